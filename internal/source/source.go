@@ -1,0 +1,54 @@
+// Package source names places in a plan, and makes the errors that point at them.
+package source
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/opcc/opcc/status"
+)
+
+// File is the text of a plan or a script.
+type File struct {
+	Name string
+	Text string
+}
+
+// Line returns the text of line n, counted from 1, without its line ending.
+func (f *File) Line(n int) string {
+	for line := range strings.Lines(f.Text) {
+		if n--; n == 0 {
+			return strings.TrimRight(line, "\r\n")
+		}
+	}
+	return ""
+}
+
+// Pos is a place in a file. The zero Pos is nowhere.
+type Pos struct {
+	File         *File
+	Line, Column int32 // from 1; a column counts characters
+}
+
+func (p Pos) String() string {
+	if p.File == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File.Name, p.Line, p.Column)
+}
+
+// Primitive describes the place for an error, blaming the opcode if one is named.
+func (p Pos) Primitive(opcode string) *status.Primitive {
+	if p.File == nil {
+		return &status.Primitive{Opcode: opcode}
+	}
+	line := int(p.Line)
+	return &status.Primitive{Opcode: opcode, File: p.File.Name, Line: line, Column: int(p.Column), Source: p.File.Line(line)}
+}
+
+// Errorf returns an error that points at p.
+func (p Pos) Errorf(code status.Status, format string, args ...any) *status.Error {
+	err := status.Errorf(code, format, args...)
+	err.Primitive = p.Primitive("")
+	return err
+}
