@@ -1,0 +1,41 @@
+// Package syntax parses plans and DML scripts, and formats them.
+//
+// Parsing takes linear time and stops at the first fault, which is a *status.Error with the status
+// InvalidArguments and a position.
+package syntax
+
+import (
+	"github.com/opcc/opcc/internal/source"
+	"github.com/opcc/opcc/status"
+)
+
+// The limits on a source text. They let later passes walk a tree recursively.
+const (
+	MaxSourceBytes = 16 << 20
+	MaxNesting     = 1000   // brackets, blocks and prefix operators inside each other
+	MaxHeight      = 50_000 // nodes on a path down an expression, which bounds chains such as a + b + c
+)
+
+// Dialect is one of the two languages.
+type Dialect uint8
+
+// The dialects.
+const (
+	Plan   Dialect = iota // a .ir file
+	Script                // a .dml file
+)
+
+// Parse parses a whole file.
+func Parse(name, text string, dialect Dialect) (*File, error) {
+	return nil, source.Pos{}.Errorf(status.Unimplemented, "parser")
+}
+
+// ParseExpr parses one expression of a plan, which may span lines.
+func ParseExpr(name, text string) (Expr, error) {
+	return nil, source.Pos{}.Errorf(status.Unimplemented, "parser")
+}
+
+// ParseParams parses a plan's parameter list without its parentheses, such as "X: f32[n, d], a: f64 = 1".
+func ParseParams(name, text string) ([]*Param, error) {
+	return nil, source.Pos{}.Errorf(status.Unimplemented, "parser")
+}
