@@ -1,0 +1,117 @@
+package tensor
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// Convert returns t with cells of another type, in the same layout. It copies the cells only if the type changes.
+// Conversion to Int is as in [Tensor.Int]. A matrix cannot become Bool or String, and a string cannot become
+// anything else: those give the zero Tensor.
+func (t Tensor) Convert(to Type) Tensor {
+	switch {
+	case t.typ == to:
+		return t
+	case t.typ == Invalid || t.typ == String:
+		return Tensor{}
+	case t.IsScalar():
+		return t.convertScalar(to)
+	case to == Float32:
+		return convertTo(t, func(v float64) float32 { return float32(v) })
+	case to == Float64:
+		return convertTo(t, func(v float64) float64 { return v })
+	case to == Int:
+		return convertTo(t, truncate)
+	}
+	return Tensor{}
+}
+
+func (t Tensor) convertScalar(to Type) Tensor {
+	switch to {
+	case Float32:
+		return Scalar(float32(t.Float64()))
+	case Float64:
+		return Scalar(t.Float64())
+	case Int:
+		return Scalar(t.Int())
+	case Bool:
+		return Scalar(t.Bool())
+	case String:
+		return Scalar(t.String())
+	}
+	return Tensor{}
+}
+
+func convertTo[T Element](t Tensor, convert func(float64) T) Tensor {
+	out := make([]T, t.length)
+	// Two of the three slices are nil.
+	for i, v := range t.Float32s() {
+		out[i] = convert(float64(v))
+	}
+	for i, v := range t.Float64s() {
+		out[i] = convert(v)
+	}
+	for i, v := range t.Ints() {
+		out[i] = T(v)
+	}
+	converted := Of(out, t.rows, t.cols)
+	converted.offsets, converted.indices, converted.layout = t.offsets, t.indices, t.layout
+	return converted
+}
+
+// truncate is int(v), with the cases defined that Go leaves to the machine.
+func truncate(v float64) int {
+	switch {
+	case math.IsNaN(v):
+		return 0
+	case v >= math.MaxInt:
+		return math.MaxInt
+	case v <= math.MinInt:
+		return math.MinInt
+	}
+	return int(v)
+}
+
+// Dense returns a sparse matrix with all its cells stored, adding up repeated entries, and any other tensor as it is.
+// The offsets and indices must be in range, and the result must fit in memory.
+func (t Tensor) Dense() Tensor {
+	switch {
+	case !t.IsSparse():
+		return t
+	case t.typ == Float32:
+		return scatter[float32](t)
+	case t.typ == Float64:
+		return scatter[float64](t)
+	}
+	return scatter[int](t)
+}
+
+func scatter[T Element](t Tensor) Tensor {
+	values, out := cells[T](t), make([]T, t.rows*t.cols)
+	for i := range t.rows {
+		row := out[i*t.cols : (i+1)*t.cols]
+		for k := t.offsets[i]; k < t.offsets[i+1]; k++ {
+			row[t.indices[k]] += values[k]
+		}
+	}
+	return Of(out, t.rows, t.cols)
+}
+
+// FromMat returns a gonum matrix as a Tensor. The two share their cells, unless m is a view with gaps between its rows.
+func FromMat(m *mat.Dense) Tensor {
+	raw := m.RawMatrix()
+	if raw.Stride != raw.Cols && raw.Rows > 1 {
+		raw = mat.DenseCopyOf(m).RawMatrix()
+	}
+	return Of(raw.Data[:raw.Rows*raw.Cols], raw.Rows, raw.Cols)
+}
+
+// Mat returns a valid numeric tensor as a gonum matrix. The two share their cells if t is a dense matrix of Float64.
+// Gonum has no matrix with a size of 0, so those give its empty matrix.
+func (t Tensor) Mat() *mat.Dense {
+	if t.rows == 0 || t.cols == 0 {
+		return &mat.Dense{}
+	}
+	return mat.NewDense(t.rows, t.cols, t.Convert(Float64).Dense().Float64s())
+}
