@@ -1,0 +1,117 @@
+package vir
+
+// Test is a comparison of two integers. It is made where it is used, so it sees a variable's value then.
+type Test struct {
+	a    Int
+	cond Cond
+	b    Int
+}
+
+// Is returns the test "x cond y".
+func (x Int) Is(cond Cond, y Int) Test { return Test{x, cond, y} }
+
+// Not returns the opposite test.
+func (t Test) Not() Test { return Test{t.a, t.cond.Not(), t.b} }
+
+// Known returns the outcome, if both sides are constants.
+func (t Test) Known() (holds, known bool) {
+	return t.cond.Holds(t.a.value, t.b.value), t.a.reg == NoReg && t.b.reg == NoReg
+}
+
+func (b *Builder) branch(t Test, to Label) {
+	if t.a.reg == NoReg {
+		t = Test{t.b, t.cond.Swap(), t.a}
+	}
+	in := b.withOperand(Instr{Op: Branch, Cond: t.cond, Label: to, Args: [3]Reg{t.a.reg}}, t.b)
+	b.emit(in)
+}
+
+func (b *Builder) bind(l Label) { b.emit(Instr{Op: Bind, Label: l}) }
+
+// Scope runs body, and keeps what it computes inside: nothing is lifted out, and no constant is shared with the code
+// around. That keeps one loop nest's invariants out of the registers of the next.
+func (b *Builder) Scope(body func()) {
+	b.within(func(r *region) { r.floor, r.scope = len(b.nest), r.id }, body)
+}
+
+// If runs then when the test holds.
+func (b *Builder) If(t Test, then func()) { b.IfElse(t, then, nil) }
+
+// IfElse runs then when the test holds, and otherwise, which may be nil, when it does not.
+func (b *Builder) IfElse(t Test, then, otherwise func()) {
+	if holds, known := t.Known(); known {
+		if holds {
+			then()
+		} else if otherwise != nil {
+			otherwise()
+		}
+		return
+	}
+	skip := b.kernel.NewLabel()
+	b.within(func(*region) {}, func() {
+		b.branch(t.Not(), skip)
+		b.within(func(*region) {}, then)
+		if otherwise != nil {
+			end := b.kernel.NewLabel()
+			b.emit(Instr{Op: Jump, Label: end})
+			b.bind(skip)
+			b.within(func(*region) {}, otherwise)
+			skip = end
+		}
+		b.bind(skip)
+	})
+}
+
+// Rarely runs body when any lane of any of the masks holds. The body gives way to the code around it for registers.
+func (b *Builder) Rarely(m Mask, body func()) {
+	some := m[:1]
+	for i := 1; i < len(m); i++ {
+		some = b.MaskOr(some, m[i:i+1])
+	}
+	skip := b.kernel.NewLabel()
+	b.emit(Instr{Op: BranchNone, Args: [3]Reg{some[0]}, Label: skip})
+	b.within(func(r *region) { r.floor, r.scope, r.cold = len(b.nest), r.id, true }, body)
+	b.bind(skip)
+}
+
+// Repeat runs body, and again for as long as the test that it returns holds.
+func (b *Builder) Repeat(body func() Test) {
+	top := b.kernel.NewLabel()
+	b.within(func(r *region) { r.depth++ }, func() {
+		b.bind(top)
+		b.branch(body(), top)
+	})
+}
+
+// While runs body for as long as the test, of a variable, holds.
+func (b *Builder) While(t Test, body func()) {
+	b.If(t, func() {
+		b.Repeat(func() Test {
+			body()
+			return t
+		})
+	})
+}
+
+// For runs body for i = from, from+step, ... while i < to. A loop that is known to run once is no loop.
+func (b *Builder) For(from, to, step Int, body func(i Int)) {
+	if from.reg == NoReg && to.reg == NoReg && step.reg == NoReg && from.value+step.value >= to.value {
+		b.If(from.Is(Less, to), func() { body(from) })
+		return
+	}
+	b.If(from.Is(Less, to), func() {
+		i := b.IntVar(from)
+		b.Repeat(func() Test {
+			body(i)
+			b.Advance(i, step)
+			return i.Is(Less, to)
+		})
+	})
+}
+
+// Poll accounts for about so many cycles of work, and lets the kernel yield to the Go scheduler.
+func (b *Builder) Poll(cycles Int) {
+	in := b.withOperand(Instr{Op: Poll}, cycles)
+	in.Args[0], in.Args[1] = in.Args[1], NoReg
+	b.emit(in)
+}

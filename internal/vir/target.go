@@ -1,0 +1,39 @@
+package vir
+
+// Target lists what an instruction set can do. The builder spells each operation in what its target has,
+// so a back end turns one instruction of the IR into about one of its own.
+type Target struct {
+	Name        string
+	VectorBytes int // zero for one lane of either type
+	Registers   int // vector registers
+
+	// Contracts says that a fused multiply-add is no slower than a multiply.
+	Contracts bool
+	// MaskedMemory says that LoadPart and StorePart take a mask. Otherwise they take a count.
+	MaskedMemory bool
+	// ExactMinMax selects Min and Max. Otherwise there are PickLess, PickGreater and MulSub, as on x86.
+	ExactMinMax bool
+	// LaneMulAdd selects MulAddLane.
+	LaneMulAdd bool
+	// Exponents selects Scale, Exponent and Mantissa.
+	Exponents bool
+	// LookupLanes is, by element type, the length of the longest table that Lookup takes.
+	LookupLanes [2]int
+}
+
+// The instruction sets.
+var (
+	AVX512 = &Target{
+		Name: "avx512", VectorBytes: 64, Registers: 32,
+		Contracts: true, MaskedMemory: true, Exponents: true, LookupLanes: [2]int{F32: 32, F64: 16},
+	}
+	AVX2 = &Target{Name: "avx2", VectorBytes: 32, Registers: 16, Contracts: true, MaskedMemory: true}
+	NEON = &Target{Name: "neon", VectorBytes: 16, Registers: 32, Contracts: true, ExactMinMax: true, LaneMulAdd: true}
+	Go   = &Target{Name: "go", Registers: 16, ExactMinMax: true}
+)
+
+// Targets lists the instruction sets, the widest first.
+var Targets = []*Target{AVX512, AVX2, NEON, Go}
+
+// Lanes returns the number of elements in a vector.
+func (t *Target) Lanes(e Elem) int { return max(1, t.VectorBytes/e.Size()) }
