@@ -1,0 +1,103 @@
+// Package graph is the typed opcode graph: a function as values and the primitives that compute them.
+//
+// Sizes are values too, so shapes are compared by identity and computed like any other integer. A float whose two
+// sizes are both the constant 1 is a scalar: the graph does not tell it from a 1 x 1 matrix.
+package graph
+
+import (
+	"github.com/opcc/opcc/internal/source"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Program is a checked plan.
+type Program struct {
+	File  *source.File
+	Funcs []*Func
+}
+
+// Func is one function, with its calls inlined.
+type Func struct {
+	Name    string
+	Doc     string
+	Pos     source.Pos
+	Params  []Decl
+	Results []Decl
+	// Sizes are the size names, in order of first appearance in the parameters.
+	Sizes []string
+	// Body takes the sizes and then the parameters, and yields the results in their declared element types.
+	Body *Block
+}
+
+// Decl is a parameter or a result as it was declared.
+type Decl struct {
+	Name   string
+	Pos    source.Pos
+	Matrix bool // passed as a slice, even if it is 1 x 1
+	// Type gives sizes that are constants or nodes of the body, which depend on its integer parameters alone
+	// unless Open says otherwise.
+	Type Type
+	Open [2]bool // whether the rows, and the columns, were declared as ?
+	Text string  // the type as written, for messages
+}
+
+// Block is a run of nodes. Each comes after its arguments and its sizes, which may belong to an enclosing block.
+type Block struct {
+	Params  []*Node // of op Param; not listed in Nodes
+	Nodes   []*Node
+	Results []*Node
+}
+
+// Node is a value, or an effect. It does not change once it is built.
+type Node struct {
+	ID   int // unique in its function, and small enough to index a slice
+	Op   Op
+	Args []*Node
+	Type Type
+
+	Axis   Axis          // of an aggregate
+	Index  int           // of a Param or a Pick
+	Value  tensor.Tensor // of a Const
+	Text   string        // the message of a Check; the routine of a Library node
+	Blocks []*Block      // of control flow
+
+	Pos    source.Pos
+	Opcode string // the opcode that the plan wrote, for errors
+	Name   string // the variable that first held it, if any
+}
+
+// Axis is what an aggregate runs over.
+type Axis uint8
+
+// The axes.
+const (
+	AllCells   Axis = iota // gives a scalar
+	EachRow                // gives a column
+	EachColumn             // gives a row
+)
+
+// Type is an element type with a shape. Matrices are dense and row-major.
+type Type struct {
+	Elem       tensor.Type
+	Rows, Cols Size
+}
+
+// Scalar returns the type of a scalar.
+func Scalar(elem tensor.Type) Type { return Type{Elem: elem, Rows: One, Cols: One} }
+
+// IsScalar reports whether both sizes are known to be 1.
+func (t Type) IsScalar() bool { return t.Rows == One && t.Cols == One }
+
+// IsFloat reports whether the elements are f32 or f64.
+func (t Type) IsFloat() bool { return t.Elem == tensor.Float32 || t.Elem == tensor.Float64 }
+
+// Size is a number of rows or columns. Two sizes are known to agree exactly when they are ==.
+type Size struct {
+	Node *Node // an integer scalar that is not a Const, or nil
+	N    int   // the size, when Node is nil
+}
+
+// One is the size that broadcasts.
+var One = Size{N: 1}
+
+// Known reports whether the size is a constant.
+func (s Size) Known() bool { return s.Node == nil }

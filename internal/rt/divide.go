@@ -1,0 +1,75 @@
+package rt
+
+import "math"
+
+const (
+	// sliceCycles is the fuel of one call: some tens of microseconds, which is as long as a collection may wait.
+	sliceCycles = 100_000
+	// chunkCycles is the least work that is worth handing to another goroutine.
+	chunkCycles = 200_000
+	// maxChunks bounds the sets of unfinished aggregates, so that their memory does not grow with the input.
+	maxChunks = 32
+
+	// blockBytes is what a block of rows may touch, for its later passes to find it in the first-level cache.
+	blockBytes = 24 << 10
+	// cachedBytes is how much shared data stays in the second-level cache from one block to the next.
+	cachedBytes = 256 << 10
+	// When shared data is larger, blocks grow to tallRows to spread the cost of reading it, within tallScratch.
+	tallRows    = 2064
+	tallScratch = 4 << 20
+	// evenRows is a multiple of every vector's lanes and every tile's rows.
+	evenRows = 48
+)
+
+// division is how one call's work is cut up.
+type division struct {
+	extent       int
+	chunks       int
+	chunkSize    int
+	blockRows    int
+	scratchBytes float64
+	partialBytes float64
+}
+
+// divide cuts the work into chunks. Where aggregates span chunks, the cut depends on the sizes alone, so the bits
+// of the result do not depend on the threads. Other results are the same for any cut at multiples of the step.
+func (s *Shape) divide(block []uint64, threads int) division {
+	extent := s.Extent.of(block)
+	d := division{extent: int(extent), chunks: 1, chunkSize: int(extent)}
+	tall := s.SharedBytes.of(block) > cachedBytes
+	if s.PartialBytes != nil || threads > 1 {
+		most := maxChunks
+		switch {
+		case s.PartialBytes != nil:
+			d.partialBytes = s.PartialBytes.of(block)
+		case tall:
+			most = threads
+		default:
+			most = 8 * threads
+		}
+		// A chunk must be worth more than its own set-up: clearing and joining aggregates, and packing shared data.
+		least := max(chunkCycles, 16*d.partialBytes)
+		if chunks := int(min(extent*s.Cycles.of(block)/least, float64(most))); chunks > 1 {
+			d.chunkSize = (d.extent/chunks/s.Step + 1) * s.Step
+			d.chunks = (d.extent-1)/d.chunkSize + 1
+		}
+	}
+	d.scratchBytes = s.Scratch.of(block)
+	if s.RowBytes != nil {
+		rowScratch := s.RowScratch.of(block)
+		rows := min(blockBytes/(s.RowBytes.of(block)+1), 4*evenRows)
+		if tall {
+			rows = min(tallScratch/(rowScratch+1), tallRows)
+		}
+		d.blockRows = max(1, min(s.roundRows(int(rows)), d.chunkSize))
+		d.scratchBytes += math.Ceil(rowScratch * float64(d.blockRows))
+	}
+	return d
+}
+
+func (s *Shape) roundRows(rows int) int {
+	if rows >= evenRows {
+		return rows / evenRows * evenRows
+	}
+	return max(rows/s.Step, 1) * s.Step
+}

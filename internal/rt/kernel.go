@@ -1,0 +1,101 @@
+// Package rt is the Go code around kernels: it checks arguments, lends memory, and spreads work over goroutines.
+// The JIT imports it, and every generated package holds a copy, so it imports the standard library alone.
+package rt
+
+import "unsafe"
+
+// The words that begin a kernel's block. The caller fills in the operands, and Run the rest.
+const (
+	FuelWord    = iota // the cycles that the kernel may spend before it yields
+	ResumeWord         // not zero if the kernel yielded, and must be called again
+	FromWord           // the first row or cell to work on
+	ToWord             // the end of that range
+	BlockWord          // how many rows to take at a time
+	ScratchWord        // the address of the scratch memory
+	PartialWord        // the address to leave aggregates at, unfinished; zero to finish them
+	JoinWord           // if not zero, join so many sets of unfinished aggregates from that address, and finish
+	FirstOperand
+)
+
+// Kernel is compiled code with what it takes to run it.
+type Kernel struct {
+	// Code is called with the address of the block.
+	Code func(block *uint64)
+	// BlockBytes is the size of the block with the kernel's private memory.
+	BlockBytes int
+	Shape
+}
+
+// Shape says how a kernel's work and memory follow from its operands.
+type Shape struct {
+	Extent Formula // the rows, or the cells, that the work divides along
+	Step   int     // a part of the work starts at a multiple of this
+	Cycles Formula // the rough cost of one row or cell
+
+	RowBytes     Formula // the memory that one row touches; nil unless rows are taken in blocks
+	SharedBytes  Formula // the memory that every block reads again
+	RowScratch   Formula // scratch bytes for each row of a block
+	Scratch      Formula // scratch bytes besides
+	PartialBytes Formula // the size of one set of unfinished aggregates; nil if none spans the extent
+}
+
+// Formula is a sum of terms.
+type Formula []Term
+
+// Term is a constant times some words of the block.
+type Term struct {
+	Scale float64
+	Words []int
+}
+
+// of evaluates in floating point, which cannot wrap, and is exact for any size that fits in memory.
+func (f Formula) of(block []uint64) float64 {
+	sum := 0.0
+	for i := range f {
+		product := f[i].Scale
+		for _, word := range f[i].Words {
+			product *= float64(int64(block[word]))
+		}
+		sum += float64(product) // the conversion forbids a fused multiply-add, so all machines divide work alike
+	}
+	return sum
+}
+
+// DirectLimit returns the extent up to which Run comes down to one call of the code on a block of zeros and
+// operands, with ToWord set to the extent and FuelWord to [AmpleFuel]; or -1 if there is none. That shortcut also
+// needs code that uses no private memory until it yields.
+func (s *Shape) DirectLimit() int {
+	if s.RowBytes != nil || s.Scratch != nil || len(s.Cycles) != 1 || s.Cycles[0].Words != nil {
+		return -1
+	}
+	return int(sliceCycles / s.Cycles[0].Scale)
+}
+
+// AmpleFuel is more than any call spends.
+const AmpleFuel = 1 << 62
+
+// Float is an element of a matrix.
+type Float interface{ ~float32 | ~float64 }
+
+// Word returns a scalar as an operand.
+func Word[T Float](x T) (word uint64) {
+	*(*T)(unsafe.Pointer(&word)) = x
+	return word
+}
+
+// Scalar returns the scalar that a kernel left in a word.
+func Scalar[T Float](word uint64) T { return *(*T)(unsafe.Pointer(&word)) }
+
+// Address returns the address of a slice as an operand. The caller keeps the slice alive while kernels use it.
+func Address[T any](s []T) uint64 {
+	p := unsafe.Pointer(unsafe.SliceData(s))
+	if never {
+		escaped = p // keeps the slice off the stack, which may move
+	}
+	return uint64(uintptr(p))
+}
+
+var (
+	never   bool
+	escaped unsafe.Pointer
+)

@@ -1,0 +1,148 @@
+package rt
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// lineBytes is the alignment of blocks and scratch memory: one cache line, and the widest vector.
+const lineBytes = 64
+
+// Runner runs kernels for one call at a time, and keeps their memory for the next.
+type Runner struct {
+	Context context.Context // nil if the call cannot be cancelled
+	Threads int
+	// Allocate returns so many bytes, of which it takes back old, or says why it cannot.
+	Allocate func(bytes float64, old []byte) ([]byte, error)
+
+	kernel   *Kernel
+	operands []uint64
+	division
+	partials []byte
+	workers  []*worker
+	next     atomic.Int64 // the first chunk that no worker has taken
+	running  sync.WaitGroup
+}
+
+// worker is one goroutine's share of a run.
+type worker struct {
+	runner *Runner
+	memory []byte
+	block  []uint64
+	start  func() // made once, so that a go statement allocates nothing
+	err    error
+}
+
+// Run runs a kernel on the operands in block, and leaves its scalar results there.
+func (r *Runner) Run(k *Kernel, block []uint64) error {
+	r.kernel, r.division = k, k.divide(block, r.Threads)
+	r.operands = append(r.operands[:0], block...)
+	workers := max(1, min(r.Threads, r.chunks))
+	if err := r.prepare(workers); err != nil {
+		return err
+	}
+	first := r.workers[0]
+	var err error
+	if r.chunks == 1 {
+		err = first.call(0, r.extent, 0, 0)
+	} else if err = r.spread(workers); err == nil && k.PartialBytes != nil {
+		err = first.call(0, 0, Address(aligned(r.partials)), r.chunks)
+	}
+	copy(block, first.block)
+	return err
+}
+
+// prepare gives each worker its memory.
+func (r *Runner) prepare(workers int) error {
+	for len(r.workers) < workers {
+		w := &worker{runner: r}
+		w.start = func() {
+			defer r.running.Done()
+			w.err = w.takeChunks()
+		}
+		r.workers = append(r.workers, w)
+	}
+	for _, w := range r.workers[:workers] {
+		if err := r.reserve(&w.memory, float64(r.kernel.BlockBytes+lineBytes)+r.scratchBytes); err != nil {
+			return err
+		}
+		w.block = unsafe.Slice((*uint64)(unsafe.Pointer(&aligned(w.memory)[0])), len(r.operands))
+	}
+	if r.chunks == 1 {
+		return nil
+	}
+	return r.reserve(&r.partials, r.partialBytes*float64(r.chunks))
+}
+
+func (r *Runner) reserve(memory *[]byte, bytes float64) (err error) {
+	if bytes += lineBytes; bytes > float64(len(*memory)) {
+		*memory, err = r.Allocate(bytes, *memory)
+	}
+	return err
+}
+
+func aligned(memory []byte) []byte { return memory[-Address(memory)%lineBytes:] }
+
+// spread runs every chunk, on this goroutine and workers-1 others.
+func (r *Runner) spread(workers int) (err error) {
+	r.next.Store(0)
+	others := r.workers[1:workers]
+	r.running.Add(len(others))
+	for _, w := range others {
+		go w.start()
+	}
+	defer func() {
+		r.running.Wait() // even in a panic, since the others still use the operands
+		for _, w := range others {
+			if err == nil {
+				err = w.err
+			}
+		}
+	}()
+	return r.workers[0].takeChunks()
+}
+
+func (w *worker) takeChunks() error {
+	r := w.runner
+	for {
+		chunk := int(r.next.Add(1) - 1)
+		if chunk >= r.chunks {
+			return nil
+		}
+		from := chunk * r.chunkSize
+		partial := Address(aligned(r.partials)) + uint64(chunk)*uint64(r.partialBytes)
+		if err := w.call(from, from+min(r.chunkSize, r.extent-from), partial, 0); err != nil {
+			return err
+		}
+	}
+}
+
+// call runs the kernel over one range, to its end.
+func (w *worker) call(from, to int, partial uint64, join int) error {
+	r, block := w.runner, w.block
+	copy(block, r.operands)
+	block[ResumeWord], block[FromWord], block[ToWord] = 0, uint64(from), uint64(to)
+	block[BlockWord], block[PartialWord], block[JoinWord] = uint64(r.blockRows), partial, uint64(join)
+	block[ScratchWord] = (Address(block) + uint64(r.kernel.BlockBytes) + lineBytes - 1) &^ (lineBytes - 1)
+	for {
+		if err := w.slice(); err != nil || block[ResumeWord] == 0 {
+			return err
+		}
+	}
+}
+
+// slice runs the kernel until it ends or yields. The stack check on entry is where the scheduler gets its turn.
+//
+//go:noinline
+func (w *worker) slice() error {
+	if ctx := w.runner.Context; ctx != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	w.block[FuelWord] = sliceCycles
+	w.runner.kernel.Code(&w.block[0])
+	return nil
+}
