@@ -1,0 +1,190 @@
+// Package atomicfile replaces files all or nothing, so that a full disk, an error or an interrupt leaves the earlier
+// output whole. New contents go to a hidden file beside the old one, which is renamed over it at the end.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/opcc/opcc/status"
+)
+
+// Write replaces the file at path with what write produces.
+func Write(path string, write func(io.Writer) error) error {
+	var b Batch
+	if err := b.Add(path, write); err != nil {
+		return err
+	}
+	return b.Commit()
+}
+
+// Batch replaces several files together. The zero value is ready: defer Discard, Add the files, then Commit.
+type Batch struct{ files []replacement }
+
+type replacement struct {
+	path   string // as the caller named it
+	target string // absolute, with links resolved
+	staged string
+	backup string // empty if there was no file to keep
+}
+
+// Add stages what write produces as the new contents of path; the writer is buffered. A symbolic link is followed,
+// permissions are kept, and anything but a regular, writable file is refused.
+func (b *Batch) Add(path string, write func(io.Writer) error) error {
+	target, old, err := resolve(path)
+	if err != nil {
+		return failure(path, err)
+	}
+	if slices.ContainsFunc(b.files, func(r replacement) bool { return r.target == target }) {
+		return failure(path, status.Errorf(status.InvalidArguments, "two outputs go to this file"))
+	}
+	r := replacement{path: path, target: target, staged: sibling(target)}
+	if err := stage(r.staged, old, write); err != nil {
+		os.Remove(r.staged)
+		return failure(path, err)
+	}
+	b.files = append(b.files, r)
+	return nil
+}
+
+// AddBytes is Add for contents that are at hand.
+func (b *Batch) AddBytes(path string, data []byte) error {
+	return b.Add(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Commit puts every staged file in place. If one fails, those before it are put back.
+func (b *Batch) Commit() error {
+	defer b.Discard()
+	for i := range b.files {
+		if err := b.files[i].install(i < len(b.files)-1); err != nil {
+			for _, done := range b.files[:i] {
+				done.undo()
+			}
+			return failure(b.files[i].path, err)
+		}
+	}
+	for _, r := range b.files {
+		if r.backup != "" {
+			os.Remove(r.backup)
+		}
+	}
+	b.files = nil
+	return nil
+}
+
+// Discard deletes what is staged. After Commit it does nothing.
+func (b *Batch) Discard() {
+	for _, r := range b.files {
+		os.Remove(r.staged)
+	}
+	b.files = nil
+}
+
+func (r *replacement) install(keepOld bool) error {
+	if info, err := os.Lstat(r.target); keepOld && err == nil && info.Mode().IsRegular() {
+		r.backup = sibling(r.target)
+		// A link keeps the old file in its place meanwhile, but not every file system has links.
+		if os.Link(r.target, r.backup) != nil {
+			if err := os.Rename(r.target, r.backup); err != nil {
+				return err
+			}
+		}
+	}
+	err := os.Rename(r.staged, r.target)
+	if err != nil && r.backup != "" {
+		r.undo()
+	}
+	return err
+}
+
+func (r *replacement) undo() {
+	if r.backup == "" {
+		os.Remove(r.target)
+	} else if os.Rename(r.backup, r.target) == nil {
+		os.Remove(r.backup) // renaming a link over its twin leaves both
+	}
+}
+
+// resolve returns the file that path stands for, and its description if it exists.
+func resolve(path string) (string, fs.FileInfo, error) {
+	old, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Lstat(path); err == nil {
+			return "", nil, status.Errorf(status.InvalidArguments, "it is a link to a file that does not exist")
+		}
+		dir, name := filepath.Split(path)
+		dir, err := realPath(dir + ".")
+		return filepath.Join(dir, name), nil, err
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	if !old.Mode().IsRegular() {
+		return "", nil, status.Errorf(status.InvalidArguments, "it is a directory, a device or a pipe, not a regular file")
+	}
+	if old.Mode().Perm()&0o200 == 0 {
+		return "", nil, status.Errorf(status.InvalidArguments, "it is read-only")
+	}
+	target, err := realPath(path)
+	return target, old, err
+}
+
+func realPath(path string) (string, error) {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
+
+func sibling(target string) string {
+	return filepath.Join(filepath.Dir(target), ".opcc-"+rand.Text()+".tmp")
+}
+
+func stage(path string, old fs.FileInfo, write func(io.Writer) error) error {
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		mode = old.Mode().Perm()
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if old != nil {
+		_ = f.Chmod(mode) // undoes the umask, where the file system has modes
+	}
+	w := bufio.NewWriterSize(f, 64<<10)
+	if err := write(w); err != nil {
+		return err
+	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	if err := f.Sync(); err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// failure names the caller's path in place of a hidden file's.
+func failure(path string, err error) error {
+	code := status.RuntimeError
+	if e, ok := errors.AsType[*status.Error](err); ok {
+		code = e.Status
+	} else if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
+		err = e.Err
+	}
+	return status.Errorf(code, "cannot write %s: %w", path, err)
+}

@@ -1,0 +1,141 @@
+// Package array holds what the file formats share: arrays in memory, their stored forms, and the limits on reading.
+// It does not import package tensor, which imports it.
+package array
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/opcc/opcc/status"
+)
+
+// MaxRank is the most dimensions that an array may have, as in NumPy.
+const MaxRank = 64
+
+// Shape is the size of each dimension. It is empty for a scalar.
+type Shape []int
+
+// Cells returns the product of the sizes. It fails if one is negative, or if their bytes could overflow an int.
+func (s Shape) Cells() (int, error) {
+	if len(s) > MaxRank {
+		return 0, TooLarge("an array has %d dimensions; the limit is %d", len(s), MaxRank)
+	}
+	cells, nonzero := 1, 1
+	for _, n := range s {
+		if n < 0 {
+			return 0, Invalid("the shape %v has a negative size", s)
+		}
+		if n > math.MaxInt/8/nonzero {
+			return 0, TooLarge("the shape %v is too large", s)
+		}
+		cells, nonzero = cells*n, nonzero*max(n, 1)
+	}
+	return cells, nil
+}
+
+// Matrix returns the sizes as a matrix: the first dimension by the product of the rest.
+func (s Shape) Matrix() (rows, cols int) {
+	if len(s) == 0 {
+		return 1, 1
+	}
+	cols = 1
+	for _, n := range s[1:] {
+		cols *= n
+	}
+	return s[0], cols
+}
+
+// String returns the shape as a Python tuple.
+func (s Shape) String() string {
+	sizes := make([]string, len(s))
+	for i, n := range s {
+		sizes[i] = strconv.Itoa(n)
+	}
+	if len(s) == 1 {
+		return "(" + sizes[0] + ",)"
+	}
+	return "(" + strings.Join(sizes, ", ") + ")"
+}
+
+// Number is a Go type that cells can have.
+type Number interface{ float32 | float64 | int }
+
+// Array is an array in memory: dense and row-major, or a CSR matrix if it has offsets.
+type Array struct {
+	Key   string
+	Shape Shape
+	// Cells is a []float32 or a []float64. An array to be written may also have []int, []bool or a string.
+	Cells            any
+	Offsets, Indices []int
+}
+
+// Sparse reports whether the array is a CSR matrix.
+func (a Array) Sparse() bool { return a.Offsets != nil }
+
+// Info describes an array as its file stores it.
+type Info struct {
+	Key    string `json:"key"`
+	DType  DType  `json:"dtype"`
+	Shape  []int  `json:"shape"`
+	Sparse bool   `json:"sparse,omitempty"`
+}
+
+// Entry is an array of a file, not yet read.
+type Entry struct {
+	Info
+	Load func(Limit) (Array, error)
+}
+
+// Loaded returns the entry for an array that had to be read to be listed.
+func Loaded(a Array) Entry {
+	return Entry{Info{a.Key, a.DType(), a.Shape, a.Sparse()}, func(Limit) (Array, error) { return a, nil }}
+}
+
+// Limit is the most bytes that reading one array may allocate.
+type Limit int64
+
+// MaxUnbacked is the most bytes that a mere size in a file may claim without data to match: the rows of a sparse matrix,
+// or the repeated cells of an expanded view.
+const MaxUnbacked = 512 << 20
+
+// Check fails if count items of size bytes each pass the limit.
+func (l Limit) Check(count int64, size int) error {
+	if count > int64(l)/int64(size) || count > math.MaxInt/int64(size) {
+		return TooLarge("reading it needs %s of memory; the limit is %s", byteCount(float64(count)*float64(size)), byteCount(float64(l)))
+	}
+	return nil
+}
+
+// CheckUnbacked is Check for a count of which the file's data justifies only stored.
+func (l Limit) CheckUnbacked(count, stored int64, size int) error {
+	if count-stored > MaxUnbacked/int64(size) {
+		return TooLarge("its declared size needs %s of memory for %d stored values; the limit is %s",
+			byteCount(float64(count)*float64(size)), stored, byteCount(MaxUnbacked))
+	}
+	return l.Check(count, size)
+}
+
+func byteCount(n float64) string {
+	units := []string{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB"}
+	for n >= 1024 && len(units) > 1 {
+		n, units = n/1024, units[1:]
+	}
+	return fmt.Sprintf("%.4g %s", n, units[0])
+}
+
+// Invalid returns the error for a fault in a file.
+func Invalid(format string, args ...any) error {
+	return status.Errorf(status.InvalidArguments, format, args...)
+}
+
+// Unsupported returns the error for something valid that opcc cannot read or write.
+func Unsupported(format string, args ...any) error {
+	return status.Errorf(status.Unimplemented, format, args...)
+}
+
+// TooLarge returns the error for a file past a limit.
+func TooLarge(format string, args ...any) error {
+	return status.Errorf(status.OutOfMemory, format, args...)
+}

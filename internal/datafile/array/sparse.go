@@ -1,0 +1,133 @@
+package array
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Triples lists the stored cells of a sparse matrix, in any order. Rows and columns count from 0.
+type Triples[T Number] struct {
+	Rows, Cols []int
+	Values     []T
+}
+
+// TripleSize is about the bytes that a triple takes on its way into a CSR matrix.
+const TripleSize = 40
+
+// Add appends a cell.
+func (t *Triples[T]) Add(row, col int, value T) {
+	t.Rows, t.Cols, t.Values = append(t.Rows, row), append(t.Cols, col), append(t.Values, value)
+}
+
+// CSR returns the matrix in SciPy's canonical form: each row sorted by column, with repeated cells added up.
+func (t *Triples[T]) CSR(rows, cols int, limit Limit) (Array, error) {
+	if rows < 0 || cols < 0 || len(t.Rows) != len(t.Values) || len(t.Cols) != len(t.Values) {
+		return Array{}, Invalid("a sparse %d x %d matrix has %d rows and %d columns for %d values", rows, cols, len(t.Rows), len(t.Cols), len(t.Values))
+	}
+	if err := cmp.Or(limit.CheckUnbacked(int64(rows), int64(len(t.Values)), 8), limit.Check(int64(len(t.Values)), TripleSize)); err != nil {
+		return Array{}, err
+	}
+	offsets := make([]int, rows+1)
+	for k, i := range t.Rows {
+		if j := t.Cols[k]; uint(i) >= uint(rows) || uint(j) >= uint(cols) {
+			return Array{}, Invalid("the cell at (%d, %d), counted from 0, is outside the %d x %d matrix", i, j, rows, cols)
+		}
+		offsets[i]++
+	}
+	for i := range rows {
+		offsets[i+1] += offsets[i]
+	}
+	// Filling each row from its end leaves offsets at the rows' starts, and cells in the file's order.
+	order := make([]int, len(t.Values))
+	for k, i := range slices.Backward(t.Rows) {
+		offsets[i]--
+		order[offsets[i]] = k
+	}
+	indices, values := t.merge(offsets, order)
+	return Array{Shape: Shape{rows, cols}, Cells: values, Offsets: offsets, Indices: indices}, nil
+}
+
+// merge sorts the triples of each row, adds up those of one cell, and moves the offsets to match.
+// The indices take the place of order.
+func (t *Triples[T]) merge(offsets, order []int) (indices []int, values []T) {
+	indices, values = order[:0], make([]T, 0, len(order))
+	for i := range len(offsets) - 1 {
+		row := order[offsets[i]:offsets[i+1]]
+		slices.SortFunc(row, func(a, b int) int { return cmp.Or(t.Cols[a]-t.Cols[b], a-b) })
+		offsets[i] = len(values)
+		for _, k := range row {
+			if last := len(values) - 1; last >= offsets[i] && indices[last] == t.Cols[k] {
+				values[last] += t.Values[k]
+			} else {
+				indices, values = append(indices, t.Cols[k]), append(values, t.Values[k])
+			}
+		}
+	}
+	offsets[len(offsets)-1] = len(values)
+	return indices, values
+}
+
+// CheckOffsets checks that offsets divide count stored values among so many rows.
+func CheckOffsets(offsets []int, rows, count int) error {
+	if rows < 0 || len(offsets)-1 != rows || offsets[0] != 0 || offsets[rows] > count || !slices.IsSorted(offsets) {
+		return Invalid("the offsets of a sparse matrix must be one more than its %d rows, and rise from 0 to its %d values", rows, count)
+	}
+	return nil
+}
+
+// SparseView is a sparse matrix stored as three arrays.
+type SparseView struct {
+	Shape              Shape
+	Rows, Cols, Values View
+	// RowOffsets or ColOffsets says that Rows or Cols holds offsets, as in CSR and CSC, not an index for each value.
+	RowOffsets, ColOffsets bool
+}
+
+// Entry lists the matrix under key.
+func (s SparseView) Entry(key string) Entry {
+	load := loadSparse[float64]
+	if s.Values.DType.single() {
+		load = loadSparse[float32]
+	}
+	return Entry{Info{key, s.Values.DType, s.Shape, true}, func(limit Limit) (Array, error) { return load(s, limit) }}
+}
+
+func loadSparse[T Number](s SparseView, limit Limit) (Array, error) {
+	if len(s.Shape) != 2 || len(s.Values.Shape) != 1 {
+		return Array{}, Unsupported("a sparse array must have two dimensions and one number in each cell")
+	}
+	count := s.Values.Shape[0]
+	if err := limit.Check(int64(count), TripleSize); err != nil {
+		return Array{}, err
+	}
+	var t Triples[T]
+	var err error
+	if t.Rows, err = positions(s.Rows, s.RowOffsets, s.Shape[0], count, limit); err != nil {
+		return Array{}, err
+	}
+	if t.Cols, err = positions(s.Cols, s.ColOffsets, s.Shape[1], count, limit); err != nil {
+		return Array{}, err
+	}
+	if t.Values, err = Read[T](s.Values, limit); err != nil {
+		return Array{}, err
+	}
+	return t.CSR(s.Shape[0], s.Shape[1], limit)
+}
+
+// positions returns the row, or the column, of each stored value.
+func positions(v View, areOffsets bool, size, count int, limit Limit) ([]int, error) {
+	stored, err := Read[int](v, limit)
+	if err != nil || !areOffsets {
+		return stored, err
+	}
+	if err := CheckOffsets(stored, size, count); err != nil {
+		return nil, err
+	}
+	expanded := make([]int, 0, count)
+	for i, end := range stored[1:] {
+		for len(expanded) < end {
+			expanded = append(expanded, i)
+		}
+	}
+	return expanded, nil
+}

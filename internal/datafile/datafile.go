@@ -1,0 +1,102 @@
+// Package datafile reads and writes tensors in data files, for plans, scripts and the command line.
+// docs/files.md describes the formats and the limits. Every error is a *status.Error that names the file.
+package datafile
+
+import (
+	"os"
+
+	"github.com/opcc/opcc/internal/atomicfile"
+	"github.com/opcc/opcc/internal/datafile/array"
+	"github.com/opcc/opcc/internal/datafile/format"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Options say how to read or write a file. With a nil FS, reading uses the operating system's paths, as writing always does.
+type Options = format.Options
+
+// Info is the key, the stored type and the shape of an array. It marshals to the JSON of opcc inspect.
+type Info = array.Info
+
+// Array is a tensor in a file.
+type Array struct {
+	Key string
+	// Tensor is a scalar for no dimensions, a column for one, and a x (b*c*...) for the shape (a, b, c, ...).
+	// Floats of up to 32 bits are read as Float32 and all other numbers as Float64.
+	Tensor tensor.Tensor
+	// Shape is the shape in the file. For writing it may be nil, which stands for the tensor's own.
+	Shape []int
+}
+
+// Row returns the tensor, but a 1-D array as a row.
+func (a Array) Row() tensor.Tensor {
+	switch t := a.Tensor; {
+	case len(a.Shape) != 1:
+		return t
+	case t.Type() == tensor.Float32:
+		return tensor.Of(t.Float32s(), 1, t.Rows())
+	default:
+		return tensor.Of(t.Float64s(), 1, t.Rows())
+	}
+}
+
+// File is an open data file, from which several arrays can be read. Arrays lists them, and Close releases it.
+type File struct{ *format.File }
+
+// Open opens a file and lists its arrays, without reading their cells unless it is a text file.
+func Open(path string, o Options) (File, error) {
+	f, err := format.Open(path, o)
+	return File{f}, err
+}
+
+// Read reads one array, and takes memory for it alone. The key may be empty if the file has only one.
+func (f File) Read(key string) (Array, error) {
+	a, err := f.File.Read(key)
+	if err != nil {
+		return Array{}, err
+	}
+	t := array.Build(a, builder[float32](), builder[float64]())
+	return Array{Key: a.Key, Tensor: t, Shape: a.Shape}, nil
+}
+
+func builder[T float32 | float64]() array.Builder[T, tensor.Tensor] {
+	return array.Builder[T, tensor.Tensor]{Scalar: tensor.Scalar[T], Dense: tensor.Of[T], Sparse: tensor.CSR[T]}
+}
+
+// Read reads the array o.Key of a file.
+func Read(path string, o Options) (Array, error) {
+	f, err := Open(path, o)
+	if err != nil {
+		return Array{}, err
+	}
+	defer f.Close()
+	return f.Read(o.Key)
+}
+
+// SplitKey splits a command line's "model.pt:fc1.weight". The key is empty if there is none.
+func SplitKey(spec string) (path, key string) {
+	return format.SplitKey(spec, func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	})
+}
+
+// Write writes the arrays to a file, all or nothing. Only .npz and safetensors files hold several.
+func Write(path string, o Options, arrays ...Array) error {
+	var b atomicfile.Batch
+	defer b.Discard()
+	if err := Stage(&b, path, o, arrays...); err != nil {
+		return err
+	}
+	return b.Commit()
+}
+
+// Stage is Write as one of several files that are to be replaced together.
+func Stage(b *atomicfile.Batch, path string, o Options, arrays ...Array) (err error) {
+	checked := make([]array.Array, len(arrays))
+	for i, a := range arrays {
+		if checked[i], err = array.Of(a.Key, a.Tensor, a.Shape); err != nil {
+			return format.CannotWrite(path, err)
+		}
+	}
+	return format.Stage(b, path, o, checked)
+}

@@ -1,0 +1,120 @@
+// Package format picks the format of a data file, and reads or writes it. It serves packages datafile and tensor.
+package format
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/opcc/opcc/internal/datafile/array"
+	"github.com/opcc/opcc/internal/datafile/numpy"
+	"github.com/opcc/opcc/internal/datafile/safetensors"
+	"github.com/opcc/opcc/internal/datafile/text"
+	"github.com/opcc/opcc/status"
+)
+
+// DefaultMaxBytes is the memory limit when the options set none.
+const DefaultMaxBytes = 16 << 30
+
+// Options say how to read or write a file. Each may be left zero.
+type Options struct {
+	FS       fs.FS  // where to read; nil for the operating system's paths
+	Format   string // by default the extension, the .mtd file or the first bytes tell
+	Fallback string // the format when nothing else tells; without one that is an error
+	Key      string // the array to read, or the name of the one array to write
+	MaxBytes int64  // the most memory that reading one array may take
+	Metadata bool   // write a .mtd file beside any text format, not just ijv
+	Text
+}
+
+// Text is the part of the options that describes a text file. Its Rows and Cols are checked for any format.
+type Text = text.Options
+
+func (o Options) limit() array.Limit {
+	if o.MaxBytes <= 0 {
+		return DefaultMaxBytes
+	}
+	return array.Limit(o.MaxBytes)
+}
+
+// format is a row of the table. A binary format has list and a text format parse; one that can be written has write,
+// or writeAll if a file can hold several arrays.
+type format struct {
+	name       string
+	extensions []string // which serve as names too
+	list       func(array.Section) ([]array.Entry, error)
+	parse      func(content string, o Text, limit array.Limit) (array.Array, error)
+	write      func(io.Writer, array.Array, Text) error
+	writeAll   func(io.Writer, []array.Array) error
+}
+
+var formats = [...]format{
+	{name: "npy", list: numpy.ListNPY, write: writeNPY},
+	{name: "npz", list: numpy.ListNPZ, writeAll: numpy.WriteNPZ},
+	{name: "safetensors", list: safetensors.List, writeAll: safetensors.Write},
+}
+
+func writeNPY(w io.Writer, a array.Array, _ Text) error { return numpy.WriteNPY(w, a) }
+
+// find returns the format with a name or an extension, or nil.
+func find(name string) *format {
+	name = strings.ToLower(strings.TrimPrefix(name, "."))
+	for i, f := range formats {
+		if f.name == name || slices.Contains(f.extensions, name) {
+			return &formats[i]
+		}
+	}
+	return nil
+}
+
+// choose returns the first format that is known among the option, the hints and the fallback.
+func choose(o Options, hints ...string) (*format, error) {
+	if o.Format != "" {
+		if f := find(o.Format); f != nil {
+			return f, nil
+		}
+		return nil, array.Unsupported("the format %q is unknown; the formats are %s", o.Format, names())
+	}
+	for _, hint := range append(hints, o.Fallback) {
+		if f := find(hint); f != nil {
+			return f, nil
+		}
+	}
+	return nil, array.Invalid("its extension names no format; use one of %s as the extension or as format=", names())
+}
+
+func names() string {
+	var all []string
+	for _, f := range formats {
+		all = append(all, f.name)
+	}
+	return strings.Join(all, ", ")
+}
+
+// SplitKey splits "model.pt:fc1.weight" at the first colon that follows a known extension or an existing file.
+// A spec that is itself a file, and the colon of a Windows drive, are left alone.
+func SplitKey(spec string, exists func(path string) bool) (path, key string) {
+	if exists(spec) {
+		return spec, ""
+	}
+	for i := len(filepath.VolumeName(spec)); i < len(spec); i++ {
+		if spec[i] == ':' && (find(filepath.Ext(spec[:i])) != nil || exists(spec[:i])) {
+			return spec[:i], spec[i+1:]
+		}
+	}
+	return spec, ""
+}
+
+// in puts the place before the message of an error, and keeps its status.
+func in(place string, err error) error {
+	code := status.InvalidArguments
+	if e, ok := errors.AsType[*status.Error](err); ok {
+		code = e.Status
+	} else if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	return status.Errorf(code, "%s: %w", place, err)
+}

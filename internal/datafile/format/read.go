@@ -1,0 +1,172 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/opcc/opcc/internal/datafile/array"
+	"github.com/opcc/opcc/internal/suggest"
+)
+
+// File is an open data file.
+type File struct {
+	name    string
+	options Options
+	handle  fs.File
+	entries []array.Entry
+	whole   *array.Entry // what no key stands for, where the format says
+}
+
+// Open opens a file and lists its arrays. A text file has to be read for that.
+func Open(name string, o Options) (*File, error) {
+	handle, err := o.open(name)
+	if err != nil {
+		return nil, in(name, err)
+	}
+	f := &File{name: name, options: o, handle: handle}
+	if err := f.list(); err != nil {
+		handle.Close()
+		return nil, in(name, err)
+	}
+	return f, nil
+}
+
+func (o Options) open(name string) (fs.File, error) {
+	if o.FS == nil {
+		return os.Open(name)
+	}
+	return o.FS.Open(path.Clean(filepath.ToSlash(name)))
+}
+
+// contents gives random access to a file, by reading it whole if it offers none.
+func contents(f fs.File, limit array.Limit) (array.Section, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return array.Section{}, err
+	}
+	if info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 {
+		return array.Section{}, array.Invalid("it is a directory or a device, not a data file")
+	}
+	if r, ok := f.(io.ReaderAt); ok && info.Mode().IsRegular() {
+		return array.NewSection(r, 0, info.Size()), nil
+	}
+	data, err := io.ReadAll(io.LimitReader(f, int64(min(limit, 1<<62))+1))
+	return array.NewSection(bytes.NewReader(data), 0, int64(len(data))), cmp.Or(err, limit.Check(int64(len(data)), 1))
+}
+
+func (f *File) list() error {
+	content, err := contents(f.handle, f.options.limit())
+	if err != nil {
+		return err
+	}
+	chosen, err := choose(f.options, filepath.Ext(f.name))
+	if err != nil {
+		return err
+	}
+	f.entries, err = chosen.list(content)
+	return err
+}
+
+// Close releases the file. Arrays that were read stay valid.
+func (f *File) Close() error { return f.handle.Close() }
+
+// Arrays describes the arrays of the file.
+func (f *File) Arrays() []array.Info {
+	infos := make([]array.Info, len(f.entries))
+	for i, e := range f.entries {
+		infos[i] = e.Info
+	}
+	return infos
+}
+
+// Read reads one array. The key may be empty if there is only one.
+func (f *File) Read(key string) (array.Array, error) {
+	entry, err := f.find(key)
+	if err != nil {
+		return array.Array{}, in(f.name, err)
+	}
+	var a array.Array
+	if err = f.checkSize(entry.Shape); err == nil {
+		a, err = entry.Load(f.options.limit())
+	}
+	if err != nil && entry.Key != "" {
+		err = fmt.Errorf("%q: %w", entry.Key, err)
+	}
+	if err != nil {
+		return array.Array{}, in(f.name, err)
+	}
+	a.Key = entry.Key
+	return a, nil
+}
+
+func (f *File) checkSize(shape array.Shape) error {
+	rows, cols := shape.Matrix()
+	if f.options.Rows > 0 && f.options.Rows != rows {
+		return array.Invalid("it has %d rows, not the %d that rows= or the .mtd file gives", rows, f.options.Rows)
+	}
+	if f.options.Cols > 0 && f.options.Cols != cols {
+		return array.Invalid("it has %d columns, not the %d that cols= or the .mtd file gives", cols, f.options.Cols)
+	}
+	return nil
+}
+
+// shownKeys is how many keys a message lists.
+const shownKeys = 5
+
+func (f *File) find(key string) (array.Entry, error) {
+	matches := func(e array.Entry) bool { return e.Key == key }
+	if i := slices.IndexFunc(f.entries, matches); i >= 0 {
+		if slices.ContainsFunc(f.entries[i+1:], matches) {
+			return array.Entry{}, array.Invalid("several arrays have the key %q", key)
+		}
+		return f.entries[i], nil
+	}
+	switch {
+	case len(f.entries) == 0:
+		return array.Entry{}, array.Invalid("it holds no arrays")
+	case key == "" && f.whole != nil:
+		return *f.whole, nil
+	case key == "" && len(f.entries) == 1:
+		return f.entries[0], nil
+	case len(f.entries) == 1 && f.entries[0].Key == "":
+		return array.Entry{}, array.Invalid("it holds one array, which has no name; leave out the key %q", key)
+	}
+	keys := make([]string, len(f.entries))
+	for i, e := range f.entries {
+		keys[i] = e.Key
+	}
+	if key == "" {
+		return array.Entry{}, array.Invalid("it holds %d arrays; pick one by its key, such as %s", len(keys), quoted(keys))
+	}
+	return array.Entry{}, array.Invalid("no array has the key %q; the nearest are %s", key, quoted(nearest(key, keys)))
+}
+
+// nearest puts first the keys that differ from key by a prefix, which a checkpoint or a wrapper adds.
+func nearest(key string, keys []string) []string {
+	var related, others []string
+	for _, k := range keys {
+		if strings.HasSuffix(k, "."+key) || strings.HasSuffix(key, "."+k) {
+			related = append(related, k)
+		} else {
+			others = append(others, k)
+		}
+	}
+	return append(related, suggest.Nearest(key, others, shownKeys)...)
+}
+
+func quoted(keys []string) string {
+	var shown []string
+	for _, key := range keys[:min(len(keys), shownKeys)] {
+		shown = append(shown, strconv.Quote(key))
+	}
+	return strings.Join(shown, ", ")
+}
