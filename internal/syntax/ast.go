@@ -259,11 +259,7 @@ type Arg struct {
 }
 
 // Range is one subscript: everything (both nil), `From` (To is nil), or `From:To`.
-// A script may also write `From:`, which runs to the end.
-type Range struct {
-	From, To Expr
-	Open     bool // `From:`
-}
+type Range struct{ From, To Expr }
 
 // Op is an operator.
 type Op uint8

@@ -4,11 +4,6 @@
 // InvalidArguments and a position.
 package syntax
 
-import (
-	"github.com/opcc/opcc/internal/source"
-	"github.com/opcc/opcc/status"
-)
-
 // The limits on a source text. They let later passes walk a tree recursively.
 const (
 	MaxSourceBytes = 16 << 20
@@ -27,15 +22,21 @@ const (
 
 // Parse parses a whole file.
 func Parse(name, text string, dialect Dialect) (*File, error) {
-	return nil, source.Pos{}.Errorf(status.Unimplemented, "parser")
+	p := &parser{dialect: dialect}
+	return run(p, name, text, p.file)
 }
 
 // ParseExpr parses one expression of a plan, which may span lines.
 func ParseExpr(name, text string) (Expr, error) {
-	return nil, source.Pos{}.Errorf(status.Unimplemented, "parser")
+	p := &parser{brackets: 1}
+	return run(p, name, text, p.expr)
 }
 
 // ParseParams parses a plan's parameter list without its parentheses, such as "X: f32[n, d], a: f64 = 1".
 func ParseParams(name, text string) ([]*Param, error) {
-	return nil, source.Pos{}.Errorf(status.Unimplemented, "parser")
+	p := &parser{brackets: 1}
+	return run(p, name, text, func() (params []*Param) {
+		p.commaList(tokEOF, func() { params = append(params, p.param(true)) })
+		return params
+	})
 }

@@ -1,0 +1,195 @@
+package syntax
+
+import (
+	"strconv"
+	"strings"
+)
+
+func (p *parser) expr() Expr { return p.binary(0) }
+
+// binary parses operands joined by operators that bind tighter than the given level.
+func (p *parser) binary(level int) Expr {
+	x := p.unary()
+	for p.tok.kind == tokOperator && p.tok.op != Not && operators[p.tok.op].level > level && !p.lineEnded() {
+		b, left := &Binary{Op: p.tok.op, X: x}, p.height
+		if b.Op == Pow {
+			b.At = p.advance(tight)
+			b.Y = p.nested(operators[Pow].level - 1)
+		} else {
+			b.At = p.advance(spaced)
+			b.Y = p.binary(operators[b.Op].level)
+		}
+		x = p.grown(b, max(left, p.height))
+	}
+	return x
+}
+
+// nested is binary, for the places where it can recurse without a bracket.
+func (p *parser) nested(level int) Expr {
+	p.enter()
+	x := p.binary(level)
+	p.leave()
+	return x
+}
+
+// grown records the height of x, given that of its tallest operand.
+func (p *parser) grown(x Expr, operand int) Expr {
+	if p.height = operand + 1; p.height > MaxHeight {
+		fail(x.Position(), "the expression chains more than %d operations; split it into statements", MaxHeight)
+	}
+	return x
+}
+
+// operand parses an expression, and raises tallest to its height.
+func (p *parser) operand(tallest *int) Expr {
+	x := p.expr()
+	*tallest = max(*tallest, p.height)
+	return x
+}
+
+func (p *parser) unary() Expr {
+	if p.tok.kind != tokOperator {
+		return p.postfix()
+	}
+	u := &Unary{Op: Not}
+	switch p.tok.op {
+	case Sub:
+		u.Op = Neg
+	case Add:
+		u.Op = Plus
+	case Not:
+	default:
+		p.failExpecting("an expression")
+	}
+	u.At = p.advance(tightAfter)
+	u.X = p.nested(operators[u.Op].level)
+	return p.grown(u, p.height)
+}
+
+func (p *parser) postfix() Expr {
+	x := p.primary()
+	for p.tok.kind == tokLBracket && p.indexes(x) {
+		x = p.index(x)
+	}
+	return x
+}
+
+// indexes reports whether the [ at hand indexes x. If not, it starts the statement `[a, b] = f()`.
+func (p *parser) indexes(x Expr) bool {
+	if p.dialect == Plan {
+		return !p.lineEnded()
+	}
+	if _, isName := x.(*Ident); !isName {
+		return false
+	}
+	if p.brackets > 0 || x.Position() == p.stmtStart {
+		return true
+	}
+	// Only outermost brackets get here, so no token is read more than twice.
+	ahead := p.lex
+	for depth := 1; depth > 0 && depth <= MaxNesting; {
+		switch ahead.next().kind {
+		case tokLBracket:
+			depth++
+		case tokRBracket:
+			depth--
+		case tokEOF:
+			return true
+		}
+	}
+	after := ahead.next()
+	return !after.assigns()
+}
+
+func (p *parser) index(x Expr) Expr {
+	index, tallest := &Index{X: x}, p.height
+	index.At = p.bracketed(tokLBracket, tightBefore, func() {
+		index.Rows = p.subscript(&tallest)
+		if index.Single = !p.accept(tokComma, spaced); !index.Single {
+			index.Cols = p.subscript(&tallest)
+		}
+	})
+	return p.grown(index, tallest)
+}
+
+func (p *parser) subscript(tallest *int) (r Range) {
+	if p.tok.kind == tokComma || p.tok.kind == tokRBracket {
+		return r
+	}
+	if p.tok.kind == tokColon {
+		fail(p.tok.pos, "expected an expression before ':'; an empty subscript takes all, as in X[1, ]")
+	}
+	r.From = p.operand(tallest)
+	if p.accept(tokColon, tight) {
+		r.To = p.operand(tallest)
+	}
+	return r
+}
+
+func (p *parser) primary() (x Expr) {
+	t := p.tok
+	p.height = 1
+	switch {
+	case t.kind == tokName:
+		name := p.ident()
+		if p.tok.kind == tokLParen && !p.lineEnded() {
+			return p.call(name)
+		}
+		return name
+	case t.kind == tokNumber:
+		return p.number()
+	case t.kind == tokString:
+		return &StringLit{p.advance(spaced), unquoteString(t.text)}
+	case t.kind == tokScriptArg:
+		return &ScriptArg{p.advance(spaced), t.text[1:]}
+	case t.is("TRUE") || t.is("FALSE"):
+		return &BoolLit{p.advance(spaced), t.is("TRUE")}
+	case t.kind == tokLParen:
+		p.bracketed(tokLParen, spaced, func() { x = p.expr() })
+		return x
+	case t.kind == tokLBracket:
+		list, tallest := &ListLit{}, 0
+		list.At = p.list(tokLBracket, spaced, func() { list.Elems = append(list.Elems, p.operand(&tallest)) })
+		return p.grown(list, tallest)
+	}
+	p.failExpecting("an expression")
+	return nil
+}
+
+// number parses a literal. Digits beyond the range of an int64 make a float.
+func (p *parser) number() *Number {
+	text := strings.TrimRight(p.tok.text, "lL")
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		fail(p.tok.pos, "the number is too large for an f64; infinity is Inf")
+	}
+	n := &Number{At: p.advance(spaced), Value: value}
+	if !strings.ContainsAny(text, ".eE") {
+		if exact, err := strconv.ParseInt(text, 10, 64); err == nil {
+			n.IsInt, n.Int = true, exact
+		}
+	}
+	return n
+}
+
+func (p *parser) call(name *Ident) Expr {
+	call, tallest := &Call{At: name.At, Name: name.Name}, 0
+	if namespace, local, found := strings.Cut(name.Name, "::"); found && p.dialect == Script {
+		call.Namespace, call.Name = namespace, local
+	}
+	p.list(tokLParen, tightBefore, func() { call.Args = append(call.Args, p.arg(&tallest)) })
+	if p.dialect == Script {
+		p.skipSemicolons() // DML's grammar allows them after any call, even inside an expression
+	}
+	return p.grown(call, tallest)
+}
+
+func (p *parser) arg(tallest *int) Arg {
+	arg := Arg{At: At{p.tok.pos}}
+	if p.tok.kind == tokName && p.peek().kind == tokAssign {
+		arg.Name = p.ident().Name
+		p.advance(tight)
+	}
+	arg.Value = p.operand(tallest)
+	return arg
+}
