@@ -26,6 +26,8 @@ type Func struct {
 	Sizes []string
 	// Body takes the sizes and then the parameters, and yields the results in their declared element types.
 	Body *Block
+	// NumNodes is more than any ID in the function.
+	NumNodes int
 }
 
 // Decl is a parameter or a result as it was declared.
@@ -41,6 +43,7 @@ type Decl struct {
 }
 
 // Block is a run of nodes. Each comes after its arguments and its sizes, which may belong to an enclosing block.
+// Effects happen in the order of the nodes, and a node may rely on any Check before it.
 type Block struct {
 	Params  []*Node // of op Param; not listed in Nodes
 	Nodes   []*Node
@@ -59,6 +62,7 @@ type Node struct {
 	Value  tensor.Tensor // of a Const
 	Text   string        // the message of a Check; the routine of a Library node
 	Blocks []*Block      // of control flow
+	Effect bool          // it runs even if nothing uses it: a Check, a routine such as print, or control flow around one
 
 	Pos    source.Pos
 	Opcode string // the opcode that the plan wrote, for errors
@@ -101,3 +105,24 @@ var One = Size{N: 1}
 
 // Known reports whether the size is a constant.
 func (s Size) Known() bool { return s.Node == nil }
+
+// SizeOf returns the value of an integer scalar as a size.
+func SizeOf(n *Node) Size {
+	if n.Op == Const {
+		return Size{N: n.Value.Int()}
+	}
+	return Size{Node: n}
+}
+
+// Walk visits the parameters and nodes of the block in order. A node with blocks comes after their contents.
+func (b *Block) Walk(visit func(*Node)) {
+	for _, p := range b.Params {
+		visit(p)
+	}
+	for _, n := range b.Nodes {
+		for _, inner := range n.Blocks {
+			inner.Walk(visit)
+		}
+		visit(n)
+	}
+}

@@ -71,8 +71,65 @@ const (
 	Library // calls the routine Text
 	Pick    // result Index of a, a node that has several
 
+	// Control flow. These nodes have no type: each of their results is read by a Pick. A size that differs between
+	// branches, or from one iteration to the next, is a result or a carried value of its own, an integer that comes
+	// before the matrices that have it. The types of a block's parameters then refer to that parameter, and the
+	// types of the Picks to that Pick. Every other size belongs to an enclosing block.
+
+	// If runs Blocks[0] if the Bool a is true, else Blocks[1], and gives that block's results. They take no parameters.
+	If
+	// While has the arguments (go, carried...), and Blocks[0] maps (carried...) to (go, carried...).
+	// It runs the block for as long as the Bool go is true, and gives the last carried values.
+	While
+	// For has the arguments (count, carried...), and Blocks[0] maps (i, carried...) to (carried...).
+	// It runs the block for each i from 0 up to count-1, never if count < 1, and gives the last carried values.
+	For
+
 	numOps
 )
+
+var opNames = [numOps]string{
+	"Invalid", "Param", "Const",
+	"Add", "Sub", "Mul", "Div", "Quotient", "Min", "Max", "Neg", "Abs", "Sqrt", "Floor", "Ceil", "Trunc",
+	"Equal", "NotEqual", "Less", "LessEqual", "And", "Or", "Select", "Convert", "Expand",
+	"Pow", "Exp", "Expm1", "Log", "Log1p", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Atan2",
+	"Sinh", "Cosh", "Tanh", "Sigmoid", "Erf",
+	"Sum", "Product", "Least", "Greatest",
+	"MatMul", "Transpose", "Reshape", "Check", "Library", "Pick", "If", "While", "For",
+}
+
+// String returns the name of the constant.
+func (op Op) String() string { return opNames[op] }
+
+// Arity returns the number of arguments, or -1 if it varies.
+func (op Op) Arity() int {
+	switch op {
+	case Invalid, Param, Const:
+		return 0
+	case Add, Sub, Mul, Div, Quotient, Min, Max, Equal, NotEqual, Less, LessEqual, And, Or, Pow, Atan2, MatMul:
+		return 2
+	case Select:
+		return 3
+	case Check, Library, While, For:
+		return -1
+	}
+	return 1
+}
+
+// IsCommutative reports whether the two arguments, if they are numbers, may change places.
+func (op Op) IsCommutative() bool {
+	switch op {
+	case Add, Mul, Min, Max, Equal, NotEqual, And, Or:
+		return true
+	}
+	return false
+}
+
+// IsPredicate reports whether op gives truth values.
+func (op Op) IsPredicate() bool { return op >= Equal && op <= Or }
+
+// IsControl reports whether op has blocks.
+func (op Op) IsControl() bool { return op >= If && op <= For }
 
 // IsCellwise reports whether each cell of the result depends on the matching cells of the arguments alone.
 func (op Op) IsCellwise() bool { return op >= Add && op <= Erf }

@@ -1,0 +1,124 @@
+package graph
+
+import "slices"
+
+// Rewrite builds f anew, and leaves f as it is. It calls rule for each node in order, with the new arguments, and
+// with the builder at the node's position and in its block. The rule returns a node of the same type to stand for
+// the old one, or nil for a copy; args is valid during the call only. Parameters and control nodes are always
+// copied, and so is everything if rule is nil.
+func Rewrite(f *Func, rule func(b *Builder, old *Node, args []*Node) *Node) *Func {
+	r := rewriter{Builder: NewBuilder(), rule: rule}
+	r.mapped = make([]*Node, f.NumNodes)
+	results := r.block(f.Body)
+	g := *f
+	g.Params, g.Results = r.decls(f.Params), r.decls(f.Results)
+	return r.Finish(&g, results...)
+}
+
+type rewriter struct {
+	*Builder
+	rule func(b *Builder, old *Node, args []*Node) *Node
+	args []*Node
+}
+
+// block rebuilds old in the open block, and returns its results.
+func (r *rewriter) block(old *Block) []*Node {
+	// The size of a parameter may be computed from the parameters before it, by nodes of the same block.
+	nodes := old.Nodes
+	for _, p := range old.Params {
+		for !r.isMapped(p.Type.Rows) || !r.isMapped(p.Type.Cols) {
+			r.node(nodes[0])
+			nodes = nodes[1:]
+		}
+		r.node(p)
+	}
+	for _, n := range nodes {
+		r.node(n)
+	}
+	return r.appendNew(nil, old.Results)
+}
+
+func (r *rewriter) isMapped(s Size) bool { return s.Known() || r.New(s.Node) != nil }
+
+func (r *rewriter) node(old *Node) {
+	var blocks []*Block
+	for _, inner := range old.Blocks {
+		r.Open()
+		blocks = append(blocks, r.Close(r.block(inner)...))
+	}
+	r.Pos, r.Opcode = old.Pos, old.Opcode
+	r.args = r.appendNew(r.args[:0], old.Args)
+	var n *Node
+	switch {
+	case old.Op.IsControl():
+		n = r.Control(old.Op, r.args, blocks...)
+	case old.Op != Param && r.rule != nil:
+		n = r.rule(r.Builder, old, r.args)
+	}
+	if n == nil {
+		n = r.Copy(old, r.args)
+	}
+	if n != nil && n.Name == "" {
+		n.Name = old.Name
+	}
+	r.mapped[old.ID] = n
+}
+
+func (r *rewriter) appendNew(nodes, old []*Node) []*Node {
+	for _, n := range old {
+		nodes = append(nodes, r.New(n))
+	}
+	return nodes
+}
+
+func (r *rewriter) decls(old []Decl) []Decl {
+	decls := slices.Clone(old)
+	for i := range decls {
+		decls[i].Type = r.NewType(decls[i].Type)
+	}
+	return decls
+}
+
+// New returns, during a [Rewrite], what stands for an old node that has been visited.
+func (b *Builder) New(old *Node) *Node { return b.mapped[old.ID] }
+
+// NewType returns, during a [Rewrite], an old node's type with new sizes.
+func (b *Builder) NewType(t Type) Type {
+	for _, s := range [...]*Size{&t.Rows, &t.Cols} {
+		if !s.Known() {
+			*s = SizeOf(b.New(s.Node))
+		}
+	}
+	return t
+}
+
+// Copy does, during a [Rewrite], the work of an old node without blocks on new arguments.
+func (b *Builder) Copy(old *Node, args []*Node) *Node {
+	t := b.NewType(old.Type)
+	switch old.Op {
+	case Param:
+		return b.Param(t)
+	case Const:
+		return b.Const(old.Value)
+	case Convert:
+		return b.Convert(args[0], t.Elem)
+	case Expand:
+		return b.Expand(args[0], t.Rows, t.Cols)
+	case Sum, Product, Least, Greatest:
+		return b.Aggregate(old.Op, old.Axis, args[0])
+	case MatMul:
+		return b.MatMul(args[0], args[1])
+	case Transpose:
+		return b.Transpose(args[0])
+	case Reshape:
+		return b.Reshape(args[0], t.Rows, t.Cols)
+	case Check:
+		return b.Check(args[0], old.Text, args[1:]...)
+	case Library:
+		return b.Library(old.Text, t, old.Effect, args...)
+	case Pick:
+		return b.Pick(args[0], old.Index, t)
+	}
+	// A comparison whose sizes have become One gives a Bool, where its users expect a number.
+	return b.Convert(b.Cell(old.Op, args...), t.Elem)
+}

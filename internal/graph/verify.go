@@ -1,0 +1,218 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/opcc/opcc/tensor"
+)
+
+// Verify reports a fault of the compiler in f: an ID that is repeated or out of range, a node used where it is not
+// visible, or arguments and types that do not suit an op. It does not judge what only a Check can, such as the
+// number of cells in a Reshape, nor the operands of a routine.
+func Verify(f *Func) error {
+	v := verifier{visible: make([]*Node, f.NumNodes), seen: make([]bool, f.NumNodes)}
+	v.block(f.Body)
+	if v.err == nil && (len(f.Body.Params) != len(f.Sizes)+len(f.Params) || len(f.Body.Results) != len(f.Results)) {
+		return fmt.Errorf("func %s: the body does not fit the declaration", f.Name)
+	}
+	for i, d := range f.Results {
+		if v.err == nil && f.Body.Results[i].Type != d.Type {
+			v.fail(f.Body.Results[i], "the result "+d.Name+" is declared as "+d.Type.String())
+		}
+	}
+	if v.err != nil {
+		return fmt.Errorf("func %s: %w", f.Name, v.err)
+	}
+	return nil
+}
+
+type verifier struct {
+	visible []*Node
+	seen    []bool
+	err     error
+}
+
+func (v *verifier) fail(n *Node, fault string) {
+	if v.err == nil {
+		v.err = fmt.Errorf("%v: %v = %v%s at %v: %s", n, n.Type, n.Op, listed(n.Args), n.Pos, fault)
+	}
+}
+
+func (v *verifier) define(n *Node) {
+	if n.ID >= len(v.seen) || v.seen[n.ID] {
+		v.fail(n, "the ID is repeated or out of range")
+		return
+	}
+	v.seen[n.ID], v.visible[n.ID] = true, n
+}
+
+func (v *verifier) use(user *Node, nodes ...*Node) {
+	for _, n := range nodes {
+		if n.ID >= len(v.visible) || v.visible[n.ID] != n {
+			v.fail(user, n.String()+" is not visible here")
+		}
+	}
+}
+
+func (v *verifier) sizes(n *Node) {
+	for _, s := range [...]Size{n.Type.Rows, n.Type.Cols} {
+		if !s.Known() {
+			v.use(n, s.Node)
+		}
+		if s.N < 0 || !s.Known() && (s.Node.Op == Const || s.Node.Type != Scalar(tensor.Int)) {
+			v.fail(n, "a size is malformed")
+		}
+	}
+}
+
+func (v *verifier) block(b *Block) {
+	for i, p := range b.Params {
+		if v.define(p); p.Op != Param || p.Index != i {
+			v.fail(p, "it is not the parameter that its place says")
+		}
+	}
+	for _, n := range b.Nodes {
+		v.use(n, n.Args...)
+		v.sizes(n)
+		for _, inner := range n.Blocks {
+			v.block(inner)
+		}
+		if arity := n.Op.Arity(); arity >= 0 && len(n.Args) != arity || v.err == nil && !isWellTyped(n) {
+			v.fail(n, "the arguments or the type do not suit the op")
+		}
+		v.define(n)
+	}
+	for _, p := range b.Params {
+		v.sizes(p)
+	}
+	for _, r := range b.Results {
+		v.use(r, r)
+	}
+	for _, n := range slices.Concat(b.Params, b.Nodes) {
+		if v.err == nil {
+			v.visible[n.ID] = nil
+		}
+	}
+}
+
+func isWellTyped(n *Node) bool {
+	t := n.Type
+	switch n.Op {
+	case Invalid, Param:
+		return false
+	case Const:
+		return t == Type{Elem: n.Value.Type(), Rows: Size{N: n.Value.Rows()}, Cols: Size{N: n.Value.Cols()}}
+	case Library:
+		return n.Text != ""
+	}
+	if len(n.Args) == 0 {
+		return false
+	}
+	x := n.Args[0].Type
+	switch n.Op {
+	case Sum, Product, Least, Greatest:
+		return t.IsFloat() && t == aggregateType(n.Axis, x)
+	case MatMul:
+		y := n.Args[1].Type
+		return t.IsFloat() && x.Elem == y.Elem && x.Cols == y.Rows && t == Type{Elem: x.Elem, Rows: x.Rows, Cols: y.Cols}
+	case Transpose:
+		return t == Type{Elem: x.Elem, Rows: x.Cols, Cols: x.Rows}
+	case Reshape:
+		return t.Elem == x.Elem
+	case Check:
+		return x == Scalar(tensor.Bool) && n.Effect
+	case Pick:
+		return isWellTypedPick(n)
+	case If, While, For:
+		return isWellTypedControl(n)
+	}
+	return isWellTypedCell(n)
+}
+
+func isWellTypedCell(n *Node) bool {
+	t, x := n.Type, n.Args[len(n.Args)-1].Type
+	for i, a := range n.Args {
+		elem := x.Elem
+		if t.IsScalar() && (n.Op == And || n.Op == Or || n.Op == Select && i == 0) {
+			elem = tensor.Bool
+		}
+		if s := a.Type; s.Elem != elem || s.Rows != One && s.Rows != t.Rows || s.Cols != One && s.Cols != t.Cols {
+			return false
+		}
+	}
+	switch op := n.Op; {
+	case !t.IsScalar() && !t.IsFloat() && t.Elem != tensor.Int:
+		return false
+	case op == Convert:
+		return t.Rows == x.Rows && t.Cols == x.Cols
+	case op == Expand:
+		return t.Elem == x.Elem
+	case t != cellType(op, n.Args):
+		return false
+	case op == Quotient:
+		return t == Scalar(tensor.Int)
+	case op == Div || op >= Sqrt && op <= Trunc || op.IsMaths():
+		return t.IsFloat()
+	}
+	return n.Op.IsPredicate() || n.Op == Select || t.IsFloat() || t.Elem == tensor.Int || n.Op == Add && t.Elem == tensor.String
+}
+
+func isWellTypedPick(n *Node) bool {
+	switch from := n.Args[0]; from.Op {
+	case If:
+		return picks(n, from.Blocks[0].Results) && picks(n, from.Blocks[1].Results)
+	case While, For:
+		_, params, _ := from.Carried()
+		return picks(n, params)
+	default:
+		return from.Op == Library
+	}
+}
+
+// picks reports whether the Pick n has the type of its value, given that Picks of the same node stand for theirs.
+func picks(n *Node, values []*Node) bool {
+	return n.Index < len(values) && matches(n.Type, values[n.Index].Type, values, func(size *Node) int {
+		if size.Op == Pick && size.Args[0] == n.Args[0] {
+			return size.Index
+		}
+		return -1
+	})
+}
+
+// matches reports whether t is u, once each size of t for which index gives a place is replaced by that value.
+func matches(t, u Type, values []*Node, index func(size *Node) int) bool {
+	for _, s := range [...]*Size{&t.Rows, &t.Cols} {
+		if !s.Known() && index(s.Node) >= 0 {
+			*s = SizeOf(values[index(s.Node)])
+		}
+	}
+	return t == u
+}
+
+func isWellTypedControl(n *Node) bool {
+	first, truth := n.Args[0].Type, Scalar(tensor.Bool)
+	if n.Op == If {
+		return first == truth && len(n.Blocks) == 2 && len(n.Blocks[0].Params)+len(n.Blocks[1].Params) == 0 &&
+			len(n.Blocks[0].Results) == len(n.Blocks[1].Results)
+	}
+	if len(n.Blocks) != 1 {
+		return false
+	}
+	body := n.Blocks[0]
+	own, want := body.Results, truth
+	if n.Op == For {
+		own, want = body.Params, Scalar(tensor.Int)
+	}
+	if first != want || len(own) != len(n.Args) || own[0].Type != want || len(body.Params)+len(body.Results) != 2*len(own)-1 {
+		return false
+	}
+	initial, params, next := n.Carried()
+	index := func(size *Node) int { return slices.Index(params, size) }
+	for i, p := range params {
+		if !matches(p.Type, initial[i].Type, initial, index) || !matches(p.Type, next[i].Type, next, index) {
+			return false
+		}
+	}
+	return true
+}
