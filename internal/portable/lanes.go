@@ -1,0 +1,34 @@
+package portable
+
+import (
+	"math"
+	"unsafe"
+)
+
+// This file is what plain Go kernels need beyond the language. It is copied into generated packages, so it imports
+// the standard library alone, needs no Go newer than 1.21, and starts each of its names with "lane".
+
+// laneAt returns the memory at an address. Whoever calls a kernel keeps its operands alive and off the stack.
+func laneAt(address int64) unsafe.Pointer {
+	word := uintptr(address)
+	return *(*unsafe.Pointer)(unsafe.Pointer(&word))
+}
+
+// laneFMA32 returns x*y + z, rounded once.
+func laneFMA32(x, y, z float32) float32 {
+	product, addend := float64(x)*float64(y), float64(z) // both exact
+	sum := product + addend
+	bits := math.Float64bits(sum)
+	if bits&(1<<28-1) != 0 {
+		return float32(sum)
+	}
+	// The sum may have been rounded onto a tie between two float32s. A step towards the true value breaks the tie.
+	part := sum - product
+	switch lost := ((product - (sum - part)) + (addend - part)) * math.Copysign(1, sum); {
+	case lost > 0:
+		bits++
+	case lost < 0:
+		bits--
+	}
+	return float32(math.Float64frombits(bits))
+}
