@@ -9,6 +9,9 @@ const (
 	ARM64 Arch = "arm64"
 )
 
+// Quantum returns the number of bytes of which every instruction takes a multiple.
+func (a Arch) Quantum() int { return a.convention().quantum }
+
 // wordSize is the size of an address on both architectures.
 const wordSize = 8
 

@@ -80,10 +80,17 @@ func (k *Kernel) Validate() error {
 	}
 	previous := -1
 	for _, l := range k.Lines {
-		if l.Offset <= previous || l.Offset >= len(k.Code) || l.Line < 0 {
+		if l.Offset <= previous || l.Offset >= len(k.Code) || l.Offset%k.Arch().Quantum() != 0 || l.Line < 0 {
 			return fmt.Errorf("line %d at offset %d is out of order or out of range", l.Line, l.Offset)
 		}
 		previous = l.Offset
 	}
 	return nil
+}
+
+// Symbol is a kernel with the names by which profilers and debuggers know it.
+type Symbol struct {
+	Name   string // Go's tracebacks show it only if it has a dot, as in "softmax.row1"
+	File   string // the plan's
+	Kernel *Kernel
 }

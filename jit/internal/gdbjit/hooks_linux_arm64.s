@@ -1,0 +1,17 @@
+#include "textflag.h"
+
+DATA __jit_debug_descriptor+0(SB)/4, $1
+GLOBL __jit_debug_descriptor(SB), NOPTR, $24
+
+TEXT __jit_debug_register_code(SB), NOSPLIT|NOFRAME, $0-0
+	RET
+
+// func sharedDescriptor() *descriptor
+TEXT ·sharedDescriptor(SB), NOSPLIT|NOFRAME, $0-8
+	MOVD $__jit_debug_descriptor(SB), R0
+	MOVD R0, ret+0(FP)
+	RET
+
+// func notify()
+TEXT ·notify(SB), NOSPLIT|NOFRAME, $0-0
+	JMP __jit_debug_register_code(SB)
