@@ -3,6 +3,7 @@
 package datafile
 
 import (
+	"io"
 	"os"
 
 	"github.com/opcc/opcc/internal/atomicfile"
@@ -70,6 +71,11 @@ func Read(path string, o Options) (Array, error) {
 	}
 	defer f.Close()
 	return f.Read(o.Key)
+}
+
+// WritePickleListing lists the opcodes of a pickle, or of the pickle in a PyTorch file, one a line.
+func WritePickleListing(w io.Writer, path string, o Options) error {
+	return format.WritePickleListing(w, path, o)
 }
 
 // SplitKey splits a command line's "model.pt:fc1.weight". The key is empty if there is none.

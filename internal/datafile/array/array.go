@@ -86,11 +86,13 @@ type Info struct {
 type Entry struct {
 	Info
 	Load func(Limit) (Array, error)
+	// Unlisted marks what can be read by its key but is not one of the file's arrays, such as a checkpoint's epoch.
+	Unlisted bool
 }
 
 // Loaded returns the entry for an array that had to be read to be listed.
 func Loaded(a Array) Entry {
-	return Entry{Info{a.Key, a.DType(), a.Shape, a.Sparse()}, func(Limit) (Array, error) { return a, nil }}
+	return Entry{Info: Info{a.Key, a.DType(), a.Shape, a.Sparse()}, Load: func(Limit) (Array, error) { return a, nil }}
 }
 
 // Limit is the most bytes that reading one array may allocate.

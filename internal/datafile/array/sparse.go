@@ -89,7 +89,7 @@ func (s SparseView) Entry(key string) Entry {
 	if s.Values.DType.single() {
 		load = loadSparse[float32]
 	}
-	return Entry{Info{key, s.Values.DType, s.Shape, true}, func(limit Limit) (Array, error) { return load(s, limit) }}
+	return Entry{Info: Info{key, s.Values.DType, s.Shape, true}, Load: func(limit Limit) (Array, error) { return load(s, limit) }}
 }
 
 func loadSparse[T Number](s SparseView, limit Limit) (Array, error) {

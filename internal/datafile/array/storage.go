@@ -26,6 +26,13 @@ func (s Section) Open(offset, length int64) (io.ReadCloser, error) {
 	return io.NopCloser(io.NewSectionReader(s, offset, length)), nil
 }
 
+// HasPrefix reports whether the section starts with prefix.
+func (s Section) HasPrefix(prefix string) bool {
+	start := make([]byte, len(prefix))
+	n, _ := s.ReadAt(start, 0) // a short read does not match
+	return string(start[:n]) == prefix
+}
+
 // ReadAll returns the whole of a storage.
 func ReadAll(s Storage, limit Limit) ([]byte, error) {
 	if err := limit.Check(s.Size(), 1); err != nil {

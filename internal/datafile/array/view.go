@@ -29,7 +29,7 @@ func ColumnMajor(shape Shape) []int {
 // Entry checks that the view lies within its storage, and lists it under key.
 func (v View) Entry(key string) (Entry, error) {
 	_, _, err := v.axes()
-	return Entry{Info{Key: key, DType: v.DType, Shape: v.Shape}, v.Load}, err
+	return Entry{Info: Info{Key: key, DType: v.DType, Shape: v.Shape}, Load: v.Load}, err
 }
 
 // Load reads the array: as float32 if it is stored in a float of at most that size, else as float64.

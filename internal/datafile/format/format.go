@@ -11,6 +11,7 @@ import (
 
 	"github.com/opcc/opcc/internal/datafile/array"
 	"github.com/opcc/opcc/internal/datafile/numpy"
+	"github.com/opcc/opcc/internal/datafile/pickled"
 	"github.com/opcc/opcc/internal/datafile/safetensors"
 	"github.com/opcc/opcc/internal/datafile/text"
 	"github.com/opcc/opcc/status"
@@ -45,7 +46,7 @@ func (o Options) limit() array.Limit {
 type format struct {
 	name       string
 	extensions []string // which serve as names too
-	list       func(array.Section) ([]array.Entry, error)
+	list       func(array.Section, array.Limit) ([]array.Entry, error)
 	parse      func(content string, o Text, limit array.Limit) (array.Array, error)
 	write      func(io.Writer, array.Array, Text) error
 	writeAll   func(io.Writer, []array.Array) error
@@ -55,6 +56,7 @@ var formats = [...]format{
 	{name: "npy", list: numpy.ListNPY, write: writeNPY},
 	{name: "npz", list: numpy.ListNPZ, writeAll: numpy.WriteNPZ},
 	{name: "safetensors", list: safetensors.List, writeAll: safetensors.Write},
+	{name: "pickle", extensions: []string{"pt", "pth", "ckpt", "pkl", "torch"}, list: pickled.List},
 }
 
 func writeNPY(w io.Writer, a array.Array, _ Text) error { return numpy.WriteNPY(w, a) }

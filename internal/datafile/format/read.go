@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/datafile/array"
+	"github.com/opcc/opcc/internal/datafile/pickled"
 	"github.com/opcc/opcc/internal/suggest"
 )
 
@@ -23,7 +24,6 @@ type File struct {
 	options Options
 	handle  fs.File
 	entries []array.Entry
-	whole   *array.Entry // what no key stands for, where the format says
 }
 
 // Open opens a file and lists its arrays. A text file has to be read for that.
@@ -45,6 +45,23 @@ func (o Options) open(name string) (fs.File, error) {
 		return os.Open(name)
 	}
 	return o.FS.Open(path.Clean(filepath.ToSlash(name)))
+}
+
+// WritePickleListing lists the opcodes of the pickle in a file.
+func WritePickleListing(w io.Writer, name string, o Options) error {
+	handle, err := o.open(name)
+	if err != nil {
+		return in(name, err)
+	}
+	defer handle.Close()
+	content, err := contents(handle, o.limit())
+	if err == nil {
+		err = pickled.WriteListing(w, content, o.limit())
+	}
+	if err != nil {
+		return in(name, err)
+	}
+	return nil
 }
 
 // contents gives random access to a file, by reading it whole if it offers none.
@@ -72,7 +89,7 @@ func (f *File) list() error {
 	if err != nil {
 		return err
 	}
-	f.entries, err = chosen.list(content)
+	f.entries, err = chosen.list(content, f.options.limit())
 	return err
 }
 
@@ -81,9 +98,11 @@ func (f *File) Close() error { return f.handle.Close() }
 
 // Arrays describes the arrays of the file.
 func (f *File) Arrays() []array.Info {
-	infos := make([]array.Info, len(f.entries))
-	for i, e := range f.entries {
-		infos[i] = e.Info
+	infos := make([]array.Info, 0, len(f.entries))
+	for _, e := range f.entries {
+		if !e.Unlisted {
+			infos = append(infos, e.Info)
+		}
 	}
 	return infos
 }
@@ -130,21 +149,18 @@ func (f *File) find(key string) (array.Entry, error) {
 		}
 		return f.entries[i], nil
 	}
+	var keys []string
+	for _, info := range f.Arrays() {
+		keys = append(keys, info.Key)
+	}
 	switch {
-	case len(f.entries) == 0:
+	case len(keys) == 0:
 		return array.Entry{}, array.Invalid("it holds no arrays")
-	case key == "" && f.whole != nil:
-		return *f.whole, nil
-	case key == "" && len(f.entries) == 1:
-		return f.entries[0], nil
-	case len(f.entries) == 1 && f.entries[0].Key == "":
+	case len(keys) == 1 && key == "":
+		return f.find(keys[0])
+	case len(keys) == 1 && keys[0] == "":
 		return array.Entry{}, array.Invalid("it holds one array, which has no name; leave out the key %q", key)
-	}
-	keys := make([]string, len(f.entries))
-	for i, e := range f.entries {
-		keys[i] = e.Key
-	}
-	if key == "" {
+	case key == "":
 		return array.Entry{}, array.Invalid("it holds %d arrays; pick one by its key, such as %s", len(keys), quoted(keys))
 	}
 	return array.Entry{}, array.Invalid("no array has the key %q; the nearest are %s", key, quoted(nearest(key, keys)))

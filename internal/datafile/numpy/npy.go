@@ -19,7 +19,7 @@ const Magic = "\x93NUMPY"
 const maxHeader = 1 << 16
 
 // ListNPY returns the one array of a .npy file.
-func ListNPY(file array.Section) ([]array.Entry, error) {
+func ListNPY(file array.Section, _ array.Limit) ([]array.Entry, error) {
 	view, err := readHeader(file, file)
 	if err != nil {
 		return nil, err

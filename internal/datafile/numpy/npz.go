@@ -11,7 +11,7 @@ import (
 )
 
 // ListNPZ returns the arrays of a .npz file, or the one matrix that scipy.sparse.save_npz put there.
-func ListNPZ(file array.Section) ([]array.Entry, error) {
+func ListNPZ(file array.Section, _ array.Limit) ([]array.Entry, error) {
 	members, err := array.Members(file)
 	if err != nil {
 		return nil, err

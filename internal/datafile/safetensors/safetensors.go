@@ -15,9 +15,11 @@ import (
 )
 
 const (
-	lengthSize  = 8
-	maxHeader   = 100_000_000 // the format's own limit
-	metadataKey = "__metadata__"
+	lengthSize = 8
+	maxHeader  = 100_000_000 // the format's own limit
+	// A header takes about headerGrowth times its length in memory. A small one is read whatever the limit.
+	headerGrowth, smallHeader = 8, 1 << 20
+	metadataKey               = "__metadata__"
 )
 
 var dtypes = [...]struct {
@@ -36,13 +38,16 @@ type description struct {
 }
 
 // List returns the arrays of a file, sorted by key.
-func List(file array.Section) ([]array.Entry, error) {
+func List(file array.Section, limit array.Limit) ([]array.Entry, error) {
 	var length uint64
 	if err := binary.Read(file, binary.LittleEndian, &length); err != nil {
 		return nil, array.Damaged(err)
 	}
 	if length > min(uint64(file.Size()-lengthSize), maxHeader) {
 		return nil, array.Invalid("it is cut short or is not a safetensors file: it declares a header of %d bytes and has %d", length, file.Size())
+	}
+	if err := limit.Check(int64(length)-smallHeader, headerGrowth); err != nil {
+		return nil, err
 	}
 	var header map[string]json.RawMessage
 	if err := json.NewDecoder(io.LimitReader(file, int64(length))).Decode(&header); err != nil {
