@@ -9,9 +9,14 @@ import (
 // the standard library alone, needs no Go newer than 1.21, and starts each of its names with "lane".
 
 // laneAt returns the memory at an address. Whoever calls a kernel keeps its operands alive and off the stack.
-func laneAt(address int64) unsafe.Pointer {
-	word := uintptr(address)
-	return *(*unsafe.Pointer)(unsafe.Pointer(&word))
+func laneAt(address int64) unsafe.Pointer { return unsafe.Add(nil, uintptr(address)) }
+
+// lanePick returns x if first holds, else y.
+func lanePick[T any](first bool, x, y T) T {
+	if first {
+		return x
+	}
+	return y
 }
 
 // laneFMA32 returns x*y + z, rounded once.

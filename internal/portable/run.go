@@ -101,9 +101,9 @@ func run[F float, W word](code *Code, r registers, pc int) int {
 		case vir.Max:
 			*(*F)(dst) = max(*(*F)(a), *(*F)(b))
 		case vir.PickLess:
-			*(*W)(dst) = pick(*(*F)(a) < *(*F)(b), *(*W)(a), *(*W)(b))
+			*(*W)(dst) = lanePick(*(*F)(a) < *(*F)(b), *(*W)(a), *(*W)(b))
 		case vir.PickGreater:
-			*(*W)(dst) = pick(*(*F)(a) > *(*F)(b), *(*W)(a), *(*W)(b))
+			*(*W)(dst) = lanePick(*(*F)(a) > *(*F)(b), *(*W)(a), *(*W)(b))
 
 		case vir.And, vir.MaskAnd:
 			*(*W)(dst) = *(*W)(a) & *(*W)(b)
@@ -123,12 +123,12 @@ func run[F float, W word](code *Code, r registers, pc int) int {
 			*(*W)(dst) = *(*W)(a) >> uint(s.imm)
 
 		case vir.Compare:
-			*(*W)(dst) = pick(holds(*(*F)(a), s.cond, *(*F)(b)), ^W(0), 0)
+			*(*W)(dst) = lanePick(holds(*(*F)(a), s.cond, *(*F)(b)), ^W(0), 0)
 		case vir.BitsGreater:
 			sign := ^(^W(0) >> 1)
-			*(*W)(dst) = pick(*(*W)(a)^sign > *(*W)(b)^sign, ^W(0), 0)
+			*(*W)(dst) = lanePick(*(*W)(a)^sign > *(*W)(b)^sign, ^W(0), 0)
 		case vir.Select:
-			*(*W)(dst) = pick(*(*W)(a) != 0, *(*W)(b), *(*W)(r.at(s.c)))
+			*(*W)(dst) = lanePick(*(*W)(a) != 0, *(*W)(b), *(*W)(r.at(s.c)))
 
 		case vir.Jump:
 			pc = int(s.c)
@@ -169,7 +169,7 @@ func runRare[F float, W word](code *Code, r registers, s *step) {
 			*(*int64)(r.memory(s)) = *(*int64)(dst)
 		}
 	case isPositive:
-		*(*W)(dst) = pick(*(*int64)(a)+s.imm > 0, ^W(0), 0)
+		*(*W)(dst) = lanePick(*(*int64)(a)+s.imm > 0, ^W(0), 0)
 	case vir.LoadPart:
 		if *(*W)(dst) = 0; *(*W)(r.at(s.c)) != 0 {
 			*(*W)(dst) = *(*W)(r.memory(s))
@@ -209,13 +209,6 @@ func fma[F float](x, y, z F) F {
 		return F(laneFMA32(float32(x), float32(y), float32(z)))
 	}
 	return F(math.FMA(float64(x), float64(y), float64(z)))
-}
-
-func pick[W word](first bool, x, y W) W {
-	if first {
-		return x
-	}
-	return y
 }
 
 func holds[T float | int64](x T, cond vir.Cond, y T) bool {
