@@ -1,0 +1,63 @@
+package randplan
+
+import "fmt"
+
+// part returns a subscript that is valid for the size, and the size that it selects.
+func (b *builder) part(s size) (string, size) {
+	if s.value == 0 {
+		return "", s
+	}
+	from := 1 + b.IntN(s.value)
+	switch b.IntN(4) {
+	case 0:
+		return fmt.Sprint(from), one
+	case 1:
+		to := from + b.IntN(s.value-from+1)
+		return fmt.Sprintf("%d:%d", from, to), literal(to - from + 1)
+	case 2:
+		return fmt.Sprintf("%d:%v", from, s), derived(s, "-", literal(from-1), s.value-from+1)
+	}
+	return "", s
+}
+
+// window returns an index that is valid for x, and the shape that it selects.
+func (b *builder) window(x *variable) (string, shape) {
+	rowIndex, rows := b.part(x.rows)
+	colIndex, cols := b.part(x.cols)
+	return fmt.Sprintf("[%s, %s]", rowIndex, colIndex), shape{rows, cols}
+}
+
+func (b *builder) slice(x *variable) *variable {
+	index, s := b.window(x)
+	return b.define(s, "%v%s", x, index)
+}
+
+// overwrite assigns to a part of a copy of x.
+func (b *builder) overwrite(x *variable) *variable {
+	index, s := b.window(x)
+	y := b.convert(b.operand(s), x.elem)
+	v := b.define(x.shape, "%v", x)
+	b.line("%s%s = %v", v.name, index, y)
+	v.multiplied = v.multiplied || y.multiplied
+	return v
+}
+
+func (b *builder) join(x *variable) *variable {
+	extra := pick(b, pick(b, b.sizes...), one)
+	name, other, joined := "cbind", shape{x.rows, extra}, shape{x.rows, derived(x.cols, "+", extra, x.cols.value+extra.value)}
+	if b.oneIn(2) {
+		name, other, joined = "rbind", shape{extra, x.cols}, shape{derived(x.rows, "+", extra, x.rows.value+extra.value), x.cols}
+	}
+	if joined.cells() > maxCells {
+		return nil
+	}
+	return b.define(joined, pick(b, name+"(%v, %v)", name+"(%[2]v, %[1]v)"), x, b.operand(other))
+}
+
+func (b *builder) reshape(x *variable) *variable {
+	s := shape{x.cols, x.rows}
+	if flat := derived(x.rows, "*", x.cols, x.cells()); flat.value <= 300 {
+		s = pick(b, s, shape{flat, one}, shape{one, flat})
+	}
+	return b.define(s, "matrix(%v, rows=%v, cols=%v%s)", x, s.rows, s.cols, pick(b, "", ", byrow=FALSE"))
+}

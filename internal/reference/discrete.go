@@ -1,0 +1,145 @@
+package reference
+
+import "math"
+
+// A step that is too close to call has the height of the step as its bound.
+
+func boolean(b bool) cell {
+	if b {
+		return exact(1)
+	}
+	return exact(0)
+}
+
+// ordering lifts <, <=, > or >=.
+func ordering(holds func(x, y float64) bool) func(x, y cell) cell {
+	return func(x, y cell) cell {
+		r := spread(func(x, y float64) float64 { return boolean(holds(x, y)).v }, x, y)
+		return cell{v: r.v, err: min(r.err, 1)}
+	}
+}
+
+var (
+	less      = ordering(func(x, y float64) bool { return x < y })
+	lessEqual = ordering(func(x, y float64) bool { return x <= y })
+)
+
+func equal(x, y cell) cell { return and(lessEqual(x, y), lessEqual(y, x)) }
+
+// truth returns 1 for any cell but zero.
+func truth(x cell) cell {
+	r := boolean(x.v != 0)
+	if x.isUnknown() || x.err > 0 && x.signUnsure() {
+		r.err = 1
+	}
+	return r
+}
+
+func not(x cell) cell {
+	r := truth(x)
+	r.v = 1 - r.v
+	return r
+}
+
+func and(x, y cell) cell {
+	if x.isZero() || y.isZero() {
+		return exact(0)
+	}
+	x, y = truth(x), truth(y)
+	return cell{v: x.v * y.v, err: max(x.err, y.err)}
+}
+
+func or(x, y cell) cell  { return not(and(not(x), not(y))) }
+func xor(x, y cell) cell { return not(equal(truth(x), truth(y))) }
+
+// choose returns yes if the condition is not zero, else no.
+func choose(condition, yes, no cell) cell {
+	condition = truth(condition)
+	if condition.v == 0 {
+		yes, no = no, yes
+	}
+	if condition.err == 0 || yes == no {
+		return yes
+	}
+	if !finite(yes.v) || !finite(no.v) {
+		return unknown(yes.v)
+	}
+	return cell{v: yes.v, err: (math.Abs(yes.v-no.v)+max(yes.err, no.err))*(1+double.unit) + double.tiny}
+}
+
+// The built-in max and min of Go propagate NaN and order the zeros.
+func larger(x, y cell) cell  { return spread(func(x, y float64) float64 { return max(x, y) }, x, y) }
+func smaller(x, y cell) cell { return spread(func(x, y float64) float64 { return min(x, y) }, x, y) }
+
+func sign(x float64) float64 {
+	if x == 0 || math.IsNaN(x) {
+		return x
+	}
+	return math.Copysign(1, x)
+}
+
+// round is floor(x + 0.5), with no rounding in the sum.
+func round(x float64) float64 {
+	floor := math.Floor(x)
+	return floor + boolean(x >= floor+0.5 && x != floor).v
+}
+
+func truncate(x cell) cell {
+	return spread1(func(v float64) float64 { return math.Trunc(v) + 0 }, x)
+}
+
+// saturate truncates to a signed integer of the given width. NaN gives 0.
+func saturate(x float64, bits int) float64 {
+	if math.IsNaN(x) {
+		return 0
+	}
+	limit := math.Ldexp(1, bits-1)
+	return min(max(math.Trunc(x), -limit), limit-1) + 0
+}
+
+func toInteger(x cell) cell { return spread1(func(v float64) float64 { return saturate(v, 64) }, x) }
+
+// quotient is x %/% y.
+func (a arithmetic) quotient(x, y cell) cell {
+	if q := x.v / y.v; x.err == 0 && y.err == 0 && isProduct(q, y.v, x.v) {
+		return truncate(a.roundedUnless(true, exact(q)))
+	}
+	return truncate(a.div(x, y))
+}
+
+func (a arithmetic) modulus(x, y cell) cell { return a.sub(x, a.mul(a.quotient(x, y), y)) }
+
+// bitwise lifts an operation on 32-bit integers.
+func bitwise(f func(x, y int32) float64) func(a arithmetic, x, y cell) cell {
+	return func(a arithmetic, x, y cell) cell {
+		r := exact(f(int32(saturate(x.v, 32)), int32(saturate(y.v, 32))))
+		if truncate(x).err > 0 || truncate(y).err > 0 {
+			return unknown(r.v)
+		}
+		return a.roundedUnless(true, r)
+	}
+}
+
+func shiftLeft(x, y int32) float64 {
+	if x <<= y & 31; x != math.MinInt32 {
+		return float64(x)
+	}
+	return math.NaN()
+}
+
+// classify lifts a test that no finite number passes.
+func classify(is func(float64) bool) func(cell) cell {
+	return func(x cell) cell {
+		r := boolean(is(x.v))
+		r.err = boolean(x.isUnknown()).v
+		return r
+	}
+}
+
+// matches is equal, except that NaN matches NaN.
+func matches(x, pattern cell) cell {
+	if pattern.isNaN() && pattern.err == 0 {
+		return classify(math.IsNaN)(x)
+	}
+	return equal(x, pattern)
+}
