@@ -88,21 +88,28 @@ func SplitKey(spec string) (path, key string) {
 
 // Write writes the arrays to a file, all or nothing. Only .npz and safetensors files hold several.
 func Write(path string, o Options, arrays ...Array) error {
-	var b atomicfile.Batch
-	defer b.Discard()
-	if err := Stage(&b, path, o, arrays...); err != nil {
+	checked, err := check(path, arrays)
+	if err != nil {
 		return err
 	}
-	return b.Commit()
+	return format.Write(path, o, checked)
 }
 
 // Stage is Write as one of several files that are to be replaced together.
-func Stage(b *atomicfile.Batch, path string, o Options, arrays ...Array) (err error) {
-	checked := make([]array.Array, len(arrays))
-	for i, a := range arrays {
-		if checked[i], err = array.Of(a.Key, a.Tensor, a.Shape); err != nil {
-			return format.CannotWrite(path, err)
-		}
+func Stage(b *atomicfile.Batch, path string, o Options, arrays ...Array) error {
+	checked, err := check(path, arrays)
+	if err != nil {
+		return err
 	}
 	return format.Stage(b, path, o, checked)
+}
+
+func check(path string, arrays []Array) (checked []array.Array, err error) {
+	checked = make([]array.Array, len(arrays))
+	for i, a := range arrays {
+		if checked[i], err = array.Of(a.Key, a.Tensor, a.Shape); err != nil {
+			return nil, format.CannotWrite(path, err)
+		}
+	}
+	return checked, nil
 }

@@ -11,12 +11,13 @@ type Triples[T Number] struct {
 	Values     []T
 }
 
-// TripleSize is about the bytes that a triple takes on its way into a CSR matrix.
-const TripleSize = 40
+// tripleSize is about the bytes that a triple takes on its way into a CSR matrix.
+const tripleSize = 40
 
-// Add appends a cell.
-func (t *Triples[T]) Add(row, col int, value T) {
+// Add appends a cell, and fails once the cells pass the limit.
+func (t *Triples[T]) Add(row, col int, value T, limit Limit) error {
 	t.Rows, t.Cols, t.Values = append(t.Rows, row), append(t.Cols, col), append(t.Values, value)
+	return limit.Check(int64(len(t.Values)), tripleSize)
 }
 
 // CSR returns the matrix in SciPy's canonical form: each row sorted by column, with repeated cells added up.
@@ -24,7 +25,7 @@ func (t *Triples[T]) CSR(rows, cols int, limit Limit) (Array, error) {
 	if rows < 0 || cols < 0 || len(t.Rows) != len(t.Values) || len(t.Cols) != len(t.Values) {
 		return Array{}, Invalid("a sparse %d x %d matrix has %d rows and %d columns for %d values", rows, cols, len(t.Rows), len(t.Cols), len(t.Values))
 	}
-	if err := cmp.Or(limit.CheckUnbacked(int64(rows), int64(len(t.Values)), 8), limit.Check(int64(len(t.Values)), TripleSize)); err != nil {
+	if err := cmp.Or(limit.CheckUnbacked(int64(rows), int64(len(t.Values)), 8), limit.Check(int64(len(t.Values)), tripleSize)); err != nil {
 		return Array{}, err
 	}
 	offsets := make([]int, rows+1)
@@ -97,7 +98,7 @@ func loadSparse[T Number](s SparseView, limit Limit) (Array, error) {
 		return Array{}, Unsupported("a sparse array must have two dimensions and one number in each cell")
 	}
 	count := s.Values.Shape[0]
-	if err := limit.Check(int64(count), TripleSize); err != nil {
+	if err := limit.Check(int64(count), tripleSize); err != nil {
 		return Array{}, err
 	}
 	var t Triples[T]

@@ -2,6 +2,7 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -47,7 +48,7 @@ type format struct {
 	name       string
 	extensions []string // which serve as names too
 	list       func(array.Section, array.Limit) ([]array.Entry, error)
-	parse      func(content string, o Text, limit array.Limit) (array.Array, error)
+	parse      func(content string, o Text, limit array.Limit) ([]array.Entry, error)
 	write      func(io.Writer, array.Array, Text) error
 	writeAll   func(io.Writer, []array.Array) error
 }
@@ -57,6 +58,10 @@ var formats = [...]format{
 	{name: "npz", list: numpy.ListNPZ, writeAll: numpy.WriteNPZ},
 	{name: "safetensors", list: safetensors.List, writeAll: safetensors.Write},
 	{name: "pickle", extensions: []string{"pt", "pth", "ckpt", "pkl", "torch"}, list: pickled.List},
+	{name: "csv", extensions: []string{"tsv"}, parse: text.ParseCSV, write: text.WriteCSV},
+	{name: "mm", extensions: []string{"mtx"}, parse: text.ParseMarket, write: text.WriteMarket},
+	{name: "libsvm", extensions: []string{"svm", "svmlight"}, parse: text.ParseLibSVM, write: text.WriteLibSVM},
+	{name: "text", extensions: []string{"ijv"}, parse: text.ParseIJV, write: text.WriteIJV},
 }
 
 func writeNPY(w io.Writer, a array.Array, _ Text) error { return numpy.WriteNPY(w, a) }
@@ -72,18 +77,24 @@ func find(name string) *format {
 	return nil
 }
 
-// choose returns the first format that is known among the option, the hints and the fallback.
-func choose(o Options, hints ...string) (*format, error) {
-	if o.Format != "" {
-		if f := find(o.Format); f != nil {
-			return f, nil
-		}
-		return nil, array.Unsupported("the format %q is unknown; the formats are %s", o.Format, names())
+func named(name string) (*format, error) {
+	if f := find(name); f != nil {
+		return f, nil
 	}
-	for _, hint := range append(hints, o.Fallback) {
-		if f := find(hint); f != nil {
-			return f, nil
-		}
+	return nil, array.Unsupported("the format %q is unknown; the formats are %s", name, names())
+}
+
+// choose returns the format by the option, else the extension, else the signature, else the fallback.
+func choose(o Options, path string, signature func() string) (*format, error) {
+	extension := strings.ToLower(filepath.Ext(path))
+	if o.Format == "" && find(extension) != nil {
+		return find(extension), nil
+	}
+	if extension == ".txt" || extension == ".dat" {
+		o.Fallback = cmp.Or(o.Fallback, "csv")
+	}
+	if name := cmp.Or(o.Format, signature(), o.Fallback); name != "" {
+		return named(name)
 	}
 	return nil, array.Invalid("its extension names no format; use one of %s as the extension or as format=", names())
 }

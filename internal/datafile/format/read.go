@@ -24,6 +24,8 @@ type File struct {
 	options Options
 	handle  fs.File
 	entries []array.Entry
+	// labelled is set for a libsvm file, whose Cols option counts its features and its labels together.
+	labelled bool
 }
 
 // Open opens a file and lists its arrays. A text file has to be read for that.
@@ -85,11 +87,20 @@ func (f *File) list() error {
 	if err != nil {
 		return err
 	}
-	chosen, err := choose(f.options, filepath.Ext(f.name))
+	chosen, err := f.detect(content)
 	if err != nil {
 		return err
 	}
-	f.entries, err = chosen.list(content, f.options.limit())
+	if chosen.list != nil {
+		f.entries, err = chosen.list(content, f.options.limit())
+		return err
+	}
+	decoded, err := readText(content, f.options.limit())
+	if err != nil {
+		return err
+	}
+	f.entries, err = chosen.parse(decoded, f.options.Text, f.options.limit())
+	f.labelled = chosen == find("libsvm")
 	return err
 }
 
@@ -114,7 +125,7 @@ func (f *File) Read(key string) (array.Array, error) {
 		return array.Array{}, in(f.name, err)
 	}
 	var a array.Array
-	if err = f.checkSize(entry.Shape); err == nil {
+	if err = f.checkSize(entry.Info); err == nil {
 		a, err = entry.Load(f.options.limit())
 	}
 	if err != nil && entry.Key != "" {
@@ -127,8 +138,11 @@ func (f *File) Read(key string) (array.Array, error) {
 	return a, nil
 }
 
-func (f *File) checkSize(shape array.Shape) error {
-	rows, cols := shape.Matrix()
+func (f *File) checkSize(info array.Info) error {
+	rows, cols := array.Shape(info.Shape).Matrix()
+	if f.labelled {
+		cols = f.entries[0].Shape[1] + 1
+	}
 	if f.options.Rows > 0 && f.options.Rows != rows {
 		return array.Invalid("it has %d rows, not the %d that rows= or the .mtd file gives", rows, f.options.Rows)
 	}

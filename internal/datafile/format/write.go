@@ -2,11 +2,24 @@ package format
 
 import (
 	"io"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/opcc/opcc/internal/atomicfile"
 	"github.com/opcc/opcc/internal/datafile/array"
+	"github.com/opcc/opcc/internal/datafile/text"
 )
+
+// Write writes the arrays to a file, all or nothing.
+func Write(path string, o Options, arrays []array.Array) error {
+	var b atomicfile.Batch
+	defer b.Discard()
+	if err := Stage(&b, path, o, arrays); err != nil {
+		return err
+	}
+	return b.Commit()
+}
 
 // Stage adds to a batch the file of the arrays, and its .mtd file if one is due.
 func Stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) error {
@@ -17,14 +30,25 @@ func Stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) er
 	if f.writeAll != nil {
 		return b.Add(path, func(w io.Writer) error { return f.writeAll(w, arrays) })
 	}
-	return b.Add(path, func(w io.Writer) error { return f.write(w, arrays[0], o.Text) })
+	if o.Sep == "" && strings.EqualFold(filepath.Ext(path), ".tsv") {
+		o.Sep = "\t"
+	}
+	if err := b.Add(path, func(w io.Writer) error { return f.write(w, arrays[0], o.Text) }); err != nil {
+		return err
+	}
+	// The .mtd file of an earlier output would misdescribe this one.
+	_, missing := os.Stat(path + metadataSuffix)
+	if f.parse == nil || f.name != "text" && !o.Metadata && missing != nil {
+		return nil
+	}
+	return b.Add(path+metadataSuffix, func(w io.Writer) error { return text.WriteMetadata(w, arrays[0], f.name, o.Text) })
 }
 
 // CannotWrite names the file that an error keeps from being written.
 func CannotWrite(path string, err error) error { return in("cannot write "+path, err) }
 
 func chooseWritable(path string, o Options, arrays []array.Array) (*format, error) {
-	f, err := choose(o, filepath.Ext(path))
+	f, err := choose(o, path, func() string { return "" })
 	switch {
 	case err != nil:
 		return nil, err

@@ -10,4 +10,5 @@ type Options struct {
 	Decimal    string   // the decimal mark of a CSV file, "." or ","; the other one may then group thousands
 	Default    *float64 // the value of an empty CSV cell; nil makes it an error
 	NAStrings  []string // further spellings of NaN in a CSV file
+	nonzeros   int      // by the .mtd file
 }

@@ -1,0 +1,167 @@
+package text
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/opcc/opcc/internal/datafile/array"
+)
+
+// table is a CSV file, as far as it has been read.
+type table struct {
+	Options
+	sep        rune
+	records    *csv.Reader
+	limit      array.Limit
+	start, end int // the columns that hold the matrix
+	cells      []float64
+	marks      decimalMarks
+}
+
+// ParseCSV reads a table of numbers. docs/files.md lists what it accepts.
+func ParseCSV(content string, o Options, limit array.Limit) ([]array.Entry, error) {
+	t := table{Options: o, limit: limit, cells: []float64{}}
+	if err := t.open(content); err != nil {
+		return nil, err
+	}
+	var head []line
+	for len(head) < headLines {
+		l, err := t.next()
+		if err != nil {
+			return nil, err
+		} else if l.fields == nil {
+			break
+		}
+		head = append(head, l)
+	}
+	first, err := t.findMatrix(head)
+	if err != nil {
+		return nil, err
+	}
+	return single(t.readMatrix(head[first:]))
+}
+
+func (t *table) open(content string) (err error) {
+	if t.Decimal != "" && t.Decimal != "." && t.Decimal != "," {
+		return array.Invalid(`decimal= must be "." or ",", not %q`, t.Decimal)
+	}
+	if first, rest, _ := strings.Cut(content, "\n"); len(first) == len("sep=;") && strings.HasPrefix(first, "sep=") {
+		t.Sep, content = cmp.Or(t.Sep, first[len("sep="):]), "\n"+rest // Excel's hint
+	}
+	if t.sep, err = separator(cmp.Or(t.Sep, guessSeparator(content, t.Decimal))); err != nil {
+		return err
+	}
+	if t.sep == ' ' {
+		content = strings.ReplaceAll(content, "\t", " ")
+	}
+	if strings.Contains(content, `"`) {
+		content = trimAroundQuotes(content, t.sep)
+	}
+	// The longest line bounds what the reader allocates for its fields.
+	for l := range strings.Lines(content) {
+		if err := t.limit.Check(int64(strings.Count(l, string(t.sep))), 64); err != nil {
+			return err
+		}
+	}
+	t.records = csv.NewReader(strings.NewReader(content))
+	t.records.Comma, t.records.Comment, t.records.FieldsPerRecord = t.sep, '#', -1
+	t.records.TrimLeadingSpace = t.sep == ' '
+	return nil
+}
+
+// next returns the next record that is not empty, with its cells trimmed, or one without fields at the end.
+func (t *table) next() (line, error) {
+	for {
+		fields, err := t.records.Read()
+		if errors.Is(err, io.EOF) {
+			return line{}, nil
+		} else if e, ok := errors.AsType[*csv.ParseError](err); ok {
+			return line{}, array.Invalid("line %d: %w", e.StartLine, e.Err)
+		} else if err != nil {
+			return line{}, err
+		}
+		quotedEmpty := len(fields) == 1 && fields[0] == "" && t.sep != ' '
+		for i, field := range fields {
+			fields[i] = strings.TrimSpace(field)
+		}
+		l := line{fields: fields}
+		l.number, _ = t.records.FieldPos(0)
+		if l.filled() > 0 || quotedEmpty || t.Default != nil && len(fields) > 1 {
+			return l, nil
+		}
+	}
+}
+
+func (t *table) readMatrix(head []line) (array.Array, error) {
+	t.records.ReuseRecord = true
+	for rows := 0; ; rows++ {
+		var l line
+		var err error
+		if rows < len(head) {
+			l = head[rows]
+		} else if l, err = t.next(); err == nil && l.fields == nil {
+			cols := t.end - t.start
+			if rows == 0 {
+				cols = cmp.Or(cols, t.Cols)
+			}
+			return array.Array{Shape: array.Shape{rows, cols}, Cells: t.cells}, t.marks.doubt
+		}
+		if err == nil {
+			err = t.readRow(l)
+		}
+		if err != nil {
+			return array.Array{}, err
+		}
+	}
+}
+
+func (t *table) readRow(l line) error {
+	if width := l.width(); width > t.end || len(l.fields) < t.end {
+		if width <= t.end {
+			width = len(l.fields)
+		}
+		return l.errorf(min(width, t.end), "this row has %d cells, but the table has %d columns%s", width, t.end, t.commaHint())
+	}
+	for i := t.start; i < t.end; i++ {
+		v, err := t.cell(l, i)
+		if err != nil {
+			return err
+		}
+		t.cells = append(t.cells, v)
+	}
+	return t.limit.Check(int64(len(t.cells)), 8)
+}
+
+func (t *table) commaHint() string {
+	if t.sep != ',' {
+		return ""
+	}
+	return `; if a comma is a decimal mark, separate the cells by ";" or put them in quotes`
+}
+
+func (t *table) cell(l line, i int) (float64, error) {
+	text := l.fields[i]
+	switch {
+	case slices.Contains(t.NAStrings, text):
+		return math.NaN(), nil
+	case text == "" && t.Default == nil:
+		return 0, l.errorf(i, "the cell is empty; write NA or a number in it, or pass default= for all empty cells")
+	case text == "":
+		return *t.Default, nil
+	}
+	v, ok := parseLocal(text, t.Decimal)
+	if !ok && t.Decimal == "" && isGrouped(text) {
+		return 0, l.errorf(i, `%.40q seems to group thousands; pass decimal="." or decimal="," to say which mark is the decimal one`, text)
+	} else if !ok {
+		return 0, l.errorf(i, "%.40q is not a number", text)
+	}
+	if t.Decimal == "" {
+		return v, t.marks.note(l, i)
+	}
+	return v, nil
+}

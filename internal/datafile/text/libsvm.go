@@ -1,0 +1,84 @@
+package text
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/opcc/opcc/internal/datafile/array"
+)
+
+// FeaturesKey names the features of a libsvm file; "y" names its labels.
+const FeaturesKey = "x"
+
+// ParseLibSVM reads lines of "label index:value ...". Indices count from 1, unless one of them is 0.
+// No key gives SystemDS's matrix, with the labels as its last column; o.Cols is the width of that.
+func ParseLibSVM(content string, o Options, limit array.Limit) ([]array.Entry, error) {
+	if o.Sep != "" {
+		content = strings.ReplaceAll(content, o.Sep, " ")
+	}
+	var cells array.Triples[float64]
+	labels := []float64{}
+	for l := range words(content, "#") {
+		label, err := l.value(0, l.fields[0])
+		if err = cmp.Or(err, l.features(&cells, len(labels), cmp.Or(o.IndSep, ":"), limit)); err != nil {
+			return nil, err
+		}
+		labels = append(labels, label)
+	}
+	if !slices.Contains(cells.Cols, 0) {
+		for k := range cells.Cols {
+			cells.Cols[k]--
+		}
+	}
+	cols := max(o.Cols-1, 0)
+	for _, j := range cells.Cols {
+		cols = max(cols, j+1)
+	}
+	x, err := cells.CSR(len(labels), cols, limit)
+	if err != nil {
+		return nil, err
+	}
+	x.Key = FeaturesKey
+	y := array.Array{Key: "y", Shape: array.Shape{len(labels)}, Cells: labels}
+	whole := array.Entry{
+		Info:     array.Info{DType: array.Float64, Shape: []int{len(labels), cols + 1}, Sparse: true},
+		Load:     func(array.Limit) (array.Array, error) { return withLabels(x, labels), nil },
+		Unlisted: true,
+	}
+	return []array.Entry{array.Loaded(x), array.Loaded(y), whole}, nil
+}
+
+func (l line) features(cells *array.Triples[float64], row int, separator string, limit array.Limit) error {
+	for field := 1; field < len(l.fields); field++ {
+		index, value, ok := strings.Cut(l.fields[field], separator)
+		if !ok {
+			return l.errorf(field, "%.40q is not of the form index%svalue", l.fields[field], separator)
+		}
+		if index == "qid" { // groups the rows, for ranking
+			continue
+		}
+		j, badIndex := l.integer(field, index, "index", 0, math.MaxInt-2)
+		v, badValue := l.value(field, value)
+		if err := cmp.Or(badIndex, badValue, cells.Add(row, j, v, limit)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func withLabels(x array.Array, labels []float64) array.Array {
+	stored := len(x.Indices) + len(labels)
+	offsets, indices, values := make([]int, 1, len(labels)+1), make([]int, 0, stored), make([]float64, 0, stored)
+	for i, label := range labels {
+		for j, v := range array.Row[float64](x, i) {
+			indices, values = append(indices, j), append(values, v)
+		}
+		if label != 0 {
+			indices, values = append(indices, x.Shape[1]), append(values, label)
+		}
+		offsets = append(offsets, len(values))
+	}
+	return array.Array{Shape: array.Shape{len(labels), x.Shape[1] + 1}, Cells: values, Offsets: offsets, Indices: indices}
+}

@@ -1,0 +1,100 @@
+package text
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/opcc/opcc/internal/datafile/array"
+)
+
+// Decode returns a file as text whose lines end in "\n". A byte order mark tells UTF-16 from UTF-8.
+func Decode(data []byte) (string, error) {
+	data, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), data)
+	content := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+	if err != nil || strings.Contains(content, "\x00") {
+		return "", array.Invalid("it holds binary data, or UTF-16 without a byte order mark; save it as UTF-8 text")
+	}
+	return content, nil
+}
+
+// line is a line with its number, or a record of a CSV file, split into fields.
+type line struct {
+	number int
+	fields []string
+}
+
+// errorf places a message at a field, which counts from 0.
+func (l line) errorf(field int, format string, args ...any) error {
+	return array.Invalid("line %d, column %d: %s", l.number, field+1, fmt.Sprintf(format, args...))
+}
+
+// words yields the lines that hold something before any comment, split at spaces. A line is valid until the next.
+func words(content, comment string) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		var l line
+		for text := range strings.Lines(content) {
+			text, _, _ = strings.Cut(text, comment)
+			l.number, l.fields = l.number+1, l.fields[:0]
+			for field := range strings.FieldsFuncSeq(text, unicode.IsSpace) {
+				l.fields = append(l.fields, field)
+			}
+			if len(l.fields) > 0 && !yield(l) {
+				return
+			}
+		}
+	}
+}
+
+// parseNumber reads a number as C, Python, R or a spreadsheet writes it. One that is too large is infinite.
+func parseNumber(s string) (float64, bool) {
+	if rest, ok := strings.CutPrefix(s, "\u2212"); ok { // the typographer's minus
+		s = "-" + rest
+	}
+	v, err := strconv.ParseFloat(s, 64)
+	if err == nil || errors.Is(err, strconv.ErrRange) {
+		return v, !strings.Contains(s, "_")
+	}
+	switch s {
+	case "NA", "N/A", "n/a", "na", "#N/A", "<NA>", "NULL", "null", "None", "-nan":
+		return math.NaN(), true
+	case "TRUE", "True", "true":
+		return 1, true
+	case "FALSE", "False", "false":
+		return 0, true
+	}
+	return 0, false
+}
+
+// value reads text, which is a field or a part of it, as a number.
+func (l line) value(field int, text string) (float64, error) {
+	v, ok := parseNumber(text)
+	if !ok && strings.Contains(text, ",") {
+		return 0, l.errorf(field, "%.40q is not a number; this format needs a decimal point, and no commas", text)
+	} else if !ok {
+		return 0, l.errorf(field, "%.40q is not a number", text)
+	}
+	return v, nil
+}
+
+// integer reads text, which is a field or a part of it, as a whole number from least to most.
+func (l line) integer(field int, text, what string, least, most int) (int, error) {
+	n, err := strconv.Atoi(text)
+	if v, ok := parseNumber(text); err != nil && ok && v == math.Trunc(v) && math.Abs(v) < min(1<<53, math.MaxInt) {
+		n, err = int(v), nil // as from a table of floats
+	}
+	if err != nil {
+		return 0, l.errorf(field, "the %s %.40q is not a whole number", what, text)
+	}
+	if n < least || n > most {
+		return 0, l.errorf(field, "the %s %d is outside %d to %d", what, n, least, most)
+	}
+	return n, nil
+}

@@ -1,0 +1,74 @@
+package text
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+
+	"github.com/opcc/opcc/internal/datafile/array"
+)
+
+// Metadata is SystemDS's .mtd file.
+type Metadata struct {
+	DataType  string       `json:"data_type"`
+	ValueType string       `json:"value_type"`
+	Rows      int          `json:"rows"`
+	Cols      int          `json:"cols"`
+	Nonzeros  int          `json:"nnz"`
+	Format    string       `json:"format"`
+	Header    *bool        `json:"header,omitempty"`
+	Sep       string       `json:"sep,omitempty"`
+	IndSep    string       `json:"indSep,omitempty"`
+	Fill      *bool        `json:"fill,omitempty"`
+	Default   *json.Number `json:"default,omitempty"`
+	Sparse    bool         `json:"sparse,omitempty"` // zeros were written as empty cells
+	NAStrings []string     `json:"naStrings,omitempty"`
+}
+
+// ParseMetadata reads a .mtd file.
+func ParseMetadata(content string) (Metadata, error) {
+	m := Metadata{Format: "text"}
+	if err := json.Unmarshal([]byte(content), &m); err != nil {
+		return m, array.Invalid("its .mtd file is damaged: %w", err)
+	}
+	return m, nil
+}
+
+// Complete fills in the options that are not given.
+func (m Metadata) Complete(o Options) Options {
+	o.Rows, o.Cols, o.nonzeros = cmp.Or(o.Rows, max(m.Rows, 0)), cmp.Or(o.Cols, max(m.Cols, 0)), m.Nonzeros
+	o.Header, o.Sep, o.IndSep = cmp.Or(o.Header, m.Header), cmp.Or(o.Sep, m.Sep), cmp.Or(o.IndSep, m.IndSep)
+	o.NAStrings = append(m.NAStrings, o.NAStrings...)
+	fill := m.Default != nil || m.Sparse
+	if o.Default == nil && *cmp.Or(m.Fill, &fill) {
+		o.Default = new(float64)
+		if m.Default != nil {
+			*o.Default, _ = parseNumber(m.Default.String())
+		}
+	}
+	return o
+}
+
+// WriteMetadata writes the .mtd file for an array that is written in the named format.
+func WriteMetadata(w io.Writer, a array.Array, format string, o Options) error {
+	m := Metadata{DataType: "matrix", ValueType: "double", Format: format, Sep: o.Sep, IndSep: o.IndSep}
+	if format == "csv" {
+		m.Header, m.Sep = cmp.Or(o.Header, new(false)), cmp.Or(o.Sep, ",")
+	}
+	if len(a.Shape) == 0 && format == "text" {
+		m.DataType = "scalar"
+		switch a.DType() {
+		case array.Int64:
+			m.ValueType = "int"
+		case array.Bool:
+			m.ValueType = "boolean"
+		case array.Text:
+			m.ValueType = "string"
+		}
+	}
+	m.Rows, m.Cols = a.Shape.Matrix()
+	m.Nonzeros = countNonzeros(a)
+	e := json.NewEncoder(w)
+	e.SetIndent("", "    ")
+	return e.Encode(m)
+}

@@ -1,0 +1,206 @@
+package text
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/opcc/opcc/internal/datafile/array"
+)
+
+// printable is an array of numbers of any type, as text. A text is valid until the next.
+type printable interface {
+	nonzeros(row int) iter.Seq2[int, []byte]
+	countNonzeros() int
+	writeRows(w *bufio.Writer, sep rune)
+}
+
+func printableOf(a array.Array) (printable, error) {
+	switch cells := a.Cells.(type) {
+	case []float32:
+		return &printer[float32]{Array: a}, nil
+	case []float64:
+		return &printer[float64]{Array: a}, nil
+	case []int:
+		return &printer[int]{Array: a}, nil
+	case []bool:
+		if a.Cells = []int{0}; cells[0] {
+			a.Cells = []int{1}
+		}
+		return printableOf(a)
+	}
+	return nil, array.Unsupported("this format cannot hold a string")
+}
+
+type printer[T array.Number] struct {
+	array.Array
+	buffer [32]byte
+}
+
+// text returns the fewest digits that identify v, and infinities as both Java and Python read them.
+func (p *printer[T]) text(v T) []byte {
+	size, x := 64, float64(v)
+	switch any(T(0)).(type) {
+	case int:
+		return strconv.AppendInt(p.buffer[:0], int64(v), 10)
+	case float32:
+		size = 32
+	}
+	switch {
+	case math.IsInf(x, 1):
+		return []byte("Infinity")
+	case math.IsInf(x, -1):
+		return []byte("-Infinity")
+	case x == 0 && math.Signbit(x):
+		return []byte("-0.0")
+	case math.Abs(x) >= 1 && math.Abs(x) < 1e15:
+		return strconv.AppendFloat(p.buffer[:0], x, 'f', -1, size)
+	}
+	return strconv.AppendFloat(p.buffer[:0], x, 'g', -1, size)
+}
+
+func (p *printer[T]) nonzeros(row int) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for j, v := range array.Row[T](p.Array, row) {
+			if v != 0 && !yield(j, p.text(v)) {
+				return
+			}
+		}
+	}
+}
+
+func (p *printer[T]) countNonzeros() (n int) {
+	cells := p.Cells.([]T)
+	if p.Sparse() {
+		cells = cells[:p.Offsets[len(p.Offsets)-1]]
+	}
+	for _, v := range cells {
+		if v != 0 {
+			n++
+		}
+	}
+	return n
+}
+
+func (p *printer[T]) writeRows(w *bufio.Writer, sep rune) {
+	for row := range array.DenseRows[T](p.Array) {
+		for j, v := range row {
+			if j > 0 {
+				_, _ = w.WriteRune(sep) // Flush reports errors
+			}
+			_, _ = w.Write(p.text(v))
+		}
+		_ = w.WriteByte('\n')
+	}
+}
+
+func countNonzeros(a array.Array) int {
+	p, err := printableOf(a)
+	if err != nil {
+		return 0
+	}
+	return p.countNonzeros()
+}
+
+// WriteCSV writes the rows, under the names C1, C2 and so on if the options ask for a header.
+func WriteCSV(w io.Writer, a array.Array, o Options) error {
+	sep, err := separator(cmp.Or(o.Sep, ","))
+	if err = cmp.Or(err, a.CheckDense()); err != nil {
+		return err
+	}
+	p, err := printableOf(a)
+	if err != nil {
+		return writeTextCell(w, a.Cells.(string), sep)
+	}
+	out := bufio.NewWriter(w)
+	if _, cols := a.Shape.Matrix(); o.Header != nil && *o.Header && cols > 0 {
+		for j := 1; j < cols; j++ {
+			fmt.Fprintf(out, "C%d%c", j, sep)
+		}
+		fmt.Fprintf(out, "C%d\n", cols)
+	}
+	p.writeRows(out, sep)
+	return out.Flush()
+}
+
+// writeTextCell quotes a string, and marks it as text if a spreadsheet would take it for a formula.
+func writeTextCell(w io.Writer, s string, sep rune) error {
+	if _, isNumber := parseNumber(s); !isNumber && strings.IndexAny(s, "=+-@\t\r") == 0 {
+		s = "'" + s
+	}
+	out := csv.NewWriter(w)
+	out.Comma = sep
+	return out.WriteAll([][]string{{s}})
+}
+
+// WriteMarket writes the coordinate form of Matrix Market, which is the one that SystemDS reads.
+func WriteMarket(w io.Writer, a array.Array, _ Options) error {
+	p, err := printableOf(a)
+	if err != nil {
+		return err
+	}
+	rows, cols := a.Shape.Matrix()
+	return writeCoordinates(w, fmt.Sprintf("%s matrix coordinate real general\n%d %d %d\n", MarketBanner, rows, cols, p.countNonzeros()), p, rows)
+}
+
+// WriteIJV writes SystemDS's text format, in which a scalar is just its value.
+func WriteIJV(w io.Writer, a array.Array, _ Options) error {
+	p, err := printableOf(a)
+	if err != nil {
+		_, err := fmt.Fprintln(w, a.Cells)
+		return err
+	}
+	if len(a.Shape) == 0 {
+		return WriteCSV(w, a, Options{})
+	}
+	start := ""
+	if p.countNonzeros() == 0 {
+		start = "0 0 0\n"
+	}
+	rows, _ := a.Shape.Matrix()
+	return writeCoordinates(w, start, p, rows)
+}
+
+func writeCoordinates(w io.Writer, start string, p printable, rows int) error {
+	out := bufio.NewWriter(w)
+	fmt.Fprint(out, start)
+	for i := range rows {
+		for j, text := range p.nonzeros(i) {
+			fmt.Fprintf(out, "%d %d %s\n", i+1, j+1, text)
+		}
+	}
+	return out.Flush()
+}
+
+// WriteLibSVM writes the last column as the labels, and the others with indices from 1.
+func WriteLibSVM(w io.Writer, a array.Array, o Options) error {
+	p, err := printableOf(a)
+	if err != nil {
+		return err
+	}
+	rows, cols := a.Shape.Matrix()
+	if cols == 0 {
+		return array.Invalid("a libsvm file needs a last column of labels")
+	}
+	out := bufio.NewWriter(w)
+	var features []byte
+	for i := range rows {
+		label := "0"
+		features = features[:0]
+		for j, text := range p.nonzeros(i) {
+			if j == cols-1 {
+				label = string(text)
+			} else {
+				features = fmt.Appendf(features, "%s%d%s%s", cmp.Or(o.Sep, " "), j+1, cmp.Or(o.IndSep, ":"), text)
+			}
+		}
+		fmt.Fprintf(out, "%s%s\n", label, features)
+	}
+	return out.Flush()
+}
