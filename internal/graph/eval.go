@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -21,24 +22,25 @@ func Eval(op Op, args ...tensor.Tensor) (tensor.Tensor, bool) {
 	case op == Or:
 		return tensor.Scalar(x.Float64() != 0 || y.Float64() != 0), true
 	case op.IsPredicate() && elem == tensor.String:
-		return tensor.Scalar(compare(op, x.Text(), y.Text())), true
+		return tensor.Scalar(Compare(op, x.Text(), y.Text())), true
 	case op.IsPredicate() && elem == tensor.Int:
-		return tensor.Scalar(compare(op, x.Int(), y.Int())), true
+		return tensor.Scalar(Compare(op, x.Int(), y.Int())), true
 	case op.IsPredicate():
-		return tensor.Scalar(compare(op, x.Float64(), y.Float64())), true
+		return tensor.Scalar(Compare(op, x.Float64(), y.Float64())), true
 	case elem == tensor.String:
 		return tensor.Scalar(x.Text() + y.Text()), op == Add
 	case elem == tensor.Int:
-		v, ok := evalInts(op, x.Int(), y.Int())
+		v, ok := EvalInts(op, x.Int(), y.Int())
 		return tensor.Scalar(v), ok
 	default:
 		// For these operations, rounding to f64 and then to f32 equals rounding once.
-		v, ok := evalFloats(op, x.Float64(), y.Float64())
+		v, ok := EvalFloats(op, x.Float64(), y.Float64())
 		return tensor.Scalar(v).Convert(elem), ok
 	}
 }
 
-func compare[T cmp.Ordered](op Op, x, y T) bool {
+// Compare computes Equal, NotEqual, Less or LessEqual.
+func Compare[T cmp.Ordered](op Op, x, y T) bool {
 	switch op {
 	case Equal:
 		return x == y
@@ -50,7 +52,8 @@ func compare[T cmp.Ordered](op Op, x, y T) bool {
 	return x <= y
 }
 
-func evalFloats(op Op, x, y float64) (float64, bool) {
+// EvalFloats is [Eval] for arithmetic on floats. An op with one argument ignores y.
+func EvalFloats(op Op, x, y float64) (float64, bool) {
 	switch op {
 	case Add:
 		return x + y, true
@@ -80,56 +83,25 @@ func evalFloats(op Op, x, y float64) (float64, bool) {
 	return 0, false
 }
 
-func evalInts(op Op, x, y int) (int, bool) {
+// EvalInts is [Eval] for arithmetic on integers. An op with one argument ignores y.
+func EvalInts(op Op, x, y int) (int, bool) {
 	switch op {
 	case Add:
-		return addInts(x, y), true
+		return rt.AddInts(x, y), true
 	case Sub:
-		return subInts(x, y), true
+		return rt.SubInts(x, y), true
 	case Mul:
-		return mulInts(x, y), true
+		return rt.MulInts(x, y), true
 	case Quotient:
-		if y == 0 || y == -1 {
-			return subInts(0, x), y != 0
-		}
-		return x / y, true
+		return rt.DivInts(x, y), y != 0
 	case Min:
 		return min(x, y), true
 	case Max:
 		return max(x, y), true
 	case Neg:
-		return subInts(0, x), true
+		return rt.SubInts(0, x), true
 	case Abs:
-		return max(x, subInts(0, x)), true
+		return rt.AbsInt(x), true
 	}
 	return 0, false
-}
-
-func saturated(negative bool) int {
-	if negative {
-		return math.MinInt
-	}
-	return math.MaxInt
-}
-
-func addInts(x, y int) int {
-	if sum := x + y; (sum < x) == (y < 0) {
-		return sum
-	}
-	return saturated(y < 0)
-}
-
-func subInts(x, y int) int {
-	if difference := x - y; (difference > x) == (y < 0) {
-		return difference
-	}
-	return saturated(y > 0)
-}
-
-func mulInts(x, y int) int {
-	negative := (x < 0) != (y < 0)
-	if product := x * y; x == 0 || y == 0 || product/y == x && (product < 0) == negative {
-		return product
-	}
-	return saturated(negative)
 }

@@ -71,6 +71,9 @@ func (s *Shape) DirectLimit() int {
 	return int(sliceCycles / s.Cycles[0].Scale)
 }
 
+// ExtentOf returns the extent of the work on the operands in block.
+func (s *Shape) ExtentOf(block []uint64) int { return Truncate(s.Extent.of(block)) }
+
 // AmpleFuel is more than any call spends.
 const AmpleFuel = 1 << 62
 

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -13,7 +14,9 @@ const lineBytes = 64
 // Runner runs kernels for one call at a time, and keeps their memory for the next.
 type Runner struct {
 	Context context.Context // nil if the call cannot be cancelled
-	Threads int
+	Threads int             // GOMAXPROCS if less than 1
+	// Guard, unless it is nil, runs the work of each other goroutine, and returns its panic as an error.
+	Guard func(work func()) error
 	// Allocate returns so many bytes, of which it takes back old, or says why it cannot.
 	Allocate func(bytes float64, old []byte) ([]byte, error)
 
@@ -37,9 +40,13 @@ type worker struct {
 
 // Run runs a kernel on the operands in block, and leaves its scalar results there.
 func (r *Runner) Run(k *Kernel, block []uint64) error {
-	r.kernel, r.division = k, k.divide(block, r.Threads)
+	threads := r.Threads
+	if threads < 1 && k.Extent.of(block)*k.Cycles.of(block) > chunkCycles {
+		threads = runtime.GOMAXPROCS(0) // takes a lock, which small calls do without
+	}
+	r.kernel, r.division = k, k.divide(block, threads)
 	r.operands = append(r.operands[:0], block...)
-	workers := max(1, min(r.Threads, r.chunks))
+	workers := max(1, min(threads, r.chunks))
 	if err := r.prepare(workers); err != nil {
 		return err
 	}
@@ -58,9 +65,14 @@ func (r *Runner) Run(k *Kernel, block []uint64) error {
 func (r *Runner) prepare(workers int) error {
 	for len(r.workers) < workers {
 		w := &worker{runner: r}
+		work := func() { w.err = w.takeChunks() }
 		w.start = func() {
 			defer r.running.Done()
-			w.err = w.takeChunks()
+			if r.Guard == nil {
+				work()
+			} else if err := r.Guard(work); err != nil {
+				w.err = err
+			}
 		}
 		r.workers = append(r.workers, w)
 	}

@@ -1,0 +1,62 @@
+package execute
+
+import (
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/schedule"
+	"github.com/opcc/opcc/tensor"
+)
+
+func (m *Machine) assign(s *schedule.Assign) error {
+	dst, x, y := m.reg(s.Dst), s.Args[0], s.Args[len(s.Args)-1]
+	switch op := s.Node.Op; {
+	case op == graph.Select:
+		*dst = *m.reg(rt.Choose(m.bool(x), s.Args[1], y))
+	case op == graph.Convert:
+		m.convert(s.Dst, x)
+	case op.IsPredicate():
+		dst.setBool(m.holds(op, x, y))
+	case x.Elem == tensor.Int:
+		result, ok := graph.EvalInts(op, m.int(x), m.int(y))
+		if !ok {
+			return blame(s.Node, rt.Invalid(schedule.DivisionByZero))
+		}
+		dst.word = uint64(result)
+	case x.Elem == tensor.String:
+		head, tail := m.reg(x).text, m.reg(y).text
+		if err := m.work.Afford(float64(len(head)) + float64(len(tail))); err != nil {
+			return blame(s.Node, err)
+		}
+		dst.text = head + tail
+	default:
+		result, _ := graph.EvalFloats(op, m.float(x), m.float(y))
+		dst.setFloat(s.Dst.Elem, result)
+	}
+	return nil
+}
+
+func (m *Machine) convert(dst, x *schedule.Var) {
+	switch r := m.reg(dst); {
+	case dst.Elem == tensor.String || x.Elem == tensor.String:
+		converted := m.scalar(x).Convert(dst.Elem)
+		r.set(dst, &converted)
+	case dst.Elem == tensor.Int:
+		r.word = uint64(rt.Truncate(m.float(x)))
+	default:
+		r.setFloat(dst.Elem, m.float(x))
+	}
+}
+
+func (m *Machine) holds(op graph.Op, x, y *schedule.Var) bool {
+	switch {
+	case op == graph.And:
+		return m.bool(x) && m.bool(y)
+	case op == graph.Or:
+		return m.bool(x) || m.bool(y)
+	case x.Elem == tensor.Int:
+		return graph.Compare(op, m.int(x), m.int(y))
+	case x.Elem == tensor.String:
+		return graph.Compare(op, m.reg(x).text, m.reg(y).text)
+	}
+	return graph.Compare(op, m.float(x), m.float(y))
+}

@@ -1,0 +1,42 @@
+package rt
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Failure is an error with a status.
+type Failure struct {
+	status  string
+	message string
+}
+
+// Invalid returns the error for a fault in the arguments of a call.
+func Invalid(format string, args ...any) error {
+	return &Failure{"InvalidArguments", fmt.Sprintf(format, args...)}
+}
+
+// Overlapping returns the error for a result that shares memory with another operand.
+func Overlapping(result, other string) error {
+	return Invalid("%s overlaps %s: a result may be the very slice of an argument, but share no memory otherwise", result, other)
+}
+
+// Locate puts a place in the plan before the message of a failure.
+func Locate(place string, err error) error {
+	var f *Failure
+	if errors.As(err, &f) {
+		return &Failure{f.status, place + ": " + f.message}
+	}
+	return err
+}
+
+func (f *Failure) Error() string { return f.message }
+
+// Status names the kind of failure, such as "InvalidArguments" or "OutOfMemory".
+func (f *Failure) Status() string { return f.status }
+
+// Is reports whether the target has the same status.
+func (f *Failure) Is(target error) bool {
+	other, ok := target.(interface{ Status() string })
+	return ok && other.Status() == f.status
+}

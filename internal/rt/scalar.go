@@ -1,0 +1,78 @@
+package rt
+
+import (
+	"math"
+	"strconv"
+)
+
+// AddInts returns x + y, held to the range of int, so that a size never wraps.
+func AddInts(x, y int) int {
+	if sum := x + y; (sum < x) == (y < 0) {
+		return sum
+	}
+	return saturated(y < 0)
+}
+
+// SubInts returns x - y, held to the range of int.
+func SubInts(x, y int) int {
+	if difference := x - y; (difference > x) == (y < 0) {
+		return difference
+	}
+	return saturated(y > 0)
+}
+
+// MulInts returns x * y, held to the range of int.
+func MulInts(x, y int) int {
+	if uint(x|y) < 1<<(strconv.IntSize/2-1) {
+		return x * y
+	}
+	return mulLarge(x, y)
+}
+
+func mulLarge(x, y int) int {
+	negative := (x < 0) != (y < 0)
+	if product := x * y; x == 0 || y == 0 || product/y == x && (product < 0) == negative {
+		return product
+	}
+	return saturated(negative)
+}
+
+// DivInts returns x / y toward zero, held to the range of int; 0 if y is 0.
+func DivInts(x, y int) int {
+	switch y {
+	case 0:
+		return 0
+	case -1:
+		return SubInts(0, x)
+	}
+	return x / y
+}
+
+// AbsInt returns the magnitude of x, held to the range of int.
+func AbsInt(x int) int { return max(x, SubInts(0, x)) }
+
+func saturated(negative bool) int {
+	if negative {
+		return math.MinInt
+	}
+	return math.MaxInt
+}
+
+// Truncate is int(x), with the cases defined that Go leaves to the machine: NaN gives 0, and the rest saturate.
+func Truncate(x float64) int {
+	switch {
+	case math.IsNaN(x):
+		return 0
+	case x >= math.MaxInt || x <= math.MinInt:
+		return saturated(x < 0)
+	}
+	return int(x)
+}
+
+// Choose returns yes if the condition holds, else no.
+func Choose[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}

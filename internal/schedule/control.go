@@ -1,0 +1,138 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/graph"
+)
+
+// handover is a list of values that pass into or out of a block. Each matrix has a slot to itself.
+type handover struct {
+	vars  []*Var
+	slots []Slot
+}
+
+// hand prepares values to pass on, and ends the lives of the spent nodes. A matrix that is spent keeps its memory,
+// and any other is cloned.
+func (b *builder) hand(values, spent []*graph.Node) handover {
+	h := handover{b.readAll(values), slices.Repeat([]Slot{NoSlot}, len(values))}
+	for i, n := range values {
+		if !isMatrix(n) {
+			continue
+		}
+		h.slots[i] = b.slots[n.ID]
+		if !b.heldOnlyBy(spent, n) {
+			clone := &Clone{Node: n, Dst: b.like(n), Src: h.vars[i], Slot: b.freeSlot(n.Type)}
+			h.vars[i], h.slots[i] = clone.Dst, clone.Slot
+			b.emit(clone)
+		}
+		b.count(h.slots[i], +1) // no later value may have it too
+	}
+	b.release(spent)
+	for _, slot := range h.slots {
+		b.count(slot, -1)
+	}
+	return h
+}
+
+// move puts values into other variables and slots. It swaps slots, and copies no cells.
+func (b *builder) move(to, from handover) {
+	at := slices.Clone(from.slots)
+	move := &Move{}
+	for i, target := range to.slots {
+		if at[i] != target {
+			b.emit(&Swap{at[i], target})
+			if displaced := slices.Index(at, target); displaced >= 0 {
+				at[displaced] = at[i]
+			}
+			at[i] = target
+		}
+		if to.vars[i] != from.vars[i] {
+			move.Dsts, move.Srcs = append(move.Dsts, to.vars[i]), append(move.Srcs, from.vars[i])
+		}
+	}
+	if move.Dsts != nil {
+		b.emit(move)
+	}
+}
+
+// receive makes the values those of the nodes, some of which may be nil.
+func (b *builder) receive(nodes []*graph.Node, h handover) {
+	for i, n := range nodes {
+		if n != nil {
+			b.vars[n.ID] = h.vars[i]
+			b.hold(n, h.slots[i])
+		}
+	}
+}
+
+// fresh returns new variables for the nodes, in the given slots.
+func (b *builder) fresh(nodes []*graph.Node, slots []Slot) handover {
+	h := handover{slots: slots}
+	for _, n := range nodes {
+		h.vars = append(h.vars, b.like(n))
+	}
+	return h
+}
+
+// nested returns the statements that build emits.
+func (b *builder) nested(build func()) []Stmt {
+	outer := b.list
+	b.list = nil
+	build()
+	inner := b.list
+	b.list = outer
+	return inner
+}
+
+// branch schedules an If. Either branch may use up the matrices that die with it, and so update them in place.
+func (b *builder) branch(n *graph.Node, dying []*graph.Node) {
+	var given []*graph.Node
+	var before handover
+	for _, d := range dying {
+		if b.slots[d.ID] != NoSlot {
+			given = append(given, d)
+			before.vars, before.slots = append(before.vars, b.vars[d.ID]), append(before.slots, b.slots[d.ID])
+		}
+	}
+	s, then, otherwise := &If{Cond: b.read(n.Args[0])}, n.Blocks[0], n.Blocks[1]
+	var results handover
+	s.Then = b.nested(func() {
+		values := b.hand(then.Results, b.steps(then, given))
+		results = b.fresh(then.Results, values.slots)
+		b.move(results, values)
+	})
+	b.receive(given, before)
+	s.Else = b.nested(func() { b.move(results, b.hand(otherwise.Results, b.steps(otherwise, given))) })
+	s.Results = results.vars
+	b.emit(s)
+	b.receive(b.outputs(n), results)
+}
+
+// loop schedules a While or a For. Each carried matrix starts an iteration in the same slot.
+func (b *builder) loop(n *graph.Node, dying []*graph.Node) {
+	initial, params, _ := n.Carried()
+	body, inside := n.Blocks[0], b.neededInside(n)
+	spent := slices.DeleteFunc(slices.Clone(dying), func(d *graph.Node) bool { return slices.Contains(inside, d) })
+	like := params
+	if n.Op == graph.While { // its condition is carried too
+		initial, like = n.Args, slices.Concat(n.Args[:1], params)
+	} else {
+		b.define(body.Params[0])
+	}
+	start := b.hand(initial, spent)
+	state := b.fresh(like, start.slots)
+	if state.vars != nil {
+		b.emit(&Move{Dsts: state.vars, Srcs: start.vars, First: true})
+	}
+	first := len(like) - len(params)
+	carried := handover{state.vars[first:], state.slots[first:]}
+	b.receive(params, carried)
+	list := b.nested(func() { b.move(state, b.hand(body.Results, b.steps(body, params))) })
+	if n.Op == graph.While {
+		b.emit(&While{Node: n, Cond: state.vars[0], Body: list})
+	} else {
+		b.emit(&For{Node: n, Index: b.variable(body.Params[0]), Count: b.read(n.Args[0]), Body: list})
+	}
+	b.receive(b.outputs(n), carried)
+}

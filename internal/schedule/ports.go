@@ -1,0 +1,184 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+)
+
+// home is the result whose memory a kernel may write a matrix into.
+type home struct {
+	result *Var
+	proved bool // the matrix is known to have as many cells
+}
+
+// aliases finds the parameters that must be cloned if they are the very slice of a result.
+type aliases struct {
+	isParam map[*Var]bool
+	written []*Var           // the results that have been written so far
+	clashes map[[2]*Var]bool // a result, and a parameter that is read once that is being written
+}
+
+func (a *aliases) noteRead(v *Var) {
+	if v.Matrix && a.isParam[v] {
+		for _, result := range a.written {
+			a.clashes[[2]*Var{result, v}] = true
+		}
+	}
+}
+
+// declare makes the ports, and the statements that compute their sizes.
+func (b *builder) declare() {
+	f := b.Fused
+	b.aliases = aliases{isParam: map[*Var]bool{}, clashes: map[[2]*Var]bool{}}
+	for i, name := range f.Sizes {
+		b.Sizes = append(b.Sizes, b.define(f.Body.Params[i]))
+		b.Sizes[i].Name = name
+	}
+	for i, n := range f.Body.Params[len(f.Sizes):] {
+		d := &f.Params[i]
+		v := b.newVar(d.Name, d.Type.Elem, d.Matrix)
+		b.vars[n.ID], b.isParam[v] = v, true
+		if d.Matrix && !isMatrix(n) {
+			b.emit(&Load{Dst: b.define(n), Matrix: v})
+		}
+		b.Params = append(b.Params, Port{d, Value{Var: v}})
+	}
+	for i := range b.Params {
+		b.declareSizes(&b.Params[i])
+	}
+	b.Results = make([]Port, len(f.Results))
+	for i := range b.Results {
+		p := &b.Results[i]
+		if p.Decl = &f.Results[i]; p.IsBuffer() {
+			p.Var = b.newVar(p.Name, p.Type.Elem, true)
+			b.declareSizes(p)
+		}
+	}
+}
+
+func (b *builder) declareSizes(p *Port) {
+	b.hoist(p.Type.Rows.Node)
+	b.hoist(p.Type.Cols.Node)
+	p.Value = b.shaped(p.Var, p.Type)
+}
+
+// hoist computes a declared size before the body.
+func (b *builder) hoist(n *graph.Node) {
+	if n == nil || n.Op == graph.Const || b.vars[n.ID] != nil {
+		return
+	}
+	for _, a := range n.Args {
+		b.hoist(a)
+	}
+	b.Shapes = append(b.Shapes, b.assign(n))
+}
+
+// findHomes pairs each result with the matrix whose cells it is.
+func (b *builder) findHomes() {
+	b.homes = map[*graph.Node]home{}
+	for i, p := range slices.Backward(b.Results) { // of two equal results, the first is the home
+		n := b.Fused.Body.Results[i]
+		if n.Op == graph.Reshape {
+			n = n.Args[0]
+		}
+		if p.IsBuffer() {
+			b.homes[n] = home{p.Var, sameCells(n.Type, p.Type)}
+		}
+	}
+}
+
+func sameCells(a, b graph.Type) bool {
+	return a.Rows == b.Rows && a.Cols == b.Cols || a.Rows == b.Cols && a.Cols == b.Rows
+}
+
+// placeAtHome lets a kernel write into the caller's memory. Unless the sizes are proved, that depends on a test,
+// because the Check that compares them may come after the kernel.
+func (b *builder) placeAtHome(g *fused.Group, out fused.Operand, h home) *Var {
+	for _, in := range operandNodes(g, fused.MatrixIn) {
+		if !slices.Contains(out.MayReplace, in) {
+			b.clashes[[2]*Var{h.result, b.variable(in)}] = true
+		}
+	}
+	b.written = append(b.written, h.result)
+	if !h.proved {
+		return b.alloc(out.Node, h.result)
+	}
+	b.vars[out.Node.ID] = h.result
+	return h.result
+}
+
+// finish delivers the results that no kernel has.
+func (b *builder) finish() {
+	results := b.Fused.Body.Results
+	for i, n := range results {
+		if p := &b.Results[i]; !p.IsBuffer() {
+			p.Value = b.shaped(b.leave(n, p), n.Type)
+		}
+	}
+	for i, n := range results {
+		p := &b.Results[i]
+		switch {
+		case !p.IsBuffer() || b.variable(n) == p.Var:
+			continue
+		case isMatrix(n):
+			b.emit(&Copy{Dst: p.Var, Src: b.read(n)})
+		default:
+			b.emit(&Store{Matrix: p.Var, Src: b.read(n)})
+		}
+		b.written = append(b.written, p.Var)
+	}
+}
+
+// leave returns a variable from which the caller can read a scalar or an open result. Its memory is not the
+// caller's, so delivering one result cannot spoil another.
+func (b *builder) leave(n *graph.Node, p *Port) *Var {
+	src := b.read(n)
+	if !p.Matrix || isMatrix(n) && !b.isParam[src] {
+		return src
+	}
+	dst, slot := b.newVar(p.Name, p.Type.Elem, true), b.freeSlot(n.Type)
+	b.count(slot, +1)
+	if isMatrix(n) {
+		b.emit(&Clone{Node: n, Dst: dst, Src: src, Slot: slot})
+	} else {
+		b.emit(&Alloc{Node: n, Dst: b.shaped(dst, n.Type), Slot: slot})
+		b.emit(&Store{Matrix: dst, Src: src})
+	}
+	return dst
+}
+
+// separations returns the tests for overlap between ports, and adds the slots that they need.
+func (b *builder) separations() (list []Stmt) {
+	var buffers []*Var
+	for _, p := range b.Results {
+		if !p.IsBuffer() {
+			continue
+		}
+		for _, earlier := range buffers {
+			if earlier.Elem == p.Var.Elem {
+				list = append(list, &Separate{Result: p.Var, Other: earlier, Slot: NoSlot})
+			}
+		}
+		buffers = append(buffers, p.Var)
+	}
+	for _, p := range b.Params {
+		slot := NoSlot
+		for _, result := range buffers {
+			if !p.Matrix || p.Var.Elem != result.Elem {
+				continue
+			}
+			s := &Separate{Result: result, Other: p.Var, MayBeSame: true, Slot: NoSlot}
+			if b.clashes[[2]*Var{result, p.Var}] {
+				if slot == NoSlot {
+					slot = Slot(b.Slots)
+					b.Slots++
+				}
+				s.Slot = slot
+			}
+			list = append(list, s)
+		}
+	}
+	return list
+}

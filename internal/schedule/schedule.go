@@ -1,0 +1,188 @@
+// Package schedule turns a fused function into a small imperative program with its memory planned.
+// Package execute interprets that program and package codegen prints it, so neither decides anything.
+//
+// A variable holds a scalar, or refers to the cells of a matrix; sizes are variables of their own. The cells are
+// the caller's, a constant's, or those of a numbered slot in a workspace that is kept from one call to the next.
+package schedule
+
+import (
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Func is a scheduled function. To call it, set Sizes and Params, run Shapes, compare the shapes of the arguments
+// with the declared ones, set the results for which [Port.IsBuffer] holds, run Body, and read the other results.
+type Func struct {
+	Fused *fused.Func
+
+	Vars    []*Var // by ID
+	Sizes   []*Var // one for each size name
+	Params  []Port
+	Results []Port
+	Shapes  []*Assign // computes the declared sizes
+	Body    []Stmt
+	Slots   int // how many slots the statements use
+}
+
+// Var is a variable. Only a [Move] or a [Separate] sets one a second time.
+type Var struct {
+	ID     int
+	Name   string // from the plan, if it has one there; not unique
+	Elem   tensor.Type
+	Matrix bool
+	Const  *tensor.Tensor // its value from the start, or nil
+}
+
+// Value is a variable with its sizes, which are nil for a scalar.
+type Value struct {
+	Var, Rows, Cols *Var
+}
+
+// Port is a parameter or a result.
+type Port struct {
+	*graph.Decl
+	Value
+}
+
+// IsOpen reports whether a size of the result is known only at the end. Its cells are then left in a slot.
+func (p *Port) IsOpen() bool { return p.Open[0] || p.Open[1] }
+
+// IsBuffer reports whether the result is written into memory that the caller gives.
+func (p *Port) IsBuffer() bool { return p.Matrix && !p.IsOpen() }
+
+// Slot is the number of a piece of memory in the workspace.
+type Slot int
+
+// NoSlot is the slot of cells that are the caller's or a constant's.
+const NoSlot Slot = -1
+
+// DivisionByZero is the message of a Quotient that fails.
+const DivisionByZero = "integer division by zero"
+
+// Stmt is a pointer to one of the types below. Where one can fail, Node is the place to blame.
+type Stmt interface{ isStmt() }
+
+type (
+	// Assign sets Dst to the exact operation Node.Op on scalars. A Quotient by 0 fails.
+	Assign struct {
+		Node *graph.Node
+		Dst  *Var
+		Args []*Var
+	}
+
+	// Move reads all the sources and then sets all the destinations. It copies no cells.
+	Move struct {
+		Dsts, Srcs []*Var
+		First      bool // the destinations have had no value yet
+	}
+
+	// Load reads the one cell of a matrix.
+	Load struct{ Dst, Matrix *Var }
+
+	// Store writes the one cell of a matrix.
+	Store struct{ Matrix, Src *Var }
+
+	// Alloc makes Dst a matrix in a slot, or in the cells of Prefer if that is not nil and has just as many.
+	Alloc struct {
+		Node   *graph.Node
+		Dst    Value
+		Slot   Slot
+		Prefer *Var
+	}
+
+	// Clone makes Dst a copy of Src in a slot.
+	Clone struct {
+		Node     *graph.Node
+		Dst, Src *Var
+		Slot     Slot
+	}
+
+	// Copy copies cells between matrices of one size, which may be the same.
+	Copy struct{ Dst, Src *Var }
+
+	// Swap exchanges the memory of two slots. Variables go on referring to the cells that they did.
+	Swap struct{ A, B Slot }
+
+	// Separate fails if a result overlaps another port, unless MayBeSame and they are the very same slice.
+	// In that case Other, a parameter, is cloned into the slot if there is one.
+	Separate struct {
+		Result, Other *Var
+		MayBeSame     bool
+		Slot          Slot
+	}
+
+	// Check fails unless Holds. Node.Text is a format for the values.
+	Check struct {
+		Node   *graph.Node
+		Holds  *Var
+		Values []*Var
+	}
+
+	// Launch runs a kernel, with a variable for each of its operands. It sets those that are scalar results.
+	Launch struct {
+		Group    *fused.Group
+		Operands []*Var
+	}
+
+	// Call calls the library routine Node.Text, and puts each matrix that it gives into a slot.
+	Call struct {
+		Node    *graph.Node
+		Args    []Value
+		Results []Value // a zero Value where a result is not wanted
+		Slots   []Slot  // by result
+	}
+
+	// If runs one of two lists, each of which ends by setting the results.
+	If struct {
+		Cond       *Var
+		Results    []*Var
+		Then, Else []Stmt
+	}
+
+	// While runs the body, which sets Cond again, as long as Cond holds.
+	While struct {
+		Node *graph.Node
+		Cond *Var
+		Body []Stmt
+	}
+
+	// For runs the body for each Index from 0 up to Count-1.
+	For struct {
+		Node         *graph.Node
+		Index, Count *Var
+		Body         []Stmt
+	}
+)
+
+func (*Assign) isStmt()   {}
+func (*Move) isStmt()     {}
+func (*Load) isStmt()     {}
+func (*Store) isStmt()    {}
+func (*Alloc) isStmt()    {}
+func (*Clone) isStmt()    {}
+func (*Copy) isStmt()     {}
+func (*Swap) isStmt()     {}
+func (*Separate) isStmt() {}
+func (*Check) isStmt()    {}
+func (*Launch) isStmt()   {}
+func (*Call) isStmt()     {}
+func (*If) isStmt()       {}
+func (*While) isStmt()    {}
+func (*For) isStmt()      {}
+
+// Walk visits the statements in order, each before those inside it.
+func Walk(list []Stmt, visit func(Stmt)) {
+	for _, s := range list {
+		visit(s)
+		switch s := s.(type) {
+		case *If:
+			Walk(s.Then, visit)
+			Walk(s.Else, visit)
+		case *While:
+			Walk(s.Body, visit)
+		case *For:
+			Walk(s.Body, visit)
+		}
+	}
+}
