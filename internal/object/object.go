@@ -23,6 +23,9 @@ type Kernel struct {
 	PoolOffset int         // from the start of the code, a multiple of Align; unused if there is no pool
 	Lines      []Line      // by ascending offset
 	Listing    []Instr     // nil unless the back end was asked for it
+
+	BlockBytes int  // the size of the block, with all private memory
+	Private    bool // whether the code touches private memory other than when it yields
 }
 
 // Line says that the code from Offset to the next entry comes from one line of the plan.
@@ -35,6 +38,7 @@ type Line struct {
 // Instr is one instruction of a listing.
 type Instr struct {
 	Offset int
+	Label  string // the name by which branches go here, if any do
 	Text   string // in the syntax of Go's assembler
 	Line   int
 }

@@ -94,6 +94,7 @@ type Kernel struct {
 	Tables  [][]uint64 // constant arrays, as the bits of their elements
 	// BlockBytes is how much of the block the code uses. Spill slots go after it.
 	BlockBytes int
+	Private    bool // whether any of that is private memory
 }
 
 // Lanes returns the number of elements in a vector.
@@ -115,6 +116,6 @@ func (k *Kernel) NewLabel() Label {
 func (k *Kernel) Reserve(bytes int) Addr {
 	align := min(bytes, BlockAlign)
 	offset := (k.BlockBytes + align - 1) / align * align
-	k.BlockBytes = offset + bytes
+	k.BlockBytes, k.Private = offset+bytes, true
 	return Addr{Base: Block, Disp: int32(offset)}
 }

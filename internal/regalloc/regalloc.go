@@ -1,0 +1,109 @@
+// Package regalloc gives a kernel's values the registers of a machine.
+//
+// Control flow in the IR nests, so each value is live over one interval of the code, and intervals that never
+// outnumber the registers can always be given one each in a single scan. So one sweep first picks the values that
+// must live in memory instead, and the scan then cannot fail. No register is kept in reserve for either.
+package regalloc
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/vir"
+)
+
+// Machine describes the registers and the operand rules of a back end. The numbers that it gives its registers are
+// its own, but none is zero.
+type Machine struct {
+	Block vir.Reg // holds the address of the block
+	// Files lists the registers of each class, at most 32, the preferred first. Masks without a file of their own
+	// share the vectors'.
+	Files [classes][]vir.Reg
+
+	// Adapt may rewrite an instruction before allocation; what it leaves unread is dropped. For an instruction
+	// with no result it may ask for a spare vector register as Dst, which may be that of an operand read last here.
+	Adapt func(in *vir.Instr, isZero func(vir.Reg) bool) (spare bool)
+	// Tied returns the operand whose register the result must overwrite, or [Untied].
+	Tied func(in *vir.Instr) int
+	// Folds reports whether an operand may come straight from memory, in place of the given load or constant.
+	// It is nil if none ever does.
+	Folds func(in *vir.Instr, arg int, source vir.Op) bool
+}
+
+// Untied says that a result may go to any register, including that of an operand which is read for the last time.
+const Untied = -1
+
+const classes = vir.MaskClass + 1
+
+// Instr is an instruction over a machine's registers. It means what it does in the IR, except that:
+//
+//   - Load and Store also move a mask, if masks have a file of their own;
+//   - Poll spends its fuel and goes to Label if the fuel is then negative;
+//   - BranchNone with the Cond NotEqual goes to Label if some lane holds.
+type Instr struct {
+	vir.Instr
+	Folded Operand
+}
+
+// Operand stands in for Args[Arg], which is then absent: it is what Op would yield from Imm and the instruction's Mem.
+type Operand struct {
+	Op  vir.Op // Invalid if no operand is folded
+	Arg uint8
+	Imm int64
+}
+
+// Program is the body of a kernel. It begins with the block's address in [Machine.Block], and leaves at its end.
+type Program struct {
+	Code       []Instr
+	Labels     int  // the highest label
+	BlockBytes int  // the size of the block, with all private memory
+	Private    bool // whether private memory is touched other than to yield
+}
+
+// value is what is known of one virtual register.
+type value struct {
+	defs, uses int32
+	def        int32   // the index of the first definition
+	end        point   // where it is last live
+	nextEnding vir.Reg // another value with the same end
+	slot       int32   // its offset in the block, if it is spilled and stored
+	cost       float64 // of spilling it
+	file       vir.Class
+	index      uint8 // in the file, of the register that it has or last had
+	spilled    bool
+	remade     bool // its definition can be repeated wherever it is needed
+}
+
+type allocator struct {
+	*Machine
+	kernel vir.Kernel // a copy, which takes the new labels and private memory
+	code   []Instr
+	values []value   // by virtual register
+	ending []vir.Reg // by point, the first of the values that end there
+}
+
+// Allocate returns the kernel's code over the machine's registers. It leaves the kernel as it is.
+func Allocate(k *vir.Kernel, m *Machine) *Program {
+	a := &allocator{Machine: m, kernel: *k, values: make([]value, 0, len(k.Classes)+16)}
+	for _, class := range k.Classes {
+		a.newValue(class)
+	}
+	code := slices.Clone(k.Code)
+	a.adapt(code)
+	a.prune(code)
+	a.chainAccumulators(code)
+	a.tie(code)
+	a.foldLoads()
+	a.measure()
+	a.spill()
+	s := a.scan()
+	private := a.kernel.Private
+	return &Program{s.finish(), a.kernel.Labels, a.kernel.BlockBytes, private}
+}
+
+func (a *allocator) newValue(class vir.Class) vir.Reg {
+	if class == vir.MaskClass && a.Files[class] == nil {
+		class = vir.VecClass
+	}
+	a.values = append(a.values, value{file: class})
+	return vir.Reg(len(a.values) - 1)
+}
