@@ -50,6 +50,9 @@ func stored(x cell) cell {
 	return x
 }
 
+// anySign frees the sign of a zero, where an opcode does not say which products it forms.
+func anySign(x cell) cell { return x.from(cell{zero: unsigned}, x) }
+
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 func identical(a, b float64) bool {

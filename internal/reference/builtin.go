@@ -20,7 +20,8 @@ type builtin struct {
 var builtins = map[string]builtin{}
 
 func init() {
-	for _, b := range slices.Concat(cellOps, aggregateOps, cumulativeOps, productOps, reorgOps, generateOps, scalarOps) {
+	for _, b := range slices.Concat(cellOps, aggregateOps, cumulativeOps, productOps, reorgOps, generateOps, scalarOps,
+		imageOps, layerOps, quaternaryOps, orderOps, statsOps, distributionOps) {
 		for name := range strings.FieldsSeq(b.names) {
 			builtins[name] = b
 		}

@@ -22,18 +22,30 @@ func monotonic(f func(float64) float64) func(arithmetic, cell) cell {
 // wave lifts sin or cos, whose slope is at most 1.
 func wave(f func(float64) float64) func(arithmetic, cell) cell {
 	return func(a arithmetic, x cell) cell {
-		if x.err == 0 {
+		if x.isZero() {
 			return monotonic(f)(a, x)
 		}
-		return a.rounded(cell{v: f(x.v), err: x.err}, mathsULP)
+		return a.rounded(cell{v: f(x.v), err: x.err + reductionError(x.v)}, mathsULP)
 	}
+}
+
+// reductionError bounds the absolute error with which package math reduces a large angle.
+func reductionError(x float64) float64 {
+	if finite(x) && math.Abs(x) > 1<<20 {
+		return double.unit
+	}
+	return 0
 }
 
 func (a arithmetic) tan(x cell) cell {
 	if x.err > 0 && 2*x.err >= math.Abs(math.Cos(x.v)) { // a pole may be in range
 		return unknown(math.Tan(x.v))
 	}
-	return monotonic(math.Tan)(a, x)
+	r := monotonic(math.Tan)(a, x)
+	if finite(r.v) {
+		r.err += reductionError(x.v) * (1 + r.v*r.v)
+	}
+	return r
 }
 
 func (a arithmetic) log(x cell) cell  { return monotonic(log)(a, x) }

@@ -84,6 +84,7 @@ func TestCheck(t *testing.T) {
 		{"f32", "exp(x)", -90, []float64{8.19401e-40}, []float64{0}},
 		{"f64", "exp(x)", 709.7, []float64{1.6549840276802644e308}, []float64{inf}},
 		{"f64", "log(x)", 5e-324, []float64{-744.4400719213812}, []float64{-709.1}},
+		{"f64", "tan(x)", math.MaxFloat64, []float64{-0.004962015874444895}, []float64{-0.00496201587446}},
 		{"f32", "max(x, 0)", nan, []float64{nan}, []float64{0}},
 		{"f32", "-x", 0, []float64{negZero}, []float64{0}},
 		{"f32", "min(x, -x)", 0, []float64{negZero}, []float64{0}},
