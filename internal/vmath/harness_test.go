@@ -1,0 +1,112 @@
+package vmath_test
+
+import (
+	"flag"
+	"math"
+	"os"
+	"runtime"
+	"testing"
+	"unsafe"
+
+	"github.com/opcc/opcc/internal/portable"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/vir"
+)
+
+var long = flag.Bool("long", os.Getenv("OPCC_LONG") != "", "take dense samples, and try every f32")
+
+// emitter writes a function. One of a single argument ignores y.
+type emitter func(b *vir.Builder, x, y vir.Vec) vir.Vec
+
+// machine is a way to run the kernels of one target.
+type machine struct {
+	name   string
+	target *vir.Target
+	load   func(testing.TB, *vir.Kernel) (code func(block *uint64), blockBytes int)
+}
+
+func interpreter(target *vir.Target) machine {
+	return machine{target.Name, target, func(_ testing.TB, k *vir.Kernel) (func(*uint64), int) {
+		code := portable.Compile(k)
+		return code.Run, code.BlockBytes
+	}}
+}
+
+// The arguments of a test's kernel.
+const (
+	resultArg = iota
+	xArg
+	yArg
+	bytesArg
+	numArgs
+)
+
+// kernelOf applies a function to arrays, a bundle of so many vectors at a time.
+func kernelOf(emit emitter, target *vir.Target, elem vir.Elem, bundle int) *vir.Kernel {
+	b := vir.NewBuilder(target, elem, numArgs, 1)
+	b.For(vir.N(0), b.IntArg(bytesArg), vir.N(bundle*b.VectorBytes()), func(at vir.Int) {
+		place := func(arg, i int) vir.Addr { return b.At(b.IntArg(arg), at, vir.N(i*b.VectorBytes())) }
+		load := func(arg int) (v vir.Vec) {
+			for i := range bundle {
+				v = append(v, b.Load(place(arg, i), vir.Whole)...)
+			}
+			return v
+		}
+		result := emit(b, load(xArg), load(yArg))
+		for i := range bundle {
+			b.Store(place(resultArg, i), result.At(i), vir.Whole)
+		}
+	})
+	return b.Finish()
+}
+
+// wholeBundles is a number of elements that bundles of 1 to 4 vectors divide on every target.
+const wholeBundles = 12 * 16
+
+// compile returns a function over arrays whose length is a multiple of the bundle's.
+func compile[T rt.Float](t testing.TB, m machine, emit emitter, bundle int) func(result, x, y []T) {
+	code, blockBytes := m.load(t, kernelOf(emit, m.target, elemOf[T](), bundle))
+	block := make([]uint64, (blockBytes+2*vir.BlockAlign)/8)
+	block = block[-rt.Address(block)%vir.BlockAlign/8:]
+	return func(result, x, y []T) {
+		args := block[vir.ArgsOffset/8:]
+		args[resultArg], args[xArg], args[yArg] = rt.Address(result), rt.Address(x), rt.Address(y)
+		args[bytesArg] = uint64(len(x) * elemOf[T]().Size())
+		code(&block[0])
+		runtime.KeepAlive([][]T{result, x, y})
+	}
+}
+
+func elemOf[T rt.Float]() vir.Elem { return vir.Elem(unsafe.Sizeof(T(0)) / 8) }
+
+// point is the arguments of one call.
+type point struct{ x, y float64 }
+
+// evaluate returns a function's value at each point.
+func (m machine) evaluate(t testing.TB, emit emitter, elem vir.Elem, bundle int, points []point) []float64 {
+	if elem == vir.F32 {
+		return evaluateAs[float32](t, m, emit, bundle, points)
+	}
+	return evaluateAs[float64](t, m, emit, bundle, points)
+}
+
+func evaluateAs[T rt.Float](t testing.TB, m machine, emit emitter, bundle int, points []point) []float64 {
+	padded := (len(points)/wholeBundles + 1) * wholeBundles
+	result, x, y := make([]T, padded), make([]T, padded), make([]T, padded)
+	for i, p := range points {
+		x[i], y[i] = T(p.x), T(p.y)
+	}
+	compile[T](t, m, emit, bundle)(result, x, y)
+	values := make([]float64, len(points))
+	for i := range values {
+		values[i] = float64(result[i])
+	}
+	return values
+}
+
+func rounded(elem vir.Elem, x float64) float64 { return elem.ValueOf(elem.BitsOf(x)) }
+
+// same reports whether two results are both NaN or have equal bits.
+func same(a, b float64) bool {
+	return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
+}
