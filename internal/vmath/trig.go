@@ -18,7 +18,7 @@ func Sin(b *vir.Builder, x vir.Vec) vir.Vec {
 // Cos returns the cosine of x.
 func Cos(b *vir.Builder, x vir.Vec) vir.Vec {
 	// At the crest the polynomial gives 1 or the element below. Tiny arguments move to one at which it gives 1.
-	a := atLeast(b, b.Abs(x), pick(b, 0x1p-13, 0x1p-27))
+	a := atLeast(b, b.Abs(x), pick(b, 0x1p-13, 0x1p-28))
 	r, t := reduceAngle(b, a, a, grid{step: 1, phase: 0.5})
 	return b.Xor(oddSeries(b, r, b.Mul(r, r), sinPoly), oddSign(b, t))
 }
