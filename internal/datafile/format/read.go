@@ -140,14 +140,15 @@ func (f *File) Read(key string) (array.Array, error) {
 
 func (f *File) checkSize(info array.Info) error {
 	rows, cols := array.Shape(info.Shape).Matrix()
-	if f.labelled {
-		cols = f.entries[0].Shape[1] + 1
+	wantCols := f.options.Cols
+	if f.labelled && info.Key != "" {
+		cols, wantCols = f.entries[0].Shape[1], wantCols-1
 	}
 	if f.options.Rows > 0 && f.options.Rows != rows {
 		return array.Invalid("it has %d rows, not the %d that rows= or the .mtd file gives", rows, f.options.Rows)
 	}
-	if f.options.Cols > 0 && f.options.Cols != cols {
-		return array.Invalid("it has %d columns, not the %d that cols= or the .mtd file gives", cols, f.options.Cols)
+	if f.options.Cols > 0 && wantCols != cols {
+		return array.Invalid("it has %d columns, not the %d that cols= or the .mtd file gives", cols, wantCols)
 	}
 	return nil
 }

@@ -15,12 +15,13 @@ import (
 // table is a CSV file, as far as it has been read.
 type table struct {
 	Options
-	sep        rune
-	records    *csv.Reader
-	limit      array.Limit
-	start, end int // the columns that hold the matrix
-	cells      []float64
-	marks      decimalMarks
+	sep          rune
+	records      *csv.Reader
+	limit        array.Limit
+	start, end   int // the columns that hold the matrix
+	cells        []float64
+	commentCells int // in the comment above the table
+	marks        decimalMarks
 }
 
 // ParseCSV reads a table of numbers. docs/files.md lists what it accepts.
@@ -38,6 +39,9 @@ func ParseCSV(content string, o Options, limit array.Limit) ([]array.Entry, erro
 			break
 		}
 		head = append(head, l)
+	}
+	if len(head) == 0 && o.Cols == 0 {
+		return nil, array.Invalid(emptyFile)
 	}
 	first, err := t.findMatrix(head)
 	if err != nil {
@@ -59,6 +63,9 @@ func (t *table) open(content string) (err error) {
 	if t.sep == ' ' {
 		content = strings.ReplaceAll(content, "\t", " ")
 	}
+	if strings.Contains(content, "#") {
+		content = t.blankComments(content)
+	}
 	if strings.Contains(content, `"`) {
 		content = trimAroundQuotes(content, t.sep)
 	}
@@ -69,9 +76,29 @@ func (t *table) open(content string) (err error) {
 		}
 	}
 	t.records = csv.NewReader(strings.NewReader(content))
-	t.records.Comma, t.records.Comment, t.records.FieldsPerRecord = t.sep, '#', -1
+	t.records.Comma, t.records.FieldsPerRecord = t.sep, -1
 	t.records.TrimLeadingSpace = t.sep == ' '
 	return nil
+}
+
+// isComment tells a comment from a row that starts with a spreadsheet's #N/A or #DIV/0!.
+func isComment(l string) bool { return strings.HasPrefix(l, "# ") || strings.TrimSpace(l) == "#" }
+
+// blankComments empties the comment lines, and notes the last one above the table: NumPy puts the header there.
+func (t *table) blankComments(content string) string {
+	var b strings.Builder
+	above := true
+	for l := range strings.Lines(content) {
+		if !isComment(l) {
+			above = false
+			b.WriteString(l)
+			continue
+		}
+		if b.WriteByte('\n'); above {
+			t.commentCells = strings.Count(strings.TrimSpace(l[1:]), string(t.sep)) + 1
+		}
+	}
+	return b.String()
 }
 
 // next returns the next record that is not empty, with its cells trimmed, or one without fields at the end.
@@ -125,7 +152,7 @@ func (t *table) readRow(l line) error {
 		if width <= t.end {
 			width = len(l.fields)
 		}
-		return l.errorf(min(width, t.end), "this row has %d cells, but the table has %d columns%s", width, t.end, t.commaHint())
+		return l.errorf(min(width, t.end), "the table has %d columns, but this row has %d%s", t.end, width, t.commaHint())
 	}
 	for i := t.start; i < t.end; i++ {
 		v, err := t.cell(l, i)
@@ -158,7 +185,7 @@ func (t *table) cell(l line, i int) (float64, error) {
 	if !ok && t.Decimal == "" && isGrouped(text) {
 		return 0, l.errorf(i, `%.40q seems to group thousands; pass decimal="." or decimal="," to say which mark is the decimal one`, text)
 	} else if !ok {
-		return 0, l.errorf(i, "%.40q is not a number", text)
+		return 0, l.errorf(i, "%.40q is not a number; every cell below the header must be a number or NA", text)
 	}
 	if t.Decimal == "" {
 		return v, t.marks.note(l, i)

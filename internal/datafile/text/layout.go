@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,9 +43,15 @@ func (t *table) isText(cell string) bool {
 	return cell != "" && !isNumber && !isGrouped(cell) && !slices.Contains(t.NAStrings, cell)
 }
 
-// isName reports whether a cell is text that cannot be a mistyped number, as 1.2.3, 5% and 2x can.
+// isWords reports whether a cell is text with letters, other than a spreadsheet's error such as #DIV/0!.
+func (t *table) isWords(cell string) bool {
+	isError := strings.HasPrefix(cell, "#") && strings.ContainsAny(cell, "!?")
+	return t.isText(cell) && strings.ContainsFunc(cell, unicode.IsLetter) && !isError
+}
+
+// isName reports whether a cell is words that cannot be a mistyped number, as 2x and "5 kg" can.
 func (t *table) isName(cell string) bool {
-	return t.isText(cell) && strings.ContainsFunc(cell, unicode.IsLetter) && (!startsLikeNumber(cell) || strings.Count(cell, " ") > 1)
+	return cell == "#" || t.isWords(cell) && (!startsLikeNumber(cell) || strings.Count(cell, " ") > 1)
 }
 
 // isHeader reports whether a line holds names alone.
@@ -52,10 +59,18 @@ func (t *table) isHeader(l line) bool {
 	return l.filled() > 0 && !slices.ContainsFunc(l.fields, func(cell string) bool { return cell != "" && !t.isName(cell) })
 }
 
-// isTitle reports whether a line above the table is too short to be a row of it, and holds words.
-func (t *table) isTitle(l, row line) bool {
-	return l.filled() < row.filled() && (l.filled() == 1 || l.width() < row.width()) &&
-		slices.ContainsFunc(l.fields, func(cell string) bool { return t.isText(cell) && strings.ContainsFunc(cell, unicode.IsLetter) })
+// isTitle reports whether the first of some lines is a title: it has words, and stands above a header or is
+// too short to be like the typical row. An empty line above a header counts too.
+func (t *table) isTitle(lines []line, row line) bool {
+	l, hasWords := lines[0], slices.ContainsFunc(lines[0].fields, t.isWords)
+	i := 1 + slices.IndexFunc(lines[1:], func(l line) bool { return l.filled() > 0 })
+	if below := lines[i]; i > 0 && t.isHeader(below) && below.width() >= row.width() {
+		return l.filled() == 0 || hasWords && (!t.isHeader(l) || l.width() != row.width() || below.number > l.number+1)
+	}
+	if t.sep == ' ' {
+		return hasWords && l.filled() != row.filled()
+	}
+	return hasWords && l.filled() < row.filled() && (l.filled() == 1 || l.width() < row.width())
 }
 
 // findMatrix returns the first line of the matrix among the first lines of the file, and sets its columns.
@@ -64,33 +79,51 @@ func (t *table) findMatrix(head []line) (first int, err error) {
 		return 0, nil
 	}
 	row := slices.MaxFunc(head[len(head)/2:], func(a, b line) int { return a.filled() - b.filled() })
-	var header *line
-	for ; first < len(head); first++ {
-		l := &head[first]
-		if t.isTitle(*l, row) || l.filled() == 0 && len(l.fields) < len(row.fields) && first+1 < len(head) && t.isHeader(head[first+1]) {
-			continue
-		}
-		if !t.namesColumns(*l, head[first+1:], header == nil) {
-			break
-		}
-		header = l
+	for first < len(head) && t.isTitle(head[first:], row) {
+		first++
 	}
-	if header == nil && first < len(head) {
-		err = t.checkNoHeader(head, first)
+	if first == len(head) {
+		return 0, head[0].errorf(0, "there is no table in the first %d lines", headLines)
+	}
+	if first > 0 && !t.isHeader(head[first]) {
+		err = t.checkTitle(head[first-1], head[first])
+	}
+	if !t.namesColumns(head[first], head[first+1:]) {
+		t.findColumns(nil, head[first:])
+		return first, cmp.Or(err, t.checkNoHeader(head, first))
+	}
+	header := &head[first]
+	first++
+	if t.Header == nil && first+1 < len(head) && head[first].filled() > 1 && t.isHeader(head[first]) &&
+		!slices.ContainsFunc(head[first+1].fields, t.isText) {
+		first++ // a row of units
 	}
 	t.findColumns(header, head[first:])
 	return first, err
 }
 
-// namesColumns reports whether a line that is no title is a header. A row of units may follow the names.
-func (t *table) namesColumns(l line, below []line, isFirst bool) bool {
+// checkTitle refuses a title that may as well be a header with too few names for the row below it.
+func (t *table) checkTitle(title, row line) error {
+	if row.number > title.number+1 || slices.ContainsFunc(row.fields, t.isText) {
+		return nil
+	}
+	if t.Header != nil && *t.Header || t.Header == nil && title.filled() > 1 && t.sep != ' ' {
+		return row.errorf(0, "this row has %d cells, but the line above names %d; if that is a title, put an empty line below it%s",
+			row.width(), title.filled(), t.commaHint())
+	}
+	return nil
+}
+
+// namesColumns reports whether the first line after any title is a header.
+func (t *table) namesColumns(l line, below []line) bool {
 	switch {
 	case t.Header != nil:
-		return *t.Header && isFirst
-	case isFirst && len(l.fields) > 1 && l.fields[0] == "" && counts(l.fields[1:]):
+		inComment := t.commentCells == l.filled() && !slices.ContainsFunc(l.fields, t.isText)
+		return *t.Header && !inComment
+	case len(l.fields) > 1 && l.fields[0] == "" && counts(l.fields[1:]):
 		return len(below) > 0 && below[0].fields[0] == "0"
 	}
-	return t.isHeader(l) && (isFirst || l.filled() > 1 && len(below) > 0 && !slices.ContainsFunc(below[0].fields, t.isText))
+	return t.isHeader(l)
 }
 
 // checkNoHeader refuses a first row that may as well be a header, and cells that may be halves of numbers.

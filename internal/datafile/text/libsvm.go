@@ -27,6 +27,9 @@ func ParseLibSVM(content string, o Options, limit array.Limit) ([]array.Entry, e
 		}
 		labels = append(labels, label)
 	}
+	if len(labels) == 0 && o.Cols == 0 {
+		return nil, array.Invalid(emptyFile)
+	}
 	if !slices.Contains(cells.Cols, 0) {
 		for k := range cells.Cols {
 			cells.Cols[k]--

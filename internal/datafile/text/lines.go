@@ -15,6 +15,8 @@ import (
 	"github.com/opcc/opcc/internal/datafile/array"
 )
 
+const emptyFile = "the file is empty"
+
 // Decode returns a file as text whose lines end in "\n". A byte order mark tells UTF-16 from UTF-8.
 func Decode(data []byte) (string, error) {
 	data, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), data)

@@ -16,14 +16,14 @@ func separator(sep string) (rune, error) {
 		return '\t', nil
 	}
 	r, size := utf8.DecodeRuneInString(sep)
-	if size != len(sep) || r == utf8.RuneError || strings.ContainsRune("\"#\r\n\x00.+-"+digits, r) {
+	if size != len(sep) || r == utf8.RuneError || strings.ContainsRune("\"\r\n\x00.+-"+digits, r) {
 		return 0, array.Invalid("sep= must be one character that is no part of a number, not %q", sep)
 	}
 	return r, nil
 }
 
 // guessSeparator returns the candidate that most lines of numbers have. A comma loses a tie, since it may be a decimal
-// mark, and spaces count only where nothing else does.
+// mark, and spaces count only where nothing else does, or mixed with tabs.
 func guessSeparator(content, decimal string) string {
 	numeric, all := sampleLines(content)
 	if len(numeric) == 0 {
@@ -37,7 +37,7 @@ func guessSeparator(content, decimal string) string {
 				count++
 			}
 		}
-		if count > most && sep != decimal && (sep != " " || most == 0) {
+		if count > most && sep != decimal && (sep != " " || best == "" || best == "\t") {
 			best, most = sep, count
 		}
 	}
@@ -52,8 +52,11 @@ func guessSeparator(content, decimal string) string {
 
 // separates reports whether sep stands between cells in a line. A tab beside another separator is only padding.
 func separates(sep, l string) bool {
-	if sep == "\t" {
-		l = strings.NewReplacer(",\t", ",", "\t,", ",").Replace(l)
+	switch sep {
+	case " ":
+		return strings.ContainsAny(l, " \t")
+	case "\t":
+		l = strings.ReplaceAll(strings.ReplaceAll(l, ",\t", ","), "\t,", ",")
 	}
 	return strings.Contains(l, sep)
 }
@@ -61,7 +64,7 @@ func separates(sep, l string) bool {
 // sampleLines returns the first lines, trimmed and with nothing between their quotes, and those that start like a number.
 func sampleLines(content string) (numeric, all []string) {
 	for l := range strings.Lines(content) {
-		if l = strings.TrimSpace(l); l == "" || l[0] == '#' {
+		if l = strings.TrimSpace(l); l == "" || isComment(l) {
 			continue
 		}
 		var outside strings.Builder

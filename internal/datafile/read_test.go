@@ -1,0 +1,194 @@
+package datafile_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/internal/datafile"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+func sample(t testing.TB, name string) string {
+	data, err := os.ReadFile(filepath.Join(samples, name))
+	require.NoError(t, err)
+	return string(data)
+}
+
+func littleEndian(v any) string {
+	b, err := binary.Append(nil, binary.LittleEndian, v)
+	if err != nil {
+		panic(err)
+	}
+	return string(b)
+}
+
+func npy(descr, shape, cells string) string {
+	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': %s, }\n", descr, shape)
+	return "\x93NUMPY\x01\x00" + littleEndian(uint16(len(header))) + header + cells
+}
+
+func safetensors(header, cells string) string {
+	return littleEndian(uint64(len(header))) + header + cells
+}
+
+// zipped stores the given names and contents, in turn.
+func zipped(t testing.TB, files ...string) string {
+	var b bytes.Buffer
+	z := zip.NewWriter(&b)
+	for i := 0; i < len(files); i += 2 {
+		w, err := z.CreateHeader(&zip.FileHeader{Name: files[i]})
+		require.NoError(t, err)
+		_, err = io.WriteString(w, files[i+1])
+		require.NoError(t, err)
+	}
+	require.NoError(t, z.Close())
+	return b.String()
+}
+
+// torchView returns a PyTorch file with one view of a storage of float32.
+func torchView(t testing.TB, cells []float32, offset int64, shape, strides []int64) string {
+	tuple := func(sizes []int64) string {
+		text := "("
+		for _, n := range sizes {
+			text += fmt.Sprintf("I%d\n", n)
+		}
+		return text + "t"
+	}
+	pickle := fmt.Sprintf("ctorch._utils\n_rebuild_tensor\n((Vstorage\nctorch\nFloatStorage\nV0\ntQI%d\n%s%stR.", offset, tuple(shape), tuple(strides))
+	return zipped(t, "a/data.pkl", pickle, "a/data/0", littleEndian(cells))
+}
+
+func TestOrdinaryOddities(t *testing.T) {
+	six := []float32{0, 1, 2, 3, 4, 5}
+	for _, c := range [][3]string{
+		{"transposed.pt", torchView(t, six, 0, []int64{3, 2}, []int64{1, 3}), "[3 2] [0 3 1 4 2 5]"},
+		{"python2.npy", npy("<f4", "(3L,)", littleEndian(six[:3])), "[3] [0 1 2]"},
+		{"halves.npy", npy("<f2", "(4,)", littleEndian([]uint16{1, 0xfc00, 0x7e00, 0x7bff})), "[4] [5.960464477539063e-08 -Inf NaN 65504]"},
+		{"unaligned.safetensors", safetensors(`{"a":{"dtype":"F32","shape":[1],"data_offsets":[1,5]}}`, "x"+littleEndian(six[5])), "[1] [5]"},
+		{"no extension", npy("|i1", "()", "\xff"), "[] [-1]"},
+		{"CAPITALS.NPY", npy("|b1", "(2,)", "\x00\x02"), "[2] [0 1]"},
+		{"python2.pkl", "cnumpy.core.multiarray\n_reconstruct\n)R(I1\n(I2\ntcnumpy\ndtype\n(S'u1'\ntRI00\nS'\\xff\\n'\ntb.", "[2] [255 10]"},
+	} {
+		require.Equal(t, c[2], describe(datafile.Read(c[0], inMemory(c[0], c[1]))), c[0])
+	}
+}
+
+func TestKeys(t *testing.T) {
+	read := func(name, key string) string {
+		return describe(datafile.Read(name, datafile.Options{FS: os.DirFS(samples), Key: key}))
+	}
+	require.Contains(t, read("torch_state_dict.pt", "fc1.wieght"), `no array has the key "fc1.wieght"; the nearest are "fc1.weight", `)
+	require.Contains(t, read("torch_checkpoint.pt", "fc2.bias"), `the nearest are "model.fc2.bias", `)
+	require.Contains(t, read("npz_stored.npz", ""), `it holds 3 arrays; pick one by its key, such as "x", "y", "fc.weight"`)
+	require.Contains(t, read("npy_f4.npy", "x"), "which has no name")
+	require.Equal(t, "[] [0.75]", read("pickle_numpy_protocol2.pkl", "scalar"))
+
+	for spec, want := range map[string][2]string{"m.pt:a:b": {"m.pt", "a:b"}, "a:b/m.npy": {"a:b/m.npy", ""}, `C:\m.npz:x`: {`C:\m.npz`, "x"}} {
+		path, key := datafile.SplitKey(spec)
+		require.Equal(t, want, [2]string{path, key})
+	}
+}
+
+func TestOneDimensionIsAColumnOrARow(t *testing.T) {
+	a, err := datafile.Read(filepath.Join(samples, "npy_1d.npy"), datafile.Options{})
+	require.NoError(t, err)
+	require.Equal(t, tensor.Of(a.Tensor.Float64s(), 4, 1), a.Tensor)
+	require.Equal(t, tensor.Of(a.Tensor.Float64s(), 1, 4), a.Row())
+}
+
+// allocated returns the bytes that f allocates.
+func allocated(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func TestAViewOfALargeStorageTakesMemoryForItselfAlone(t *testing.T) {
+	const side = 1024
+	cells := make([]float32, side*side)
+	for i := range cells {
+		cells[i] = float32(i)
+	}
+	o := inMemory("a.pt", torchView(t, cells, 7, []int64{3, side}, []int64{2, side}))
+	var a datafile.Array
+	var err error
+	require.Less(t, allocated(func() { a, err = datafile.Read("a.pt", o) }), uint64(400<<10))
+	require.NoError(t, err)
+	for k, v := range a.Tensor.Float32s() {
+		require.Equal(t, float32(7+k/side*2+k%side*side), v)
+	}
+}
+
+func TestBadFilesAreRefusedBeforeAnyLargeAllocation(t *testing.T) {
+	four := make([]float32, 4)
+	for _, c := range []struct {
+		name, content string
+		code          status.Status
+		cause         string
+	}{
+		{"a.npy", npy("<f8", "(10000, 10000)", "12345678"), status.InvalidArguments, "does not fit in the 8 bytes"},
+		{"a.npy", npy("<f8", "(2000000000, 2000000000, 2000000000)", ""), status.OutOfMemory, "too large"},
+		{"a.npy", npy("<f8", "(-1,)", ""), status.InvalidArguments, "negative size"},
+		{"a.npy", npy("<c8", "(1,)", "12345678"), status.Unimplemented, "its type is complex64"},
+		{"a.pt", torchView(t, four, 3, []int64{2}, []int64{1}), status.InvalidArguments, "reaches outside"},
+		{"a.pt", torchView(t, four, -1, []int64{2}, []int64{1}), status.InvalidArguments, "offset -1"},
+		{"a.pt", torchView(t, four, 0, []int64{3}, []int64{1<<31 - 1}), status.InvalidArguments, "reaches outside"},
+		{"a.pt", torchView(t, four, 3, []int64{2}, []int64{-1}), status.InvalidArguments, "strides (-1,)"},
+		{"a.pt", torchView(t, four, 0, []int64{15000, 15000}, []int64{0, 0}), status.OutOfMemory, "for 1 stored values"},
+		{"a.pt", strings.Replace(torchView(t, []float32{1}, 0, nil, nil), littleEndian(float32(1)), "oops", 1), status.InvalidArguments, "checksum"},
+		{"a.pt", "version https://git-lfs.github.com/spec/v1\n", status.InvalidArguments, "Git LFS pointer"},
+		{"a.pkl", "N" + strings.Repeat("\x85", 1000) + ".", status.OutOfMemory, "nested deeper"},
+		{"a.pkl", "N" + strings.Repeat("2\x86", 100) + ".", status.OutOfMemory, "refer to each other too often"},
+		{"a.safetensors", safetensors(`{"a":{"dtype":"F32","shape":[2],"data_offsets":[0,8]}}`, "1234"), status.InvalidArguments, "outside its 4 bytes"},
+		{"a.safetensors", safetensors(`{"a":{"dtype":"F32","shape":[2],"data_offsets":[0,4]}}`, "1234"), status.InvalidArguments, "does not take 4 bytes"},
+		{"a.mtx", coordinates + "2000000000 1 0\n", status.OutOfMemory, "for 0 stored values"},
+		{"a.mtx", "%%MatrixMarket matrix array real general\n10000 10000\n1\n", status.InvalidArguments, "cut short"},
+		{"a.npz", zipped(t, "format.npy", npy("|S3", "()", "csr"), "shape.npy", npy("|u1", "(2,)", "\x02\x02"), "data.npy", npy("|u1", "(1,)", "\x01"),
+			"indices.npy", npy("|u1", "(1,)", "\x00"), "indptr.npy", npy("|u1", "(3,)", "\x00\x01\x00")), status.InvalidArguments, "offsets"},
+		{"a.xyz", "1", status.InvalidArguments, "names no format"},
+	} {
+		var err error
+		require.Less(t, allocated(func() { _, err = datafile.Read(c.name, inMemory(c.name, c.content)) }), uint64(32<<20), c.cause)
+		require.ErrorIs(t, err, c.code, c.cause)
+		require.ErrorContains(t, err, c.name+": ")
+		require.ErrorContains(t, err, c.cause)
+	}
+}
+
+func TestMemoryLimit(t *testing.T) {
+	for _, name := range []string{"npy_f8.npy", "torch_tensor.pt", "mm_general.mtx", "more/scipy_csr.npz"} {
+		_, err := datafile.Read(name, datafile.Options{FS: os.DirFS(samples), MaxBytes: 50})
+		require.ErrorIs(t, err, status.OutOfMemory, name)
+	}
+}
+
+func TestAFileCutAnywhereIsRefused(t *testing.T) {
+	for _, name := range []string{"npy_f4.npy", "npz_compressed.npz", "dtypes.safetensors", "torch_tensor.pt", "torch_legacy_views.pt", "pickle_numpy_protocol0.pkl", "pickle_numpy_protocol5.pkl"} {
+		content := sample(t, name)
+		for n := range len(content) {
+			_, err := datafile.Open(name, inMemory(name, content[:n]))
+			require.ErrorIs(t, err, status.InvalidArguments, "%s at %d", name, n)
+		}
+	}
+}
+
+func TestPickleListingFindsThePickles(t *testing.T) {
+	for name, pickles := range map[string]int{"torch_tensor.pt": 1, "torch_legacy_views.pt": 5, "pickle_plain_protocol0.pkl": 1} {
+		var listing strings.Builder
+		require.NoError(t, datafile.WritePickleListing(&listing, filepath.Join(samples, name), datafile.Options{}))
+		require.Equal(t, pickles, strings.Count(listing.String(), "  STOP\n"), name)
+	}
+}

@@ -1,0 +1,94 @@
+package datafile_test
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/internal/datafile"
+	"github.com/opcc/opcc/tensor"
+)
+
+func TestWhatIsWrittenIsReadBack(t *testing.T) {
+	for _, extension := range []string{"npy", "npz", "safetensors", "csv", "tsv", "mtx", "svm", "ijv"} {
+		for _, want := range []tensor.Tensor{
+			tensor.Of([]float64{0.1, 0, math.Inf(-1), 5e-324, math.NaN(), 1e300}, 2, 3),
+			tensor.Of([]float32{0.5, -2, 0}, 3, 1),
+			tensor.Of([]int{0, 1, -7, 1 << 30}, 2, 2),
+			tensor.Of([]float64{0, 0}, 1, 2),
+			tensor.Of([]float64{}, 0, 3),
+			tensor.CSR([]int{0, 2, 2, 3}, []int{0, 2, 1}, []float64{1, 2, 3}, 3, 4),
+		} {
+			path := filepath.Join(t.TempDir(), "a."+extension)
+			require.NoError(t, datafile.Write(path, datafile.Options{Metadata: true}, datafile.Array{Tensor: want}))
+			require.Equal(t, describe(datafile.Array{Tensor: want, Shape: []int{want.Rows(), want.Cols()}}, nil),
+				describe(datafile.Read(path, datafile.Options{})), extension)
+		}
+	}
+}
+
+func TestNPYHasNumPysBytes(t *testing.T) {
+	for _, name := range []string{"npy_0d.npy", "npy_1d.npy", "npy_3d.npy", "npy_f8.npy", "npy_empty.npy"} {
+		a, err := datafile.Read(filepath.Join(samples, name), datafile.Options{})
+		require.NoError(t, err)
+		path := filepath.Join(t.TempDir(), name)
+		require.NoError(t, datafile.Write(path, datafile.Options{}, a))
+		require.Equal(t, sample(t, name), contents(t, path))
+	}
+}
+
+func contents(t *testing.T, path string) string {
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func TestSeveralArraysKeepTheirKeysTypesAndShapes(t *testing.T) {
+	for _, name := range []string{"a.npz", "a.safetensors"} {
+		path := filepath.Join(t.TempDir(), name)
+		require.NoError(t, datafile.Write(path, datafile.Options{},
+			datafile.Array{Key: "ok", Tensor: tensor.Scalar(true)},
+			datafile.Array{Key: "größe", Tensor: tensor.Of([]float32{1, 2}, 2, 1), Shape: []int{2}},
+			datafile.Array{Key: "n", Tensor: tensor.Scalar(3)}))
+		require.Equal(t, map[string]expectedArray{
+			"ok": {"bool", []int{}, []float64{1}}, "größe": {"float32", []int{2}, []float64{1, 2}}, "n": {"int64", []int{}, []float64{3}},
+		}, readAll(t, path, datafile.Options{}))
+	}
+}
+
+func TestAnEarlierMetadataFileIsKeptTrue(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.csv")
+	require.NoError(t, datafile.Write(path, datafile.Options{Metadata: true}, datafile.Array{Tensor: tensor.Of([]int{1, 2}, 1, 2)}))
+	require.NoError(t, datafile.Write(path, datafile.Options{}, datafile.Array{Tensor: tensor.Of([]int{3, 4}, 2, 1)}))
+	require.Equal(t, "[2 1] [3 4]", describe(datafile.Read(path, datafile.Options{})))
+}
+
+func TestAStringInCSVIsNoFormula(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.csv")
+	require.NoError(t, datafile.Write(path, datafile.Options{}, datafile.Array{Tensor: tensor.Scalar(`=A("b")`)}))
+	require.Equal(t, `"'=A(""b"")"`+"\n", contents(t, path))
+}
+
+func TestARefusedWriteLeavesTheEarlierFile(t *testing.T) {
+	one := datafile.Array{Key: "a", Tensor: tensor.Scalar(1)}
+	for _, c := range []struct {
+		name, cause string
+		arrays      []datafile.Array
+	}{
+		{"a.npy", "holds one array", []datafile.Array{one, one}},
+		{"a.npz", "a key of its own", []datafile.Array{one, one}},
+		{"a.pt", "does not write it", []datafile.Array{one}},
+		{"a.npy", "is not a 2 x 2 matrix", []datafile.Array{{Tensor: tensor.Of([]int{1}, 2, 2)}}},
+		{"a.mtx", "outside its 2 columns", []datafile.Array{{Tensor: tensor.CSR([]int{0, 1}, []int{2}, []int{1}, 1, 2)}}},
+		{"a.npy", "too large to write", []datafile.Array{{Tensor: tensor.CSR([]int{0, 0, 0}, nil, []int{}, 2, math.MaxInt32)}}},
+		{"a.safetensors", "cannot hold a string", []datafile.Array{{Tensor: tensor.Scalar("a")}}},
+	} {
+		path := filepath.Join(t.TempDir(), c.name)
+		require.NoError(t, os.WriteFile(path, []byte("earlier"), 0o666))
+		require.ErrorContains(t, datafile.Write(path, datafile.Options{}, c.arrays...), c.cause)
+		require.Equal(t, "earlier", contents(t, path))
+	}
+}

@@ -1,0 +1,53 @@
+package tensor_test
+
+import (
+	"fmt"
+	"io/fs"
+	"log"
+	"path/filepath"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+func TestWriteListAndRead(t *testing.T) {
+	path, w := filepath.Join(t.TempDir(), "a.npz"), tensor.Of([]float32{1, 2}, 1, 2)
+	require.NoError(t, tensor.WriteArrays(path, map[string]tensor.Tensor{"w": w, "n": tensor.Scalar(3)}))
+	infos, err := tensor.List(path)
+	require.NoError(t, err)
+	require.Equal(t, []tensor.ArrayInfo{{Key: "n", DType: "int64", Shape: []int{}}, {Key: "w", DType: "float32", Shape: []int{1, 2}}}, infos)
+	got, err := tensor.ReadFile(path, tensor.Key("w"))
+	require.NoError(t, err)
+	require.Equal(t, w.Float32s(), got.Float32s())
+	_, err = tensor.ReadFile(path, tensor.Key("w"), tensor.MaxBytes(7))
+	require.ErrorIs(t, err, status.OutOfMemory)
+	_, err = tensor.ReadFile(path + ".missing")
+	require.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestWriteFileTakesTheOptions(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a")
+	require.NoError(t, tensor.WriteFile(path, tensor.Of([]int{1, 2}, 1, 2), tensor.Format("csv"), tensor.Header(true), tensor.Sep(":")))
+	_, err := tensor.ReadFile(path, tensor.Format("csv"), tensor.Sep(":"), tensor.Header(false))
+	require.ErrorContains(t, err, `"C1" is not a number`)
+	got, err := tensor.ReadFile(path, tensor.Format("csv"), tensor.Sep(":"), tensor.Size(1, 2))
+	require.NoError(t, err)
+	require.Equal(t, []float64{1, 2}, got.Float64s())
+}
+
+func ExampleReadFile() {
+	files := fstest.MapFS{"prices.csv": {Data: []byte("net;tax\n1.250,5;\n80;15,2\n")}}
+	prices, err := tensor.ReadFile("prices.csv", tensor.FS(files), tensor.Decimal(","), tensor.Default(0))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(prices)
+	// Output:
+	// f64[2, 2]
+	//   1250.5     0
+	//       80  15.2
+}
