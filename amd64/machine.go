@@ -11,18 +11,10 @@ const blockRegister = x86.REG_DI
 
 // Registers go by golang-asm's numbers, and a vector register by the number of its lowest 16 bytes.
 var (
-	intRegisters    = append([]vir.Reg{x86.REG_AX, x86.REG_CX, x86.REG_DX, x86.REG_BX, x86.REG_SI}, span(x86.REG_R8, 8)...)
-	vectorRegisters = span(x86.REG_X0, 32)
-	maskRegisters   = span(x86.REG_K1, 7) // K0 cannot mask an instruction
+	intRegisters    = append([]vir.Reg{x86.REG_AX, x86.REG_CX, x86.REG_DX, x86.REG_BX, x86.REG_SI}, regalloc.Span(x86.REG_R8, 8)...)
+	vectorRegisters = regalloc.Span(x86.REG_X0, 32)
+	maskRegisters   = regalloc.Span(x86.REG_K1, 7) // K0 cannot mask an instruction
 )
-
-func span(first vir.Reg, count int) []vir.Reg {
-	registers := make([]vir.Reg, count)
-	for i := range registers {
-		registers[i] = first + vir.Reg(i)
-	}
-	return registers
-}
 
 func isInt(r vir.Reg) bool  { return x86.REG_AX <= r && r <= x86.REG_R15 }
 func isMask(r vir.Reg) bool { return x86.REG_K0 <= r && r <= x86.REG_K7 }
@@ -40,14 +32,8 @@ func (e *emitter) machine() *regalloc.Machine {
 func (e *emitter) adapt(in *vir.Instr, isZero func(vir.Reg) bool) (spare bool) {
 	switch in.Op {
 	case vir.Select:
-		mask, x, y := in.Args[0], in.Args[1], in.Args[2]
-		switch {
-		case isZero(y) && e.evex:
+		if isZero(in.Args[2]) { // on AVX-512; elsewhere this is an And by now
 			in.Args[2] = vir.NoReg
-		case isZero(y):
-			in.Op, in.Args = vir.And, [3]vir.Reg{mask, x}
-		case isZero(x) && !e.evex:
-			in.Op, in.Args = vir.AndNot, [3]vir.Reg{y, mask}
 		}
 	case vir.LoadPart, vir.StorePart:
 		// AVX2's masked stores are so slow on AMD's processors that several plain ones are better.

@@ -13,17 +13,27 @@ func (a *allocator) adapt(code []vir.Instr) {
 		v.def = int32(i)
 		v.defs++
 	}
-	if a.Adapt == nil {
-		return
-	}
 	isZero := func(r vir.Reg) bool {
 		v := &a.values[r]
 		return v.defs == 1 && code[v.def].Op == vir.Const && code[v.def].Imm == 0
 	}
 	for i := range code {
-		if a.Adapt(&code[i], isZero) {
+		if code[i].Op == vir.Select && a.Files[vir.MaskClass] == nil {
+			selectByBits(&code[i], isZero)
+		}
+		if a.Adapt != nil && a.Adapt(&code[i], isZero) {
 			code[i].Dst = a.newValue(vir.VecClass)
 		}
+	}
+}
+
+// selectByBits spares a selection its operand of zero, where the mask is a vector of bits.
+func selectByBits(in *vir.Instr, isZero func(vir.Reg) bool) {
+	switch mask, x, y := in.Args[0], in.Args[1], in.Args[2]; {
+	case isZero(y):
+		in.Op, in.Args = vir.And, [3]vir.Reg{mask, x}
+	case isZero(x):
+		in.Op, in.Args = vir.AndNot, [3]vir.Reg{y, mask}
 	}
 }
 

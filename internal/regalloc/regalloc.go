@@ -29,6 +29,15 @@ type Machine struct {
 	Folds func(in *vir.Instr, arg int, source vir.Op) bool
 }
 
+// Span lists so many registers that are numbered in a row.
+func Span(first vir.Reg, count int) []vir.Reg {
+	registers := make([]vir.Reg, count)
+	for i := range registers {
+		registers[i] = first + vir.Reg(i)
+	}
+	return registers
+}
+
 // Untied says that a result may go to any register, including that of an operand which is read for the last time.
 const Untied = -1
 
