@@ -142,7 +142,7 @@ func run[F float, W word](code *Code, r registers, pc int) int {
 			}
 		case vir.Poll:
 			fuel := r.integer(vir.FuelOffset)
-			if *fuel -= *(*int64)(a) + s.imm; *fuel <= 0 {
+			if *fuel -= *(*int64)(a) + s.imm; *fuel < 0 {
 				return pc
 			}
 		default:

@@ -34,7 +34,7 @@ func TestRunYieldsAndResumesInAMovedBlock(t *testing.T) {
 		calls := 0
 		for ; calls == 0 || block[rt.ResumeWord] != 0; calls++ {
 			block = append([]uint64(nil), block...)
-			block[rt.FuelWord] = 1
+			block[rt.FuelWord] = 0
 			code.Run(&block[0])
 		}
 		require.EqualValues(t, 37*38*75/6, rt.Scalar[float32](block[4]), target.Name)

@@ -78,7 +78,7 @@ const (
 	Jump       // goes to Label
 	Branch     // goes to Label if the integers compare as a Cond b
 	BranchNone // goes to Label if no lane of the mask a holds
-	Poll       // spends a (or, without it, Imm) of the fuel; if none is left, the kernel yields, to resume from here
+	Poll       // spends a (or, without it, Imm) of the fuel; if that overdraws it, the kernel yields, to resume from here
 
 	numOps
 )
