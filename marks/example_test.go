@@ -45,7 +45,7 @@ func ExampleFrame_RuleAt() {
 func ExampleFrame_AppendPCSP() {
 	frame := marks.Frame{Arch: marks.AMD64, Size: 16, Offsets: [...]int{4, 9, 14, 100, 109, 110}}
 	// The changes +1, +16 and -16, in zigzag form, last for 4, 105 and 1 bytes.
-	fmt.Println(frame.AppendPCSP(nil))
+	fmt.Printf("%d\n", frame.AppendPCSP(nil))
 	// Output: [2 4 32 105 31 1 0]
 }
 

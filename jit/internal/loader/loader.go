@@ -38,7 +38,8 @@ type Options struct {
 type Entry uintptr
 
 // Call runs the kernel. Its own stack check is where the goroutine can be preempted between kernels,
-// and leaves the kernel the margin that a NOSPLIT function may use.
+// and leaves the kernel the margin that a NOSPLIT function may use. That check may move the stack,
+// so an address that block holds as an integer must not be of a variable on the stack.
 //
 //go:noinline
 func (e Entry) Call(block *uint64) { execmem.Call(block, uintptr(e)) }
