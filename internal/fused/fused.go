@@ -6,6 +6,7 @@ import (
 	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/source"
 	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/tensor"
 )
 
 // Func is a function whose nodes are divided between kernels and Go.
@@ -21,6 +22,20 @@ type Func struct {
 type Step struct {
 	Group *Group
 	Node  *graph.Node
+}
+
+// Inputs returns the nodes that the step reads, apart from those that its blocks do.
+func (s Step) Inputs() []*graph.Node {
+	if s.Group == nil {
+		return s.Node.Args
+	}
+	var inputs []*graph.Node
+	for _, o := range s.Group.Operands {
+		if o.Role != ScalarOut && o.Role != MatrixOut {
+			inputs = append(inputs, o.Node)
+		}
+	}
+	return inputs
 }
 
 // Template is the pattern that a group follows.
@@ -44,6 +59,15 @@ type Group struct {
 	// Operands are the kernel's arguments from [rt.FirstOperand] on. They are the same for every instruction set.
 	Operands []Operand
 	Shape    rt.Shape
+	Loops
+}
+
+// ElemOf returns the element type of the vectors that hold a float.
+func ElemOf(elem tensor.Type) vir.Elem {
+	if elem == tensor.Float32 {
+		return vir.F32
+	}
+	return vir.F64
 }
 
 // Operand is one argument of a kernel.

@@ -73,3 +73,14 @@ func (s *Shape) roundRows(rows int) int {
 	}
 	return max(rows/s.Step, 1) * s.Step
 }
+
+// FixedExtent returns the extent, if it is a constant that is never divided into chunks or blocks.
+func (s *Shape) FixedExtent() (extent int, ok bool) {
+	constant := func(f Formula) bool { return len(f) == 1 && f[0].Words == nil }
+	if !constant(s.Extent) {
+		return 0, false
+	}
+	cells := s.Extent[0].Scale
+	brief := s.RowBytes == nil && constant(s.Cycles) && cells*s.Cycles[0].Scale < chunkCycles
+	return int(cells), cells <= float64(s.Step) || brief
+}

@@ -7,6 +7,9 @@ type Test struct {
 	b    Int
 }
 
+// Always is a test that holds.
+var Always = N(0).Is(Equal, N(0))
+
 // Is returns the test "x cond y".
 func (x Int) Is(cond Cond, y Int) Test { return Test{x, cond, y} }
 
@@ -70,8 +73,17 @@ func (b *Builder) Rarely(m Mask, body func()) {
 	}
 	skip := b.kernel.NewLabel()
 	b.emit(Instr{Op: BranchNone, Args: [3]Reg{some[0]}, Label: skip})
-	b.within(func(r *region) { r.floor, r.scope, r.cold = len(b.nest), r.id, true }, body)
+	b.cold(body)
 	b.bind(skip)
+}
+
+// Seldom is [Builder.If] for a body that gives way to the code around it for registers.
+func (b *Builder) Seldom(t Test, body func()) {
+	b.If(t, func() { b.cold(body) })
+}
+
+func (b *Builder) cold(body func()) {
+	b.within(func(r *region) { r.floor, r.scope, r.cold = len(b.nest), r.id, true }, body)
 }
 
 // Repeat runs body, and again for as long as the test that it returns holds.

@@ -53,7 +53,12 @@ func (b *Builder) IntAdd(x, y Int) Int { return b.arithmetic(IntAdd, x, y, x.val
 func (b *Builder) IntSub(x, y Int) Int { return b.arithmetic(IntSub, x, y, x.value-y.value, N(0)) }
 
 // IntAnd returns x & y.
-func (b *Builder) IntAnd(x, y Int) Int { return b.arithmetic(IntAnd, x, y, x.value&y.value, N(-1)) }
+func (b *Builder) IntAnd(x, y Int) Int {
+	if y == N(0) {
+		return y
+	}
+	return b.arithmetic(IntAnd, x, y, x.value&y.value, N(-1))
+}
 
 // IntMul returns x * y.
 func (b *Builder) IntMul(x, y Int) Int {

@@ -1,0 +1,77 @@
+// Package compiler is the pipeline from a plan's text to kernels. It serves packages jit and codegen, and trades in
+// their internal types: a program uses one of those, or the opcc command.
+//
+//	text → syntax → check → simplify → fold → fuse → schedule          once
+//	fused group → lower → allocate registers → select → encode         for each instruction set
+package compiler
+
+import (
+	"fmt"
+
+	"github.com/opcc/opcc/amd64"
+	"github.com/opcc/opcc/compiler/internal/fuse"
+	"github.com/opcc/opcc/compiler/internal/lower"
+	"github.com/opcc/opcc/compiler/internal/rewrite"
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/object"
+	"github.com/opcc/opcc/internal/schedule"
+	"github.com/opcc/opcc/internal/vir"
+)
+
+// Program is a compiled plan, short of its machine code.
+type Program struct {
+	Graph *graph.Program // as it was checked
+	Funcs []*schedule.Func
+}
+
+// pass rewrites a graph.
+type pass struct {
+	name string
+	run  func(*graph.Func) (*graph.Func, error)
+}
+
+func simplify(f *graph.Func) (*graph.Func, error) { return rewrite.Simplify(f), nil }
+
+// Schedule takes a checked function through the passes that do not depend on the instruction set.
+func Schedule(f *graph.Func, o Options) (*schedule.Func, error) {
+	return o.schedule(f,
+		pass{"simplify", simplify},
+		pass{"fold", func(f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, o.evaluate) }},
+	)
+}
+
+func (o Options) schedule(f *graph.Func, passes ...pass) (_ *schedule.Func, err error) {
+	mustVerify("check", func() error { return graph.Verify(f) })
+	for _, p := range passes {
+		if f, err = p.run(f); err != nil {
+			return nil, err
+		}
+		mustVerify(p.name, func() error { return graph.Verify(f) })
+	}
+	return schedule.Build(fuse.Func(f, fuse.Options{Apart: o.Unfused})), nil
+}
+
+// Lower writes the loops of a group for an instruction set.
+func Lower(g *fused.Group, target *vir.Target) *vir.Kernel {
+	k := lower.Group(g, target)
+	mustVerify("lower", k.Verify)
+	return k
+}
+
+// Assemble returns the machine code of a kernel, with its listing if that is asked for.
+func Assemble(k *vir.Kernel, listing bool) (*object.Kernel, error) {
+	return amd64.Assemble(k, listing)
+}
+
+// Verify makes every pass check what it gives, and panic on a fault. Tests set it, before they compile anything.
+var Verify bool
+
+func mustVerify(after string, verify func() error) {
+	if !Verify {
+		return
+	}
+	if err := verify(); err != nil {
+		panic(fmt.Sprintf("opcc: after the pass %q: %v", after, err))
+	}
+}

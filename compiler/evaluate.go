@@ -1,0 +1,38 @@
+package compiler
+
+import (
+	"context"
+
+	"github.com/opcc/opcc/internal/execute"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/portable"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/tensor"
+)
+
+// constantTarget is the machine that constants are computed on. It is interpreted, so a plan gives the same bytes on
+// every host; its wide vectors spread the interpreter's cost.
+var constantTarget = &vir.Target{Name: "const", VectorBytes: 64, Registers: 32, Contracts: true, MaskedMemory: true}
+
+// evaluate runs a function that has no parameters.
+func (o Options) evaluate(f *graph.Func) ([]tensor.Tensor, error) {
+	s, err := o.schedule(f, pass{"simplify", simplify})
+	if err != nil {
+		return nil, err
+	}
+	kernels := make([]rt.Kernel, len(s.Fused.Groups))
+	for i, g := range s.Fused.Groups {
+		code := portable.Compile(Lower(g, constantTarget))
+		kernels[i] = rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Shape}
+	}
+	run, err := execute.New(s, kernels, execute.Options{MemoryLimit: o.MemoryLimit})
+	if err != nil {
+		return nil, err
+	}
+	ctx := o.Context
+	if ctx == nil {
+		ctx = context.Background()
+	}
+	return run.Run(ctx)
+}

@@ -1,0 +1,142 @@
+package fuse
+
+import (
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
+)
+
+// grouping is a group under construction.
+type grouping struct {
+	*fused.Group
+	member  map[*graph.Node]bool
+	results map[*graph.Node]string // with the reason for each
+}
+
+// group makes the kernel for one part of a block.
+func (fs *fuser) group(p part) *fused.Group {
+	last := p.tasks[len(p.tasks)-1].node
+	g := &grouping{
+		Group: &fused.Group{
+			Index: len(fs.out.Groups), Pos: last.Pos, Elem: fused.ElemOf(elemOf(last)),
+			Loops: fused.Loops{
+				Rows:  rowsOf(last),
+				Homes: map[*graph.Node]fused.Home{}, Work: map[*graph.Node]int{}, Words: map[*graph.Node]int{},
+				Contracted: map[*graph.Node]bool{}, Packed: map[*graph.Node]*graph.Node{},
+			},
+		},
+		member: make(map[*graph.Node]bool, len(p.tasks)), results: map[*graph.Node]string{},
+	}
+	for _, t := range p.tasks {
+		g.Nodes, g.member[t.node] = append(g.Nodes, t.node), true
+		if t.level == p.level && t.stored != "" {
+			g.results[t.node] = t.stored
+		}
+	}
+	for _, n := range g.Nodes {
+		g.contract(n, fs.uses)
+		if packed := fs.pack(n); packed != nil {
+			g.Packed[n] = packed
+		}
+	}
+	g.addOperands()
+	g.divideIntoStages()
+	g.findHomes()
+	g.Template, g.Shape = g.template(), g.shape()
+	fs.out.Groups = append(fs.out.Groups, g.Group)
+	return g.Group
+}
+
+// contract picks the multiplication, if any, that a sum rounds together with itself. It must have no other use,
+// for a value that is used twice must be the same both times.
+func (g *grouping) contract(n *graph.Node, uses []int) {
+	if n.Op != graph.Add && n.Op != graph.Sub && n.Op != graph.Sum {
+		return
+	}
+	for i := len(n.Args) - 1; i >= 0; i-- {
+		arg := n.Args[i]
+		if arg.Op == graph.Mul && uses[arg.ID] == 1 && g.member[arg] && (n.Op == graph.Sum || sameShape(arg, n)) {
+			g.Contracted[arg] = true
+			return
+		}
+	}
+}
+
+// reads returns the values that the kernel reads to compute a node.
+func (g *grouping) reads(n *graph.Node) []*graph.Node {
+	if n.Op != graph.MatMul {
+		return n.Args
+	}
+	a, _ := fused.Side(n, 0)
+	b, _ := fused.Side(n, 1)
+	if packed := g.Packed[n]; packed != nil {
+		b = packed
+	}
+	return []*graph.Node{a, b}
+}
+
+func (g *grouping) addOperands() {
+	for _, n := range g.Nodes {
+		g.addSizes(n)
+		for _, arg := range g.reads(n) {
+			if !g.member[arg] && (arg.Op != graph.Const || !arg.Type.IsScalar()) {
+				g.addSizes(arg)
+				g.addOperand(fused.Operand{Role: roleOf(arg, fused.ScalarIn, fused.MatrixIn), Node: arg})
+			}
+		}
+	}
+	for _, n := range g.Nodes {
+		if why, ok := g.results[n]; ok {
+			g.addOperand(fused.Operand{Role: roleOf(n, fused.ScalarOut, fused.MatrixOut), Node: n, Why: why})
+		}
+	}
+}
+
+func roleOf(n *graph.Node, scalar, matrix fused.Role) fused.Role {
+	if n.Type.IsScalar() {
+		return scalar
+	}
+	return matrix
+}
+
+func (g *grouping) addSizes(n *graph.Node) {
+	for _, size := range []graph.Size{n.Type.Rows, n.Type.Cols} {
+		if !size.Known() {
+			g.addOperand(fused.Operand{Role: fused.IntIn, Node: size.Node})
+		}
+	}
+}
+
+func (g *grouping) addOperand(o fused.Operand) {
+	if _, ok := g.Words[o.Node]; ok {
+		return
+	}
+	g.Words[o.Node], g.Operands = rt.FirstOperand+len(g.Operands), append(g.Operands, o)
+	if o.Role == fused.MatrixIn || o.Role == fused.MatrixOut {
+		g.Homes[o.Node] = fused.Home{Operand: o.Node}
+	}
+}
+
+func (g *grouping) template() fused.Template {
+	aggregates, sweeps := 0, 0
+	for _, s := range g.Stages {
+		if s.Kind == fused.Multiply || s.Kind == fused.Accumulate {
+			return fused.Product
+		}
+		if s.Kind != fused.Across || len(s.Nodes) > len(s.Stores) || len(g.Stages) == 1 {
+			sweeps++ // a stage that only finishes row aggregates is no pass of its own
+		}
+	}
+	for _, n := range g.Nodes {
+		if n.Op.IsAggregate() {
+			aggregates++
+		}
+	}
+	switch {
+	case sweeps > 1:
+		return fused.Row
+	case aggregates > 1:
+		return fused.MultiAgg
+	}
+	return fused.Cell
+}

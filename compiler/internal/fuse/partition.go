@@ -1,0 +1,225 @@
+package fuse
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+)
+
+// task is a node to be placed. The same placing divides a block into kernels, and a kernel into stages.
+type task struct {
+	node  *graph.Node
+	links []link
+	// outside marks work that is not ours to place, and values that are given. At each level it comes first.
+	outside bool
+	// early marks a task that runs as soon as it can, since it leaves less than it reads.
+	early bool
+	// stored says why the value must be in memory, and is empty while it need not be.
+	stored string
+
+	index    int
+	earliest int
+	level    int
+	redo     int   // the cost of computing it again from what is in memory
+	leader   *task // of the set that it has joined, at the level in hand
+	visited  int   // that level, plus one
+}
+
+// link is a task's need for another.
+type link struct {
+	from *task
+	// cut says why the two cannot share a loop, and is empty if they can.
+	cut string
+	// streams says that the user reads the value in step with its own loop, so its other readers could do so with it.
+	streams bool
+}
+
+// gap is how many levels must lie between the two.
+func (l link) gap() int {
+	if l.cut != "" && !l.from.outside {
+		return 1
+	}
+	return 0
+}
+
+func (l link) joins() bool { return l.cut == "" && !l.from.outside }
+
+// prices are the costs of moving one vector, in additions.
+type prices struct{ load, store int }
+
+// part is a set of tasks that run together, or a single one that is outside.
+type part struct {
+	level int
+	tasks []*task // in order; those of a lower level are computed again here
+}
+
+// partition divides the tasks, each of which comes after those that it needs, into parts in an order that can run.
+//
+// A task's level counts the cuts on the longest way to it. Any way between two tasks of one level is then free of
+// cuts, so joining the connected tasks of a level can never make a cycle.
+func partition(tasks []*task, p prices) []part {
+	for i, t := range tasks {
+		t.index = i
+		for _, l := range t.links {
+			t.earliest = max(t.earliest, l.from.earliest+l.gap())
+		}
+	}
+	sink(tasks)
+	if holdBack(tasks) {
+		sink(tasks)
+	}
+	chooseStores(tasks, p)
+
+	byLevel := slices.Clone(tasks)
+	slices.SortStableFunc(byLevel, func(a, b *task) int { return a.level - b.level })
+	var parts []part
+	for end := len(byLevel); end > 0; { // from the last level, which may still ask earlier ones to store
+		start := end - 1
+		for start > 0 && byLevel[start-1].level == byLevel[start].level {
+			start--
+		}
+		level := gather(byLevel[start:end])
+		slices.Reverse(level)
+		parts, end = append(parts, level...), start
+	}
+	slices.Reverse(parts)
+	return parts
+}
+
+// sink puts each task that can join a user as late as its users allow, so that it is not stored to wait for them.
+func sink(tasks []*task) {
+	latest, wanted := make([]int, len(tasks)), make([]bool, len(tasks))
+	for i := range latest {
+		latest[i] = math.MaxInt
+	}
+	for i, t := range slices.Backward(tasks) {
+		t.level = t.earliest
+		if wanted[i] && !t.early {
+			t.level = latest[i]
+		}
+		for _, l := range t.links {
+			from := l.from.index
+			latest[from], wanted[from] = min(latest[from], t.level-l.gap()), wanted[from] || l.joins()
+		}
+	}
+}
+
+// holdBack finds the aggregates that sank away from a value which is computed earlier anyway, and keeps them with it:
+// the aggregate is cheaper to store than the value. It reports whether there were any.
+func holdBack(tasks []*task) (found bool) {
+	source := make([]int, len(tasks)) // the lowest level that a task draws on through links that join
+	for i, t := range tasks {
+		source[i] = t.level
+		for _, l := range t.links {
+			if l.joins() && l.from.node.Type.Cols != graph.One {
+				source[i] = min(source[i], source[l.from.index])
+			}
+		}
+		if t.node.Op.IsAggregate() && source[i] < t.level && t.earliest <= source[i] {
+			t.early, found = true, true
+		}
+	}
+	return found
+}
+
+// chooseStores decides, for each value that a later level needs, between storing it and computing it again.
+func chooseStores(tasks []*task, p prices) {
+	neededLater := make([]bool, len(tasks))
+	for _, t := range tasks {
+		for _, l := range t.links {
+			if l.cut != "" {
+				l.from.stored = cmp.Or(l.from.stored, l.cut)
+			}
+			neededLater[l.from.index] = neededLater[l.from.index] || l.from.level < t.level
+		}
+	}
+	for i, t := range tasks {
+		if t.outside || !t.node.Op.IsCellwise() {
+			continue
+		}
+		t.redo = fused.Cost(t.node.Op)
+		for j, l := range t.links {
+			if !slices.Contains(t.links[:j], l) {
+				t.redo = min(t.redo+fetchCost(t, l.from, p), math.MaxInt16)
+			}
+		}
+		if trip := p.store + p.load; neededLater[i] && t.stored == "" && t.redo > trip {
+			t.stored = fmt.Sprintf("a later pass needs it, and a store and a load (cost %d) beat computing it again (%d)", trip, t.redo)
+		}
+	}
+}
+
+// fetchCost is the cost of having arg at hand when t is computed again.
+func fetchCost(t, arg *task, p prices) int {
+	switch {
+	case !sameShape(t.node, arg.node):
+		return 0 // a broadcast
+	case arg.outside || arg.stored != "":
+		return p.load
+	case arg.node.Op.IsCellwise():
+		return arg.redo
+	}
+	return p.store + p.load
+}
+
+func sameShape(a, b *graph.Node) bool {
+	return a.Type.Rows == b.Type.Rows && a.Type.Cols == b.Type.Cols
+}
+
+// gather divides the tasks of one level into parts: those that are outside, then each connected set.
+func gather(tasks []*task) []part {
+	level := tasks[0].level
+	var parts []part
+	var members []*task
+	visit := func(t *task) (first bool) {
+		if first = t.visited != level+1; first {
+			t.visited, t.leader = level+1, t
+		}
+		return first
+	}
+	for _, t := range tasks {
+		if t.outside {
+			parts = append(parts, part{level, []*task{t}})
+		} else if visit(t) {
+			members = append(members, t)
+		}
+	}
+	for i := 0; i < len(members); i++ {
+		t := members[i]
+		for _, l := range t.links {
+			from := l.from
+			if l.joins() && from.level < level && from.stored == "" && (!from.node.Op.IsCellwise() || !sameShape(from.node, t.node) && t.node.Op.IsCellwise()) {
+				from.stored = "a later pass needs it"
+			}
+			computed := l.joins() && (from.level == level || from.stored == "")
+			if !computed && !l.streams {
+				continue
+			}
+			if visit(from) && computed {
+				members = append(members, from)
+			}
+			from.root().leader = t.root()
+		}
+	}
+	slices.SortFunc(members, func(a, b *task) int { return a.index - b.index })
+	partOf := map[*task]int{}
+	for _, t := range members {
+		i, ok := partOf[t.root()]
+		if !ok {
+			i, partOf[t.root()], parts = len(parts), len(parts), append(parts, part{level: level})
+		}
+		parts[i].tasks = append(parts[i].tasks, t)
+	}
+	return parts
+}
+
+func (t *task) root() *task {
+	for t.leader != t {
+		t.leader, t = t.leader.leader, t.leader.leader
+	}
+	return t
+}

@@ -1,0 +1,128 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
+)
+
+// The rough speed of one core, by which work is divided.
+const (
+	addedBytesPerCycle = 64 // two vectors of 32 bytes
+	movedBytesPerCycle = 8
+)
+
+// shape tells the runner how the kernel's work and memory follow from its sizes.
+func (g *grouping) shape() rt.Shape {
+	var s rt.Shape
+	g.add(&s.Extent, 1, g.Rows)
+	s.Step = g.step()
+	if g.Flat {
+		s.Extent = nil
+		g.add(&s.Extent, 1, g.Rows, g.Stages[0].Width)
+	}
+	g.addCosts(&s)
+	g.addScratch(&s)
+	for _, n := range g.Nodes {
+		switch {
+		case !spansRows(n):
+		case n.Type.IsScalar():
+			g.add(&s.PartialBytes, fused.LineBytes)
+		default:
+			g.addRun(&s.PartialBytes, 1, g.Elem.Size(), n.Type.Rows, n.Type.Cols)
+		}
+	}
+	return s
+}
+
+// step returns the rows that the kernel's loops take together. Parts of the work start at its multiples, so a row
+// takes the same way through the code however the work is divided.
+func (g *grouping) step() int {
+	has := func(kinds ...fused.StageKind) bool {
+		return slices.ContainsFunc(g.Stages, func(s *fused.Stage) bool { return slices.Contains(kinds, s.Kind) })
+	}
+	switch {
+	case g.Flat:
+		return 16 * fused.LineBytes
+	case has(fused.Transpose, fused.Accumulate):
+		return fused.SlabRows
+	case has(fused.Multiply):
+		return 2 * fused.TileRows
+	}
+	return fused.SweepRows
+}
+
+func (g *grouping) addCosts(s *rt.Shape) {
+	size := float64(g.Elem.Size())
+	perRow := func(width graph.Size) graph.Size {
+		if g.Flat {
+			return graph.One
+		}
+		return width
+	}
+	for _, stage := range g.Stages {
+		if n := stage.Nodes[0]; n.Op == graph.MatMul {
+			other := n.Args[0].Type.Cols
+			if stage.Kind == fused.Accumulate {
+				other = n.Type.Rows
+			}
+			g.add(&s.Cycles, size/addedBytesPerCycle, other, stage.Width)
+			g.add(&s.SharedBytes, size, other, stage.Width)
+		} else {
+			g.add(&s.Cycles, float64(stage.Cost())*size/addedBytesPerCycle, perRow(stage.Width))
+		}
+	}
+	for _, o := range g.Operands {
+		if t := o.Node.Type; !t.IsScalar() && t.Rows == g.Rows {
+			g.add(&s.Cycles, size/movedBytesPerCycle, perRow(t.Cols))
+			if !g.Flat {
+				g.add(&s.RowBytes, size, t.Cols)
+			}
+		}
+	}
+	if !g.Flat {
+		g.add(&s.RowBytes, size)
+	}
+}
+
+func (g *grouping) addScratch(s *rt.Shape) {
+	for _, r := range g.Regions {
+		switch {
+		case r.Copies > 0:
+			g.addRun(&s.Scratch, r.Copies, r.CellBytes, r.Cells...)
+		case len(r.Cells) > 0:
+			g.addRun(&s.RowScratch, 1, r.CellBytes, r.Cells...)
+			g.add(&s.RowBytes, float64(r.CellBytes), r.Cells...)
+		default:
+			g.add(&s.RowScratch, float64(r.CellBytes))
+			g.add(&s.RowBytes, float64(r.CellBytes))
+			g.add(&s.Scratch, float64(fused.SpareRows*r.CellBytes+fused.LineBytes))
+		}
+	}
+}
+
+// addRun adds at least the bytes of some runs of cells, each padded to whole lines.
+func (g *grouping) addRun(f *rt.Formula, copies, cellBytes int, cells ...graph.Size) {
+	g.add(f, float64(copies*cellBytes), cells...)
+	g.add(f, float64(copies*fused.LineBytes))
+}
+
+// add adds to a formula the product of a constant and some sizes.
+func (g *grouping) add(f *rt.Formula, scale float64, sizes ...graph.Size) {
+	term := rt.Term{Scale: scale}
+	for _, size := range sizes {
+		if size.Known() {
+			term.Scale = float64(term.Scale * float64(size.N))
+		} else {
+			term.Words = append(term.Words, g.Words[size.Node])
+		}
+	}
+	slices.Sort(term.Words)
+	if i := slices.IndexFunc(*f, func(t rt.Term) bool { return slices.Equal(t.Words, term.Words) }); i >= 0 {
+		(*f)[i].Scale += term.Scale
+	} else {
+		*f = append(*f, term)
+	}
+}

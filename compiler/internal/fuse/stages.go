@@ -1,0 +1,123 @@
+package fuse
+
+import (
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+)
+
+// cachePrices are those of a value that goes from one stage to another.
+var cachePrices = prices{load: 1, store: 2}
+
+// anotherStage is the reason for every cut inside a kernel.
+const anotherStage = "another stage needs it"
+
+func (g *grouping) divideIntoStages() {
+	if g.Flat = g.isFlat(); g.Flat {
+		g.Stages = []*fused.Stage{g.onlyStage()}
+		return
+	}
+	tasks, unfinished := g.stageTasks()
+	for _, p := range partition(tasks, cachePrices) {
+		last := p.tasks[len(p.tasks)-1]
+		if last.outside {
+			continue
+		}
+		stage := &fused.Stage{Kind: stageKind(last.node), Width: widthOf(last.node)}
+		if last.node.Op.IsAggregate() && last.node.Axis == graph.EachRow && !unfinished[last] {
+			stage.Kind, stage.Width = fused.Across, graph.One
+		}
+		for _, t := range p.tasks {
+			stage.Nodes = append(stage.Nodes, t.node)
+			if t.level == p.level && t.stored != "" && !unfinished[t] && !spansRows(t.node) {
+				stage.Stores = append(stage.Stores, t.node)
+			}
+		}
+		g.Stages = append(g.Stages, stage)
+	}
+}
+
+// isFlat reports whether the kernel has no use for rows: all its matrices have one shape, and no aggregate has an axis.
+func (g *grouping) isFlat() bool {
+	width := widthOf(g.Nodes[0])
+	for _, n := range g.Nodes {
+		if !n.Op.IsCellwise() && (!n.Op.IsAggregate() || n.Axis != graph.AllCells) || widthOf(n) != width {
+			return false
+		}
+		for _, arg := range n.Args {
+			if !arg.Type.IsScalar() && (arg.Type.Rows != g.Rows || arg.Type.Cols != width) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (g *grouping) onlyStage() *fused.Stage {
+	stage := &fused.Stage{Kind: fused.Across, Width: widthOf(g.Nodes[0]), Nodes: g.Nodes}
+	if g.Rows == graph.One && stage.Width == graph.One {
+		stage.Kind = fused.Scalars
+	}
+	for _, n := range g.Nodes {
+		if _, ok := g.results[n]; ok && n.Op.IsCellwise() {
+			stage.Stores = append(stage.Stores, n)
+		}
+	}
+	return stage
+}
+
+// stageTasks returns the kernel's work as tasks. A row aggregate is two: the first, which is in unfinished, leaves
+// a vector for each row, and the second joins the lanes of several rows at once.
+func (g *grouping) stageTasks() (tasks []*task, unfinished map[*task]bool) {
+	of := make(map[*graph.Node]*task, len(g.Nodes))
+	unfinished = map[*task]bool{}
+	for _, n := range g.Nodes {
+		t := &task{node: n, early: n.Op.IsAggregate()}
+		for _, arg := range g.reads(n) {
+			if of[arg] == nil {
+				of[arg] = &task{node: arg, outside: true}
+				tasks = append(tasks, of[arg])
+			}
+			t.links = append(t.links, g.stageLink(of[arg], n))
+		}
+		if n.Op.IsAggregate() && n.Axis == graph.EachRow {
+			unfinished[t], tasks = true, append(tasks, t)
+			t = &task{node: n, links: []link{{from: t, cut: anotherStage}}}
+		}
+		t.stored = g.results[n]
+		of[n], tasks = t, append(tasks, t)
+	}
+	return tasks, unfinished
+}
+
+func (g *grouping) stageLink(from *task, user *graph.Node) link {
+	arg := from.node
+	l := link{from: from, streams: isSwept(user) && !arg.Type.IsScalar() && arg.Type.Rows == g.Rows && arg.Type.Cols == widthOf(user)}
+	if !from.outside && (!l.streams || !isSwept(arg)) {
+		l.cut = anotherStage
+	}
+	return l
+}
+
+func isSwept(n *graph.Node) bool { return n.Op.IsCellwise() || n.Op.IsAggregate() }
+
+func stageKind(n *graph.Node) fused.StageKind {
+	switch {
+	case accumulates(n):
+		return fused.Accumulate
+	case n.Op == graph.MatMul:
+		return fused.Multiply
+	case n.Op == graph.Transpose:
+		return fused.Transpose
+	case widthOf(n) == graph.One:
+		return fused.Across
+	}
+	return fused.Along
+}
+
+// widthOf returns the columns that the node's loop runs over.
+func widthOf(n *graph.Node) graph.Size {
+	if n.Op.IsAggregate() {
+		return n.Args[0].Type.Cols
+	}
+	return n.Type.Cols
+}

@@ -1,0 +1,124 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/internal/vmath"
+)
+
+func rounding(to vir.Rounding) func(*vir.Builder, vir.Vec) vir.Vec {
+	return func(b *vir.Builder, x vir.Vec) vir.Vec { return b.Round(x, to) }
+}
+
+func identity(_ *vir.Builder, x vir.Vec) vir.Vec { return x }
+
+// unary and binary give the vector code of the primitives. A conversion is done by the load or the store.
+var unary = map[graph.Op]func(*vir.Builder, vir.Vec) vir.Vec{
+	graph.Neg: (*vir.Builder).Neg, graph.Abs: (*vir.Builder).Abs, graph.Sqrt: (*vir.Builder).Sqrt,
+	graph.Floor: rounding(vir.Down), graph.Ceil: rounding(vir.Up), graph.Trunc: rounding(vir.ToZero),
+	graph.Convert: identity, graph.Expand: identity,
+	graph.Exp: vmath.Exp, graph.Expm1: vmath.Expm1, graph.Log: vmath.Log, graph.Log1p: vmath.Log1p,
+	graph.Sin: vmath.Sin, graph.Cos: vmath.Cos, graph.Tan: vmath.Tan,
+	graph.Asin: vmath.Asin, graph.Acos: vmath.Acos, graph.Atan: vmath.Atan,
+	graph.Sinh: vmath.Sinh, graph.Cosh: vmath.Cosh, graph.Tanh: vmath.Tanh,
+	graph.Sigmoid: vmath.Sigmoid, graph.Erf: vmath.Erf,
+}
+
+var binary = map[graph.Op]func(*vir.Builder, vir.Vec, vir.Vec) vir.Vec{
+	graph.Add: (*vir.Builder).Add, graph.Sub: (*vir.Builder).Sub, graph.Mul: (*vir.Builder).Mul, graph.Div: (*vir.Builder).Div,
+	graph.Min: (*vir.Builder).Min, graph.Max: (*vir.Builder).Max,
+	graph.Pow: vmath.Pow, graph.Atan2: vmath.Atan2,
+}
+
+var conditions = map[graph.Op]vir.Cond{
+	graph.Equal: vir.Equal, graph.NotEqual: vir.NotEqual, graph.Less: vir.Less, graph.LessEqual: vir.LessEqual,
+}
+
+// cells evaluates cell-wise work on one bundle of vectors.
+type cells struct {
+	*lowerer
+	fetch  func(*graph.Node) vir.Vec // gives a matrix that is not computed here
+	values map[*graph.Node]vir.Vec
+	truths map[*graph.Node]vir.Mask
+}
+
+func (l *lowerer) newCells(fetch func(*graph.Node) vir.Vec) *cells {
+	return &cells{l, fetch, map[*graph.Node]vir.Vec{}, map[*graph.Node]vir.Mask{}}
+}
+
+func (c *cells) value(n *graph.Node) vir.Vec {
+	v := c.values[n]
+	switch {
+	case v != nil:
+		return v
+	case n.Type.IsScalar():
+		return c.scalar(n)
+	}
+	v = c.fetch(n)
+	c.values[n] = v
+	return v
+}
+
+func (c *cells) truth(n *graph.Node) vir.Mask {
+	if m := c.truths[n]; m != nil {
+		return m
+	}
+	return c.Compare(c.value(n), vir.NotEqual, c.Const(0))
+}
+
+// compute evaluates a node whose arguments are at hand. A contracted multiplication is left to its user.
+func (c *cells) compute(n *graph.Node) {
+	c.at(n)
+	switch {
+	case c.contracted(n):
+	case n.Op.IsPredicate():
+		c.truths[n] = c.predicate(n)
+		c.values[n] = c.Select(c.truths[n], c.Const(1), c.Const(0))
+	case n.Op == graph.Select:
+		c.values[n] = c.Select(c.truth(n.Args[0]), c.value(n.Args[1]), c.value(n.Args[2]))
+	case len(n.Args) == 1:
+		c.values[n] = unary[n.Op](c.Builder, c.value(n.Args[0]))
+	case c.contracted(n.Args[0]) || c.contracted(n.Args[1]):
+		c.values[n] = c.multiplyAdd(n)
+	default:
+		c.values[n] = binary[n.Op](c.Builder, c.value(n.Args[0]), c.value(n.Args[1]))
+	}
+}
+
+func (l *lowerer) contracted(n *graph.Node) bool {
+	return l.Target().Contracts && l.group.Contracted[n]
+}
+
+func (c *cells) predicate(n *graph.Node) vir.Mask {
+	x, y := n.Args[0], n.Args[1]
+	switch n.Op {
+	case graph.And:
+		return c.MaskAnd(c.truth(x), c.truth(y))
+	case graph.Or:
+		return c.MaskOr(c.truth(x), c.truth(y))
+	}
+	return c.Compare(c.value(x), conditions[n.Op], c.value(y))
+}
+
+// multiplyAdd evaluates a sum or a difference, one side of which is a contracted multiplication.
+func (c *cells) multiplyAdd(n *graph.Node) vir.Vec {
+	product, other, subtract := n.Args[0], n.Args[1], c.MulSub
+	if c.contracted(other) {
+		product, other, subtract = other, product, c.NegMulAdd
+	}
+	x, y, z := c.value(product.Args[0]), c.value(product.Args[1]), c.value(other)
+	if n.Op == graph.Sub {
+		return subtract(x, y, z)
+	}
+	return c.MulAdd(x, y, z)
+}
+
+// scalars evaluates maths functions of scalars.
+func (l *lowerer) scalars(stage *fused.Stage) {
+	c := l.newCells(nil)
+	for _, n := range stage.Nodes {
+		c.compute(n)
+		l.StoreFirst(vir.ArgAddr(argument(l.group.Words[n])), c.value(n))
+	}
+}

@@ -1,0 +1,153 @@
+// Package lower writes the loops of a fused group in the vector IR, for any instruction set.
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/vir"
+)
+
+// lowerer writes one kernel.
+type lowerer struct {
+	*vir.Builder
+	group *fused.Group
+	size  int // of an element
+
+	regions     []vir.Int // the address of each region of scratch memory
+	first, rows vir.Int   // the block in hand
+
+	totals  map[*graph.Node]*total   // of the aggregates over all cells
+	updates map[*fused.Stage]vir.Int // how many more times a stage may add to its columns' short runs
+	packed  map[*graph.Node]vir.Int  // whether a product's right side is in its scratch memory already
+}
+
+// Group returns the kernel of a group.
+func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
+	l := &lowerer{
+		Builder: vir.NewBuilder(target, g.Elem, argument(rt.FirstOperand+len(g.Operands)), g.Pos.Line),
+		group:   g, size: g.Elem.Size(),
+		totals: map[*graph.Node]*total{}, updates: map[*fused.Stage]vir.Int{}, packed: map[*graph.Node]vir.Int{},
+	}
+	l.layOutScratch()
+	l.startTotals()
+	from, to := l.word(rt.FromWord), l.word(rt.ToWord)
+	extent, fixed := g.Shape.FixedExtent()
+	if fixed {
+		from, to = vir.N(0), vir.N(extent)
+	}
+	switch {
+	case g.Flat:
+		l.block(from, l.IntSub(to, from))
+	case fixed:
+		l.If(from.Is(vir.Less, to), func() { l.block(from, to) })
+	default:
+		l.For(from, to, l.word(rt.BlockWord), func(first vir.Int) {
+			l.block(first, l.IntMin(l.IntSub(to, first), l.word(rt.BlockWord)))
+		})
+	}
+	l.finishTotals(fixed)
+	return l.Finish()
+}
+
+// block runs every stage over some rows.
+func (l *lowerer) block(first, rows vir.Int) {
+	l.first, l.rows = first, rows
+	for _, stage := range l.group.Stages {
+		last := stage.Nodes[len(stage.Nodes)-1]
+		l.at(last)
+		l.Scope(func() {
+			switch stage.Kind {
+			case fused.Along:
+				l.sweepAlong(stage)
+			case fused.Across:
+				l.sweepAcross(stage)
+			case fused.Scalars:
+				l.scalars(stage)
+			case fused.Multiply:
+				l.multiply(last)
+			case fused.Accumulate:
+				l.accumulate(last)
+			case fused.Transpose:
+				l.transposeStage(last)
+			}
+		})
+	}
+}
+
+// at makes new instructions belong to the node's line.
+func (l *lowerer) at(n *graph.Node) { l.Line = n.Pos.Line }
+
+// argument returns the number that the vector IR knows a word of the block by.
+func argument(word int) int { return word - vir.ArgsOffset/8 }
+
+func (l *lowerer) word(word int) vir.Int { return l.IntArg(argument(word)) }
+
+func (l *lowerer) scalar(n *graph.Node) vir.Vec {
+	if n.Op == graph.Const {
+		return l.Const(n.Value.Float64())
+	}
+	return l.ScalarArg(argument(l.group.Words[n]))
+}
+
+// count returns the product of some sizes.
+func (l *lowerer) count(sizes ...graph.Size) vir.Int {
+	product := vir.N(1)
+	for _, size := range sizes {
+		if size.Known() {
+			product = l.IntMul(product, vir.N(size.N))
+		} else {
+			product = l.IntMul(product, l.word(l.group.Words[size.Node]))
+		}
+	}
+	return product
+}
+
+func (l *lowerer) times(x vir.Int, n int) vir.Int { return l.IntMul(x, vir.N(n)) }
+
+func (l *lowerer) bytes(cells vir.Int) vir.Int { return l.times(cells, l.size) }
+
+// pick returns x if the test holds, and otherwise y.
+func (l *lowerer) pick(t vir.Test, x, y vir.Int) vir.Int {
+	if holds, known := t.Known(); known && holds || x == y {
+		return x
+	} else if known {
+		return y
+	}
+	choice := l.IntVar(y)
+	l.If(t, func() { l.SetInt(choice, x) })
+	return choice
+}
+
+// countDown runs body count/step times. The count is a multiple of step.
+func (l *lowerer) countDown(count vir.Int, step int, body func()) {
+	l.If(count.Is(vir.Greater, vir.N(0)), func() { l.countDownFromPositive(count, step, body) })
+}
+
+func (l *lowerer) countDownFromPositive(count vir.Int, step int, body func()) {
+	if count == vir.N(step) {
+		body()
+		return
+	}
+	left := l.IntVar(count)
+	l.Repeat(func() vir.Test {
+		body()
+		l.Advance(left, vir.N(-step))
+		return left.Is(vir.Greater, vir.N(0))
+	})
+}
+
+// eachVector runs body for each vector of a run of cells, with its offset in bytes.
+func (l *lowerer) eachVector(cells vir.Int, body func(offset vir.Int, part vir.Part)) {
+	const vectorsPerPoll, cyclesPerVector = 256, 8
+	l.Scope(func() {
+		whole, stride := l.bytes(l.RoundDown(cells, l.Lanes())), vectorsPerPoll*l.VectorBytes()
+		l.For(vir.N(0), whole, vir.N(stride), func(from vir.Int) {
+			to := l.IntMin(l.IntAdd(from, vir.N(stride)), whole)
+			l.For(from, to, vir.N(l.VectorBytes()), func(offset vir.Int) { body(offset, vir.Whole) })
+			l.Poll(l.times(l.IntShr(l.IntSub(to, from), 5), cyclesPerVector))
+		})
+		rest := l.IntAnd(cells, vir.N(l.Lanes()-1))
+		l.If(rest.Is(vir.Greater, vir.N(0)), func() { body(whole, l.FirstLanes(rest)) })
+	})
+}

@@ -1,0 +1,77 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/vir"
+)
+
+// view is a matrix in memory.
+type view struct {
+	base, stride vir.Int // in bytes
+	cellBytes    int
+	// padded says that a whole vector may be read or written wherever its first lane may.
+	padded bool
+}
+
+// layOutScratch finds the address of each region. It must take no more than the group's shape asks for.
+func (l *lowerer) layOutScratch() {
+	next := l.word(rt.ScratchWord)
+	for _, r := range l.group.Regions {
+		l.regions = append(l.regions, next)
+		var bytes vir.Int
+		switch {
+		case r.Copies > 0:
+			bytes = l.times(l.runBytes(r), r.Copies)
+		case len(r.Cells) > 0:
+			bytes = l.IntMul(l.runBytes(r), l.word(rt.BlockWord))
+		default:
+			bytes = l.RoundUp(l.times(l.IntAdd(l.word(rt.BlockWord), vir.N(fused.SpareRows)), r.CellBytes), fused.LineBytes)
+		}
+		next = l.IntAdd(next, bytes)
+	}
+}
+
+// runBytes returns the padded size of one copy of a region's cells.
+func (l *lowerer) runBytes(r fused.Region) vir.Int {
+	return l.RoundUp(l.times(l.count(r.Cells...), r.CellBytes), fused.LineBytes)
+}
+
+// whole returns all of an operand.
+func (l *lowerer) whole(n *graph.Node) view {
+	cellBytes := fused.ElemOf(n.Type.Elem).Size()
+	return view{base: l.word(l.group.Words[n]), stride: l.times(l.count(n.Type.Cols), cellBytes), cellBytes: cellBytes}
+}
+
+// rowsOf returns the block's rows of a matrix. In a flat kernel, a row is one cell.
+func (l *lowerer) rowsOf(n *graph.Node) view {
+	home := l.group.Homes[n]
+	if home.Operand == nil {
+		v := view{base: l.regions[home.Region], stride: vir.N(l.size), cellBytes: l.size, padded: true}
+		if r := l.group.Regions[home.Region]; len(r.Cells) > 0 {
+			v.stride = l.runBytes(r)
+		}
+		return v
+	}
+	v := l.whole(home.Operand)
+	if l.group.Flat {
+		v.stride = vir.N(v.cellBytes)
+	}
+	v.base = l.IntAdd(v.base, l.IntMul(l.first, v.stride))
+	return v
+}
+
+// from returns the part of a matrix that starts at a row and a column.
+func (l *lowerer) from(v view, row, col vir.Int) view {
+	v.base = l.IntAdd(l.IntAdd(v.base, l.IntMul(row, v.stride)), l.times(col, v.cellBytes))
+	return v
+}
+
+// partIn returns the lanes to touch in a matrix, of those that are live.
+func (v view) partIn(live vir.Part) vir.Part {
+	if v.padded {
+		return vir.Whole
+	}
+	return live
+}

@@ -1,0 +1,143 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/vir"
+)
+
+// sweep writes a stage of cell-wise work and aggregates.
+type sweep struct {
+	*lowerer
+	stage      *fused.Stage
+	unrolling  unrolling
+	aggregates []*graph.Node // those that it joins along the run of cells
+	streams    []*stream
+	streamOf   map[streamKey]*stream
+}
+
+// stream is a pointer that moves through a matrix with the sweep.
+type stream struct {
+	view
+	at   vir.Int // a variable
+	node *graph.Node
+	// fixed says that it stays put along a row: it gives a row's one cell, or takes a row's unfinished aggregate.
+	fixed bool
+}
+
+// streamKey tells an aggregate's own memory from that of its value.
+type streamKey struct {
+	node *graph.Node
+	work bool
+}
+
+func (l *lowerer) newSweep(stage *fused.Stage) *sweep {
+	s := &sweep{lowerer: l, stage: stage, streamOf: map[streamKey]*stream{}}
+	computed := make(map[*graph.Node]bool, len(stage.Nodes))
+	for _, n := range stage.Nodes {
+		computed[n] = true
+		if !s.folds(n) {
+			for _, arg := range n.Args {
+				if !computed[arg] && !arg.Type.IsScalar() {
+					s.openValue(arg)
+				}
+			}
+		}
+		if n.Op.IsAggregate() {
+			s.openAggregate(n)
+		}
+	}
+	for _, n := range stage.Stores {
+		s.openValue(n)
+	}
+	s.unrolling = s.chooseUnrolling()
+	return s
+}
+
+// folds reports whether n is a row aggregate that an earlier stage has left unfinished for this one.
+func (s *sweep) folds(n *graph.Node) bool {
+	return s.stage.Kind == fused.Across && n.Axis == graph.EachRow
+}
+
+func (s *sweep) openValue(n *graph.Node) {
+	along := s.stage.Kind == fused.Along
+	switch {
+	case s.streamOf[streamKey{node: n}] != nil:
+	case along && n.Type.Rows != s.group.Rows:
+		v := s.whole(n)
+		v.stride = vir.N(0)
+		s.open(streamKey{node: n}, v, false)
+	default:
+		s.open(streamKey{node: n}, s.rowsOf(n), along && n.Type.Cols == graph.One)
+	}
+}
+
+func (s *sweep) openAggregate(n *graph.Node) {
+	vectors := view{stride: vir.N(s.VectorBytes()), cellBytes: s.VectorBytes(), padded: true}
+	switch n.Axis {
+	case graph.EachColumn:
+		s.open(streamKey{n, true}, view{base: s.tally(n).run, stride: vir.N(0), cellBytes: s.size, padded: true}, false)
+		return
+	case graph.EachRow:
+		vectors.base = s.regions[s.group.Work[n]]
+		s.open(streamKey{n, true}, vectors, !s.folds(n))
+	}
+	if !s.folds(n) {
+		s.aggregates = append(s.aggregates, n)
+	}
+}
+
+func (s *sweep) open(key streamKey, v view, fixed bool) {
+	st := &stream{view: v, at: s.IntVar(v.base), node: key.node, fixed: fixed}
+	s.streams, s.streamOf[key] = append(s.streams, st), st
+}
+
+// padded reports whether the sweep may run on to the end of its last vector.
+func (s *sweep) padded() bool {
+	for _, st := range s.streams {
+		if !st.padded && !st.fixed {
+			return false
+		}
+	}
+	return len(s.aggregates) == 0
+}
+
+// sweepAcross runs over the block's rows as one run of cells.
+func (l *lowerer) sweepAcross(stage *fused.Stage) {
+	s := l.newSweep(stage)
+	s.newPass(1, s.unrolling.vectors, false).over(l.rows)
+}
+
+// sweepAlong runs over each row of the block: several short rows side by side, or several vectors of one.
+func (l *lowerer) sweepAlong(stage *fused.Stage) {
+	s, width := l.newSweep(stage), l.count(stage.Width)
+	single := l.rows
+	if rows := s.unrolling.rows; rows > 1 {
+		grouped := l.RoundDown(l.rows, rows)
+		if !s.unrolling.anyWidth {
+			grouped = l.pick(width.Is(vir.LessEqual, vir.N(s.unrolling.run*l.Lanes())), grouped, vir.N(0))
+		}
+		single = l.IntSub(l.rows, grouped)
+		s.eachRows(grouped, rows, 1)
+	}
+	s.eachRows(single, 1, s.unrolling.vectors)
+}
+
+// eachRows takes count rows, so many at a time, and so many vectors of each.
+func (s *sweep) eachRows(count vir.Int, rows, vectors int) {
+	s.If(count.Is(vir.Greater, vir.N(0)), func() {
+		s.Scope(func() {
+			s.countDownFromPositive(count, rows, func() {
+				moved := s.newPass(rows, vectors, rows > 1 && !s.unrolling.anyWidth).over(s.count(s.stage.Width))
+				for _, st := range s.streams {
+					step := s.times(st.stride, rows)
+					if !st.fixed {
+						step = s.IntSub(step, s.times(moved, st.cellBytes))
+					}
+					s.Advance(st.at, step)
+				}
+				s.countUpdate(s.stage)
+			})
+		})
+	})
+}

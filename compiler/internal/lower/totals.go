@@ -1,0 +1,179 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/vir"
+)
+
+// tally is a matrix of aggregates over all rows, in scratch memory. Stages join terms into run. A sum of columns
+// carries its run into sum and lost now and then.
+type tally struct {
+	joiner
+	cells          vir.Int
+	run, sum, lost vir.Int // addresses
+	carries        bool
+}
+
+func (l *lowerer) tally(n *graph.Node) tally {
+	region := l.group.Work[n]
+	if n.Op == graph.MatMul {
+		region++ // past the product's own
+	}
+	t := tally{joiner: l.joiner(n), cells: l.count(n.Type.Rows, n.Type.Cols), run: l.regions[region], carries: n.Op == graph.Sum}
+	if t.carries {
+		bytes := l.runBytes(l.group.Regions[region])
+		t.sum, t.lost = l.IntAdd(t.run, bytes), l.IntAdd(t.run, l.times(bytes, 2))
+	}
+	return t
+}
+
+// eachLine runs body over the tally's cells and the padding that completes their last vector.
+func (l *lowerer) eachLine(t tally, body func(offset vir.Int)) {
+	l.eachVector(t.cells, func(offset vir.Int, _ vir.Part) { body(offset) })
+}
+
+// add joins a vector of terms into the tally for good.
+func (t tally) add(offset vir.Int, terms vir.Vec) {
+	if !t.carries {
+		t.Store(t.At(t.run, offset), t.join(t.Load(t.At(t.run, offset), vir.Whole), terms), vir.Whole)
+		return
+	}
+	sum, lost := t.carry(t.Load(t.At(t.sum, offset), vir.Whole), t.Load(t.At(t.lost, offset), vir.Whole), terms)
+	t.Store(t.At(t.sum, offset), sum, vir.Whole)
+	t.Store(t.At(t.lost, offset), lost, vir.Whole)
+}
+
+func (t tally) outcome(offset vir.Int) vir.Vec {
+	x := t.Load(t.At(t.run, offset), vir.Whole)
+	if t.carries {
+		x = t.Add(t.Load(t.At(t.sum, offset), vir.Whole), t.Add(x, t.Load(t.At(t.lost, offset), vir.Whole)))
+	}
+	return t.flip(x)
+}
+
+// spanning returns the aggregates over all rows.
+func (l *lowerer) spanning() (nodes []*graph.Node) {
+	for _, stage := range l.group.Stages {
+		for _, n := range stage.Nodes {
+			if stage.SpansRows(n) {
+				nodes = append(nodes, n)
+			}
+		}
+	}
+	return nodes
+}
+
+// startTotals sets up whatever lasts from one block to the next.
+func (l *lowerer) startTotals() {
+	for _, stage := range l.group.Stages {
+		if slices.ContainsFunc(stage.Nodes, isColumnSum) {
+			l.updates[stage] = l.IntVar(vir.N(runLength))
+		}
+		if stage.Kind == fused.Multiply {
+			l.packed[stage.Nodes[0]] = l.IntVar(vir.N(0))
+		}
+	}
+	for _, n := range l.spanning() {
+		l.at(n)
+		if n.Type.IsScalar() {
+			l.totals[n] = l.joiner(n).newTotal()
+			continue
+		}
+		t := l.tally(n)
+		l.eachLine(t, func(offset vir.Int) {
+			l.Store(l.At(t.run, offset), l.Const(t.empty()), vir.Whole)
+			if t.carries {
+				l.Store(l.At(t.sum, offset), l.Const(0), vir.Whole)
+				l.Store(l.At(t.lost, offset), l.Const(0), vir.Whole)
+			}
+		})
+	}
+}
+
+func isColumnSum(n *graph.Node) bool { return n.Op == graph.Sum && n.Axis == graph.EachColumn }
+
+// countUpdate notes that a stage has added to its columns' runs, and carries them when they are long enough.
+func (l *lowerer) countUpdate(stage *fused.Stage) {
+	left, counts := l.updates[stage]
+	if !counts {
+		return
+	}
+	l.Advance(left, vir.N(-1))
+	l.Seldom(left.Is(vir.Equal, vir.N(0)), func() {
+		l.SetInt(left, vir.N(runLength))
+		for _, n := range stage.Nodes {
+			if isColumnSum(n) {
+				t := l.tally(n)
+				l.eachLine(t, func(offset vir.Int) {
+					t.add(offset, l.Load(l.At(t.run, offset), vir.Whole))
+					l.Store(l.At(t.run, offset), l.Const(0), vir.Whole)
+				})
+			}
+		}
+	})
+}
+
+// finishTotals joins in the other chunks' aggregates if the caller asks, and writes them out: unfinished if this
+// call is one chunk of several, and otherwise as results.
+func (l *lowerer) finishTotals(undivided bool) {
+	nodes := l.spanning()
+	if len(nodes) == 0 {
+		return
+	}
+	l.Scope(func() {
+		partial, join := l.word(rt.PartialWord), l.word(rt.JoinWord)
+		if undivided {
+			partial, join = vir.N(0), vir.N(0)
+		}
+		l.Seldom(join.Is(vir.Greater, vir.N(0)), func() {
+			at := l.IntVar(partial)
+			l.countDownFromPositive(join, 1, func() {
+				for _, n := range nodes {
+					l.joinPartial(n, at)
+					l.Advance(at, l.partialBytes(n))
+				}
+			})
+		})
+		at := l.pick(join.Is(vir.Greater, vir.N(0)), vir.N(0), partial)
+		offset := vir.N(0)
+		for _, n := range nodes {
+			l.at(n)
+			l.writeTotal(n, at.Is(vir.Equal, vir.N(0)), l.IntAdd(at, offset))
+			offset = l.IntAdd(offset, l.partialBytes(n))
+		}
+	})
+}
+
+// partialBytes is the room that the group's shape gives an unfinished aggregate.
+func (l *lowerer) partialBytes(n *graph.Node) vir.Int {
+	if n.Type.IsScalar() {
+		return vir.N(fused.LineBytes)
+	}
+	return l.IntAdd(l.bytes(l.count(n.Type.Rows, n.Type.Cols)), vir.N(fused.LineBytes))
+}
+
+func (l *lowerer) joinPartial(n *graph.Node, partial vir.Int) {
+	if n.Type.IsScalar() {
+		l.totals[n].add(l.Load(l.At(partial), vir.Whole))
+		return
+	}
+	t := l.tally(n)
+	l.eachVector(t.cells, func(offset vir.Int, part vir.Part) { t.add(offset, t.flip(l.Load(l.At(partial, offset), part))) })
+}
+
+func (l *lowerer) writeTotal(n *graph.Node, finished vir.Test, partial vir.Int) {
+	if n.Type.IsScalar() {
+		t := l.totals[n]
+		lanes := t.outcome()
+		l.IfElse(finished,
+			func() { l.StoreFirst(vir.ArgAddr(argument(l.group.Words[n])), t.flip(l.Across(lanes, t.join))) },
+			func() { l.Store(l.At(partial), lanes, vir.Whole) })
+		return
+	}
+	t, to := l.tally(n), l.pick(finished, l.whole(n).base, partial)
+	l.eachVector(t.cells, func(offset vir.Int, part vir.Part) { l.Store(l.At(to, offset), t.outcome(offset), part) })
+}

@@ -1,0 +1,91 @@
+package lower
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+)
+
+// unrolling is how many independent vectors a sweep has in flight, to hide the latency of its work.
+type unrolling struct {
+	vectors int // of one row
+	rows    int // or one vector of each of so many rows
+	// anyWidth says that long rows too are best taken side by side.
+	anyWidth bool
+	// lockstep says that the vectors go through each operation together. Light work goes a vector at a time, which
+	// takes fewer registers, and the processor overlaps it anyway.
+	lockstep bool
+	run      int // the iterations between two carries of the sums, or two polls
+	cycles   int // the rough cost of one vector
+}
+
+const (
+	lightCost  = 12  // in additions
+	heavyCost  = 400 // past this, code size matters more than latency
+	pollCycles = 4000
+)
+
+func (s *sweep) chooseUnrolling() unrolling {
+	cost, registers := s.stage.Cost(), s.Target().Registers
+	u := unrolling{vectors: 4, lockstep: cost > lightCost, cycles: max(1, (cost+len(s.streams)*s.VectorBytes()/4)/2)}
+	switch {
+	case cost > heavyCost || s.stage.Kind == fused.Across && !s.group.Flat:
+		u.vectors = 1
+	case u.lockstep:
+		u.vectors = min(4, max(registers/s.pressure(), min(2, 2*registers/s.pressure())))
+	case len(s.aggregates) == 1 && cost <= 3:
+		u.vectors = 8
+	case len(s.aggregates) > 0:
+		u.vectors = min(4, (registers-4)/len(s.aggregates))
+	}
+	u.vectors = 1 << (bits.Len(uint(max(u.vectors, 1))) - 1)
+	u.rows = min(u.vectors, fused.SweepRows)
+	u.run = max(1, pollCycles/(u.cycles*u.vectors))
+	if slices.ContainsFunc(s.aggregates, func(n *graph.Node) bool { return n.Op == graph.Sum }) {
+		u.run = min(u.run, runLength, 128/u.vectors)
+	}
+
+	// Rows side by side share each update of a column aggregate.
+	columns := slices.ContainsFunc(s.stage.Nodes, func(n *graph.Node) bool { return n.Axis == graph.EachColumn })
+	u.anyWidth = columns && len(s.aggregates) == 0
+	if !u.anyWidth {
+		u.run = min(u.run, 2*runLength)
+		if width := s.stage.Width; width.Known() && !columns && width.N >= 2*u.vectors*s.Lanes() {
+			u.rows = 1
+		}
+	}
+	return u
+}
+
+// pressure estimates the registers that one vector's work takes at its peak.
+func (s *sweep) pressure() int {
+	const mathsTemporaries = 2
+	lastUse := map[*graph.Node]int{}
+	for i, n := range s.stage.Nodes {
+		for _, arg := range n.Args {
+			lastUse[arg] = i
+		}
+	}
+	for _, n := range s.stage.Stores {
+		lastUse[n] = len(s.stage.Nodes)
+	}
+	live, peak := map[*graph.Node]bool{}, 1
+	for i, n := range s.stage.Nodes {
+		for _, arg := range n.Args {
+			if lastUse[arg] == i {
+				delete(live, arg)
+			} else if !arg.Type.IsScalar() {
+				live[arg] = true
+			}
+		}
+		if n.Op.IsCellwise() {
+			live[n] = true
+		}
+		if peak = max(peak, len(live)); n.Op.IsMaths() {
+			peak = max(peak, len(live)+mathsTemporaries)
+		}
+	}
+	return peak + len(s.aggregates)
+}

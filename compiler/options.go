@@ -1,0 +1,21 @@
+package compiler
+
+import (
+	"context"
+	"io/fs"
+)
+
+// Options bound what compiling a plan may touch and spend. The zero value touches no file.
+type Options struct {
+	// Files is where read finds its paths, relative to the plan's name.
+	Files fs.FS
+	// HostFiles lets read use the operating system's paths instead, those that leave the plan's folder too.
+	HostFiles bool
+
+	MemoryLimit int             // in bytes, for constants and their computation; the memory of the host if 0
+	MaxNodes    int             // in a function, after inlining; a default if 0
+	Context     context.Context // stops the computation of constants; may be nil
+
+	// Unfused gives every operation a kernel of its own, for tests to compare with.
+	Unfused bool
+}

@@ -1,0 +1,101 @@
+package fused
+
+import "github.com/opcc/opcc/internal/graph"
+
+// Loops is the plan of a kernel: it takes a block of rows at a time, and runs each stage over the block. What one
+// stage hands to the next never leaves the cache.
+type Loops struct {
+	// Flat says that the one stage treats all its matrices as single runs of cells, and there are no blocks.
+	Flat   bool
+	Rows   graph.Size
+	Stages []*Stage
+	// Homes says where each matrix that a stage reads or writes is kept.
+	Homes map[*graph.Node]Home
+	// Work gives the scratch region of each node that needs one of its own: a product's packed operands,
+	// a row aggregate's vector for each row, or the running totals of an aggregate over all rows.
+	Work    map[*graph.Node]int
+	Regions []Region
+	// Words gives the word of the block that holds each operand.
+	Words map[*graph.Node]int
+	// Contracted holds the multiplications that are rounded together with the one sum that uses them.
+	Contracted map[*graph.Node]bool
+	// Packed gives, for a product with a constant right side, that side in panels.
+	Packed map[*graph.Node]*graph.Node
+}
+
+// StageKind is the kind of loop that a stage is.
+type StageKind string
+
+// The kinds of stage.
+const (
+	// Along sweeps along each row. A row aggregate leaves it as one unfinished vector for each row.
+	Along StageKind = "along rows"
+	// Across sweeps over values that have one cell in each row, a row to a lane, and finishes row aggregates.
+	Across StageKind = "across rows"
+	// Scalars computes maths functions of scalars.
+	Scalars StageKind = "scalars"
+	// Multiply computes the block's rows of a product.
+	Multiply StageKind = "product"
+	// Accumulate adds the block's share to a product whose inner size is the rows.
+	Accumulate StageKind = "inner product"
+	// Transpose computes the block's rows of a transpose.
+	Transpose StageKind = "transpose"
+)
+
+// Stage is one loop nest over a block of rows.
+type Stage struct {
+	Kind   StageKind
+	Width  graph.Size
+	Nodes  []*graph.Node // what it computes, in order
+	Stores []*graph.Node // which of those it writes to their homes
+}
+
+// Home is the memory of an operand, or else a region of scratch with one row for each row of the block.
+type Home struct {
+	Operand *graph.Node
+	Region  int
+}
+
+// Region is a piece of scratch memory: Copies of a run of cells, each padded to whole cache lines.
+type Region struct {
+	Cells     []graph.Size // their product is the cells in the run
+	CellBytes int
+	Copies    int // zero for a copy for each row of the block, which is not padded if it is a single cell
+}
+
+// The layout of scratch memory and the blocking of loops. They are the same for every instruction set, so that one
+// piece of Go code serves them all and constants are packed once.
+const (
+	// LineBytes is a cache line, and the widest vector.
+	LineBytes = 64
+	// SpareRows follow a region of single cells, so that a vector across rows may run past the block's last.
+	SpareRows = 16
+	// SweepRows is the most rows that a sweep takes side by side.
+	SweepRows = 4
+	// PackedBytes is the most of a product's right side that is packed at a time. It is laid out in panels one line
+	// wide: all the rows of the first line of columns, then all those of the second, padded with zeros.
+	PackedBytes = 256 << 10
+	// PackedDepth is the most steps of a product's inner size that are summed in registers.
+	PackedDepth = 256
+	// TileRows is the rows of a register tile.
+	TileRows = 6
+	// SlabRows is the most rows of a transposed left side that are packed at a time.
+	SlabRows = 8 * TileRows
+	// ProductScratch is the scratch bytes of one product: the panels with their padding, then the slab.
+	ProductScratch = PanelScratch + (SlabRows/TileRows)*(PackedDepth+2)*LineBytes
+	PanelScratch   = PackedBytes + 32<<10
+)
+
+// Side returns operand i of a product as it lies in memory.
+func Side(product *graph.Node, i int) (matrix *graph.Node, transposed bool) {
+	side := product.Args[i]
+	if side.Op == graph.Transpose {
+		return side.Args[0], true
+	}
+	return side, false
+}
+
+// SpansRows reports whether a node of the stage is an aggregate over all rows.
+func (s *Stage) SpansRows(n *graph.Node) bool {
+	return s.Kind == Accumulate || n.Op.IsAggregate() && n.Axis != graph.EachRow
+}
