@@ -15,7 +15,7 @@ var imageOps = []builtin{
 	{"CONV2D_BIAS_ADD", "X b F" + convShapes, func(c *call) value { return c.perChannel(c.add, convolve(c), c.arg("b")) }},
 	{"CONV2D_BACKWARD_FILTER conv2d_backward_filter", "X dout" + convShapes, func(c *call) value {
 		w := c.windows("filter_shape")
-		x := c.images(w, "X")
+		x := c.images(w)
 		dout, df := c.shaped("dout", x.rows, w.filters*w.positions()), newTotals(w.filters, w.weights())
 		w.eachWeight(x.rows, func(n, k, in, weight, out int) {
 			if in != padding {
@@ -80,9 +80,7 @@ func (c *call) windows(window string) windows {
 	return w
 }
 
-func (c *call) images(w windows, param string) value {
-	return c.shaped(param, c.arg(param).rows, w.pixels())
-}
+func (c *call) images(w windows) value { return c.shaped("X", c.arg("X").rows, w.pixels()) }
 
 func (w windows) steps(axis int) int {
 	return (w.image[axis]+2*w.margin[axis]-w.size[axis])/w.stride[axis] + 1
@@ -145,7 +143,7 @@ func (t totals) result(a arithmetic) value {
 
 func convolve(c *call) value {
 	w := c.windows("filter_shape")
-	x, f := c.images(w, "X"), c.shaped("F", w.filters, w.weights())
+	x, f := c.images(w), c.shaped("F", w.filters, w.weights())
 	y := newTotals(x.rows, w.filters*w.positions())
 	w.eachWeight(x.rows, func(n, k, in, weight, out int) { y.add(n, out, c.mul(pixel(x.row(n), in, 0), f.at(k, weight))) })
 	return y.result(c.arithmetic)
@@ -155,7 +153,7 @@ func convolve(c *call) value {
 func pooling(names string, outside float64, reduce reducer) builtin {
 	return floating(builtin{names, "X" + poolShapes, func(c *call) value {
 		w := c.windows("pool_size")
-		x := c.images(w, "X")
+		x := c.images(w)
 		return build(x.rows, w.channels*w.positions(), func(n, out int) cell {
 			covered := w.covered(out/w.positions(), out%w.positions())
 			return reduce(c.arithmetic, mapped(covered, func(in int) cell { return pixel(x.row(n), in, outside) }))
@@ -169,7 +167,7 @@ type sharer func(a arithmetic, window []cell, dout cell) []cell
 func poolingBackward(names string, share sharer) builtin {
 	return builtin{names, "X dout" + poolShapes, func(c *call) value {
 		w := c.windows("pool_size")
-		x := c.images(w, "X")
+		x := c.images(w)
 		dout, dx := c.shaped("dout", x.rows, w.channels*w.positions()), newTotals(x.rows, x.cols)
 		for n := range x.rows {
 			for out, gradient := range dout.row(n) {
