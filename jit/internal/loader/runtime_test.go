@@ -138,7 +138,7 @@ func TestFramePointersLeadThroughAKernel(t *testing.T) {
 	require.Error(t, Guard(func() {
 		defer func() {
 			deep(100_000, runtime.GC) // moves the stack, and scans it, with the kernel's frame on it
-			for range 20 { // a timer that has already fired does not block
+			for range 20 {            // a timer that has already fired does not block
 				<-time.After(time.Millisecond)
 			}
 		}()
