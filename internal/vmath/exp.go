@@ -22,12 +22,13 @@ func Exp(b *vir.Builder, x vir.Vec) vir.Vec {
 		return expByTable(b, atMost(b, x, overflowing(b)))
 	}
 	p, t := expFactors(b, x)
-	highest := b.Const(magic(b) + 2*bias(b))
-	return mend(b, b.Mul(p, powerOfTwo(b, t)), b.BitsGreater(t, highest), func(y vir.Vec) vir.Vec {
+	highest := magic(b) + 2*bias(b)
+	return mend(b, b.Mul(p, powerOfTwo(b, t)), anyAbove(b, t, b.Const(highest)), func(i int, y vir.Vec) vir.Vec {
 		const excess = 64
+		p, t := p.At(i), t.At(i)
 		large := b.Mul(b.Mul(p, powerOfTwo(b, b.Sub(t, b.Const(excess)))), b.Const(1<<excess))
-		y = b.Select(b.Compare(t, vir.Greater, highest), large, y)
-		return b.Select(b.Compare(t, vir.Greater, b.Const(magic(b)+2*bias(b)+excess)), b.Const(math.Inf(1)), y)
+		y = b.Select(b.Compare(t, vir.Greater, b.Const(highest)), large, y)
+		return b.Select(b.Compare(t, vir.Greater, b.Const(highest+excess)), b.Const(math.Inf(1)), y)
 	})
 }
 
@@ -68,15 +69,16 @@ func expByTable(b *vir.Builder, x vir.Vec) vir.Vec {
 
 // Expm1 returns e^x - 1.
 func Expm1(b *vir.Builder, x vir.Vec) vir.Vec {
-	x = atLeast(b, x, -(headroom(b)+2)*math.Ln2)
+	x = clamp(b, x, -(headroom(b)+2)*math.Ln2, overflowing(b))
 	n, t := nearestMultiple(b, x, math.Ln2, magic(b)+bias(b))
 	ln2 := ln2Parts[b.Elem()]
 	// The reduced argument is r - deficit. The sums are written as differences, which keep -0.
 	r, deficit := b.NegMulAdd(n, b.Const(ln2[0]), x), b.Mul(n, b.Const(ln2[1]))
 	rounded := b.Sub(r, deficit)
 	deficit = b.NegMulAdd(b.Mul(polynomial(b, rounded, expm1Poly), rounded), rounded, deficit)
-	power := powerOfTwo(b, t)
+	// The last few doublings before overflow come at the end, where the 1 no longer counts.
+	capped := atMost(b, t, magic(b)+2*bias(b)-1)
+	power := powerOfTwo(b, capped)
 	y := b.NegMulAdd(power, deficit, b.MulSub(power, r, b.Sub(b.Const(1), power)))
-	large := b.Compare(t, vir.Greater, b.Const(magic(b)+2*bias(b)))
-	return mend(b, y, large, func(y vir.Vec) vir.Vec { return b.Select(large, Exp(b, x), y) })
+	return b.Mul(y, b.BitsAdd(b.BitsSub(powerOfTwo(b, t), power), b.Const(1)))
 }

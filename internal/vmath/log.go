@@ -21,11 +21,17 @@ func Log(b *vir.Builder, x vir.Vec) vir.Vec {
 // Log1p returns the natural logarithm of 1 + x.
 func Log1p(b *vir.Builder, x vir.Vec) vir.Vec {
 	one := b.Const(1)
-	sum := b.Add(x, one)
-	o := octaveOf(b, sum, logLow)
+	o := octaveOf(b, b.Add(x, one), logLow)
 	power := o.inversePower(b)
-	f := b.MulSub(x, power, b.Sub(one, power))
-	f, shift := o.mend(b, sum, f, func(m vir.Vec) vir.Vec { return b.Sub(m, one) })
+	f := b.Var(b.MulSub(x, power, b.Sub(one, power)), len(x))
+	shift := b.Var(o.shift(b), len(x))
+	b.Rarely(o.unusual(b), func() {
+		for i := range x {
+			o := octave{o.bits.At(i), logLow}
+			b.Set(f.At(i), b.Select(o.unusual(b), b.Sub(o.mantissa(b), b.Const(1)), f.At(i)))
+			b.Set(shift.At(i), specialShift(b, b.BitsSub(o.bits, octaveOffset(b, logLow)), shift.At(i)))
+		}
+	})
 	return logReduced(b, f, b.Add(f, b.Const(2)), shift)
 }
 

@@ -23,8 +23,13 @@ func fieldAtOne(b *vir.Builder) float64 { return 2*(bias(b)+1) + usualReach(b) }
 
 func fieldBits(b *vir.Builder, field float64) uint64 { return uint64(field) << fractionBits(b) }
 
+// octaveOffset returns what turns the bits of a number into those of its octave.
+func octaveOffset(b *vir.Builder, low float64) vir.Vec {
+	return b.Bits(fieldBits(b, fieldAtOne(b)) - b.Elem().BitsOf(low))
+}
+
 func octaveOf(b *vir.Builder, x vir.Vec, low float64) octave {
-	return octave{b.BitsAdd(x, b.Bits(fieldBits(b, fieldAtOne(b))-b.Elem().BitsOf(low))), low}
+	return octave{b.BitsAdd(x, octaveOffset(b, low)), low}
 }
 
 func (o octave) mantissa(b *vir.Builder) vir.Vec {
@@ -42,28 +47,33 @@ func (o octave) inversePower(b *vir.Builder) vir.Vec {
 	return b.BitsSub(b.Bits(fieldBits(b, fieldAtOne(b)+bias(b))), b.And(o.bits, b.Bits(-fieldBits(b, 1))))
 }
 
-// mend returns the reduced argument and -k. Where x is unusual it works both out again, the first from the mantissa.
-// Where the logarithm of x is not finite, the mantissa is, and k stands for the logarithm.
-func (o octave) mend(b *vir.Builder, x, reduced vir.Vec, reduce func(m vir.Vec) vir.Vec) (_, shift vir.Vec) {
-	reduced, shift = b.Var(reduced, len(x)), b.Var(o.shift(b), len(x))
-	unusual := b.BitsGreater(o.bits, b.Bits(fieldBits(b, fieldAtOne(b)+usualReach(b)+1)-1))
-	b.Rarely(unusual, func() {
-		const lift = 64
-		tiny := b.Compare(x, vir.Less, b.Const(1))
-		again := octaveOf(b, b.Mul(x, b.Select(tiny, b.Const(1<<lift), b.Const(1.0/(1<<lift)))), o.low)
-		b.Set(reduced, b.Select(unusual, reduce(again.mantissa(b)), reduced))
-
-		finite := b.Add(again.shift(b), b.Select(tiny, b.Const(lift), b.Const(-lift)))
-		// A negative number has no root, and the root of infinity is infinite.
-		special := b.Select(b.Compare(x, vir.Equal, b.Const(0)), b.Const(math.Inf(1)), b.Neg(b.Sqrt(x)))
-		isFinite := b.Compare(b.Abs(special), vir.Less, b.Const(math.Inf(1)))
-		b.Set(shift, b.Select(isFinite, b.Select(unusual, finite, shift), special))
-	})
-	return reduced, shift
+// unusual returns one mask, with a lane wherever |k| is too great, or the number is not positive and finite.
+func (o octave) unusual(b *vir.Builder) vir.Mask {
+	return anyAbove(b, o.bits, b.Bits(fieldBits(b, fieldAtOne(b)+usualReach(b)+1)-1))
 }
 
-// normalize returns m in [low, 2 low) and shift, such that x = m / 2^shift.
+// specialShift returns minus the logarithm of x where that is not finite, and shift elsewhere.
+func specialShift(b *vir.Builder, x, shift vir.Vec) vir.Vec {
+	zero, infinity := b.Const(0), b.Const(math.Inf(1))
+	shift = b.Select(b.Compare(x, vir.Equal, infinity), b.Const(math.Inf(-1)), shift)
+	shift = b.Select(b.Compare(x, vir.Equal, zero), infinity, shift)
+	return b.Select(b.Compare(x, vir.GreaterEqual, zero), shift, b.Const(math.NaN()))
+}
+
+// normalize returns m in [low, 2 low) and shift, such that log x = log m - shift ln 2, be it infinite or NaN.
 func normalize(b *vir.Builder, x vir.Vec, low float64) (m, shift vir.Vec) {
 	o := octaveOf(b, x, low)
-	return o.mend(b, x, o.mantissa(b), func(m vir.Vec) vir.Vec { return m })
+	o.bits = b.Var(o.bits, len(x))
+	shift = b.Var(o.shift(b), len(x))
+	b.Rarely(o.unusual(b), func() {
+		const lift = 64
+		for i := range x {
+			x := b.BitsSub(o.bits.At(i), octaveOffset(b, low)) // so that the fast path need not keep x
+			tiny := b.Compare(x, vir.Less, b.Bits(fieldBits(b, 1)))
+			lifted := octaveOf(b, b.Select(tiny, b.Mul(x, b.Const(1<<lift)), x), low)
+			b.Set(o.bits.At(i), lifted.bits)
+			b.Set(shift.At(i), specialShift(b, x, b.Add(lifted.shift(b), b.Select(tiny, b.Const(lift), b.Const(0)))))
+		}
+	})
+	return o.mantissa(b), shift
 }

@@ -16,7 +16,7 @@ func Pow(b *vir.Builder, x, y vir.Vec) vir.Vec {
 	high := b.Mul(y, log)
 	power := wideExp(b, high, b.MulAdd(y, logRest, b.MulSub(y, log, high)))
 	unusual := b.MaskOr(hasSign(b, x), b.Compare(power, vir.NotEqual, power))
-	return mend(b, power, unusual, func(power vir.Vec) vir.Vec { return signedPower(b, x, y, power) })
+	return mend(b, power, unusual, func(i int, power vir.Vec) vir.Vec { return signedPower(b, x.At(i), y.At(i), power) })
 }
 
 // signedPower turns |x|^y into x^y, and settles the cases in which 1 wins over NaN.
@@ -47,8 +47,8 @@ func wideLogNearOne(b *vir.Builder, f vir.Vec) (high, low vir.Vec) {
 	s := b.Mul(f, inverse)
 	sLow := b.Mul(b.NegMulAdd(s, half, b.Sub(f, s)), inverse)
 	z := b.Mul(s, s)
-	// The slope of the series at s is 1 + z/4 + z²/16 + ...
-	low = b.MulAdd(b.Mul(b.MulAdd(z, b.Const(1.0/16), b.Const(0.25)), z), sLow, sLow)
+	// The slope of the series at s is 1 + z/4 + ...
+	low = b.Mul(b.MulAdd(z, b.Const(0.25), one), sLow)
 
 	twelfth := twelfthParts[b.Elem()]
 	p := polynomial(b, z, powPoly)

@@ -40,7 +40,7 @@ func hugeAngle(b *vir.Builder) vir.Vec { return b.Const(pick(b, 0x1p17, 0x1p40))
 
 // reduceAngle returns the distance r of x from the nearest angle of the grid. The low bit of t is that of its n.
 func reduceAngle(b *vir.Builder, x, magnitude vir.Vec, g grid) (r, t vir.Vec) {
-	huge := b.BitsGreater(magnitude, hugeAngle(b))
+	huge := anyAbove(b, magnitude, hugeAngle(b))
 	var n vir.Vec
 	if unit := g.step * math.Pi; g.phase == 0 {
 		n, t = nearestMultiple(b, x, unit, magic(b))

@@ -58,11 +58,26 @@ func clamp(b *vir.Builder, x vir.Vec, low, high float64) vir.Vec {
 	return atMost(b, atLeast(b, x, low), high)
 }
 
-// mend returns y, with what fix returns in its place if any lane is unusual. Fix must keep the other lanes.
-func mend(b *vir.Builder, y vir.Vec, unusual vir.Mask, fix func(y vir.Vec) vir.Vec) vir.Vec {
+// mend returns y or, if any lane is unusual, what fix makes of each vector of it. Fix must keep the other lanes.
+// Taking one vector at a time needs few registers.
+func mend(b *vir.Builder, y vir.Vec, unusual vir.Mask, fix func(i int, y vir.Vec) vir.Vec) vir.Vec {
 	y = b.Var(y, len(y))
-	b.Rarely(unusual, func() { b.Set(y, fix(y)) })
+	b.Rarely(unusual, func() {
+		for i := range y {
+			b.Set(y.At(i), fix(i, y.At(i)))
+		}
+	})
 	return y
+}
+
+// anyAbove returns one mask, which has a lane if any lane of the bundle is above the limit, as signed integers.
+// It joins the masks as it goes, so they need two registers.
+func anyAbove(b *vir.Builder, x, limit vir.Vec) vir.Mask {
+	some := b.BitsGreater(x.At(0), limit)
+	for i := 1; i < len(x); i++ {
+		some = b.MaskOr(some, b.BitsGreater(x.At(i), limit))
+	}
+	return some
 }
 
 // polynomial evaluates p at x.
