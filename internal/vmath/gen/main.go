@@ -52,7 +52,9 @@ func generate() ([]byte, error) {
 
 func decimal(x float64, _ vir.Elem) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 
-func bits(x float64, elem vir.Elem) string { return fmt.Sprintf("0x%0*x", 2*elem.Size(), elem.BitsOf(x)) }
+func bits(x float64, elem vir.Elem) string {
+	return fmt.Sprintf("0x%0*x", 2*elem.Size(), elem.BitsOf(x))
+}
 
 func (l list) write(out *bytes.Buffer, kind string, spell func(float64, vir.Elem) string) {
 	fmt.Fprintf(out, "\n// %s %s.\nvar %[1]s = %[3]s{{\n", l.name, l.doc, kind)

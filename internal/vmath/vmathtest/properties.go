@@ -1,4 +1,4 @@
-package vmath_test
+package vmathtest
 
 import (
 	"math"
@@ -13,18 +13,29 @@ import (
 )
 
 // requireEverywhere checks a function's results on every machine.
-func requireEverywhere(t *testing.T, name string, elem vir.Elem, points []point, holds func(i int, got float64) bool) {
+func (s suite) requireEverywhere(t *testing.T, name string, elem vir.Elem, points []point, holds func(i int, got float64) bool) {
 	t.Helper()
-	for _, m := range machines() {
+	for _, m := range s {
 		for i, got := range m.evaluate(t, named(name).emit, elem, 2, points) {
 			if !holds(i, got) {
-				require.Failf(t, "wrong result", "%s %s on %s at %v: %v", name, elem, m.name, points[i], got)
+				require.Failf(t, "wrong result", "%s %s on %s at %v: %v", name, elem, m.Name, points[i], got)
 			}
 		}
 	}
 }
 
-func TestResultsStayInRange(t *testing.T) {
+// requireSameBits compares one function, a vector at a time, with another in bundles.
+func (s suite) requireSameBits(t *testing.T, elem vir.Elem, points []point, single, bundled emitter) {
+	t.Helper()
+	for _, m := range s {
+		want := m.evaluate(t, single, elem, 1, points)
+		for i, got := range m.evaluate(t, bundled, elem, 3, points) {
+			require.True(t, same(got, want[i]), "%s on %s at %v", elem, m.Name, points[i])
+		}
+	}
+}
+
+func (s suite) resultsStayInRange(t *testing.T) {
 	for _, elem := range elems {
 		crest := [...]float64{4e-4, 2e-8}[elem]
 		for _, c := range []struct {
@@ -38,12 +49,12 @@ func TestResultsStayInRange(t *testing.T) {
 			for i := range points {
 				points[i].x = c.from + (c.to-c.from)*float64(i)/float64(len(points))
 			}
-			requireEverywhere(t, c.name, elem, points, func(_ int, got float64) bool { return c.low <= got && got <= c.low+1 })
+			s.requireEverywhere(t, c.name, elem, points, func(_ int, got float64) bool { return c.low <= got && got <= c.low+1 })
 		}
 	}
 }
 
-func TestExactValues(t *testing.T) {
+func (s suite) exactValues(t *testing.T) {
 	for _, elem := range elems {
 		for _, c := range []struct {
 			name    string
@@ -54,12 +65,12 @@ func TestExactValues(t *testing.T) {
 			{"acos", 1, 0}, {"acos", -1, math.Pi}, {"asin", 1, math.Pi / 2}, {"tanh", 25, 1}, {"erf", 7, 1},
 			{"sigmoid", 0, 0.5}, {"sigmoid", -1000, 0}, {"sigmoid", 1000, 1},
 		} {
-			requireEverywhere(t, c.name, elem, []point{{x: c.x}}, func(_ int, got float64) bool { return same(got, rounded(elem, c.want)) })
+			s.requireEverywhere(t, c.name, elem, []point{{x: c.x}}, func(_ int, got float64) bool { return same(got, rounded(elem, c.want)) })
 		}
 	}
 }
 
-func TestRepresentablePowersAreExact(t *testing.T) {
+func (s suite) representablePowersAreExact(t *testing.T) {
 	for _, elem := range elems {
 		var points []point
 		var want []float64
@@ -80,38 +91,29 @@ func TestRepresentablePowersAreExact(t *testing.T) {
 				}
 			}
 		}
-		requireEverywhere(t, "pow", elem, points, func(i int, got float64) bool { return got == want[i] })
+		s.requireEverywhere(t, "pow", elem, points, func(i int, got float64) bool { return got == want[i] })
 	}
 }
 
-func TestExpNonPositiveGivesTheBitsOfExp(t *testing.T) {
+func (s suite) expNonPositiveGivesTheBitsOfExp(t *testing.T) {
 	narrow := unary("", 0, vmath.ExpNonPositive, nil, nil)
 	for _, elem := range elems {
 		points := narrow.points(elem, 2000)
 		for i := range points {
 			points[i].x = -math.Abs(points[i].x)
 		}
-		for _, m := range machines() {
-			want := m.evaluate(t, named("exp").emit, elem, 2, points)
-			for i, got := range m.evaluate(t, narrow.emit, elem, 2, points) {
-				require.True(t, same(got, want[i]), "%s at %v", m.name, points[i])
-			}
-		}
+		s.requireSameBits(t, elem, points, named("exp").emit, narrow.emit)
 	}
 }
 
-func TestOneOperandMayBeABundleOfOne(t *testing.T) {
+func (s suite) oneOperandMayBeABundleOfOne(t *testing.T) {
 	const fixed = -3
 	for _, f := range []function{named("pow"), named("atan2")} {
 		for _, emit := range []emitter{
 			func(b *vir.Builder, x, _ vir.Vec) vir.Vec { return f.emit(b, x, b.Const(fixed)) },
 			func(b *vir.Builder, _, y vir.Vec) vir.Vec { return f.emit(b, b.Const(fixed), y) },
 		} {
-			points, m := f.points(vir.F32, 200), interpreter(vir.AVX2)
-			want := m.evaluate(t, emit, vir.F32, 1, points)
-			for i, got := range m.evaluate(t, emit, vir.F32, 3, points) {
-				require.True(t, same(got, want[i]), "%s at %v", f.name, points[i])
-			}
+			s.requireSameBits(t, vir.F32, f.points(vir.F32, 200), emit, emit)
 		}
 	}
 }

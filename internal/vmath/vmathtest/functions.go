@@ -1,4 +1,4 @@
-package vmath_test
+package vmathtest
 
 import (
 	"math"

@@ -1,36 +1,28 @@
-package vmath_test
+package vmathtest
 
 import (
-	"flag"
 	"math"
-	"os"
 	"runtime"
 	"testing"
 	"unsafe"
 
-	"github.com/opcc/opcc/internal/portable"
 	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/internal/virtest"
 )
-
-var long = flag.Bool("long", os.Getenv("OPCC_LONG") != "", "take dense samples, and try every f32")
 
 // emitter writes a function. One of a single argument ignores y.
 type emitter func(b *vir.Builder, x, y vir.Vec) vir.Vec
 
-// machine is a way to run the kernels of one target.
-type machine struct {
-	name   string
-	target *vir.Target
-	load   func(testing.TB, *vir.Kernel) (code func(block *uint64), blockBytes int)
+// Machine is a way to run the kernels of one target.
+type Machine struct {
+	Name    string
+	Target  *vir.Target
+	Compile virtest.Compiler
 }
 
-func interpreter(target *vir.Target) machine {
-	return machine{target.Name, target, func(_ testing.TB, k *vir.Kernel) (func(*uint64), int) {
-		code := portable.Compile(k)
-		return code.Run, code.BlockBytes
-	}}
-}
+// Interpreter returns the machine that interprets a target.
+func Interpreter(target *vir.Target) Machine { return Machine{target.Name, target, virtest.Interpret} }
 
 // The arguments of a test's kernel.
 const (
@@ -64,14 +56,15 @@ func kernelOf(emit emitter, target *vir.Target, elem vir.Elem, bundle int) *vir.
 const wholeBundles = 12 * 16
 
 // compile returns a function over arrays whose length is a multiple of the bundle's.
-func compile[T rt.Float](t testing.TB, m machine, emit emitter, bundle int) func(result, x, y []T) {
-	code, blockBytes := m.load(t, kernelOf(emit, m.target, elemOf[T](), bundle))
+func compile[T rt.Float](t *testing.T, m Machine, emit emitter, bundle int) func(result, x, y []T) {
+	code, blockBytes := m.Compile(t, kernelOf(emit, m.Target, elemOf[T](), bundle))
 	block := make([]uint64, (blockBytes+2*vir.BlockAlign)/8)
 	block = block[-rt.Address(block)%vir.BlockAlign/8:]
 	return func(result, x, y []T) {
 		args := block[vir.ArgsOffset/8:]
 		args[resultArg], args[xArg], args[yArg] = rt.Address(result), rt.Address(x), rt.Address(y)
 		args[bytesArg] = uint64(len(x) * elemOf[T]().Size())
+		block[vir.FuelOffset/8] = rt.AmpleFuel
 		code(&block[0])
 		runtime.KeepAlive([][]T{result, x, y})
 	}
@@ -83,14 +76,14 @@ func elemOf[T rt.Float]() vir.Elem { return vir.Elem(unsafe.Sizeof(T(0)) / 8) }
 type point struct{ x, y float64 }
 
 // evaluate returns a function's value at each point.
-func (m machine) evaluate(t testing.TB, emit emitter, elem vir.Elem, bundle int, points []point) []float64 {
+func (m Machine) evaluate(t *testing.T, emit emitter, elem vir.Elem, bundle int, points []point) []float64 {
 	if elem == vir.F32 {
 		return evaluateAs[float32](t, m, emit, bundle, points)
 	}
 	return evaluateAs[float64](t, m, emit, bundle, points)
 }
 
-func evaluateAs[T rt.Float](t testing.TB, m machine, emit emitter, bundle int, points []point) []float64 {
+func evaluateAs[T rt.Float](t *testing.T, m Machine, emit emitter, bundle int, points []point) []float64 {
 	padded := (len(points)/wholeBundles + 1) * wholeBundles
 	result, x, y := make([]T, padded), make([]T, padded), make([]T, padded)
 	for i, p := range points {
