@@ -92,6 +92,7 @@ func TestKeys(t *testing.T) {
 	require.Contains(t, read("torch_checkpoint.pt", "fc2.bias"), `the nearest are "model.fc2.bias", `)
 	require.Contains(t, read("npz_stored.npz", ""), `it holds 3 arrays; pick one by its key, such as "x", "y", "fc.weight"`)
 	require.Contains(t, read("npy_f4.npy", "x"), "which has no name")
+	require.Contains(t, read("../files/npy_f4.npy", ""), "leads outside")
 	require.Equal(t, "[] [0.75]", read("pickle_numpy_protocol2.pkl", "scalar"))
 
 	for spec, want := range map[string][2]string{"m.pt:a:b": {"m.pt", "a:b"}, "a:b/m.npy": {"a:b/m.npy", ""}, `C:\m.npz:x`: {`C:\m.npz`, "x"}} {

@@ -28,7 +28,7 @@ const maxDensified = 1 << 31
 
 // CheckDense fails for a sparse matrix that is too large for a dense format.
 func (a Array) CheckDense() error {
-	if rows, cols := a.Shape.Matrix(); a.Sparse() && float64(rows)*float64(cols) > maxDensified {
+	if rows, cols := a.Shape.Matrix(); a.Sparse() && float64(max(rows, 1))*float64(cols) > maxDensified {
 		return TooLarge("a sparse %d x %d matrix is too large to write with all its zeros; write it as .npz or .mtx", rows, cols)
 	}
 	return nil
@@ -43,7 +43,10 @@ func Row[T Number](a Array, i int) iter.Seq2[int, T] {
 			slices.All(cells[i*cols:][:cols])(yield)
 			return
 		}
-		for k := a.Offsets[i]; k < a.Offsets[i+1] && yield(a.Indices[k], cells[k]); k++ {
+		for k := a.Offsets[i]; k < a.Offsets[i+1]; k++ {
+			if !yield(a.Indices[k], cells[k]) {
+				return
+			}
 		}
 	}
 }

@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -46,7 +47,12 @@ func (o Options) open(name string) (fs.File, error) {
 	if o.FS == nil {
 		return os.Open(name)
 	}
-	return o.FS.Open(path.Clean(filepath.ToSlash(name)))
+	name = path.Clean(filepath.ToSlash(name))
+	f, err := o.FS.Open(name)
+	if errors.Is(err, fs.ErrInvalid) && !fs.ValidPath(name) {
+		return nil, array.Invalid("the path leads outside the files that may be read")
+	}
+	return f, err
 }
 
 // WritePickleListing lists the opcodes of the pickle in a file.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/opcc/opcc/internal/datafile/array"
 )
@@ -98,8 +99,8 @@ func WriteNPZ(w io.Writer, arrays []array.Array) error {
 }
 
 func createMember(z *zip.Writer, key string) (io.Writer, error) {
-	const firstDay = 1<<5 | 1 // 1980-01-01, so that the same arrays give the same bytes
-	return z.CreateHeader(&zip.FileHeader{Name: key + ".npy", ModifiedDate: firstDay})
+	firstDay := time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC) // so that the same arrays give the same bytes
+	return z.CreateHeader(&zip.FileHeader{Name: key + ".npy", Modified: firstDay})
 }
 
 func writeMembers(z *zip.Writer, arrays ...array.Array) error {

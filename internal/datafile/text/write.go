@@ -170,6 +170,9 @@ func WriteIJV(w io.Writer, a array.Array, _ Options) error {
 func writeCoordinates(w io.Writer, start string, p printable, rows int) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprint(out, start)
+	if p.countNonzeros() == 0 {
+		return out.Flush() // however many empty rows there are
+	}
 	for i := range rows {
 		for j, text := range p.nonzeros(i) {
 			fmt.Fprintf(out, "%d %d %s\n", i+1, j+1, text)
