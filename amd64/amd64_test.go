@@ -1,7 +1,6 @@
 package amd64
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,7 +25,7 @@ func mustAssemble(t testing.TB, k *vir.Kernel) *object.Kernel {
 
 func TestEveryFormDecodesAsListed(t *testing.T) {
 	for target, forms := range map[*vir.Target]*forms{vir.AVX2: &avx2Forms, vir.AVX512: &avx512Forms} {
-		seen := map[string]bool{}
+		texts := map[string]string{} // by encoding
 		for _, c := range virtest.Cases(target) {
 			k := mustAssemble(t, c.Kernel)
 			labels := map[string]int{}
@@ -35,24 +34,33 @@ func TestEveryFormDecodesAsListed(t *testing.T) {
 			}
 			end := len(k.Code)
 			for _, in := range slices.Backward(k.Listing) {
-				code := k.Code[in.Offset:end]
-				decoded, err := x86asm.Decode(code, 64)
-				got := normalise(x86asm.GoSyntax(decoded, uint64(in.Offset), nil))
-				if want := asDisassembled(in.Text, labels, k.PoolOffset-end); err != nil || decoded.Len != len(code) || got != want {
-					require.Fail(t, "wrong encoding", "%s: % x is not %s but %s (%v)", c.Name, code, want, got, err)
+				if code := k.Code[in.Offset:end]; texts[string(code)] != in.Text {
+					texts[string(code)] = in.Text
+					requireDecodes(t, code, in.Offset, asDisassembled(in.Text, labels, k.PoolOffset-end))
 				}
-				if target == vir.AVX2 && code[0] == evexPrefix {
-					require.Fail(t, "AVX2 code has an EVEX instruction", in.Text)
-				}
-				mnemonic, _, _ := strings.Cut(strings.Replace(in.Text, ".", " ", 1), " ")
-				seen[mnemonic], end = true, in.Offset
+				end = in.Offset
 			}
 			require.Zero(t, end)
+		}
+		seen := map[string]bool{}
+		for code, text := range texts {
+			require.False(t, target == vir.AVX2 && code[0] == evexPrefix, "AVX2 code has the EVEX instruction %s", text)
+			seen[strings.Fields(strings.Replace(text, ".", " ", 1))[0]] = true
 		}
 		for _, as := range tabled(forms) {
 			require.True(t, as == obj.AXXX || seen[as.String()], "no %s case has %v", target.Name, as)
 		}
 	}
+}
+
+func requireDecodes(t *testing.T, code []byte, offset int, want string) {
+	decoded, err := x86asm.Decode(code, 64)
+	require.NoError(t, err, want)
+	require.Len(t, code, decoded.Len, want)
+	if value, ok := decoded.Args[1].(x86asm.Imm); ok && decoded.Op == x86asm.MOV && decoded.DataSize == 32 {
+		decoded.Args[1], decoded.DataSize = x86asm.Imm(uint32(value)), 64 // it clears the upper half
+	}
+	require.Equal(t, want, normalise(x86asm.GoSyntax(decoded, uint64(offset), nil)))
 }
 
 const evexPrefix = 0x62
@@ -73,7 +81,6 @@ var (
 	respell = strings.NewReplacer(
 		"ADJSP $8", "SUBQ $8, SP", "ADJSP $-8", "ADDQ $8, SP", "block+0(FP)", "16(SP)", " (", " 0(",
 		"JEQ", "JE", "JLT", "JL", "JGT", "JG", "JMI", "JS", "JPL", "JNS", "IMUL3Q", "IMULQ",
-		"CMOVQGT", "CMOVG", "CMOVQLT", "CMOVL", "VCVTPD2PSY", "VCVTPD2PS",
 	)
 	place  = regexp.MustCompile(`label\d+|pool<>(\+\d+)?\(SB\)`)
 	number = regexp.MustCompile(`-?0x[0-9a-f]+`)
@@ -93,8 +100,11 @@ func asDisassembled(text string, labels map[string]int, toPool int) string {
 
 func normalise(text string) string {
 	return number.ReplaceAllStringFunc(strings.ReplaceAll(text, "(IP)", ""), func(hex string) string {
-		n, _ := strconv.ParseInt(hex, 0, 64)
-		return fmt.Sprint(n)
+		n, _ := strconv.ParseUint(strings.TrimPrefix(hex, "-"), 0, 64)
+		if hex[0] == '-' {
+			n = -n
+		}
+		return strconv.FormatInt(int64(n), 10)
 	})
 }
 

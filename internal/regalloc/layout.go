@@ -22,11 +22,11 @@ type poll struct {
 	line          int32
 }
 
-func (s *scanner) poll(in Instr) {
+func (s *scanner) poll(in *Instr) {
 	p := poll{s.kernel.NewLabel(), s.kernel.NewLabel(), in.Line}
 	s.polls = append(s.polls, p)
 	in.Label = p.yield
-	s.out = append(s.out, in)
+	s.out = append(s.out, *in)
 	s.emit(bind(p.resume))
 	s.forgetCopies()
 	for class := range s.files {
@@ -35,18 +35,18 @@ func (s *scanner) poll(in Instr) {
 }
 
 // setAside turns a branch around rare code into a branch to it.
-func (s *scanner) setAside(in Instr) {
+func (s *scanner) setAside(in *Instr) {
 	s.rejoin, in.Label, in.Cond = in.Label, s.kernel.NewLabel(), vir.NotEqual
-	s.out, s.aside = s.aside, append(s.out, in)
+	s.out, s.aside = s.aside, append(s.out, *in)
 	s.emit(bind(in.Label))
 }
 
-func (s *scanner) bind(in Instr) {
+func (s *scanner) bind(in *Instr) {
 	if in.Label == s.rejoin {
 		s.emit(jump(in.Label))
 		s.out, s.aside = s.aside, s.out
 	}
-	s.out = append(s.out, in)
+	s.out = append(s.out, *in)
 	s.forgetCopies()
 }
 
@@ -59,7 +59,7 @@ func branchUnless(r vir.Reg, equals int, l vir.Label) vir.Instr {
 
 // finish adds all that surrounds the main line, and returns the program's code.
 func (s *scanner) finish() []Instr {
-	s.here = &Instr{Instr: vir.Instr{Line: s.kernel.Line, Cold: true}}
+	s.here = Instr{Instr: vir.Instr{Line: s.kernel.Line, Cold: true}}
 	if len(s.aside) == 0 && len(s.polls) == 0 {
 		return s.out[entryLength:]
 	}

@@ -109,7 +109,7 @@ func (a *allocator) renameChain(code []vir.Instr, last *vir.Instr, v vir.Reg) {
 
 // tie adds the moves that make each tied operand the same value as its result. The scan drops most of them again.
 func (a *allocator) tie(code []vir.Instr) {
-	a.code = make([]Instr, 0, len(code)+len(code)/8)
+	a.code = slices.Grow(a.code[:0], len(code)+len(code)/8)
 	for i := range code {
 		in := &code[i]
 		if in.Op == vir.Invalid {

@@ -7,6 +7,7 @@ package regalloc
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/opcc/opcc/internal/vir"
 )
@@ -85,28 +86,39 @@ type value struct {
 type allocator struct {
 	*Machine
 	kernel vir.Kernel // a copy, which takes the new labels and private memory
+	*memory
+}
+
+// memory is passed from one allocation to the next, which spares the collector.
+type memory struct {
+	source []vir.Instr // a copy of the kernel's code
 	code   []Instr
 	values []value   // by virtual register
 	ending []vir.Reg // by point, the first of the values that end there
 }
 
+var memories = sync.Pool{New: func() any { return new(memory) }}
+
 // Allocate returns the kernel's code over the machine's registers. It leaves the kernel as it is.
 func Allocate(k *vir.Kernel, m *Machine) *Program {
-	a := &allocator{Machine: m, kernel: *k, values: make([]value, 0, len(k.Classes)+16)}
+	a := &allocator{Machine: m, kernel: *k, memory: memories.Get().(*memory)}
+	defer memories.Put(a.memory)
+	a.source, a.values = append(a.source[:0], k.Code...), slices.Grow(a.values[:0], len(k.Classes))
 	for _, class := range k.Classes {
 		a.newValue(class)
 	}
-	code := slices.Clone(k.Code)
-	a.adapt(code)
-	a.prune(code)
-	a.chainAccumulators(code)
-	a.tie(code)
+	a.adapt(a.source)
+	a.prune(a.source)
+	a.chainAccumulators(a.source)
+	a.tie(a.source)
 	a.foldLoads()
 	a.measure()
 	a.spill()
 	s := a.scan()
-	private := a.kernel.Private
-	return &Program{s.finish(), a.kernel.Labels, a.kernel.BlockBytes, private}
+	p := &Program{Private: a.kernel.Private} // before there is room to yield
+	p.Code = s.finish()
+	p.Labels, p.BlockBytes = a.kernel.Labels, a.kernel.BlockBytes
+	return p
 }
 
 func (a *allocator) newValue(class vir.Class) vir.Reg {

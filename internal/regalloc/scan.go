@@ -26,7 +26,7 @@ type file struct {
 type scanner struct {
 	*allocator
 	files [classes]file
-	here  *Instr // the instruction being rewritten
+	here  Instr // the instruction being rewritten
 
 	out, aside []Instr   // the code being written, and the other of the main line and the rare code
 	rejoin     vir.Label // in rare code, where it ends
@@ -39,7 +39,7 @@ func (a *allocator) scan() *scanner {
 		s.files[class].all = set(uint64(1)<<len(a.Files[class]) - 1)
 	}
 	for i := range a.code {
-		s.here = &a.code[i]
+		s.here = a.code[i]
 		if v := &a.values[s.here.Dst]; s.here.Op != vir.Invalid && (!v.spilled || !v.remade) {
 			s.rewrite(i)
 		}
@@ -49,8 +49,8 @@ func (a *allocator) scan() *scanner {
 }
 
 func (s *scanner) rewrite(index int) {
-	in := *s.here
-	s.bringOperands(&in)
+	in := &s.here
+	s.bringOperands(in)
 	operands := in.Args
 	for _, r := range in.Uses() {
 		if v := &s.values[*r]; v.spilled {
@@ -72,7 +72,7 @@ func (s *scanner) rewrite(index int) {
 	case in.Op == vir.BranchNone && !in.Cold:
 		s.setAside(in)
 	case in.Op != vir.Move || in.Dst != in.Args[0]:
-		s.out = append(s.out, in)
+		s.out = append(s.out, *in)
 	}
 	if result.spilled {
 		s.emit(store(result.file, s.slot(result), in.Dst))
@@ -105,12 +105,12 @@ func (s *scanner) hasCopy(r vir.Reg) bool {
 // bringOperands folds one spilled operand, if it can, and holds the others in registers.
 func (s *scanner) bringOperands(in *Instr) {
 	needed := s.spilledOperands(in)
-	if needed == [classes]int{} {
+	if needed == (counts{}) {
 		return
 	}
 	roomy := func(r vir.Reg) bool {
 		class := s.values[r].file
-		return s.hasCopy(r) && needed[class] <= bits.OnesCount32(uint32(s.files[class].all&^s.files[class].busy))
+		return s.hasCopy(r) && int(needed[class]) <= bits.OnesCount32(uint32(s.files[class].all&^s.files[class].busy))
 	}
 	if arg := s.foldable(in, roomy); arg >= 0 {
 		source := s.reload(&s.values[in.Args[arg]])

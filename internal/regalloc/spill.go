@@ -71,7 +71,7 @@ func (a *allocator) measure() {
 
 // indexEnds lists the values by where they end, and turns their costs into costs per length.
 func (a *allocator) indexEnds() {
-	a.ending = make([]vir.Reg, 2*len(a.code))
+	a.ending = append(a.ending[:0], make([]vir.Reg, 2*len(a.code))...)
 	for r := range a.values {
 		v := &a.values[r]
 		if v.end == 0 {
@@ -84,10 +84,13 @@ func (a *allocator) indexEnds() {
 	}
 }
 
+// counts holds a number of registers for each file.
+type counts [classes]uint8
+
 // sweep tracks the values that compete for registers.
 type sweep struct {
 	*allocator
-	live       [classes]int       // how many hold a register
+	live       counts             // how many hold a register
 	candidates [classes][]vir.Reg // those, among some that no longer do
 }
 
@@ -97,14 +100,8 @@ func (a *allocator) spill() {
 	s := sweep{allocator: a}
 	for i := range a.code {
 		in := &a.code[i]
-		needed := a.spilledOperands(in)
-		if arg := a.foldable(in, nil); arg >= 0 {
-			needed[a.values[in.Args[arg]].file]--
-		}
-		for file := vir.IntClass; file < classes; file++ {
-			for s.live[file]+needed[file] > len(a.Files[file]) {
-				s.evict(file, reading(i), in.Args[0], in.Args[1], in.Args[2], in.Mem.Base, in.Mem.Index)
-			}
+		if needed := a.spilledOperands(in); needed != (counts{}) {
+			s.makeRoom(in, needed, reading(i))
 		}
 		s.expire(reading(i))
 		if in.Dst != vir.NoReg {
@@ -114,13 +111,25 @@ func (a *allocator) spill() {
 	}
 }
 
+// makeRoom frees registers for the spilled operands that an instruction cannot read from memory.
+func (s *sweep) makeRoom(in *Instr, needed counts, now point) {
+	if arg := s.foldable(in, nil); arg >= 0 {
+		needed[s.values[in.Args[arg]].file]--
+	}
+	for file := vir.IntClass; file < classes; file++ {
+		for int(s.live[file]+needed[file]) > len(s.Files[file]) {
+			s.evict(file, now, in.Args[0], in.Args[1], in.Args[2], in.Mem.Base, in.Mem.Index)
+		}
+	}
+}
+
 func (s *sweep) define(r vir.Reg, index int) {
 	v := &s.values[r]
 	holdsOne := !v.spilled && int(v.def) < index
 	if holdsOne || v.spilled && v.remade {
 		return
 	}
-	if s.live[v.file] == len(s.Files[v.file]) {
+	if int(s.live[v.file]) == len(s.Files[v.file]) {
 		s.evict(v.file, writing(index))
 	}
 	if !v.spilled {
@@ -157,7 +166,7 @@ func (s *sweep) evict(file vir.Class, now point, keep ...vir.Reg) {
 }
 
 // spilledOperands counts, by file, the distinct spilled values that an instruction reads.
-func (a *allocator) spilledOperands(in *Instr) (count [classes]int) {
+func (a *allocator) spilledOperands(in *Instr) (count counts) {
 	operands := [...]vir.Reg{in.Args[0], in.Args[1], in.Args[2], in.Mem.Base, in.Mem.Index}
 	for i, r := range operands {
 		if v := &a.values[r]; v.spilled && !slices.Contains(operands[:i], r) {
@@ -171,7 +180,7 @@ func (a *allocator) spilledOperands(in *Instr) (count [classes]int) {
 func (a *allocator) foldable(in *Instr, skip func(vir.Reg) bool) int {
 	for arg := len(in.Args) - 1; arg >= 0; arg-- {
 		r := in.Args[arg]
-		if v := &a.values[r]; v.spilled && (skip == nil || !skip(r)) && a.canFold(in, arg, a.reload(v).Op) {
+		if v := &a.values[r]; v.spilled && (skip == nil || !skip(r)) && a.canFold(in, arg, a.reloadOp(v)) {
 			return arg
 		}
 	}
@@ -184,6 +193,16 @@ func (a *allocator) reload(v *value) vir.Instr {
 		return a.code[v.def].Instr
 	}
 	return load(v.file, vir.NoReg, vir.Addr{Base: vir.Block, Disp: v.slot})
+}
+
+func (a *allocator) reloadOp(v *value) vir.Op {
+	switch {
+	case v.remade:
+		return a.code[v.def].Op
+	case v.file == vir.IntClass:
+		return vir.IntLoad
+	}
+	return vir.Load
 }
 
 const intBytes = 8
