@@ -124,6 +124,7 @@ func (a *allocator) tie(code []vir.Instr) {
 				in.Dst = a.newValue(a.values[result].file)
 			}
 			a.move(in, in.Dst, in.Args[arg])
+			a.remakeConstant(code, &a.code[len(a.code)-1])
 			in.Args[arg] = in.Dst
 		}
 		a.code = append(a.code, Instr{Instr: *in})
@@ -138,6 +139,15 @@ func (a *allocator) move(beside *vir.Instr, to, from vir.Reg) {
 	a.code = append(a.code, Instr{Instr: move})
 	a.values[to].defs++
 	a.values[to].uses++
+}
+
+// remakeConstant turns the copy of a constant into the constant. A polynomial's coefficients then hold no registers,
+// and come through the load pipes while the vector pipes multiply.
+func (a *allocator) remakeConstant(code []vir.Instr, move *Instr) {
+	if v := &a.values[move.Args[0]]; v.defs == 1 && code[v.def].Op == vir.Const {
+		move.fold(0, &code[v.def])
+		v.uses--
+	}
 }
 
 // foldLoads sinks a load that is used once into its user, if neither memory nor the address changes in between.

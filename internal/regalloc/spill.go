@@ -78,8 +78,8 @@ func (a *allocator) indexEnds() {
 			continue
 		}
 		v.nextEnding, a.ending[v.end] = a.ending[v.end], vir.Reg(r)
-		// A constant that is read once is best made there, unless that is in a deeper loop.
-		v.spilled = v.remade && v.uses == 1 && v.cost <= frequency(&a.code[v.def])
+		// A constant that is read once at most is best made there, unless that is in a deeper loop.
+		v.spilled = v.remade && v.uses <= 1 && v.cost <= frequency(&a.code[v.def])
 		v.cost /= float64(v.end - reading(int(v.def)))
 	}
 }
