@@ -25,7 +25,7 @@ func (b *Builder) branch(t Test, to Label) {
 	if t.a.reg == NoReg {
 		t = Test{t.b, t.cond.Swap(), t.a}
 	}
-	in := b.withOperand(Instr{Op: Branch, Cond: t.cond, Label: to, Args: [3]Reg{t.a.reg}}, t.b)
+	in := b.withOperand(Instr{Op: Branch, Cond: t.cond, Label: to, Args: [3]Reg{b.inReg(t.a)}}, t.b)
 	b.emit(in)
 }
 

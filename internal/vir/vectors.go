@@ -1,6 +1,9 @@
 package vir
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Vec is a bundle of independent vectors that go through the same operations side by side, which keeps several in
 // flight. A bundle of one, such as a constant, pairs with each vector of a longer one.
@@ -78,8 +81,13 @@ func (b *Builder) Var(initial Vec, n int) Vec {
 	return v
 }
 
-// Set sets a bundle of variables.
+// Set sets a bundle of variables, all at once: x may hold some of them.
 func (b *Builder) Set(variables, x Vec) {
+	for i, r := range x {
+		if b.regs[r].variable && slices.Contains(variables[:min(i, len(variables))], r) {
+			x = slices.Concat(x[:i], b.Var(x.At(i), 1), x[i+1:])
+		}
+	}
 	for i, v := range variables {
 		b.assign(v, b.freshVec(x.At(i)[0]))
 	}
