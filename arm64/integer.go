@@ -112,8 +112,8 @@ func (e *emitter) constant(dst vir.Reg, v int64) {
 	}
 	if v < 0 {
 		e.Emit(a64.AMVN, reg(from), reg(dst))
-	} else {
-		e.add(dst, from, 0)
+	} else if v == 0 {
+		e.compute(a64.AORR, reg(from), from, dst)
 	}
 }
 
