@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/opcc/opcc/amd64"
+	"github.com/opcc/opcc/arm64"
 	"github.com/opcc/opcc/compiler/internal/fuse"
 	"github.com/opcc/opcc/compiler/internal/lower"
 	"github.com/opcc/opcc/compiler/internal/rewrite"
@@ -61,6 +62,9 @@ func Lower(g *fused.Group, target *vir.Target) *vir.Kernel {
 
 // Assemble returns the machine code of a kernel, with its listing if that is asked for.
 func Assemble(k *vir.Kernel, listing bool) (*object.Kernel, error) {
+	if k.Target == vir.NEON {
+		return arm64.Assemble(k, listing)
+	}
 	return amd64.Assemble(k, listing)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/amd64"
+	"github.com/opcc/opcc/arm64"
 	"github.com/opcc/opcc/internal/asm"
 	"github.com/opcc/opcc/internal/object"
 	"github.com/opcc/opcc/internal/vir"
@@ -26,6 +27,7 @@ var backEnds = []struct {
 }{
 	{vir.AVX2, amd64.Assemble},
 	{vir.AVX512, amd64.Assemble},
+	{vir.NEON, arm64.Assemble},
 }
 
 // planFile would break the source, or upset vet, if it did not stay text.
