@@ -30,7 +30,7 @@ type Batch struct{ files []replacement }
 type replacement struct {
 	path   string // as the caller named it
 	target string // absolute, with links resolved
-	staged string
+	staged string // empty if the file is to be removed
 	backup string // empty if there was no file to keep
 }
 
@@ -61,6 +61,9 @@ func (b *Batch) AddBytes(path string, data []byte) error {
 	})
 }
 
+// Remove stages the removal of the file at path. A symbolic link is removed itself.
+func (b *Batch) Remove(path string) { b.files = append(b.files, replacement{path: path, target: path}) }
+
 // Commit puts every staged file in place. If one fails, those before it are put back.
 func (b *Batch) Commit() error {
 	defer b.Discard()
@@ -90,6 +93,10 @@ func (b *Batch) Discard() {
 }
 
 func (r *replacement) install(keepOld bool) error {
+	if r.staged == "" {
+		r.backup = sibling(r.target)
+		return os.Rename(r.target, r.backup)
+	}
 	if info, err := os.Lstat(r.target); keepOld && err == nil && info.Mode().IsRegular() {
 		r.backup = sibling(r.target)
 		// A link keeps the old file in its place meanwhile, but not every file system has links.

@@ -102,6 +102,9 @@ func (f *Func) NewMachine() *Machine {
 	return m
 }
 
+// Runs reports whether the machine is one of f's.
+func (m *Machine) Runs(f *Func) bool { return m.f == f }
+
 // Call runs the function on Args, and sets Results.
 func (m *Machine) Call(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {

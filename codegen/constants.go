@@ -1,0 +1,117 @@
+package codegen
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"math"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/internal/schedule"
+	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/tensor"
+)
+
+const (
+	constantsFile = "constants.bin"
+	constantsVar  = "embedded_constants"
+)
+
+// constants gathers the constant matrices, each once, as [rt.Embedded] reads them.
+type constants struct {
+	data  []byte
+	names map[constantKey]string
+	decls []jen.Code
+}
+
+type constantKey struct {
+	elem  tensor.Type
+	cells [sha256.Size]byte
+}
+
+// constant returns the name of the variable that holds a constant matrix.
+func (g *generator) constant(v *schedule.Var) string {
+	c := &g.constants
+	if c.data == nil {
+		c.data, c.names = []byte(header+"\n"), map[constantKey]string{}
+	}
+	end := len(c.data)
+	c.data = append(c.data, make([]byte, -end&(vir.BlockAlign-1))...)
+	offset := len(c.data)
+	c.data = appendCells(c.data, v.Const)
+	key := constantKey{v.Elem, sha256.Sum256(c.data[offset:])}
+	if name, known := c.names[key]; known {
+		c.data = c.data[:end]
+		return name
+	}
+	name := g.globals.global(v.Name, "const")
+	c.names[key] = name
+	cells := support("Embedded").Types(goType(v.Elem)).Call(jen.Id(constantsVar), jen.Lit(offset), jen.Lit(v.Const.Rows()*v.Const.Cols()))
+	c.decls = append(c.decls, jen.Id(name).Op("=").Add(cells))
+	return name
+}
+
+func appendCells(data []byte, t *tensor.Tensor) []byte {
+	// Two of the three slices are nil, and slices of floats cannot fail.
+	data, _ = binary.Append(data, binary.LittleEndian, t.Float32s())
+	data, _ = binary.Append(data, binary.LittleEndian, t.Float64s())
+	for _, cell := range t.Ints() {
+		data = binary.LittleEndian.AppendUint64(data, uint64(cell))
+	}
+	return data
+}
+
+func (g *generator) writeConstants() error {
+	if g.constants.data == nil {
+		return nil
+	}
+	g.files = append(g.files, File{constantsFile, g.constants.data})
+	f := g.newFile("")
+	f.Anon("embed")
+	f.Comment("//go:embed " + constantsFile)
+	f.Var().Id(constantsVar).Index().Byte() // the linker aligns bytes, but not strings
+	f.Line()
+	f.Var().Defs(g.constants.decls...)
+	return g.add("constants.go", f)
+}
+
+// literal returns a constant scalar as an expression of its type.
+func literal(t *tensor.Tensor) *jen.Statement {
+	switch t.Type() {
+	case tensor.String:
+		return jen.Lit(t.Text())
+	case tensor.Bool:
+		return jen.Lit(t.Bool())
+	case tensor.Int:
+		return intLiteral(t.Int())
+	}
+	var number *jen.Statement
+	switch x := t.Float64(); {
+	case math.IsNaN(x):
+		number = jen.Qual("math", "NaN").Call()
+	case math.IsInf(x, 0):
+		number = jen.Qual("math", "Inf").Call(jen.Lit(int(math.Copysign(1, x))))
+	case x == 0 && math.Signbit(x):
+		number = jen.Qual("math", "Copysign").Call(jen.Lit(0), jen.Lit(-1))
+	case t.Type() == tensor.Float32:
+		number = jen.Id(strconv.FormatFloat(x, 'g', -1, 32))
+	default:
+		number = jen.Id(strconv.FormatFloat(x, 'g', -1, 64))
+	}
+	return goType(t.Type()).Call(number)
+}
+
+// intLiteral returns n as an expression that compiles where int has 32 bits too.
+func intLiteral(n int) *jen.Statement {
+	if int(int32(n)) != n {
+		return support("Narrow").Call(jen.Lit(n))
+	}
+	return jen.Lit(n)
+}
+
+func goType(t tensor.Type) *jen.Statement {
+	return jen.Id([...]string{
+		tensor.Float32: "float32", tensor.Float64: "float64", tensor.Int: "int", tensor.Bool: "bool", tensor.String: "string",
+	}[t])
+}

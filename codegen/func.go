@@ -1,0 +1,299 @@
+package codegen
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/schedule"
+)
+
+// printer prints one function.
+type printer struct {
+	*schedule.Func
+	g        *generator
+	name     string
+	kernels  []*kernel // by group
+	locals   scope
+	vars     []variable                         // by ID
+	shapes   map[*schedule.Var]*schedule.Assign // those not yet printed
+	zeros    []jen.Code                         // what is returned with an error
+	borrowed bool                               // the function has the workspace w
+	err      error
+}
+
+// variable is what is known of a variable while its function is printed.
+type variable struct {
+	name string
+	read bool
+	// after follows its declaration, and is filled in if nothing reads it.
+	after *jen.Statement
+}
+
+func (g *generator) writeFunc(f *jen.File, name string, s *schedule.Func) error {
+	p := &printer{
+		Func: s, g: g, name: name, locals: scope{}, vars: make([]variable, len(s.Vars)),
+		shapes: map[*schedule.Var]*schedule.Assign{},
+	}
+	for _, group := range s.Fused.Groups {
+		k, err := g.newKernel(s.Fused.Name, group)
+		if err != nil {
+			return err
+		}
+		p.kernels = append(p.kernels, k)
+	}
+	p.document(f)
+	params, buffers := p.params()
+	f.Func().Id(name).Params(params...).Params(p.resultTypes()...).BlockFunc(func(body *jen.Group) {
+		p.bindSizes(body)
+		p.checkLengths(body)
+		p.borrowIfNeeded(body)
+		p.stmts(body, s.Body)
+		p.finish(body, buffers)
+	}).Line()
+	for _, v := range p.vars {
+		if v.after != nil && !v.read {
+			v.after.Id("_").Op("=").Id(v.name)
+		}
+	}
+	return p.err
+}
+
+// document writes the plan's comment, and its signature, which says what the slices hold.
+func (p *printer) document(f *jen.File) {
+	doc := strings.TrimSpace(p.Fused.Doc)
+	if doc == "" {
+		doc = p.name + " computes a function of the plan."
+	}
+	for line := range strings.Lines(doc) {
+		f.Comment(comment(line))
+	}
+	list := func(ports []schedule.Port) string {
+		var decls []string
+		for _, port := range ports {
+			decls = append(decls, port.Name+": "+port.Text)
+		}
+		return "(" + strings.Join(decls, ", ") + ")"
+	}
+	f.Comment("//")
+	f.Comment(comment("\tfunc " + p.Fused.Name + list(p.Params) + " -> " + list(p.Results)))
+}
+
+// params returns the parameter list, and by result the name of its slice.
+func (p *printer) params() (list []jen.Code, buffers []string) {
+	var vars []*schedule.Var
+	var names []string
+	add := func(name string, v *schedule.Var) string {
+		vars, names = append(vars, v), append(names, p.locals.param(name))
+		return names[len(names)-1]
+	}
+	buffers = make([]string, len(p.Results))
+	for i, r := range p.Results {
+		if r.Matrix {
+			buffers[i] = add(r.Name, r.Var)
+		}
+		if r.IsBuffer() {
+			p.vars[r.Var.ID].name = buffers[i]
+		}
+	}
+	for _, param := range p.Params {
+		p.vars[param.Var.ID].name = add(param.Name, param.Var)
+	}
+	for _, size := range p.Sizes {
+		if p.isPassed(size) {
+			p.vars[size.ID].name = add(size.Name, size)
+		}
+	}
+	for i, v := range vars {
+		param := jen.Id(names[i])
+		if i+1 == len(vars) || vars[i+1].Elem != v.Elem || vars[i+1].Matrix != v.Matrix {
+			param.Add(typeOf(v))
+		}
+		list = append(list, param)
+	}
+	return list, buffers
+}
+
+func typeOf(v *schedule.Var) *jen.Statement {
+	if v.Matrix {
+		return jen.Index().Add(goType(v.Elem))
+	}
+	return goType(v.Elem)
+}
+
+// namesIn returns the size names that a declared size depends on, by their index in Sizes.
+func (p *printer) namesIn(n *graph.Node) (names []int) {
+	switch {
+	case n == nil:
+	case n.Op == graph.Param && n.Index < len(p.Sizes):
+		names = []int{n.Index}
+	default:
+		for _, a := range n.Args {
+			names = append(names, p.namesIn(a)...)
+		}
+	}
+	return names
+}
+
+// isPassed reports whether a size occurs in a parameter with two size names, and so cannot follow from a length.
+func (p *printer) isPassed(size *schedule.Var) bool {
+	index := slices.Index(p.Sizes, size)
+	return slices.ContainsFunc(p.Params, func(param schedule.Port) bool {
+		rows, cols := p.namesIn(param.Type.Rows.Node), p.namesIn(param.Type.Cols.Node)
+		names := slices.Concat(rows, cols)
+		two := rows != nil && cols != nil || slices.ContainsFunc(names, func(other int) bool { return other != index })
+		return two && slices.Contains(names, index)
+	})
+}
+
+// bindSizes works out the sizes that are not passed, and then the other declared sizes.
+func (p *printer) bindSizes(body *jen.Group) {
+	for _, s := range p.Shapes {
+		p.shapes[s.Dst] = s
+	}
+	for _, size := range p.Sizes {
+		if p.vars[size.ID].name != "" {
+			continue
+		}
+		matrix, other := p.measure(size)
+		p.needShape(body, other)
+		length := jen.Len(p.read(matrix))
+		switch {
+		case !isPositive(other):
+			length = support("DivInts").Call(length, p.read(other))
+		case !isOne(other):
+			length.Op("/").Add(p.read(other))
+		}
+		p.define(body, size, length)
+	}
+	for _, s := range p.Shapes {
+		p.needShape(body, s.Dst)
+	}
+}
+
+// measure returns a parameter in which a size stands alone, and its other size: one that cannot be 0, if possible.
+func (p *printer) measure(size *schedule.Var) (matrix, other *schedule.Var) {
+	for _, param := range p.Params {
+		switch {
+		case other != nil && isPositive(other):
+		case param.Rows == size:
+			matrix, other = param.Var, param.Cols
+		case param.Cols == size:
+			matrix, other = param.Var, param.Rows
+		}
+	}
+	return matrix, other
+}
+
+func isPositive(size *schedule.Var) bool { return size.Const != nil && size.Const.Int() > 0 }
+
+func isOne(size *schedule.Var) bool { return size.Const != nil && size.Const.Int() == 1 }
+
+// needShape prints what computes a declared size, unless that is done.
+func (p *printer) needShape(body *jen.Group, v *schedule.Var) {
+	if s := p.shapes[v]; s != nil {
+		delete(p.shapes, v)
+		for _, a := range s.Args {
+			p.needShape(body, a)
+		}
+		p.assign(body, s)
+	}
+}
+
+func (p *printer) checkLengths(body *jen.Group) {
+	for _, port := range slices.Concat(p.Params, p.Results) {
+		if !port.IsBuffer() {
+			continue
+		}
+		length, rows, cols := jen.Len(p.read(port.Var)), p.read(port.Rows), p.read(port.Cols)
+		wrong := jen.Op("!").Add(support("Fits")).Call(length, rows, cols)
+		if isOne(port.Cols) {
+			if matrix, _ := p.measure(port.Rows); matrix == port.Var && slices.Contains(p.Sizes, port.Rows) && !p.isPassed(port.Rows) {
+				continue // the size is this very length
+			}
+			wrong = jen.Add(length).Op("!=").Add(rows)
+		}
+		name := jen.Lit(p.vars[port.Var.ID].name)
+		p.failIf(body, wrong, support("WrongLength").Call(jen.Lit(p.name), name, length, jen.Lit(port.Text), rows, cols))
+	}
+}
+
+// borrowIfNeeded takes a workspace for the whole call, if it has matrices of its own.
+func (p *printer) borrowIfNeeded(body *jen.Group) {
+	schedule.Walk(p.Body, func(s schedule.Stmt) {
+		switch s.(type) {
+		case *schedule.Alloc, *schedule.Clone:
+			p.borrowed = true
+		}
+	})
+	if p.borrowed {
+		p.borrow(body)
+	}
+}
+
+func (p *printer) borrow(body *jen.Group) {
+	body.Id("w").Op(":=").Add(support("Acquire")).Call(jen.Lit(p.Slots))
+	body.Defer().Add(support("Release")).Call(jen.Id("w"))
+}
+
+// returned lists what the function returns before its error: open results with their open sizes, then scalars.
+func (p *printer) returned() (vars []*schedule.Var) {
+	var scalars []*schedule.Var
+	for _, r := range p.Results {
+		switch {
+		case !r.Matrix:
+			scalars = append(scalars, r.Var)
+		case r.IsOpen():
+			vars = append(vars, r.Var)
+			for i, size := range []*schedule.Var{r.Rows, r.Cols} {
+				if r.Open[i] {
+					vars = append(vars, size)
+				}
+			}
+		}
+	}
+	return append(vars, scalars...)
+}
+
+func (p *printer) resultTypes() (list []jen.Code) {
+	for _, v := range p.returned() {
+		list, p.zeros = append(list, typeOf(v)), append(p.zeros, zeroOf(v))
+	}
+	return append(list, jen.Error())
+}
+
+// finish delivers the open results, and returns.
+func (p *printer) finish(body *jen.Group, buffers []string) {
+	for _, port := range slices.Concat(p.Results, p.Params) {
+		if port.IsBuffer() {
+			body.Add(support("Keep")).Call(p.read(port.Var))
+		}
+	}
+	var open []string
+	for i, r := range p.Results {
+		if !r.IsOpen() {
+			continue
+		}
+		dst := jen.Id(buffers[i])
+		body.Add(dst).Op("=").Append(jen.Add(dst).Index(jen.Op(":").Lit(0)), p.read(r.Var).Op("..."))
+		for j, other := range p.Results {
+			if other.Type.Elem == r.Type.Elem && (other.IsBuffer() || other.IsOpen() && j < i) {
+				p.failIf(body, support("Overlap").Call(dst, jen.Id(buffers[j])), overlapping(buffers[i], buffers[j]))
+			}
+		}
+		open = append(open, buffers[i])
+	}
+	body.ReturnFunc(func(list *jen.Group) {
+		for _, v := range p.returned() {
+			if v.Matrix {
+				list.Id(open[0])
+				open = open[1:]
+			} else {
+				list.Add(p.read(v))
+			}
+		}
+		list.Nil()
+	})
+}

@@ -1,0 +1,169 @@
+package codegen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/object"
+	"github.com/opcc/opcc/internal/portable"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/status"
+)
+
+// kernel is a group, compiled for every instruction set.
+type kernel struct {
+	*fused.Group
+	function string // in the plan
+	symbol   string // of the function that runs the best version
+	plain    *vir.Kernel
+	native   map[*vir.Target]*object.Kernel
+}
+
+func (g *generator) newKernel(function string, group *fused.Group) (*kernel, error) {
+	k := &kernel{
+		Group: group, function: function, symbol: g.globals.global(function, group.Name()),
+		plain: compiler.Lower(group, vir.Go), native: map[*vir.Target]*object.Kernel{},
+	}
+	for _, a := range architectures {
+		for _, v := range a.versions {
+			code, err := compiler.Assemble(compiler.Lower(group, v.target), true)
+			if err != nil {
+				return nil, group.Pos.Errorf(status.RuntimeError, "%w", err)
+			}
+			k.native[v.target] = code
+		}
+	}
+	g.kernels = append(g.kernels, k)
+	return k, nil
+}
+
+func (k *kernel) version(target *vir.Target) string { return k.symbol + "_" + target.Name }
+
+// descriptor is the name of the kernel's [rt.Kernel].
+func (k *kernel) descriptor() string { return k.symbol + "_kernel" }
+
+func (k *kernel) blockBytes() int {
+	bytes := k.plain.BlockBytes
+	for _, code := range k.native {
+		bytes = max(bytes, code.BlockBytes)
+	}
+	return bytes
+}
+
+// directLimit returns the extent up to which a block of operands on the stack will do, or -1.
+func (k *kernel) directLimit() int {
+	const wordBytes = 8
+	private := k.plain.BlockBytes > wordBytes*(rt.FirstOperand+len(k.Operands))
+	for _, code := range k.native {
+		private = private || code.Private
+	}
+	if private || len(k.Shape.Extent) != 1 {
+		return -1
+	}
+	return k.Shape.DirectLimit()
+}
+
+// writeKernels writes the descriptors and the plain Go versions, and the file that picks those where there are no others.
+func (g *generator) writeKernels() error {
+	f := g.newFile("")
+	for _, k := range g.kernels {
+		f.Var().Id(k.descriptor()).Op("=").Add(support("Kernel")).Values(jen.Dict{
+			jen.Id("Code"):       jen.Id(k.symbol),
+			jen.Id("BlockBytes"): jen.Lit(k.blockBytes()),
+			support("Shape"):     shapeLiteral(&k.Shape),
+		}).Line()
+	}
+	for _, k := range g.kernels { // last, since their line directives hold to the end of the file
+		f.Add(portable.Print(k.version(vir.Go), k.plain, g.plan))
+	}
+	if err := g.add("kernels.go", f); err != nil {
+		return err
+	}
+	var natives []string
+	for _, a := range architectures {
+		natives = append(natives, string(a.name))
+	}
+	f = g.newFile(fmt.Sprintf("!(%s) || !gc || purego", strings.Join(natives, " || ")))
+	for _, k := range g.kernels {
+		f.Add(kernelSignature(k.symbol)).Block(jen.Id(k.version(vir.Go)).Call(jen.Id("block"))).Line()
+	}
+	return g.add("kernels_other.go", f)
+}
+
+func kernelSignature(symbol string) *jen.Statement {
+	return jen.Func().Id(symbol).Params(jen.Id("block").Op("*").Uint64())
+}
+
+func shapeLiteral(s *rt.Shape) *jen.Statement {
+	fields := jen.Dict{jen.Id("Step"): jen.Lit(s.Step)}
+	for name, formula := range map[string]rt.Formula{
+		"Extent": s.Extent, "Cycles": s.Cycles, "RowBytes": s.RowBytes, "SharedBytes": s.SharedBytes,
+		"RowScratch": s.RowScratch, "Scratch": s.Scratch, "PartialBytes": s.PartialBytes,
+	} {
+		if formula != nil {
+			fields[jen.Id(name)] = formulaLiteral(formula) // a Dict sorts its keys
+		}
+	}
+	return support("Shape").Values(fields)
+}
+
+func formulaLiteral(formula rt.Formula) *jen.Statement {
+	return support("Formula").ValuesFunc(func(terms *jen.Group) {
+		for _, term := range formula {
+			words := jen.Nil()
+			if term.Words != nil {
+				words = jen.Index().Int().ValuesFunc(func(list *jen.Group) {
+					for _, word := range term.Words {
+						list.Lit(word)
+					}
+				})
+			}
+			terms.Values(jen.Lit(term.Scale), words)
+		}
+	})
+}
+
+// writeMarks writes the function Marks. Its types have no names, which a plan's functions might clash with.
+func (g *generator) writeMarks() error {
+	markType := jen.Struct(jen.Id("ID").String(), jen.Id("Offset").Int().Comment("in bytes from the kernel's entry"))
+	kernelType := jen.Struct(
+		jen.List(jen.Id("Func"), jen.Id("Kernel"), jen.Id("Template"), jen.Id("ISA")).String(),
+		jen.Id("Symbol").String().Comment("its name in profiles"),
+		jen.Id("FrameSize").Int(),
+		jen.Id("Marks").Index().Add(markType),
+	)
+	f := g.newFile("")
+	f.Comment("Marks lists the assembly kernels of every instruction set, each with the six places in its code")
+	f.Comment("that describe its stack frame at any instruction.")
+	f.Func().Id("Marks").Params().Index().Add(kernelType).BlockFunc(func(body *jen.Group) {
+		body.Type().Id("mark").Op("=").Add(markType)
+		body.Return(jen.Index().Add(kernelType).ValuesFunc(func(list *jen.Group) {
+			for _, k := range g.kernels {
+				for _, target := range vir.Targets {
+					if k.native[target] != nil {
+						list.Line().Add(k.marksLiteral(target))
+					}
+				}
+			}
+			list.Line()
+		}))
+	})
+	return g.add("marks.go", f)
+}
+
+func (k *kernel) marksLiteral(target *vir.Target) *jen.Statement {
+	frame := k.native[target].Frame
+	marks := jen.Index().Id("mark").ValuesFunc(func(list *jen.Group) {
+		for _, m := range frame.Marks() {
+			list.Line().Values(jen.Lit(m.ID.String()), jen.Lit(m.Offset))
+		}
+		list.Line()
+	})
+	return jen.Values(jen.Lit(k.function), jen.Lit(k.Name()), jen.Lit(string(k.Template)), jen.Lit(target.Name),
+		jen.Lit(k.version(target)), jen.Lit(frame.Size), marks)
+}

@@ -1,0 +1,211 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/internal/schedule"
+	"github.com/opcc/opcc/internal/source"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+func (p *printer) stmts(body *jen.Group, list []schedule.Stmt) {
+	for _, s := range list {
+		switch s := s.(type) {
+		case *schedule.Assign:
+			p.assign(body, s)
+		case *schedule.Move:
+			p.move(body, s)
+		case *schedule.Load:
+			p.define(body, s.Dst, p.read(s.Matrix).Index(jen.Lit(0)))
+		case *schedule.Store:
+			body.Add(p.read(s.Matrix)).Index(jen.Lit(0)).Op("=").Add(p.read(s.Src))
+		case *schedule.Alloc:
+			p.alloc(body, s)
+		case *schedule.Clone:
+			p.try(body, s.Dst, s.Node.Pos, support("Clone").Call(jen.Id("w"), slot(s.Slot), p.read(s.Src)))
+		case *schedule.Copy:
+			body.Copy(p.read(s.Dst), p.read(s.Src))
+		case *schedule.Swap:
+			body.Id("w").Dot("Swap").Call(slot(s.A), slot(s.B))
+		case *schedule.Separate:
+			p.separate(body, s)
+		case *schedule.Check:
+			args := append([]jen.Code{jen.Lit(s.Node.Text)}, p.readAll(s.Values)...)
+			p.failIf(body, jen.Op("!").Add(p.read(s.Holds)), locate(s.Node.Pos, support("Invalid").Call(args...)))
+		case *schedule.Launch:
+			p.launch(body, s)
+		case *schedule.Call:
+			p.call(body, s)
+		case *schedule.If:
+			p.branch(body, s)
+		case *schedule.While:
+			body.For(p.read(s.Cond)).BlockFunc(p.iteration(s.Body))
+		case *schedule.For:
+			i := jen.Id(p.nameOf(s.Index))
+			body.For(jen.Add(i).Op(":=").Lit(0), jen.Add(i).Op("<").Add(p.read(s.Count)), jen.Add(i).Op("++")).BlockFunc(p.iteration(s.Body))
+		}
+	}
+}
+
+func (p *printer) nameOf(v *schedule.Var) string {
+	known := &p.vars[v.ID]
+	switch {
+	case known.name != "":
+	case v.Const != nil:
+		known.name = p.g.constant(v)
+	default:
+		known.name = p.locals.local(v.Name)
+	}
+	return known.name
+}
+
+func (p *printer) read(v *schedule.Var) *jen.Statement {
+	if v.Const != nil && !v.Matrix {
+		return literal(v.Const)
+	}
+	p.vars[v.ID].read = true
+	return jen.Id(p.nameOf(v))
+}
+
+func (p *printer) readAll(vars []*schedule.Var) (list []jen.Code) {
+	for _, v := range vars {
+		list = append(list, p.read(v))
+	}
+	return list
+}
+
+// declared follows the declaration of variables, which Go refuses unless they are read.
+func (p *printer) declared(body *jen.Group, vars ...*schedule.Var) {
+	for _, v := range vars {
+		p.vars[v.ID].after = body.Null()
+	}
+}
+
+func (p *printer) define(body *jen.Group, v *schedule.Var, value jen.Code) {
+	body.Id(p.nameOf(v)).Op(":=").Add(value)
+	p.declared(body, v)
+}
+
+// try defines a variable by a call that may fail.
+func (p *printer) try(body *jen.Group, v *schedule.Var, pos source.Pos, call jen.Code) {
+	body.List(jen.Id(p.nameOf(v)), jen.Err()).Op(":=").Add(call)
+	p.failIf(body, jen.Err().Op("!=").Nil(), locate(pos, jen.Err()))
+	p.declared(body, v)
+}
+
+func (p *printer) fail(err jen.Code) *jen.Statement {
+	return jen.Return(append(slices.Clone(p.zeros), err)...)
+}
+
+func (p *printer) failIf(body *jen.Group, condition, err jen.Code) {
+	body.If(condition).Block(p.fail(err))
+}
+
+func zeroOf(v *schedule.Var) *jen.Statement {
+	switch {
+	case v.Matrix:
+		return jen.Nil()
+	case v.Elem == tensor.Bool:
+		return jen.False()
+	case v.Elem == tensor.String:
+		return jen.Lit("")
+	}
+	return jen.Lit(0)
+}
+
+func place(pos source.Pos) string {
+	return fmt.Sprintf("%s:%d:%d", baseName(pos.File), pos.Line, pos.Column)
+}
+
+func locate(pos source.Pos, err *jen.Statement) *jen.Statement {
+	if pos.File == nil {
+		return err
+	}
+	return support("Locate").Call(jen.Lit(place(pos)), err)
+}
+
+func slot(s schedule.Slot) *jen.Statement { return jen.Lit(int(s)) }
+
+func overlapping(result, other string) *jen.Statement {
+	return support("Overlapping").Call(jen.Lit(result), jen.Lit(other))
+}
+
+func (p *printer) move(body *jen.Group, s *schedule.Move) {
+	var dsts []jen.Code
+	for _, v := range s.Dsts {
+		dsts = append(dsts, jen.Id(p.nameOf(v)))
+	}
+	if !s.First {
+		body.List(dsts...).Op("=").List(p.readAll(s.Srcs)...)
+		return
+	}
+	body.List(dsts...).Op(":=").List(p.readAll(s.Srcs)...)
+	p.declared(body, s.Dsts...)
+}
+
+func (p *printer) alloc(body *jen.Group, s *schedule.Alloc) {
+	take, args := support("Take").Types(goType(s.Dst.Var.Elem)), []jen.Code(nil)
+	if s.Prefer != nil {
+		take, args = support("TakeUnless"), []jen.Code{p.read(s.Prefer)}
+	}
+	p.try(body, s.Dst.Var, s.Node.Pos, take.Call(append(args, jen.Id("w"), slot(s.Slot), p.read(s.Dst.Rows), p.read(s.Dst.Cols))...))
+}
+
+func (p *printer) separate(body *jen.Group, s *schedule.Separate) {
+	result, other := p.read(s.Result), p.read(s.Other)
+	overlap, differ := support("Overlap").Call(result, other), jen.Op("!").Add(support("Same")).Call(result, other)
+	refusal := overlapping(p.nameOf(s.Result), p.nameOf(s.Other))
+	switch {
+	case !s.MayBeSame:
+		p.failIf(body, overlap, refusal)
+	case s.Slot == schedule.NoSlot:
+		p.failIf(body, overlap.Op("&&").Add(differ), refusal)
+	default:
+		body.If(overlap).BlockFunc(func(body *jen.Group) {
+			p.failIf(body, differ, refusal)
+			if !p.borrowed {
+				p.borrow(body)
+			}
+			body.Var().Err().Error()
+			clone := jen.List(other, jen.Err()).Op("=").Add(support("Clone")).Call(jen.Id("w"), slot(s.Slot), other)
+			body.If(clone, jen.Err().Op("!=").Nil()).Block(p.fail(jen.Err()))
+		})
+	}
+}
+
+func (p *printer) call(body *jen.Group, s *schedule.Call) {
+	if s.Node.Text != "print" || s.Args[0].Var.Matrix {
+		p.err = s.Node.Pos.Errorf(status.Unimplemented, "a generated package cannot call the library routine %q with these arguments", s.Node.Text)
+		return
+	}
+	body.Qual("fmt", "Println").Call(support("Text").Call(p.read(s.Args[0].Var)))
+}
+
+func (p *printer) branch(body *jen.Group, s *schedule.If) {
+	for _, v := range s.Results {
+		body.Var().Id(p.nameOf(v)).Add(typeOf(v))
+	}
+	p.declared(body, s.Results...)
+	statement := body.If(p.read(s.Cond)).BlockFunc(func(body *jen.Group) { p.stmts(body, s.Then) })
+	if s.Else != nil {
+		statement.Else().BlockFunc(func(body *jen.Group) { p.stmts(body, s.Else) })
+	}
+}
+
+func (p *printer) iteration(list []schedule.Stmt) func(*jen.Group) {
+	return func(body *jen.Group) {
+		launches := false
+		schedule.Walk(list, func(s schedule.Stmt) {
+			_, isLaunch := s.(*schedule.Launch)
+			launches = launches || isLaunch
+		})
+		if launches {
+			body.Add(support("Poll")).Call()
+		}
+		p.stmts(body, list)
+	}
+}

@@ -1,0 +1,69 @@
+package execute_test
+
+import (
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/execute"
+	"github.com/opcc/opcc/internal/flowtest"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/portable"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/tensor"
+)
+
+func load(t *testing.T, f *graph.Func, compile compiler.Options, options execute.Options) *execute.Func {
+	t.Helper()
+	require.NoError(t, graph.Verify(f))
+	s, err := compiler.Schedule(f, compile)
+	require.NoError(t, err)
+	var kernels []rt.Kernel
+	for _, g := range s.Fused.Groups {
+		code := portable.Compile(compiler.Lower(g, vir.Go))
+		kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Shape})
+	}
+	loaded, err := execute.New(s, kernels, options)
+	require.NoError(t, err)
+	return loaded
+}
+
+func TestRandomControlFlowKeepsEveryValue(t *testing.T) {
+	seeds := 150
+	if os.Getenv("OPCC_LONG") != "" {
+		seeds = 5000
+	}
+	for seed := range seeds {
+		f := flowtest.New(seed)
+		m := load(t, f.Graph, compiler.Options{Unfused: seed%2 == 0}, execute.Options{}).NewMachine()
+		for k := range 16 {
+			n := (k + seed) % 5
+			var args [flowtest.Matrices][]float64
+			for i := range args {
+				args[i] = make([]float64, n*n)
+				for j := range args[i] {
+					args[i][j] = float64(100*i + j*j + k)
+				}
+				m.Args[i] = tensor.Of(args[i], n, n)
+			}
+			m.Args[flowtest.Matrices] = tensor.Scalar(k)
+			want, before, inPlace := f.Eval(args, n, k), slices.Concat(args[:]...), k >= 8
+			if clear(m.Buffers); inPlace {
+				for i := range args {
+					m.Buffers[i] = m.Args[(i+k)%len(args)]
+				}
+			}
+			require.NoError(t, m.Call(t.Context()))
+			for i := range want {
+				require.Equal(t, want[i], m.Results[i].Float64s(), "seed %d, k %d, result %d", seed, k, i)
+			}
+			if !inPlace {
+				require.Equal(t, before, slices.Concat(args[:]...), "seed %d changed an argument", seed)
+			}
+		}
+	}
+}

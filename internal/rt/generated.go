@@ -1,0 +1,113 @@
+package rt
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+var (
+	workspaces  = sync.Pool{New: func() any { return NewWorkspace() }}
+	threadLimit atomic.Int64
+)
+
+// SetThreads sets the threads of the workspaces that are acquired from now on.
+func SetThreads(n int) { threadLimit.Store(int64(n)) }
+
+// Acquire lends a workspace to one call.
+func Acquire(slots int) *Workspace {
+	w := workspaces.Get().(*Workspace)
+	w.Threads = int(threadLimit.Load())
+	w.Begin(slots)
+	return w
+}
+
+// Release takes a workspace back.
+func Release(w *Workspace) { workspaces.Put(w) }
+
+// Launch runs a kernel for a call that has no workspace.
+func Launch(k *Kernel, block []uint64) error {
+	w := Acquire(0)
+	err := w.Run(k, block)
+	Release(w)
+	return err
+}
+
+// Poll gives the scheduler its turn, in a loop that may call nothing else but assembly.
+// Only a function that calls another has the stack check where that happens.
+//
+//go:noinline
+func Poll() { idle() }
+
+//go:noinline
+func idle() {}
+
+// TakeUnless is [Take], unless the preferred slice has just the right length.
+func TakeUnless[T any](preferred []T, w *Workspace, index, rows, cols int) ([]T, error) {
+	if Fits(len(preferred), rows, cols) {
+		return preferred, nil
+	}
+	return Take[T](w, index, rows, cols)
+}
+
+// WrongLength returns the error for a slice that does not hold the matrix that it is declared as.
+func WrongLength(function, name string, length int, declared string, rows, cols int) error {
+	return Invalid("%s: %s has length %d, but must be %s, here %d x %d", function, name, length, declared, rows, cols)
+}
+
+// Narrow returns x, held to the range of int.
+func Narrow(x int64) int { return int(max(math.MinInt, min(x, math.MaxInt))) }
+
+// Text returns a scalar as a plan prints it.
+func Text(scalar any) string {
+	switch x := scalar.(type) {
+	case bool:
+		return Choose(x, "TRUE", "FALSE")
+	case float32:
+		return floatText(float64(x), 32)
+	case float64:
+		return floatText(x, 64)
+	}
+	return fmt.Sprint(scalar)
+}
+
+func floatText(x float64, size int) string {
+	magnitude := math.Abs(x)
+	format := Choose[byte](x == 0 || 1 <= magnitude && magnitude < 1e15, 'f', 'g')
+	return strings.TrimPrefix(strconv.FormatFloat(x, format, -1, size), "+")
+}
+
+// copiedBytes is the most embedded data that is worth copying to align it to whole lines.
+// Go's linker aligns it to half a line.
+const copiedBytes = 4 << 20
+
+// Embedded returns so many cells from an offset in data, where they are little-endian and an int takes 8 bytes.
+// If it can, it uses them where they are.
+func Embedded[T float32 | float64 | int](data []byte, offset, count int) []T {
+	var cell T
+	_, isInt := any(cell).(int)
+	size := int(unsafe.Sizeof(cell))
+	stored := Choose(isInt, 8, size)
+	alignment := Choose(len(data) > copiedBytes, size, lineBytes)
+	data = data[offset : offset+count*stored]
+	if stored == size && binary.NativeEndian.Uint16([]byte{1, 0}) == 1 && Address(data)%uint64(alignment) == 0 {
+		return Cells[T](data)
+	}
+	cells := Cells[T](aligned(make([]byte, count*size+lineBytes))[:count*size])
+	for i := range cells {
+		switch at := data[i*stored:]; {
+		case isInt:
+			cells[i] = T(Narrow(int64(binary.LittleEndian.Uint64(at))))
+		case size == 4:
+			cells[i] = T(math.Float32frombits(binary.LittleEndian.Uint32(at)))
+		default:
+			cells[i] = T(math.Float64frombits(binary.LittleEndian.Uint64(at)))
+		}
+	}
+	return cells
+}

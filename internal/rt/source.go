@@ -1,0 +1,8 @@
+package rt
+
+import "embed"
+
+// Source holds the files that a generated package takes. They must need no Go newer than 1.21.
+//
+//go:embed divide.go failure.go generated.go kernel.go machine.go run.go scalar.go workspace.go
+var Source embed.FS
