@@ -40,13 +40,13 @@ func selectByBits(in *vir.Instr, isZero func(vir.Reg) bool) {
 // prune counts uses, and blanks the instructions whose results have none.
 func (a *allocator) prune(code []vir.Instr) {
 	for i := range code {
-		for _, r := range code[i].Uses() {
+		for r := range uses(&code[i]) {
 			a.values[*r].uses++
 		}
 	}
 	for i := len(code) - 1; i >= 0; i-- {
 		if in := &code[i]; in.Dst != vir.NoReg && a.values[in.Dst].uses == 0 && !in.Op.Writes() {
-			for _, r := range in.Uses() {
+			for r := range uses(in) {
 				a.values[*r].uses--
 			}
 			*in = vir.Instr{}
@@ -86,7 +86,7 @@ func (a *allocator) chainAccumulators(code []vir.Instr) {
 		if first < here && v != vir.NoReg && *addend(&code[first]) == v && touched[v] == first && !slices.Contains(in.Args[:], v) {
 			a.renameChain(code, in, v)
 		}
-		for _, r := range in.Uses() {
+		for r := range uses(in) {
 			touched[*r] = here
 		}
 		touched[v], head[v] = here, first

@@ -6,6 +6,7 @@
 package regalloc
 
 import (
+	"iter"
 	"slices"
 	"sync"
 
@@ -119,6 +120,20 @@ func Allocate(k *vir.Kernel, m *Machine) *Program {
 	p.Code = s.finish()
 	p.Labels, p.BlockBytes = a.kernel.Labels, a.kernel.BlockBytes
 	return p
+}
+
+// uses yields the operands that an instruction reads. That is quicker than ranging over [vir.Instr.Uses].
+func uses(in *vir.Instr) iter.Seq[*vir.Reg] {
+	return func(yield func(*vir.Reg) bool) {
+		for i := range in.Args {
+			if in.Args[i] != vir.NoReg && !yield(&in.Args[i]) {
+				return
+			}
+		}
+		if in.Mem.Base != vir.NoReg && yield(&in.Mem.Base) && in.Mem.Index != vir.NoReg {
+			yield(&in.Mem.Index)
+		}
+	}
 }
 
 func (a *allocator) newValue(class vir.Class) vir.Reg {

@@ -52,7 +52,7 @@ func (s *scanner) rewrite(index int) {
 	in := &s.here
 	s.bringOperands(in)
 	operands := in.Args
-	for _, r := range in.Uses() {
+	for r := range uses(&in.Instr) {
 		if v := &s.values[*r]; v.spilled {
 			s.files[v.file].busy &^= only(v.index)
 		}
@@ -116,12 +116,12 @@ func (s *scanner) bringOperands(in *Instr) {
 		source := s.reload(&s.values[in.Args[arg]])
 		in.fold(arg, &source)
 	}
-	for _, r := range in.Uses() {
+	for r := range uses(&in.Instr) {
 		if v := &s.values[*r]; v.spilled && s.hasCopy(*r) {
 			s.files[v.file].busy |= only(v.index)
 		}
 	}
-	for _, r := range in.Uses() {
+	for r := range uses(&in.Instr) {
 		if v := &s.values[*r]; v.spilled && !s.hasCopy(*r) {
 			s.give(*r, s.files[v.file].pick())
 			s.files[v.file].busy |= only(v.index)

@@ -51,7 +51,7 @@ func (a *allocator) measure() {
 			loops = append(loops, loop{int32(i), lastJump[in.Label]})
 		}
 		cost := frequency(in)
-		for _, r := range in.Uses() {
+		for r := range uses(&in.Instr) {
 			if *r > vir.Block {
 				touch(&a.values[*r], reading(i), cost)
 			}
@@ -167,9 +167,12 @@ func (s *sweep) evict(file vir.Class, now point, keep ...vir.Reg) {
 
 // spilledOperands counts, by file, the distinct spilled values that an instruction reads.
 func (a *allocator) spilledOperands(in *Instr) (count counts) {
-	operands := [...]vir.Reg{in.Args[0], in.Args[1], in.Args[2], in.Mem.Base, in.Mem.Index}
-	for i, r := range operands {
-		if v := &a.values[r]; v.spilled && !slices.Contains(operands[:i], r) {
+	var seen [5]vir.Reg
+	n := 0
+	for r := range uses(&in.Instr) {
+		if v := &a.values[*r]; v.spilled && !slices.Contains(seen[:n], *r) {
+			seen[n] = *r
+			n++
 			count[v.file]++
 		}
 	}
