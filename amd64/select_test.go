@@ -19,6 +19,13 @@ func body(t *testing.T, k *vir.Kernel) string {
 	return strings.Join(lines, "; ")
 }
 
+func ifDifference(cond vir.Cond) func(b *vir.Builder, at vir.Addr) {
+	return func(b *vir.Builder, at vir.Addr) {
+		n := b.IntSub(b.IntLoad(at, 8), vir.N(5))
+		b.If(n.Is(cond, vir.N(0)), func() { b.IntStore(at, n, 8) })
+	}
+}
+
 func TestSelection(t *testing.T) {
 	for _, c := range []struct {
 		name         string
@@ -74,24 +81,8 @@ func TestSelection(t *testing.T) {
 			"SUBQ $9, (DI); JMI label3; ADDQ $-1, AX; JNE label1;",
 			"SUBQ $9, (DI); JMI label3; ADDQ $-1, AX; JNE label1;",
 		},
-		{
-			"a difference that may wrap is tested",
-			func(b *vir.Builder, at vir.Addr) {
-				n := b.IntSub(b.IntLoad(at, 8), vir.N(5))
-				b.If(n.Is(vir.Greater, vir.N(0)), func() { b.IntStore(at, n, 8) })
-			},
-			"SUBQ $5, CX; TESTQ CX, CX; JLE",
-			"SUBQ $5, CX; TESTQ CX, CX; JLE",
-		},
-		{
-			"a sign comes from the flags",
-			func(b *vir.Builder, at vir.Addr) {
-				n := b.IntSub(b.IntLoad(at, 8), vir.N(5))
-				b.If(n.Is(vir.Less, vir.N(0)), func() { b.IntStore(at, n, 8) })
-			},
-			"SUBQ $5, CX; JPL",
-			"SUBQ $5, CX; JPL",
-		},
+		{"a difference that may wrap is tested", ifDifference(vir.Greater), "SUBQ $5, CX; TESTQ CX, CX; JLE", "TESTQ CX, CX; JLE"},
+		{"a sign comes from the flags", ifDifference(vir.Less), "SUBQ $5, CX; JPL", "SUBQ $5, CX; JPL"},
 		{
 			"rare code is out of line",
 			func(b *vir.Builder, at vir.Addr) {

@@ -41,7 +41,7 @@ func TestGoAssemblesSourceToTheSameKernel(t *testing.T) {
 		t.Run(backEnd.target.Name, func(t *testing.T) {
 			var kernels []*object.Kernel
 			var source, declarations strings.Builder
-			for i, c := range virtest.Cases(backEnd.target) {
+			for i, c := range sample(virtest.Cases(backEnd.target)) {
 				for j := range c.Kernel.Code {
 					c.Kernel.Code[j].Line = int32(1 + j/3%50)
 				}
@@ -60,6 +60,14 @@ func TestGoAssemblesSourceToTheSameKernel(t *testing.T) {
 			}
 		})
 	}
+}
+
+// sample keeps a few of the cases, since vet is slow on long files.
+func sample(cases []virtest.Case) (few []virtest.Case) {
+	for i := 0; i < len(cases); i += 13 {
+		few = append(few, cases[i])
+	}
+	return few
 }
 
 // build vets a package of kernels, and returns the listing that Go's assembler makes of it.

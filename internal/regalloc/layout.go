@@ -37,7 +37,8 @@ func (s *scanner) poll(in *Instr) {
 // setAside turns a branch around rare code into a branch to it.
 func (s *scanner) setAside(in *Instr) {
 	s.rejoin, in.Label, in.Cond = in.Label, s.kernel.NewLabel(), vir.NotEqual
-	s.out, s.aside = s.aside, append(s.out, *in)
+	s.out = append(s.out, *in)
+	s.out, s.aside = s.aside, s.out
 	s.emit(bind(in.Label))
 }
 
