@@ -11,8 +11,10 @@ type Loops struct {
 	Stages []*Stage
 	// Homes says where each matrix that a stage reads or writes is kept.
 	Homes map[*graph.Node]Home
-	// Work gives the scratch region of each node that needs one of its own: a product's packed operands,
-	// a row aggregate's vector for each row, or the running totals of an aggregate over all rows.
+	// Housed lists the scalars that have a home, which they are copied to at the start or from at the end.
+	Housed []*graph.Node
+	// Work gives the first scratch region of each node that needs some of its own. In order, as far as it has them:
+	// an aggregate's totals, or its vector for each row; a product's packed operands; a piece of an unfolded image.
 	Work    map[*graph.Node]int
 	Regions []Region
 	// Words gives the word of the block that holds each operand.
@@ -40,6 +42,8 @@ const (
 	Accumulate StageKind = "inner product"
 	// Transpose computes the block's rows of a transpose.
 	Transpose StageKind = "transpose"
+	// Whole is the loop of one primitive that works on whole rows, such as a convolution.
+	Whole StageKind = "whole rows"
 )
 
 // Stage is one loop nest over a block of rows.
@@ -97,5 +101,5 @@ func Side(product *graph.Node, i int) (matrix *graph.Node, transposed bool) {
 
 // SpansRows reports whether a node of the stage is an aggregate over all rows.
 func (s *Stage) SpansRows(n *graph.Node) bool {
-	return s.Kind == Accumulate || n.Op.IsAggregate() && n.Axis != graph.EachRow
+	return s.Kind == Accumulate || n.Op == graph.ConvFilter || n.Op.IsAggregate() && n.Axis != graph.EachRow
 }

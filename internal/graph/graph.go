@@ -58,6 +58,7 @@ type Node struct {
 	Type Type
 
 	Axis   Axis          // of an aggregate
+	With   Op            // the aggregate of a Scan, a Pool or a Spread
 	Index  int           // of a Param or a Pick
 	Value  tensor.Tensor // of a Const
 	Text   string        // the message of a Check; the routine of a Library node

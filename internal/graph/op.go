@@ -67,6 +67,20 @@ const (
 	Transpose // a, transposed
 	Reshape   // the cells of a, in the same order and the same memory, under the result's shape
 
+	// Work on whole rows. The builder's methods of the same names say what they give.
+
+	Columns
+	Join
+	Scan
+	Slide
+	Pad
+	Crop
+	Conv
+	ConvData
+	ConvFilter
+	Pool
+	Spread
+
 	Check   // fails with InvalidArguments and the message Text unless a holds; the other arguments fill its %v verbs
 	Library // calls the routine Text
 	Pick    // result Index of a, a node that has several
@@ -95,7 +109,9 @@ var opNames = [numOps]string{
 	"Pow", "Exp", "Expm1", "Log", "Log1p", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Atan2",
 	"Sinh", "Cosh", "Tanh", "Sigmoid", "Erf",
 	"Sum", "Product", "Least", "Greatest",
-	"MatMul", "Transpose", "Reshape", "Check", "Library", "Pick", "If", "While", "For",
+	"MatMul", "Transpose", "Reshape",
+	"Columns", "Join", "Scan", "Slide", "Pad", "Crop", "Conv", "ConvData", "ConvFilter", "Pool", "Spread",
+	"Check", "Library", "Pick", "If", "While", "For",
 }
 
 // String returns the name of the constant.
@@ -113,8 +129,14 @@ func (op Op) Arity() int {
 	case Check, Library, While, For:
 		return -1
 	}
+	if op.IsRowwise() {
+		return -1
+	}
 	return 1
 }
+
+// IsRowwise reports whether op works on whole rows.
+func (op Op) IsRowwise() bool { return op >= Columns && op <= Spread }
 
 // IsCommutative reports whether the two arguments, if they are numbers, may change places.
 func (op Op) IsCommutative() bool {

@@ -119,6 +119,9 @@ func (b *Builder) Copy(old *Node, args []*Node) *Node {
 	case Pick:
 		return b.Pick(args[0], old.Index, t)
 	}
+	if old.Op.IsRowwise() {
+		return b.rowwise(old.Op, t, old.With, args...)
+	}
 	// A comparison whose sizes have become One gives a Bool, where its users expect a number.
 	return b.Convert(b.Cell(old.Op, args...), t.Elem)
 }

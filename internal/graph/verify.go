@@ -110,6 +110,9 @@ func isWellTyped(n *Node) bool {
 		return false
 	}
 	x := n.Args[0].Type
+	if n.Op.IsRowwise() {
+		return t.IsFloat() && t.Elem == x.Elem && (t.Rows == x.Rows || n.Op == Slide || n.Op == ConvFilter)
+	}
 	switch n.Op {
 	case Sum, Product, Least, Greatest:
 		return t.IsFloat() && t == aggregateType(n.Axis, x)

@@ -2,6 +2,4 @@
 
 package guard
 
-import "testing"
-
-func fenced(_ testing.TB, inner, page int) []byte { return make([]byte, inner+2*page) }
+func fenced(_ T, inner, page int) []byte { return make([]byte, inner+2*page) }

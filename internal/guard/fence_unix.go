@@ -3,14 +3,12 @@
 package guard
 
 import (
-	"testing"
-
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 )
 
 // fenced returns an inaccessible page, inner bytes, and another such page.
-func fenced(t testing.TB, inner, page int) []byte {
+func fenced(t T, inner, page int) []byte {
 	t.Helper()
 	memory, err := unix.Mmap(-1, 0, inner+2*page, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	require.NoError(t, err)

@@ -4,8 +4,9 @@ package guard
 
 import (
 	"os"
-	"testing"
 	"unsafe"
+
+	"github.com/stretchr/testify/require"
 )
 
 // Side is the end of a slice that touches its guard. The other end does too if the slice fills its pages.
@@ -20,23 +21,30 @@ const (
 // Sides lists both sides.
 var Sides = []Side{End, Start}
 
+// T is a test, or a property that rapid checks.
+type T interface {
+	require.TestingT
+	Cleanup(func())
+	Helper()
+}
+
 // Make returns n zero elements, which hold no pointers. They last until the test ends.
-func Make[T any](t testing.TB, n int, side Side) []T {
+func Make[E any](t T, n int, side Side) []E {
 	t.Helper()
-	page, size := os.Getpagesize(), n*int(unsafe.Sizeof(*new(T)))
+	page, size := os.Getpagesize(), n*int(unsafe.Sizeof(*new(E)))
 	inner := (size + page - 1) / page * page
 	memory := fenced(t, inner, page)
 	start := page
 	if side == End {
 		start += inner - size
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&memory[start])), n)
+	return unsafe.Slice((*E)(unsafe.Pointer(&memory[start])), n)
 }
 
 // Clone returns a guarded copy of a slice.
-func Clone[T any](t testing.TB, from []T, side Side) []T {
+func Clone[E any](t T, from []E, side Side) []E {
 	t.Helper()
-	to := Make[T](t, len(from), side)
+	to := Make[E](t, len(from), side)
 	copy(to, from)
 	return to
 }

@@ -37,7 +37,7 @@ func (s *Shape) divide(block []uint64, threads int) division {
 	extent := s.Extent.of(block)
 	d := division{extent: int(extent), chunks: 1, chunkSize: int(extent)}
 	tall := s.SharedBytes.of(block) > cachedBytes
-	if s.PartialBytes != nil || threads > 1 {
+	if !s.Serial && (s.PartialBytes != nil || threads > 1) {
 		most := maxChunks
 		switch {
 		case s.PartialBytes != nil:
@@ -68,7 +68,7 @@ func (s *Shape) divide(block []uint64, threads int) division {
 }
 
 func (s *Shape) roundRows(rows int) int {
-	if rows >= evenRows {
+	if rows >= evenRows && evenRows%s.Step == 0 {
 		return rows / evenRows * evenRows
 	}
 	return max(rows/s.Step, 1) * s.Step

@@ -17,6 +17,15 @@ func (b *Builder) unzip(op Op, x, y Vec) (even, odd Vec) {
 	return b.each(Instr{Op: op}, x, y), b.each(Instr{Op: op, Imm: 1}, x, y)
 }
 
+// Evens returns the even lanes of x, and then those of y.
+func (b *Builder) Evens(x, y Vec) Vec {
+	if b.VectorBytes() > 16 {
+		x, y = b.unzip(UnzipBlocks, x, y)
+	}
+	evens, _ := b.unzip(UnzipLanes, x, y)
+	return evens
+}
+
 // Across joins the lanes of each vector of x, and returns the outcome in every lane.
 func (b *Builder) Across(x Vec, join func(x, y Vec) Vec) Vec {
 	for _, op := range b.unzipRounds() {

@@ -8,7 +8,6 @@ package fuse
 import (
 	"github.com/opcc/opcc/internal/fused"
 	"github.com/opcc/opcc/internal/graph"
-	"github.com/opcc/opcc/tensor"
 )
 
 // Options adjust fusion.
@@ -84,8 +83,8 @@ func (b *blockTasks) task(n *graph.Node) *task {
 	}
 	t := &task{node: n, outside: true}
 	if n.Op == graph.Transpose && b.own[n] {
-		t.outside = false
-		t.links = append(b.orderLinks(n), link{from: b.task(n.Args[0]), cut: "a transpose reads all of it"})
+		t.outside, t.links = false, b.orderLinks(n)
+		b.linkInside(t)
 	}
 	b.of[n], b.tasks = t, append(b.tasks, t)
 	return t
@@ -96,15 +95,10 @@ func (b *blockTasks) add(n *graph.Node) {
 		return
 	}
 	t := &task{node: n, outside: !inKernel(n), early: spansRows(n), links: b.orderLinks(n)}
-	switch {
-	case t.outside:
+	if t.outside {
 		b.linkOutside(t)
-	case n.Op == graph.MatMul:
-		b.linkProduct(t)
-	default:
-		for _, arg := range n.Args {
-			t.links = append(t.links, b.rowLink(arg, n))
-		}
+	} else {
+		b.linkInside(t)
 	}
 	b.of[n], b.tasks = t, append(b.tasks, t)
 	if n.Effect {
@@ -147,13 +141,12 @@ func (b *blockTasks) linkOutside(t *task) {
 	}
 }
 
-func (b *blockTasks) linkProduct(t *task) {
-	for i := range t.node.Args {
-		side, transposed := fused.Side(t.node, i)
-		if accumulates(t.node) || i == 0 && !transposed {
-			t.links = append(t.links, b.rowLink(side, t.node))
+func (b *blockTasks) linkInside(t *task) {
+	for _, a := range accesses(t.node) {
+		if a.whole {
+			t.links = append(t.links, link{from: b.task(a.node), cut: "its user reads all of it for each row"})
 		} else {
-			t.links = append(t.links, link{from: b.task(side), cut: "a product reads all of it"})
+			t.links = append(t.links, b.rowLink(a.node, t.node))
 		}
 	}
 }
@@ -173,53 +166,4 @@ func (b *blockTasks) rowLink(arg, user *graph.Node) link {
 		l.cut = "it is broadcast over the rows of its user"
 	}
 	return l
-}
-
-// inKernel reports whether a kernel computes the node, rather than Go.
-func inKernel(n *graph.Node) bool {
-	if n.Op.IsCellwise() {
-		return n.Op.IsMaths() || !n.Type.IsScalar()
-	}
-	return n.Op.IsAggregate() || n.Op == graph.MatMul || n.Op == graph.Transpose
-}
-
-// spansRows reports whether the node is finished only when all the rows of its kernel are.
-func spansRows(n *graph.Node) bool {
-	return n.Op.IsAggregate() && n.Axis != graph.EachRow || accumulates(n)
-}
-
-// smallProduct is the most cells of a product that each thread may keep a copy of for no better reason than to
-// divide a long inner size.
-const smallProduct = 128 * 128
-
-// accumulates reports whether a product t(A) %*% B is summed over blocks of the rows of A and B. That lets it share
-// a kernel with the work that makes them.
-func accumulates(n *graph.Node) bool {
-	if n.Op != graph.MatMul {
-		return false
-	}
-	a, aTransposed := fused.Side(n, 0)
-	b, bTransposed := fused.Side(n, 1)
-	rows, cols := n.Type.Rows, n.Type.Cols
-	small := rows.Known() && cols.Known() && float64(rows.N)*float64(cols.N) <= smallProduct
-	return aTransposed && !bTransposed && (small || inKernel(a) || inKernel(b))
-}
-
-// rowsOf returns the rows that the node's kernel runs over.
-func rowsOf(n *graph.Node) graph.Size {
-	switch {
-	case n.Op.IsAggregate():
-		return n.Args[0].Type.Rows
-	case accumulates(n):
-		return n.Args[1].Type.Rows
-	}
-	return n.Type.Rows
-}
-
-// elemOf returns the element type of the node's kernel. Conversions happen as an f64 kernel loads or stores.
-func elemOf(n *graph.Node) tensor.Type {
-	if n.Op == graph.Convert {
-		return tensor.Float64
-	}
-	return n.Type.Elem
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/opcc/opcc/internal/fused"
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/tensor"
 )
 
 // grouping is a group under construction.
@@ -62,24 +63,23 @@ func (g *grouping) contract(n *graph.Node, uses []int) {
 	}
 }
 
-// reads returns the values that the kernel reads to compute a node.
-func (g *grouping) reads(n *graph.Node) []*graph.Node {
-	if n.Op != graph.MatMul {
-		return n.Args
-	}
-	a, _ := fused.Side(n, 0)
-	b, _ := fused.Side(n, 1)
+// reads is accesses, with a product's packed constant for its right side.
+func (g *grouping) reads(n *graph.Node) []access {
+	list := accesses(n)
 	if packed := g.Packed[n]; packed != nil {
-		b = packed
+		list[1].node = packed
 	}
-	return []*graph.Node{a, b}
+	return list
 }
 
 func (g *grouping) addOperands() {
 	for _, n := range g.Nodes {
 		g.addSizes(n)
-		for _, arg := range g.reads(n) {
-			if !g.member[arg] && (arg.Op != graph.Const || !arg.Type.IsScalar()) {
+		for _, a := range g.reads(n) {
+			switch arg := a.node; {
+			case arg.Type.Elem == tensor.Int:
+				g.addSize(graph.SizeOf(arg))
+			case !g.member[arg] && (arg.Op != graph.Const || !arg.Type.IsScalar()):
 				g.addSizes(arg)
 				g.addOperand(fused.Operand{Role: roleOf(arg, fused.ScalarIn, fused.MatrixIn), Node: arg})
 			}
@@ -100,10 +100,13 @@ func roleOf(n *graph.Node, scalar, matrix fused.Role) fused.Role {
 }
 
 func (g *grouping) addSizes(n *graph.Node) {
-	for _, size := range []graph.Size{n.Type.Rows, n.Type.Cols} {
-		if !size.Known() {
-			g.addOperand(fused.Operand{Role: fused.IntIn, Node: size.Node})
-		}
+	g.addSize(n.Type.Rows)
+	g.addSize(n.Type.Cols)
+}
+
+func (g *grouping) addSize(size graph.Size) {
+	if !size.Known() {
+		g.addOperand(fused.Operand{Role: fused.IntIn, Node: size.Node})
 	}
 }
 
@@ -120,7 +123,7 @@ func (g *grouping) addOperand(o fused.Operand) {
 func (g *grouping) template() fused.Template {
 	aggregates, sweeps := 0, 0
 	for _, s := range g.Stages {
-		if s.Kind == fused.Multiply || s.Kind == fused.Accumulate {
+		if multiplies(s.Nodes[0]) {
 			return fused.Product
 		}
 		if s.Kind != fused.Across || len(s.Nodes) > len(s.Stores) || len(g.Stages) == 1 {

@@ -30,8 +30,11 @@ func (g *grouping) findHomes() {
 	}
 	for i, stage := range g.Stages {
 		g.reserveWork(stage)
+		if stage.Kind == fused.Whole {
+			g.houseScalars(stage.Nodes[0])
+		}
 		for _, n := range stage.Stores {
-			if _, ok := g.Words[n]; ok {
+			if _, ok := g.Homes[n]; ok || n.Type.IsScalar() {
 				continue
 			}
 			at := slices.IndexFunc(homes, func(t tenancy) bool {
@@ -51,6 +54,15 @@ func (g *grouping) findHomes() {
 	g.allowReplacing(spans, firstWrite)
 }
 
+// houseScalars gives memory to the 1 x 1 matrices of a primitive on whole rows, which reads and writes nothing else.
+func (g *grouping) houseScalars(n *graph.Node) {
+	for _, x := range append([]*graph.Node{n}, n.Args...) {
+		if _, ok := g.Homes[x]; !ok && x.Type.IsScalar() && x.Type.IsFloat() && (n.Op != graph.Pad || x == n.Args[0] || x == n) {
+			g.Homes[x], g.Housed = fused.Home{Region: g.reserve(1, g.Elem.Size())}, append(g.Housed, x)
+		}
+	}
+}
+
 type tenancy struct {
 	home  fused.Home
 	width graph.Size
@@ -68,9 +80,9 @@ func (g *grouping) spans() map[*graph.Node]*span {
 			if stage.Kind == fused.Across && n.Axis == graph.EachRow {
 				continue // it reads the aggregate's own vectors
 			}
-			for j, arg := range g.reads(n) {
-				if s := spans[arg]; s != nil && !computed[arg] {
-					s.lastRead, s.whole = i, s.whole || readsWhole(stage, n, j)
+			for _, a := range g.reads(n) {
+				if s := spans[a.node]; s != nil && !computed[a.node] {
+					s.lastRead, s.whole = i, s.whole || a.whole
 				}
 			}
 		}
@@ -79,10 +91,6 @@ func (g *grouping) spans() map[*graph.Node]*span {
 		}
 	}
 	return spans
-}
-
-func readsWhole(stage *fused.Stage, n *graph.Node, arg int) bool {
-	return stage.Kind == fused.Transpose || stage.Kind == fused.Multiply && (arg == 1 || n.Args[0].Op == graph.Transpose)
 }
 
 // endsBy reports whether a stage may write over a value of the same width. A sweep may be its last reader, since it
@@ -131,8 +139,18 @@ func (g *grouping) reserveWork(stage *fused.Stage) {
 	for _, n := range stage.Nodes {
 		switch {
 		case stage.Kind == fused.Accumulate:
-			g.Work[n] = g.reserve(1, fused.ProductScratch)
-			g.reserve(1, size, n.Type.Rows, n.Type.Cols) // the totals follow
+			g.Work[n] = g.reserve(1, size, n.Type.Rows, n.Type.Cols)
+			g.reserve(1, fused.ProductScratch)
+		case isConvolution(n):
+			if n.Op == graph.ConvFilter {
+				g.Work[n] = g.reserve(1, size, n.Type.Rows, n.Type.Cols)
+			} else {
+				g.Work[n] = g.reserve(1, 0)
+			}
+			g.reserve(1, fused.ProductScratch)
+			g.reserve(1, size, graph.SizeOf(n.Window().PieceRows), graph.SizeOf(n.Window().Stride))
+		case n.Op == graph.Scan:
+			g.Work[n] = g.reserve(2, size, n.Type.Cols) // the aggregate so far, and its lost digits
 		case stage.Kind == fused.Multiply && (g.Packed[n] == nil || n.Args[0].Op == graph.Transpose):
 			g.Work[n] = g.reserve(1, fused.ProductScratch)
 		case stage.Kind == fused.Along && n.Axis == graph.EachRow:

@@ -138,7 +138,7 @@ func chooseStores(tasks []*task, p prices) {
 		}
 	}
 	for i, t := range tasks {
-		if t.outside || !t.node.Op.IsCellwise() {
+		if t.outside || !isPointwise(t.node) {
 			continue
 		}
 		t.redo = fused.Cost(t.node.Op)
@@ -156,14 +156,24 @@ func chooseStores(tasks []*task, p prices) {
 // fetchCost is the cost of having arg at hand when t is computed again.
 func fetchCost(t, arg *task, p prices) int {
 	switch {
+	case t.node.Op == graph.Columns && !arg.node.Type.IsScalar():
+		if arg.outside || arg.stored != "" {
+			return 0
+		}
+		return math.MaxInt16 // all its columns would be stored for the sake of some
 	case !sameShape(t.node, arg.node):
 		return 0 // a broadcast
 	case arg.outside || arg.stored != "":
 		return p.load
-	case arg.node.Op.IsCellwise():
+	case isPointwise(arg.node):
 		return arg.redo
 	}
 	return p.store + p.load
+}
+
+// canRedo reports whether the cost model has priced computing a value again for this user.
+func canRedo(value, user *graph.Node) bool {
+	return isPointwise(value) && (sameShape(value, user) || !isPointwise(user))
 }
 
 func sameShape(a, b *graph.Node) bool {
@@ -192,7 +202,7 @@ func gather(tasks []*task) []part {
 		t := members[i]
 		for _, l := range t.links {
 			from := l.from
-			if l.joins() && from.level < level && from.stored == "" && (!from.node.Op.IsCellwise() || !sameShape(from.node, t.node) && t.node.Op.IsCellwise()) {
+			if l.joins() && from.level < level && from.stored == "" && !canRedo(from.node, t.node) {
 				from.stored = "a later pass needs it"
 			}
 			computed := l.joins() && (from.level == level || from.stored == "")

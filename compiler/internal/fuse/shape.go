@@ -18,7 +18,7 @@ const (
 func (g *grouping) shape() rt.Shape {
 	var s rt.Shape
 	g.add(&s.Extent, 1, g.Rows)
-	s.Step = g.step()
+	s.Step, s.Serial = g.step(), g.has(graph.Scan)
 	if g.Flat {
 		s.Extent = nil
 		g.add(&s.Extent, 1, g.Rows, g.Stages[0].Width)
@@ -28,7 +28,7 @@ func (g *grouping) shape() rt.Shape {
 	for _, n := range g.Nodes {
 		switch {
 		case !spansRows(n):
-		case n.Type.IsScalar():
+		case n.Op.IsAggregate() && n.Axis == graph.AllCells:
 			g.add(&s.PartialBytes, fused.LineBytes)
 		default:
 			g.addRun(&s.PartialBytes, 1, g.Elem.Size(), n.Type.Rows, n.Type.Cols)
@@ -40,18 +40,23 @@ func (g *grouping) shape() rt.Shape {
 // step returns the rows that the kernel's loops take together. Parts of the work start at its multiples, so a row
 // takes the same way through the code however the work is divided.
 func (g *grouping) step() int {
-	has := func(kinds ...fused.StageKind) bool {
-		return slices.ContainsFunc(g.Stages, func(s *fused.Stage) bool { return slices.Contains(kinds, s.Kind) })
-	}
 	switch {
 	case g.Flat:
 		return 16 * fused.LineBytes
-	case has(fused.Transpose, fused.Accumulate):
+	case g.has(graph.Slide):
+		return 3 * 128 // holds the widest tiles, and the others' rows
+	case g.has(graph.Transpose) || slices.ContainsFunc(g.Nodes, accumulates):
 		return fused.SlabRows
-	case has(fused.Multiply):
+	case g.has(graph.MatMul):
 		return 2 * fused.TileRows
+	case slices.ContainsFunc(g.Nodes, isConvolution) && !slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op.IsAggregate() }):
+		return 1 // a row is a whole image, and cell-wise work gives the same bits by any way
 	}
 	return fused.SweepRows
+}
+
+func (g *grouping) has(op graph.Op) bool {
+	return slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op == op })
 }
 
 func (g *grouping) addCosts(s *rt.Shape) {
@@ -63,15 +68,14 @@ func (g *grouping) addCosts(s *rt.Shape) {
 		return width
 	}
 	for _, stage := range g.Stages {
-		if n := stage.Nodes[0]; n.Op == graph.MatMul {
-			other := n.Args[0].Type.Cols
-			if stage.Kind == fused.Accumulate {
-				other = n.Type.Rows
-			}
-			g.add(&s.Cycles, size/addedBytesPerCycle, other, stage.Width)
-			g.add(&s.SharedBytes, size, other, stage.Width)
-		} else {
+		n := stage.Nodes[0]
+		if !multiplies(n) {
 			g.add(&s.Cycles, float64(stage.Cost())*size/addedBytesPerCycle, perRow(stage.Width))
+			continue
+		}
+		g.add(&s.Cycles, size/addedBytesPerCycle, multiplications(n)...)
+		if n.Op == graph.MatMul {
+			g.add(&s.SharedBytes, size, multiplications(n)...)
 		}
 	}
 	for _, o := range g.Operands {
@@ -125,4 +129,20 @@ func (g *grouping) add(f *rt.Formula, scale float64, sizes ...graph.Size) {
 	} else {
 		*f = append(*f, term)
 	}
+}
+
+// multiplications returns the sizes whose product is the work of a product for one row of its kernel.
+func multiplications(n *graph.Node) []graph.Size {
+	x, y := n.Args[0].Type, n.Args[1].Type
+	switch {
+	case n.Op == graph.Slide:
+		return []graph.Size{y.Rows}
+	case n.Op == graph.Conv || n.Op == graph.ConvFilter:
+		return []graph.Size{n.Type.Cols, y.Cols}
+	case n.Op == graph.ConvData:
+		return []graph.Size{x.Cols, y.Cols}
+	case accumulates(n):
+		return []graph.Size{n.Type.Rows, n.Type.Cols}
+	}
+	return []graph.Size{x.Cols, n.Type.Cols}
 }

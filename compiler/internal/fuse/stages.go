@@ -72,7 +72,8 @@ func (g *grouping) stageTasks() (tasks []*task, unfinished map[*task]bool) {
 	unfinished = map[*task]bool{}
 	for _, n := range g.Nodes {
 		t := &task{node: n, early: n.Op.IsAggregate()}
-		for _, arg := range g.reads(n) {
+		for _, a := range g.reads(n) {
+			arg := a.node
 			if of[arg] == nil {
 				of[arg] = &task{node: arg, outside: true}
 				tasks = append(tasks, of[arg])
@@ -91,14 +92,12 @@ func (g *grouping) stageTasks() (tasks []*task, unfinished map[*task]bool) {
 
 func (g *grouping) stageLink(from *task, user *graph.Node) link {
 	arg := from.node
-	l := link{from: from, streams: isSwept(user) && !arg.Type.IsScalar() && arg.Type.Rows == g.Rows && arg.Type.Cols == widthOf(user)}
+	l := link{from: from, streams: isSwept(user) && user.Op != graph.Columns && !arg.Type.IsScalar() && arg.Type.Rows == g.Rows && arg.Type.Cols == widthOf(user)}
 	if !from.outside && (!l.streams || !isSwept(arg)) {
 		l.cut = anotherStage
 	}
 	return l
 }
-
-func isSwept(n *graph.Node) bool { return n.Op.IsCellwise() || n.Op.IsAggregate() }
 
 func stageKind(n *graph.Node) fused.StageKind {
 	switch {
@@ -108,16 +107,10 @@ func stageKind(n *graph.Node) fused.StageKind {
 		return fused.Multiply
 	case n.Op == graph.Transpose:
 		return fused.Transpose
+	case !isSwept(n):
+		return fused.Whole
 	case widthOf(n) == graph.One:
 		return fused.Across
 	}
 	return fused.Along
-}
-
-// widthOf returns the columns that the node's loop runs over.
-func widthOf(n *graph.Node) graph.Size {
-	if n.Op.IsAggregate() {
-		return n.Args[0].Type.Cols
-	}
-	return n.Type.Cols
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/opcc/opcc/internal/graph"
@@ -18,10 +19,10 @@ type joiner struct {
 }
 
 func (l *lowerer) joiner(n *graph.Node) joiner {
-	if n.Op == graph.MatMul {
-		return joiner{l.Builder, graph.Sum}
+	if n.Op.IsAggregate() {
+		return joiner{l.Builder, n.Op}
 	}
-	return joiner{l.Builder, n.Op}
+	return joiner{l.Builder, cmp.Or(n.With, graph.Sum)}
 }
 
 // negates reports whether the greatest value is found as the least of the negatives, as is cheaper on x86.

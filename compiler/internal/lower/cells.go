@@ -119,6 +119,6 @@ func (l *lowerer) scalars(stage *fused.Stage) {
 	c := l.newCells(nil)
 	for _, n := range stage.Nodes {
 		c.compute(n)
-		l.StoreFirst(vir.ArgAddr(argument(l.group.Words[n])), c.value(n))
+		l.StoreFirst(l.wordAddr(n), c.value(n))
 	}
 }

@@ -30,6 +30,7 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 		totals: map[*graph.Node]*total{}, updates: map[*fused.Stage]vir.Int{}, packed: map[*graph.Node]vir.Int{},
 	}
 	l.layOutScratch()
+	l.moveHoused(true)
 	l.startTotals()
 	from, to := l.word(rt.FromWord), l.word(rt.ToWord)
 	extent, fixed := g.Shape.FixedExtent()
@@ -47,7 +48,15 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 		})
 	}
 	l.finishTotals(fixed)
+	l.moveHoused(false)
 	return l.Finish()
+}
+
+// wholeRows gives the loops of the primitives that work on whole rows.
+var wholeRows = map[graph.Op]func(*lowerer, *graph.Node){
+	graph.Columns: (*lowerer).column, graph.Join: (*lowerer).join, graph.Scan: (*lowerer).scan, graph.Slide: (*lowerer).slide,
+	graph.Pad: (*lowerer).reframe, graph.Crop: (*lowerer).reframe, graph.Pool: (*lowerer).pool, graph.Spread: (*lowerer).spread,
+	graph.Conv: (*lowerer).convolve, graph.ConvData: (*lowerer).convolveData, graph.ConvFilter: (*lowerer).convolveFilter,
 }
 
 // block runs every stage over some rows.
@@ -70,6 +79,8 @@ func (l *lowerer) block(first, rows vir.Int) {
 				l.accumulate(last)
 			case fused.Transpose:
 				l.transposeStage(last)
+			case fused.Whole:
+				wholeRows[last.Op](l, last)
 			}
 		})
 	}
@@ -82,6 +93,8 @@ func (l *lowerer) at(n *graph.Node) { l.Line = n.Pos.Line }
 func argument(word int) int { return word - vir.ArgsOffset/8 }
 
 func (l *lowerer) word(word int) vir.Int { return l.IntArg(argument(word)) }
+
+func (l *lowerer) wordAddr(n *graph.Node) vir.Addr { return vir.ArgAddr(argument(l.group.Words[n])) }
 
 func (l *lowerer) scalar(n *graph.Node) vir.Vec {
 	if n.Op == graph.Const {
@@ -137,17 +150,28 @@ func (l *lowerer) countDownFromPositive(count vir.Int, step int, body func()) {
 	})
 }
 
+// A run that is known to be short has no poll of its own. The loop around it polls, at about this cost.
+const (
+	shortRunVectors = 16
+	shortRunCycles  = 32
+)
+
 // eachVector runs body for each vector of a run of cells, with its offset in bytes.
 func (l *lowerer) eachVector(cells vir.Int, body func(offset vir.Int, part vir.Part)) {
-	const vectorsPerPoll, cyclesPerVector = 256, 8
-	l.Scope(func() {
-		whole, stride := l.bytes(l.RoundDown(cells, l.Lanes())), vectorsPerPoll*l.VectorBytes()
-		l.For(vir.N(0), whole, vir.N(stride), func(from vir.Int) {
-			to := l.IntMin(l.IntAdd(from, vir.N(stride)), whole)
-			l.For(from, to, vir.N(l.VectorBytes()), func(offset vir.Int) { body(offset, vir.Whole) })
-			l.Poll(l.times(l.IntShr(l.IntSub(to, from), 5), cyclesPerVector))
+	const vectorsPerPoll = 256
+	whole, rest := l.bytes(l.RoundDown(cells, l.Lanes())), l.IntAnd(cells, vir.N(l.Lanes()-1))
+	vectors := func(from, to vir.Int) {
+		l.For(from, to, vir.N(l.VectorBytes()), func(offset vir.Int) { body(offset, vir.Whole) })
+	}
+	if n, known := cells.Known(); known && n <= shortRunVectors*l.Lanes() {
+		vectors(vir.N(0), whole)
+	} else {
+		stride := vir.N(vectorsPerPoll * l.VectorBytes())
+		l.For(vir.N(0), whole, stride, func(from vir.Int) {
+			to := l.IntMin(l.IntAdd(from, stride), whole)
+			vectors(from, to)
+			l.Poll(l.IntShr(l.IntSub(to, from), 2))
 		})
-		rest := l.IntAnd(cells, vir.N(l.Lanes()-1))
-		l.If(rest.Is(vir.Greater, vir.N(0)), func() { body(whole, l.FirstLanes(rest)) })
-	})
+	}
+	l.If(rest.Is(vir.Greater, vir.N(0)), func() { body(whole, l.FirstLanes(rest)) })
 }

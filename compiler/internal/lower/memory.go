@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/opcc/opcc/internal/fused"
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/rt"
@@ -40,6 +42,9 @@ func (l *lowerer) runBytes(r fused.Region) vir.Int {
 
 // whole returns all of an operand.
 func (l *lowerer) whole(n *graph.Node) view {
+	if n.Type.IsScalar() {
+		return l.rowsOf(n)
+	}
 	cellBytes := fused.ElemOf(n.Type.Elem).Size()
 	return view{base: l.word(l.group.Words[n]), stride: l.times(l.count(n.Type.Cols), cellBytes), cellBytes: cellBytes}
 }
@@ -74,4 +79,16 @@ func (v view) partIn(live vir.Part) vir.Part {
 		return vir.Whole
 	}
 	return live
+}
+
+// moveHoused copies the scalar inputs that have a home to it, or else the scalar results from theirs.
+func (l *lowerer) moveHoused(inputs bool) {
+	for _, n := range l.group.Housed {
+		switch home := l.At(l.whole(n).base); {
+		case inputs && !slices.Contains(l.group.Nodes, n):
+			l.StoreFirst(home, l.scalar(n))
+		case !inputs && slices.Contains(l.group.Nodes, n):
+			l.StoreFirst(l.wordAddr(n), l.Broadcast(home))
+		}
+	}
 }

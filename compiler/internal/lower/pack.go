@@ -22,6 +22,9 @@ func (p *product) inPlace() vir.Test {
 	if p.bT {
 		return vir.Always.Not()
 	}
+	if p.unpacked {
+		return vir.Always
+	}
 	most := p.pick(p.packedBytes().Is(vir.LessEqual, vir.N(smallRight)), vir.N(math.MaxInt32), vir.N(fewRows))
 	if !p.b.padded {
 		most = p.pick(p.IntAnd(p.n, vir.N(p.Lanes()-1)).Is(vir.Equal, vir.N(0)), most, vir.N(fused.TileRows-1))

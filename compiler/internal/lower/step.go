@@ -29,12 +29,14 @@ func (p *pass) address(st *stream, at spot) vir.Addr {
 
 // bundle does the work on some vectors in lockstep. Its stores come last, for a result may replace an input.
 func (s step) bundle(spots []spot) {
-	c := s.newCells(func(n *graph.Node) vir.Vec { return s.fetch(n, spots) })
+	c := s.newCells(func(n *graph.Node) vir.Vec { return s.fetch(streamKey{node: n}, spots) })
 	for _, n := range s.stage.Nodes {
 		s.at(n)
 		switch {
 		case n.Op.IsCellwise():
 			c.compute(n)
+		case n.Op == graph.Columns:
+			c.values[n] = s.fetch(streamKey{n, true}, spots)
 		case s.folds(n):
 			c.values[n] = s.fold(n, spots)
 		case n.Axis == graph.EachColumn:
@@ -56,8 +58,8 @@ func (s step) bundle(spots []spot) {
 	}
 }
 
-func (s step) fetch(n *graph.Node, spots []spot) (v vir.Vec) {
-	st := s.streamOf[streamKey{node: n}]
+func (s step) fetch(key streamKey, spots []spot) (v vir.Vec) {
+	st, n := s.streamOf[key], key.node
 	load := s.Load
 	if st.cellBytes != s.size {
 		load = s.LoadWiden

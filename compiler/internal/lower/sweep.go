@@ -25,7 +25,7 @@ type stream struct {
 	fixed bool
 }
 
-// streamKey tells an aggregate's own memory from that of its value.
+// streamKey tells the memory that a node works on from that of its value.
 type streamKey struct {
 	node *graph.Node
 	work bool
@@ -36,7 +36,9 @@ func (l *lowerer) newSweep(stage *fused.Stage) *sweep {
 	computed := make(map[*graph.Node]bool, len(stage.Nodes))
 	for _, n := range stage.Nodes {
 		computed[n] = true
-		if !s.folds(n) {
+		if n.Op == graph.Columns {
+			s.open(streamKey{n, true}, s.columnsOf(n), false)
+		} else if !s.folds(n) {
 			for _, arg := range n.Args {
 				if !computed[arg] && !arg.Type.IsScalar() {
 					s.openValue(arg)

@@ -20,9 +20,6 @@ type tally struct {
 
 func (l *lowerer) tally(n *graph.Node) tally {
 	region := l.group.Work[n]
-	if n.Op == graph.MatMul {
-		region++ // past the product's own
-	}
 	t := tally{joiner: l.joiner(n), cells: l.count(n.Type.Rows, n.Type.Cols), run: l.regions[region], carries: n.Op == graph.Sum}
 	if t.carries {
 		bytes := l.runBytes(l.group.Regions[region])
@@ -33,7 +30,7 @@ func (l *lowerer) tally(n *graph.Node) tally {
 
 // eachLine runs body over the tally's cells and the padding that completes their last vector.
 func (l *lowerer) eachLine(t tally, body func(offset vir.Int)) {
-	l.eachVector(t.cells, func(offset vir.Int, _ vir.Part) { body(offset) })
+	l.Scope(func() { l.eachVector(t.cells, func(offset vir.Int, _ vir.Part) { body(offset) }) })
 }
 
 // add joins a vector of terms into the tally for good.
@@ -73,13 +70,15 @@ func (l *lowerer) startTotals() {
 		if slices.ContainsFunc(stage.Nodes, isColumnSum) {
 			l.updates[stage] = l.IntVar(vir.N(runLength))
 		}
-		if stage.Kind == fused.Multiply {
-			l.packed[stage.Nodes[0]] = l.IntVar(vir.N(0))
+		if n := stage.Nodes[0]; stage.Kind == fused.Multiply {
+			l.packed[n] = l.IntVar(vir.N(0))
+		} else if n.Op == graph.Scan {
+			l.Scope(func() { l.startScan(n) })
 		}
 	}
 	for _, n := range l.spanning() {
 		l.at(n)
-		if n.Type.IsScalar() {
+		if isOverAllCells(n) {
 			l.totals[n] = l.joiner(n).newTotal()
 			continue
 		}
@@ -93,6 +92,8 @@ func (l *lowerer) startTotals() {
 		})
 	}
 }
+
+func isOverAllCells(n *graph.Node) bool { return n.Op.IsAggregate() && n.Axis == graph.AllCells }
 
 func isColumnSum(n *graph.Node) bool { return n.Op == graph.Sum && n.Axis == graph.EachColumn }
 
@@ -150,14 +151,14 @@ func (l *lowerer) finishTotals(undivided bool) {
 
 // partialBytes is the room that the group's shape gives an unfinished aggregate.
 func (l *lowerer) partialBytes(n *graph.Node) vir.Int {
-	if n.Type.IsScalar() {
+	if isOverAllCells(n) {
 		return vir.N(fused.LineBytes)
 	}
 	return l.IntAdd(l.bytes(l.count(n.Type.Rows, n.Type.Cols)), vir.N(fused.LineBytes))
 }
 
 func (l *lowerer) joinPartial(n *graph.Node, partial vir.Int) {
-	if n.Type.IsScalar() {
+	if isOverAllCells(n) {
 		l.totals[n].add(l.Load(l.At(partial), vir.Whole))
 		return
 	}
@@ -166,11 +167,11 @@ func (l *lowerer) joinPartial(n *graph.Node, partial vir.Int) {
 }
 
 func (l *lowerer) writeTotal(n *graph.Node, finished vir.Test, partial vir.Int) {
-	if n.Type.IsScalar() {
+	if isOverAllCells(n) {
 		t := l.totals[n]
 		lanes := t.outcome()
 		l.IfElse(finished,
-			func() { l.StoreFirst(vir.ArgAddr(argument(l.group.Words[n])), t.flip(l.Across(lanes, t.join))) },
+			func() { l.StoreFirst(l.wordAddr(n), t.flip(l.Across(lanes, t.join))) },
 			func() { l.Store(l.At(partial), lanes, vir.Whole) })
 		return
 	}

@@ -1,0 +1,103 @@
+package fuse
+
+import (
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// access is a value that a kernel reads to compute a node.
+type access struct {
+	node *graph.Node
+	// whole says that each block of rows needs all of the value, and not just its own rows.
+	whole bool
+}
+
+// accesses returns what a node reads. A product reads a transposed side where it lies.
+func accesses(n *graph.Node) []access {
+	list := make([]access, len(n.Args))
+	for i, arg := range n.Args {
+		switch list[i].node = arg; n.Op {
+		case graph.MatMul:
+			side, transposed := fused.Side(n, i)
+			list[i] = access{side, !accumulates(n) && (i == 1 || transposed)}
+		case graph.Transpose, graph.Slide:
+			list[i].whole = true
+		case graph.Conv, graph.ConvData:
+			list[i].whole = i == 1
+		}
+	}
+	return list
+}
+
+// inKernel reports whether a kernel computes the node, rather than Go.
+func inKernel(n *graph.Node) bool {
+	if n.Op.IsCellwise() {
+		return n.Op.IsMaths() || !n.Type.IsScalar()
+	}
+	return n.Op.IsAggregate() || n.Op.IsRowwise() || n.Op == graph.MatMul || n.Op == graph.Transpose
+}
+
+// isPointwise reports whether a sweep gets each vector of the node from the same place in its arguments, or reads it
+// from a view. Such a node can be computed again wherever it is needed.
+func isPointwise(n *graph.Node) bool {
+	return n.Op.IsCellwise() || n.Op == graph.Columns && n.Type.Cols != graph.One
+}
+
+func isSwept(n *graph.Node) bool { return isPointwise(n) || n.Op.IsAggregate() }
+
+// spansRows reports whether the node is finished only when all the rows of its kernel are.
+func spansRows(n *graph.Node) bool {
+	return n.Op.IsAggregate() && n.Axis != graph.EachRow || n.Op == graph.ConvFilter || accumulates(n)
+}
+
+// smallProduct is the most cells of a product that each thread may keep a copy of for no better reason than to
+// divide a long inner size.
+const smallProduct = 128 * 128
+
+// accumulates reports whether a product t(A) %*% B is summed over blocks of the rows of A and B. That lets it share
+// a kernel with the work that makes them.
+func accumulates(n *graph.Node) bool {
+	if n.Op != graph.MatMul {
+		return false
+	}
+	a, aTransposed := fused.Side(n, 0)
+	b, bTransposed := fused.Side(n, 1)
+	rows, cols := n.Type.Rows, n.Type.Cols
+	small := rows.Known() && cols.Known() && float64(rows.N)*float64(cols.N) <= smallProduct
+	return aTransposed && !bTransposed && (small || inKernel(a) || inKernel(b))
+}
+
+// rowsOf returns the rows that the node's kernel runs over.
+func rowsOf(n *graph.Node) graph.Size {
+	switch {
+	case n.Op.IsAggregate() || n.Op == graph.ConvFilter:
+		return n.Args[0].Type.Rows
+	case accumulates(n):
+		return n.Args[1].Type.Rows
+	}
+	return n.Type.Rows
+}
+
+// widthOf returns the columns that the node's loop runs over.
+func widthOf(n *graph.Node) graph.Size {
+	if n.Op.IsAggregate() {
+		return n.Args[0].Type.Cols
+	}
+	return n.Type.Cols
+}
+
+// elemOf returns the element type of the node's kernel. Conversions happen as an f64 kernel loads or stores.
+func elemOf(n *graph.Node) tensor.Type {
+	if n.Op == graph.Convert {
+		return tensor.Float64
+	}
+	return n.Type.Elem
+}
+
+// multiplies reports whether the node runs on the register tiles of a product.
+func multiplies(n *graph.Node) bool {
+	return n.Op == graph.MatMul || n.Op == graph.Slide || isConvolution(n)
+}
+
+func isConvolution(n *graph.Node) bool { return n.Op >= graph.Conv && n.Op <= graph.ConvFilter }

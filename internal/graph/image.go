@@ -1,0 +1,139 @@
+package graph
+
+// A row may hold an image: a plane for each channel, and in each plane one line of pixels after another.
+// The fields of the types here are integer scalars. Sizes and steps are at least 1, as the caller has checked.
+
+// Image is the shape of an image.
+type Image struct{ Channels, Height, Width *Node }
+
+// Border is an image with a margin on every side.
+type Border struct {
+	Image     // without the margin
+	Top, Left *Node
+}
+
+// Window is a rectangle that moves over each plane of an image, and stays inside it.
+type Window struct {
+	Image
+	Rows, Cols          *Node // of the rectangle
+	Down, Across        *Node // its steps
+	OutHeight, OutWidth *Node // how many places it takes
+
+	// A convolution unfolds its image a piece at a time: the windows of so many channels and of so many lines of the
+	// result. The piece has a row for each pixel of a window, of Stride cells.
+	PieceChannels, PieceLines, PieceRows, Stride *Node
+}
+
+func (b *Builder) product(factors ...*Node) *Node {
+	product := b.Int(1)
+	for _, factor := range factors {
+		product = b.Cell(Mul, product, factor)
+	}
+	return product
+}
+
+// Cells returns the cells in an image.
+func (b *Builder) Cells(i Image) *Node { return b.product(i.Channels, i.Height, i.Width) }
+
+// Outer returns the image with its margin.
+func (b *Builder) Outer(f Border) Image {
+	grown := func(size, margin *Node) *Node { return b.Cell(Add, size, b.product(margin, b.Int(2))) }
+	return Image{f.Channels, grown(f.Height, f.Top), grown(f.Width, f.Left)}
+}
+
+// NewWindow returns a window that fits in the image.
+func (b *Builder) NewWindow(image Image, rows, cols, down, across *Node) Window {
+	const pieceSide, lineCells = 256, 16
+	one := b.Int(1)
+	places := func(size, window, step *Node) *Node {
+		return b.Cell(Add, b.Cell(Quotient, b.Cell(Sub, size, window), step), one)
+	}
+	ceiling := func(x, y *Node) *Node { return b.Cell(Add, b.Cell(Quotient, b.Cell(Sub, x, one), y), one) }
+	w := Window{
+		Image: image, Rows: rows, Cols: cols, Down: down, Across: across,
+		OutHeight: places(image.Height, rows, down), OutWidth: places(image.Width, cols, across),
+	}
+	most := func(each *Node) *Node { return b.Cell(Max, b.Cell(Quotient, b.Int(pieceSide), each), one) }
+	w.PieceChannels = ceiling(image.Channels, ceiling(image.Channels, most(b.product(rows, cols))))
+	w.PieceLines = b.Cell(Min, most(w.OutWidth), w.OutHeight)
+	w.PieceRows = b.product(w.PieceChannels, rows, cols)
+	// A spare line lets a store of a whole vector run past the end.
+	w.Stride = b.product(b.Cell(Add, ceiling(b.product(w.PieceLines, w.OutWidth), b.Int(lineCells)), one), b.Int(lineCells))
+	return w
+}
+
+func (w *Window) fields() []**Node {
+	return []**Node{
+		&w.Channels, &w.Height, &w.Width, &w.Rows, &w.Cols, &w.Down, &w.Across, &w.OutHeight, &w.OutWidth,
+		&w.PieceChannels, &w.PieceLines, &w.PieceRows, &w.Stride,
+	}
+}
+
+// Window returns the window of a node from Conv to Spread, which is its last arguments.
+func (n *Node) Window() (w Window) {
+	fields := w.fields()
+	for i, field := range fields {
+		*field = n.Args[len(n.Args)-len(fields)+i]
+	}
+	return w
+}
+
+// Border returns the margin of a Pad or a Crop, which is its last arguments.
+func (n *Node) Border() Border {
+	args := n.Args[len(n.Args)-5:]
+	return Border{Image{args[0], args[1], args[2]}, args[3], args[4]}
+}
+
+func (b *Builder) windowed(op Op, t Type, with Op, w Window, args ...*Node) *Node {
+	for _, field := range w.fields() {
+		args = append(args, *field)
+	}
+	return b.rowwise(op, t, with, args...)
+}
+
+// Pad gives each image of x a margin of the scalar fill.
+func (b *Builder) Pad(x, fill *Node, f Border) *Node {
+	if b.Outer(f) == f.Image {
+		return x
+	}
+	return b.rowwise(Pad, widened(x, b.Cells(b.Outer(f))), Invalid, x, fill, f.Channels, f.Height, f.Width, f.Top, f.Left)
+}
+
+// Crop takes the margin off each image of x.
+func (b *Builder) Crop(x *Node, f Border) *Node {
+	if b.Outer(f) == f.Image {
+		return x
+	}
+	return b.rowwise(Crop, widened(x, b.Cells(f.Image)), Invalid, x, f.Channels, f.Height, f.Width, f.Top, f.Left)
+}
+
+// Conv returns a plane for each filter: the dot product of its row with the windows of all channels at each place.
+func (b *Builder) Conv(x, filters *Node, w Window) *Node {
+	return b.windowed(Conv, widened(x, b.product(b.Size(filters.Type.Rows), w.OutHeight, w.OutWidth)), Invalid, w, x, filters)
+}
+
+// ConvData returns the gradient of a Conv by its images, given that by its result.
+func (b *Builder) ConvData(gradient, filters *Node, w Window) *Node {
+	return b.windowed(ConvData, widened(gradient, b.Cells(w.Image)), Invalid, w, gradient, filters)
+}
+
+// ConvFilter returns the gradient of a Conv by its filters, of which there are so many.
+func (b *Builder) ConvFilter(x, gradient *Node, filters Size, w Window) *Node {
+	t := Type{Elem: x.Type.Elem, Rows: filters, Cols: SizeOf(b.product(w.Channels, w.Rows, w.Cols))}
+	return b.windowed(ConvFilter, t, Invalid, w, x, gradient)
+}
+
+// Pool returns an aggregate of each window of each plane.
+func (b *Builder) Pool(aggregate Op, x *Node, w Window) *Node {
+	return b.windowed(Pool, widened(x, b.product(w.Channels, w.OutHeight, w.OutWidth)), aggregate, w, x)
+}
+
+// Spread returns the gradient of a Pool by its images x. For a Sum each pixel of a window gets the window's gradient,
+// and x is nil. For Greatest the first greatest pixel does, unless that is -Inf; NaN never wins.
+func (b *Builder) Spread(aggregate Op, gradient, x *Node, w Window) *Node {
+	args := []*Node{gradient}
+	if x != nil {
+		args = append(args, x)
+	}
+	return b.windowed(Spread, widened(gradient, b.Cells(w.Image)), aggregate, w, args...)
+}

@@ -1,0 +1,73 @@
+package graph
+
+import "slices"
+
+// rowwise returns a node of one of the ops from Columns to Spread.
+func (b *Builder) rowwise(op Op, t Type, with Op, args ...*Node) *Node {
+	n := Node{Op: op, Type: t, Args: slices.Clone(args), With: with}
+	if len(args) > len(key{}.args) {
+		return b.create(n, b.depth())
+	}
+	k := keyOf(op, t, args)
+	k.bits = uint64(with)
+	return b.intern(k, n, b.depth())
+}
+
+func widened(x *Node, cols *Node) Type {
+	return Type{Elem: x.Type.Elem, Rows: x.Type.Rows, Cols: SizeOf(cols)}
+}
+
+// Columns returns so many columns of x, which has several rows, from the one at the integer first, counted from 0.
+// The caller has proved or checked that they exist.
+func (b *Builder) Columns(x, first *Node, cols Size) *Node {
+	switch {
+	case cols == x.Type.Cols:
+		return x
+	case x.Op == Columns:
+		x, first = x.Args[0], b.Cell(Add, x.Args[1], first)
+	case x.Type.Cols == One:
+		return b.Expand(x, x.Type.Rows, cols) // none, or the one
+	}
+	return b.rowwise(Columns, widened(x, b.Size(cols)), Invalid, x, first)
+}
+
+// Join returns matrices of the same rows and element type side by side.
+func (b *Builder) Join(parts ...*Node) *Node {
+	first, cols := parts[0], b.Int(0)
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part *Node) bool { return part.Type.Cols == Size{} })
+	switch len(parts) {
+	case 0:
+		return first
+	case 1:
+		return parts[0]
+	}
+	for _, part := range parts {
+		cols = b.Cell(Add, cols, b.Size(part.Type.Cols))
+	}
+	return b.rowwise(Join, widened(first, cols), Invalid, parts...)
+}
+
+// Scan returns the running aggregate down each column of x. A Sum may take factors of the same shape, by which the
+// sum so far is multiplied before each cell is added.
+func (b *Builder) Scan(aggregate Op, x *Node, factors ...*Node) *Node {
+	if x.Type.Rows == One {
+		return x
+	}
+	return b.rowwise(Scan, x.Type, aggregate, append([]*Node{x}, factors...)...)
+}
+
+// Slide returns the dot product of the column h with each run of as many cells in the column x.
+func (b *Builder) Slide(x, h *Node) *Node {
+	if h.Type.Rows == One {
+		return b.Cell(Mul, x, h)
+	}
+	count := b.Cell(Add, b.Cell(Sub, b.Size(x.Type.Rows), b.Size(h.Type.Rows)), b.Int(1))
+	t := Type{Elem: x.Type.Elem, Rows: SizeOf(b.Cell(Max, count, b.Int(0))), Cols: One}
+	switch {
+	case t.IsScalar() && x.Type.Rows == h.Type.Rows:
+		return b.Aggregate(Sum, AllCells, b.Cell(Mul, x, h))
+	case x.Type.Rows == One:
+		return b.Expand(b.Cell(Mul, x, b.Aggregate(Sum, AllCells, h)), t.Rows, One) // h has one cell, or there is no run
+	}
+	return b.rowwise(Slide, t, Invalid, x, h)
+}
