@@ -33,20 +33,24 @@ const (
 	numArgs
 )
 
-// kernelOf applies a function to arrays, a bundle of so many vectors at a time.
-func kernelOf(emit emitter, target *vir.Target, elem vir.Elem, bundle int) *vir.Kernel {
+// kernelOf applies a function to arrays of the stored type, a bundle of so many vectors at a time.
+func kernelOf(emit emitter, target *vir.Target, elem, stored vir.Elem, bundle int) *vir.Kernel {
 	b := vir.NewBuilder(target, elem, numArgs, 1)
-	b.For(vir.N(0), b.IntArg(bytesArg), vir.N(bundle*b.VectorBytes()), func(at vir.Int) {
-		place := func(arg, i int) vir.Addr { return b.At(b.IntArg(arg), at, vir.N(i*b.VectorBytes())) }
+	read, write, step := b.Load, b.Store, b.Lanes()*stored.Size()
+	if stored != elem {
+		read, write = b.LoadWiden, b.StoreNarrow
+	}
+	b.For(vir.N(0), b.IntArg(bytesArg), vir.N(bundle*step), func(at vir.Int) {
+		place := func(arg, i int) vir.Addr { return b.At(b.IntArg(arg), at, vir.N(i*step)) }
 		load := func(arg int) (v vir.Vec) {
 			for i := range bundle {
-				v = append(v, b.Load(place(arg, i), vir.Whole)...)
+				v = append(v, read(place(arg, i), vir.Whole)...)
 			}
 			return v
 		}
 		result := emit(b, load(xArg), load(yArg))
 		for i := range bundle {
-			b.Store(place(resultArg, i), result.At(i), vir.Whole)
+			write(place(resultArg, i), result.At(i), vir.Whole)
 		}
 	})
 	return b.Finish()
@@ -55,9 +59,9 @@ func kernelOf(emit emitter, target *vir.Target, elem vir.Elem, bundle int) *vir.
 // wholeBundles is a number of elements that bundles of 1 to 4 vectors divide on every target.
 const wholeBundles = 12 * 16
 
-// compile returns a function over arrays whose length is a multiple of the bundle's.
-func compile[T rt.Float](t *testing.T, m Machine, emit emitter, bundle int) func(result, x, y []T) {
-	code, blockBytes := m.Compile(t, kernelOf(emit, m.Target, elemOf[T](), bundle))
+// compile returns a function that computes in elem, over arrays whose length is a multiple of the bundle's.
+func compile[T rt.Float](t *testing.T, m Machine, emit emitter, elem vir.Elem, bundle int) func(result, x, y []T) {
+	code, blockBytes := m.Compile(t, kernelOf(emit, m.Target, elem, elemOf[T](), bundle))
 	block := make([]uint64, (blockBytes+2*vir.BlockAlign)/8)
 	block = block[-rt.Address(block)%vir.BlockAlign/8:]
 	return func(result, x, y []T) {
@@ -89,7 +93,7 @@ func evaluateAs[T rt.Float](t *testing.T, m Machine, emit emitter, bundle int, p
 	for i, p := range points {
 		x[i], y[i] = T(p.x), T(p.y)
 	}
-	compile[T](t, m, emit, bundle)(result, x, y)
+	compile[T](t, m, emit, elemOf[T](), bundle)(result, x, y)
 	values := make([]float64, len(points))
 	for i := range values {
 		values[i] = float64(result[i])
