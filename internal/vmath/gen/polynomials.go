@@ -141,11 +141,12 @@ func powForm(s exact.Real, elem vir.Elem) form {
 	return f
 }
 
-// sinForm aims a little low at the crest. Rounding errors there add up to 1.26 ULP at most, and more than 1 would
-// give a sine above 1.
+// sinForm aims a little low at the crest, where rounding errors add up to 1.26 ULP before the last one. More than 1
+// upward would give a sine above 1, and more than 1.5 downward would break the bound. In f64 that leaves no slack:
+// the dip is the least with which TestSineNeverPassesOne passes.
 func sinForm(r exact.Real, elem vir.Elem) form {
 	f := odd(exact.Sin)(r, elem)
-	dip := exact.Of(math.Ldexp([...]float64{0.2, 0.27}[elem], -digits(elem)))
+	dip := exact.Of(math.Ldexp([...]float64{0.2, 0.242}[elem], -digits(elem)))
 	power := exact.Of([...]float64{9, 17}[elem])
 	f.value = exact.Sub(f.value, exact.Mul(dip, exact.Pow(exact.Div(r, exact.Of(math.Pi/2)), power)))
 	return f
