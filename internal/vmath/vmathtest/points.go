@@ -62,7 +62,12 @@ func randomArgument(elem vir.Elem, random *rand.Rand) float64 {
 
 // points returns the arguments to try a function on: fixed ones, and so many at random.
 func (f function) points(elem vir.Elem, count int) (points []point) {
-	add := func(x, y float64) { points = append(points, point{rounded(elem, x), rounded(elem, y)}) }
+	add := func(x, y float64) {
+		if !f.binary {
+			y = 0
+		}
+		points = append(points, point{rounded(elem, x), rounded(elem, y)})
+	}
 	random := rand.New(rand.NewPCG(1, uint64(elem)))
 	for _, x := range append(edges(elem), hardArguments(elem)...) {
 		add(x, randomArgument(elem, random))
