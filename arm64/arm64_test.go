@@ -67,3 +67,22 @@ func TestWhatNEONLacksIsAnError(t *testing.T) {
 	_, err = Assemble(b.Finish(), false)
 	require.ErrorContains(t, err, "no instruction for exponent")
 }
+
+func TestABranchOutOfReachKeepsItsLabel(t *testing.T) {
+	const reach = 1 << 20
+	b := vir.NewBuilder(vir.NEON, vir.F32, 1, 1)
+	b.If(b.IntArg(0).Is(vir.Less, vir.N(5)), func() {
+		for i := range reach / 16 {
+			b.IntStore(vir.ArgAddr(0), vir.N(0x1111<<32|0x10001+int64(i)<<16), 8)
+		}
+		b.StoreFirst(vir.ArgAddr(0), b.Const(0.1))
+	})
+	k := mustAssemble(t, b.Finish())
+	require.Greater(t, len(k.Code), reach)
+	require.Equal(t, "BGE label1", k.Listing[8].Text)
+	require.Equal(t, "label1", k.Listing[len(k.Listing)-3].Label)
+
+	distance := k.PoolOffset - k.Frame.Offsets[marks.PrologueEnd]
+	require.Equal(t, fmt.Sprintf("adr x26, .+%#x", distance%4096), disassemble(wordAt(k, 20)))
+	require.Equal(t, fmt.Sprintf("add x26, x26, #%#x, lsl #12", distance/4096), disassemble(wordAt(k, 24)))
+}

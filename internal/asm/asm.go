@@ -53,6 +53,7 @@ type instr struct {
 	obj.Prog
 	line   int32
 	target vir.Label
+	goal   *obj.Prog // of a branch; golang-asm points one that cannot reach it at a jump of its own
 	text   string
 }
 
@@ -168,6 +169,7 @@ func (a *Assembler) resolveBranches() {
 		for hops := 0; in.target != 0 && in.To.Target().As == obj.AJMP && hops < len(a.labels); hops++ {
 			in.To.SetTarget(in.To.Target().To.Target())
 		}
+		in.goal = in.To.Target()
 	}
 }
 

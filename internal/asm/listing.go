@@ -24,7 +24,7 @@ func (a *Assembler) listing() []object.Instr {
 			text = in.InstructionString()
 		}
 		if in.target != 0 { // golang-asm prints the target's offset
-			text = strings.TrimRight(text, "0123456789") + labels[in.To.Target()]
+			text = strings.TrimRight(text, "0123456789") + labels[in.goal]
 		}
 		text = strings.Replace(text, "\t", " ", 1)
 		list = append(list, object.Instr{Offset: int(in.Pc), Label: labels[&in.Prog], Text: text, Line: int(in.line)})
@@ -37,7 +37,7 @@ func (a *Assembler) nameLabels() map[*obj.Prog]string {
 	labels := map[*obj.Prog]string{}
 	for _, in := range a.code {
 		if in.target != 0 {
-			labels[in.To.Target()] = ""
+			labels[in.goal] = ""
 		}
 	}
 	count := 0
