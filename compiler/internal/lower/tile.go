@@ -105,6 +105,9 @@ func (t *tile) unroll() int {
 // byLane reports whether a vector of each row of A serves as many steps as it has lanes.
 func (t *tile) byLane() bool { return t.Target().LaneMulAdd && !t.aT }
 
+// byColumn reports whether a vector of a column of A serves as many rows as it has lanes.
+func (t *tile) byColumn() bool { return t.Target().LaneMulAdd && t.a.row == vir.N(t.size) }
+
 // columnOffset returns how far into the panels a column is, given its offset in a plain row.
 func (t *tile) columnOffset(bytes vir.Int) vir.Int {
 	if t.b.next == vir.N(fused.LineBytes) {
@@ -127,12 +130,18 @@ func (t *tile) steps(count int, last vir.Part) {
 			row := t.loadB(b, first, min(first+group, t.vectors), last)
 			for i, sums := range t.sums[step%len(t.sums)] {
 				sums = sums[first:][:len(row)]
-				if byLane {
+				switch lane := i % t.Lanes(); {
+				case byLane:
 					if first == 0 && step%t.Lanes() == 0 {
 						cells[i] = t.Load(a.at(t.times(t.a.row, i)), vir.Whole)
 					}
 					t.Set(sums, t.MulAddLane(row, cells[i], step%t.Lanes(), sums))
-				} else {
+				case t.byColumn():
+					if lane == 0 {
+						cells[i] = t.Load(a.at(t.times(t.a.row, i)), t.FirstLanes(vir.N(min(t.rows-i, t.Lanes()))))
+					}
+					t.Set(sums, t.MulAddLane(row, cells[i-lane], lane, sums))
+				default:
 					t.Set(sums, t.Contract(row, t.Broadcast(a.at(t.times(t.a.row, i))), sums))
 				}
 			}
