@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,7 +63,11 @@ func TestPrintedKernelsGiveTheInterpretersBits(t *testing.T) {
 	if _, err := exec.LookPath("go"); err != nil {
 		t.Skip(err)
 	}
-	cases := virtest.Cases(vir.Go)
+	// Go takes most of a minute to compile all the cases.
+	cases := slices.DeleteFunc(virtest.Cases(vir.Go), func(c virtest.Case) bool {
+		farOff := strings.Contains(c.Name, "/at") && !strings.HasSuffix(c.Name, "at-2147483648")
+		return os.Getenv("OPCC_LONG") == "" && (len(c.Kernel.Code) > 500 || farOff)
+	})
 	var jobs []map[string]any
 	for _, c := range cases {
 		block := make([]uint64, (c.Kernel.BlockBytes+7)/8)

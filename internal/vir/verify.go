@@ -178,9 +178,9 @@ func (v *verifier) labels(at int, in *Instr) error {
 	switch {
 	case in.Op != Bind && !in.Op.Jumps():
 	case in.Label < 1 || int(in.Label) > v.Labels:
-		return fmt.Errorf("L%d does not exist", in.Label)
+		return fmt.Errorf("label L%d does not exist", in.Label)
 	case in.Op == Bind && v.placed[in.Label] != 0:
-		return fmt.Errorf("L%d is placed twice", in.Label)
+		return fmt.Errorf("label L%d is placed twice", in.Label)
 	case in.Op == Bind:
 		v.placed[in.Label] = at
 	case v.placed[in.Label] != 0:
@@ -202,7 +202,7 @@ func (v *verifier) nesting(at int, in *Instr) error {
 	}
 	switch to := v.placed[in.Label]; {
 	case to == 0:
-		return fmt.Errorf("L%d is never placed", in.Label)
+		return fmt.Errorf("label L%d is never placed", in.Label)
 	case to < at && v.loops[depth-1] != in.Label:
 		return errors.New("loops overlap")
 	case to > at && (v.Code[to-1].Depth != in.Depth || depth > 0 && to > v.loopEnd[v.loops[depth-1]]):
