@@ -28,34 +28,32 @@ type Func struct {
 	kernels []kernel   // by group
 	start   []register // the constants, by variable
 	binders []binder   // by size name
-	// directBytes is the largest block of a kernel that can be called directly.
-	directBytes int
-}
-
-type kernel struct {
-	rt.Kernel
-	directLimit int
+	open    []int      // the results that are open
 }
 
 // New pairs a schedule with the kernels of its groups, in their order.
 func New(s *schedule.Func, kernels []rt.Kernel, options Options) (*Func, error) {
 	f := &Func{Func: s, options: options, start: make([]register, len(s.Vars)), binders: findBinders(s)}
-	for _, k := range kernels {
-		limit := k.DirectLimit()
-		if limit >= 0 {
-			f.directBytes = max(f.directBytes, k.BlockBytes)
-		}
-		f.kernels = append(f.kernels, kernel{k, limit})
-	}
+	f.kernels = make([]kernel, len(kernels))
 	for _, v := range s.Vars {
 		if v.Const != nil {
-			f.start[v.ID].set(v, v.Const)
+			f.start[v.ID].set(v.Elem, v.Matrix, v.Const)
+		}
+	}
+	for i := range s.Results {
+		if s.Results[i].IsOpen() {
+			f.open = append(f.open, i)
 		}
 	}
 	var err error
 	schedule.Walk(s.Body, func(s schedule.Stmt) {
-		if call, ok := s.(*schedule.Call); ok && err == nil && routines[call.Node.Text] == nil {
-			err = blame(call.Node, status.Errorf(status.Unimplemented, "there is no library routine %q", call.Node.Text))
+		switch s := s.(type) {
+		case *schedule.Launch:
+			f.kernels[s.Group.Index] = newKernel(kernels[s.Group.Index], s)
+		case *schedule.Call:
+			if err == nil && routines[s.Node.Text] == nil {
+				err = blame(s.Node, status.Errorf(status.Unimplemented, "there is no library routine %q", s.Node.Text))
+			}
 		}
 	})
 	return f, err
@@ -63,23 +61,40 @@ func New(s *schedule.Func, kernels []rt.Kernel, options Options) (*Func, error) 
 
 // Run calls the function once, and returns results that are the caller's to keep.
 func (f *Func) Run(ctx context.Context, args ...tensor.Tensor) ([]tensor.Tensor, error) {
+	return f.RunInto(ctx, args, nil)
+}
+
+// RunInto is [Func.Run] with buffers for the first results, as [Machine.SetBuffer] takes them.
+func (f *Func) RunInto(ctx context.Context, args, buffers []tensor.Tensor) ([]tensor.Tensor, error) {
 	m := f.NewMachine()
-	copy(m.Args, args)
+	for i := range buffers {
+		if err := m.SetBuffer(i, &buffers[i]); err != nil {
+			return nil, err
+		}
+	}
+	for i := range args {
+		if err := m.SetArg(i, &args[i]); err != nil {
+			return nil, err
+		}
+	}
 	if err := m.Call(ctx); err != nil {
 		return nil, err
 	}
-	return m.Results, nil
+	results := make([]tensor.Tensor, len(f.Results))
+	for i := range results {
+		results[i] = m.Result(i)
+	}
+	return results, nil
 }
 
-// Machine makes one call at a time, and keeps its memory for the next.
+// Machine makes one call at a time, and keeps its arguments, its buffers and its memory for the next.
+// Tensors are slow to pass around, so it takes them apart when they are set, and makes them when they are asked for.
 type Machine struct {
-	Args []tensor.Tensor
-	// Buffers may give, for a matrix result, the memory to write it to. One for an open result is used if it is
-	// large enough. A result without a buffer is in the machine's memory until the next call.
-	Buffers []tensor.Tensor
-	Results []tensor.Tensor
+	f             *Func
+	args, buffers []operand
+	bound         bool     // the registers of the ports and their sizes agree with those
+	delivered     [][]byte // by result, the cells of an open one
 
-	f         *Func
 	work      *rt.Workspace
 	registers []register // by variable
 	moving    []register // the sources of a Move
@@ -91,32 +106,27 @@ type Machine struct {
 
 // NewMachine returns a machine with no arguments set.
 func (f *Func) NewMachine() *Machine {
-	params, results := len(f.Params), len(f.Results)
-	ports := make([]tensor.Tensor, params+2*results)
+	results := len(f.Results)
 	m := &Machine{
-		Args: ports[:params], Buffers: ports[params : params+results], Results: ports[params+results:],
-		f: f, work: rt.NewWorkspace(), registers: slices.Clone(f.start), block: f.newBlock(),
+		f: f, args: make([]operand, len(f.Params)), buffers: make([]operand, results), delivered: make([][]byte, results),
+		work: rt.NewWorkspace(), registers: slices.Clone(f.start), block: f.newBlock(),
 	}
 	m.work.Threads, m.work.Limit, m.work.Guard = f.options.Threads, f.options.MemoryLimit, f.options.Guard
+	m.work.Begin(m.resultSlot(results))
 	m.run = func() { m.err = m.stmts(f.Body) }
 	return m
 }
 
-// Runs reports whether the machine is one of f's.
-func (m *Machine) Runs(f *Func) bool { return m.f == f }
-
-// Call runs the function on Args, and sets Results.
+// Call runs the function.
 func (m *Machine) Call(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return blame(nil, err)
 	}
 	m.work.Context, m.observe = ctx, observerOf(ctx)
-	m.work.Begin(m.f.Slots + 2*len(m.Results))
-	if err := m.bindArgs(); err != nil {
-		return err
-	}
-	if err := m.bindBuffers(); err != nil {
-		return err
+	if !m.bound {
+		if err := m.bind(); err != nil {
+			return err
+		}
 	}
 	if guard := m.f.options.Guard; guard == nil {
 		m.run()
@@ -126,19 +136,23 @@ func (m *Machine) Call(ctx context.Context) error {
 	if m.err != nil {
 		return m.err
 	}
-	return m.collect()
+	for _, i := range m.f.open {
+		if err := m.deliver(i); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Forget leaves the last results to the caller for good, and lets go of all that the caller gave.
 func (m *Machine) Forget() {
-	m.work.Context = nil
-	m.work.Begin(m.f.Slots + 2*len(m.Results))
-	for i := range m.Results {
+	m.work.Context, m.observe, m.bound = nil, nil, false
+	for i := range m.f.Results {
 		m.work.Disown(m.resultSlot(i))
 	}
-	clear(m.Args)
-	clear(m.Buffers)
-	clear(m.Results)
-	clear(m.moving)
+	clear(m.args)
+	clear(m.buffers)
+	clear(m.delivered)
+	clear(m.moving[:cap(m.moving)])
 	copy(m.registers, m.f.start)
 }

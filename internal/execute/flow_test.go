@@ -43,23 +43,21 @@ func TestRandomControlFlowKeepsEveryValue(t *testing.T) {
 		for k := range 16 {
 			n := (k + seed) % 5
 			var args [flowtest.Matrices][]float64
+			inPlace := k >= 8
 			for i := range args {
 				args[i] = make([]float64, n*n)
 				for j := range args[i] {
 					args[i][j] = float64(100*i + j*j + k)
 				}
-				m.Args[i] = tensor.Of(args[i], n, n)
+				arg, buffer := new(tensor.Of(args[i], n, n)), &tensor.Tensor{}
+				require.NoError(t, m.SetArg(i, arg))
+				require.NoError(t, m.SetBuffer((i+k)%len(args), rt.Choose(inPlace, arg, buffer)))
 			}
-			m.Args[flowtest.Matrices] = tensor.Scalar(k)
-			want, before, inPlace := f.Eval(args, n, k), slices.Concat(args[:]...), k >= 8
-			if clear(m.Buffers); inPlace {
-				for i := range args {
-					m.Buffers[i] = m.Args[(i+k)%len(args)]
-				}
-			}
+			require.NoError(t, m.SetArg(flowtest.Matrices, new(tensor.Scalar(k))))
+			want, before := f.Eval(args, n, k), slices.Concat(args[:]...)
 			require.NoError(t, m.Call(t.Context()))
 			for i := range want {
-				require.Equal(t, want[i], m.Results[i].Float64s(), "seed %d, k %d, result %d", seed, k, i)
+				require.Equal(t, want[i], m.Result(i).Float64s(), "seed %d, k %d, result %d", seed, k, i)
 			}
 			if !inPlace {
 				require.Equal(t, before, slices.Concat(args[:]...), "seed %d changed an argument", seed)

@@ -13,27 +13,49 @@ import (
 
 const wordBytes = 8
 
+// kernel is a launch, in the form that is quickest to run.
+type kernel struct {
+	rt.Kernel
+	directLimit int
+	operands    []int // the ID of each one's variable
+	scalarOuts  []int // the operands that are scalar results
+}
+
+func newKernel(code rt.Kernel, s *schedule.Launch) kernel {
+	k := kernel{Kernel: code, directLimit: code.DirectLimit()}
+	for i, v := range s.Operands {
+		k.operands = append(k.operands, v.ID)
+		if s.Group.Operands[i].Role == fused.ScalarOut {
+			k.scalarOuts = append(k.scalarOuts, i)
+		}
+	}
+	return k
+}
+
 func (f *Func) newBlock() []uint64 {
-	words := f.directBytes/wordBytes + 1
-	for _, g := range f.Fused.Groups {
-		words = max(words, rt.FirstOperand+len(g.Operands))
+	words := 0
+	for i := range f.kernels {
+		k := &f.kernels[i]
+		if words = max(words, rt.FirstOperand+len(k.operands)); k.directLimit >= 0 {
+			words = max(words, k.BlockBytes/wordBytes+1)
+		}
 	}
 	block := make([]uint64, words+vir.BlockAlign/wordBytes)
 	return block[-rt.Address(block)%vir.BlockAlign/wordBytes:]
 }
 
 func (m *Machine) launch(s *schedule.Launch) error {
-	block := m.block[:rt.FirstOperand+len(s.Operands)]
+	k, registers := &m.f.kernels[s.Group.Index], m.registers
+	block := m.block[:rt.FirstOperand+len(k.operands)]
 	*(*[rt.FirstOperand]uint64)(block) = [rt.FirstOperand]uint64{}
 	operands := block[rt.FirstOperand:]
-	for i, v := range s.Operands {
-		operands[i] = m.reg(v).word
+	for i, id := range k.operands {
+		operands[i] = registers[id].word
 	}
 	var start time.Time
 	if m.observe != nil {
 		start = time.Now()
 	}
-	k := &m.f.kernels[s.Group.Index]
 	if err := m.runKernel(k, block); err != nil {
 		e := asStatus(err)
 		if e.Primitive == nil {
@@ -41,10 +63,8 @@ func (m *Machine) launch(s *schedule.Launch) error {
 		}
 		return e
 	}
-	for i := range s.Group.Operands {
-		if s.Group.Operands[i].Role == fused.ScalarOut {
-			m.reg(s.Operands[i]).word = operands[i]
-		}
+	for _, i := range k.scalarOuts {
+		registers[k.operands[i]].word = operands[i]
 	}
 	if m.observe != nil {
 		m.report(s, time.Since(start))

@@ -32,13 +32,13 @@ func (m *Machine) call(s *schedule.Call) error {
 	for i, r := range s.Results {
 		switch t := &results[i]; {
 		case r.Var == nil:
-		case t.Type() != r.Var.Elem || r.Var.Matrix && !m.hasShape(r, t):
+		case t.Type() != r.Var.Elem || r.Var.Matrix && !m.hasShape(r, t.Rows(), t.Cols()):
 			// Kernels trust the sizes.
 			return status.Errorf(status.RuntimeError, "the routine %s gave an unexpected %s", s.Node.Text, typeText(t))
 		case !r.Var.Matrix:
-			m.reg(r.Var).set(r.Var, t)
+			m.reg(r.Var).set(r.Var.Elem, false, t)
 		default:
-			if err := m.clone(r.Var, s.Slots[i], cellsOf(t)); err != nil {
+			if err := m.clone(r.Var, s.Slots[i], cellsOf(r.Var.Elem, t)); err != nil {
 				return err
 			}
 		}

@@ -10,6 +10,58 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
+// operand is an argument or a buffer.
+type operand struct {
+	register
+	rows, cols int
+	isSet      bool
+}
+
+// SetArg sets an argument, if it has the parameter's type. The call checks its shape.
+func (m *Machine) SetArg(i int, t *tensor.Tensor) error {
+	return m.setOperand(&m.args[i], &m.f.Params[i], "argument", t)
+}
+
+// SetBuffer gives a matrix result the memory to be written to, or takes it away if t is the zero Tensor. The buffer of
+// an open result is used if it is large enough. A result without one is in the machine's memory until the next call.
+func (m *Machine) SetBuffer(i int, t *tensor.Tensor) error {
+	switch p := &m.f.Results[i]; {
+	case t.Type() == tensor.Invalid:
+		m.buffers[i], m.bound = operand{}, false
+		return nil
+	case !p.Matrix:
+		return m.f.invalid("result %s is a scalar, so it takes no buffer", p.Name)
+	default:
+		return m.setOperand(&m.buffers[i], p, "the buffer for", t)
+	}
+}
+
+// ShareBuffers gives the machine the buffers of another, if that runs the same function.
+func (m *Machine) ShareBuffers(other *Machine) {
+	if other.f == m.f {
+		copy(m.buffers, other.buffers)
+		m.bound = false
+	}
+}
+
+func (m *Machine) setOperand(o *operand, p *schedule.Port, role string, t *tensor.Tensor) error {
+	if err := m.f.CheckType(p, role, t); err != nil {
+		return err
+	}
+	o.set(p.Type.Elem, p.Matrix, t)
+	o.rows, o.cols, o.isSet, m.bound = t.Rows(), t.Cols(), true, false
+	return nil
+}
+
+// Result returns a result of the last call, which must have succeeded.
+func (m *Machine) Result(i int) tensor.Tensor {
+	p := &m.f.Results[i]
+	if p.IsOpen() {
+		return m.matrix(p.Value, m.delivered[i])
+	}
+	return m.tensor(p.Value)
+}
+
 // binder is the first place where a size name stands alone.
 type binder struct {
 	param int
@@ -28,9 +80,6 @@ func findBinders(s *schedule.Func) []binder {
 // CheckType returns an error unless t is valid and of the port's type, whatever its sizes.
 // The role says what t is to the port, such as "argument".
 func (f *Func) CheckType(p *schedule.Port, role string, t *tensor.Tensor) error {
-	if t.Type() == tensor.Invalid {
-		return f.invalid("%s %s is not set", role, p.Name)
-	}
 	if err := t.Validate(); err != nil {
 		return f.invalid("%s %s: %w", role, p.Name, err)
 	}
@@ -52,22 +101,26 @@ func typeText(t *tensor.Tensor) string {
 	if t.IsScalar() {
 		return t.Type().String()
 	}
-	return fmt.Sprintf("%s%v[%d, %d]", rt.Choose(t.IsSparse(), "sparse ", ""), t.Type(), t.Rows(), t.Cols())
+	return rt.Choose(t.IsSparse(), "sparse ", "") + matrixText(t.Type(), t.Rows(), t.Cols())
 }
 
-// bindArgs sets the parameters and the sizes, and checks the shapes.
-func (m *Machine) bindArgs() error {
+func matrixText(elem tensor.Type, rows, cols int) string {
+	return fmt.Sprintf("%v[%d, %d]", elem, rows, cols)
+}
+
+// bind sets the ports and the sizes, and checks the shapes.
+func (m *Machine) bind() error {
 	f := m.f
+	m.work.Begin(m.resultSlot(len(f.Results)))
 	for i := range f.Params {
-		p := &f.Params[i]
-		if err := f.CheckType(p, "argument", &m.Args[i]); err != nil {
-			return err
+		if !m.args[i].isSet {
+			return f.invalid("argument %s is not set", f.Params[i].Name)
 		}
-		m.reg(p.Var).set(p.Var, &m.Args[i])
+		*m.reg(f.Params[i].Var) = m.args[i].register
 	}
 	for i, b := range f.binders {
-		arg := &m.Args[b.param]
-		m.reg(f.Sizes[i]).word = uint64(rt.Choose(b.rows, arg.Rows(), arg.Cols()))
+		arg := &m.args[b.param]
+		m.reg(f.Sizes[i]).word = uint64(rt.Choose(b.rows, arg.rows, arg.cols))
 	}
 	for _, s := range f.Shapes {
 		if err := m.assign(s); err != nil {
@@ -75,38 +128,40 @@ func (m *Machine) bindArgs() error {
 		}
 	}
 	for i := range f.Params {
-		if p := &f.Params[i]; p.Matrix && !m.hasShape(p.Value, &m.Args[i]) {
-			return m.wrongShape(p, "argument", &m.Args[i])
+		if p, arg := &f.Params[i], &m.args[i]; p.Matrix && !m.hasShape(p.Value, arg.rows, arg.cols) {
+			return m.wrongShape(p, "argument", arg)
 		}
 	}
-	return nil
+	err := m.bindBuffers()
+	m.bound = err == nil
+	return err
 }
 
-func (m *Machine) hasShape(v schedule.Value, t *tensor.Tensor) bool {
-	return t.Rows() == m.int(v.Rows) && t.Cols() == m.int(v.Cols)
+func (m *Machine) hasShape(v schedule.Value, rows, cols int) bool {
+	return rows == m.int(v.Rows) && cols == m.int(v.Cols)
 }
 
-func (m *Machine) wrongShape(p *schedule.Port, role string, t *tensor.Tensor) error {
-	wanted := fmt.Sprintf("%v[%d, %d]", p.Type.Elem, m.int(p.Rows), m.int(p.Cols))
+func (m *Machine) wrongShape(p *schedule.Port, role string, o *operand) error {
+	wanted := matrixText(p.Type.Elem, m.int(p.Rows), m.int(p.Cols))
 	if !p.Type.Rows.Known() || !p.Type.Cols.Known() {
 		wanted = p.Text + ", here " + wanted
 	}
-	return m.f.invalid("%s %s is %s, but must be %s", role, p.Name, typeText(t), wanted)
+	return m.f.invalid("%s %s is %s, but must be %s", role, p.Name, matrixText(p.Type.Elem, o.rows, o.cols), wanted)
 }
 
 // bindBuffers finds memory for the results whose sizes are known.
 func (m *Machine) bindBuffers() error {
 	for i := range m.f.Results {
-		switch p, buffer := &m.f.Results[i], &m.Buffers[i]; {
+		switch p, buffer := &m.f.Results[i], &m.buffers[i]; {
 		case !p.IsBuffer():
-		case buffer.Type() == tensor.Invalid:
+		case !buffer.isSet:
 			cells, err := m.ownBuffer(i)
 			if err != nil {
 				return err
 			}
 			m.reg(p.Var).setCells(cells)
-		case m.hasShape(p.Value, buffer):
-			m.reg(p.Var).set(p.Var, buffer)
+		case m.hasShape(p.Value, buffer.rows, buffer.cols):
+			*m.reg(p.Var) = buffer.register
 		default:
 			return m.wrongShape(p, "the buffer for", buffer)
 		}
@@ -137,51 +192,31 @@ func (m *Machine) ownBuffer(i int) ([]byte, error) {
 
 // isLent reports whether the caller has passed in some of a slot's memory.
 func (m *Machine) isLent(slot int) bool {
-	for i := range m.f.Params {
-		if m.work.Holds(slot, m.reg(m.f.Params[i].Var).cells) {
-			return true
-		}
-	}
-	for i := range m.Buffers {
-		if m.Buffers[i].Type() != tensor.Invalid && m.work.Holds(slot, cellsOf(&m.Buffers[i])) {
-			return true
+	for _, operands := range [...][]operand{m.args, m.buffers} {
+		for i := range operands {
+			if m.work.Holds(slot, operands[i].cells) {
+				return true
+			}
 		}
 	}
 	return false
 }
 
-// collect sets the results.
-func (m *Machine) collect() error {
-	for i := range m.f.Results {
-		p := &m.f.Results[i]
-		if !p.IsOpen() {
-			m.Results[i] = m.tensor(p.Value)
-		} else if err := m.deliver(i); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // deliver copies an open result out of the slot that the next call will use again.
 func (m *Machine) deliver(i int) (err error) {
 	p := &m.f.Results[i]
-	r := m.reg(p.Var)
-	from, to := r.cells, cellsOf(&m.Buffers[i])
+	from, to := m.reg(p.Var).cells, m.buffers[i].cells
 	if len(to) >= len(from) {
 		to = to[:len(from)]
 	} else if to, err = m.ownBuffer(i); err != nil {
 		return err
 	}
 	for j := range m.f.Results {
-		if other := &m.f.Results[j]; other.IsBuffer() && rt.Overlap(to, m.reg(other.Var).cells) ||
-			other.IsOpen() && j < i && rt.Overlap(to, cellsOf(&m.Results[j])) {
+		if other := &m.f.Results[j]; other.IsBuffer() && rt.Overlap(to, m.reg(other.Var).cells) || j < i && rt.Overlap(to, m.delivered[j]) {
 			return m.f.invalid("%w", rt.Overlapping(p.Name, other.Name))
 		}
 	}
 	copy(to, from)
-	r.cells = to
-	m.Results[i] = m.tensor(p.Value)
-	r.cells = from
+	m.delivered[i] = to
 	return nil
 }

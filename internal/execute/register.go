@@ -44,19 +44,19 @@ func (r *register) setBool(x bool) { r.word = rt.Choose[uint64](x, 1, 0) }
 
 func (r *register) setCells(cells []byte) { r.cells, r.word = cells, rt.Address(cells) }
 
-// set takes a tensor that has the type of v.
-func (r *register) set(v *schedule.Var, t *tensor.Tensor) {
+// set takes a tensor of the given type, as a matrix or as a scalar.
+func (r *register) set(elem tensor.Type, matrix bool, t *tensor.Tensor) {
 	switch {
-	case v.Matrix:
-		r.setCells(cellsOf(t))
-	case v.Elem == tensor.String:
+	case matrix:
+		r.setCells(cellsOf(elem, t))
+	case elem == tensor.String:
 		r.text = t.Text()
-	case v.Elem == tensor.Int:
+	case elem == tensor.Int:
 		r.word = uint64(t.Int())
-	case v.Elem == tensor.Bool:
+	case elem == tensor.Bool:
 		r.setBool(t.Bool())
 	default:
-		r.setFloat(v.Elem, t.Float64())
+		r.setFloat(elem, t.At(0, 0))
 	}
 }
 
@@ -95,19 +95,24 @@ func (m *Machine) tensor(v schedule.Value) tensor.Tensor {
 	if !v.Var.Matrix {
 		return m.scalar(v.Var)
 	}
-	cells, rows, cols := m.reg(v.Var).cells, m.int(v.Rows), m.int(v.Cols)
-	switch v.Var.Elem {
+	return m.matrix(v, m.reg(v.Var).cells)
+}
+
+// matrix returns cells under the type and the sizes of a value.
+func (m *Machine) matrix(v schedule.Value, cells []byte) tensor.Tensor {
+	switch rows, cols := m.int(v.Rows), m.int(v.Cols); v.Var.Elem {
 	case tensor.Float32:
 		return tensor.Of(rt.Cells[float32](cells), rows, cols)
 	case tensor.Float64:
 		return tensor.Of(rt.Cells[float64](cells), rows, cols)
+	default:
+		return tensor.Of(rt.Cells[int](cells), rows, cols)
 	}
-	return tensor.Of(rt.Cells[int](cells), rows, cols)
 }
 
 // cellsOf returns the memory of a dense matrix.
-func cellsOf(t *tensor.Tensor) []byte {
-	switch t.Type() {
+func cellsOf(elem tensor.Type, t *tensor.Tensor) []byte {
+	switch elem {
 	case tensor.Float32:
 		return bytesOf(t.Float32s())
 	case tensor.Float64:

@@ -39,7 +39,7 @@ func (m *Machine) convert(dst, x *schedule.Var) {
 	switch r := m.reg(dst); {
 	case dst.Elem == tensor.String || x.Elem == tensor.String:
 		converted := m.scalar(x).Convert(dst.Elem)
-		r.set(dst, &converted)
+		r.set(dst.Elem, false, &converted)
 	case dst.Elem == tensor.Int:
 		r.word = uint64(rt.Truncate(m.float(x)))
 	default:

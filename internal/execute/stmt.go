@@ -120,6 +120,7 @@ func (m *Machine) separate(s *schedule.Separate) error {
 	case !s.MayBeSame || !rt.Same(result, other):
 		return m.f.invalid("%w", rt.Overlapping(s.Result.Name, s.Other.Name))
 	case s.Slot != schedule.NoSlot:
+		m.bound = false
 		return blame(nil, m.clone(s.Other, s.Slot, other))
 	}
 	return nil

@@ -101,5 +101,5 @@ func Address[T any](s []T) uint64 {
 
 var (
 	never   bool
-	escaped unsafe.Pointer
+	escaped unsafe.Pointer //nolint:unused // it is only ever written
 )

@@ -89,8 +89,22 @@ func (b *builder) findHomes() {
 	}
 }
 
+// sameCells reports whether two shapes are sure to have as many cells.
 func sameCells(a, b graph.Type) bool {
-	return a.Rows == b.Rows && a.Cols == b.Cols || a.Rows == b.Cols && a.Cols == b.Rows
+	x, y := factors(a), factors(b)
+	return x == y || x == [2]graph.Size{y[1], y[0]}
+}
+
+// factors returns two sizes whose product is the number of cells, looking into the length of a vector.
+func factors(t graph.Type) [2]graph.Size {
+	length := t.Rows
+	if t.Rows == graph.One {
+		length = t.Cols
+	}
+	if n := length.Node; (t.Rows == graph.One || t.Cols == graph.One) && n != nil && n.Op == graph.Mul {
+		return [2]graph.Size{graph.SizeOf(n.Args[0]), graph.SizeOf(n.Args[1])}
+	}
+	return [2]graph.Size{t.Rows, t.Cols}
 }
 
 // placeAtHome lets a kernel write into the caller's memory. Unless the sizes are proved, that depends on a test,
