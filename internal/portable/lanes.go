@@ -9,6 +9,8 @@ import (
 // the standard library alone, needs no Go newer than 1.21, and starts each of its names with "lane".
 
 // laneAt returns the memory at an address. Whoever calls a kernel keeps its operands alive and off the stack.
+//
+//go:nocheckptr
 func laneAt(address int64) unsafe.Pointer { return unsafe.Add(nil, uintptr(address)) }
 
 // lanePick returns x if first holds, else y.
