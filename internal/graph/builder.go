@@ -46,7 +46,7 @@ func NewBuilder() *Builder {
 func (b *Builder) Len() int { return len(b.depths) }
 
 // Finish sets the body of f and returns f. It drops the nodes that neither the results, the effects nor the
-// declarations of f need, and numbers the others in order. The builder must not be used again.
+// declarations of f need, and numbers the others in order, constants first. The builder must not be used again.
 func (b *Builder) Finish(f *Func, results ...*Node) *Func {
 	f.Body, f.NumNodes = b.scopes[0].block, b.Len()
 	f.Body.Results = results
@@ -196,6 +196,11 @@ func (b *Builder) Check(holds *Node, message string, values ...*Node) *Node {
 	}
 	n := Node{Op: Check, Args: append([]*Node{holds}, values...), Text: message, Effect: true}
 	return b.intern(key{op: Check, args: [3]*Node{holds}}, n, b.depth())
+}
+
+// Holds reports whether a Bool is known to be true here: it is a constant, or has been checked.
+func (b *Builder) Holds(truth *Node) bool {
+	return truth.Op == Const && truth.Value.Bool() || b.known[key{op: Check, args: [3]*Node{truth}}] != nil
 }
 
 // Library calls a routine. The type is zero if the routine has no result, or several.

@@ -40,6 +40,8 @@ type Decl struct {
 	Type Type
 	Open [2]bool // whether the rows, and the columns, were declared as ?
 	Text string  // the type as written, for messages
+	// Default is the value of a parameter that a caller may leave out, if that is a constant scalar.
+	Default tensor.Tensor
 }
 
 // Block is a run of nodes. Each comes after its arguments and its sizes, which may belong to an enclosing block.
@@ -61,7 +63,7 @@ type Node struct {
 	With   Op            // the aggregate of a Scan, a Pool or a Spread
 	Index  int           // of a Param or a Pick
 	Value  tensor.Tensor // of a Const
-	Text   string        // the message of a Check; the routine of a Library node
+	Text   string        // the message of a Check; the routine of a Library node; the call that read a Const
 	Blocks []*Block      // of control flow
 	Effect bool          // it runs even if nothing uses it: a Check, a routine such as print, or control flow around one
 

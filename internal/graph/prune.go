@@ -32,6 +32,7 @@ func prune(f *Func) {
 		l.follow(n)
 	}
 	l.sweep(f.Body)
+	hoistConstants(f)
 	f.NumNodes = 0
 	f.Body.Walk(func(n *Node) {
 		n.ID = f.NumNodes
@@ -134,4 +135,24 @@ func keepLast(nodes []*Node, keep []bool) []*Node {
 		}
 	}
 	return kept
+}
+
+// hoistConstants puts the constants first, in the order of their use, so that dead code leaves no trace in the order.
+func hoistConstants(f *Func) {
+	nodes, listed := make([]*Node, 0, len(f.Body.Nodes)), make([]bool, f.NumNodes)
+	list := func(used []*Node) {
+		for _, n := range used {
+			if n.Op == Const && !listed[n.ID] {
+				nodes, listed[n.ID] = append(nodes, n), true
+			}
+		}
+	}
+	f.Body.Walk(func(n *Node) {
+		list(n.Args)
+		for _, inner := range n.Blocks {
+			list(inner.Results)
+		}
+	})
+	list(f.Body.Results)
+	f.Body.Nodes = append(nodes, slices.DeleteFunc(f.Body.Nodes, func(n *Node) bool { return n.Op == Const })...)
 }

@@ -23,14 +23,19 @@ type rewriter struct {
 
 // block rebuilds old in the open block, and returns its results.
 func (r *rewriter) block(old *Block) []*Node {
-	// The size of a parameter may be computed from the parameters before it, by nodes of the same block.
+	for _, p := range old.Params {
+		r.Pos, r.Opcode = p.Pos, p.Opcode
+		r.mapped[p.ID] = r.Param(p.Type)
+		r.New(p).Name = p.Name
+	}
+	// The size of a parameter may be computed from other parameters, by the first nodes of the same block.
 	nodes := old.Nodes
 	for _, p := range old.Params {
 		for !r.isMapped(p.Type.Rows) || !r.isMapped(p.Type.Cols) {
 			r.node(nodes[0])
 			nodes = nodes[1:]
 		}
-		r.node(p)
+		r.New(p).Type = r.NewType(p.Type)
 	}
 	for _, n := range nodes {
 		r.node(n)
@@ -52,7 +57,7 @@ func (r *rewriter) node(old *Node) {
 	switch {
 	case old.Op.IsControl():
 		n = r.Control(old.Op, r.args, blocks...)
-	case old.Op != Param && r.rule != nil:
+	case r.rule != nil:
 		n = r.rule(r.Builder, old, r.args)
 	}
 	if n == nil {
@@ -92,12 +97,10 @@ func (b *Builder) NewType(t Type) Type {
 	return t
 }
 
-// Copy does, during a [Rewrite], the work of an old node without blocks on new arguments.
+// Copy does, during a [Rewrite], the work of an old node, not a parameter or control flow, on new arguments.
 func (b *Builder) Copy(old *Node, args []*Node) *Node {
 	t := b.NewType(old.Type)
 	switch old.Op {
-	case Param:
-		return b.Param(t)
 	case Const:
 		return b.Const(old.Value)
 	case Convert:

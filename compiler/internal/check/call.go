@@ -1,0 +1,228 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/opcc/opcc/internal/opcode"
+	"github.com/opcc/opcc/internal/suggest"
+	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/status"
+)
+
+func (c *checker) call(x *syntax.Call) value {
+	if x.Namespace != "" {
+		c.fail("a plan has no namespaces")
+	}
+	if c.scope.definition {
+		if v, ok := c.intrinsic(x); ok {
+			return v
+		}
+		return c.builtin(x.Name, c.arguments(x))
+	}
+	decl := c.funcs[x.Name]
+	if decl == nil {
+		c.candidates(x.Name) // blame the name before its arguments
+	}
+	args := c.arguments(x)
+	c.at(x)
+	if decl != nil {
+		return c.inline(decl, args)
+	}
+	return c.builtin(x.Name, args)
+}
+
+// arguments evaluates the arguments of a call. In a definition, a list stands for its items.
+func (c *checker) arguments(x *syntax.Call) []value {
+	args := make([]value, 0, len(x.Args))
+	for _, arg := range x.Args {
+		v := c.expr(arg.Value)
+		switch {
+		case v.node != nil:
+			v.label = arg.Name
+			args = append(args, v)
+		case c.scope.definition:
+			args = append(args, v.items...)
+		default:
+			c.notOneValue(arg.Value, v)
+		}
+	}
+	return args
+}
+
+// candidates returns the opcodes that a name may mean, of which at least one is implemented.
+func (c *checker) candidates(name string) []*opcode.Opcode {
+	rows := opcode.Lookup(name)
+	if rows == nil {
+		c.fail("unknown function %s%s", name, suggest.Hint(name, append(opcode.Names(), names(c.funcs)...)))
+	}
+	if !slices.ContainsFunc(rows, func(o *opcode.Opcode) bool { return o.Definition() != nil }) {
+		c.unimplemented(rows[0], name)
+	}
+	return rows
+}
+
+// builtin applies the first opcode of that name or spelling that takes the arguments.
+func (c *checker) builtin(name string, args []value) value {
+	rows := c.candidates(name)
+	if len(rows) > 1 {
+		for _, o := range rows {
+			if d := o.Definition(); d != nil {
+				if _, fault := bind(d.Params, d.Variadic, args); fault == "" {
+					return c.expand(o, name, args)
+				}
+			}
+		}
+	}
+	return c.expand(rows[0], name, args)
+}
+
+// expand evaluates the definition of an opcode.
+func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value {
+	d, outer := o.Definition(), c.scope
+	if d == nil {
+		c.unimplemented(o, spelling)
+	}
+	if !outer.definition {
+		c.b.Opcode, c.spelling = o.Name, spelling
+	}
+	bound, fault := bind(d.Params, d.Variadic, placeVariant(d.Params, args))
+	if fault != "" {
+		c.fail("%s(%s) %s", spelling, o.Operands(), fault)
+	}
+	c.scope = scope{vars: make(map[string]value, len(bound)), definition: true}
+	for i, p := range d.Params {
+		switch {
+		case bound[i].node != nil || p.Default == nil:
+		case opcode.IsOptional(p):
+			bound[i].fault = fmt.Sprintf("this form of %s needs the argument %s", spelling, p.Name)
+		default:
+			bound[i] = c.expr(p.Default)
+		}
+		c.scope.vars[p.Name] = bound[i]
+	}
+	c.block(d.Steps)
+	result := c.expr(d.Result)
+	c.scope = outer
+	return result
+}
+
+// placeVariant lets a string in the place of an optional operand name the variant, as in MMCHAIN(X, v, "XtXv").
+func placeVariant(params []*syntax.Param, args []value) []value {
+	i := len(args) - 1
+	if i >= 0 && i+1 < len(params) && args[i].label == "" && isString(args[i]) && opcode.IsOptional(params[i]) && params[i+1].Name == "type" {
+		args[i].label = "type"
+	}
+	return args
+}
+
+// bind gives each parameter its argument, or no node if it has a default. Named arguments go first, and the others
+// fill the remaining places in order. A fault ends a sentence about the function.
+func bind(params []*syntax.Param, variadic bool, args []value) (bound []value, fault string) {
+	bound = make([]value, len(params))
+	if variadic {
+		params = params[:len(params)-1]
+	}
+	var rest []value
+	for _, arg := range args {
+		if arg.label == "" {
+			continue
+		}
+		switch i := slices.IndexFunc(params, func(p *syntax.Param) bool { return p.Name == arg.label }); {
+		case i < 0 && variadic:
+			rest = append(rest, arg)
+		case i < 0:
+			return nil, "has no parameter " + arg.label + suggest.Hint(arg.label, paramNames(params))
+		case bound[i].node != nil:
+			return nil, "is given " + arg.label + " twice"
+		default:
+			bound[i] = arg.with(arg.node)
+		}
+	}
+	next := 0
+	for _, arg := range args {
+		for next < len(params) && bound[next].node != nil {
+			next++
+		}
+		switch {
+		case arg.label != "":
+		case next < len(params):
+			bound[next] = arg
+		case variadic:
+			rest = append(rest, arg)
+		default:
+			return nil, fmt.Sprintf("is given %d arguments, but takes at most %d", len(args), len(params))
+		}
+	}
+	for i, p := range params {
+		if bound[i].node == nil && p.Default == nil {
+			return nil, "needs the argument " + p.Name
+		}
+	}
+	if variadic {
+		bound[len(params)].items = rest
+	}
+	return bound, ""
+}
+
+func paramNames(params []*syntax.Param) (names []string) {
+	for _, p := range params {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// inline evaluates a function of the plan. Several results, or none, make a list.
+func (c *checker) inline(decl *syntax.Func, args []value) value {
+	c.spend(len(decl.Params) + len(args)*len(decl.Params)/stepsPerNode)
+	bound, fault := bind(decl.Params, false, args)
+	if fault != "" {
+		c.fail("%s %s", decl.Name, fault)
+	}
+	if len(c.calls) >= c.MaxCallDepth {
+		c.failWith(status.OutOfMemory, "calls nest more than %d deep; they are inlined, so constants must end a recursion", c.MaxCallDepth)
+	}
+	outer, site := c.scope, c.b.Pos
+	c.scope = scope{vars: map[string]value{}}
+	c.calls = append(c.calls, call{decl.Name, site})
+	c.passArguments(decl, bound)
+	results, _ := c.body(decl)
+	c.scope, c.calls, c.b.Pos = outer, c.calls[:len(c.calls)-1], site
+	if len(results) == 1 {
+		return results[0]
+	}
+	return value{items: results}
+}
+
+// passArguments binds the parameters and size names of the innermost call.
+func (c *checker) passArguments(decl *syntax.Func, args []value) {
+	sizes := c.signature(decl.Params)
+	for i, p := range decl.Params {
+		if args[i].node == nil {
+			args[i] = c.operand(p.Default)
+		}
+		if p.Type.Kind == syntax.Scalar {
+			c.pass(decl, p, args[i], declared{elem: c.elemOf(p.Type)})
+			continue
+		}
+		c.scope.vars[p.Name] = args[i]
+		for axis, dim := range p.Type.Dims {
+			if name, ok := dim.(*syntax.Ident); ok && sizes.isSize[name.Name] && c.scope.vars[name.Name].node == nil {
+				c.scope.vars[name.Name] = value{node: c.b.Size(sizeAlong(args[i], axis))}
+			}
+		}
+	}
+	for i, p := range decl.Params {
+		if p.Type.Kind != syntax.Scalar {
+			c.pass(decl, p, args[i], c.declaredType(p.Type, false))
+		}
+	}
+}
+
+// pass converts an argument, blaming the caller for a fault.
+func (c *checker) pass(decl *syntax.Func, p *syntax.Param, arg value, t declared) {
+	calls := c.calls
+	c.calls, c.b.Pos, c.b.Opcode = calls[:len(calls)-1], calls[len(calls)-1].pos, "FCALL"
+	c.scope.vars[p.Name] = c.fit(arg, t, "parameter "+p.Name+" of "+decl.Name)
+	c.calls = calls
+}

@@ -1,0 +1,187 @@
+// Package check turns a parsed plan into typed opcode graphs.
+//
+// It interprets each function symbolically: a variable holds a node, a call is inlined, and an opcode is replaced by
+// its definition until only primitives remain. What it cannot prove about sizes becomes a Check node.
+package check
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/source"
+	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Options gives the checker its services and its limits. A limit of 0 means the default.
+type Options struct {
+	// Read loads the array for a read(path, name=value, ...); the values are scalars. If nil, no file may be read.
+	Read func(path string, args map[string]tensor.Tensor) (tensor.Tensor, error)
+	// Evaluate runs a function without parameters, to compute a const. The results must stay valid.
+	Evaluate func(*graph.Func) ([]tensor.Tensor, error)
+
+	MaxNodes      int   // made for the whole plan, with its calls inlined
+	MaxCallDepth  int   // calls inside calls
+	MaxConstBytes int64 // of all constants together
+}
+
+// The default limits.
+const (
+	DefaultMaxNodes      = 500_000
+	DefaultMaxCallDepth  = 200
+	DefaultMaxConstBytes = 4 << 30
+)
+
+const (
+	// stepsPerNode bounds, with MaxNodes, the work that makes no new node.
+	stepsPerNode = 16
+	// maxDepth bounds the Go stack: it counts the expressions and statements in progress, through all calls.
+	maxDepth = 2 * syntax.MaxHeight
+)
+
+// Plan checks every declaration of a plan. Its error is a *status.Error for the first fault.
+func Plan(file *syntax.File, opts Options) (program *graph.Program, err error) {
+	defer catch(&err)
+	p := newPlan(opts)
+	p.declare(file)
+	for _, decl := range file.Consts {
+		p.constant(p.consts[decl.Name])
+	}
+	funcs := make([]*graph.Func, len(file.Funcs))
+	for i, decl := range file.Funcs {
+		funcs[i] = p.newChecker().function(decl)
+	}
+	return &graph.Program{File: file.Source, Funcs: funcs}, nil
+}
+
+// Expr checks a formula over parameters. The program has one function, "expr", with one result, "result".
+func Expr(x syntax.Expr, params []*syntax.Param, opts Options) (program *graph.Program, err error) {
+	defer catch(&err)
+	c := newPlan(opts).newChecker()
+	f := &graph.Func{Name: "expr", Pos: x.Position()}
+	c.declareParams(f, params)
+	v := c.operand(x)
+	t := v.node.Type
+	f.Results = []graph.Decl{{Name: "result", Pos: f.Pos, Matrix: v.matrix, Type: t, Text: c.describe(v)}}
+	f.Results[0].Open = [2]bool{c.dependsOnData(t.Rows), c.dependsOnData(t.Cols)}
+	return &graph.Program{File: f.Pos.File, Funcs: []*graph.Func{c.finish(f, v.node)}}, nil
+}
+
+// plan is what the declarations of a file share.
+type plan struct {
+	Options
+	funcs  map[string]*syntax.Func
+	consts map[string]*constant
+
+	nodes, steps, depth int // spent so far; nodes counts finished functions only
+	constBytes          int64
+}
+
+func newPlan(opts Options) *plan {
+	opts.MaxNodes = cmp.Or(opts.MaxNodes, DefaultMaxNodes)
+	opts.MaxCallDepth = cmp.Or(opts.MaxCallDepth, DefaultMaxCallDepth)
+	opts.MaxConstBytes = cmp.Or(opts.MaxConstBytes, DefaultMaxConstBytes)
+	return &plan{Options: opts, funcs: map[string]*syntax.Func{}, consts: map[string]*constant{}}
+}
+
+func (p *plan) declare(file *syntax.File) {
+	for _, decl := range file.Consts {
+		if earlier := p.consts[decl.Name]; earlier != nil {
+			panic(decl.Pos.Errorf(status.InvalidArguments, "const %s is already declared on line %d", decl.Name, earlier.Pos.Line))
+		}
+		p.consts[decl.Name] = &constant{Const: decl}
+	}
+	for _, decl := range file.Funcs {
+		if earlier := p.funcs[decl.Name]; earlier != nil {
+			panic(decl.Pos.Errorf(status.InvalidArguments, "func %s is already declared on line %d", decl.Name, earlier.Pos.Line))
+		}
+		p.funcs[decl.Name] = decl
+	}
+}
+
+// checker builds the graph of one function or one const. Its builder is at the place to blame.
+type checker struct {
+	*plan
+	b     *graph.Builder
+	scope scope
+
+	calls     []call // the inlined calls in progress
+	spelling  string // how the plan wrote the opcode in progress
+	branches  int    // the open blocks, which may never run
+	inConst   bool
+	constants map[*constant]value
+	sizeNames map[*graph.Node]string // the declared sizes
+	natural   map[*graph.Node]bool   // whether an integer is known not to be negative
+}
+
+// scope holds the variables of a function, or of an opcode's definition.
+type scope struct {
+	vars       map[string]value
+	definition bool
+}
+
+type call struct {
+	name string
+	pos  source.Pos
+}
+
+func (p *plan) newChecker() *checker {
+	return &checker{
+		plan: p, b: graph.NewBuilder(), scope: scope{vars: map[string]value{}},
+		constants: map[*constant]value{}, sizeNames: map[*graph.Node]string{}, natural: map[*graph.Node]bool{},
+	}
+}
+
+func (c *checker) finish(f *graph.Func, results ...*graph.Node) *graph.Func {
+	c.nodes += c.b.Len()
+	return c.b.Finish(f, results...)
+}
+
+// at moves the blame to a place in the plan. Inside a definition it stays with the opcode that the plan wrote.
+func (c *checker) at(n syntax.Node) {
+	if !c.scope.definition {
+		c.b.Pos, c.b.Opcode, c.spelling = n.Position(), "", ""
+	}
+}
+
+// enter accounts for one more step inside the current one. The caller lowers depth again.
+func (c *checker) enter() {
+	c.spend(1)
+	if c.depth++; c.depth > maxDepth {
+		c.failWith(status.OutOfMemory, "expressions nest more than %d deep once calls are inlined", maxDepth)
+	}
+}
+
+func (c *checker) spend(steps int) {
+	if c.steps += steps; c.nodes+c.b.Len() > c.MaxNodes || c.steps/stepsPerNode > c.MaxNodes {
+		c.failWith(status.OutOfMemory, "the plan is past the limit of %d operations once its calls are inlined", c.MaxNodes)
+	}
+}
+
+// fail ends the check with a fault at the current place.
+func (c *checker) fail(format string, args ...any) {
+	c.failWith(status.InvalidArguments, format, args...)
+}
+
+func (c *checker) failWith(code status.Status, format string, args ...any) {
+	err := status.Errorf(code, format, args...)
+	err.Primitive = c.b.Pos.Primitive(c.b.Opcode)
+	if len(c.calls) > 0 {
+		last := c.calls[len(c.calls)-1]
+		err.Message += fmt.Sprintf(" (in %s, called at %v)", last.name, last.pos)
+	}
+	panic(err)
+}
+
+// catch turns the panic that fail starts into an error.
+func catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *status.Error:
+		*err = r
+	default:
+		panic(r)
+	}
+}

@@ -1,0 +1,182 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// constant is a const declaration, which is evaluated once, on first use.
+type constant struct {
+	*syntax.Const
+	started, done bool
+	kind          value // without a node
+	data          tensor.Tensor
+	origin        string // the call that read it, if it is a file's array unchanged
+}
+
+func (p *plan) constant(k *constant) {
+	if k.done {
+		return
+	}
+	c := p.newChecker()
+	if c.at(k); k.started {
+		c.fail("const %s depends on itself", k.Name)
+	}
+	k.started, c.inConst = true, true
+	v := c.operand(k.Value)
+	c.at(k)
+	result := graph.Decl{Name: k.Name, Pos: k.Pos, Matrix: v.matrix, Type: v.node.Type, Text: c.describe(v)}
+	result.Open = [2]bool{!v.rows().Known(), !v.cols().Known()}
+	f := c.finish(&graph.Func{Name: k.Name, Pos: k.Pos, Results: []graph.Decl{result}}, v.node)
+	k.kind, k.data, k.done = v.with(nil), v.node.Value, true
+	if v.node.Op == graph.Const && len(f.Body.Nodes) == 1 {
+		k.origin = v.node.Text
+	} else {
+		k.data = c.evaluate(f)
+	}
+}
+
+// evaluate runs the function of a const. A size that is known already is refused before any memory is taken.
+func (c *checker) evaluate(f *graph.Func) tensor.Tensor {
+	if c.Evaluate == nil {
+		c.failWith(status.Unimplemented, "const %s needs computing, which is turned off here", f.Name)
+	}
+	f.Body.Walk(func(n *graph.Node) {
+		if t := n.Type; n.Op != graph.Const && t.Rows.Known() && t.Cols.Known() {
+			c.checkRoom(t.Rows.N, t.Cols.N, t.Elem)
+		}
+	})
+	results, err := c.Evaluate(f)
+	if err != nil {
+		c.failBecause(err)
+	}
+	c.reserve(results[0].Rows(), results[0].Cols(), results[0].Type())
+	return results[0]
+}
+
+// failBecause passes on the error of a callback, at the current place unless it has its own.
+func (c *checker) failBecause(err error) {
+	code := status.InvalidArguments
+	if known := (*status.Error)(nil); errors.As(err, &known) {
+		if known.Primitive != nil && known.Primitive.Line > 0 {
+			panic(known)
+		}
+		code = known.Status
+	}
+	c.failWith(code, "%w", err)
+}
+
+// checkRoom returns the bytes of a matrix, which must fit in what is left for constants.
+func (c *checker) checkRoom(rows, cols int, elem tensor.Type) int64 {
+	bytes := 8 * float64(rows) * float64(cols)
+	switch elem {
+	case tensor.Float32:
+		bytes /= 2
+	case tensor.String:
+		bytes /= 8
+	}
+	if bytes > float64(c.MaxConstBytes-c.constBytes) {
+		c.failWith(status.OutOfMemory, "%.0f more bytes take the constants past their limit of %d bytes", bytes, c.MaxConstBytes)
+	}
+	return int64(bytes)
+}
+
+func (c *checker) reserve(rows, cols int, elem tensor.Type) {
+	c.constBytes += c.checkRoom(rows, cols, elem)
+}
+
+func (c *checker) useConstant(k *constant) value {
+	v, ok := c.constants[k]
+	if !ok {
+		c.constant(k)
+		if v = k.kind.with(c.b.Const(k.data)); !v.isConst() {
+			v.node.Name, v.node.Text = k.Name, k.origin
+		}
+		c.constants[k] = v
+	}
+	return v
+}
+
+// read loads an array. The options are constant scalars with names.
+func (c *checker) read(path string, options []value) value {
+	switch {
+	case !c.inConst:
+		c.failWith(status.Unimplemented, "read works in a const only")
+	case c.Read == nil:
+		c.fail("cannot read %q: this plan has no access to files", path)
+	}
+	args, origin := map[string]tensor.Tensor{}, "read("+syntax.QuoteString(path)
+	for _, option := range options {
+		if _, twice := args[option.label]; twice || option.label == "" || !option.isConst() {
+			c.fail(`after its path, read takes constants under different names, such as key="w"`)
+		}
+		args[option.label] = option.node.Value
+		origin += fmt.Sprintf(", %s=%s", syntax.QuoteName(option.label), literalText(option.node.Value))
+	}
+	data, err := c.Read(path, args)
+	if err != nil {
+		c.failBecause(err)
+	}
+	elem := data.Type()
+	if elem == tensor.Int || elem == tensor.Bool {
+		elem = tensor.Float64
+	}
+	c.reserve(data.Rows(), data.Cols(), elem)
+	v := value{node: c.b.Const(data.Convert(elem).Dense()), matrix: !data.IsScalar()}
+	if !v.isConst() {
+		v.node.Text = origin + ")"
+	}
+	return v
+}
+
+// parseMatrix makes an untyped constant from numbers in a string.
+func (c *checker) parseMatrix(text string, rows, cols graph.Size) value {
+	c.spend(len(text) / 16)
+	var cells []float64
+	for field := range strings.FieldsSeq(text) {
+		number, err := strconv.ParseFloat(field, 64)
+		if err != nil {
+			c.fail("%q is not a number", field)
+		}
+		cells = append(cells, number)
+	}
+	c.reserve(len(cells), 1, tensor.Float64)
+	data := tensor.Of(cells, rows.N, cols.N)
+	if !rows.Known() || !cols.Known() || data.Validate() != nil {
+		data = tensor.Of(cells, len(cells), 1)
+	}
+	return c.reshape(value{node: c.b.Const(data), matrix: true, untyped: true}, rows, cols)
+}
+
+// literalText spells a scalar so that it reads back exactly.
+func literalText(v tensor.Tensor) string {
+	switch v.Type() {
+	case tensor.String:
+		return syntax.QuoteString(v.Text())
+	case tensor.Bool:
+		return strings.ToUpper(strconv.FormatBool(v.Bool()))
+	case tensor.Int:
+		return strconv.Itoa(v.Int())
+	}
+	text := floatText(v.Float64(), v.Type())
+	if !strings.ContainsAny(text, ".eIN") {
+		text += ".0"
+	}
+	return text
+}
+
+// floatText returns the fewest digits that give the number when they are read as an f64 and converted to elem.
+func floatText(number float64, elem tensor.Type) string {
+	text := strconv.FormatFloat(number, 'g', -1, 32)
+	if back, _ := strconv.ParseFloat(text, 64); elem != tensor.Float32 || float32(back) != float32(number) {
+		text = strconv.FormatFloat(number, 'g', -1, 64)
+	}
+	return strings.TrimPrefix(text, "+")
+}

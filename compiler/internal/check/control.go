@@ -1,0 +1,272 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+func (c *checker) condition(x syntax.Expr) *graph.Node {
+	v := c.operand(x)
+	c.at(x)
+	return c.convert(c.scalar(v, "a condition"), tensor.Bool).node
+}
+
+func (c *checker) open() {
+	if c.branches++; c.branches > syntax.MaxNesting {
+		c.failWith(status.OutOfMemory, "blocks nest more than %d deep once calls are inlined", syntax.MaxNesting)
+	}
+	c.b.Open()
+}
+
+func (c *checker) close(results ...*graph.Node) *graph.Block {
+	c.branches--
+	return c.b.Close(results...)
+}
+
+// values returns what the variables hold. One that is not set gives no node.
+func (c *checker) values(names []string) []value {
+	values := make([]value, len(names))
+	for i, name := range names {
+		values[i] = c.scope.vars[name]
+	}
+	return values
+}
+
+// restore undoes the assignments since values was called.
+func (c *checker) restore(names []string, values []value) {
+	for i, name := range names {
+		if c.scope.vars[name] = values[i]; values[i].node == nil && values[i].fault == "" {
+			delete(c.scope.vars, name)
+		}
+	}
+}
+
+// merged is a variable whose value comes from one of two places: two branches, or before a loop and its last iteration.
+type merged struct {
+	name   string
+	kind   value // without a node
+	t      graph.Type
+	varies [2]bool // whether the rows, and the columns, are a value of their own
+}
+
+func newMerged(name string, v value) merged {
+	return merged{name: name, kind: v.with(nil), t: v.node.Type}
+}
+
+// admit widens m to hold v as well. It reports false if no one type holds both.
+func (m *merged) admit(v value) bool {
+	isNumber := func(t graph.Type) bool { return t.IsFloat() || t.Elem == tensor.Int }
+	yields := func(kind value, from, to graph.Type) bool {
+		return kind.untyped && isNumber(to) && (to.IsFloat() || !from.IsFloat())
+	}
+	switch t := v.node.Type; {
+	case m.kind.matrix != v.matrix && (!t.IsScalar() || !m.t.IsScalar() || m.varies != [2]bool{}):
+		return false
+	case t.Elem == m.t.Elem:
+		m.kind.untyped = m.kind.untyped && v.untyped
+	case yields(v, t, m.t):
+	case yields(m.kind, m.t, t):
+		m.t.Elem, m.kind.untyped = t.Elem, v.untyped
+	default:
+		return false
+	}
+	m.kind.matrix = m.kind.matrix || v.matrix
+	m.varies = [2]bool{m.varies[0] || v.rows() != m.t.Rows, m.varies[1] || v.cols() != m.t.Cols}
+	return true
+}
+
+func (c *checker) twoTypes(name string, x, y value) string {
+	return fmt.Sprintf("%s must keep one type through a loop or a branch, but is %s and then %s", name, c.describe(x), c.describe(y))
+}
+
+// flatten lists the nodes that stand for the variables: the sizes that vary, each before its matrix.
+func (c *checker) flatten(vars []merged, values map[string]value) (nodes []*graph.Node) {
+	for _, m := range vars {
+		v := values[m.name]
+		for axis, varies := range m.varies {
+			if varies {
+				nodes = append(nodes, c.b.Size(sizeAlong(v, axis)))
+			}
+		}
+		nodes = append(nodes, c.b.Convert(v.node, m.t.Elem))
+	}
+	return nodes
+}
+
+// unflatten sets the variables from nodes that next makes, in the order of flatten.
+func (c *checker) unflatten(vars []merged, next func(graph.Type) *graph.Node) {
+	for _, m := range vars {
+		for axis, size := range [...]*graph.Size{&m.t.Rows, &m.t.Cols} {
+			if m.varies[axis] {
+				*size = graph.Size{Node: next(graph.Scalar(tensor.Int))}
+				c.natural[size.Node] = true
+			}
+		}
+		c.set(m.name, m.kind.with(next(m.t)))
+	}
+}
+
+// pick sets the variables from the results of control flow.
+func (c *checker) pick(vars []merged, control *graph.Node) {
+	i := -1
+	c.unflatten(vars, func(t graph.Type) *graph.Node {
+		i++
+		return c.b.Pick(control, i, t)
+	})
+}
+
+func (c *checker) markUnset(name string) {
+	c.scope.vars[name] = value{fault: name + " is not assigned on every path that leads here"}
+}
+
+// branch checks an if. With a constant condition only one side is looked at, which lets a recursion end.
+func (c *checker) branch(s *syntax.If) {
+	test, sides := c.condition(s.Cond), [2][]syntax.Stmt{s.Then, s.Else}
+	if test.Op == graph.Const {
+		if test.Value.Bool() {
+			c.block(s.Then)
+		} else {
+			c.block(s.Else)
+		}
+		return
+	}
+	names := c.assigned(s)
+	before := c.values(names)
+	var blocks [2]*graph.Block
+	var after [2]map[string]value
+	for i, stmts := range sides {
+		c.open()
+		c.block(stmts)
+		blocks[i], after[i] = c.close(), make(map[string]value, len(names))
+		for _, name := range names {
+			after[i][name] = c.scope.vars[name]
+		}
+		c.restore(names, before)
+	}
+	c.at(s)
+	vars := c.mergeBranches(names, after)
+	for i, block := range blocks {
+		c.b.Reopen(block)
+		c.b.Close(c.flatten(vars, after[i])...)
+	}
+	c.pick(vars, c.b.Control(graph.If, []*graph.Node{test}, blocks[:]...))
+}
+
+// mergeBranches returns the variables that an if gives. Using any other that it sets is a fault.
+func (c *checker) mergeBranches(names []string, after [2]map[string]value) (vars []merged) {
+	for _, name := range names {
+		x, y := after[0][name], after[1][name]
+		if x.node == nil || y.node == nil {
+			c.markUnset(name)
+		} else if m := newMerged(name, x); m.admit(y) {
+			vars = append(vars, m)
+		} else {
+			c.scope.vars[name] = value{fault: c.twoTypes(name, x, y)}
+		}
+	}
+	return vars
+}
+
+// loop builds a While or a For, whose own argument is first. iterate checks the body once the carried variables are
+// set, given a For's index, and returns a While's next condition.
+//
+// It first assumes that each variable keeps its type and shape, and tries again whenever the body widens one.
+func (c *checker) loop(s syntax.Stmt, op graph.Op, first *graph.Node, iterate func(index *graph.Node) []*graph.Node) {
+	names := c.assigned(s)
+	before := c.values(names)
+	var vars []merged
+	for i, v := range before {
+		if v.node != nil {
+			vars = append(vars, newMerged(names[i], v))
+		}
+	}
+	var body *graph.Block
+	for settled := false; !settled; c.restore(names, before) {
+		c.at(s)
+		c.open()
+		var index *graph.Node
+		if op == graph.For {
+			index = c.b.Param(graph.Scalar(tensor.Int))
+			c.natural[index] = true
+		}
+		c.unflatten(vars, c.b.Param)
+		start := c.carried(vars)
+		own := iterate(index)
+		c.at(s)
+		settled = c.widen(vars, start)
+		body = c.close(append(own, c.flatten(vars, c.scope.vars)...)...)
+	}
+	control := c.b.Control(op, append([]*graph.Node{first}, c.flatten(vars, c.scope.vars)...), body)
+	for _, name := range names {
+		c.markUnset(name)
+	}
+	c.pick(vars, control)
+}
+
+func (c *checker) carried(vars []merged) []value {
+	values := make([]value, len(vars))
+	for i, m := range vars {
+		values[i] = c.lookup(m.name)
+	}
+	return values
+}
+
+// widen admits the values at the end of an iteration, and reports whether the assumptions held.
+func (c *checker) widen(vars []merged, start []value) (settled bool) {
+	settled = true
+	for i, v := range c.carried(vars) {
+		m, old := &vars[i], vars[i]
+		if !m.admit(v) {
+			c.fail("%s", c.twoTypes(m.name, start[i], v))
+		}
+		settled = settled && m.t == old.t && m.varies == old.varies && m.kind.untyped == old.kind.untyped && m.kind.matrix == old.kind.matrix
+	}
+	return settled
+}
+
+func (c *checker) whileLoop(s *syntax.While) {
+	c.loop(s, graph.While, c.condition(s.Cond), func(*graph.Node) []*graph.Node {
+		c.block(s.Body)
+		return []*graph.Node{c.condition(s.Cond)}
+	})
+}
+
+// forLoop checks a for, or a parfor, which runs in the same order.
+func (c *checker) forLoop(s *syntax.For) {
+	from, to, step := c.bound(s.From), c.bound(s.To), c.literal(tensor.Scalar(1))
+	if s.Step != nil {
+		step = c.bound(s.Step)
+		c.assert(c.cell(graph.NotEqual, step, c.literal(tensor.Scalar(0))).node, "the step of a loop cannot be 0")
+	}
+	c.at(s)
+	c.loop(s, graph.For, c.iterations(from, to, step), func(index *graph.Node) []*graph.Node {
+		c.set(s.Var.Name, c.cell(graph.Add, from, c.cell(graph.Mul, value{node: index}, step)))
+		c.block(s.Body)
+		return nil
+	})
+}
+
+func (c *checker) bound(x syntax.Expr) value {
+	v := c.operand(x)
+	c.at(x)
+	c.numbers(v)
+	return c.scalar(v, "the range of a loop")
+}
+
+// iterations returns the length of seq(from, to, step), which is not positive if the step leads away from the end.
+func (c *checker) iterations(from, to, step value) *graph.Node {
+	b := c.b
+	if elem, _ := unify(from, to, step); elem == tensor.Int {
+		return c.cell(graph.Quotient, c.cell(graph.Add, c.cell(graph.Sub, to, from), step), step).node
+	}
+	// The slack keeps the last value of seq(0, 0.3, 0.1), whose quotient is just under 3.
+	const slack = 1e-10
+	wide := func(v value) *graph.Node { return b.Convert(v.node, tensor.Float64) }
+	steps := b.Cell(graph.Div, b.Cell(graph.Sub, wide(to), wide(from)), wide(step))
+	steps = b.Cell(graph.Floor, b.Cell(graph.Add, steps, b.Number(tensor.Float64, 1+slack)))
+	return b.Convert(steps, tensor.Int)
+}

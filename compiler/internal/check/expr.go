@@ -1,0 +1,127 @@
+package check
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/opcc/opcc/internal/opcode"
+	"github.com/opcc/opcc/internal/suggest"
+	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// operand evaluates an expression that must give one scalar or matrix.
+func (c *checker) operand(x syntax.Expr) value {
+	v := c.expr(x)
+	if v.node == nil {
+		c.notOneValue(x, v)
+	}
+	return v
+}
+
+func (c *checker) notOneValue(x syntax.Expr, v value) {
+	c.at(x)
+	switch call, isCall := x.(*syntax.Call); {
+	case !isCall || c.scope.definition:
+		c.fail("a list cannot stand for a scalar or a matrix")
+	case len(v.items) == 0:
+		c.fail("%s has no result", call.Name)
+	default:
+		c.fail("%s has %d results; take them with [a, b] = %[1]s(...)", call.Name, len(v.items))
+	}
+}
+
+func (c *checker) expr(x syntax.Expr) (v value) {
+	c.at(x)
+	c.enter()
+	switch x := x.(type) {
+	case *syntax.Ident:
+		v = c.lookup(x.Name)
+	case *syntax.Unary:
+		v = c.unary(x)
+	case *syntax.Binary:
+		v = c.binary(x)
+	case *syntax.Call:
+		v = c.call(x)
+	default:
+		v = c.leaf(x)
+	}
+	c.depth--
+	return v
+}
+
+func (c *checker) leaf(x syntax.Expr) (v value) {
+	switch x := x.(type) {
+	case *syntax.Number:
+		if x.IsInt && x.Int <= math.MaxInt {
+			return c.literal(tensor.Scalar(int(x.Int)))
+		}
+		return c.literal(tensor.Scalar(x.Value))
+	case *syntax.StringLit:
+		return c.literal(tensor.Scalar(x.Value))
+	case *syntax.BoolLit:
+		return c.literal(tensor.Scalar(x.Value))
+	case *syntax.ListLit:
+		for _, item := range x.Elems {
+			v.items = append(v.items, c.operand(item))
+		}
+	case *syntax.Index:
+		c.unimplemented(opcode.Lookup("RIGHT_INDEX")[0], "indexing")
+	default:
+		c.fail("a plan cannot hold this expression")
+	}
+	return v
+}
+
+func (c *checker) unary(x *syntax.Unary) value {
+	operand := c.operand(x.X)
+	c.at(x)
+	switch x.Op {
+	case syntax.Neg:
+		return c.expand(opcode.Lookup("NEGATE")[0], "-", []value{operand})
+	case syntax.Not:
+		return c.builtin("!", []value{operand})
+	}
+	c.numbers(operand)
+	return operand
+}
+
+func (c *checker) binary(x *syntax.Binary) value {
+	operands := []value{c.operand(x.X), c.operand(x.Y)}
+	c.at(x)
+	return c.builtin(x.Op.String(), operands)
+}
+
+var predeclared = map[string]float64{"pi": math.Pi, "Inf": math.Inf(1), "NaN": math.NaN()}
+
+func (c *checker) lookup(name string) value {
+	if v, ok := c.scope.vars[name]; ok {
+		if v.fault != "" {
+			c.fail("%s", v.fault)
+		}
+		return v
+	}
+	if k := c.consts[name]; k != nil && !c.scope.definition {
+		return c.useConstant(k)
+	}
+	number, ok := predeclared[name]
+	if !ok {
+		known := slices.Concat(names(c.scope.vars), names(c.consts), names(predeclared), []string{"TRUE", "FALSE"})
+		c.fail("unknown name %s%s", name, suggest.Hint(name, known))
+	}
+	return c.literal(tensor.Scalar(number))
+}
+
+func names[V any](m map[string]V) []string { return slices.Collect(maps.Keys(m)) }
+
+func (c *checker) unimplemented(o *opcode.Opcode, spelling string) {
+	if !c.scope.definition {
+		c.b.Opcode = o.Name
+	}
+	if spelling == o.Name {
+		c.failWith(status.Unimplemented, "the opcode %s is not implemented", o.Name)
+	}
+	c.failWith(status.Unimplemented, "%s (the opcode %s) is not implemented", spelling, o.Name)
+}

@@ -1,0 +1,66 @@
+package check
+
+import "github.com/opcc/opcc/internal/graph"
+
+var axes = map[string]graph.Axis{"all": graph.AllCells, "rows": graph.EachRow, "cols": graph.EachColumn}
+
+// matrixPrimitive evaluates an intrinsic that looks at shapes. Each takes a scalar as a 1 x 1 matrix.
+func (c *checker) matrixPrimitive(name string, a []value) value {
+	if name == "AsScalar" {
+		v := c.conform(a[0], graph.One, graph.One, c.message("%s needs a 1 x 1 matrix, not %s", c.subject(), a[0]))
+		v.matrix = false
+		return v
+	}
+	x := c.matrix(a[0])
+	switch name {
+	case "AsMatrix":
+		return x
+	case "Rows":
+		return value{node: c.b.Size(x.rows())}
+	case "Cols":
+		return value{node: c.b.Size(x.cols())}
+	case "Transpose":
+		return x.with(c.b.Transpose(x.node))
+	case "MatMul":
+		return c.product(x, c.matrix(a[1]))
+	case "Reshape":
+		return c.reshape(x, c.size(a[1]), c.size(a[2]))
+	case "Shaped", "Expand":
+		return c.shaped(x, c.size(a[1]), c.size(a[2]), name == "Expand")
+	}
+	axis := axes[c.text(a[1])]
+	x.node, x.matrix = c.b.Aggregate(primitives[name], axis, x.node), axis != graph.AllCells
+	return x
+}
+
+func (c *checker) matrix(v value) value {
+	v = c.float(v)
+	v.matrix = true
+	return v
+}
+
+func (c *checker) product(x, y value) value {
+	inner := c.agree(x.cols(), y.rows(), c.message("the inner sizes do not agree in %s: %s and %s", c.subject(), x, y))
+	elem, result := unify(x, y)
+	left, right := c.b.Reshape(x.node, x.rows(), inner), c.b.Reshape(y.node, inner, y.cols())
+	return result.with(c.b.MatMul(c.b.Convert(left, elem), c.b.Convert(right, elem)))
+}
+
+// shaped returns x in a shape that it must have already, or if repeat is set, that it broadcasts to.
+func (c *checker) shaped(x value, rows, cols graph.Size, repeat bool) value {
+	m := c.message("%s needs %s, not %s", c.subject(), shape{Elem: x.elem(), Rows: rows, Cols: cols}, x)
+	if !repeat {
+		return c.conform(x, rows, cols, m)
+	}
+	x = c.conform(x, unlessOne(x.rows(), rows), unlessOne(x.cols(), cols), m)
+	return x.with(c.b.Expand(x.node, rows, cols))
+}
+
+func (c *checker) reshape(x value, rows, cols graph.Size) value {
+	b := c.b
+	if !b.Holds(c.equal(x.rows(), rows)) || !b.Holds(c.equal(x.cols(), cols)) {
+		have, want := b.Cell(graph.Mul, b.Size(x.rows()), b.Size(x.cols())), b.Cell(graph.Mul, b.Size(rows), b.Size(cols))
+		c.require(b.Cell(graph.Equal, have, want), c.message("the cells of %s do not fill %s", x, shape{Elem: x.elem(), Rows: rows, Cols: cols}))
+	}
+	return x.with(b.Reshape(x.node, rows, cols))
+}

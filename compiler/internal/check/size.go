@@ -1,0 +1,194 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// message describes a fault of shapes that may show at compile time or at the call. It is put into words on demand.
+type message struct {
+	c      *checker
+	format string // with a %s for each part
+	parts  []any  // strings, and values and shapes, of which it shows the types
+}
+
+// shape is a declared matrix type.
+type shape graph.Type
+
+func (c *checker) message(format string, parts ...any) message { return message{c, format, parts} }
+
+// render spells the sizes and the plain text by the given functions.
+func (m message) render(size func(graph.Size) string, plain func(string) string) string {
+	words := make([]any, len(m.parts))
+	for i, part := range m.parts {
+		if v, ok := part.(value); ok && v.matrix {
+			part = shape(v.node.Type)
+		}
+		switch part := part.(type) {
+		case shape:
+			words[i] = fmt.Sprintf("%v[%s, %s]", part.Elem, size(part.Rows), size(part.Cols))
+		case value:
+			words[i] = part.elem()
+		case string:
+			words[i] = plain(part)
+		}
+	}
+	return fmt.Sprintf(m.format, words...)
+}
+
+func (m message) static() string { return m.render(m.c.sizeText, func(s string) string { return s }) }
+
+// require makes sure of a truth about sizes, now if it is a constant and else at the call.
+func (c *checker) require(truth *graph.Node, m message) {
+	if c.b.Holds(truth) {
+		return
+	}
+	if truth.Op == graph.Const {
+		c.fail("%s", m.static())
+	}
+	var sizes []*graph.Node
+	text := m.render(func(s graph.Size) string {
+		if s.Known() {
+			return s.String()
+		}
+		sizes = append(sizes, s.Node)
+		return "%v"
+	}, func(s string) string { return strings.ReplaceAll(s, "%", "%%") })
+	c.b.Check(truth, text, sizes...)
+}
+
+func (c *checker) equal(x, y graph.Size) *graph.Node {
+	return c.b.Cell(graph.Equal, c.b.Size(x), c.b.Size(y))
+}
+
+// agree makes sure that two sizes are equal, and returns the one about which more is known.
+func (c *checker) agree(x, y graph.Size, m message) graph.Size {
+	if x == y {
+		return x
+	}
+	xNamed, yNamed := c.sizeNames[x.Node] != "", c.sizeNames[y.Node] != ""
+	if xNamed && yNamed {
+		c.fail("%s", m.static())
+	}
+	c.require(c.equal(x, y), m)
+	if y.Known() || yNamed && !x.Known() {
+		return y
+	}
+	return x
+}
+
+// conform returns v under the shape that it must have.
+func (c *checker) conform(v value, rows, cols graph.Size, m message) value {
+	c.agree(v.rows(), rows, m)
+	c.agree(v.cols(), cols, m)
+	return v.with(c.b.Reshape(v.node, rows, cols))
+}
+
+// broadcast makes each size of the operands either One or the same.
+func (c *checker) broadcast(operands []value) {
+	rows, cols := graph.One, graph.One
+	var rowsFrom, colsFrom value
+	meet := func(size *graph.Size, from *value, s graph.Size, v value) {
+		if *size == graph.One {
+			*size, *from = s, v
+		} else if s != graph.One && s != *size {
+			*size = c.agree(*size, s, c.message("the shapes do not agree in %s: %s and %s", c.subject(), *from, v))
+		}
+	}
+	for _, v := range operands {
+		meet(&rows, &rowsFrom, v.rows(), v)
+		meet(&cols, &colsFrom, v.cols(), v)
+	}
+	for i, v := range operands {
+		operands[i].node = c.b.Reshape(v.node, unlessOne(v.rows(), rows), unlessOne(v.cols(), cols))
+	}
+}
+
+func unlessOne(s, wanted graph.Size) graph.Size {
+	if s == graph.One {
+		return s
+	}
+	return wanted
+}
+
+// size returns a number as a size, which must not be negative.
+func (c *checker) size(v value) graph.Size {
+	c.numbers(v)
+	n := c.b.Convert(c.scalar(v, "a size").node, tensor.Int)
+	if n.Op == graph.Const && n.Value.Int() < 0 {
+		c.fail("a size cannot be %d", n.Value.Int())
+	}
+	if !c.isNatural(n) {
+		c.b.Check(c.b.Cell(graph.LessEqual, c.b.Int(0), n), "a size cannot be %v", n)
+	}
+	return graph.SizeOf(n)
+}
+
+// reach is how many operations deep the checker looks into an integer.
+const reach = 6
+
+func (c *checker) isNatural(n *graph.Node) bool { return c.isNaturalWithin(n, reach) }
+
+func (c *checker) isNaturalWithin(n *graph.Node, depth int) bool {
+	switch {
+	case n.Op == graph.Const:
+		return n.Value.Int() >= 0
+	case c.natural[n] || depth == 0:
+		return c.natural[n]
+	}
+	switch n.Op {
+	case graph.Add, graph.Mul, graph.Min, graph.Quotient:
+		return c.isNaturalWithin(n.Args[0], depth-1) && c.isNaturalWithin(n.Args[1], depth-1)
+	case graph.Max:
+		return c.isNaturalWithin(n.Args[0], depth-1) || c.isNaturalWithin(n.Args[1], depth-1)
+	}
+	return false
+}
+
+// dependsOnData reports whether a size needs more than integer arithmetic on the function's parameters.
+func (c *checker) dependsOnData(s graph.Size) bool {
+	seen := map[*graph.Node]bool{nil: true}
+	for work := []*graph.Node{s.Node}; len(work) > 0; work = work[1:] {
+		if n := work[0]; !seen[n] {
+			if n.Type.Elem != tensor.Int || n.Op != graph.Param && n.Op != graph.Const && sizeOperators[n.Op] == "" {
+				return true
+			}
+			seen[n], work = true, append(work, n.Args...)
+		}
+	}
+	return false
+}
+
+var sizeOperators = map[graph.Op]string{
+	graph.Add: "+", graph.Sub: "-", graph.Mul: "*", graph.Quotient: "%/%", graph.Min: "min", graph.Max: "max",
+}
+
+// sizeText spells a size by the names of the parameters, or as ? where it cannot.
+func (c *checker) sizeText(s graph.Size) string { return spellSize(s, reach, false) }
+
+func spellSize(s graph.Size, depth int, inner bool) string {
+	n := s.Node
+	switch {
+	case s.Known():
+		return s.String()
+	case sizeOperators[n.Op] == "" || depth == 0:
+		if n.Name == "" {
+			return "?"
+		}
+		return n.Name
+	}
+	isCall := slices.Contains([]graph.Op{graph.Min, graph.Max}, n.Op)
+	x, y := spellSize(graph.SizeOf(n.Args[0]), depth-1, !isCall), spellSize(graph.SizeOf(n.Args[1]), depth-1, !isCall)
+	switch op := sizeOperators[n.Op]; {
+	case isCall:
+		return op + "(" + x + ", " + y + ")"
+	case inner:
+		return "(" + x + " " + op + " " + y + ")"
+	default:
+		return x + " " + op + " " + y
+	}
+}

@@ -1,0 +1,123 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/opcode"
+	"github.com/opcc/opcc/internal/syntax"
+)
+
+func (c *checker) block(stmts []syntax.Stmt) {
+	for _, s := range stmts {
+		c.at(s)
+		c.enter()
+		switch s := s.(type) {
+		case *syntax.Assign:
+			c.assign(s)
+		case *syntax.MultiAssign:
+			c.multiAssign(s)
+		case *syntax.CallStmt:
+			if v := c.expr(s.Call); v.node != nil || len(v.items) > 0 {
+				c.at(s.Call)
+				c.fail("the result of %s is not used", s.Call.Name)
+			}
+		case *syntax.If:
+			c.branch(s)
+		case *syntax.While:
+			c.whileLoop(s)
+		case *syntax.For:
+			c.forLoop(s)
+		}
+		c.depth--
+	}
+}
+
+func (c *checker) assign(s *syntax.Assign) {
+	name := c.target(s.Target)
+	v := c.operand(s.Value)
+	if s.Accumulate {
+		operands := []value{c.operand(s.Target), v}
+		c.at(s)
+		v = c.builtin("+", operands)
+	}
+	c.set(name, v)
+}
+
+func (c *checker) multiAssign(s *syntax.MultiAssign) {
+	v := c.expr(s.Call)
+	results := v.items
+	if v.node != nil {
+		results = []value{v}
+	}
+	if c.at(s); len(results) != len(s.Targets) {
+		c.fail("the number of variables is %d, but the number of results of %s is %d", len(s.Targets), s.Call.Name, len(results))
+	}
+	for i, target := range s.Targets {
+		c.set(c.target(target), results[i])
+	}
+}
+
+// target returns the variable that an assignment sets.
+func (c *checker) target(x syntax.Expr) string {
+	c.at(x)
+	name, ok := x.(*syntax.Ident)
+	if !ok {
+		c.unimplemented(opcode.Lookup("LEFT_INDEX")[0], "indexing")
+	}
+	return name.Name
+}
+
+func (c *checker) set(name string, v value) {
+	if n := v.node; n.Name == "" && n.Op != graph.Const && !c.scope.definition {
+		n.Name = name
+	}
+	c.scope.vars[name] = v
+}
+
+// walkAssignments visits each statement with the variables that it sets, in the order of the text.
+func walkAssignments(stmts []syntax.Stmt, visit func(s syntax.Stmt, target syntax.Expr)) {
+	for _, s := range stmts {
+		switch s := s.(type) {
+		case *syntax.Assign:
+			visit(s, s.Target)
+		case *syntax.MultiAssign:
+			for _, target := range s.Targets {
+				visit(s, target)
+			}
+		case *syntax.If:
+			walkAssignments(s.Then, visit)
+			walkAssignments(s.Else, visit)
+		case *syntax.While:
+			walkAssignments(s.Body, visit)
+		case *syntax.For:
+			visit(s, s.Var)
+			walkAssignments(s.Body, visit)
+		}
+	}
+}
+
+// assigned lists the variables that a statement may set.
+func (c *checker) assigned(s syntax.Stmt) (names []string) {
+	seen := map[string]bool{}
+	walkAssignments([]syntax.Stmt{s}, func(_ syntax.Stmt, target syntax.Expr) {
+		c.spend(1)
+		if name, ok := target.(*syntax.Ident); ok && !seen[name.Name] {
+			names, seen[name.Name] = append(names, name.Name), true
+		}
+	})
+	return names
+}
+
+// lastAssignment returns the statement that gives a variable its final value, if it is one of the last few.
+func lastAssignment(stmts []syntax.Stmt, name string) syntax.Stmt {
+	const few = 32
+	for _, s := range slices.Backward(stmts[max(len(stmts)-few, 0):]) {
+		if assign, ok := s.(*syntax.Assign); ok {
+			if target, ok := assign.Target.(*syntax.Ident); ok && target.Name == name {
+				return s
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package opcode
+
+// variance is the corrected two-pass formula, whose second sum takes out the rounding error of the mean.
+func variance(sum, count string) string {
+	return "X => n = " + count + "(X); C = X - " + sum + "(X) / n; drift = " + sum + "(C);" +
+		"max(" + sum + "(C * C) - drift * (drift / n), 0) / max(n - 1, 1)"
+}
+
+var aggregates = []Opcode{
+	native("UAKP", "uak+", "sum", "X => Sum(X, 'all')", "Adds up all cells. An empty matrix gives 0."),
+	native("UARKP", "uark+", "rowSums", "X => Sum(X, 'rows')", "Adds up each row, giving a column."),
+	native("UACKP", "uack+", "colSums", "X => Sum(X, 'cols')", "Adds up each column, giving a row."),
+	alias("UAP", "ua+", "UAKP"),
+	alias("UARP", "uar+", "UARKP"),
+	alias("UACP", "uac+", "UACKP"),
+	native("UASQKP", "uasqk+", "", "X => sum(X * X)", "Adds up the squares of all cells."),
+	native("UARSQKP", "uarsqk+", "", "X => rowSums(X * X)", "Adds up the squares in each row."),
+	native("UACSQKP", "uacsqk+", "", "X => colSums(X * X)", "Adds up the squares in each column."),
+	native("TAKPM", "tak+*", "", "A, B, C=1 => sum(A * B * C)", "Multiplies cell by cell, then adds up everything."),
+	native("TACKPM", "tack+*", "", "A, B, C=1 => colSums(A * B * C)", "Multiplies cell by cell, then adds up each column."),
+	native("UAMEAN", "uamean", "mean", "X => sum(X) / length(X)", "The average of all cells. An empty matrix gives NaN."),
+	native("UARMEAN", "uarmean", "rowMeans", "X => rowSums(X) / ncol(X)", "The average of each row."),
+	native("UACMEAN", "uacmean", "colMeans", "X => colSums(X) / nrow(X)", "The average of each column."),
+	native("UAVAR", "uavar", "var", variance("sum", "length"), "The variance of all cells, over n - 1. One cell gives 0."),
+	native("UARVAR", "uarvar", "rowVars", variance("rowSums", "ncol"), "The variance of each row, over n - 1."),
+	native("UACVAR", "uacvar", "colVars", variance("colSums", "nrow"), "The variance of each column, over n - 1."),
+	native("UAMAX", "uamax", "max", "X => Greatest(X, 'all')", "The greatest cell: NaN if any cell is, and -Inf if there are none."),
+	native("UARMAX", "uarmax", "rowMaxs", "X => Greatest(X, 'rows')", "The greatest cell of each row."),
+	native("UACMAX", "uacmax", "colMaxs", "X => Greatest(X, 'cols')", "The greatest cell of each column."),
+	native("UAMIN", "uamin", "min", "X => Least(X, 'all')", "The least cell: NaN if any cell is, and Inf if there are none."),
+	native("UARMIN", "uarmin", "rowMins", "X => Least(X, 'rows')", "The least cell of each row."),
+	native("UACMIN", "uacmin", "colMins", "X => Least(X, 'cols')", "The least cell of each column."),
+	native("UAM", "ua*", "prod", "X => Product(X, 'all')", "Multiplies all cells together. An empty matrix gives 1."),
+	native("UARM", "uar*", "rowProds", "X => Product(X, 'rows')", "Multiplies the cells of each row together."),
+	native("UACM", "uac*", "colProds", "X => Product(X, 'cols')", "Multiplies the cells of each column together."),
+	missing("UARIMAX", "uarimax", "rowIndexMax", "Where each row has its greatest cell. The last of a tie counts."),
+	missing("UARIMIN", "uarimin", "rowIndexMin", "Where each row has its least cell. The last of a tie counts."),
+	missing("UAKTRACE", "uaktrace", "trace", "Adds up the diagonal of a square matrix."),
+	alias("UATRACE", "uatrace", "UAKTRACE"),
+	native("NROW", "nrow", "nrow", "X => Rows(X)", "The number of rows, as an int."),
+	native("NCOL", "ncol", "ncol", "X => Cols(X)", "The number of columns, as an int."),
+	native("LENGTH", "length", "length", "X => Rows(X) * Cols(X)", "The number of cells, as an int."),
+	missing("UACD", "uacd", "countDistinct", "How many values occur in the matrix."),
+	missing("UACDR", "uacdr", "rowCountDistinct", "How many values occur in each row."),
+	missing("UACDC", "uacdc", "colCountDistinct", "How many values occur in each column."),
+	missing("UACDAP", "uacdap", "countDistinctApprox", "Estimates UACD."),
+	missing("UACDAPR", "uacdapr", "rowCountDistinctApprox", "Estimates UACDR."),
+	missing("UACDAPC", "uacdapc", "colCountDistinctApprox", "Estimates UACDC."),
+	missing("UNIQUE", "unique", "unique", "A column that lists each value of the matrix once."),
+	missing("UNIQUER", "uniquer", "unique", "Drops repeated values from each row, and pads with zeros."),
+	missing("UNIQUEC", "uniquec", "unique", "Drops repeated values from each column, and pads with zeros."),
+	native("CONTAINS", "contains", "contains", `target, pattern =>
+		same = target == pattern | isNaN(target) & isNaN(pattern);
+		max(When(IsCell(pattern), same, rowMins(same))) > 0`,
+		"Whether a value occurs as a cell, or a row vector as a row. NaN matches NaN."),
+	native("UAGGOUTERCHAIN", "uaggouterchain", "", "u, v, op, agg='sum' => Apply(agg, outer(u, v, op))",
+		"Applies the aggregate named agg to outer(u, v, op)."),
+	native("BINUAGGCHAIN", "binuaggchain", "", "X, op='/', agg='rowSums' => Apply(op, X, Apply(agg, X))",
+		"Combines X, by the operator named op, with its own aggregate named agg."),
+}
+
+var cumulatives = []Opcode{
+	missing("UCUMKP", "ucumk+", "cumsum", "Running totals from the top of each column."),
+	missing("UCUMM", "ucum*", "cumprod", "Running products from the top of each column."),
+	missing("UCUMKPM", "ucumk+*", "cumsumprod", "A linear recurrence: each row adds its first cell to its second times the result above."),
+	missing("UCUMMIN", "ucummin", "cummin", "The least cell so far, from the top of each column."),
+	missing("UCUMMAX", "ucummax", "cummax", "The greatest cell so far, from the top of each column."),
+	alias("UCUMACKP", "ucumack+", "UACKP"),
+	alias("UCUMACM", "ucumac*", "UACM"),
+	missing("UCUMACPM", "ucumac+*", "", "The last value of UCUMKPM, beside the product of the second column."),
+	alias("UCUMACMIN", "ucumacmin", "UACMIN"),
+	alias("UCUMACMAX", "ucumacmax", "UACMAX"),
+	alias("BCUMOFFKP", "bcumoffk+", "UCUMKP"),
+	alias("BCUMOFFM", "bcumoff*", "UCUMM"),
+	alias("BCUMOFFPM", "bcumoff+*", "UCUMKPM"),
+	alias("BCUMOFFMIN", "bcumoffmin", "UCUMMIN"),
+	alias("BCUMOFFMAX", "bcumoffmax", "UCUMMAX"),
+}
+
+var statistics = []Opcode{
+	native("CM", "cm", "moment", `x, w, k=None =>
+		order = When(Given(k), k, w); weights = When(Given(k), w, 1); total = When(Given(k), sum(w), length(x));
+		Check(order == 2 | order == 3 | order == 4, 'the order of a moment is 2, 3 or 4, not %v', order);
+		sum(weights * (x - sum(weights * x) / total)^order) / total`,
+		"The central moment of order k, over the total weight. With two operands, the second is the order."),
+	native("COV", "cov", "cov", `x, y, w=None =>
+		z = Shaped(y, nrow(x), ncol(x)); weights = When(Given(w), w, 1); total = When(Given(w), sum(w), length(x));
+		joint = sum(weights * (x - sum(weights * x) / total) * (z - sum(weights * z) / total));
+		ifelse(total == 1, 0, joint / (total - 1))`,
+		"The covariance of two columns, over the total weight less 1."),
+	missing("CDF", "cdf", "cdf pnorm pexp pchisq pf pt", "The chance that a draw from a distribution is at most a value."),
+	missing("INVCDF", "invcdf", "icdf qnorm qexp qchisq qf qt", "The inverse of CDF."),
+	missing("GROUPEDAGG", "groupedagg", "aggregate", "One aggregate for each numbered group of rows."),
+	alias("MAPGROUPEDAGG", "mapgroupedagg", "GROUPEDAGG"),
+	missing("CTABLE", "ctable", "table", "Counts, or adds weights, for each pair of indices."),
+	missing("CTABLEEXPAND", "ctableexpand", "", "Puts a weight in each row, at the column that a label names."),
+	missing("QSORT", "qsort", "", "Sorts a column, with its weights, for QPICK."),
+	missing("QPICK", "qpick", "quantile median interQuartileMean", "Reads a quantile off the result of QSORT."),
+	missing("RCM", "rcm", "rowClassMeet", "Groups the cells of each row by their pair of class labels."),
+}

@@ -1,0 +1,32 @@
+package opcode
+
+var builtins = []Opcode{
+	native("F32", "", "f32", "x => Convert(x, 'f32')", "Converts a scalar or a matrix to f32."),
+	native("F64", "", "f64", "x => Convert(x, 'f64')", "Converts a scalar or a matrix to f64."),
+	native("INT", "", "int", "x => Convert(x, 'int')", "Converts a scalar to int, toward zero. NaN gives 0."),
+	native("NEGATE", "", "", "x => Neg(x)", "Unary minus. It changes the sign of a zero too."),
+	native("TRUNC", "", "trunc", "x => Trunc(x)", "Rounds toward zero."),
+	native("EXPM1", "", "expm1", "x => Expm1(x)", "exp(x) - 1, accurate near 0."),
+	native("LOG1P", "", "log1p", "x => Log1p(x)", "log(1 + x), accurate near 0."),
+	native("ERF", "", "erf", "x => Erf(x)", "The error function."),
+	native("ATAN2", "", "atan2", "y, x => Atan2(y, x)", "The angle of the point (x, y), from -pi to pi."),
+	native("SD", "", "sd", "X => sqrt(var(X))", "The sample standard deviation of all cells."),
+	native("ROWSDS", "", "rowSds", "X => sqrt(rowVars(X))", "The sample standard deviation of each row."),
+	native("COLSDS", "", "colSds", "X => sqrt(colVars(X))", "The sample standard deviation of each column."),
+	native("OUTER", "", "outer", "u, v, op => Apply(op, Shaped(u, nrow(u), 1), Shaped(v, 1, ncol(v)))",
+		"Applies the operator named op to each pair from the column u and the row v."),
+	native("EXPAND", "", "", "x, rows, cols => Expand(x, rows, cols)", "Repeats a scalar, a row or a column to a shape, keeping its type."),
+	native("MATRIX", "", "matrix", `data, rows, cols, byrow=TRUE =>
+		When(IsString(data), STRINGINIT(data, rows, cols),
+			When(IsCell(data), Untyped(Expand(data, rows, cols)), RESHAPE(data, rows, cols, byrow)))`,
+		"Makes a matrix from one value, from numbers in a string, or from the cells of another matrix."),
+	native("CHANNELSUMS", "", "", "X, channels => rowSums(RESHAPE(colSums(X), channels, ncol(X) %/% channels))",
+		"The sum of each channel over a batch of images, as a column."),
+	native("SPREAD", "", "", `b, cols => k = nrow(b);
+		Check(cols %% k == 0, '%v columns do not divide into %v channels', cols, k);
+		RESHAPE(Expand(Shaped(b, k, 1), k, cols %/% k), 1, cols)`,
+		"A row that repeats each cell of the column b over its channel's columns."),
+	missing("TOPK", "", "topk", "The k largest cells and their places."),
+	missing("CONV1D", "", "conv1d", "Slides a filter along a signal."),
+	missing("GRAD", "", "grad", "The derivative of a scalar by a variable."),
+}

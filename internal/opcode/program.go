@@ -1,0 +1,65 @@
+package opcode
+
+// The code of rows that change nothing.
+const (
+	identity = "X => X"
+	nothing  = "operands... => Nothing()"
+)
+
+var controls = []Opcode{
+	native("ASSERT", "assert", "assert", "test, message='an assertion failed', values... => Check(test, message, values)",
+		"Fails unless test is true. Each %v in the message shows one of the values."),
+	native("STOP", "stop", "stop", "message => Check(FALSE, '%v', message)", "Fails with a message."),
+	native("FCALL", "fcall", "", "name, operands... => Apply(name, operands)", "Calls the function that a constant string names."),
+	missing("EVAL", "eval", "eval evalList", "Calls a function whose name is computed."),
+	noOp("SPOOF", "spoof", "", identity, "Stands for a fused group. The compiler forms those itself, so in a plan it gives its operand."),
+}
+
+var variables = []Opcode{
+	native("ASSIGNVAR", "assignvar", "", identity, "Gives a scalar, for a variable to hold."),
+	native("CPVAR", "cpvar", "", identity, "Gives a value for another variable to hold. No cells are copied."),
+	native("MVVAR", "mvvar", "", identity, "Gives a value for a new name to hold."),
+	noOp("RMVAR", "rmvar", "", nothing, "Would free variables, which the compiler does after their last use."),
+	noOp("RMFILEVAR", "rmfilevar", "", nothing, "Would free a variable and its file. No variable has a file."),
+	noOp("CREATEVAR", "createvar", "", nothing, "Would declare a variable, which an assignment does."),
+	noOp("ATTACHFILETOVAR", "attachfiletovar", "", nothing, "Would tie a variable to a file. No variable has a file."),
+	missing("EXISTS", "exists", "exists", "Whether a variable has a value."),
+	native("CAST_AS_SCALAR", "castdts", "as.scalar", "X => AsScalar(X)", "The value in a 1 x 1 matrix."),
+	native("CAST_AS_MATRIX", "castdtm", "as.matrix", "x => AsMatrix(x)", "A scalar as a 1 x 1 matrix."),
+	alias("CASTDTM", "castdtm", "CAST_AS_MATRIX"),
+	native("CAST_AS_DOUBLE", "castvtd", "as.double", "x => f64(AsScalar(x))", "A scalar as an f64."),
+	native("CAST_AS_INT", "castvti", "as.integer", "x => s = AsScalar(x); When(IsInt(s), int(s), int(s %/% 1))",
+		"A scalar as an int, rounded as INTDIV does. NaN gives 0."),
+	native("CAST_AS_BOOLEAN", "castvtb", "as.logical as.boolean", "x => Convert(AsScalar(x), 'bool')", "Whether a scalar is other than 0."),
+	missing("CAST_AS_FRAME", "castdtf", "as.frame", "A value as a frame."),
+	alias("CAST_AS_FRAME_VAR", "cast_as_frame", "CAST_AS_FRAME"),
+	alias("CASTDTF", "castdtf", "CAST_AS_FRAME"),
+	missing("CAST_AS_LIST", "castdtl", "as.list", "The list inside a list of one entry."),
+	missing("LIST", "list", "list", "Collects values in a list."),
+	missing("NVLIST", "nvlist", "list", "Collects values in a list, under names."),
+	missing("REMOVE", "remove", "remove", "Splits one entry off a list."),
+}
+
+var inputOutput = []Opcode{
+	library("READ", "read", "read", "path, options... => Read(path, options)", "Loads an array from a file, in a const."),
+	missing("WRITE", "write", "write", "Saves a value in a file."),
+	missing("PRINT", "print", "print", "Prints a scalar on a line."),
+	missing("PRINTF", "printf", "print", "Prints scalars by a format."),
+	missing("TOSTRING", "toString", "toString", "Lays out a matrix as a string."),
+	missing("SQL", "sql", "sql", "Queries a database."),
+}
+
+// opcc runs in one process, so there is nowhere to move a matrix to.
+var placements = []Opcode{
+	noOp("PARTITION", "partition", "", identity, "A hint to split a matrix between workers."),
+	noOp("PREFETCH", "prefetch", "", identity, "A hint to load a matrix early."),
+	noOp("EVICT", "_evict", "", nothing, "A hint to shrink a cache."),
+	noOp("BROADCAST", "broadcast", "", identity, "A hint to give every worker a copy."),
+	noOp("TRIGREMOTE", "trigremote", "", identity, "A hint to begin remote work."),
+	noOp("LOCAL", "local", "local", identity, "A hint to keep a matrix in this process."),
+	noOp("RBLK", "rblk", "", identity, "A hint to store a matrix in blocks."),
+	alias("CSVRBLK", "csvrblk", "READ"),
+	alias("LIBSVMRBLK", "libsvmrblk", "READ"),
+	noOp("DEFAULTCPOPCODE", "chkpoint", "", identity, "A hint to cache a matrix."),
+	noOp("ASYNCCPOPCODE", "chkpoint_e", "", identity, "A hint to cache a matrix ahead of its use."),
+}
