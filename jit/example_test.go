@@ -1,0 +1,77 @@
+package jit_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+
+	"github.com/opcc/opcc/jit"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func Example() {
+	prog, err := jit.Compile("softmax.ir", `
+func softmax(X: f32[n, d]) -> (P: f32[n, d]) {
+  E = exp(X - rowMaxs(X))
+  P = E / rowSums(E)
+}`)
+	check(err)
+	defer prog.Close()
+	softmax, err := prog.Func("softmax")
+	check(err)
+
+	frame := softmax.NewFrame()
+	check(frame.SetArg(0, tensor.Of([]float32{1, 2, 3, 5, 5, 5}, 2, 3)))
+	check(softmax.Call(context.Background(), frame))
+	p, err := frame.Retval(0)
+	check(err)
+	fmt.Printf("%d x %d: %.3f\n", p.Rows(), p.Cols(), p.Float32s())
+	// Output: 2 x 3: [0.090 0.245 0.665 0.333 0.333 0.333]
+}
+
+func ExampleCompileExpr() {
+	prog, err := jit.CompileExpr("sum(max(price - cost, 0))", "price: f64[n], cost: f64", jit.Threads(1), jit.MemoryLimit(64<<20))
+	check(err)
+	defer prog.Close()
+	formula := prog.Funcs()[0]
+
+	frame := formula.NewFrame()
+	check(frame.SetArg(0, tensor.Of([]float64{8, 12, 15}, 3, 1)))
+	check(frame.SetArg(1, tensor.Scalar(10.0)))
+	check(formula.Call(context.Background(), frame))
+	profit, err := frame.Retval(0)
+	check(err)
+	fmt.Println(profit)
+	// Output: 7
+}
+
+func ExampleFrame_SetBuffer() {
+	prog, err := jit.CompileExpr("2 * x + 1", "x: f32[n]")
+	check(err)
+	defer prog.Close()
+	step := prog.Funcs()[0]
+
+	x := []float32{0, 1, 2}
+	frame := step.NewFrame()
+	check(frame.SetArg(0, tensor.Of(x, 3, 1)))
+	check(frame.SetBuffer(0, tensor.Of(x, 3, 1))) // in place
+	for range 2 {
+		check(step.Call(context.Background(), frame))
+		fmt.Println(x)
+	}
+
+	check(frame.SetBuffer(0, tensor.Of(x[:2], 2, 1)))
+	fmt.Println(errors.Is(step.Call(context.Background(), frame), status.InvalidArguments))
+	// Output:
+	// [1 3 5]
+	// [3 7 11]
+	// true
+}

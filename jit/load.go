@@ -1,0 +1,119 @@
+package jit
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/execute"
+	"github.com/opcc/opcc/internal/object"
+	"github.com/opcc/opcc/internal/portable"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/jit/internal/loader"
+	"github.com/opcc/opcc/status"
+)
+
+// hostRuns makes the same choice as a generated package does.
+func hostRuns(target *vir.Target) bool {
+	switch x := &cpu.X86; target {
+	case vir.AVX512:
+		return hostRuns(vir.AVX2) && x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512BW && x.HasAVX512VL
+	case vir.AVX2:
+		return runtime.GOARCH == "amd64" && x.HasAVX2 && x.HasFMA
+	case vir.NEON:
+		return runtime.GOARCH == "arm64" && cpu.ARM64.HasASIMD
+	}
+	return true
+}
+
+func chooseTarget(name string) (*vir.Target, error) {
+	i := slices.IndexFunc(vir.Targets, func(t *vir.Target) bool { return t.Name == name || name == "" && hostRuns(t) })
+	switch {
+	case i < 0:
+		return nil, status.Errorf(status.InvalidArguments, "the instruction set must be avx512, avx2, neon or go, not %q", name)
+	case !hostRuns(vir.Targets[i]):
+		return nil, status.Errorf(status.Unimplemented, "this processor cannot run %s code", name)
+	}
+	return vir.Targets[i], nil
+}
+
+// load makes the functions of a program callable.
+func load(compiled *compiler.Program, target *vir.Target, c *config) (*Program, error) {
+	p := &Program{}
+	kernels, err := p.kernels(compiled, target, c)
+	if err != nil {
+		return nil, err
+	}
+	c.execute.Guard = guard
+	for _, s := range compiled.Funcs {
+		count := len(s.Fused.Groups)
+		f, err := execute.New(s, kernels[:count], c.execute)
+		if err != nil {
+			_ = p.Close() // the first error is the one that explains
+			return nil, err
+		}
+		p.funcs, kernels = append(p.funcs, newFunc(p, f)), kernels[count:]
+	}
+	return p, nil
+}
+
+// kernels returns those of all functions, in order: machine code if possible, else interpreted.
+func (p *Program) kernels(compiled *compiler.Program, target *vir.Target, c *config) ([]rt.Kernel, error) {
+	p.backend = Backend{ISA: vir.Go.Name, Registered: true}
+	if target != vir.Go {
+		kernels, err := p.nativeKernels(compiled, target, c.load)
+		if !errors.Is(err, loader.ErrUnavailable) || c.isa != "" {
+			return kernels, err
+		}
+		p.backend.Reason = err.Error()
+	} else if c.isa == "" {
+		p.backend.Reason = "there is no back end for this processor"
+	}
+	var kernels []rt.Kernel
+	for _, s := range compiled.Funcs {
+		for _, g := range s.Fused.Groups {
+			code := portable.Compile(compiler.Lower(g, vir.Go))
+			kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Shape})
+		}
+	}
+	return kernels, nil
+}
+
+func (p *Program) nativeKernels(compiled *compiler.Program, target *vir.Target, options loader.Options) ([]rt.Kernel, error) {
+	var kernels []rt.Kernel
+	var symbols []object.Symbol
+	for _, s := range compiled.Funcs {
+		for _, g := range s.Fused.Groups {
+			k, err := compiler.Assemble(compiler.Lower(g, target), false)
+			if err != nil {
+				return nil, g.Pos.Errorf(status.RuntimeError, "%w", err)
+			}
+			symbols = append(symbols, object.Symbol{Name: s.Fused.Name + "." + g.Name(), File: compiled.Graph.File.Name, Kernel: k})
+			kernels = append(kernels, rt.Kernel{BlockBytes: k.BlockBytes, Shape: g.Shape})
+		}
+	}
+	code, err := loader.Load(symbols, options)
+	if err != nil {
+		return nil, err
+	}
+	for i := range kernels {
+		kernels[i].Code = code.Entry(i).Call
+	}
+	// A call uses p until it ends, so the code cannot go from under it.
+	p.code, p.cleanup = code, runtime.AddCleanup(p, func(code *loader.Program) { _ = code.Close() }, code)
+	p.backend = Backend{ISA: target.Name, Registered: code.Unregistered() == nil}
+	if !p.backend.Registered {
+		p.backend.Reason = code.Unregistered().Error()
+	}
+	return kernels, nil
+}
+
+// guard runs work, and returns a fault or a panic in it as an error.
+func guard(work func()) (err error) {
+	defer recoverAs(&err, "a call")
+	return loader.Guard(work)
+}

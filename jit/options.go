@@ -1,0 +1,78 @@
+package jit
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"sync"
+
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/execute"
+	"github.com/opcc/opcc/jit/internal/loader"
+)
+
+// Option changes how a program is compiled or run.
+type Option func(*config)
+
+type config struct {
+	isa     string
+	compile compiler.Options
+	execute execute.Options
+	load    loader.Options
+}
+
+// Threads sets the most goroutines that one call uses. The default, for which 0 stands too, is GOMAXPROCS.
+// Results do not depend on it.
+func Threads(n int) Option { return func(c *config) { c.execute.Threads = n } }
+
+// ISA picks the instruction set: "avx512", "avx2", "neon", or "go" for the portable interpreter. It is an error if
+// this process cannot run it. The default, for which "" stands too, is the best that it can.
+func ISA(name string) Option { return func(c *config) { c.isa = name } }
+
+// Files lets a plan read from a file system, by paths relative to its own name. By default it touches no file.
+func Files(fsys fs.FS) Option { return func(c *config) { c.compile.Files = fsys } }
+
+// HostFiles lets a plan read any file that the process can, by paths relative to its own name. It is for trusted plans.
+func HostFiles() Option { return func(c *config) { c.compile.HostFiles = true } }
+
+// MaxOps bounds the operations in a function, once its calls are inlined, and so the time that compiling takes.
+func MaxOps(n int) Option { return func(c *config) { c.compile.MaxNodes = n } }
+
+// CompileContext stops the computation of constants once ctx is done. It has no effect on calls.
+func CompileContext(ctx context.Context) Option { return func(c *config) { c.compile.Context = ctx } }
+
+// MemoryLimit bounds the bytes that one frame's calls hold, results included, and those that constants take at
+// compile time. The default, for which 0 stands too, is the memory of the machine or of its container.
+func MemoryLimit(bytes int) Option {
+	return func(c *config) { c.execute.MemoryLimit, c.compile.MemoryLimit = bytes, bytes }
+}
+
+// Output takes what the plan prints, which is otherwise dropped. Concurrent calls write whole lines, one at a time.
+func Output(w io.Writer) Option {
+	return func(c *config) {
+		if c.execute.Output = nil; w != nil {
+			c.execute.Output = &serialWriter{w: w}
+		}
+	}
+}
+
+type serialWriter struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+func (s *serialWriter) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.w.Write(p)
+}
+
+// Unregistered keeps the code from the Go runtime's tables. Profiles then know it by the pprof label "opcc" alone,
+// and a fault in a kernel ends the process.
+func Unregistered() Option { return func(c *config) { c.load.Unregistered = true } }
+
+// PerfMap names the kernels to Linux's perf, in /tmp/perf-PID.map.
+func PerfMap() Option { return func(c *config) { c.load.PerfMap = true } }
+
+// GDB gives gdb, on Linux, the names, lines and call frame information of the kernels.
+func GDB() Option { return func(c *config) { c.load.GDB = true } }
