@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/suggest"
@@ -19,26 +20,29 @@ func (c *checker) function(decl *syntax.Func) *graph.Func {
 	nodes := make([]*graph.Node, len(results))
 	for i, r := range decl.Results {
 		nodes[i] = results[i].node
-		f.Results = append(f.Results, c.newDecl(r, results[i], types[i].open))
+		f.Results = append(f.Results, newDecl(r, results[i], types[i].open))
 	}
 	return c.finish(f, nodes...)
 }
 
-func (c *checker) newDecl(p *syntax.Param, v value, open [2]bool) graph.Decl {
-	d := graph.Decl{Name: p.Name, Pos: p.Pos, Matrix: v.matrix, Type: v.node.Type, Open: open, Text: v.elem().String()}
-	sizes := [2]string{"?", "?"}
-	for axis := range sizes {
-		if !open[axis] {
-			sizes[axis] = c.sizeText(sizeAlong(v, axis))
+func newDecl(p *syntax.Param, v value, open [2]bool) graph.Decl {
+	d := graph.Decl{Name: p.Name, Pos: p.Pos, Matrix: v.matrix, Type: v.node.Type, Open: open}
+	d.Text = spellType(d, len(p.Type.Dims), reach)
+	return d
+}
+
+// spellType writes a declaration's type with the first few of its sizes.
+func spellType(d graph.Decl, dims, depth int) string {
+	if dims == 0 {
+		return d.Type.Elem.String()
+	}
+	sizes := []string{"?", "?"}
+	for axis, s := range [...]graph.Size{d.Type.Rows, d.Type.Cols} {
+		if !d.Open[axis] {
+			sizes[axis] = spellSize(s, depth, false)
 		}
 	}
-	switch len(p.Type.Dims) {
-	case 1:
-		d.Text += "[" + sizes[0] + "]"
-	case 2:
-		d.Text += "[" + sizes[0] + ", " + sizes[1] + "]"
-	}
-	return d
+	return d.Type.Elem.String() + "[" + strings.Join(sizes[:dims], ", ") + "]"
 }
 
 func sizeAlong(v value, axis int) graph.Size { return [...]graph.Size{v.rows(), v.cols()}[axis] }
@@ -132,7 +136,7 @@ func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 	for _, p := range params {
 		v, t := c.scope.vars[p.Name], c.declaredType(p.Type, false)
 		v.node.Type.Rows, v.node.Type.Cols = t.sizes[0], t.sizes[1]
-		f.Params = append(f.Params, c.newDecl(p, v, t.open))
+		f.Params = append(f.Params, newDecl(p, v, t.open))
 	}
 	for i, p := range params {
 		if p.Default != nil {

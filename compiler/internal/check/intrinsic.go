@@ -6,7 +6,6 @@ import (
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/opcode"
 	"github.com/opcc/opcc/internal/syntax"
-	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -134,7 +133,7 @@ func (c *checker) check(test value, format string, values []value) value {
 	if len(values) == 0 && strings.Contains(verbs, "%") {
 		format = strings.ReplaceAll(format, "%", "%%")
 	} else if strings.Count(verbs, "%") != len(values) || strings.Count(verbs, "%v") != len(values) {
-		c.failWith(status.InvalidArguments, "the message needs one %%v for each of its %d values, and %%%% for any other %%", len(values))
+		c.fail("the message needs one %%v for each of its %d values, and %%%% for any other %%", len(values))
 	}
 	nodes := make([]*graph.Node, len(values))
 	for i, v := range values {

@@ -2,10 +2,10 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -179,9 +179,9 @@ func spellSize(s graph.Size, depth int, inner bool) string {
 		if n.Name == "" {
 			return "?"
 		}
-		return n.Name
+		return syntax.QuoteName(n.Name)
 	}
-	isCall := slices.Contains([]graph.Op{graph.Min, graph.Max}, n.Op)
+	isCall := n.Op == graph.Min || n.Op == graph.Max
 	x, y := spellSize(graph.SizeOf(n.Args[0]), depth-1, !isCall), spellSize(graph.SizeOf(n.Args[1]), depth-1, !isCall)
 	switch op := sizeOperators[n.Op]; {
 	case isCall:

@@ -1,0 +1,31 @@
+package opcode
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTable(t *testing.T) {
+	require.Len(t, All(), 305)
+	for _, o := range append(All(), Builtins()...) {
+		require.Equal(t, []*Opcode{o}, Lookup(o.Name), "names are unique")
+		require.NotEmpty(t, o.Doc, o.Name)
+		require.Equal(t, o.Support() == Unimplemented, o.Definition() == nil, o.Name)
+	}
+}
+
+func TestAliasFollowsItsOpcode(t *testing.T) {
+	for _, o := range All() {
+		if o.SameAs != "" {
+			require.Equal(t, Lookup(o.SameAs)[0].Support() != Unimplemented, o.Support() == Alias, o.Name)
+		}
+	}
+}
+
+func TestFind(t *testing.T) {
+	for _, name := range []string{"UARKP", "rowSums", "uark+"} {
+		require.Equal(t, Lookup("UARKP"), Find(name))
+	}
+	require.Empty(t, Find(""))
+}
