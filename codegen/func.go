@@ -68,7 +68,7 @@ func (p *printer) document(f *jen.File) {
 		doc = p.name + " computes a function of the plan."
 	}
 	for line := range strings.Lines(doc) {
-		f.Comment(comment(line))
+		f.Comment(comment(strings.TrimRight(line, "\r\n")))
 	}
 	list := func(ports []schedule.Port) string {
 		var decls []string
