@@ -154,5 +154,5 @@ func hoistConstants(f *Func) {
 		}
 	})
 	list(f.Body.Results)
-	f.Body.Nodes = append(nodes, slices.DeleteFunc(f.Body.Nodes, func(n *Node) bool { return n.Op == Const })...)
+	f.Body.Nodes = slices.Concat(nodes, slices.DeleteFunc(f.Body.Nodes, func(n *Node) bool { return n.Op == Const }))
 }

@@ -18,7 +18,7 @@ func TestTable(t *testing.T) {
 func TestAliasFollowsItsOpcode(t *testing.T) {
 	for _, o := range All() {
 		if o.SameAs != "" {
-			require.Equal(t, Lookup(o.SameAs)[0].Support() != Unimplemented, o.Support() == Alias, o.Name)
+			require.Equal(t, Lookup(o.SameAs)[0].Support() != Unimplemented, o.Support() != Unimplemented, o.Name)
 		}
 	}
 }

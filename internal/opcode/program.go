@@ -61,5 +61,5 @@ var placements = []Opcode{
 	alias("CSVRBLK", "csvrblk", "READ"),
 	alias("LIBSVMRBLK", "libsvmrblk", "READ"),
 	noOp("DEFAULTCPOPCODE", "chkpoint", "", identity, "A hint to cache a matrix."),
-	noOp("ASYNCCPOPCODE", "chkpoint_e", "", identity, "A hint to cache a matrix ahead of its use."),
+	{Name: "ASYNCCPOPCODE", Mnemonic: "chkpoint_e", SameAs: "DEFAULTCPOPCODE", support: NoOp, code: identity, Doc: "A hint to cache a matrix early."},
 }
