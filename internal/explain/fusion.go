@@ -1,0 +1,177 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/graph"
+)
+
+// Fusion lists each function's kernels in the order in which they run, among its control flow and library calls.
+func Fusion(prog *compiler.Program) string {
+	var reports []string
+	for _, f := range prog.Funcs {
+		r := &fusionReport{vocabulary: newVocabulary(f.Fused)}
+		r.line("%s: %s", signature(f.Fused.Func), count(len(f.Fused.Groups), "kernel"))
+		r.block(f.Fused.Body)
+		reports = append(reports, r.text.String())
+	}
+	return strings.Join(reports, "\n")
+}
+
+type fusionReport struct {
+	*vocabulary
+	text  strings.Builder
+	depth int
+}
+
+func (r *fusionReport) line(format string, args ...any) {
+	fmt.Fprintf(&r.text, "%s%s\n", strings.Repeat("  ", r.depth), fmt.Sprintf(format, args...))
+}
+
+func (r *fusionReport) block(b *graph.Block) {
+	r.depth++
+	for _, step := range r.f.Steps[b] {
+		switch n := step.Node; {
+		case step.Group != nil:
+			k := Kernel{r.f, step.Group}
+			r.line("kernel %s", k.heading())
+			for _, fact := range r.facts(k) {
+				r.line("  %-8s %s", fact.Topic, fact.Text)
+			}
+		case n.Op == graph.Library:
+			r.line("library call %s, line %d", n.Text, n.Pos.Line)
+		case n.Op.IsControl():
+			r.control(n)
+		}
+	}
+	r.depth--
+}
+
+func (r *fusionReport) control(n *graph.Node) {
+	r.line("%s, line %d", operation(n), n.Pos.Line)
+	for i, b := range n.Blocks {
+		if i > 0 && len(r.f.Steps[b]) > 0 {
+			r.line("else")
+		}
+		r.block(b)
+	}
+}
+
+func (k Kernel) heading() string {
+	return fmt.Sprintf("%s: %s, %v, %s", k.Name(), k.Template, k.Elem, k.Lines())
+}
+
+// fact is one line about a kernel.
+type fact struct{ Topic, Text string }
+
+func (v *vocabulary) facts(k Kernel) (facts []fact) {
+	add := func(topic, text string) {
+		if text != "" {
+			facts = append(facts, fact{topic, text})
+		}
+	}
+	add("fuses", strings.Join(opcodes(k.Nodes), " "))
+	for _, o := range k.Operands {
+		if o.Role == fused.MatrixIn || o.Role == fused.ScalarIn {
+			add("reads", v.input(k, o.Node))
+		}
+	}
+	for i, s := range k.Stages {
+		add(fmt.Sprint("stage ", i+1), v.stage(k, s))
+	}
+	for _, o := range k.Operands {
+		if o.Role == fused.MatrixOut || o.Role == fused.ScalarOut {
+			add("stores", v.value(o.Node)+", because "+o.Why)
+		}
+	}
+	add("scratch", v.scratch(k.Regions))
+	return facts
+}
+
+func (v *vocabulary) input(k Kernel, n *graph.Node) string {
+	if n.Op != graph.Const {
+		return v.value(n)
+	}
+	for _, product := range k.Nodes {
+		if k.Packed[product] == n {
+			side, _ := fused.Side(product, 1)
+			return v.value(side) + ", a constant, packed at compile time"
+		}
+	}
+	return v.value(n) + ", a constant"
+}
+
+func (v *vocabulary) stage(k Kernel, s *fused.Stage) string {
+	loop := string(s.Kind)
+	switch {
+	case k.Flat:
+		loop = "over all cells"
+	case s.Kind == fused.Along:
+		loop += " of " + v.size(s.Width)
+	}
+	return loop + ": " + join(s.Nodes, func(n *graph.Node) string {
+		if n.Name != "" && slices.Contains(s.Stores, n) {
+			return operation(n) + " -> " + v.name(n)
+		}
+		return operation(n)
+	})
+}
+
+// scratch adds up the regions, apart from the padding of each to whole cache lines.
+func (v *vocabulary) scratch(regions []fused.Region) string {
+	var eachRow, shared byteCount
+	for _, r := range regions {
+		if r.Copies == 0 {
+			eachRow.add(v, r.CellBytes, r.Cells)
+		} else {
+			shared.add(v, r.Copies*r.CellBytes, r.Cells)
+		}
+	}
+	var parts []string
+	if len(eachRow) > 0 {
+		parts = append(parts, eachRow.String()+" bytes for each row of a block")
+	}
+	if len(shared) > 0 {
+		parts = append(parts, shared.String()+" bytes for each thread")
+	}
+	if parts == nil {
+		return "none"
+	}
+	return strings.Join(parts, ", and ")
+}
+
+// byteCount is a sum of terms.
+type byteCount []byteTerm
+
+type byteTerm struct {
+	scale int
+	sizes string // such as "*d"
+}
+
+func (c *byteCount) add(v *vocabulary, scale int, cells []graph.Size) {
+	var sizes string
+	for _, s := range cells {
+		if s.Known() {
+			scale *= s.N
+		} else {
+			sizes += "*" + v.formula(s, sizeDepth-1)
+		}
+	}
+	if i := slices.IndexFunc(*c, func(t byteTerm) bool { return t.sizes == sizes }); i >= 0 {
+		(*c)[i].scale += scale
+	} else {
+		*c = append(*c, byteTerm{scale, sizes})
+	}
+}
+
+func (c byteCount) String() string {
+	terms := make([]string, len(c))
+	for i, t := range c {
+		terms[i] = fmt.Sprint(t.scale, t.sizes)
+	}
+	return strings.Join(terms, " + ")
+}
