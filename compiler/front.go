@@ -34,6 +34,9 @@ func CompileExpr(expr, params string, o Options) (*Program, error) {
 	return o.compile(check.Expr(formula, declared, o.checking("")))
 }
 
+// Ops returns the checked graph as a plan of one opcode a line, which compiles to the same code.
+func (p *Program) Ops() string { return check.Print(p.Graph) }
+
 func (o Options) compile(checked *graph.Program, err error) (*Program, error) {
 	if err != nil {
 		return nil, err

@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/execute"
 	"github.com/opcc/opcc/internal/object"
@@ -17,25 +15,12 @@ import (
 	"github.com/opcc/opcc/status"
 )
 
-// hostRuns makes the same choice as a generated package does.
-func hostRuns(target *vir.Target) bool {
-	switch x := &cpu.X86; target {
-	case vir.AVX512:
-		return hostRuns(vir.AVX2) && x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512BW && x.HasAVX512VL
-	case vir.AVX2:
-		return runtime.GOARCH == "amd64" && x.HasAVX2 && x.HasFMA
-	case vir.NEON:
-		return runtime.GOARCH == "arm64" && cpu.ARM64.HasASIMD
-	}
-	return true
-}
-
 func chooseTarget(name string) (*vir.Target, error) {
-	i := slices.IndexFunc(vir.Targets, func(t *vir.Target) bool { return t.Name == name || name == "" && hostRuns(t) })
+	i := slices.IndexFunc(vir.Targets, func(t *vir.Target) bool { return t.Name == name || name == "" && t.RunsHere() })
 	switch {
 	case i < 0:
 		return nil, status.Errorf(status.InvalidArguments, "the instruction set must be avx512, avx2, neon or go, not %q", name)
-	case !hostRuns(vir.Targets[i]):
+	case !vir.Targets[i].RunsHere():
 		return nil, status.Errorf(status.Unimplemented, "this processor cannot run %s code", name)
 	}
 	return vir.Targets[i], nil
