@@ -1,0 +1,149 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opcc/opcc/internal/explain"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/measure"
+	"github.com/opcc/opcc/tensor"
+)
+
+type benchOptions struct {
+	callOptions
+	sizes    []string
+	duration time.Duration
+	profile  bool
+}
+
+func benchCommand() *cobra.Command {
+	var o benchOptions
+	cmd := &cobra.Command{
+		Use:   "bench PLAN",
+		Short: "Time a function and each of its kernels",
+		Long: `Bench calls a function again and again, and reports the time, GB/s and GFLOP/s of each kernel.
+Matrices that no --in gives are filled with seeded random numbers between 0 and 1.`,
+		Example: `  opcc bench softmax.ir --size n=4096 --size d=512 --threads 1
+  opcc bench digits.ir --in X=images.npy --profile`,
+		Args:              operands("plan", 1, 1),
+		ValidArgsFunction: completeFiles("ir"),
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.bench(cmd, args[0]) },
+	}
+	o.register(cmd)
+	cmd.Flags().StringSliceVar(&o.sizes, "size", nil, "a size of the random arguments, as `NAME=N` (default: about a million cells a matrix)")
+	cmd.Flags().DurationVar(&o.duration, "time", time.Second, "how long to measure")
+	cmd.Flags().BoolVar(&o.profile, "profile", false, "print the plan with each line's share of the time")
+	return cmd
+}
+
+func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
+	if o.duration <= 0 {
+		return usagef("--time must be more than 0")
+	}
+	f, err := o.load(cmd, path, io.Discard)
+	if err != nil {
+		return err
+	}
+	prog, err := (&funcFlag{f.Name()}).compile(cmd, path) // package jit keeps its graph to itself
+	if err != nil {
+		return err
+	}
+	outputs, err := f.outputs(nil, o.cpuProfile)
+	if err != nil {
+		return err
+	}
+	args, err := o.arguments(f, prog.Graph.Funcs[0])
+	if err != nil {
+		return err
+	}
+	frame, err := f.frame(args)
+	if err != nil {
+		return err
+	}
+	var timing *measure.Timing
+	profile, err := profiled(o.profile || o.cpuProfile != "", func() (err error) {
+		defer showProgress("timing " + f.Name())()
+		timing, err = measure.Time(cmd.Context(), func(ctx context.Context) error { return f.Call(ctx, frame) }, o.duration)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := outputs.write(cmd.Context(), nil, profile); err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	o.writeHeading(out, f, args)
+	if err := writeTiming(out, timing); err != nil || !o.profile {
+		return err
+	}
+	return writeProfile(out, prog, f.program.Backend(), profile)
+}
+
+// arguments returns the given arguments, and makes up the others.
+func (o *benchOptions) arguments(f *callee, declared *graph.Func) ([]tensor.Tensor, error) {
+	given, err := f.inputs(o.in)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := assign("size", o.sizes, measure.SizeNames(declared), f.Name(), "size")
+	if err != nil {
+		return nil, err
+	}
+	sizes := map[string]int{}
+	for name, text := range settings {
+		if sizes[name], err = strconv.Atoi(text); err != nil || sizes[name] < 0 {
+			return nil, usagef("--size %s=%s: a size is a whole number, 0 or more", name, text)
+		}
+	}
+	args, err := f.arguments(given)
+	if err != nil {
+		return nil, err
+	}
+	return args, measure.Complete(declared, args, sizes)
+}
+
+func (o *benchOptions) writeHeading(w io.Writer, f *callee, args []tensor.Tensor) {
+	var described []string
+	for i, p := range f.Params() {
+		if p.Matrix {
+			described = append(described, fmt.Sprintf("%s: %v[%d, %d]", p.Name, p.Type, args[i].Rows(), args[i].Cols()))
+		} else {
+			described = append(described, p.Name+" = "+args[i].Text())
+		}
+	}
+	fmt.Fprintf(w, "%s(%s)\nisa %s, threads %d\n\n", f.Name(), strings.Join(described, ", "),
+		f.program.Backend().ISA, cmp.Or(o.threads, runtime.GOMAXPROCS(0)))
+}
+
+func writeTiming(w io.Writer, t *measure.Timing) error {
+	table := newTable(w)
+	fmt.Fprintln(table, "KERNEL\tTEMPLATE\tPLAN\tRUNS\tTIME\tGB/s\tGFLOP/s")
+	rates := func(work measure.Work) string {
+		return fmt.Sprintf("%s\t%.2f\t%.2f", shortDuration(work.Seconds), work.Rate(work.Bytes)/1e9, work.Rate(work.Flops)/1e9)
+	}
+	for _, k := range t.Kernels {
+		lines := explain.Kernel{Func: k.Func, Group: k.Group}.Lines()
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.6g\t%s\n", k.Group.Name(), k.Group.Template, lines, k.Runs, rates(k.Work))
+	}
+	fmt.Fprintf(table, "whole call\t\t\t\t%s\n", rates(t.Call))
+	return table.Flush()
+}
+
+// shortDuration gives a time to three digits or so.
+func shortDuration(seconds float64) string {
+	units := []string{"s", "ms", "µs", "ns"}
+	for ; seconds < 1 && len(units) > 1; units = units[1:] {
+		seconds *= 1000
+	}
+	return fmt.Sprintf("%.4g %s", seconds, units[0])
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"bytes"
+	"io"
+	"runtime/pprof"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/jit"
+	"github.com/opcc/opcc/tensor"
+)
+
+// callOptions are the flags of the commands that run a function.
+type callOptions struct {
+	function     funcFlag
+	isa          isaFlag
+	in           []string
+	threads      int
+	cpuProfile   string
+	perfMap, gdb bool
+}
+
+func (o *callOptions) register(cmd *cobra.Command) {
+	o.function.register(cmd, "the `function` to call (default: the last)")
+	o.isa.register(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.in, "in", nil, "an argument, as `NAME=VALUE`: a file, file:key, or a scalar")
+	flags.IntVar(&o.threads, "threads", 0, "the most threads to use (default: GOMAXPROCS)")
+	flags.StringVar(&o.cpuProfile, "cpuprofile", "", "write a profile for go tool pprof to this `file`")
+	flags.BoolVar(&o.perfMap, "perf-map", false, "name the kernels to Linux's perf")
+	flags.BoolVar(&o.gdb, "gdb", false, "give gdb the kernels' names, lines and frames")
+	cmd.PreRunE = func(*cobra.Command, []string) error { return o.validate() }
+}
+
+func (o *callOptions) validate() error {
+	if o.threads < 0 {
+		return usagef("--threads cannot be negative")
+	}
+	return refuseSource("cpuprofile", o.cpuProfile)
+}
+
+// callee is the function that a command runs.
+type callee struct {
+	*jit.Func
+	program *jit.Program
+	syntax  *syntax.Func
+}
+
+// load compiles a plan in process. What the plan prints goes to output.
+func (o *callOptions) load(cmd *cobra.Command, path string, output io.Writer) (*callee, error) {
+	text, err := readSource(path)
+	if err != nil {
+		return nil, err
+	}
+	defer showProgress("compiling " + path)()
+	file, err := syntax.Parse(path, text, syntax.Plan)
+	if err != nil {
+		return nil, err
+	}
+	options := []jit.Option{
+		jit.HostFiles(), jit.CompileContext(cmd.Context()), jit.ISA(o.isa.String()), jit.Threads(o.threads), jit.Output(output),
+	}
+	if o.perfMap {
+		options = append(options, jit.PerfMap())
+	}
+	if o.gdb {
+		options = append(options, jit.GDB())
+	}
+	program, err := jit.Compile(path, text, options...)
+	if err != nil {
+		return nil, err
+	}
+	funcs := program.Funcs()
+	i, err := o.function.pick(path, namesOf(funcs, (*jit.Func).Name))
+	if err != nil {
+		return nil, err
+	}
+	return &callee{funcs[i], program, file.Funcs[i]}, nil
+}
+
+func (c *callee) frame(args []tensor.Tensor) (*jit.Frame, error) {
+	frame := c.NewFrame()
+	for i, arg := range args {
+		if err := frame.SetArg(i, arg); err != nil {
+			return nil, err
+		}
+	}
+	return frame, nil
+}
+
+// profiled runs work, under the CPU profiler if that is wanted, and returns the profile.
+func profiled(wanted bool, work func() error) ([]byte, error) {
+	if !wanted {
+		return nil, work()
+	}
+	var profile bytes.Buffer
+	if err := pprof.StartCPUProfile(&profile); err != nil {
+		return nil, err
+	}
+	err := work()
+	pprof.StopCPUProfile()
+	return profile.Bytes(), err
+}
+
+func paramName(p jit.Param) string { return p.Name }

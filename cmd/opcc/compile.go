@@ -1,0 +1,93 @@
+package main
+
+import (
+	"go/token"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opcc/opcc/codegen"
+	"github.com/opcc/opcc/status"
+)
+
+type compileOptions struct {
+	dir, pkg string
+	check    bool
+}
+
+func compileCommand() *cobra.Command {
+	var o compileOptions
+	cmd := &cobra.Command{
+		Use:   "compile PLAN",
+		Short: "Write a plan as a Go package",
+		Long: `Compile writes a plan as a Go package with AVX-512, AVX2, NEON and plain Go kernels.
+It replaces only files that it generated, and after a failure the folder is as it was.`,
+		Example: `  opcc compile digits.ir
+  opcc compile digits.ir -o internal/model --check`,
+		Args:              operands("plan", 1, 1),
+		ValidArgsFunction: completeFiles("ir"),
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.compile(cmd, args[0]) },
+	}
+	cmd.Flags().StringVarP(&o.dir, "output", "o", "", "the `folder` to write (default: the plan's name)")
+	cmd.Flags().StringVar(&o.pkg, "pkg", "", "the `name` of the package (default: from the folder's)")
+	cmd.Flags().BoolVar(&o.check, "check", false, "write nothing, and fail if the package is out of date")
+	cobra.CheckErr(cmd.MarkFlagDirname("output"))
+	return cmd
+}
+
+func (o compileOptions) compile(cmd *cobra.Command, path string) error {
+	if o.dir == "" {
+		o.dir = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	}
+	if o.pkg == "" {
+		absolute, err := filepath.Abs(o.dir)
+		if err != nil {
+			return err
+		}
+		o.pkg = packageName(filepath.Base(absolute))
+	} else if !token.IsIdentifier(o.pkg) || o.pkg == "_" {
+		return usagef("%q cannot be the name of a Go package", o.pkg)
+	}
+	prog, err := compilePlan(cmd, path)
+	if err != nil {
+		return err
+	}
+	defer showProgress("generating " + o.dir)()
+	generated, err := codegen.Generate(prog, o.pkg)
+	switch {
+	case err != nil:
+		return err
+	case cmd.Context().Err() != nil:
+		return cmd.Context().Err()
+	case !o.check:
+		return codegen.Write(o.dir, generated)
+	}
+	stale, err := codegen.Stale(o.dir, generated)
+	if err != nil || len(stale) == 0 {
+		return err
+	}
+	return status.Errorf(status.InvalidArguments, "%s is out of date with %s: %s", o.dir, path, strings.Join(stale, ", "))
+}
+
+// packageName returns the name of a folder if a package that others import can have it, and else one made from its
+// letters and digits: "layer-norm" gives layernorm, and "3d" gives plan3d.
+func packageName(folder string) string {
+	usable := func(name string) bool {
+		return token.IsIdentifier(name) && name != "_" && name != "main" && name != "init"
+	}
+	if usable(folder) {
+		return folder
+	}
+	name := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, folder)
+	if usable(name) {
+		return name
+	}
+	return "plan" + name
+}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/opcc/opcc/internal/datafile"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/jit"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// inputs holds the text of each argument that --in gives, by the name of its parameter.
+type inputs map[string]string
+
+func (c *callee) inputs(settings []string) (inputs, error) {
+	return assign("in", settings, namesOf(c.Params(), paramName), c.Name(), "parameter")
+}
+
+// require returns an error that lists the parameters with neither an argument nor a constant default.
+func (c *callee) require(given inputs) error {
+	var missing []string
+	for _, p := range c.Params() {
+		if _, ok := given[p.Name]; !ok && p.Default.Type() == tensor.Invalid {
+			missing = append(missing, "--in "+p.Name+"=... ("+p.Decl+")")
+		}
+	}
+	if missing != nil {
+		return usagef("%s needs %s", c.Name(), strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+// arguments returns a tensor for each parameter: the given one, else its default, else the zero Tensor.
+func (c *callee) arguments(given inputs) (args []tensor.Tensor, err error) {
+	params := c.Params()
+	args = make([]tensor.Tensor, len(params))
+	for i, p := range params {
+		args[i] = p.Default
+		if text, ok := given[p.Name]; ok {
+			if args[i], err = readArgument(p, text); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return args, nil
+}
+
+func readArgument(p jit.Param, text string) (tensor.Tensor, error) {
+	if p.Type == tensor.String {
+		return tensor.Scalar(text), nil
+	}
+	if scalar, ok := parseScalar(text); ok {
+		t, err := fit(p, scalar)
+		if err != nil {
+			return t, usagef("--in %s=%s: %w", p.Name, text, err)
+		}
+		return t, nil
+	}
+	if text == "" {
+		return tensor.Tensor{}, usagef("--in %s= needs a file or a scalar", p.Name)
+	}
+	defer showProgress("reading " + text)()
+	path, key := datafile.SplitKey(text)
+	array, err := datafile.Read(path, datafile.Options{Key: key})
+	if errors.Is(err, fs.ErrNotExist) && !p.Matrix {
+		return tensor.Tensor{}, status.Errorf(status.InvalidArguments, "--in %s=%s: it is neither a scalar nor a file", p.Name, text)
+	} else if err != nil {
+		return tensor.Tensor{}, err
+	}
+	t := array.Tensor
+	if p.Rows == 1 {
+		t = array.Row()
+	}
+	if t, err = fit(p, t); err != nil {
+		return t, status.Errorf(status.InvalidArguments, "--in %s=%s: %w", p.Name, text, err)
+	}
+	return t, nil
+}
+
+// parseScalar reads a number or a truth value. Integers keep all their digits.
+func parseScalar(text string) (tensor.Tensor, bool) {
+	if n, err := strconv.Atoi(text); err == nil && n != 0 { // only a float keeps the sign of -0
+		return tensor.Scalar(n), true
+	}
+	if x, err := strconv.ParseFloat(text, 64); err == nil {
+		return tensor.Scalar(x), true
+	}
+	truth := strings.EqualFold(text, "true")
+	return tensor.Scalar(truth), truth || strings.EqualFold(text, "false")
+}
+
+// fit converts a tensor to the type and the layout of a parameter. The call checks its sizes.
+func fit(p jit.Param, t tensor.Tensor) (tensor.Tensor, error) {
+	if !p.Matrix && (t.Rows() != 1 || t.Cols() != 1) {
+		return t, fmt.Errorf("it is %d x %d, but %s is a scalar", t.Rows(), t.Cols(), p.Name)
+	}
+	if t.IsSparse() {
+		const cellBytes = 8
+		if err := rt.NewWorkspace().Afford(cellBytes * float64(t.Rows()) * float64(t.Cols())); err != nil {
+			return t, fmt.Errorf("%s is dense, so %w", p.Name, err)
+		}
+		t = t.Dense()
+	}
+	if p.Type == tensor.Int && t.Type() != tensor.Int {
+		for _, x := range t.Convert(tensor.Float64).Float64s() {
+			if x != math.Trunc(x) || math.Abs(x) >= math.MaxInt {
+				return t, fmt.Errorf("%v is no int, but %s is %s", x, p.Name, p.Decl)
+			}
+		}
+	}
+	switch {
+	case p.Matrix && t.IsScalar():
+		t = tensor.Of([]float64{t.Float64()}, 1, 1)
+	case !p.Matrix && !t.IsScalar():
+		t = tensor.Scalar(t.Float64())
+	}
+	return t.Convert(p.Type), nil
+}

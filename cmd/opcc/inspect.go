@@ -1,0 +1,71 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opcc/opcc/internal/datafile"
+)
+
+func inspectCommand() *cobra.Command {
+	var asJSON, pickle bool
+	cmd := &cobra.Command{
+		Use:   "inspect FILE",
+		Short: "List the arrays in a data file",
+		Long: `Inspect lists the key, the stored type and the shape of each array in a PyTorch, NumPy, safetensors or text file.
+Nothing in a pickle is ever run.`,
+		Example: `  opcc inspect mlp.pt
+  opcc inspect mlp.pt --pickle`,
+		Args: operands("data file", 1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if pickle {
+				out := bufio.NewWriter(cmd.OutOrStdout())
+				return errors.Join(datafile.WritePickleListing(out, args[0], datafile.Options{}), out.Flush())
+			}
+			arrays, err := listArrays(args[0])
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return writeJSON(cmd.OutOrStdout(), arrays)
+			}
+			return writeArrays(cmd.OutOrStdout(), arrays)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&pickle, "pickle", false, "list the opcodes of the file's pickle instead")
+	cmd.MarkFlagsMutuallyExclusive("json", "pickle")
+	return cmd
+}
+
+func listArrays(path string) ([]datafile.Info, error) {
+	defer showProgress("reading " + path)()
+	f, err := datafile.Open(path, datafile.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return append([]datafile.Info{}, f.Arrays()...), nil // never nil, which is null in JSON
+}
+
+func writeArrays(w io.Writer, arrays []datafile.Info) error {
+	table := newTable(w)
+	fmt.Fprintln(table, "KEY\tTYPE\tSHAPE")
+	for _, a := range arrays {
+		shape := strings.Join(namesOf(a.Shape, strconv.Itoa), " x ")
+		switch {
+		case len(a.Shape) == 0:
+			shape = "scalar"
+		case a.Sparse:
+			shape += ", sparse"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", plainOrQuoted(a.Key), plainOrQuoted(string(a.DType)), shape)
+	}
+	return table.Flush()
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/opcc/opcc/internal/atomicfile"
+	"github.com/opcc/opcc/internal/datafile"
+	"github.com/opcc/opcc/tensor"
+)
+
+// outputs says where the results of a call go.
+type outputs struct {
+	callee  *callee
+	profile string // the file of --cpuprofile, if any
+	files   []outputFile
+	printed []int // the results that no file takes
+}
+
+// outputFile takes one result, or several if its format holds arrays by key.
+type outputFile struct {
+	path    string
+	results []int
+	keys    []string
+}
+
+// outputs reads the settings of --out, and tries the files, so that a long run cannot end with nowhere to write.
+func (c *callee) outputs(settings []string, profile string) (*outputs, error) {
+	results := c.Results()
+	specs, err := assign("out", settings, namesOf(results, paramName), c.Name(), "result")
+	if err != nil {
+		return nil, err
+	}
+	o, zeros := &outputs{callee: c, profile: profile}, make([]tensor.Tensor, len(results))
+	for i, r := range results {
+		switch spec, written := specs[r.Name]; {
+		case !written:
+			o.printed = append(o.printed, i)
+		case spec == "":
+			return nil, usagef("--out %s= needs a file", r.Name)
+		default:
+			o.add(i, r.Name, spec)
+		}
+		if zeros[i] = tensor.Scalar(0).Convert(r.Type); r.Type == tensor.String {
+			zeros[i] = tensor.Scalar("")
+		}
+	}
+	var trial atomicfile.Batch
+	defer trial.Discard()
+	return o, o.stage(&trial, zeros, nil)
+}
+
+func (o *outputs) add(result int, name, spec string) {
+	path, key := datafile.SplitKey(spec)
+	i := slices.IndexFunc(o.files, func(f outputFile) bool { return filepath.Clean(f.path) == filepath.Clean(path) })
+	if i < 0 {
+		i, o.files = len(o.files), append(o.files, outputFile{path: path})
+	}
+	f := &o.files[i]
+	f.results, f.keys = append(f.results, result), append(f.keys, cmp.Or(key, name))
+}
+
+func (o *outputs) stage(b *atomicfile.Batch, values []tensor.Tensor, profile []byte) error {
+	for _, f := range o.files {
+		arrays := make([]datafile.Array, len(f.results))
+		for i, result := range f.results {
+			arrays[i] = datafile.Array{Key: f.keys[i], Tensor: values[result]}
+			if t := values[result]; !t.IsScalar() && !t.IsSparse() && len(o.callee.syntax.Results[result].Type.Dims) == 1 {
+				arrays[i].Shape = []int{t.Rows()}
+			}
+		}
+		if err := datafile.Stage(b, f.path, datafile.Options{}, arrays...); err != nil {
+			return err
+		}
+	}
+	if o.profile == "" {
+		return nil
+	}
+	return b.AddBytes(o.profile, profile)
+}
+
+// write replaces all the files together, unless the context is done first.
+func (o *outputs) write(ctx context.Context, values []tensor.Tensor, profile []byte) error {
+	defer showProgress("writing the results")()
+	var batch atomicfile.Batch
+	defer batch.Discard()
+	if err := cmp.Or(o.stage(&batch, values, profile), ctx.Err()); err != nil {
+		return err
+	}
+	return batch.Commit()
+}
+
+func (o *outputs) print(w io.Writer, values []tensor.Tensor) error {
+	results := o.callee.Results()
+	for _, i := range o.printed {
+		if _, err := fmt.Fprintf(w, "%s = %v\n", results[i].Name, values[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

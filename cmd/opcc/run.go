@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opcc/opcc/tensor"
+)
+
+type runOptions struct {
+	callOptions
+	out []string
+}
+
+func runCommand() *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "run PLAN",
+		Short: "Compile a plan in process and call a function",
+		Long: `Run compiles a plan in process, calls one of its functions, and prints the results that no --out takes.
+Arguments are converted to the types of their parameters. The output files are replaced together or not at all.`,
+		Example: `  opcc run digits.ir --in X=images.npy --out P=p.npy
+  opcc run linear.ir --func scale --in W=model.pt:fc1.weight --in a=2.5`,
+		Args:              operands("plan", 1, 1),
+		ValidArgsFunction: completeFiles("ir"),
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.runPlan(cmd, args[0]) },
+	}
+	o.register(cmd)
+	cmd.Flags().StringArrayVar(&o.out, "out", nil, "write a result, as `NAME=FILE`; the extension gives the format")
+	return cmd
+}
+
+func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
+	f, err := o.load(cmd, path, pastProgress{cmd.OutOrStdout()})
+	if err != nil {
+		return err
+	}
+	given, err := f.inputs(o.in)
+	if err != nil {
+		return err
+	}
+	if err := f.require(given); err != nil {
+		return err
+	}
+	outputs, err := f.outputs(o.out, o.cpuProfile)
+	if err != nil {
+		return err
+	}
+	args, err := f.arguments(given)
+	if err != nil {
+		return err
+	}
+	var results []tensor.Tensor
+	profile, err := profiled(o.cpuProfile != "", func() (err error) {
+		results, err = f.call(cmd.Context(), args)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := outputs.write(cmd.Context(), results, profile); err != nil {
+		return err
+	}
+	return outputs.print(cmd.OutOrStdout(), results)
+}
+
+func (c *callee) call(ctx context.Context, args []tensor.Tensor) ([]tensor.Tensor, error) {
+	defer showProgress("running " + c.Name())()
+	frame, err := c.frame(args)
+	if err == nil {
+		err = c.Call(ctx, frame)
+	}
+	results := make([]tensor.Tensor, len(c.Results()))
+	for i := 0; i < len(results) && err == nil; i++ {
+		results[i], err = frame.Retval(i)
+	}
+	return results, err
+}
