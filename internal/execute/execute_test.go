@@ -42,7 +42,7 @@ var mixed = tensor.Of([]float64{1, -2, 3}, 3, 1)
 func TestKernelTakesItsSizeFromARoutine(t *testing.T) {
 	var runs []execute.KernelRun
 	ctx := execute.WithObserver(t.Context(), func(r execute.KernelRun) { runs = append(runs, r) })
-	results, err := load(t, negatedPositives(true), compiler.Options{}, execute.Options{}).Run(ctx, mixed)
+	results, err := load(t, negatedPositives(true), compiler.Options{}).Run(ctx, mixed)
 	require.NoError(t, err)
 	require.Equal(t, []float64{-1, -3}, results[0].Float64s())
 	require.Len(t, runs, 1)
@@ -50,7 +50,7 @@ func TestKernelTakesItsSizeFromARoutine(t *testing.T) {
 }
 
 func TestRoutineCannotGiveAKernelTheWrongSize(t *testing.T) {
-	_, err := load(t, negatedPositives(false), compiler.Options{}, execute.Options{}).Run(t.Context(), mixed)
+	_, err := load(t, negatedPositives(false), compiler.Options{}).Run(t.Context(), mixed)
 	require.ErrorIs(t, err, status.RuntimeError)
 	require.ErrorContains(t, err, "unexpected f64[2, 1]")
 }
@@ -61,7 +61,7 @@ func TestKernelStaysWithinAResultWhoseSizeIsCheckedLater(t *testing.T) {
 		fours := b.Expand(b.Aggregate(graph.Sum, graph.AllCells, x), graph.Size{N: 4}, graph.One)
 		b.Check(b.Cell(graph.Equal, n.Node, b.Int(4)), "4 rows are not %v", n.Node)
 		return b.Reshape(fours, n, graph.One)
-	}), compiler.Options{}, execute.Options{})
+	}), compiler.Options{})
 	memory := make([]float64, 4)
 	run := func(x ...float64) error {
 		_, err := f.RunInto(t.Context(), []tensor.Tensor{tensor.Of(x, len(x), 1)}, []tensor.Tensor{tensor.Of(memory[:len(x)], len(x), 1)})
@@ -79,7 +79,7 @@ func TestEndlessLoopStopsWithItsContext(t *testing.T) {
 		b.Open()
 		body := b.Close(forever, b.Cell(graph.Sin, b.Param(x.Type)))
 		return b.Pick(b.Control(graph.While, []*graph.Node{forever, x}, body), 0, x.Type)
-	}), compiler.Options{}, execute.Options{})
+	}), compiler.Options{})
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
 	_, err := f.Run(ctx, mixed)

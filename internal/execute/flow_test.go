@@ -17,7 +17,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-func load(t *testing.T, f *graph.Func, compile compiler.Options, options execute.Options) *execute.Func {
+func load(t *testing.T, f *graph.Func, compile compiler.Options) *execute.Func {
 	t.Helper()
 	require.NoError(t, graph.Verify(f))
 	s, err := compiler.Schedule(f, compile)
@@ -27,7 +27,7 @@ func load(t *testing.T, f *graph.Func, compile compiler.Options, options execute
 		code := portable.Compile(compiler.Lower(g, vir.Go))
 		kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Shape})
 	}
-	loaded, err := execute.New(s, kernels, options)
+	loaded, err := execute.New(s, kernels, execute.Options{})
 	require.NoError(t, err)
 	return loaded
 }
@@ -39,7 +39,7 @@ func TestRandomControlFlowKeepsEveryValue(t *testing.T) {
 	}
 	for seed := range seeds {
 		f := flowtest.New(seed)
-		m := load(t, f.Graph, compiler.Options{Unfused: seed%2 == 0}, execute.Options{}).NewMachine()
+		m := load(t, f.Graph, compiler.Options{Unfused: seed%2 == 0}).NewMachine()
 		for k := range 16 {
 			n := (k + seed) % 5
 			var args [flowtest.Matrices][]float64
