@@ -60,11 +60,11 @@ var aggregates = []Opcode{
 }
 
 var cumulatives = []Opcode{
-	missing("UCUMKP", "ucumk+", "cumsum", "Running totals from the top of each column."),
-	missing("UCUMM", "ucum*", "cumprod", "Running products from the top of each column."),
+	native("UCUMKP", "ucumk+", "cumsum", "X => Scan('Sum', X)", "Running totals from the top of each column."),
+	native("UCUMM", "ucum*", "cumprod", "X => Scan('Product', X)", "Running products from the top of each column."),
 	missing("UCUMKPM", "ucumk+*", "cumsumprod", "A linear recurrence: each row adds its first cell to its second times the result above."),
-	missing("UCUMMIN", "ucummin", "cummin", "The least cell so far, from the top of each column."),
-	missing("UCUMMAX", "ucummax", "cummax", "The greatest cell so far, from the top of each column."),
+	native("UCUMMIN", "ucummin", "cummin", "X => Scan('Least', X)", "The least cell so far, from the top of each column."),
+	native("UCUMMAX", "ucummax", "cummax", "X => Scan('Greatest', X)", "The greatest cell so far, from the top of each column."),
 	alias("UCUMACKP", "ucumack+", "UACKP"),
 	alias("UCUMACM", "ucumac*", "UACM"),
 	missing("UCUMACPM", "ucumac+*", "", "The last value of UCUMKPM, beside the product of the second column."),

@@ -1,6 +1,6 @@
 package opcode
 
-var builtins = []Opcode{
+var builtins = append([]Opcode{
 	native("F32", "", "f32", "x => Convert(x, 'f32')", "Converts a scalar or a matrix to f32."),
 	native("F64", "", "f64", "x => Convert(x, 'f64')", "Converts a scalar or a matrix to f64."),
 	native("INT", "", "int", "x => Convert(x, 'int')", "Converts a scalar to int, toward zero. NaN gives 0."),
@@ -27,6 +27,5 @@ var builtins = []Opcode{
 		RESHAPE(Expand(Shaped(b, k, 1), k, cols %/% k), 1, cols)`,
 		"A row that repeats each cell of the column b over its channel's columns."),
 	missing("TOPK", "", "topk", "The k largest cells and their places."),
-	missing("CONV1D", "", "conv1d", "Slides a filter along a signal."),
 	missing("GRAD", "", "grad", "The derivative of a scalar by a variable."),
-}
+}, layerParts...)

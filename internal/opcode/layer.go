@@ -22,16 +22,46 @@ var layers = []Opcode{
 		dBeta = CHANNELSUMS(dout, k); dGamma = CHANNELSUMS(dout * H, k);
 		[bias_multiply(bias_add(dout, -dBeta / n) - bias_multiply(H, dGamma / n), gamma * invStd), dGamma, dBeta]`,
 		"The gradients of BATCH_NORM2D in mode train, by X, gamma and beta."),
-	missing("MAXPOOLING", "maxpooling", "max_pool", "The greatest cell in each window of each channel."),
-	missing("MAXPOOLING_BACKWARD", "maxpooling_backward", "max_pool_backward", "The gradient of MAXPOOLING."),
-	missing("RELU_MAXPOOLING", "relu_maxpooling", "", "MAXPOOLING after negative cells become 0."),
-	missing("RELU_MAXPOOLING_BACKWARD", "relu_maxpooling_backward", "", "The gradient of RELU_MAXPOOLING."),
-	missing("AVGPOOLING", "avgpooling", "avg_pool", "The average of each window of each channel, padding included."),
-	missing("AVGPOOLING_BACKWARD", "avgpooling_backward", "avg_pool_backward", "The gradient of AVGPOOLING."),
-	missing("CONV2D", "conv2d", "conv2d", "Slides filters over images."),
-	missing("CONV2D_BIAS_ADD", "conv2d_bias_add", "", "CONV2D and then BIAS_ADD."),
-	missing("CONV2D_BACKWARD_FILTER", "conv2d_backward_filter", "conv2d_backward_filter", "The gradient of CONV2D by its filters."),
-	missing("CONV2D_BACKWARD_DATA", "conv2d_backward_data", "conv2d_backward_data", "The gradient of CONV2D by its images."),
+	native("MAXPOOLING", "maxpooling", "max_pool", "X, "+poolParams+" => Pool('Greatest', -Inf, "+poolShape+", X)",
+		"The greatest cell in each window of each channel. Padding takes no part."),
+	native("MAXPOOLING_BACKWARD", "maxpooling_backward", "max_pool_backward",
+		"X, dout, "+poolParams+" => Spread('Greatest', -Inf, "+poolShape+", X, dout)",
+		"The gradient of MAXPOOLING, which goes to the first greatest cell of each window."),
+	native("RELU_MAXPOOLING", "relu_maxpooling", "", "X, "+poolParams+" => max(Pool('Greatest', -Inf, "+poolShape+", X), 0)",
+		"MAXPOOLING after negative cells become 0."),
+	native("RELU_MAXPOOLING_BACKWARD", "relu_maxpooling_backward", "",
+		"X, dout, "+poolParams+" => Spread('Greatest', -Inf, "+poolShape+", ifelse(X > 0, X, -Inf), dout)",
+		"The gradient of RELU_MAXPOOLING."),
+	native("AVGPOOLING", "avgpooling", "avg_pool", "X, "+poolParams+" => Pool('Sum', 0, "+poolShape+", X) / Area(pool_size)",
+		"The average of each window of each channel, padding included."),
+	native("AVGPOOLING_BACKWARD", "avgpooling_backward", "avg_pool_backward",
+		"X, dout, "+poolParams+" => Spread('Sum', 0, "+poolShape+", X, dout / Area(pool_size))", "The gradient of AVGPOOLING."),
+	native("CONV2D", "conv2d", "conv2d", "X, F, "+convParams+" => Conv(X, F, "+convShape+")",
+		"Slides each filter, a row of F, over images that are padded with zeros. The filters are not flipped."),
+	native("CONV2D_BIAS_ADD", "conv2d_bias_add", "", "X, b, F, "+convParams+" => bias_add(Conv(X, F, "+convShape+"), b)",
+		"CONV2D and then BIAS_ADD."),
+	native("CONV2D_BACKWARD_FILTER", "conv2d_backward_filter", "conv2d_backward_filter",
+		"X, dout, "+convParams+" => ConvFilter(X, dout, "+convShape+")", "The gradient of CONV2D by its filters, summed over the batch."),
+	native("CONV2D_BACKWARD_DATA", "conv2d_backward_data", "conv2d_backward_data",
+		"F, dout, "+convParams+" => ConvData(dout, F, "+convShape+")", "The gradient of CONV2D by its images."),
 	missing("LSTM", "lstm", "lstm", "Runs a long short-term memory over sequences."),
 	missing("LSTM_BACKWARD", "lstm_backward", "lstm_backward", "The gradients of LSTM."),
+}
+
+// The lists that give a window's geometry, as parameters and as arguments.
+const (
+	poolParams = "input_shape, pool_size, stride=[1, 1], padding=[0, 0]"
+	poolShape  = "input_shape, pool_size, stride, padding"
+	convParams = "input_shape, filter_shape, stride=[1, 1], padding=[0, 0]"
+	convShape  = "input_shape, filter_shape, stride, padding"
+)
+
+// layerParts are the built-ins that layers are made of, and that have no opcode of their own.
+var layerParts = []Opcode{
+	native("PAD", "", "", "X, fill, input_shape, padding => Pad(X, input_shape, padding, fill)", "Gives each image a margin of one value."),
+	native("CROP", "", "", "X, input_shape, padding => Crop(X, input_shape, padding)", "Takes off the margin that PAD gives."),
+	native("SUMPOOLING", "", "", "X, "+poolParams+" => Pool('Sum', 0, "+poolShape+", X)", "The sum of each window of each channel."),
+	native("SUMPOOLING_BACKWARD", "", "", "X, dout, "+poolParams+" => Spread('Sum', 0, "+poolShape+", X, dout)", "The gradient of SUMPOOLING."),
+	native("CONV1D", "", "conv1d", "x, h => Slide(x, h)",
+		"The dot product of the filter h, not flipped, with each run of as many cells in the signal x."),
 }

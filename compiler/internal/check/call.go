@@ -43,6 +43,9 @@ func (c *checker) arguments(x *syntax.Call) []value {
 			args = append(args, v)
 		case c.scope.definition:
 			args = append(args, v.items...)
+		case isShapeList(arg):
+			// The node marks the parameter as given. Only an image's geometry has these names.
+			args = append(args, value{node: v.items[0].node, items: v.items, label: arg.Name})
 		default:
 			c.notOneValue(arg.Value, v)
 		}
@@ -136,7 +139,8 @@ func bind(params []*syntax.Param, variadic bool, args []value) (bound []value, f
 		case bound[i].node != nil:
 			return nil, "is given " + arg.label + " twice"
 		default:
-			bound[i] = arg.with(arg.node)
+			arg.label = ""
+			bound[i] = arg
 		}
 	}
 	next := 0

@@ -38,6 +38,9 @@ func (c *checker) intrinsic(x *syntax.Call) (value, bool) {
 	if opcode.Lookup(x.Name) != nil {
 		return value{}, false
 	}
+	if v, ok := c.rowIntrinsic(x); ok {
+		return v, true
+	}
 	return c.primitive(x.Name, c.arguments(x)), true
 }
 
