@@ -69,10 +69,11 @@ func (p *product) tiles(height int, a strips, b panels, c view) {
 
 // write computes the tile that starts at a column of the piece of B.
 func (t *tile) write(col vir.Int, c view) {
-	t.sums = make([][]vir.Vec, (chains-1)/(t.rows*t.vectors)+1)
-	if len(t.sums) > 2 {
-		t.sums = t.sums[:4]
+	shares := 1
+	for shares < 4 && shares*t.rows*t.vectors < chains {
+		shares *= 2
 	}
+	t.sums = make([][]vir.Vec, shares)
 	for share := range t.sums {
 		for range t.rows {
 			t.sums[share] = append(t.sums[share], t.Var(t.Const(0), t.vectors))
