@@ -62,6 +62,8 @@ var layerParts = []Opcode{
 	native("CROP", "", "", "X, input_shape, padding => Crop(X, input_shape, padding)", "Takes off the margin that PAD gives."),
 	native("SUMPOOLING", "", "", "X, "+poolParams+" => Pool('Sum', 0, "+poolShape+", X)", "The sum of each window of each channel."),
 	native("SUMPOOLING_BACKWARD", "", "", "X, dout, "+poolParams+" => Spread('Sum', 0, "+poolShape+", X, dout)", "The gradient of SUMPOOLING."),
+	native("RECURRENCE", "", "", "X, factors => Scan('Sum', X, Shaped(factors, nrow(X), ncol(X)))",
+		"Each row is that of X, plus that of the factors times the result's row above."),
 	native("CONV1D", "", "conv1d", "x, h => Slide(x, h)",
 		"The dot product of the filter h, not flipped, with each run of as many cells in the signal x."),
 }

@@ -137,6 +137,8 @@ func (p *printer) block(b *graph.Block) {
 			p.branch(n)
 		case n.Op.IsControl():
 			p.loop(n)
+		case n.Op >= graph.Scan && n.Op <= graph.Spread:
+			p.define(n, p.rowOperation(n))
 		case n.Op != graph.Pick:
 			p.define(n, p.operation(n))
 		}
