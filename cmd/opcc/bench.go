@@ -40,7 +40,7 @@ Matrices that no --in gives are filled with seeded random numbers between 0 and 
 	}
 	o.register(cmd)
 	cmd.Flags().StringSliceVar(&o.sizes, "size", nil, "a size of the random arguments, as `NAME=N` (default: about a million cells a matrix)")
-	cmd.Flags().DurationVar(&o.duration, "time", time.Second, "how long to measure")
+	cmd.Flags().DurationVar(&o.duration, "time", time.Second, "how long to time the kernels, and then whole calls")
 	cmd.Flags().BoolVar(&o.profile, "profile", false, "print the plan with each line's share of the time")
 	return cmd
 }
@@ -49,7 +49,7 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 	if o.duration <= 0 {
 		return usagef("--time must be more than 0")
 	}
-	f, err := o.load(cmd, path, io.Discard)
+	f, err := o.load(cmd.Context(), path, io.Discard)
 	if err != nil {
 		return err
 	}
@@ -65,16 +65,7 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	frame, err := f.frame(args)
-	if err != nil {
-		return err
-	}
-	var timing *measure.Timing
-	profile, err := profiled(o.profile || o.cpuProfile != "", func() (err error) {
-		defer showProgress("timing " + f.Name())()
-		timing, err = measure.Time(cmd.Context(), func(ctx context.Context) error { return f.Call(ctx, frame) }, o.duration)
-		return err
-	})
+	timing, profile, err := o.measure(cmd.Context(), f, args)
 	if err != nil {
 		return err
 	}
@@ -87,6 +78,25 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 		return err
 	}
 	return writeProfile(out, prog, f.program.Backend(), profile)
+}
+
+// measure times the kernels, and then whole calls. Only those are profiled, so that the clock takes no share.
+func (o *benchOptions) measure(ctx context.Context, f *callee, args []tensor.Tensor) (*measure.Timing, []byte, error) {
+	defer showProgress("timing " + f.Name())()
+	frame, err := f.frame(args)
+	if err != nil {
+		return nil, nil, err
+	}
+	call := func(ctx context.Context) error { return f.Call(ctx, frame) }
+	timing, err := measure.Kernels(ctx, call, o.duration)
+	if err != nil {
+		return nil, nil, err
+	}
+	profile, err := profiled(o.profile || o.cpuProfile != "", func() (err error) {
+		timing.Call.Seconds, err = measure.Seconds(ctx, call, o.duration)
+		return err
+	})
+	return timing, profile, err
 }
 
 // arguments returns the given arguments, and makes up the others.

@@ -2,11 +2,13 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"runtime/pprof"
 
 	"github.com/spf13/cobra"
 
+	"github.com/opcc/opcc/internal/source"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
@@ -46,21 +48,18 @@ type callee struct {
 	*jit.Func
 	program *jit.Program
 	syntax  *syntax.Func
+	plan    source.File
+	options []jit.Option
 }
 
-// load compiles a plan in process. What the plan prints goes to output.
-func (o *callOptions) load(cmd *cobra.Command, path string, output io.Writer) (*callee, error) {
+// load compiles the plan in a file, in process. What the plan prints goes to output.
+func (o *callOptions) load(ctx context.Context, path string, output io.Writer) (*callee, error) {
 	text, err := readSource(path)
 	if err != nil {
 		return nil, err
 	}
-	defer showProgress("compiling " + path)()
-	file, err := syntax.Parse(path, text, syntax.Plan)
-	if err != nil {
-		return nil, err
-	}
 	options := []jit.Option{
-		jit.HostFiles(), jit.CompileContext(cmd.Context()), jit.ISA(o.isa.String()), jit.Threads(o.threads), jit.Output(output),
+		jit.HostFiles(), jit.CompileContext(ctx), jit.ISA(o.isa.String()), jit.Threads(o.threads), jit.Output(output),
 	}
 	if o.perfMap {
 		options = append(options, jit.PerfMap())
@@ -68,16 +67,25 @@ func (o *callOptions) load(cmd *cobra.Command, path string, output io.Writer) (*
 	if o.gdb {
 		options = append(options, jit.GDB())
 	}
-	program, err := jit.Compile(path, text, options...)
+	return newCallee(source.File{Name: path, Text: text}, o.function, options)
+}
+
+func newCallee(plan source.File, function funcFlag, options []jit.Option) (*callee, error) {
+	defer showProgress("compiling " + plan.Name)()
+	file, err := syntax.Parse(plan.Name, plan.Text, syntax.Plan)
+	if err != nil {
+		return nil, err
+	}
+	program, err := jit.Compile(plan.Name, plan.Text, options...)
 	if err != nil {
 		return nil, err
 	}
 	funcs := program.Funcs()
-	i, err := o.function.pick(path, namesOf(funcs, (*jit.Func).Name))
+	i, err := function.pick(plan.Name, namesOf(funcs, (*jit.Func).Name))
 	if err != nil {
 		return nil, err
 	}
-	return &callee{funcs[i], program, file.Funcs[i]}, nil
+	return &callee{funcs[i], program, file.Funcs[i], plan, options}, nil
 }
 
 func (c *callee) frame(args []tensor.Tensor) (*jit.Frame, error) {

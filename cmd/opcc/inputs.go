@@ -22,11 +22,11 @@ func (c *callee) inputs(settings []string) (inputs, error) {
 	return assign("in", settings, namesOf(c.Params(), paramName), c.Name(), "parameter")
 }
 
-// require returns an error that lists the parameters with neither an argument nor a constant default.
+// require returns an error that lists the parameters with neither an argument nor a default.
 func (c *callee) require(given inputs) error {
 	var missing []string
-	for _, p := range c.Params() {
-		if _, ok := given[p.Name]; !ok && p.Default.Type() == tensor.Invalid {
+	for i, p := range c.Params() {
+		if _, ok := given[p.Name]; !ok && c.syntax.Params[i].Default == nil {
 			missing = append(missing, "--in "+p.Name+"=... ("+p.Decl+")")
 		}
 	}
@@ -36,7 +36,7 @@ func (c *callee) require(given inputs) error {
 	return nil
 }
 
-// arguments returns a tensor for each parameter: the given one, else its default, else the zero Tensor.
+// arguments returns a tensor for each parameter: the given one, else its default if that is constant, else the zero Tensor.
 func (c *callee) arguments(given inputs) (args []tensor.Tensor, err error) {
 	params := c.Params()
 	args = make([]tensor.Tensor, len(params))

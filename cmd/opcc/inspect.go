@@ -2,7 +2,7 @@ package main
 
 import (
 	"bufio"
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -26,7 +26,7 @@ Nothing in a pickle is ever run.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if pickle {
 				out := bufio.NewWriter(cmd.OutOrStdout())
-				return errors.Join(datafile.WritePickleListing(out, args[0], datafile.Options{}), out.Flush())
+				return cmp.Or(datafile.WritePickleListing(out, args[0], datafile.Options{}), out.Flush())
 			}
 			arrays, err := listArrays(args[0])
 			switch {

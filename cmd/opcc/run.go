@@ -32,7 +32,7 @@ Arguments are converted to the types of their parameters. The output files are r
 }
 
 func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
-	f, err := o.load(cmd, path, pastProgress{cmd.OutOrStdout()})
+	f, err := o.load(cmd.Context(), path, pastProgress{cmd.OutOrStdout()})
 	if err != nil {
 		return err
 	}
@@ -49,6 +49,9 @@ func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
 	}
 	args, err := f.arguments(given)
 	if err != nil {
+		return err
+	}
+	if f, args, err = f.withDefaults(args); err != nil {
 		return err
 	}
 	var results []tensor.Tensor

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/opcc/opcc/internal/fused"
@@ -69,8 +70,6 @@ func (d *drawing) block(b *graph.Block) {
 			d.kernel(Kernel{d.f, step.Group})
 		case n.Op == graph.Library:
 			d.stored[n] = d.box(fmt.Sprintf("library call, line %d", n.Pos.Line), []*graph.Node{n}, nil)[n]
-		case n.Op == graph.Pick || n.Op == graph.Reshape:
-			d.stored[n] = d.stored[n.Args[0]]
 		case n.Op.IsControl():
 			for i, inner := range n.Blocks {
 				d.caption(fmt.Sprintf("%s, line %d", []string{operation(n), "else"}[i], n.Pos.Line), "control")
@@ -112,11 +111,11 @@ func (d *drawing) box(title string, nodes []*graph.Node, notes []string) map[*gr
 		d.layer(layer, pills)
 	}
 	for _, n := range nodes {
-		for _, arg := range n.Args {
+		for _, arg := range drawnArgs(n) {
 			d.Edges = append(d.Edges, edge{Path: within(pills[arg], pills[n])})
 		}
 	}
-	d.Height -= gap
+	d.Height -= gap / 2
 	for _, note := range notes {
 		d.caption(note, "why")
 	}
@@ -151,10 +150,10 @@ func layers(nodes []*graph.Node) (layers [][]*graph.Node) {
 	}
 	for _, n := range nodes {
 		at := 1
-		for _, arg := range n.Args {
+		for _, arg := range drawnArgs(n) {
 			at = max(at, depth[arg]+1)
 		}
-		for _, arg := range n.Args {
+		for _, arg := range drawnArgs(n) {
 			if _, placed := depth[arg]; !placed {
 				place(arg, at-1)
 			}
@@ -180,8 +179,9 @@ func (d *drawing) layer(nodes []*graph.Node, pills map[*graph.Node]*pill) {
 		for _, n := range nodes[:count] {
 			p := pills[n]
 			p.X, p.Y, x = x, d.Height, x+p.Width+gap
-			if d.Pills = append(d.Pills, p); d.stored[n] != nil {
-				d.Edges = append(d.Edges, edge{between(d.stored[n], p), true})
+			d.Pills = append(d.Pills, p)
+			if from := d.origin(n); from != nil && p.Class == "input" {
+				d.Edges = append(d.Edges, edge{between(from, p), true})
 			}
 		}
 		nodes, d.Height = nodes[count:], d.Height+layerPitch
@@ -193,7 +193,7 @@ func (d *drawing) pill(n *graph.Node, member bool) *pill {
 	p := &pill{Label: d.name(n), Hint: d.value(n), Line: int(n.Pos.Line), Class: "input"}
 	switch {
 	case member && n.Name != "":
-		p.Label, p.Class = n.Name+" = "+operation(n), "node"
+		p.Label, p.Class = d.name(n)+" = "+operation(n), "node"
 	case member:
 		p.Label, p.Class = operation(n), "node"
 	case n.Op == graph.Const && n.Type.IsScalar():
@@ -219,8 +219,25 @@ func within(from, to *pill) string {
 	return fmt.Sprintf("M%d %dL%d %d", x0, y0, x1, y1)
 }
 
-// between returns the curve from a stored value to its copy in a later box, by way of the lane.
+// between returns the path from a stored value to its copy in a later box, along one of the tracks in the lane.
 func between(from, to *pill) string {
-	y0, y1 := from.Y+pillHeight/2, to.Y+pillHeight/2
-	return fmt.Sprintf("M%d %dC%d %d %d %d %d %d", from.X+from.Width, y0, boxWidth+lane, y0, boxWidth+lane, y1, to.X+to.Width, y1)
+	const tracks, turn = 7, 6
+	track := boxWidth + turn + (from.Y/layerPitch+from.X)%tracks*(lane-2*turn)/(tracks-1)
+	return fmt.Sprintf("M%d %dv%dH%dV%dH%dv%d", from.X+from.Width/2, from.Y+pillHeight, turn, track, to.Y-turn, to.X+to.Width/2, turn)
+}
+
+// drawnArgs leaves out the integers that describe a window or a range of columns.
+func drawnArgs(n *graph.Node) []*graph.Node {
+	if !n.Op.IsRowwise() {
+		return n.Args
+	}
+	return slices.DeleteFunc(slices.Clone(n.Args), func(arg *graph.Node) bool { return !arg.Type.IsFloat() })
+}
+
+// origin returns the pill that stores a value, or the matrix that it is read from in place.
+func (d *drawing) origin(n *graph.Node) *pill {
+	if d.stored[n] == nil && (n.Op == graph.Transpose || n.Op == graph.Reshape || n.Op == graph.Pick) {
+		return d.origin(n.Args[0])
+	}
+	return d.stored[n]
 }

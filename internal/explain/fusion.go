@@ -114,10 +114,14 @@ func (v *vocabulary) stage(k Kernel, s *fused.Stage) string {
 		loop += " of " + v.size(s.Width)
 	}
 	return loop + ": " + join(s.Nodes, func(n *graph.Node) string {
-		if n.Name != "" && slices.Contains(s.Stores, n) {
-			return operation(n) + " -> " + v.name(n)
+		step := operation(n)
+		if s.Kind == fused.Across && n.Op.IsAggregate() && n.Axis == graph.EachRow {
+			step = "finish " + step
 		}
-		return operation(n)
+		if n.Name != "" && slices.Contains(s.Stores, n) {
+			step += " -> " + v.name(n)
+		}
+		return step
 	})
 }
 

@@ -23,38 +23,40 @@ type row struct {
 
 // Loops lists each kernel in the vector IR.
 func Loops(prog *compiler.Program, target *vir.Target) string {
-	var text strings.Builder
-	for _, k := range Kernels(prog) {
-		writeListing(&text, k, target, k.loops(target))
-	}
-	return text.String()
+	text, _ := list(prog, target, func(k Kernel) ([]row, error) { return k.loops(target), nil })
+	return text
 }
 
 // Code lists each kernel's instructions with its marks, or its Go code if that is the target.
 func Code(prog *compiler.Program, target *vir.Target) (string, error) {
+	return list(prog, target, func(k Kernel) ([]row, error) { return k.code(target) })
+}
+
+func list(prog *compiler.Program, target *vir.Target, rowsOf func(Kernel) ([]row, error)) (string, error) {
 	var text strings.Builder
+	plan := strings.Split(prog.Graph.File.Text, "\n")
 	for _, k := range Kernels(prog) {
-		rows, err := k.code(target)
+		rows, err := rowsOf(k)
 		if err != nil {
 			return "", err
 		}
-		writeListing(&text, k, target, rows)
+		if text.Len() > 0 {
+			text.WriteString("\n")
+		}
+		fmt.Fprintf(&text, "// %s.%s, %s\n", k.Func.Name, k.heading(), target.Name)
+		writeRows(&text, rows, plan)
 	}
 	return text.String(), nil
 }
 
-// writeListing quotes each line of the plan where its work first appears, and afterwards gives its number alone.
-func writeListing(text *strings.Builder, k Kernel, target *vir.Target, rows []row) {
-	if text.Len() > 0 {
-		text.WriteString("\n")
-	}
-	fmt.Fprintf(text, "// %s.%s, %s\n", k.Func.Name, k.heading(), target.Name)
-	plan, quoted, current := k.Func.Pos.File, map[int]bool{}, 0
+// writeRows quotes each line of the plan where its work first appears, and afterwards gives its number alone.
+func writeRows(text *strings.Builder, rows []row, plan []string) {
+	quoted, current := map[int]bool{}, 0
 	for _, r := range rows {
 		if r.Line != 0 && r.Line != current {
 			fmt.Fprintf(text, "// line %d", r.Line)
-			if !quoted[r.Line] {
-				fmt.Fprintf(text, ": %.200s", strings.TrimSpace(plan.Line(r.Line)))
+			if !quoted[r.Line] && r.Line <= len(plan) {
+				fmt.Fprintf(text, ": %.200s", strings.TrimSpace(plan[r.Line-1]))
 			}
 			text.WriteString("\n")
 			quoted[r.Line], current = true, r.Line

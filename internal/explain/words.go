@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -42,8 +41,16 @@ func (v *vocabulary) give(n *graph.Node, name string) {
 
 // name returns the variable that holds a value, or else its operation and its line. No two values get the same.
 func (v *vocabulary) name(n *graph.Node) string {
-	if _, named := v.names[n]; !named {
-		v.give(n, cmp.Or(n.Name, fmt.Sprintf("%s@%d", operation(n), n.Pos.Line)))
+	switch _, named := v.names[n]; {
+	case named:
+	case n.Name != "":
+		v.give(n, n.Name)
+	case n.Op == graph.Transpose:
+		v.give(n, "t("+v.name(n.Args[0])+")")
+	case n.Op == graph.Convert:
+		v.give(n, n.Type.Elem.String()+"("+v.name(n.Args[0])+")")
+	default:
+		v.give(n, fmt.Sprintf("%s@%d", operation(n), n.Pos.Line))
 	}
 	return v.names[n]
 }
@@ -93,6 +100,8 @@ func operation(n *graph.Node) string {
 	switch {
 	case n.Op.IsAggregate():
 		return axisWords[n.Axis] + "-" + aggregateWords[n.Op]
+	case n.With != graph.Invalid:
+		return strings.ToLower(n.Op.String()) + "-" + aggregateWords[n.With]
 	case n.Op == graph.Library:
 		return n.Text
 	}

@@ -44,25 +44,27 @@ type Timing struct {
 // rounds is how many times each thing is measured. The median round counts.
 const rounds = 9
 
-// Time calls a function for about the given time, and at least three times. Reading the clock around each kernel
-// slows a small call, so half of the time goes to calls that are timed as a whole.
-func Time(ctx context.Context, call func(context.Context) error, budget time.Duration) (*Timing, error) {
+// Call is what is measured.
+type Call func(context.Context) error
+
+// Kernels times the kernels of a call, for about the given time. Reading the clock around each slows a small call.
+func Kernels(ctx context.Context, call Call, budget time.Duration) (*Timing, error) {
 	if err := call(ctx); err != nil { // the first call takes the memory
 		return nil, err
 	}
-	whole, err := medianRound(budget/2, func(share time.Duration) (*Timing, error) {
+	return medianRound(budget, func(share time.Duration) (*Timing, error) { return observe(ctx, call, share) })
+}
+
+// Seconds times undisturbed calls, for about the given time.
+func Seconds(ctx context.Context, call Call, budget time.Duration) (float64, error) {
+	t, err := medianRound(budget, func(share time.Duration) (*Timing, error) {
 		_, seconds, err := repeat(ctx, call, share)
 		return &Timing{Call: Work{Seconds: seconds}}, err
 	})
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	timing, err := medianRound(budget/2, func(share time.Duration) (*Timing, error) { return observe(ctx, call, share) })
-	if err != nil {
-		return nil, err
-	}
-	timing.Call.Seconds = whole.Call.Seconds
-	return timing, nil
+	return t.Call.Seconds, nil
 }
 
 func medianRound(budget time.Duration, round func(share time.Duration) (*Timing, error)) (*Timing, error) {
@@ -79,7 +81,7 @@ func medianRound(budget time.Duration, round func(share time.Duration) (*Timing,
 }
 
 // repeat calls until the time is up, and returns the seconds for each call. It reads the clock between batches only.
-func repeat(ctx context.Context, call func(context.Context) error, budget time.Duration) (calls int, seconds float64, err error) {
+func repeat(ctx context.Context, call Call, budget time.Duration) (calls int, seconds float64, err error) {
 	for start := time.Now(); ; {
 		for range calls/8 + 1 {
 			if err := call(ctx); err != nil {
@@ -94,7 +96,7 @@ func repeat(ctx context.Context, call func(context.Context) error, budget time.D
 }
 
 // observe is one round in which each kernel is timed.
-func observe(ctx context.Context, call func(context.Context) error, budget time.Duration) (*Timing, error) {
+func observe(ctx context.Context, call Call, budget time.Duration) (*Timing, error) {
 	t, position := &Timing{}, map[*fused.Group]int{}
 	ctx = execute.WithObserver(ctx, func(run execute.KernelRun) {
 		i, seen := position[run.Group]
@@ -131,9 +133,17 @@ func flops(run execute.KernelRun) (total float64) {
 		switch {
 		case n.Op == graph.MatMul:
 			total += 2 * cells(n) * size(n.Args[0].Type.Cols)
-		case n.Op.IsAggregate():
+		case n.Op == graph.Conv:
+			total += 2 * cells(n) * size(n.Args[1].Type.Cols)
+		case n.Op == graph.ConvData:
+			total += 2 * cells(n.Args[0]) * size(n.Args[1].Type.Cols)
+		case n.Op == graph.ConvFilter:
+			total += 2 * cells(n.Args[1]) * size(n.Type.Cols)
+		case n.Op == graph.Slide:
+			total += 2 * cells(n) * cells(n.Args[1])
+		case n.Op.IsAggregate() || n.Op == graph.Pool:
 			total += cells(n.Args[0])
-		case n.Op.IsCellwise() && n.Op != graph.Expand:
+		case n.Op.IsCellwise() && n.Op != graph.Expand || n.Op == graph.Scan || n.Op == graph.Spread:
 			total += cells(n)
 		}
 	}

@@ -52,7 +52,7 @@ func TestWorkOfAKernelInALoop(t *testing.T) {
 	for i, arg := range madeUp(t, plan, map[string]int{"n": n, "k": k}) {
 		require.NoError(t, frame.SetArg(i, arg))
 	}
-	timing, err := Time(t.Context(), func(ctx context.Context) error { return f.Call(ctx, frame) }, time.Millisecond)
+	timing, err := Kernels(t.Context(), func(ctx context.Context) error { return f.Call(ctx, frame) }, time.Millisecond)
 	require.NoError(t, err)
 	require.Len(t, timing.Kernels, 1)
 	require.EqualValues(t, k, timing.Kernels[0].Runs)
@@ -60,10 +60,10 @@ func TestWorkOfAKernelInALoop(t *testing.T) {
 	require.EqualValues(t, k*4*(n*n+2*n*4), timing.Call.Bytes)
 }
 
-func TestTimeIgnoresOneSlowCall(t *testing.T) {
+func TestSecondsIgnoresOneSlowCall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		calls := 0
-		timing, err := Time(t.Context(), func(context.Context) error {
+		seconds, err := Seconds(t.Context(), func(context.Context) error {
 			if calls++; calls == 20 {
 				time.Sleep(100 * time.Millisecond)
 			}
@@ -71,6 +71,6 @@ func TestTimeIgnoresOneSlowCall(t *testing.T) {
 			return nil
 		}, time.Second)
 		require.NoError(t, err)
-		require.InEpsilon(t, 1e-3, timing.Call.Seconds, 1e-9)
+		require.InEpsilon(t, 1e-3, seconds, 1e-9)
 	})
 }
