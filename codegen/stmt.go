@@ -20,9 +20,15 @@ func (p *printer) stmts(body *jen.Group, list []schedule.Stmt) {
 		case *schedule.Move:
 			p.move(body, s)
 		case *schedule.Load:
-			p.define(body, s.Dst, p.read(s.Matrix).Index(jen.Lit(0)))
+			p.define(body, s.Dst, p.cell(s.Matrix, s.At))
 		case *schedule.Store:
-			body.Add(p.read(s.Matrix)).Index(jen.Lit(0)).Op("=").Add(p.read(s.Src))
+			body.Add(p.cell(s.Matrix, s.At)).Op("=").Add(p.read(s.Src))
+		case *schedule.View:
+			p.view(body, s)
+		case *schedule.Paste:
+			p.paste(body, s)
+		case *schedule.Fill:
+			p.fill(body, s)
 		case *schedule.Alloc:
 			p.alloc(body, s)
 		case *schedule.Clone:

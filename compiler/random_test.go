@@ -36,6 +36,7 @@ var featureSets = map[string]randplan.Features{
 	"special":  randplan.Maths | randplan.Special,
 	"pressure": randplan.Pressure,
 	"control":  randplan.Control,
+	"reorg":    randplan.Reorg | randplan.Control,
 }
 
 func TestRandomPlansMatchTheReference(t *testing.T) {

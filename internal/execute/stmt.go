@@ -7,7 +7,6 @@ import (
 	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/schedule"
 	"github.com/opcc/opcc/status"
-	"github.com/opcc/opcc/tensor"
 )
 
 func (m *Machine) stmts(list []schedule.Stmt) (err error) {
@@ -21,6 +20,12 @@ func (m *Machine) stmts(list []schedule.Stmt) (err error) {
 			m.load(s)
 		case *schedule.Store:
 			m.store(s)
+		case *schedule.View:
+			m.view(s)
+		case *schedule.Paste:
+			m.paste(s)
+		case *schedule.Fill:
+			err = blame(s.Node, m.fill(s))
 		case *schedule.Alloc:
 			err = m.alloc(s)
 		case *schedule.Clone:
@@ -70,28 +75,6 @@ func (m *Machine) move(s *schedule.Move) {
 	}
 	for i, dst := range s.Dsts {
 		*m.reg(dst) = m.moving[i]
-	}
-}
-
-func (m *Machine) load(s *schedule.Load) {
-	switch dst, cells := m.reg(s.Dst), m.reg(s.Matrix).cells; s.Matrix.Elem {
-	case tensor.Float32:
-		dst.word = rt.Word(rt.Cells[float32](cells)[0])
-	case tensor.Float64:
-		dst.word = rt.Word(rt.Cells[float64](cells)[0])
-	default:
-		dst.word = uint64(rt.Cells[int](cells)[0])
-	}
-}
-
-func (m *Machine) store(s *schedule.Store) {
-	switch cells := m.reg(s.Matrix).cells; s.Matrix.Elem {
-	case tensor.Float32:
-		rt.Cells[float32](cells)[0] = float32(m.float(s.Src))
-	case tensor.Float64:
-		rt.Cells[float64](cells)[0] = m.float(s.Src)
-	default:
-		rt.Cells[int](cells)[0] = m.int(s.Src)
 	}
 }
 

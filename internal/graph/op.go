@@ -67,6 +67,14 @@ const (
 	Transpose // a, transposed
 	Reshape   // the cells of a, in the same order and the same memory, under the result's shape
 
+	// Cells that Go code moves. Places are integers that count from 0, and lie within the matrix.
+
+	Slice  // whole rows of a, or a part of one, from row b and column c, in the same memory
+	Patch  // a, with b in place of the cells from the row and column that follow
+	Gather // the rows of a that the column b lists, counting from 1; an error if one is not there
+	Concat // the cells of each argument in turn
+	Count  // the column 1, 2, and so on
+
 	// Work on whole rows. The builder's methods of the same names say what they give.
 
 	Columns
@@ -109,7 +117,7 @@ var opNames = [numOps]string{
 	"Pow", "Exp", "Expm1", "Log", "Log1p", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Atan2",
 	"Sinh", "Cosh", "Tanh", "Sigmoid", "Erf",
 	"Sum", "Product", "Least", "Greatest",
-	"MatMul", "Transpose", "Reshape",
+	"MatMul", "Transpose", "Reshape", "Slice", "Patch", "Gather", "Concat", "Count",
 	"Columns", "Join", "Scan", "Slide", "Pad", "Crop", "Conv", "ConvData", "ConvFilter", "Pool", "Spread",
 	"Check", "Library", "Pick", "If", "While", "For",
 }
@@ -120,13 +128,15 @@ func (op Op) String() string { return opNames[op] }
 // Arity returns the number of arguments, or -1 if it varies.
 func (op Op) Arity() int {
 	switch op {
-	case Invalid, Param, Const:
+	case Invalid, Param, Const, Count:
 		return 0
-	case Add, Sub, Mul, Div, Quotient, Min, Max, Equal, NotEqual, Less, LessEqual, And, Or, Pow, Atan2, MatMul:
+	case Add, Sub, Mul, Div, Quotient, Min, Max, Equal, NotEqual, Less, LessEqual, And, Or, Pow, Atan2, MatMul, Gather:
 		return 2
-	case Select:
+	case Select, Slice:
 		return 3
-	case Check, Library, While, For:
+	case Patch:
+		return 4
+	case Concat, Check, Library, While, For:
 		return -1
 	}
 	if op.IsRowwise() {

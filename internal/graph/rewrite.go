@@ -115,6 +115,20 @@ func (b *Builder) Copy(old *Node, args []*Node) *Node {
 		return b.Transpose(args[0])
 	case Reshape:
 		return b.Reshape(args[0], t.Rows, t.Cols)
+	case Slice:
+		return b.slice(args[0], args[1], args[2], t.Rows, t.Cols)
+	case Columns:
+		return b.Columns(args[0], args[1], t.Cols)
+	case Patch:
+		return b.Patch(args[0], args[1], args[2], args[3])
+	case Gather:
+		return b.Gather(args[0], args[1])
+	case Concat:
+		return b.concat(t, args)
+	case Join:
+		return b.Reshape(b.Join(args...), t.Rows, t.Cols)
+	case Count:
+		return b.Count(t.Elem, t.Rows)
 	case Check:
 		return b.Check(args[0], old.Text, args[1:]...)
 	case Library:

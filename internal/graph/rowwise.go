@@ -17,12 +17,14 @@ func widened(x *Node, cols *Node) Type {
 	return Type{Elem: x.Type.Elem, Rows: x.Type.Rows, Cols: SizeOf(cols)}
 }
 
-// Columns returns so many columns of x, which has several rows, from the one at the integer first, counted from 0.
+// Columns returns so many columns of x, from the one at the integer first, counted from 0.
 // The caller has proved or checked that they exist.
 func (b *Builder) Columns(x, first *Node, cols Size) *Node {
 	switch {
 	case cols == x.Type.Cols:
 		return x
+	case x.Type.Rows == One:
+		return b.slice(x, b.Int(0), first, One, cols)
 	case x.Op == Columns:
 		x, first = x.Args[0], b.Cell(Add, x.Args[1], first)
 	case x.Type.Cols == One:
@@ -43,6 +45,9 @@ func (b *Builder) Join(parts ...*Node) *Node {
 	}
 	for _, part := range parts {
 		cols = b.Cell(Add, cols, b.Size(part.Type.Cols))
+	}
+	if first.Type.Rows == One {
+		return b.concat(widened(first, cols), parts)
 	}
 	return b.rowwise(Join, widened(first, cols), Invalid, parts...)
 }

@@ -105,6 +105,8 @@ func isWellTyped(n *Node) bool {
 		return t == Type{Elem: n.Value.Type(), Rows: Size{N: n.Value.Rows()}, Cols: Size{N: n.Value.Cols()}}
 	case Library:
 		return n.Text != ""
+	case Count:
+		return t.IsFloat() && t.Cols == One
 	}
 	if len(n.Args) == 0 {
 		return false
@@ -123,6 +125,14 @@ func isWellTyped(n *Node) bool {
 		return t == Type{Elem: x.Elem, Rows: x.Cols, Cols: x.Rows}
 	case Reshape:
 		return t.Elem == x.Elem
+	case Slice:
+		return t.IsFloat() && t.Elem == x.Elem && (t.Rows == One || t.Cols == x.Cols)
+	case Patch:
+		return t.IsFloat() && t == x && n.Args[1].Type.Elem == t.Elem
+	case Gather:
+		return t.IsFloat() && t == Type{Elem: x.Elem, Rows: n.Args[1].Type.Rows, Cols: x.Cols}
+	case Concat:
+		return t.IsFloat() && !slices.ContainsFunc(n.Args, func(part *Node) bool { return part.Type.Elem != t.Elem })
 	case Check:
 		return x == Scalar(tensor.Bool) && n.Effect
 	case Pick:

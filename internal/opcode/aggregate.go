@@ -6,6 +6,12 @@ func variance(sum, count string) string {
 		"max(" + sum + "(C * C) - drift * (drift / n), 0) / max(n - 1, 1)"
 }
 
+// placeOf finds the last column that holds a row's extreme, with each NaN standing in as the worst value.
+func placeOf(extreme, worst string) string {
+	return "X => Check(ncol(X) > 0, 'a row without cells has no extreme'); best = " + extreme + "(ifelse(X == X, X, " + worst + "));" +
+		"Untyped(rowMaxs(ifelse(X == best, ColNumbers(X), 1)))"
+}
+
 var aggregates = []Opcode{
 	native("UAKP", "uak+", "sum", "X => Sum(X, 'all')", "Adds up all cells. An empty matrix gives 0."),
 	native("UARKP", "uark+", "rowSums", "X => Sum(X, 'rows')", "Adds up each row, giving a column."),
@@ -33,8 +39,10 @@ var aggregates = []Opcode{
 	native("UAM", "ua*", "prod", "X => Product(X, 'all')", "Multiplies all cells together. An empty matrix gives 1."),
 	native("UARM", "uar*", "rowProds", "X => Product(X, 'rows')", "Multiplies the cells of each row together."),
 	native("UACM", "uac*", "colProds", "X => Product(X, 'cols')", "Multiplies the cells of each column together."),
-	missing("UARIMAX", "uarimax", "rowIndexMax", "Where each row has its greatest cell. The last of a tie counts."),
-	missing("UARIMIN", "uarimin", "rowIndexMin", "Where each row has its least cell. The last of a tie counts."),
+	native("UARIMAX", "uarimax", "rowIndexMax", placeOf("rowMaxs", "-Inf"),
+		"Where each row has its greatest cell. The last of a tie counts, and NaN is skipped."),
+	native("UARIMIN", "uarimin", "rowIndexMin", placeOf("rowMins", "Inf"),
+		"Where each row has its least cell. The last of a tie counts, and NaN is skipped."),
 	missing("UAKTRACE", "uaktrace", "trace", "Adds up the diagonal of a square matrix."),
 	alias("UATRACE", "uatrace", "UAKTRACE"),
 	native("NROW", "nrow", "nrow", "X => Rows(X)", "The number of rows, as an int."),

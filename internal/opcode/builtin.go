@@ -3,7 +3,7 @@ package opcode
 var builtins = append([]Opcode{
 	native("F32", "", "f32", "x => Convert(x, 'f32')", "Converts a scalar or a matrix to f32."),
 	native("F64", "", "f64", "x => Convert(x, 'f64')", "Converts a scalar or a matrix to f64."),
-	native("INT", "", "int", "x => Convert(x, 'int')", "Converts a scalar to int, toward zero. NaN gives 0."),
+	native("INT", "", "int", "x => Convert(x, 'int')", "Converts a scalar or a matrix to int, toward zero. NaN gives 0."),
 	native("NEGATE", "", "", "x => Neg(x)", "Unary minus. It changes the sign of a zero too."),
 	native("TRUNC", "", "trunc", "x => Trunc(x)", "Rounds toward zero."),
 	native("EXPM1", "", "expm1", "x => Expm1(x)", "exp(x) - 1, accurate near 0."),
@@ -26,6 +26,8 @@ var builtins = append([]Opcode{
 		Check(cols %% k == 0, '%v columns do not divide into %v channels', cols, k);
 		RESHAPE(Expand(Shaped(b, k, 1), k, cols %/% k), 1, cols)`,
 		"A row that repeats each cell of the column b over its channel's columns."),
+	native("COUNT", "", "", "n => Count(n)", "seq(1, n), for an n that is not negative."),
+	native("GATHER", "", "", "X, I => Gather(X, I)", "X[I, ]: the rows that the vector I lists."),
 	missing("TOPK", "", "topk", "The k largest cells and their places."),
 	missing("GRAD", "", "grad", "The derivative of a scalar by a variable."),
 }, layerParts...)

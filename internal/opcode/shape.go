@@ -1,9 +1,16 @@
 package opcode
 
 var indexing = []Opcode{
-	missing("RIGHT_INDEX", "rightIndex", "[]", "Takes a range of rows and columns."),
-	missing("LEFT_INDEX", "leftIndex", "[]=", "Overwrites a range of rows and columns."),
+	native("RIGHT_INDEX", "rightIndex", "[]", "X, rl, ru, cl, cu => Region(X, rl, ru, cl, cu)",
+		"X[rl:ru, cl:cu]: a range of rows and columns, counted from 1."),
+	native("LEFT_INDEX", "leftIndex", "[]=", "X, Y, rl, ru, cl, cu => Patch(X, Y, rl, ru, cl, cu)",
+		"X after X[rl:ru, cl:cu] = Y. A scalar fills the range."),
 	alias("MAPLEFTINDEX", "mapLeftIndex", "LEFT_INDEX"),
+}
+
+// triangle keeps the cells for which a test holds, or ones in their place.
+func triangle(test string) string {
+	return "target, diag=FALSE, values=FALSE => ifelse(" + test + ", ifelse(values, target, 1), 0)"
 }
 
 var reorganising = []Opcode{
@@ -14,22 +21,28 @@ var reorganising = []Opcode{
 	missing("ROLL", "roll", "roll", "Shifts the rows down, wrapping round."),
 	missing("DIAG", "rdiag", "diag", "Makes a diagonal matrix from a column, or takes the diagonal of a square matrix."),
 	missing("SORT", "rsort", "order", "Orders the rows by key columns, keeping ties in place."),
-	missing("CBIND", "cbind", "cbind", "Puts matrices next to each other."),
-	missing("RBIND", "rbind", "rbind", "Puts matrices under each other."),
-	missing("APPEND", "append", "append", "Joins two matrices or two strings, or extends a list."),
+	native("CBIND", "cbind", "cbind", "X, rest... => Join(X, rest)",
+		"Puts matrices next to each other."),
+	native("RBIND", "rbind", "rbind", "X, rest... => Stack(X, rest)",
+		"Puts matrices under each other."),
+	native("APPEND", "append", "append", `A, B, cbind=TRUE => When(IsString(A), A + "\n" + B, When(cbind, Join(A, B), Stack(A, B)))`,
+		"Joins two matrices or two strings, or extends a list."),
 	alias("MAPPEND", "mappend", "APPEND"),
 	alias("RAPPEND", "rappend", "APPEND"),
 	alias("GAPPEND", "gappend", "APPEND"),
 	alias("GALIGNEDAPPEND", "galignedappend", "APPEND"),
 	missing("RMEMPTY", "rmempty", "removeEmpty", "Drops the rows or columns that hold only zeros, or that a vector does not select."),
-	missing("LOWERTRI", "lowertri", "lower.tri", "Masks all but the triangle below the diagonal."),
-	missing("UPPERTRI", "uppertri", "upper.tri", "Masks all but the triangle above the diagonal."),
+	native("LOWERTRI", "lowertri", "lower.tri", triangle("ColNumbers(target) < RowNumbers(target) + diag"),
+		"Masks all but the triangle below the diagonal."),
+	native("UPPERTRI", "uppertri", "upper.tri", triangle("RowNumbers(target) < ColNumbers(target) + diag"),
+		"Masks all but the triangle above the diagonal."),
 	missing("REXPAND", "rexpand", "", "Turns a column of labels into indicator vectors."),
 }
 
 var generators = []Opcode{
 	missing("RANDOM", "rand", "rand Rand", "A matrix of random draws."),
-	missing("SEQUENCE", "seq", "seq", "A column of evenly spaced numbers."),
+	native("SEQUENCE", "seq", "seq", "from, to, incr=1 => Sequence(from, to, incr)",
+		"A column of evenly spaced numbers, which is empty if incr leads away from the end."),
 	native("STRINGINIT", "sinit", "matrix", "text, rows, cols => Parse(text, rows, cols)", "A matrix from the numbers in a constant string, in row order."),
 	missing("SAMPLE", "sample", "sample", "Draws whole numbers from a range."),
 	missing("TIME", "time", "time", "Reads a clock that counts nanoseconds."),

@@ -18,6 +18,9 @@ type builder struct {
 	ints  map[int]*Var
 	homes map[*graph.Node]home
 	list  []Stmt // of the block in hand
+
+	patched     []bool // by node ID; see findPatched
+	temporaries []Slot // of the step in hand
 }
 
 // Build schedules a function.
@@ -28,6 +31,8 @@ func Build(f *fused.Func) *Func {
 		memory: newMemory(f.NumNodes),
 		vars:   make([]*Var, f.NumNodes),
 		ints:   map[int]*Var{},
+
+		patched: findPatched(f.Func),
 	}
 	b.declare()
 	b.findHomes()
@@ -114,9 +119,12 @@ func (b *builder) steps(block *graph.Block, given []*graph.Node) []*graph.Node {
 			b.branch(n, dying)
 		case n.Op.IsControl():
 			b.loop(n, dying)
+		case n.Op == graph.Patch:
+			b.patch(n, dying)
 		default:
 			b.node(n)
 		}
+		b.dropTemporaries()
 		b.release(life.dying[i])
 	}
 	return life.results
@@ -128,6 +136,10 @@ func (b *builder) node(n *graph.Node) {
 		// A constant is defined at its first use, and a Pick with the node that it picks from.
 	case n.Op == graph.Reshape:
 		b.reshape(n)
+	case n.Op == graph.Slice:
+		b.slice(n)
+	case n.Op == graph.Gather || n.Op == graph.Concat || n.Op == graph.Count || n.IsCast():
+		b.fill(n)
 	case n.Op == graph.Check:
 		b.emit(&Check{n, b.read(n.Args[0]), b.readAll(n.Args[1:])})
 	case n.Op == graph.Library:
@@ -190,7 +202,8 @@ func (b *builder) place(g *fused.Group, out fused.Operand, dying []*graph.Node) 
 	}
 	spent := slices.DeleteFunc(slices.Clone(dying), func(d *graph.Node) bool { return !slices.Contains(out.MayReplace, d) })
 	for _, in := range spent {
-		if in.Type.Elem == n.Type.Elem && b.heldOnlyBy(spent, in) {
+		same := slices.DeleteFunc(slices.Clone(spent), func(d *graph.Node) bool { return b.vars[d.ID] != b.vars[in.ID] })
+		if in.Type.Elem == n.Type.Elem && b.heldOnlyBy(same, in) {
 			b.vars[n.ID] = b.vars[in.ID]
 			b.hold(n, b.slots[in.ID])
 			return b.vars[n.ID]

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/opcc/opcc/internal/fused"
@@ -16,12 +17,16 @@ type home struct {
 // aliases finds the parameters that must be cloned if they are the very slice of a result.
 type aliases struct {
 	isParam map[*Var]bool
+	wholes  map[*Var]*Var    // the matrix that a view is part of
 	written []*Var           // the results that have been written so far
 	clashes map[[2]*Var]bool // a result, and a parameter that is read once that is being written
 }
 
+// whole returns the matrix that v is a view of, or else v.
+func (a *aliases) whole(v *Var) *Var { return cmp.Or(a.wholes[v], v) }
+
 func (a *aliases) noteRead(v *Var) {
-	if v.Matrix && a.isParam[v] {
+	if v = a.whole(v); v.Matrix && a.isParam[v] {
 		for _, result := range a.written {
 			a.clashes[[2]*Var{result, v}] = true
 		}
@@ -31,7 +36,7 @@ func (a *aliases) noteRead(v *Var) {
 // declare makes the ports, and the statements that compute their sizes.
 func (b *builder) declare() {
 	f := b.Fused
-	b.aliases = aliases{isParam: map[*Var]bool{}, clashes: map[[2]*Var]bool{}}
+	b.aliases = aliases{isParam: map[*Var]bool{}, wholes: map[*Var]*Var{}, clashes: map[[2]*Var]bool{}}
 	for i, name := range f.Sizes {
 		b.Sizes = append(b.Sizes, b.define(f.Body.Params[i]))
 		b.Sizes[i].Name = name
@@ -111,15 +116,20 @@ func factors(t graph.Type) [2]graph.Size {
 // because the Check that compares them may come after the kernel.
 func (b *builder) placeAtHome(g *fused.Group, out fused.Operand, h home) *Var {
 	for _, in := range operandNodes(g, fused.MatrixIn) {
-		if !slices.Contains(out.MayReplace, in) {
-			b.clashes[[2]*Var{h.result, b.variable(in)}] = true
+		if v := b.variable(in); !slices.Contains(out.MayReplace, in) || b.whole(v) != v {
+			b.clashes[[2]*Var{h.result, b.whole(v)}] = true
 		}
 	}
+	return b.moveIn(out.Node, h)
+}
+
+// moveIn gives a matrix its home, which is about to be written.
+func (b *builder) moveIn(n *graph.Node, h home) *Var {
 	b.written = append(b.written, h.result)
 	if !h.proved {
-		return b.alloc(out.Node, h.result)
+		return b.alloc(n, h.result)
 	}
-	b.vars[out.Node.ID] = h.result
+	b.vars[n.ID] = h.result
 	return h.result
 }
 
@@ -149,7 +159,7 @@ func (b *builder) finish() {
 // caller's, so delivering one result cannot spoil another.
 func (b *builder) leave(n *graph.Node, p *Port) *Var {
 	src := b.read(n)
-	if !p.Matrix || isMatrix(n) && !b.isParam[src] {
+	if !p.Matrix || isMatrix(n) && !b.isParam[b.whole(src)] {
 		return src
 	}
 	dst, slot := b.newVar(p.Name, p.Type.Elem, true), b.freeSlot(n.Type)

@@ -39,6 +39,9 @@ type Value struct {
 	Var, Rows, Cols *Var
 }
 
+// Place is a cell of a matrix whose rows are Stride cells apart. It counts from 0, and the zero Place is the first cell.
+type Place struct{ Row, Col, Stride *Var }
+
 // Port is a parameter or a result.
 type Port struct {
 	*graph.Decl
@@ -77,11 +80,39 @@ type (
 		First      bool // the destinations have had no value yet
 	}
 
-	// Load reads the one cell of a matrix.
-	Load struct{ Dst, Matrix *Var }
+	// Load reads a cell of a matrix.
+	Load struct {
+		Dst, Matrix *Var
+		At          Place
+	}
 
-	// Store writes the one cell of a matrix.
-	Store struct{ Matrix, Src *Var }
+	// Store writes a cell of a matrix.
+	Store struct {
+		Matrix, Src *Var
+		At          Place
+	}
+
+	// View makes Dst refer to a run of the cells of Src.
+	View struct {
+		Dst Value
+		Src *Var
+		At  Place
+	}
+
+	// Paste copies Src over a rectangle of Dst, with which it shares no memory.
+	Paste struct {
+		Dst *Var
+		Src Value
+		At  Place
+	}
+
+	// Fill writes all the cells of Dst, by Node.Op: a Gather, a Concat, a Count, or a Convert to or from integers.
+	// The arguments are matrices.
+	Fill struct {
+		Node *graph.Node
+		Dst  *Var
+		Args []Value
+	}
 
 	// Alloc makes Dst a matrix in a slot, or in the cells of Prefer if that is not nil and has just as many.
 	Alloc struct {
@@ -159,6 +190,9 @@ func (*Assign) isStmt()   {}
 func (*Move) isStmt()     {}
 func (*Load) isStmt()     {}
 func (*Store) isStmt()    {}
+func (*View) isStmt()     {}
+func (*Paste) isStmt()    {}
+func (*Fill) isStmt()     {}
 func (*Alloc) isStmt()    {}
 func (*Clone) isStmt()    {}
 func (*Copy) isStmt()     {}

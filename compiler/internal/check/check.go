@@ -107,9 +107,10 @@ type checker struct {
 	b     *graph.Builder
 	scope scope
 
-	calls     []call // the inlined calls in progress
-	spelling  string // how the plan wrote the opcode in progress
-	branches  int    // the open blocks, which may never run
+	calls     []call    // the inlined calls in progress
+	spelling  string    // how the plan wrote the opcode in progress
+	branches  int       // the open blocks, which may never run
+	counters  []counter // of the For loops in progress
 	inConst   bool
 	constants map[*constant]value
 	sizeNames map[*graph.Node]string // the declared sizes

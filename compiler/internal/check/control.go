@@ -243,9 +243,12 @@ func (c *checker) forLoop(s *syntax.For) {
 		c.assert(c.cell(graph.NotEqual, step, c.literal(tensor.Scalar(0))).node, "the step of a loop cannot be 0")
 	}
 	c.at(s)
-	c.loop(s, graph.For, c.iterations(from, to, step), func(index *graph.Node) []*graph.Node {
+	count := c.iterations(from, to, step)
+	c.loop(s, graph.For, count, func(index *graph.Node) []*graph.Node {
+		c.counters = append(c.counters, counter{index, count})
 		c.set(s.Var.Name, c.cell(graph.Add, from, c.cell(graph.Mul, value{node: index}, step)))
 		c.block(s.Body)
+		c.counters = c.counters[:len(c.counters)-1]
 		return nil
 	})
 }

@@ -68,7 +68,7 @@ func (c *checker) leaf(x syntax.Expr) (v value) {
 			v.items = append(v.items, c.operand(item))
 		}
 	case *syntax.Index:
-		c.unimplemented(opcode.Lookup("RIGHT_INDEX")[0], "indexing")
+		return c.index(x)
 	default:
 		c.fail("a plan cannot hold this expression")
 	}

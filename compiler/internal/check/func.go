@@ -19,6 +19,10 @@ func (c *checker) function(decl *syntax.Func) *graph.Func {
 	results, types := c.body(decl)
 	nodes := make([]*graph.Node, len(results))
 	for i, r := range decl.Results {
+		c.at(r)
+		if types[i].elem == tensor.Int {
+			results[i].node = c.b.Convert(beforeTruncation(results[i].node), tensor.Int)
+		}
 		nodes[i] = results[i].node
 		f.Results = append(f.Results, newDecl(r, results[i], types[i].open))
 	}
@@ -137,6 +141,9 @@ func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 		v, t := c.scope.vars[p.Name], c.declaredType(p.Type, false)
 		v.node.Type.Rows, v.node.Type.Cols = t.sizes[0], t.sizes[1]
 		f.Params = append(f.Params, newDecl(p, v, t.open))
+		if c.at(p); v.matrix && v.elem() == tensor.Int {
+			c.set(p.Name, c.indices(v))
+		}
 	}
 	for i, p := range params {
 		if p.Default != nil {
@@ -192,9 +199,9 @@ func (c *checker) elemOf(t syntax.Type) tensor.Type {
 	elem := [...]tensor.Type{
 		syntax.F32: tensor.Float32, syntax.F64: tensor.Float64, syntax.Int: tensor.Int, syntax.Bool: tensor.Bool, syntax.String: tensor.String,
 	}[t.Elem]
-	if t.Sparse || t.Kind != syntax.Scalar && elem != tensor.Float32 && elem != tensor.Float64 {
+	if t.Sparse || t.Kind != syntax.Scalar && (elem == tensor.Bool || elem == tensor.String) {
 		c.at(t)
-		c.failWith(status.Unimplemented, "only dense matrices of f32 and f64 are implemented")
+		c.failWith(status.Unimplemented, "only dense matrices of f32, f64 and int are implemented")
 	}
 	return elem
 }
@@ -218,7 +225,7 @@ func (c *checker) declaredSize(x syntax.Expr) graph.Size {
 		if _, ok := c.scope.vars[name.Name]; !ok && c.consts[name.Name] == nil {
 			c.fail("the size %s does not stand alone in any parameter%s", name.Name, suggest.Hint(name.Name, names(c.scope.vars)))
 		}
-		if v := c.lookup(name.Name); v.elem() != tensor.Int {
+		if v := c.lookup(name.Name); v.elem() != tensor.Int || v.matrix {
 			c.fail("a size must be an int, but %s is %s", name.Name, c.describe(v))
 		}
 	})
@@ -247,7 +254,7 @@ func (c *checker) fit(v value, t declared, what string) value {
 	if !v.matrix && !want.IsScalar() {
 		c.fail("%s", m.static())
 	}
-	v = c.convert(c.conform(v, want.Rows, want.Cols, m), t.elem)
+	v = c.conform(v, want.Rows, want.Cols, m)
 	v.matrix = true
-	return v
+	return c.convert(v, t.elem)
 }

@@ -91,6 +91,9 @@ func (c *checker) primitive(name string, a []value) value {
 	if op := primitives[name]; op.IsCellwise() && op != graph.Expand {
 		return c.cell(op, a...)
 	}
+	if v, ok := c.indexPrimitive(name, a); ok {
+		return v
+	}
 	return c.matrixPrimitive(name, a)
 }
 

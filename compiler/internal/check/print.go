@@ -216,14 +216,40 @@ func (p *printer) operation(n *graph.Node) string {
 		name, operands = "PLUS", []string{`""`, operands[0]}
 	case n.Op == graph.Convert:
 		name = conversion(n.Type.Elem)
+	case n.Op == graph.Count:
+		name, operands = conversion(n.Type.Elem), []string{"COUNT(" + p.size(n.Type.Rows) + ")"}
+	case n.Op == graph.Slice:
+		name, operands = "RIGHT_INDEX", append(operands[:1], p.ranges(n.Args[1], n.Args[2], n.Type)...)
+	case n.Op == graph.Columns:
+		name, operands = "RIGHT_INDEX", append(operands[:1], p.ranges(nil, n.Args[1], n.Type)...)
+	case n.Op == graph.Patch:
+		name, operands = "LEFT_INDEX", append(operands[:2], p.ranges(n.Args[2], n.Args[3], n.Args[1].Type)...)
+	case n.Op == graph.Join || n.Op == graph.Concat && n.Type.Cols != n.Args[0].Type.Cols:
+		name = "CBIND"
+	case n.Op == graph.Concat:
+		name = "RBIND"
 	case n.Op == graph.Expand || n.Op == graph.Reshape:
 		operands = append(operands, p.size(n.Type.Rows), p.size(n.Type.Cols))
 	}
 	text := name + "(" + strings.Join(operands, ", ") + ")"
-	if n.Type.IsScalar() && (n.Op == graph.MatMul || n.Op == graph.Reshape) {
+	if n.Type.IsScalar() && (n.Op == graph.MatMul || n.Op >= graph.Reshape && n.Op <= graph.Concat) {
 		return "CAST_AS_SCALAR(" + text + ")"
 	}
 	return text
+}
+
+// ranges spells the first and last row and column of a rectangle of shape t. A nil corner stands for 0.
+func (p *printer) ranges(top, left *graph.Node, t graph.Type) []string {
+	after := func(start *graph.Node, count graph.Size) string {
+		switch {
+		case start == nil:
+			return p.size(count)
+		case start.Op == graph.Const && count.Known():
+			return strconv.Itoa(start.Value.Int() + count.N)
+		}
+		return p.names[start.ID] + " + " + p.size(count)
+	}
+	return []string{after(top, graph.One), after(top, t.Rows), after(left, graph.One), after(left, t.Cols)}
 }
 
 func (p *printer) size(s graph.Size) string {

@@ -13,7 +13,7 @@ import (
 type message struct {
 	c      *checker
 	format string // with a %s for each part
-	parts  []any  // strings, and values and shapes, of which it shows the types
+	parts  []any  // strings, integers as sizes, and values and shapes, of which it shows the types
 }
 
 // shape is a declared matrix type.
@@ -31,6 +31,8 @@ func (m message) render(size func(graph.Size) string, plain func(string) string)
 		switch part := part.(type) {
 		case shape:
 			words[i] = fmt.Sprintf("%v[%s, %s]", part.Elem, size(part.Rows), size(part.Cols))
+		case graph.Size:
+			words[i] = size(part)
 		case value:
 			words[i] = part.elem()
 		case string:

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/opcc/opcc/internal/graph"
-	"github.com/opcc/opcc/internal/opcode"
 	"github.com/opcc/opcc/internal/syntax"
 )
 
@@ -34,14 +33,32 @@ func (c *checker) block(stmts []syntax.Stmt) {
 }
 
 func (c *checker) assign(s *syntax.Assign) {
-	name := c.target(s.Target)
 	v := c.operand(s.Value)
 	if s.Accumulate {
 		operands := []value{c.operand(s.Target), v}
 		c.at(s)
 		v = c.builtin("+", operands)
 	}
-	c.set(name, v)
+	c.store(s.Target, v)
+}
+
+// store assigns to a variable, or to a range of one.
+func (c *checker) store(target syntax.Expr, v value) {
+	if x, ok := target.(*syntax.Index); ok {
+		v = c.assignIndex(x, v)
+	}
+	c.set(variableOf(target), v)
+}
+
+// variableOf returns the variable that an assignment sets.
+func variableOf(target syntax.Expr) string {
+	switch x := target.(type) {
+	case *syntax.Index:
+		return variableOf(x.X)
+	case *syntax.Ident:
+		return x.Name
+	}
+	return ""
 }
 
 func (c *checker) multiAssign(s *syntax.MultiAssign) {
@@ -54,18 +71,8 @@ func (c *checker) multiAssign(s *syntax.MultiAssign) {
 		c.fail("the number of variables is %d, but the number of results of %s is %d", len(s.Targets), s.Call.Name, len(results))
 	}
 	for i, target := range s.Targets {
-		c.set(c.target(target), results[i])
+		c.store(target, results[i])
 	}
-}
-
-// target returns the variable that an assignment sets.
-func (c *checker) target(x syntax.Expr) string {
-	c.at(x)
-	name, ok := x.(*syntax.Ident)
-	if !ok {
-		c.unimplemented(opcode.Lookup("LEFT_INDEX")[0], "indexing")
-	}
-	return name.Name
 }
 
 func (c *checker) set(name string, v value) {
@@ -102,8 +109,8 @@ func (c *checker) assigned(s syntax.Stmt) (names []string) {
 	seen := map[string]bool{}
 	walkAssignments([]syntax.Stmt{s}, func(_ syntax.Stmt, target syntax.Expr) {
 		c.spend(1)
-		if name, ok := target.(*syntax.Ident); ok && !seen[name.Name] {
-			names, seen[name.Name] = append(names, name.Name), true
+		if name := variableOf(target); !seen[name] {
+			names, seen[name] = append(names, name), true
 		}
 	})
 	return names

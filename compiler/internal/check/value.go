@@ -92,6 +92,9 @@ func (c *checker) convert(v value, elem tensor.Type) value {
 	if isString(v) != (elem == tensor.String) {
 		c.fail("cannot convert %s to %v", c.describe(v), elem)
 	}
+	if elem == tensor.Int && v.matrix {
+		return c.indices(v)
+	}
 	if elem != tensor.Float32 && elem != tensor.Float64 {
 		v = c.scalar(v, "a conversion to "+elem.String())
 	}

@@ -33,7 +33,7 @@ func accesses(n *graph.Node) []access {
 // inKernel reports whether a kernel computes the node, rather than Go.
 func inKernel(n *graph.Node) bool {
 	if n.Op.IsCellwise() {
-		return n.Op.IsMaths() || !n.Type.IsScalar()
+		return n.Op.IsMaths() || !n.Type.IsScalar() && !n.IsCast()
 	}
 	return n.Op.IsAggregate() || n.Op.IsRowwise() || n.Op == graph.MatMul || n.Op == graph.Transpose
 }

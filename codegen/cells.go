@@ -1,0 +1,71 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/schedule"
+	"github.com/opcc/opcc/tensor"
+)
+
+func isZero(v *schedule.Var) bool { return v.Const != nil && v.Const.Int() == 0 }
+
+// times returns the product of two integers that is known to be in range.
+func (p *printer) times(x, y *schedule.Var) *jen.Statement {
+	switch {
+	case isOne(x):
+		return p.read(y)
+	case isOne(y):
+		return p.read(x)
+	case x.Const != nil && y.Const != nil: // Go would refuse constants that overflow, even where they cannot be reached
+		product, _ := graph.EvalInts(graph.Mul, x.Const.Int(), y.Const.Int())
+		value := tensor.Scalar(product)
+		return literal(&value)
+	}
+	return p.read(x).Op("*").Add(p.read(y))
+}
+
+// offset returns how many cells come before a place.
+func (p *printer) offset(at schedule.Place) *jen.Statement {
+	switch {
+	case at.Row == nil:
+		return jen.Lit(0)
+	case isZero(at.Row):
+		return p.read(at.Col)
+	case isZero(at.Col):
+		return p.times(at.Row, at.Stride)
+	}
+	return p.times(at.Row, at.Stride).Op("+").Add(p.read(at.Col))
+}
+
+func (p *printer) cell(matrix *schedule.Var, at schedule.Place) *jen.Statement {
+	return p.read(matrix).Index(p.offset(at))
+}
+
+func (p *printer) view(body *jen.Group, s *schedule.View) {
+	p.define(body, s.Dst.Var, support("View").Call(p.read(s.Src), p.offset(s.At), p.times(s.Dst.Rows, s.Dst.Cols)))
+}
+
+func (p *printer) paste(body *jen.Group, s *schedule.Paste) {
+	body.Add(support("Paste")).Call(p.read(s.Dst), p.offset(s.At), p.read(s.At.Stride), p.read(s.Src.Var), p.read(s.Src.Cols))
+}
+
+func (p *printer) fill(body *jen.Group, s *schedule.Fill) {
+	args := []jen.Code{p.read(s.Dst)}
+	for _, arg := range s.Args {
+		args = append(args, p.read(arg.Var))
+	}
+	try := func(name string, args ...jen.Code) {
+		body.If(jen.Err().Op(":=").Add(support(name)).Call(args...), jen.Err().Op("!=").Nil()).Block(p.fail(locate(s.Node.Pos, jen.Err())))
+	}
+	switch {
+	case s.Node.Op == graph.Gather:
+		try("Gather", args[0], args[1], p.read(s.Args[0].Rows), p.read(s.Args[0].Cols), args[2])
+	case s.Node.Op != graph.Convert:
+		body.Add(support(s.Node.Op.String())).Call(args...)
+	case s.Dst.Elem == tensor.Int:
+		body.Add(support("ToInts")).Call(args...)
+	default:
+		try("FromInts", args...)
+	}
+}

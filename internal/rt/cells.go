@@ -1,0 +1,74 @@
+package rt
+
+// number is the type of a matrix's cells.
+type number interface{ float32 | float64 | int }
+
+// View returns so many cells from an offset, which may lie past the end if there are none.
+func View[T any](cells []T, offset, count int) []T {
+	return cells[min(offset, len(cells)):][:count:count]
+}
+
+// Paste copies the rows of src, each cols wide, to an offset in dst, whose rows are stride apart.
+func Paste[T any](dst []T, offset, stride int, src []T, cols int) {
+	switch dst = dst[min(offset, len(dst)):]; cols {
+	case stride:
+		copy(dst, src)
+	case 1:
+		for i, cell := range src {
+			dst[i*stride] = cell
+		}
+	default:
+		for to, from := 0, 0; from < len(src); to, from = to+stride, from+cols {
+			copy(dst[to:to+cols], src[from:])
+		}
+	}
+}
+
+// Concat fills dst with one part after another.
+func Concat[T any](dst []T, parts ...[]T) {
+	for _, part := range parts {
+		dst = dst[copy(dst, part):]
+	}
+}
+
+// Gather fills dst with the rows of src that list names, counting from 1. A fraction is dropped.
+func Gather[T any, I number](dst, src []T, rows, cols int, list []I) error {
+	for i, index := range list {
+		row := Truncate(float64(index))
+		if row < 1 || row > rows {
+			return Invalid("row %v is outside a %d x %d matrix", index, rows, cols)
+		}
+		if cols == 1 {
+			dst[i] = src[row-1]
+		} else {
+			copy(dst[i*cols:], src[(row-1)*cols:row*cols])
+		}
+	}
+	return nil
+}
+
+// Count fills dst with 1, 2, and so on.
+func Count[T number](dst []T) {
+	for i := range dst {
+		dst[i] = T(i + 1)
+	}
+}
+
+// ToInts converts cells as [Truncate] does.
+func ToInts[T float32 | float64](dst []int, src []T) {
+	for i, cell := range src {
+		dst[i] = Truncate(float64(cell))
+	}
+}
+
+// FromInts converts cells, and fails on one so large that it might be rounded.
+func FromInts(dst []float64, src []int) error {
+	const limit = 1 << 53
+	for i, cell := range src {
+		if int64(AbsInt(cell)) > limit {
+			return Invalid("an int matrix holds %d, but its cells are exact only up to 2^53", cell)
+		}
+		dst[i] = float64(cell)
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/graph"
+)
+
+// findPatched returns, by ID, the matrices whose memory a Patch may come to write into.
+func findPatched(f *graph.Func) []bool {
+	patched := make([]bool, f.NumNodes)
+	var mark func(n *graph.Node)
+	mark = func(n *graph.Node) {
+		if patched[n.ID] = true; n.Op == graph.Reshape {
+			mark(n.Args[0])
+		}
+	}
+	f.Body.Walk(func(n *graph.Node) {
+		switch n.Op {
+		case graph.Patch:
+			mark(n.Args[0])
+		case graph.While, graph.For:
+			initial, params, _ := n.Carried()
+			for i, p := range params {
+				if patched[p.ID] {
+					mark(initial[i])
+				}
+			}
+		}
+	})
+	return patched
+}
+
+// corner returns the cell of x that the last two arguments of n name.
+func (b *builder) corner(n, x *graph.Node) Place {
+	last := len(n.Args) - 1
+	return Place{Row: b.read(n.Args[last-1]), Col: b.read(n.Args[last]), Stride: b.size(x.Type.Cols)}
+}
+
+// slice refers to cells where they lie. If their matrix may be overwritten it copies them, which is cheaper than
+// leaving that to be copied whole.
+func (b *builder) slice(n *graph.Node) {
+	x := n.Args[0]
+	src, at := b.inMemory(x).Var, b.corner(n, x)
+	if !isMatrix(n) {
+		b.emit(&Load{Dst: b.define(n), Matrix: src, At: at})
+		return
+	}
+	view := b.define(n)
+	b.emit(&View{Dst: b.shaped(view, n.Type), Src: src, At: at})
+	if isMatrix(x) && (!b.patched[x.ID] || b.slots[x.ID] == NoSlot) {
+		b.wholes[view] = b.whole(src)
+		b.hold(n, b.slots[x.ID])
+		return
+	}
+	b.clone(n, view)
+}
+
+// clone makes the matrix n a copy of src, in a free slot.
+func (b *builder) clone(n *graph.Node, src *Var) *Var {
+	v, slot := b.define(n), b.freeSlot(n.Type)
+	b.hold(n, slot)
+	b.emit(&Clone{Node: n, Dst: v, Src: src, Slot: slot})
+	return v
+}
+
+// patch writes into the old matrix if that dies here, and else into a copy.
+func (b *builder) patch(n *graph.Node, dying []*graph.Node) {
+	x, y := n.Args[0], n.Args[1]
+	dst := b.inMemory(x).Var
+	switch {
+	case !isMatrix(n):
+	case slices.Contains(dying, x) && b.heldOnlyBy([]*graph.Node{x}, x):
+		b.vars[n.ID] = dst
+		b.hold(n, b.slots[x.ID])
+	default:
+		src := dst
+		dst = b.room(n)
+		b.emit(&Copy{Dst: dst, Src: src})
+	}
+	if isMatrix(y) {
+		b.emit(&Paste{Dst: dst, Src: b.inMemory(y), At: b.corner(n, x)})
+	} else {
+		b.emit(&Store{Matrix: dst, Src: b.read(y), At: b.corner(n, x)})
+	}
+	b.loadIfScalar(n, dst)
+}
+
+// fill schedules a node whose every cell Go code writes.
+func (b *builder) fill(n *graph.Node) {
+	s := &Fill{Node: n, Dst: b.room(n)}
+	for _, arg := range n.Args {
+		s.Args = append(s.Args, b.inMemory(arg))
+	}
+	b.emit(s)
+	b.loadIfScalar(n, s.Dst)
+}
+
+// room finds memory for a value that is about to be written: the caller's, or a free slot.
+func (b *builder) room(n *graph.Node) *Var {
+	if !isMatrix(n) {
+		return b.temporary(n).Var
+	}
+	if h, ok := b.homes[n]; ok {
+		return b.moveIn(n, h)
+	}
+	return b.alloc(n, nil)
+}
+
+// inMemory reads a value as a matrix, even if it is a scalar.
+func (b *builder) inMemory(n *graph.Node) Value {
+	if isMatrix(n) {
+		return b.shaped(b.read(n), n.Type)
+	}
+	v := b.temporary(n)
+	b.emit(&Store{Matrix: v.Var, Src: b.read(n)})
+	return v
+}
+
+// temporary returns a 1 x 1 matrix for a scalar, which lasts until the end of the step.
+func (b *builder) temporary(n *graph.Node) Value {
+	v, slot := b.shaped(b.newVar(n.Name, n.Type.Elem, true), n.Type), b.freeSlot(n.Type)
+	b.count(slot, +1)
+	b.temporaries = append(b.temporaries, slot)
+	b.emit(&Alloc{Node: n, Dst: v, Slot: slot})
+	return v
+}
+
+func (b *builder) dropTemporaries() {
+	for _, slot := range b.temporaries {
+		b.count(slot, -1)
+	}
+	b.temporaries = b.temporaries[:0]
+}
+
+func (b *builder) loadIfScalar(n *graph.Node, from *Var) {
+	if !isMatrix(n) {
+		b.emit(&Load{Dst: b.define(n), Matrix: from})
+	}
+}
