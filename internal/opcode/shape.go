@@ -17,7 +17,7 @@ var reorganising = []Opcode{
 	native("TRANSPOSE", "r'", "t", "X => Transpose(X)", "Exchanges rows and columns."),
 	native("RESHAPE", "rshape", "matrix", "X, rows, cols, byrow=TRUE => When(byrow, Reshape(X, rows, cols), t(Reshape(t(X), cols, rows)))",
 		"Pours the cells into another shape, in row order unless byrow is FALSE."),
-	missing("REV", "rev", "rev", "Turns a matrix upside down."),
+	native("REV", "rev", "rev", "X => Gather(X, nrow(X) + 1 - COUNT(nrow(X)))", "Turns a matrix upside down."),
 	missing("ROLL", "roll", "roll", "Shifts the rows down, wrapping round."),
 	missing("DIAG", "rdiag", "diag", "Makes a diagonal matrix from a column, or takes the diagonal of a square matrix."),
 	missing("SORT", "rsort", "order", "Orders the rows by key columns, keeping ties in place."),

@@ -136,6 +136,7 @@ var operands = map[string]string{
 	"INT": "a", "OUTER": "c, r, '<'", "UAGGOUTERCHAIN": "c, r, '<'", "EXPAND": "c, n, 3", "MATRIX": "a, n, 2", "RESHAPE": "X, 1, n * n",
 	"STRINGINIT": "'1 2', 1, 2", "CHANNELSUMS": "X, 2", "SPREAD": "c, 6", "CM": "c, 3", "COV": "c, c, c", "WUMM": "X, X, X, 'exp'",
 	"BIAS_ADD": "X, c", "BIAS_MULTIPLY": "X, c", "BATCH_NORM2D": "X, c, c, c, c, 'train', a, a", "BATCH_NORM2D_BACKWARD": "X, X, c, a, c, c",
+	"RIGHT_INDEX": "X, 2, n, 1, a", "LEFT_INDEX": "X, a, 2, n, 1, a", "GATHER": "X, c", "COUNT": "n", "SEQUENCE": "2, n, a",
 	"ASSERT": "a > 0", "STOP": "'no'", "FCALL": "'exp', X",
 }
 
