@@ -101,7 +101,7 @@ func (o *benchOptions) measure(ctx context.Context, f *callee, args []tensor.Ten
 
 // arguments returns the given arguments, and makes up the others.
 func (o *benchOptions) arguments(f *callee, declared *graph.Func) ([]tensor.Tensor, error) {
-	given, err := f.inputs(o.in)
+	given, err := o.inputs(f)
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 type callOptions struct {
 	function     funcFlag
 	isa          isaFlag
-	in           []string
+	in, read     []string
 	threads      int
 	cpuProfile   string
 	perfMap, gdb bool
@@ -29,6 +29,7 @@ func (o *callOptions) register(cmd *cobra.Command) {
 	o.isa.register(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.in, "in", nil, "an argument, as `NAME=VALUE`: a file, file:key, or a scalar")
+	flags.StringArrayVar(&o.read, "read", nil, "an `OPTION=VALUE` of a plan's read for the files of --in, such as default=0")
 	flags.IntVar(&o.threads, "threads", 0, "the most threads to use (default: GOMAXPROCS)")
 	flags.StringVar(&o.cpuProfile, "cpuprofile", "", "write a profile for go tool pprof to this `file`")
 	flags.BoolVar(&o.perfMap, "perf-map", false, "name the kernels to Linux's perf")

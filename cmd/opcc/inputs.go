@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,18 +16,35 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// inputs holds the text of each argument that --in gives, by the name of its parameter.
-type inputs map[string]string
+// inputs are the arguments that --in gives, and how to read their files.
+type inputs struct {
+	texts   map[string]string // by the name of the parameter
+	reading datafile.Options
+}
 
-func (c *callee) inputs(settings []string) (inputs, error) {
-	return assign("in", settings, namesOf(c.Params(), paramName), c.Name(), "parameter")
+func (o *callOptions) inputs(c *callee) (given inputs, err error) {
+	options := map[string]tensor.Tensor{}
+	for _, setting := range o.read {
+		name, text, ok := strings.Cut(setting, "=")
+		if !ok {
+			return given, usagef("--read takes OPTION=VALUE, not %q", setting)
+		}
+		if options[name], ok = parseScalar(text); !ok {
+			options[name] = tensor.Scalar(text)
+		}
+	}
+	if given.reading, err = datafile.ParseOptions(options); err != nil {
+		return given, usagef("--read: %w", err)
+	}
+	given.texts, err = assign("in", o.in, namesOf(c.Params(), paramName), c.Name(), "parameter")
+	return given, err
 }
 
 // require returns an error that lists the parameters with neither an argument nor a default.
 func (c *callee) require(given inputs) error {
 	var missing []string
 	for i, p := range c.Params() {
-		if _, ok := given[p.Name]; !ok && c.syntax.Params[i].Default == nil {
+		if _, ok := given.texts[p.Name]; !ok && c.syntax.Params[i].Default == nil {
 			missing = append(missing, "--in "+p.Name+"=... ("+p.Decl+")")
 		}
 	}
@@ -42,8 +60,8 @@ func (c *callee) arguments(given inputs) (args []tensor.Tensor, err error) {
 	args = make([]tensor.Tensor, len(params))
 	for i, p := range params {
 		args[i] = p.Default
-		if text, ok := given[p.Name]; ok {
-			if args[i], err = readArgument(p, text); err != nil {
+		if text, ok := given.texts[p.Name]; ok {
+			if args[i], err = readArgument(p, text, given.reading); err != nil {
 				return nil, err
 			}
 		}
@@ -51,7 +69,7 @@ func (c *callee) arguments(given inputs) (args []tensor.Tensor, err error) {
 	return args, nil
 }
 
-func readArgument(p jit.Param, text string) (tensor.Tensor, error) {
+func readArgument(p jit.Param, text string, reading datafile.Options) (tensor.Tensor, error) {
 	if p.Type == tensor.String {
 		return tensor.Scalar(text), nil
 	}
@@ -67,7 +85,8 @@ func readArgument(p jit.Param, text string) (tensor.Tensor, error) {
 	}
 	defer showProgress("reading " + text)()
 	path, key := datafile.SplitKey(text)
-	array, err := datafile.Read(path, datafile.Options{Key: key})
+	reading.Key = cmp.Or(key, reading.Key)
+	array, err := datafile.Read(path, reading)
 	if errors.Is(err, fs.ErrNotExist) && !p.Matrix {
 		return tensor.Tensor{}, status.Errorf(status.InvalidArguments, "--in %s=%s: it is neither a scalar nor a file", p.Name, text)
 	} else if err != nil {

@@ -70,11 +70,13 @@ func report(err error) {
 		for _, err := range joined.Unwrap() {
 			report(err)
 		}
-	} else if e, ok := errors.AsType[*status.Error](err); ok && e.Primitive != nil && e.Primitive.Line > 0 {
-		fmt.Fprintln(os.Stderr, err)
-	} else {
-		fmt.Fprintln(os.Stderr, "opcc:", err)
+		return
 	}
+	text := err.Error()
+	if e, ok := errors.AsType[*status.Error](err); !ok || e.Primitive == nil || e.Primitive.Line == 0 {
+		text = "opcc: " + text
+	}
+	fmt.Fprintln(os.Stderr, withoutControls(text))
 }
 
 func newRoot() *cobra.Command {

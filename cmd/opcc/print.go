@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"io"
 	"strconv"
+	"strings"
 	"text/tabwriter"
+	"unicode"
 )
 
 // writes returns the function that writes the text.
@@ -31,4 +33,14 @@ func plainOrQuoted(text string) string {
 		return quoted
 	}
 	return text
+}
+
+// withoutControls keeps the excerpt of a binary file from upsetting the terminal.
+func withoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
 }

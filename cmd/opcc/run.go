@@ -36,7 +36,7 @@ func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	given, err := f.inputs(o.in)
+	given, err := o.inputs(f)
 	if err != nil {
 		return err
 	}
