@@ -84,3 +84,27 @@ func TestRunningAggregatesAndFilters(t *testing.T) {
 	}`, scans...)
 	plantest.Judge(t, plantest.Engines(), "func f(x: f32[n], h: f32[k]) -> (y: f32[max(n - k + 1, 0)]) { y = abs(conv1d(x, h)) }", filters...)
 }
+
+func TestRecurrentAndNormalisingLayers(t *testing.T) {
+	const lstm = `func f(X: f32[n, x], W: f32[w, g], b: f32[1, g], H: f32[n, m], C: f32[n, m]) -> (
+			A: f32[?, ?], B: f32[?, ?], dX: f32[?, ?], dW: f32[?, ?], db: f32[?, ?], dH: f32[?, ?], dC: f32[?, ?]) {
+		[A, B, hs, cs, gates] = lstm(X, W / 4, b, H, C, SEQUENCES)
+		[dX, dW, db, dH, dC] = lstm_backward(X, W / 4, b, H, C, SEQUENCES, A + 1, C, hs, cs, gates)
+	}`
+	var calls [][]reference.Value
+	for _, s := range [][4]int{{1, 1, 1, 1}, {7, 3, 5, 4}, {14, 2, 8, 19}} {
+		n, steps, d, m := s[0], s[1], s[2], s[3]
+		var args []reference.Value
+		for i, shape := range [][2]int{{n, steps * d}, {d + m, 4 * m}, {1, 4 * m}, {n, m}, {n, m}} {
+			args = append(args, plantest.Random(i, syntax.F32, shape[0], shape[1]))
+		}
+		calls = append(calls, args)
+	}
+	for _, sequences := range []string{"TRUE", "FALSE"} {
+		plantest.Judge(t, plantest.Engines(), strings.ReplaceAll(lstm, "SEQUENCES", sequences), calls...)
+	}
+	plantest.Judge(t, plantest.Engines(), `func f(X: f64[n, d], v: f64[k]) -> (Y: f64[n, d], a: f64[k], b: f64[k], dX: f64[n, d], dg: f64[k], db: f64[k]) {
+		[Y, a, b, centre, scale] = batch_norm2d(X, v, v + 1, v * 2, abs(v), "train", 1e-5, 0.9)
+		[dX, dg, db] = batch_norm2d_backward(X, X^2, v, 1e-5, centre, scale)
+	}`, []reference.Value{plantest.Random(1, syntax.F64, 9, 3*14), plantest.Random(2, syntax.F64, 3, 1)})
+}

@@ -151,3 +151,30 @@ func TestMoreCellsThanAnInt32Counts(t *testing.T) {
 	require.Equal(t, n-1, slices.IndexFunc(x, func(v float32) bool { return v != 1 }))
 	require.Equal(t, float32(1e6+1), x[n-1])
 }
+
+// A division by a row's one value goes by its reciprocal, and must not show it.
+func TestDivisionByOneValueIsRoundedAsADivision(t *testing.T) {
+	special := []float32{0, negZero, inf, -inf, nan, 1e-45, -1e-40, 1e-38, 1e-25, 8.3e-25, 1.3e24, 3e38, -1e30, 1, 3, 7, 49, 255, 0.1}
+	var x []float32
+	for range special {
+		x = append(x, special...)
+		for i := range 400 {
+			x = append(x, float32(i*21))
+		}
+	}
+	width := len(x) / len(special)
+	want := make([]float32, len(x))
+	for i := range x {
+		want[i] = x[i] / special[i/width]
+	}
+	plantest.Each(t, func(t *testing.T, e plantest.Engine) {
+		f := e.Compile(t, "func f(X: f32[n, d], y: f32[n]) -> (Q: f32[n, d]) { Q = X / y }")
+		for i, got := range f.Run(t, tensor.Of(x, len(special), width), column(special...))[0].Float32s() {
+			if size := math.Abs(float64(want[i])); size > 0 && size < 1e-30 {
+				require.InDelta(t, want[i], got, max(1.5e-45, size*0x1p-23), "%g / %g", x[i], special[i/width])
+				continue
+			}
+			require.Equal(t, plantest.Bits(column(want[i])), plantest.Bits(column(got)), "%g / %g", x[i], special[i/width])
+		}
+	})
+}

@@ -25,6 +25,7 @@ var families = map[string]family{
 	"right":           "(A: T[m, k], B: T[n, k]) -> (C: T[m, n]) { C = A %*% t(B) }",
 	"both":            "(A: T[k, m], B: T[n, k], c: T[1, n]) -> (C: T[m, n]) { C = max(t(A) %*% t(B) + c, 0) }",
 	"inner":           "(A: T[m, k], B: T[m, n]) -> (C: T[k, n], s: T[1, n]) { C = t(A * 2) %*% (B - 1); s = colSums(B - 1) }",
+	"symmetric":       "(X: T[k, n]) -> (C: T[n, n]) { C = t(X) %*% X }",
 	"chain":           "(X: T[m, k], V: T[k, n], W: T[n, k]) -> (r: T[m, 1]) { r = rowMins(abs(X %*% V) %*% W - X) + rowSums(X^2) }",
 	"transpose":       "(A: T[k, m], B: T[m, k]) -> (C: T[m, k], D: T[k, m]) { C = t(A) + B; D = t(B) }",
 	"normalise":       "(X: T[m, k], g: T[1, k]) -> (Y: T[m, k]) { E = exp(X - rowMaxs(X)); Y = E / rowSums(E) * g }",

@@ -21,6 +21,8 @@ type Loops struct {
 	Words map[*graph.Node]int
 	// Contracted holds the multiplications that are rounded together with the one sum that uses them.
 	Contracted map[*graph.Node]bool
+	// Repeated holds the nodes that another stage or kernel computes too, and must compute in the very same way.
+	Repeated map[*graph.Node]bool
 	// Packed gives, for a product with a constant right side, that side in panels.
 	Packed map[*graph.Node]*graph.Node
 }

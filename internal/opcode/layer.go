@@ -1,5 +1,7 @@
 package opcode
 
+import "fmt"
+
 // A batch of images has one image a row, channel after channel.
 var layers = []Opcode{
 	native("RELU_BACKWARD", "relu_backward", "", "X, dout => (X > 0) * dout", "Lets a gradient through where X is positive."),
@@ -44,8 +46,51 @@ var layers = []Opcode{
 		"X, dout, "+convParams+" => ConvFilter(X, dout, "+convShape+")", "The gradient of CONV2D by its filters, summed over the batch."),
 	native("CONV2D_BACKWARD_DATA", "conv2d_backward_data", "conv2d_backward_data",
 		"F, dout, "+convParams+" => ConvData(dout, F, "+convShape+")", "The gradient of CONV2D by its images."),
-	missing("LSTM", "lstm", "lstm", "Runs a long short-term memory over sequences."),
-	missing("LSTM_BACKWARD", "lstm_backward", "lstm_backward", "The gradients of LSTM."),
+	native("LSTM", "lstm", "lstm", `X, W, b, out0, c0, return_sequences => `+lstmSizes+`
+		h = Shaped(out0, n, m); c = Shaped(c0, n, m); bias = Shaped(b, 1, 4 * m);
+		Out = matrix(0, n, steps * m); Hs = matrix(0, steps, n * m); Cs = Hs; Gates = matrix(0, steps, n * 4 * m);
+		for (s in 1:steps) {
+			Z = cbind(X[, (s - 1) * d + 1 : s * d], h) %*% W + bias;
+			`+lstmGates("sigmoid", "tanh", "Z")+`
+			c = f * c + i * g; h = o * tanh(c);
+			Out[, (s - 1) * m + 1 : s * m] = h; Hs[s, ] = RESHAPE(h, 1, n * m); Cs[s, ] = RESHAPE(c, 1, n * m);
+			Gates[s, ] = RESHAPE(cbind(i, f, o, g), 1, n * 4 * m)
+		};
+		[When(return_sequences, Out, h), c, Hs, Cs, Gates]`,
+		"Runs a long short-term memory over sequences, one a row. The gates lie in W's columns in the order i, f, o, g. "+
+			"Gives the last output or all of them, the last state, and the three caches that LSTM_BACKWARD takes."),
+	native("LSTM_BACKWARD", "lstm_backward", "lstm_backward",
+		`X, W, b, out0, c0, given_sequences, dout, dc, cacheOut, cacheC, cacheIfog => `+lstmSizes+`
+		Hs = rbind(RESHAPE(out0, 1, n * m), Shaped(cacheOut, steps, n * m));
+		Cs = rbind(RESHAPE(c0, 1, n * m), Shaped(cacheC, steps, n * m)); Gates = Shaped(cacheIfog, steps, n * 4 * m);
+		dh = When(given_sequences, matrix(0, n, m), Shaped(dout, n, m)); dState = Shaped(dc, n, m);
+		douts = When(given_sequences, Shaped(dout, n, steps * m), dout);
+		dX = matrix(0, n, ncol(X)); dW = matrix(0, nrow(W), 4 * m); db = matrix(0, 1, 4 * m);
+		for (back in 1:steps) {
+			s = steps + 1 - back;
+			dh = When(given_sequences, dh + douts[, (s - 1) * m + 1 : s * m], dh);
+			G = RESHAPE(Gates[s, ], n, 4 * m); squashed = tanh(RESHAPE(Cs[s + 1, ], n, m));
+			`+lstmGates("", "", "G")+`
+			dState = dState + dh * o * (1 - squashed^2);
+			dZ = cbind(dState * g * SPROP(i), dState * RESHAPE(Cs[s, ], n, m) * SPROP(f), dh * squashed * SPROP(o), dState * i * (1 - g^2));
+			dW = dW + t(cbind(X[, (s - 1) * d + 1 : s * d], RESHAPE(Hs[s, ], n, m))) %*% dZ; db = db + colSums(dZ);
+			dIn = dZ %*% t(W);
+			dX[, (s - 1) * d + 1 : s * d] = dIn[, 1:d]; dh = dIn[, d + 1 : d + m]; dState = dState * f
+		};
+		[dX, dW, db, dh, dState]`,
+		"The gradients of LSTM by X, W, b, out0 and c0, given those by its output and by its last state."),
+}
+
+// lstmSizes finds the batch n, the state's size m, the input's size d and the steps.
+const lstmSizes = `n = nrow(X); m = ncol(out0); d = nrow(W) - m;
+	Check(d > 0 & ncol(W) == 4 * m, 'the weights of an LSTM with a state of %v are (inputs + %v) x %v, not %v x %v', m, m, 4 * m, nrow(W), ncol(W));
+	steps = ncol(X) %/% d;
+	Check(steps > 0 & steps * d == ncol(X), '%v columns are not some steps of %v inputs', ncol(X), d);`
+
+// lstmGates splits the columns of a matrix into the four gates, through the named functions.
+func lstmGates(gate, candidate, matrix string) string {
+	return fmt.Sprintf("i = %[1]s(%[3]s[, 1:m]); f = %[1]s(%[3]s[, m + 1 : 2 * m]); o = %[1]s(%[3]s[, 2 * m + 1 : 3 * m]); "+
+		"g = %[2]s(%[3]s[, 3 * m + 1 : 4 * m]);", gate, candidate, matrix)
 }
 
 // The lists that give a window's geometry, as parameters and as arguments.

@@ -92,7 +92,11 @@ func (e Engine) Compile(t T, src string) Func {
 	prog, err := jit.Compile("test.ir", src, jit.ISA(e.Target.Name), jit.Threads(max(e.Threads, 1)))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, prog.Close()) })
-	f := prog.Funcs()[len(prog.Funcs())-1]
+	return Of(t, prog.Funcs()[len(prog.Funcs())-1])
+}
+
+// Of wraps a function of the JIT.
+func Of(t T, f *jit.Func) Func {
 	return func(args, buffers []tensor.Tensor) ([]tensor.Tensor, error) {
 		frame := f.NewFrame()
 		for i, arg := range args {
@@ -108,8 +112,9 @@ func (e Engine) Compile(t T, src string) Func {
 		}
 		results := make([]tensor.Tensor, frame.NumRetvals())
 		for i := range results {
-			results[i], err = frame.Retval(i)
+			result, err := frame.Retval(i)
 			require.NoError(t, err)
+			results[i] = result
 		}
 		return results, nil
 	}
@@ -127,21 +132,7 @@ func (e Engine) interpret(t T, src string) Func {
 	f, err := execute.New(s, kernels, execute.Options{Threads: max(e.Threads, 1)})
 	require.NoError(t, err)
 	return func(args, buffers []tensor.Tensor) ([]tensor.Tensor, error) {
-		m := f.NewMachine()
-		for i := range args {
-			require.NoError(t, m.SetArg(i, &args[i]))
-		}
-		for i := range buffers {
-			require.NoError(t, m.SetBuffer(i, &buffers[i]))
-		}
-		if err := m.Call(context.Background()); err != nil {
-			return nil, err
-		}
-		results := make([]tensor.Tensor, len(s.Results))
-		for i := range results {
-			results[i] = m.Result(i)
-		}
-		return results, nil
+		return f.RunInto(context.Background(), args, buffers)
 	}
 }
 

@@ -7,8 +7,9 @@ const (
 	sliceCycles = 100_000
 	// chunkCycles is the least work that is worth handing to another goroutine.
 	chunkCycles = 200_000
-	// maxChunks bounds the sets of unfinished aggregates, so that their memory does not grow with the input.
-	maxChunks = 32
+	// These bound the sets of unfinished aggregates, so that their memory does not grow with the input.
+	maxChunks       = 32
+	maxPartialBytes = 32 << 20
 
 	// blockBytes is what a block of rows may touch, for its later passes to find it in the first-level cache.
 	blockBytes = 24 << 10
@@ -42,6 +43,7 @@ func (s *Shape) divide(block []uint64, threads int) division {
 		switch {
 		case s.PartialBytes != nil:
 			d.partialBytes = s.PartialBytes.of(block)
+			most = int(min(max(maxPartialBytes/d.partialBytes, 2), maxChunks))
 		case tall:
 			most = threads
 		default:

@@ -35,7 +35,9 @@ func (p *printer) rowOperation(n *graph.Node) string {
 	}
 	w := n.Window()
 	image, stride := list("input_shape", rows, w.Channels, w.Height, w.Width), list("stride", "", w.Down, w.Across)
-	filters := func(of *graph.Node) string { return list("filter_shape", p.size(of.Type.Rows), w.Channels, w.Rows, w.Cols) }
+	filters := func(of *graph.Node) string {
+		return list("filter_shape", p.size(of.Type.Rows), w.Channels, w.Rows, w.Cols)
+	}
 	pool, size := map[graph.Op]string{graph.Sum: "SUMPOOLING", graph.Greatest: "MAXPOOLING"}[n.With], list("pool_size", "", w.Rows, w.Cols)
 	switch {
 	case n.Op == graph.Conv:

@@ -56,7 +56,7 @@ func spansRows(n *graph.Node) bool {
 const smallProduct = 128 * 128
 
 // accumulates reports whether a product t(A) %*% B is summed over blocks of the rows of A and B. That lets it share
-// a kernel with the work that makes them.
+// a kernel with the work that makes them, and skip half of t(A) %*% A.
 func accumulates(n *graph.Node) bool {
 	if n.Op != graph.MatMul {
 		return false
@@ -65,7 +65,7 @@ func accumulates(n *graph.Node) bool {
 	b, bTransposed := fused.Side(n, 1)
 	rows, cols := n.Type.Rows, n.Type.Cols
 	small := rows.Known() && cols.Known() && float64(rows.N)*float64(cols.N) <= smallProduct
-	return aTransposed && !bTransposed && (small || inKernel(a) || inKernel(b))
+	return aTransposed && !bTransposed && (small || a == b || inKernel(a) || inKernel(b))
 }
 
 // rowsOf returns the rows that the node's kernel runs over.

@@ -23,13 +23,16 @@ func (fs *fuser) group(p part) *fused.Group {
 			Loops: fused.Loops{
 				Rows:  rowsOf(last),
 				Homes: map[*graph.Node]fused.Home{}, Work: map[*graph.Node]int{}, Words: map[*graph.Node]int{},
-				Contracted: map[*graph.Node]bool{}, Packed: map[*graph.Node]*graph.Node{},
+				Contracted: map[*graph.Node]bool{}, Repeated: map[*graph.Node]bool{}, Packed: map[*graph.Node]*graph.Node{},
 			},
 		},
 		member: make(map[*graph.Node]bool, len(p.tasks)), results: map[*graph.Node]string{},
 	}
 	for _, t := range p.tasks {
 		g.Nodes, g.member[t.node] = append(g.Nodes, t.node), true
+		if t.repeated {
+			g.Repeated[t.node] = true
+		}
 		if t.level == p.level && t.stored != "" {
 			g.results[t.node] = t.stored
 		}

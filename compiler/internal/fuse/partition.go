@@ -20,6 +20,8 @@ type task struct {
 	early bool
 	// stored says why the value must be in memory, and is empty while it need not be.
 	stored string
+	// repeated says that more than one part computes it.
+	repeated bool
 
 	index    int
 	earliest int
@@ -210,7 +212,7 @@ func gather(tasks []*task) []part {
 				continue
 			}
 			if visit(from) && computed {
-				members = append(members, from)
+				members, from.repeated = append(members, from), from.repeated || from.level < level
 			}
 			from.root().leader = t.root()
 		}

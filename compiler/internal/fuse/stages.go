@@ -27,7 +27,9 @@ func (g *grouping) divideIntoStages() {
 			stage.Kind, stage.Width = fused.Across, graph.One
 		}
 		for _, t := range p.tasks {
-			stage.Nodes = append(stage.Nodes, t.node)
+			if stage.Nodes = append(stage.Nodes, t.node); t.repeated {
+				g.Repeated[t.node] = true
+			}
 			if t.level == p.level && t.stored != "" && !unfinished[t] && !spansRows(t.node) {
 				stage.Stores = append(stage.Stores, t.node)
 			}

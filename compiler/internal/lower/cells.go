@@ -38,13 +38,15 @@ var conditions = map[graph.Op]vir.Cond{
 // cells evaluates cell-wise work on one bundle of vectors.
 type cells struct {
 	*lowerer
-	fetch  func(*graph.Node) vir.Vec // gives a matrix that is not computed here
+	fetch func(*graph.Node) vir.Vec // gives a matrix that is not computed here
+	// fixed, unless it is nil, reports whether a divisor stays the same for long enough to repay its reciprocal.
+	fixed  func(*graph.Node) bool
 	values map[*graph.Node]vir.Vec
 	truths map[*graph.Node]vir.Mask
 }
 
 func (l *lowerer) newCells(fetch func(*graph.Node) vir.Vec) *cells {
-	return &cells{l, fetch, map[*graph.Node]vir.Vec{}, map[*graph.Node]vir.Mask{}}
+	return &cells{lowerer: l, fetch: fetch, values: map[*graph.Node]vir.Vec{}, truths: map[*graph.Node]vir.Mask{}}
 }
 
 func (c *cells) value(n *graph.Node) vir.Vec {
@@ -77,6 +79,10 @@ func (c *cells) compute(n *graph.Node) {
 		c.values[n] = c.Select(c.truths[n], c.Const(1), c.Const(0))
 	case n.Op == graph.Select:
 		c.values[n] = c.Select(c.truth(n.Args[0]), c.value(n.Args[1]), c.value(n.Args[2]))
+	case n.Op == graph.Exp && sign(n.Args[0], signDepth) < 0:
+		c.values[n] = vmath.ExpNonPositive(c.Builder, c.value(n.Args[0]))
+	case n.Op == graph.Div && c.fixed != nil && c.fixed(n.Args[1]) && !c.group.Repeated[n]:
+		c.values[n] = c.divideByFixed(c.value(n.Args[0]), c.value(n.Args[1]).At(0))
 	case len(n.Args) == 1:
 		c.values[n] = unary[n.Op](c.Builder, c.value(n.Args[0]))
 	case c.contracted(n.Args[0]) || c.contracted(n.Args[1]):

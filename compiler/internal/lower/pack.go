@@ -40,7 +40,7 @@ func (p *product) panelsAt(row, col, depth, cols vir.Int) panels {
 	line := vir.N(fused.LineBytes)
 	// The offset of the piece in the panels of all of B.
 	offset := p.IntAdd(p.IntMul(p.bytes(col), p.k), p.times(row, fused.LineBytes))
-	b := panels{next: p.times(p.k, fused.LineBytes), step: line, depth: depth, cols: cols}
+	b := panels{next: p.times(p.k, fused.LineBytes), step: line, depth: depth, cols: cols, first: col}
 	if p.constant {
 		b.base = p.IntAdd(p.b.base, offset)
 		return b

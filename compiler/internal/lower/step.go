@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"github.com/opcc/opcc/internal/fused"
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/vir"
 )
@@ -30,6 +31,11 @@ func (p *pass) address(st *stream, at spot) vir.Addr {
 // bundle does the work on some vectors in lockstep. Its stores come last, for a result may replace an input.
 func (s step) bundle(spots []spot) {
 	c := s.newCells(func(n *graph.Node) vir.Vec { return s.fetch(streamKey{node: n}, spots) })
+	if s.unrolling.reciprocals && s.rows == 1 && s.loops {
+		c.fixed = func(n *graph.Node) bool {
+			return n.Type.IsScalar() || s.stage.Kind == fused.Along && n.Type.Cols == graph.One
+		}
+	}
 	for _, n := range s.stage.Nodes {
 		s.at(n)
 		switch {

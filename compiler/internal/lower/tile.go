@@ -21,8 +21,8 @@ type tile struct {
 	sums   [][]vir.Vec // by share of the steps, then by row
 }
 
-// tiles goes along the columns of a piece of B with tiles of the given height.
-func (p *product) tiles(height int, a strips, b panels, c view) {
+// tiles goes along the columns of a piece of B with tiles of the given height. It may skip the first few.
+func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int) {
 	widths := []int{chains, 2, 1}
 	if height > 1 {
 		// A tile leaves registers for a row of B and a cell of A.
@@ -36,7 +36,7 @@ func (p *product) tiles(height int, a strips, b panels, c view) {
 		t := tile{product: p, rows: height, vectors: vectors, a: a, b: b, last: last}
 		t.write(col, p.from(c, vir.N(0), col))
 	}
-	if cols, known := b.cols.Known(); known {
+	if cols, known := b.cols.Known(); known && !p.upper {
 		full := cols / (widths[0] * lanes) * widths[0] * lanes
 		p.Scope(func() {
 			p.For(vir.N(0), vir.N(full), vir.N(widths[0]*lanes), func(col vir.Int) { place(widths[0], col, vir.N(lanes)) })
@@ -46,7 +46,7 @@ func (p *product) tiles(height int, a strips, b panels, c view) {
 		}
 		return
 	}
-	col := p.IntVar(vir.N(0))
+	col := p.IntVar(p.RoundDown(skipped, p.panelCells()))
 	for i, vectors := range widths {
 		p.Scope(func() {
 			// The widest tile of one row takes whole vectors only, so that it needs no mask on B.

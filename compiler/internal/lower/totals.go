@@ -177,4 +177,7 @@ func (l *lowerer) writeTotal(n *graph.Node, finished vir.Test, partial vir.Int) 
 	}
 	t, to := l.tally(n), l.pick(finished, l.whole(n).base, partial)
 	l.eachVector(t.cells, func(offset vir.Int, part vir.Part) { l.Store(l.At(to, offset), t.outcome(offset), part) })
+	if isSymmetric(n) {
+		l.If(finished, func() { l.mirror(l.whole(n), l.count(n.Type.Rows)) })
+	}
 }

@@ -17,8 +17,10 @@ type unrolling struct {
 	// lockstep says that the vectors go through each operation together. Light work goes a vector at a time, which
 	// takes fewer registers, and the processor overlaps it anyway.
 	lockstep bool
-	run      int // the iterations between two carries of the sums, or two polls
-	cycles   int // the rough cost of one vector
+	// reciprocals says that a division would hold up the other work, which is too light to run beside it.
+	reciprocals bool
+	run         int // the iterations between two carries of the sums, or two polls
+	cycles      int // the rough cost of one vector
 }
 
 const (
@@ -30,6 +32,7 @@ const (
 func (s *sweep) chooseUnrolling() unrolling {
 	cost, registers := s.stage.Cost(), s.Target().Registers
 	u := unrolling{vectors: 4, lockstep: cost > lightCost, cycles: max(1, (cost+len(s.streams)*s.VectorBytes()/4)/2)}
+	u.reciprocals = s.Target().Contracts && cost <= fused.Cost(graph.Div)+lightCost && (s.group.Flat || s.stage.Kind == fused.Along)
 	switch {
 	case cost > heavyCost || s.stage.Kind == fused.Across && !s.group.Flat:
 		u.vectors = 1
