@@ -1,0 +1,23 @@
+module github.com/opcc/opcc/bench
+
+go 1.26.8
+
+require (
+	github.com/viterin/vek v0.4.3
+	gonum.org/v1/gonum v0.18.0
+)
+
+require (
+	github.com/agnivade/levenshtein v1.2.2 // indirect
+	github.com/chewxy/math32 v1.10.1 // indirect
+	github.com/dave/jennifer v1.7.1 // indirect
+	github.com/twitchyliquid64/golang-asm v0.15.1 // indirect
+	github.com/viterin/partial v1.1.0 // indirect
+	golang.org/x/exp v0.0.0-20230817173708-d852ddb80c63 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+	golang.org/x/text v0.44.0 // indirect
+)
+
+require github.com/opcc/opcc v0.0.0
+
+replace github.com/opcc/opcc => ..
