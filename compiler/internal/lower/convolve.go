@@ -52,13 +52,13 @@ func (c convolution) eachCell(p piece, image vir.Int, stores bool, body func(cel
 	c.Scope(func() {
 		row := c.IntVar(c.piece.base)
 		c.walk(p.channels, ints(c.IntAdd(image, p.corner)), ints(c.plane), func(plane []vir.Int) {
-			c.eachPixel(func(offset vir.Int) {
+			c.eachPixel(c.runCycles(p.places), func(offset vir.Int) {
 				c.walk(p.lines, ints(row, c.IntAdd(plane[0], offset)), ints(c.bytes(c.outWidth), c.down), func(line []vir.Int) {
 					c.eachPlaces(stores, func(at places) { body(c.At(line[0], at.out), c.At(line[1], at.in), at) })
 				})
 				c.Advance(row, c.piece.stride)
 			})
-			c.Poll(c.IntMul(c.IntMul(c.rows, c.cols), c.IntMin(p.places, vir.N(256))))
+			c.Poll(c.IntMul(c.IntMul(c.rows, c.cols), c.runCycles(p.places)))
 		})
 	})
 }

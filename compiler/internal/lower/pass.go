@@ -53,7 +53,7 @@ func (p *pass) over(width vir.Int) (moved vir.Int) {
 	}
 	p.finish()
 	if !p.group.Flat {
-		p.Poll(p.IntAdd(p.times(p.IntMin(p.IntShr(width, p.laneShift()), vir.N(p.vectors*p.unrolling.run)), p.rows*p.unrolling.cycles), vir.N(8)))
+		p.Poll(p.IntAdd(p.times(p.IntMin(p.IntShr(width, p.laneShift()), vir.N(p.vectors*p.unrolling.run)), p.rows*p.unrolling.cycles), vir.N(16*p.rows)))
 	}
 	return moved
 }

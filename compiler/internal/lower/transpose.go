@@ -25,7 +25,7 @@ func (l *lowerer) transpose(to, from view, rows, cols vir.Int) {
 			}
 			l.IfElse(whole, func() { l.square(dst, src, lanes, lanes) }, func() { l.square(dst, src, height, width) })
 		})
-		l.Poll(l.times(cols, 2*l.Lanes()))
+		l.Poll(l.times(l.IntAdd(cols, lanes), 2*l.Lanes()))
 	})
 }
 

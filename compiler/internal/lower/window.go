@@ -50,14 +50,32 @@ func (l *lowerer) walk(count vir.Int, starts, steps []vir.Int, body func(at []vi
 
 func ints(x ...vir.Int) []vir.Int { return x }
 
-// eachPixel runs body with the offset of each pixel of a window from its first.
-func (w window) eachPixel(body func(offset vir.Int)) {
+// pixelCycles is the rough cost of one vector of pixels.
+var pixelCycles = vir.N(4)
+
+// eachPixel runs body, which costs so many cycles, with the offset of each pixel of a window from its first.
+// It polls in the innermost loop that may be long, and leaves a small window to the loop around it.
+func (w window) eachPixel(cycles vir.Int, body func(offset vir.Int)) {
+	const smallArea = 9
+	cols, colsKnown := w.cols.Known()
+	rows, rowsKnown := w.rows.Known()
+	narrow := colsKnown && cols <= shortRunVectors
+	small := narrow && rowsKnown && rows*cols <= smallArea
 	w.walk(w.rows, ints(vir.N(0)), ints(w.line), func(row []vir.Int) {
-		w.walk(w.cols, row, ints(vir.N(w.size)), func(at []vir.Int) { body(at[0]) })
-		if cols, known := w.cols.Known(); !known || cols > shortRunVectors {
-			w.Poll(w.times(w.cols, 4))
+		w.walk(w.cols, row, ints(vir.N(w.size)), func(at []vir.Int) {
+			if body(at[0]); !narrow {
+				w.Poll(cycles)
+			}
+		})
+		if narrow && !small {
+			w.Poll(w.times(cycles, cols))
 		}
 	})
+}
+
+// runCycles is the cost of a run of cells that its own polls may miss: all of a short one, and the start of any.
+func (l *lowerer) runCycles(cells vir.Int) vir.Int {
+	return l.IntAdd(l.IntMin(cells, vir.N(256)), vir.N(shortRunCycles))
 }
 
 // places is some neighbouring places of a window along a line, one to a lane.
@@ -120,7 +138,7 @@ func (w window) eachLine(views []view, prepare func(rows []vir.Int), body func(o
 		w.walk(w.channels, rows, planes, func(plane []vir.Int) {
 			w.walk(w.outHeight, plane, lines, func(at []vir.Int) {
 				body(at[0], at[1:])
-				w.Poll(w.IntMul(w.IntMul(w.rows, w.cols), w.IntMin(w.outWidth, vir.N(256))))
+				w.Poll(w.IntMul(w.IntMul(w.rows, w.cols), w.runCycles(w.outWidth)))
 			})
 		})
 	})
@@ -131,7 +149,7 @@ func (l *lowerer) pool(n *graph.Node) {
 	w.eachLine([]view{l.rowsOf(n), l.rowsOf(n.Args[0])}, func([]vir.Int) {}, func(out vir.Int, in []vir.Int) {
 		w.eachPlaces(false, func(p places) {
 			joined, first := l.Var(l.Const(j.empty()), 1), l.IntAdd(in[0], p.in)
-			w.eachPixel(func(offset vir.Int) { l.Set(joined, j.join(joined, j.flip(p.pixels(l.At(first, offset))))) })
+			w.eachPixel(pixelCycles, func(offset vir.Int) { l.Set(joined, j.join(joined, j.flip(p.pixels(l.At(first, offset))))) })
 			l.Store(l.At(out, p.out), j.flip(joined), p.live)
 		})
 	})
@@ -150,7 +168,7 @@ func (l *lowerer) spread(n *graph.Node) {
 			if n.With == graph.Greatest {
 				share = w.toFirstGreatest(gradient, l.IntAdd(in[1], p.in), p)
 			}
-			w.eachPixel(func(offset vir.Int) {
+			w.eachPixel(pixelCycles, func(offset vir.Int) {
 				l.Store(l.At(to, offset), l.Add(p.pixels(l.At(to, offset)), share(offset)), p.live)
 			})
 		})
@@ -161,7 +179,7 @@ func (l *lowerer) spread(n *graph.Node) {
 func (w window) toFirstGreatest(gradient vir.Vec, image vir.Int, p places) func(offset vir.Int) vir.Vec {
 	lowest := w.Const(math.Inf(-1))
 	best := w.Var(lowest, 1)
-	w.eachPixel(func(offset vir.Int) {
+	w.eachPixel(pixelCycles, func(offset vir.Int) {
 		pixel := p.pixels(w.At(image, offset))
 		w.Set(best, w.Select(w.Compare(best, vir.Less, pixel), pixel, best))
 	})
