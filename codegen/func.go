@@ -277,7 +277,7 @@ func (p *printer) finish(body *jen.Group, buffers []string) {
 			continue
 		}
 		dst := jen.Id(buffers[i])
-		body.Add(dst).Op("=").Append(jen.Add(dst).Index(jen.Op(":").Lit(0)), p.read(r.Var).Op("..."))
+		body.Add(dst).Op("=").Add(support("Refill")).Call(dst, p.read(r.Var))
 		for j, other := range p.Results {
 			if other.Type.Elem == r.Type.Elem && (other.IsBuffer() || other.IsOpen() && j < i) {
 				p.failIf(body, support("Overlap").Call(dst, jen.Id(buffers[j])), overlapping(buffers[i], buffers[j]))

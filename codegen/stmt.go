@@ -34,7 +34,7 @@ func (p *printer) stmts(body *jen.Group, list []schedule.Stmt) {
 		case *schedule.Clone:
 			p.try(body, s.Dst, s.Node.Pos, support("Clone").Call(jen.Id("w"), slot(s.Slot), p.read(s.Src)))
 		case *schedule.Copy:
-			body.Copy(p.read(s.Dst), p.read(s.Src))
+			body.Add(support("Copy")).Call(p.read(s.Dst), p.read(s.Src))
 		case *schedule.Swap:
 			body.Id("w").Dot("Swap").Call(slot(s.A), slot(s.B))
 		case *schedule.Separate:

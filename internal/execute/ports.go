@@ -216,7 +216,7 @@ func (m *Machine) deliver(i int) (err error) {
 			return m.f.invalid("%w", rt.Overlapping(p.Name, other.Name))
 		}
 	}
-	copy(to, from)
+	rt.Copy(to, from)
 	m.delivered[i] = to
 	return nil
 }

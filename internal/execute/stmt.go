@@ -31,7 +31,7 @@ func (m *Machine) stmts(list []schedule.Stmt) (err error) {
 		case *schedule.Clone:
 			err = blame(s.Node, m.clone(s.Dst, s.Slot, m.reg(s.Src).cells))
 		case *schedule.Copy:
-			copy(m.reg(s.Dst).cells, m.reg(s.Src).cells)
+			rt.Copy(m.reg(s.Dst).cells, m.reg(s.Src).cells)
 		case *schedule.Swap:
 			m.work.Swap(int(s.A), int(s.B))
 		case *schedule.Separate:
@@ -92,7 +92,7 @@ func (m *Machine) alloc(s *schedule.Alloc) error {
 func (m *Machine) clone(dst *schedule.Var, slot schedule.Slot, from []byte) error {
 	size := cellBytes(dst.Elem)
 	cells, err := m.work.Bytes(int(slot), len(from)/size, 1, size)
-	copy(cells, from)
+	rt.Copy(cells, from)
 	m.reg(dst).setCells(cells)
 	return err
 }

@@ -113,8 +113,30 @@ func Take[T any](w *Workspace, index, rows, cols int) ([]T, error) {
 // Clone copies cells into a slot.
 func Clone[T any](w *Workspace, index int, cells []T) ([]T, error) {
 	clone, err := Take[T](w, index, len(cells), 1)
-	copy(clone, cells)
+	Copy(clone, cells)
 	return clone, err
+}
+
+// Copy is the built-in copy, a piece at a time. A goroutine cannot be stopped inside that one, so a collection would
+// wait for the whole of a large matrix.
+func Copy[T any](to, from []T) {
+	var cell T
+	piece := (256 << 10) / int(unsafe.Sizeof(cell))
+	for min(len(to), len(from)) > piece && !Overlap(to, from) {
+		copy(to[:piece], from)
+		to, from = to[piece:], from[piece:]
+		Poll()
+	}
+	copy(to, from)
+}
+
+// Refill is append(to[:0], from...), by way of [Copy].
+func Refill[T any](to, from []T) []T {
+	if cap(to) < len(from) {
+		to = make([]T, len(from))
+	}
+	Copy(to[:len(from)], from)
+	return to[:len(from)]
 }
 
 // Cells returns aligned memory as cells.
