@@ -30,6 +30,7 @@ type generator struct {
 	globals   scope
 	kernels   []*kernel
 	constants constants
+	library   []string // the names that the functions take from package library
 	files     []File
 }
 
@@ -48,7 +49,7 @@ func Generate(prog *compiler.Program, pkgName string) (files []File, err error) 
 	if err := g.writeFuncs(prog); err != nil {
 		return nil, err
 	}
-	for _, write := range []func() error{g.writeKernels, g.writeAssembly, g.writeMarks, g.writeConstants, g.writeSupport} {
+	for _, write := range []func() error{g.writeKernels, g.writeAssembly, g.writeMarks, g.writeConstants, g.writeSupport, g.writeLibrary} {
 		if err := write(); err != nil {
 			return nil, err
 		}
@@ -89,7 +90,7 @@ const packageDoc = `//
 // method Status() string, which gives "InvalidArguments" or "OutOfMemory".
 //
 // The package uses AVX-512, AVX2 or NEON where the processor has them, and plain Go elsewhere or under the build
-// tag purego. It needs Go 1.21.`
+// tag purego. It needs Go 1.21, or 1.22 if it has a file library.go.`
 
 // newFile starts a Go file, under a build constraint unless that is empty.
 func (g *generator) newFile(constraint string) *jen.File {

@@ -224,7 +224,7 @@ func (p *printer) checkLengths(body *jen.Group) {
 func (p *printer) borrowIfNeeded(body *jen.Group) {
 	schedule.Walk(p.Body, func(s schedule.Stmt) {
 		switch s.(type) {
-		case *schedule.Alloc, *schedule.Clone:
+		case *schedule.Alloc, *schedule.Clone, *schedule.Call:
 			p.borrowed = true
 		}
 	})

@@ -24,7 +24,7 @@ func printAll(file *source.File) *graph.Func {
 	b.Pos = source.Pos{File: file, Line: 1, Column: 1}
 	f64 := graph.Scalar(tensor.Float64)
 	first, second := b.Param(f64), b.Param(f64)
-	show := func(n *graph.Node) { b.Library("print", graph.Type{}, true, n) }
+	show := func(n *graph.Node) { b.Library("PRINT", graph.Type{}, true, n) }
 	for elem, ops := range [][]graph.Op{
 		tensor.Float32: {graph.Add, graph.Sub, graph.Mul, graph.Div, graph.Min, graph.Max, graph.Neg, graph.Sqrt, graph.Floor, graph.Less},
 		tensor.Float64: {graph.Div, graph.Abs, graph.Ceil, graph.Trunc, graph.Equal, graph.LessEqual},

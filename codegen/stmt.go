@@ -8,7 +8,6 @@ import (
 
 	"github.com/opcc/opcc/internal/schedule"
 	"github.com/opcc/opcc/internal/source"
-	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -181,14 +180,6 @@ func (p *printer) separate(body *jen.Group, s *schedule.Separate) {
 			body.If(clone, jen.Err().Op("!=").Nil()).Block(p.fail(jen.Err()))
 		})
 	}
-}
-
-func (p *printer) call(body *jen.Group, s *schedule.Call) {
-	if s.Node.Text != "print" || s.Args[0].Var.Matrix {
-		p.err = s.Node.Pos.Errorf(status.Unimplemented, "a generated package cannot call the library routine %q with these arguments", s.Node.Text)
-		return
-	}
-	body.Qual("fmt", "Println").Call(support("Text").Call(p.read(s.Args[0].Var)))
 }
 
 func (p *printer) branch(body *jen.Group, s *schedule.If) {

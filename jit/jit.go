@@ -46,7 +46,8 @@ func Compile(name, src string, options ...Option) (*Program, error) {
 // CompileExpr compiles one formula over parameters that are declared as in a plan, such as "x: f32[n], a: f32".
 // The program has one function, with one result.
 func CompileExpr(expr, params string, options ...Option) (*Program, error) {
-	return compile(options, func(o compiler.Options) (*compiler.Program, error) {
+	noFiles := func(c *config) { c.execute.Files, c.execute.HostFiles = nil, false }
+	return compile(append(slices.Clip(options), noFiles), func(o compiler.Options) (*compiler.Program, error) {
 		return compiler.CompileExpr(expr, params, o)
 	})
 }

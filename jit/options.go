@@ -29,11 +29,17 @@ func Threads(n int) Option { return func(c *config) { c.execute.Threads = n } }
 // this process cannot run it. The default, for which "" stands too, is the best that it can.
 func ISA(name string) Option { return func(c *config) { c.isa = name } }
 
-// Files lets a plan read from a file system, by paths relative to its own name. By default it touches no file.
-func Files(fsys fs.FS) Option { return func(c *config) { c.compile.Files = fsys } }
+// Files lets a plan read from a file system, by paths that are relative to its own name in a const, and to the root
+// elsewhere. By default it touches no file.
+func Files(fsys fs.FS) Option {
+	return func(c *config) { c.compile.Files, c.execute.Files = fsys, fsys }
+}
 
-// HostFiles lets a plan read any file that the process can, by paths relative to its own name. It is for trusted plans.
-func HostFiles() Option { return func(c *config) { c.compile.HostFiles = true } }
+// HostFiles lets a plan read and write any file that the process can, by paths that are relative to its own name in a
+// const, and to the working directory elsewhere. It is for trusted plans.
+func HostFiles() Option {
+	return func(c *config) { c.compile.HostFiles, c.execute.HostFiles = true, true }
+}
 
 // MaxOps bounds the operations in a function, once its calls are inlined, and so the time that compiling takes.
 func MaxOps(n int) Option { return func(c *config) { c.compile.MaxNodes = n } }

@@ -4,10 +4,13 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/opcc/opcc/internal/rt"
 )
 
 // Convert returns t with cells of another type, in the same layout. It copies the cells only if the type changes.
-// Conversion to Int is as in [Tensor.Int]. A matrix cannot become Bool or String, and a string cannot become
+// Conversion to Int is as in [Tensor.Int], and to String as a plan prints a scalar: 1.0, 1.0E-4.
+// A matrix cannot become Bool or String, and a string cannot become
 // anything else: those give the zero Tensor.
 func (t Tensor) Convert(to Type) Tensor {
 	switch {
@@ -38,6 +41,12 @@ func (t Tensor) convertScalar(to Type) Tensor {
 	case Bool:
 		return Scalar(t.Bool())
 	case String:
+		switch t.typ {
+		case Float32:
+			return Scalar(rt.Text(float32(t.Float64())))
+		case Float64:
+			return Scalar(rt.Text(t.Float64()))
+		}
 		return Scalar(t.String())
 	}
 	return Tensor{}

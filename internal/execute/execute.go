@@ -4,8 +4,10 @@ package execute
 import (
 	"context"
 	"io"
+	"io/fs"
 	"slices"
 
+	"github.com/opcc/opcc/internal/library"
 	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/schedule"
 	"github.com/opcc/opcc/status"
@@ -17,6 +19,8 @@ type Options struct {
 	Threads     int       // GOMAXPROCS if 0
 	MemoryLimit int       // in bytes, for one machine; the memory of the host if 0
 	Output      io.Writer // takes what print writes, which is dropped if this is nil
+	Files       fs.FS     // what read may open
+	HostFiles   bool      // lets read and write use the operating system's paths instead
 	// Guard, unless it is nil, runs work on any goroutine of a call, and returns its panic as an error.
 	Guard func(work func()) error
 }
@@ -51,7 +55,7 @@ func New(s *schedule.Func, kernels []rt.Kernel, options Options) (*Func, error) 
 		case *schedule.Launch:
 			f.kernels[s.Group.Index] = newKernel(kernels[s.Group.Index], s)
 		case *schedule.Call:
-			if err == nil && routines[s.Node.Text] == nil {
+			if err == nil && library.Routines[s.Node.Text] == nil {
 				err = blame(s.Node, status.Errorf(status.Unimplemented, "there is no library routine %q", s.Node.Text))
 			}
 		}

@@ -26,23 +26,23 @@ func columnFunc(open bool, body func(b *graph.Builder, x *graph.Node) *graph.Nod
 	}, y)
 }
 
-// negatedPositives negates what the routine gives, whose size it takes from the routine if open.
-func negatedPositives(open bool) *graph.Func {
+// negatedUnique negates what the routine gives, whose size it takes from the routine if open.
+func negatedUnique(open bool) *graph.Func {
 	return columnFunc(open, func(b *graph.Builder, x *graph.Node) *graph.Node {
-		call, kept := b.Library("positives", graph.Type{}, false, x), x.Type
+		call, kept := b.Library("UNIQUE", graph.Type{}, false, x, b.Const(tensor.Scalar("rc"))), x.Type
 		if open {
 			kept.Rows = graph.SizeOf(b.Pick(call, 0, graph.Scalar(tensor.Int)))
 		}
-		return b.Cell(graph.Neg, b.Pick(call, 1, kept))
+		return b.Cell(graph.Neg, b.Pick(call, 2, kept))
 	})
 }
 
-var mixed = tensor.Of([]float64{1, -2, 3}, 3, 1)
+var mixed = tensor.Of([]float64{1, 1, 3}, 3, 1)
 
 func TestKernelTakesItsSizeFromARoutine(t *testing.T) {
 	var runs []execute.KernelRun
 	ctx := execute.WithObserver(t.Context(), func(r execute.KernelRun) { runs = append(runs, r) })
-	results, err := load(t, negatedPositives(true), compiler.Options{}).Run(ctx, mixed)
+	results, err := load(t, negatedUnique(true), compiler.Options{}).Run(ctx, mixed)
 	require.NoError(t, err)
 	require.Equal(t, []float64{-1, -3}, results[0].Float64s())
 	require.Len(t, runs, 1)
@@ -50,9 +50,9 @@ func TestKernelTakesItsSizeFromARoutine(t *testing.T) {
 }
 
 func TestRoutineCannotGiveAKernelTheWrongSize(t *testing.T) {
-	_, err := load(t, negatedPositives(false), compiler.Options{}).Run(t.Context(), mixed)
-	require.ErrorIs(t, err, status.RuntimeError)
-	require.ErrorContains(t, err, "unexpected f64[2, 1]")
+	_, err := load(t, negatedUnique(false), compiler.Options{}).Run(t.Context(), mixed)
+	require.ErrorIs(t, err, status.InvalidArguments)
+	require.ErrorContains(t, err, "the result is 2 x 1, not 3 x 1")
 }
 
 func TestKernelStaysWithinAResultWhoseSizeIsCheckedLater(t *testing.T) {

@@ -1,47 +1,86 @@
 package execute
 
 import (
-	"fmt"
-
+	"github.com/opcc/opcc/internal/library"
+	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/schedule"
-	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
 
-// routine is the work of a Library node. It must neither change its arguments nor keep them.
-type routine func(m *Machine, args []tensor.Tensor) ([]tensor.Tensor, error)
-
-var routines = map[string]routine{"print": printLine}
-
-func printLine(m *Machine, args []tensor.Tensor) (_ []tensor.Tensor, err error) {
-	if out := m.f.options.Output; out != nil {
-		_, err = fmt.Fprintln(out, args[0])
-	}
-	return nil, err
-}
-
 func (m *Machine) call(s *schedule.Call) error {
-	args := make([]tensor.Tensor, len(s.Args))
-	for i, a := range s.Args {
-		args[i] = m.tensor(a)
+	operands := make([]library.Operand, 0, 12) // on the stack
+	for _, a := range s.Args {
+		operands = append(operands, m.argument(a))
 	}
-	results, err := routines[s.Node.Text](m, args)
+	for i := range s.NumOutputs() {
+		operands = append(operands, m.request(s.Output(i)))
+	}
+	host := library.Host{Output: m.f.options.Output, Files: m.f.options.Files, HostFiles: m.f.options.HostFiles}
+	results, err := library.Run(m.work, host, library.Routines[s.Node.Text], operands...)
 	if err != nil {
 		return err
 	}
-	for i, r := range s.Results {
-		switch t := &results[i]; {
-		case r.Var == nil:
-		case t.Type() != r.Var.Elem || r.Var.Matrix && !m.hasShape(r, t.Rows(), t.Cols()):
-			// Kernels trust the sizes.
-			return status.Errorf(status.RuntimeError, "the routine %s gave an unexpected %s", s.Node.Text, typeText(t))
-		case !r.Var.Matrix:
-			m.reg(r.Var).set(r.Var.Elem, false, t)
-		default:
-			if err := m.clone(r.Var, s.Slots[i], cellsOf(r.Var.Elem, t)); err != nil {
-				return err
-			}
-		}
+	for i := range s.NumOutputs() {
+		m.receive(s.Output(i), results[i])
 	}
 	return nil
+}
+
+func (m *Machine) argument(v schedule.Value) library.Operand {
+	switch x := v.Var; {
+	case x.Matrix && x.Elem == tensor.Float32:
+		return library.Matrix(rt.Cells[float32](m.reg(x).cells), m.int(v.Rows), m.int(v.Cols))
+	case x.Matrix && x.Elem == tensor.Float64:
+		return library.Matrix(rt.Cells[float64](m.reg(x).cells), m.int(v.Rows), m.int(v.Cols))
+	case x.Matrix:
+		return library.Matrix(rt.Cells[int](m.reg(x).cells), m.int(v.Rows), m.int(v.Cols))
+	case x.Elem == tensor.Float32:
+		return library.Scalar(float32(m.float(x)))
+	case x.Elem == tensor.Float64:
+		return library.Scalar(m.float(x))
+	case x.Elem == tensor.Int:
+		return library.Scalar(m.int(x))
+	case x.Elem == tensor.Bool:
+		return library.Scalar(m.bool(x))
+	}
+	return library.Scalar(m.reg(v.Var).text)
+}
+
+func (m *Machine) request(o schedule.Output) library.Operand {
+	switch {
+	case o.Var == nil:
+		return library.WantSizes()
+	case o.Var.Matrix:
+		want := rt.Choose(o.Var.Elem == tensor.Float32, library.WantMatrix[float32], library.WantMatrix[float64])
+		return want(int(o.Slot), rt.Choose(o.NewRows == nil, m.int(o.Rows), -1), rt.Choose(o.NewCols == nil, m.int(o.Cols), -1))
+	case o.Var.Elem == tensor.Float32:
+		return library.WantScalar[float32]()
+	case o.Var.Elem == tensor.Float64:
+		return library.WantScalar[float64]()
+	case o.Var.Elem == tensor.Int:
+		return library.WantScalar[int]()
+	}
+	return library.WantScalar[string]()
+}
+
+func (m *Machine) receive(o schedule.Output, result library.Operand) {
+	if o.NewRows != nil {
+		m.reg(o.NewRows).word = uint64(result.Rows)
+	}
+	if o.NewCols != nil {
+		m.reg(o.NewCols).word = uint64(result.Cols)
+	}
+	switch {
+	case o.Var == nil:
+	case o.Var.Matrix:
+		m.reg(o.Var).setCells(library.CellsOf[byte](result))
+	case o.Var.Elem == tensor.Float32:
+		m.reg(o.Var).word = rt.Word(library.ValueOf[float32](result))
+	case o.Var.Elem == tensor.Float64:
+		m.reg(o.Var).word = rt.Word(library.ValueOf[float64](result))
+	case o.Var.Elem == tensor.Int:
+		m.reg(o.Var).word = uint64(library.ValueOf[int](result))
+	default:
+		m.reg(o.Var).text = library.ValueOf[string](result)
+	}
 }

@@ -28,6 +28,5 @@ var builtins = append([]Opcode{
 		"A row that repeats each cell of the column b over its channel's columns."),
 	native("COUNT", "", "", "n => Count(n)", "seq(1, n), for an n that is not negative."),
 	native("GATHER", "", "", "X, I => Gather(X, I)", "X[I, ]: the rows that the vector I lists."),
-	missing("TOPK", "", "topk", "The k largest cells and their places."),
 	missing("GRAD", "", "grad", "The derivative of a scalar by a variable."),
-}, layerParts...)
+}, append(layerParts, libraryBuiltins...)...)

@@ -40,15 +40,6 @@ var variables = []Opcode{
 	missing("REMOVE", "remove", "remove", "Splits one entry off a list."),
 }
 
-var inputOutput = []Opcode{
-	library("READ", "read", "read", "path, options... => Read(path, options)", "Loads an array from a file, in a const."),
-	missing("WRITE", "write", "write", "Saves a value in a file."),
-	missing("PRINT", "print", "print", "Prints a scalar on a line."),
-	missing("PRINTF", "printf", "print", "Prints scalars by a format."),
-	missing("TOSTRING", "toString", "toString", "Lays out a matrix as a string."),
-	missing("SQL", "sql", "sql", "Queries a database."),
-}
-
 // opcc runs in one process, so there is nowhere to move a matrix to.
 var placements = []Opcode{
 	noOp("PARTITION", "partition", "", identity, "A hint to split a matrix between workers."),

@@ -18,9 +18,6 @@ var reorganising = []Opcode{
 	native("RESHAPE", "rshape", "matrix", "X, rows, cols, byrow=TRUE => When(byrow, Reshape(X, rows, cols), t(Reshape(t(X), cols, rows)))",
 		"Pours the cells into another shape, in row order unless byrow is FALSE."),
 	native("REV", "rev", "rev", "X => Gather(X, nrow(X) + 1 - COUNT(nrow(X)))", "Turns a matrix upside down."),
-	missing("ROLL", "roll", "roll", "Shifts the rows down, wrapping round."),
-	missing("DIAG", "rdiag", "diag", "Makes a diagonal matrix from a column, or takes the diagonal of a square matrix."),
-	missing("SORT", "rsort", "order", "Orders the rows by key columns, keeping ties in place."),
 	native("CBIND", "cbind", "cbind", "X, rest... => Join(X, rest)",
 		"Puts matrices next to each other."),
 	native("RBIND", "rbind", "rbind", "X, rest... => Stack(X, rest)",
@@ -31,19 +28,14 @@ var reorganising = []Opcode{
 	alias("RAPPEND", "rappend", "APPEND"),
 	alias("GAPPEND", "gappend", "APPEND"),
 	alias("GALIGNEDAPPEND", "galignedappend", "APPEND"),
-	missing("RMEMPTY", "rmempty", "removeEmpty", "Drops the rows or columns that hold only zeros, or that a vector does not select."),
 	native("LOWERTRI", "lowertri", "lower.tri", triangle("ColNumbers(target) < RowNumbers(target) + diag"),
 		"Masks all but the triangle below the diagonal."),
 	native("UPPERTRI", "uppertri", "upper.tri", triangle("RowNumbers(target) < ColNumbers(target) + diag"),
 		"Masks all but the triangle above the diagonal."),
-	missing("REXPAND", "rexpand", "", "Turns a column of labels into indicator vectors."),
 }
 
 var generators = []Opcode{
-	missing("RANDOM", "rand", "rand Rand", "A matrix of random draws."),
 	native("SEQUENCE", "seq", "seq", "from, to, incr=1 => Sequence(from, to, incr)",
 		"A column of evenly spaced numbers, which is empty if incr leads away from the end."),
 	native("STRINGINIT", "sinit", "matrix", "text, rows, cols => Parse(text, rows, cols)", "A matrix from the numbers in a constant string, in row order."),
-	missing("SAMPLE", "sample", "sample", "Draws whole numbers from a range."),
-	missing("TIME", "time", "time", "Reads a clock that counts nanoseconds."),
 }

@@ -16,6 +16,11 @@ func Invalid(format string, args ...any) error {
 	return &Failure{"InvalidArguments", fmt.Sprintf(format, args...)}
 }
 
+// Failed returns the error for a fault that is not the caller's.
+func Failed(format string, args ...any) error {
+	return &Failure{"RuntimeError", fmt.Sprintf(format, args...)}
+}
+
 // Overlapping returns the error for a result that shares memory with another operand.
 func Overlapping(result, other string) error {
 	return Invalid("%s overlaps %s: a result may be the very slice of an argument, but share no memory otherwise", result, other)

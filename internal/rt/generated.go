@@ -76,10 +76,16 @@ func Text(scalar any) string {
 	return fmt.Sprint(scalar)
 }
 
+// floatText spells a float as Java does: 1.0, 1.0E-4, 1.0E7, NaN, Infinity.
 func floatText(x float64, size int) string {
 	magnitude := math.Abs(x)
-	format := Choose[byte](x == 0 || 1 <= magnitude && magnitude < 1e15, 'f', 'g')
-	return strings.TrimPrefix(strconv.FormatFloat(x, format, -1, size), "+")
+	if math.IsNaN(x - x) {
+		return Choose(x < 0, "-", "") + Choose(math.IsNaN(x), "NaN", "Infinity")
+	}
+	format := Choose[byte](x == 0 || 1e-3 <= magnitude && magnitude < 1e7, 'f', 'E')
+	digits, exponent, scaled := strings.Cut(strconv.FormatFloat(x, format, -1, size), "E")
+	power, _ := strconv.Atoi(exponent)
+	return digits + Choose(strings.Contains(digits, "."), "", ".0") + Choose(scaled, "E"+strconv.Itoa(power), "")
 }
 
 // copiedBytes is the most embedded data that is worth copying to align it to whole lines.

@@ -37,8 +37,8 @@ func TestIntegersSaturate(t *testing.T) {
 func TestConversionsAgreeWithPackageTensor(t *testing.T) {
 	for _, x := range []float64{0, math.Copysign(0, -1), 0.1, -1e-7, 3, -2.5, 1e14, 1e15, -1e300, math.Inf(1), math.NaN()} {
 		require.Equal(t, tensor.Scalar(x).Int(), rt.Truncate(x))
-		require.Equal(t, tensor.Scalar(x).Text(), rt.Text(x))
-		require.Equal(t, tensor.Scalar(float32(x)).Text(), rt.Text(float32(x)))
+		require.Equal(t, tensor.Scalar(x).Convert(tensor.String).Text(), rt.Text(x))
+		require.Equal(t, tensor.Scalar(float32(x)).Convert(tensor.String).Text(), rt.Text(float32(x)))
 	}
 	require.Equal(t, tensor.Scalar(true).Text(), rt.Text(true))
 }

@@ -137,12 +137,15 @@ var operands = map[string]string{
 	"STRINGINIT": "'1 2', 1, 2", "CHANNELSUMS": "X, 2", "SPREAD": "c, 6", "CM": "c, 3", "COV": "c, c, c", "WUMM": "X, X, X, 'exp'",
 	"BIAS_ADD": "X, c", "BIAS_MULTIPLY": "X, c", "BATCH_NORM2D": "X, c, c, c, c, 'train', a, a", "BATCH_NORM2D_BACKWARD": "X, X, c, a, c, c",
 	"RIGHT_INDEX": "X, 2, n, 1, a", "LEFT_INDEX": "X, a, 2, n, 1, a", "GATHER": "X, c", "COUNT": "n", "SEQUENCE": "2, n, a",
+	"PMM": "c, X, 4", "REXPAND": "c, 3", "TOPK": "c, 2", "SAMPLE": "9, n", "STFT": "X, 4, 1", "LOAD": "'x.npy'", "WRITE": "X, 'x.npy'",
+	"QUANTILE": "c, 0.5", "QPICK": "X, c",
 	"ASSERT": "a > 0", "STOP": "'no'", "FCALL": "'exp', X",
 }
 
 func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {
 	statements := map[string]string{
-		"BATCH_NORM2D": "[Y, p, q, u, v] = %s", "BATCH_NORM2D_BACKWARD": "[Y, p, q] = %s", "ASSERT": "Y = X; %s", "STOP": "Y = X; %s",
+		"BATCH_NORM2D": "[Y, p, q, u, v] = %s", "BATCH_NORM2D_BACKWARD": "[Y, p, q] = %s", "TOSTRING": "Y = X; print(%s)",
+		"ASSERT": "Y = X; %s", "STOP": "Y = X; %s",
 	}
 	for _, o := range append(opcode.All(), opcode.Builtins()...) {
 		d, name := o.Definition(), cmp.Or(o.SameAs, o.Name)
@@ -163,6 +166,9 @@ func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {
 			}
 		}
 		statement := cmp.Or(statements[name], "Y = as.matrix(%s)")
+		if count, listed := resultCounts[name]; listed {
+			statement = []string{0: "Y = X; %s", 2: "[Y, p] = %s", 3: "[Y, p, q] = %s"}[count]
+		}
 		if o.Support() == opcode.NoOp && d.Variadic {
 			statement = statements["STOP"]
 		}

@@ -106,10 +106,7 @@ func (c *checker) useConstant(k *constant) value {
 
 // read loads an array. The options are constant scalars with names.
 func (c *checker) read(path string, options []value) value {
-	switch {
-	case !c.inConst:
-		c.failWith(status.Unimplemented, "read works in a const only")
-	case c.Read == nil:
+	if c.Read == nil {
 		c.fail("cannot read %q: this plan has no access to files", path)
 	}
 	args, origin := map[string]tensor.Tensor{}, "read("+syntax.QuoteString(path)

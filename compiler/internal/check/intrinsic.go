@@ -35,6 +35,9 @@ func (c *checker) intrinsic(x *syntax.Call) (value, bool) {
 	case "Given": // Given(p) tells whether an optional parameter has an argument.
 		return c.literal(tensor.Scalar(c.scope.vars[x.Args[0].Value.(*syntax.Ident).Name].node != nil)), true
 	}
+	if v, ok := c.libraryIntrinsic(x); ok {
+		return v, true
+	}
 	if opcode.Lookup(x.Name) != nil {
 		return value{}, false
 	}

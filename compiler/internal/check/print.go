@@ -133,6 +133,8 @@ func (p *printer) block(b *graph.Block) {
 			p.names[n.ID] = p.matrix(n)
 		case n.Op == graph.Check:
 			p.line("ASSERT(%s)", strings.Join(slices.Insert(p.operands(n), 1, syntax.QuoteString(n.Text)), ", "))
+		case n.Op == graph.Library:
+			p.library(n)
 		case n.Op == graph.If:
 			p.branch(n)
 		case n.Op.IsControl():

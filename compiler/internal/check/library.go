@@ -1,0 +1,145 @@
+package check
+
+import (
+	"strings"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/tensor"
+)
+
+// libraryIntrinsic evaluates the intrinsics that the rows of library opcodes need.
+func (c *checker) libraryIntrinsic(x *syntax.Call) (value, bool) {
+	switch x.Name {
+	case "Routine":
+		return c.routine(x.Args[0].Value.(*syntax.Call), x.Args[1:]), true
+	case "Surely": // Surely(test) tells whether the test is known to hold.
+		test := c.operand(x.Args[0].Value)
+		return c.literal(tensor.Scalar(test.isConst() && test.node.Value.Bool())), true
+	case "IsBool":
+		return c.literal(tensor.Scalar(c.operand(x.Args[0].Value).elem() == tensor.Bool)), true
+	case "InConst":
+		return c.literal(tensor.Scalar(c.inConst)), true
+	}
+	return value{}, false
+}
+
+// routine evaluates Routine(OPCODE(operands), results..., effect=FALSE), which calls the opcode's routine.
+// The opcode, given those very operands, must make the same call, for that is how [Print] writes it.
+func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
+	var args []*graph.Node
+	for _, v := range c.arguments(call) {
+		if v.label != "" {
+			c.fail("%s has no parameter %s", c.subject(), v.label)
+		}
+		args = append(args, v.node)
+	}
+	var outcomes []outcome
+	effect := false
+	for _, arg := range rest {
+		if arg.Name == "effect" {
+			effect = c.operand(arg.Value).node.Value.Bool()
+		} else {
+			outcomes = append(outcomes, c.outcome(arg.Value.(*syntax.Call)))
+		}
+	}
+	if effect && c.inConst {
+		c.fail("a const must be the same each time, so it cannot use %s in this way", c.subject())
+	}
+	n := c.b.Library(call.Name, graph.Type{}, effect, args...)
+	results := make([]value, len(outcomes))
+	for i, o := range outcomes {
+		results[i] = c.pickOutcome(n, i*graph.PicksPerResult, o)
+	}
+	if len(results) == 1 {
+		return results[0]
+	}
+	return value{items: results}
+}
+
+// outcome describes a result of a routine.
+type outcome struct {
+	kind value // without a node
+	elem tensor.Type
+	size [2]graph.Size
+}
+
+// chosen is a size that the routine works out from the data.
+var chosen = graph.Size{N: -1}
+
+// outcome evaluates one of these:
+//
+//	Like(x)                 a value of the type and the shape of x
+//	Result('int')           a scalar of that type, or of 'string'
+//	Result(x)               a scalar of the float type of x, in which a list of values meets
+//	Result(x, rows, cols)   a matrix of that type; the constant -1 is a size that the routine chooses
+func (c *checker) outcome(x *syntax.Call) outcome {
+	a := c.arguments(x)
+	if x.Name == "Like" {
+		return outcome{a[0].with(nil), a[0].elem(), [2]graph.Size{a[0].rows(), a[0].cols()}}
+	}
+	o := outcome{size: [2]graph.Size{graph.One, graph.One}}
+	if name, ok := x.Args[0].Value.(*syntax.StringLit); ok {
+		o.elem = map[string]tensor.Type{"int": tensor.Int, "string": tensor.String}[name.Value]
+		return o
+	}
+	sizes := a[len(a)-len(x.Args)+1:]
+	c.numbers(a...)
+	if o.elem, o.kind = unify(a[:len(a)-len(sizes)]...); o.elem == tensor.Int {
+		o.elem, o.kind.untyped = tensor.Float64, true
+	}
+	o.kind.matrix = len(sizes) > 0
+	for axis, size := range sizes {
+		if o.size[axis] = chosen; !size.isConst() || size.node.Value.Float64() != -1 {
+			o.size[axis] = c.size(size)
+		}
+	}
+	return o
+}
+
+func (c *checker) pickOutcome(n *graph.Node, first int, o outcome) value {
+	for axis, size := range o.size {
+		if size == chosen {
+			picked := c.b.Pick(n, first+graph.PickRows+axis, graph.Scalar(tensor.Int))
+			o.size[axis], c.natural[picked] = graph.SizeOf(picked), true
+		}
+	}
+	return o.kind.with(c.b.Pick(n, first+graph.PickValue, graph.Type{Elem: o.elem, Rows: o.size[0], Cols: o.size[1]}))
+}
+
+// resultCounts has the routines with other than one result.
+var resultCounts = map[string]int{
+	"PRINT": 0, "PRINTF": 0, "WRITE": 0, "LU": 3, "SVD": 3, "QR": 2, "EIGEN": 2, "TOPK": 2, "RCM": 2,
+	"FFT": 2, "IFFT": 2, "FFT_LINEARIZED": 2, "IFFT_LINEARIZED": 2, "STFT": 2,
+}
+
+// library prints a call of a routine, and names what is picked from it.
+func (p *printer) library(n *graph.Node) {
+	count, listed := resultCounts[n.Text]
+	if !listed {
+		count = 1
+	}
+	targets := make([]string, count)
+	for i := range targets {
+		targets[i] = p.variable(n) + "abc"[i:i+1]
+	}
+	call := n.Text + "(" + strings.Join(p.operands(n), ", ") + ")"
+	switch count {
+	case 0:
+		p.line("%s", call)
+	case 1:
+		p.line("%s = %s", targets[0], call)
+	default:
+		p.line("[%s] = %s", strings.Join(targets, ", "), call)
+	}
+	for _, pick := range p.picks[n] {
+		name := targets[pick.Index/graph.PicksPerResult]
+		switch part := pick.Index % graph.PicksPerResult; {
+		case part != graph.PickValue:
+			name = [...]string{graph.PickRows: "NROW(", graph.PickCols: "NCOL("}[part] + name + ")"
+		case pick.Type.IsScalar() && pick.Type.IsFloat():
+			name = "CAST_AS_SCALAR(" + name + ")"
+		}
+		p.names[pick.ID] = name
+	}
+}

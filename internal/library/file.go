@@ -1,0 +1,76 @@
+package library
+
+import (
+	"io/fs"
+	"path/filepath"
+
+	"github.com/opcc/opcc/tensor"
+)
+
+// fileOptions reads the arguments (key, format, sep, header), from the argument i on.
+func fileOptions(c *Call, i int) []tensor.FileOption {
+	options := []tensor.FileOption{tensor.Key(c.spell(i)), tensor.Format(c.spell(i + 1)), tensor.Sep(c.spell(i + 2))}
+	if c.has(i + 3) {
+		options = append(options, tensor.Header(c.flag(i+3)))
+	}
+	return options
+}
+
+// Read maps (path, key, format, sep, header, rows, cols, default) to the array in a file.
+func Read(c *Call) {
+	path := c.spell(0)
+	options := append(fileOptions(c, 1), tensor.Size(sizeOr(c, 5, 0), sizeOr(c, 6, 0)), tensor.MaxBytes(int64(c.work.Limit)))
+	if c.has(7) {
+		options = append(options, tensor.Default(c.real(7)))
+	}
+	if !c.host.HostFiles {
+		options = append(options, tensor.FS(allowedFiles(c, path)))
+	}
+	t, err := tensor.ReadFile(path, options...)
+	c.check(err)
+	c.reserve(float64(4*len(t.Float32s()) + 8*len(t.Float64s())))
+	out := zeroResult[float64](c, 0, t.Rows(), t.Cols())
+	switch {
+	case t.IsScalar():
+		out.cells[0] = t.Float64()
+	case t.IsSparse():
+		for i := range out.rows {
+			for _, j := range t.Indices()[t.Offsets()[i]:t.Offsets()[i+1]] {
+				out.row(i)[j] = t.At(i, j)
+			}
+		}
+	default:
+		convertCells(out.cells, t.Float32s())
+		copy(out.cells, t.Float64s())
+	}
+}
+
+func allowedFiles(c *Call, path string) fs.FS {
+	if c.host.Files == nil {
+		c.fail("cannot read %q: this plan has no access to files", path)
+	}
+	return c.host.Files
+}
+
+// Write saves (X, path, key, format, sep, header). A path without an extension gets the format "text".
+func Write(c *Call) {
+	x, path, options := c.numeric(0), c.spell(1), fileOptions(c, 2)
+	if !c.host.HostFiles {
+		c.fail("cannot write %q: this plan may write no files", path)
+	}
+	if !c.has(3) && filepath.Ext(path) == "" {
+		options = append(options, tensor.Format("text"))
+	}
+	var t tensor.Tensor
+	switch {
+	case x.isMatrix && x.elem == f32Elem:
+		t = tensor.Of(cellsIn[float32](x), x.Rows, x.Cols)
+	case x.isMatrix:
+		t = tensor.Of(argument[float64](c, 0).cells, x.Rows, x.Cols)
+	case x.elem == f32Elem:
+		t = tensor.Scalar(onlyCell[float32](c, 0))
+	default:
+		t = tensor.Scalar(c.real(0))
+	}
+	c.check(tensor.WriteFile(path, t, options...))
+}

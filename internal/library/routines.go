@@ -1,0 +1,30 @@
+// Package library holds the routines of the opcodes that are not compiled.
+//
+// The JIT imports it, and a generated package takes the declarations that its routines reach. So all but this file
+// must need no Go newer than 1.22, and no field, method or variable may be spelled like a top-level name.
+//
+// A routine's comment lists its arguments and its results. It reads an argument and writes a result in the element
+// type that suits it, and [Run] converts. It fails by a panic, which Run returns as an error.
+package library
+
+import "embed"
+
+// Source holds the files from which a generated package takes its routines.
+//
+//go:embed bits.go call.go distinct.go distribution.go factor.go file.go fourier.go operand.go order.go quantile.go
+//go:embed random.go reorg.go solve.go table.go text.go
+var Source embed.FS
+
+// Routines holds each routine under the opcode whose operands it takes.
+var Routines = map[string]func(*Call){
+	"SOLVE": Solve, "INVERSE": Inverse, "DET": Det, "LU": LU,
+	"CHOLESKY": Cholesky, "QR": QR, "EIGEN": Eigen, "SQRT_MATRIX_JAVA": SquareRoot, "SVD": SVD,
+	"FFT": Fourier, "IFFT": InverseFourier, "FFT_LINEARIZED": RowFourier, "IFFT_LINEARIZED": InverseRowFourier,
+	"STFT": ShortFourier, "CDF": Probability, "INVCDF": Percentile,
+	"CTABLE": Table, "GROUPEDAGG": Grouped, "RCM": ClassMeet, "QSORT": Weigh, "QPICK": Quantile,
+	"UACD": CountDistinct, "UNIQUE": Unique, "SORT": Order, "TOPK": TopK,
+	"ROLL": Roll, "DIAG": Diag, "RMEMPTY": RemoveEmpty, "PMM": Scatter, "REXPAND": OneHot,
+	"RANDOM": Random, "SAMPLE": Sample, "TIME": Time,
+	"BITWAND": BitAnd, "BITWOR": BitOr, "BITWXOR": BitXor, "BITWSHIFTL": ShiftLeft, "BITWSHIFTR": ShiftRight,
+	"PRINT": Print, "PRINTF": PrintFormatted, "TOSTRING": ToString, "LOAD": Read, "WRITE": Write,
+}

@@ -1,0 +1,160 @@
+package library
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack"
+	"gonum.org/v1/gonum/lapack/lapack64"
+)
+
+func general(m dense[float64]) blas64.General {
+	return blas64.General{Rows: m.rows, Cols: m.cols, Stride: max(1, m.cols), Data: m.cells}
+}
+
+// squareCopy returns a copy of the first argument, which must be square.
+func squareCopy(c *Call) dense[float64] {
+	if a := c.args[0]; a.Rows != a.Cols {
+		c.fail("want a square matrix, not %d x %d", a.Rows, a.Cols)
+	}
+	return copyOf[float64](c, 0)
+}
+
+func allFinite(cells []float64) bool {
+	for _, x := range cells {
+		if math.IsNaN(x - x) {
+			return false
+		}
+	}
+	return true
+}
+
+// balancedLU is the LU factorisation of a matrix whose rows, and then columns, were divided by powers of two to bring
+// their largest cells near 1. That is exact, and keeps a matrix in ill-matched units from passing for singular.
+type balancedLU struct {
+	dense[float64]
+	pivots, rowPowers, colPowers []int
+
+	finite   bool // if not, nothing was done
+	singular bool // to the precision of f64
+}
+
+func factorBalanced(c *Call) balancedLU {
+	a := squareCopy(c)
+	n := a.rows
+	f := balancedLU{dense: a, finite: allFinite(a.cells)}
+	f.pivots, f.rowPowers, f.colPowers = scratch[int](c, n, 1), scratch[int](c, n, 1), scratch[int](c, n, 1)
+	if !f.finite || n == 0 {
+		return f
+	}
+	balanceLines(a.cells, f.rowPowers, n, 1)
+	balanceLines(a.cells, f.colPowers, 1, n)
+	work := scratch[float64](c, n, 4)
+	norm := lapack64.Lange(lapack.MaxRowSum, general(a), work)
+	f.singular = !lapack64.Getrf(general(a), f.pivots) ||
+		lapack64.Gecon(lapack.MaxRowSum, general(a), norm, work, scratch[int](c, n, 1)) < 0x1p-53
+	c.poll()
+	return f
+}
+
+func balanceLines(cells []float64, powers []int, lineStep, cellStep int) {
+	for i := range powers {
+		line, largest := cells[i*lineStep:], 0.0
+		for j := range powers {
+			largest = max(largest, math.Abs(line[j*cellStep]))
+		}
+		_, powers[i] = math.Frexp(largest)
+		for j := range powers {
+			line[j*cellStep] = math.Ldexp(line[j*cellStep], -powers[i])
+		}
+	}
+}
+
+func (f balancedLU) requireRegular(c *Call) {
+	if f.singular {
+		c.fail("the %d x %d matrix is singular", f.rows, f.cols)
+	}
+}
+
+// solve replaces the right-hand sides with the solutions.
+func (f balancedLU) solve(c *Call, x dense[float64]) {
+	f.requireRegular(c)
+	if !f.finite || len(x.cells) == 0 {
+		fillCells(x.cells, math.NaN())
+		return
+	}
+	divideRows(x, f.rowPowers)
+	lapack64.Getrs(blas.NoTrans, general(f.dense), general(x), f.pivots)
+	divideRows(x, f.colPowers)
+}
+
+func divideRows(x dense[float64], powers []int) {
+	for i, power := range powers {
+		row := x.row(i)
+		for j := range row {
+			row[j] = math.Ldexp(row[j], -power)
+		}
+	}
+}
+
+// Solve maps (A, B) to the X for which A X = B.
+func Solve(c *Call) {
+	f, b := factorBalanced(c), c.numeric(1)
+	if b.Rows != f.rows {
+		c.fail("a %d x %d system cannot have a %d x %d right-hand side", f.rows, f.cols, b.Rows, b.Cols)
+	}
+	x := result[float64](c, 0, b.Rows, b.Cols)
+	convertInto(x.cells, b)
+	f.solve(c, x)
+}
+
+// Inverse maps A to its inverse.
+func Inverse(c *Call) {
+	f := factorBalanced(c)
+	f.solve(c, identityResult(c, 0, f.rows))
+}
+
+func identityResult(c *Call, i, n int) dense[float64] {
+	m := zeroResult[float64](c, i, n, n)
+	for k := range n {
+		m.cells[k*n+k] = 1
+	}
+	return m
+}
+
+// Det maps A to its determinant.
+func Det(c *Call) {
+	f := factorBalanced(c)
+	fraction, exponent := 1.0, 0 // apart, so that no partial product overflows
+	for i, pivot := range f.pivots {
+		var power int
+		fraction, power = math.Frexp(fraction * f.row(i)[i])
+		exponent += power + f.rowPowers[i] + f.colPowers[i]
+		if pivot != i {
+			fraction = -fraction
+		}
+	}
+	switch {
+	case !f.finite:
+		fraction = math.NaN()
+	case f.singular:
+		fraction = 0
+	}
+	result[float64](c, 0, 1, 1).cells[0] = math.Ldexp(fraction, exponent)
+}
+
+// LU maps A to (P, L, U), for which P A = L U.
+func LU(c *Call) {
+	f := factorBalanced(c)
+	f.requireRegular(c)
+	n := f.rows
+	p, l, u := identityResult(c, 0, n), identityResult(c, 1, n), result[float64](c, 2, n, n)
+	convertInto(u.cells, &c.args[0])
+	lapack64.Getrf(general(u), f.pivots)
+	for i, pivot := range f.pivots {
+		blas64.Implementation().Dswap(n, p.row(i), 1, p.row(pivot), 1)
+		copy(l.row(i), u.row(i)[:i])
+		clear(u.row(i)[:i])
+	}
+}

@@ -1,0 +1,135 @@
+package library
+
+import (
+	"math"
+
+	"github.com/opcc/opcc/internal/rt"
+)
+
+// flattened returns the argument i with a cell for each of a shape's, or with one for all, and the step between them.
+func flattened(c *Call, i, rows, cols int) (cells []float64, step int) {
+	x := argument[float64](c, i)
+	if len(x.cells) == 1 || x.rows == rows && x.cols == cols {
+		return x.cells, min(1, len(x.cells)-1)
+	}
+	cells = scratch[float64](c, rows, cols)
+	for k := range cells {
+		cells[k] = x.repeated(k/cols, k%cols)
+	}
+	return cells, 1
+}
+
+// Table maps (A, B, weights, rows, cols) to the sum of the weights at each pair of indices from A and B.
+// A size of -1 stands for the largest index.
+func Table(c *Call) {
+	m, n := commonShape(c, 3)
+	a, aStep := flattened(c, 0, m, n)
+	b, bStep := flattened(c, 1, m, n)
+	w, wStep := flattened(c, 2, m, n)
+	lastRow, lastCol := 0.0, 0.0
+	for k := range m * n {
+		i, j := a[k*aStep], b[k*bStep]
+		switch {
+		case math.IsNaN(i) || math.IsNaN(j) || math.IsNaN(w[k*wStep]):
+		case i < 1 || j < 1:
+			c.fail("the indices of a table start at 1, but cell %d has [%v, %v]", k+1, i, j)
+		default:
+			lastRow, lastCol = rt.Choose(i > lastRow, i, lastRow), rt.Choose(j > lastCol, j, lastCol)
+		}
+	}
+	out := zeroResult[float64](c, 0, sizeOr(c, 3, rt.Truncate(lastRow)), sizeOr(c, 4, rt.Truncate(lastCol)))
+	c.poll()
+	rowEnd, colEnd := float64(out.rows)+1, float64(out.cols)+1
+	for k := range m * n {
+		if i, j, weight := a[k*aStep], b[k*bStep], w[k*wStep]; i < rowEnd && j < colEnd && !math.IsNaN(weight) {
+			out.cells[(int(i)-1)*out.cols+int(j)-1] += weight
+		}
+	}
+}
+
+// sizeOr returns the argument i, unless that is -1.
+func sizeOr(c *Call, i, otherwise int) int {
+	size := c.integer(i)
+	return rt.Choose(size == -1, otherwise, size)
+}
+
+// grouping is the rows of a matrix, each in a group and with a weight.
+type grouping struct {
+	x      dense[float64]
+	groups []int // from 1; those past count are left out
+	count  int
+	weight func(row int) float64
+}
+
+// each visits the cells, with their places in the result.
+func (g grouping) each(c *Call, visit func(at int, x, weight float64)) {
+	for i, group := range g.groups {
+		if c.pollAt(i); group <= g.count {
+			w := g.weight(i)
+			for j, x := range g.x.row(i) {
+				visit((group-1)*g.x.cols+j, x, w)
+			}
+		}
+	}
+}
+
+// sums returns the weighted sums of a power of the cells, less their centres if those are given.
+func (g grouping) sums(c *Call, power int, centres []float64) []runningSum {
+	sums := scratch[runningSum](c, g.count, g.x.cols)
+	g.each(c, func(at int, x, term float64) {
+		if centres != nil {
+			x -= centres[at]
+		}
+		for range power {
+			term *= x
+		}
+		sums[at].add(term)
+	})
+	return sums
+}
+
+// Grouped maps (X, groups, fn, weights, ngroups, order) to a row of aggregates for each group, 0 for an empty one.
+func Grouped(c *Call) {
+	g := grouping{x: argument[float64](c, 0), groups: argument[int](c, 1).cells}
+	if len(g.groups) != g.x.rows {
+		c.fail("there are %d group numbers for %d rows", len(g.groups), g.x.rows)
+	}
+	for _, group := range g.groups {
+		if g.count = max(g.count, group); group < 1 {
+			c.fail("groups are numbered from 1, not from %d", group)
+		}
+	}
+	g.count, g.weight = sizeOr(c, 4, g.count), weightsOf(c, 3, g.x.rows)
+	out := zeroResult[float64](c, 0, g.count, g.x.cols).cells
+	switch fn := c.option(2, "fn", "sum", "count", "mean", "variance", "centralmoment", "min", "max"); fn {
+	case "sum", "count":
+		for at, sum := range g.sums(c, rt.Choose(fn == "sum", 1, 0), nil) {
+			out[at] = sum.value()
+		}
+	case "min", "max":
+		met, least := scratch[bool](c, len(out), 1), fn == "min"
+		g.each(c, func(at int, x, _ float64) {
+			out[at], met[at] = rt.Choose(met[at], rt.Choose(least, min(out[at], x), max(out[at], x)), x), true
+		})
+	default:
+		g.moments(c, out, fn)
+	}
+}
+
+func (g grouping) moments(c *Call, out []float64, fn string) {
+	weights := g.sums(c, 0, nil)
+	average := func(sums []runningSum, lost float64) {
+		for at, sum := range sums {
+			total := weights[at].value()
+			out[at] = rt.Choose(total == 0 || total == lost, 0, sum.value()/(total-lost))
+		}
+	}
+	average(g.sums(c, 1, nil), 0)
+	switch fn {
+	case "variance":
+		average(g.sums(c, 2, out), 1)
+	case "centralmoment":
+		power := c.option(5, "order", "2", "3", "4", "2.0", "3.0", "4.0")[0] - '0'
+		average(g.sums(c, int(power), out), 0)
+	}
+}

@@ -1,0 +1,15 @@
+package opcode
+
+var inputOutput = []Opcode{
+	library("READ", "read", "read", "path, options... => When(InConst(), Read(path, options), LOAD(path, options))",
+		"Loads an array from a file: at compile time in a const, and else at the call."),
+	library("WRITE", "write", "write", `X, path, key='', format='', sep='', header='' =>
+		Routine(WRITE(X, path, key, format, sep, header), effect=TRUE)`, "Saves a scalar or a matrix in a file."),
+	library("PRINT", "print", "print", "x='' => Routine(PRINT(When(IsCell(x), x, TOSTRING(x))), effect=TRUE)",
+		"Prints a scalar on a line, with floats as in Java: 1.0, 1.0E-4. A matrix goes through TOSTRING."),
+	library("PRINTF", "printf", "print", "format, values... => Routine(PRINTF(format, values), effect=TRUE)",
+		"Prints scalars on a line, by a format of Java's with the verbs %b %d %e %f %g %n %o %s %x."),
+	library("TOSTRING", "toString", "toString", `target, rows=100, cols=100, decimal=3, sparse=FALSE, sep=' ', linesep='\n' =>
+		Routine(TOSTRING(target, rows, cols, decimal, sparse, sep, linesep), Result('string'))`, "Lays out the top left of a matrix as a string."),
+	missing("SQL", "sql", "sql", "Queries a database."),
+}

@@ -1,0 +1,74 @@
+package opcode
+
+import "slices"
+
+func cumulativeDistribution(name, mnemonic, spelling, doc string) Opcode {
+	return library(name, mnemonic, spelling, `target, dist, mean=0, sd=1, rate=1, df=0, df1=0, df2=0, lower.tail=TRUE =>
+		Routine(`+name+`(target, dist, mean, sd, rate, df, df1, df2, lower.tail), Like(target / 1))`, doc)
+}
+
+// sampleStatistics continues the family of statistics.
+var sampleStatistics = []Opcode{
+	cumulativeDistribution("CDF", "cdf", "cdf", `The chance that a draw is at most target, or above it. dist is "normal", "exp", "chisq", "f" or "t".`),
+	cumulativeDistribution("INVCDF", "invcdf", "icdf", "The inverse of CDF. lower.tail has no effect."),
+	library("GROUPEDAGG", "groupedagg", "aggregate", `target, groups, fn='sum', weights=1, ngroups=-1, order='' =>
+		X = When(Surely(nrow(target) == 1) & !IsCell(groups), t(target), target);
+		Routine(GROUPEDAGG(X, groups, fn, weights, ngroups, order), Result(X, ngroups, ncol(X)))`,
+		`A row for each numbered group of rows. fn is "sum", "count", "mean", "variance", "centralmoment", "min" or "max".`),
+	alias("MAPGROUPEDAGG", "mapgroupedagg", "GROUPEDAGG"),
+	library("CTABLE", "ctable", "table", `A, B, weights=1, odim1=-1, odim2=None, outputEmptyBlocks=TRUE =>
+		shifted = !Given(odim2) & !Surely(odim1 == -1); w = When(shifted, 1, weights);
+		rows = When(shifted, weights, odim1); cols = When(Given(odim2), odim2, odim1);
+		Routine(CTABLE(A, B, w, rows, cols), Result(0, rows, cols))`,
+		"Counts, or adds weights, at the pairs of indices in A and B. With four operands, the last two are the sizes."),
+	library("CTABLEEXPAND", "ctableexpand", "", "y, w=1 => CTABLE(seq(1, nrow(y)), y, w, nrow(y), -1)",
+		"Puts a weight in each row, at the column that a label gives."),
+	library("QSORT", "qsort", "", "x, w=1 => Routine(QSORT(x, w), Result(x, -1, 2))", "The sorted values beside their weights. The zeros share one row."),
+	library("QPICK", "qpick", "", `X, p=None, type='VALUEPICK' => P = When(Given(p), p, Variant(type, VALUEPICK=p, MEDIAN=0, IQM=0));
+		When(IsCell(P), Routine(QPICK(X, P, type), Result(X)), Routine(QPICK(X, P, type), Result(X, nrow(P), ncol(P))))`,
+		`Reads quantiles off the result of QSORT, without interpolation, or the "MEDIAN" or the "IQM".`),
+	library("RCM", "rcm", "rowClassMeet", "A, B => Routine(RCM(A, B), Result([A, B], nrow(A), ncol(A)), Result([A, B], nrow(A), ncol(A)))",
+		"[C, N]: groups the cells of each row by their pair of classes, and gives each its group's number and size."),
+}
+
+// distribution returns the two built-ins of one distribution, such as pnorm and qnorm.
+func distribution(upper, lower, dist, params, passed string) []Opcode {
+	code := func(name string) string {
+		return "target, " + params + ", lower.tail=TRUE => " + name + "(target, '" + dist + "', " + passed + ", lower.tail=lower.tail)"
+	}
+	return []Opcode{
+		library("P"+upper, "", "p"+lower, code("CDF"), `CDF with dist="`+dist+`".`),
+		library("Q"+upper, "", "q"+lower, code("INVCDF"), `INVCDF with dist="`+dist+`".`),
+	}
+}
+
+var libraryBuiltins = slices.Concat(
+	distribution("NORM", "norm", "normal", "mean=0, sd=1", "mean=mean, sd=sd"),
+	distribution("EXP", "exp", "exp", "rate=1", "rate=rate"),
+	distribution("CHISQ", "chisq", "chisq", "df", "df=df"),
+	distribution("F", "f", "f", "df1, df2", "df1=df1, df2=df2"),
+	distribution("T", "t", "t", "df", "df=df"),
+	[]Opcode{
+		library("QUANTILE", "", "quantile", "x, w=None, p=None => When(Given(w) & Given(p), QPICK(QSORT(x, w), p), QPICK(QSORT(x), When(Given(w), w, p)))",
+			"The ceil(p * n)-th least of n values, for each p. With two operands, the second is p."),
+		library("MEDIAN", "", "median", "x, w=1 => QPICK(QSORT(x, w), 'MEDIAN')", "The middle value, or the mean of the middle two."),
+		library("IQM", "", "interQuartileMean", "x, w=1 => QPICK(QSORT(x, w), 'IQM')", "The mean of the middle half of the values."),
+		library("TOPK", "", "topk", "x, k => Routine(TOPK(x, k), Result(x, k, 1), Result(0, k, 1))",
+			"[V, I]: the k largest cells, falling, and their places. NaN comes last, and the earlier of a tie first."),
+		library("LOAD", "", "", `path, key='', format='', sep='', header='', rows=-1, cols=-1, default='', data_type='matrix', value_type='double' =>
+			X = f64(Routine(LOAD(path, key, format, sep, header, rows, cols, default), Result(0, rows, cols), effect=TRUE));
+			Variant(data_type, matrix=X, scalar=as.scalar(X))`, "READ at the call, which gives f64."),
+	},
+)
+
+var randomGenerators = []Opcode{
+	library("RANDOM", "rand", "rand Rand", `rows=1, cols=1, min=0, max=1, sparsity=1, pdf='uniform', seed=-1, lambda=1 =>
+		When(Surely(min == max & sparsity == 1 & pdf == 'uniform'), Untyped(Expand(min, rows, cols)),
+			Routine(RANDOM(rows, cols, min, max, sparsity, pdf, seed, lambda), Result(0, rows, cols), effect=!Surely(seed != -1)))`,
+		`Draws that are "uniform", "normal" or "poisson", each kept with the chance sparsity. A seed gives the same numbers on every machine.`),
+	library("SAMPLE", "sample", "sample", `range, size, replace=FALSE, seed=None =>
+		shifted = !IsBool(replace) & !Given(seed); start = When(Given(seed), seed, When(shifted, replace, -1));
+		Routine(SAMPLE(range, size, When(shifted, FALSE, replace), start), Result(0, size, 1), effect=!Surely(start != -1))`,
+		"Draws a column of whole numbers from 1 to range. replace may be left out before a seed."),
+	library("TIME", "time", "time", " => Routine(TIME(), Result('int'), effect=TRUE)", "Reads a clock that counts nanoseconds."),
+}

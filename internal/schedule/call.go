@@ -1,0 +1,28 @@
+package schedule
+
+import "github.com/opcc/opcc/internal/graph"
+
+// Output is one result of a routine. Any of its variables is nil if nothing needs it.
+type Output struct {
+	Value
+	Slot Slot
+	// NewRows and NewCols take the sizes that the routine chooses. The others are in Value already.
+	NewRows, NewCols *Var
+}
+
+// NumOutputs returns the number of the routine's results, up to the last that is needed.
+func (s *Call) NumOutputs() int {
+	return (len(s.Results) + graph.PicksPerResult - 1) / graph.PicksPerResult
+}
+
+// Output returns the routine's result i.
+func (s *Call) Output(i int) (o Output) {
+	picks := s.Results[i*graph.PicksPerResult:]
+	if o.NewRows = picks[graph.PickRows].Var; len(picks) > graph.PickCols {
+		o.NewCols = picks[graph.PickCols].Var
+	}
+	if len(picks) > graph.PickValue {
+		o.Value, o.Slot = picks[graph.PickValue], s.Slots[i*graph.PicksPerResult+graph.PickValue]
+	}
+	return o
+}
