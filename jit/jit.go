@@ -52,6 +52,11 @@ func CompileExpr(expr, params string, options ...Option) (*Program, error) {
 	})
 }
 
+// Load makes callable what package compiler has compiled. The options that concern compiling have no effect.
+func Load(compiled *compiler.Program, options ...Option) (*Program, error) {
+	return compile(options, func(compiler.Options) (*compiler.Program, error) { return compiled, nil })
+}
+
 func compile(options []Option, front func(compiler.Options) (*compiler.Program, error)) (p *Program, err error) {
 	defer recoverAs(&err, "the compiler")
 	var c config

@@ -59,6 +59,10 @@ func (o *callOptions) load(ctx context.Context, path string, output io.Writer) (
 	if err != nil {
 		return nil, err
 	}
+	return newCallee(source.File{Name: path, Text: text}, o.function, o.jitOptions(ctx, output))
+}
+
+func (o *callOptions) jitOptions(ctx context.Context, output io.Writer) []jit.Option {
 	options := []jit.Option{
 		jit.HostFiles(), jit.CompileContext(ctx), jit.ISA(o.isa.String()), jit.Threads(o.threads), jit.Output(output),
 	}
@@ -68,7 +72,7 @@ func (o *callOptions) load(ctx context.Context, path string, output io.Writer) (
 	if o.gdb {
 		options = append(options, jit.GDB())
 	}
-	return newCallee(source.File{Name: path, Text: text}, o.function, options)
+	return options
 }
 
 func newCallee(plan source.File, function funcFlag, options []jit.Option) (*callee, error) {

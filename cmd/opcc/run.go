@@ -10,23 +10,27 @@ import (
 
 type runOptions struct {
 	callOptions
+	scriptOptions
 	out []string
 }
 
 func runCommand() *cobra.Command {
 	var o runOptions
 	cmd := &cobra.Command{
-		Use:   "run PLAN",
-		Short: "Compile a plan in process and call a function",
+		Use:   "run PLAN|SCRIPT",
+		Short: "Compile a plan in process and call a function, or run a script",
 		Long: `Run compiles a plan in process, calls one of its functions, and prints the results that no --out takes.
-Arguments are converted to the types of their parameters. The output files are replaced together or not at all.`,
+Arguments are converted to the types of their parameters. The output files are replaced together or not at all.
+A file whose name ends in .dml is a script, which takes --arg and --lib instead of --func, --in and --out.`,
 		Example: `  opcc run digits.ir --in X=images.npy --out P=p.npy
-  opcc run linear.ir --func scale --in W=model.pt:fc1.weight --in a=2.5`,
+  opcc run linear.ir --func scale --in W=model.pt:fc1.weight --in a=2.5
+  opcc run train.dml --arg X=x.csv --arg 1=out.npy --lib systemds/scripts/builtin`,
 		Args:              operands("plan", 1, 1),
-		ValidArgsFunction: completeFiles("ir"),
-		RunE:              func(cmd *cobra.Command, args []string) error { return o.runPlan(cmd, args[0]) },
+		ValidArgsFunction: completeFiles("ir", "dml"),
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
-	o.register(cmd)
+	o.callOptions.register(cmd)
+	o.scriptOptions.register(cmd)
 	cmd.Flags().StringArrayVar(&o.out, "out", nil, "write a result, as `NAME=FILE`; the extension gives the format")
 	return cmd
 }

@@ -11,7 +11,6 @@ var controls = []Opcode{
 		"Fails unless test is true. Each %v in the message shows one of the values."),
 	native("STOP", "stop", "stop", "message => Check(FALSE, '%v', message)", "Fails with a message."),
 	native("FCALL", "fcall", "", "name, operands... => Apply(name, operands)", "Calls the function that a constant string names."),
-	missing("EVAL", "eval", "eval evalList", "Calls a function whose name is computed."),
 	noOp("SPOOF", "spoof", "", identity, "Stands for a fused group. The compiler forms those itself, so in a plan it gives its operand."),
 }
 
@@ -23,7 +22,6 @@ var variables = []Opcode{
 	noOp("RMFILEVAR", "rmfilevar", "", nothing, "Would free a variable and its file. No variable has a file."),
 	noOp("CREATEVAR", "createvar", "", nothing, "Would declare a variable, which an assignment does."),
 	noOp("ATTACHFILETOVAR", "attachfiletovar", "", nothing, "Would tie a variable to a file. No variable has a file."),
-	missing("EXISTS", "exists", "exists", "Whether a variable has a value."),
 	native("CAST_AS_SCALAR", "castdts", "as.scalar", "X => AsScalar(X)", "The value in a 1 x 1 matrix."),
 	native("CAST_AS_MATRIX", "castdtm", "as.matrix", "x => AsMatrix(x)", "A scalar as a 1 x 1 matrix."),
 	alias("CASTDTM", "castdtm", "CAST_AS_MATRIX"),
@@ -34,10 +32,6 @@ var variables = []Opcode{
 	missing("CAST_AS_FRAME", "castdtf", "as.frame", "A value as a frame."),
 	alias("CAST_AS_FRAME_VAR", "cast_as_frame", "CAST_AS_FRAME"),
 	alias("CASTDTF", "castdtf", "CAST_AS_FRAME"),
-	missing("CAST_AS_LIST", "castdtl", "as.list", "The list inside a list of one entry."),
-	missing("LIST", "list", "list", "Collects values in a list."),
-	missing("NVLIST", "nvlist", "list", "Collects values in a list, under names."),
-	missing("REMOVE", "remove", "remove", "Splits one entry off a list."),
 }
 
 // opcc runs in one process, so there is nowhere to move a matrix to.

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/opcc/opcc/internal/atomicfile"
+	"github.com/opcc/opcc/internal/script"
+)
+
+// scriptOptions are the flags that only a script takes.
+type scriptOptions struct{ args, libs []string }
+
+func (o *scriptOptions) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&o.args, "arg", nil, "a script's $NAME, as `NAME=VALUE`; 1=out.npy sets $1")
+	cmd.Flags().StringArrayVar(&o.libs, "lib", nil, "a `folder` of library scripts, such as SystemDS's scripts/builtin")
+	cobra.CheckErr(cmd.MarkFlagDirname("lib"))
+}
+
+// run runs a script or a plan, as the file's name says.
+func (o *runOptions) run(cmd *cobra.Command, path string) error {
+	run, foreign, advice := o.runPlan, []string{"arg", "lib"}, "a script, whose name ends in .dml; a plan takes --in"
+	if strings.EqualFold(filepath.Ext(path), ".dml") {
+		run, foreign, advice = o.runScript, []string{"func", "in", "read", "out"}, "a plan; a script takes --arg, and reads and writes its own files"
+	}
+	for _, flag := range foreign {
+		if cmd.Flags().Changed(flag) {
+			return usagef("--%s is for %s", flag, advice)
+		}
+	}
+	return run(cmd, path)
+}
+
+func (o *scriptOptions) parse() (script.Options, error) {
+	options := script.Options{Args: map[string]string{}, Libs: o.libs}
+	for _, setting := range o.args {
+		name, value, ok := strings.Cut(strings.TrimPrefix(setting, "$"), "=")
+		if !ok || name == "" {
+			return options, usagef("--arg takes NAME=VALUE, not %q", setting)
+		}
+		if _, again := options.Args[name]; again {
+			return options, usagef("--arg gives %s twice", name)
+		}
+		options.Args[name] = value
+	}
+	for _, folder := range o.libs {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return options, usagef("--lib needs a folder, which %s is not", folder)
+		}
+	}
+	return options, nil
+}
+
+func (o *runOptions) runScript(cmd *cobra.Command, path string) error {
+	options, err := o.parse()
+	if err != nil {
+		return err
+	}
+	text, err := readSource(path)
+	if err != nil {
+		return err
+	}
+	options.Output = pastProgress{cmd.OutOrStdout()}
+	options.JIT = o.jitOptions(cmd.Context(), options.Output)
+	defer showProgress("running " + path)()
+	profile, err := profiled(o.cpuProfile != "", func() error {
+		_, err := script.Run(cmd.Context(), path, text, options)
+		return err
+	})
+	if err != nil || o.cpuProfile == "" {
+		return err
+	}
+	var batch atomicfile.Batch
+	defer batch.Discard()
+	if err := batch.AddBytes(o.cpuProfile, profile); err != nil {
+		return err
+	}
+	return batch.Commit()
+}

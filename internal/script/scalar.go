@@ -1,0 +1,182 @@
+package script
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/syntax"
+)
+
+// nudge is 2^-53, which DML adds to a magnitude before it drops the fraction.
+const nudge = 0x1p-53
+
+func allNumbers(args []value) bool {
+	return !slices.ContainsFunc(args, func(v value) bool { return !v.isNumber() })
+}
+
+func anyOf(k kind, args []value) bool {
+	return slices.ContainsFunc(args, func(v value) bool { return v.kind == k })
+}
+
+func applyUnary(in *interpreter, x *expr, args []value) (result value) {
+	switch op, v := x.Expr.(*syntax.Unary).Op, args[0]; {
+	case !v.isNumber():
+		return in.postpone(x, args)
+	case op == syntax.Plus:
+		result = v
+	case op == syntax.Not:
+		result = boolValue(v.float() == 0)
+	case v.isWhole():
+		result = intValue(rt.SubInts(0, v.int()))
+	default:
+		result = doubleValue(-v.float())
+	}
+	result.literal = args[0].literal
+	return result
+}
+
+func applyBinary(in *interpreter, x *expr, args []value) value {
+	op := x.Expr.(*syntax.Binary).Op
+	if anyOf(text, args) {
+		return in.onStrings(op, in.scalar(&args[0], op.String()+" with a string"), in.scalar(&args[1], op.String()+" with a string"))
+	}
+	if !allNumbers(args) || op == syntax.MatMul {
+		return in.postpone(x, args)
+	}
+	result := onNumbers(op, args[0], args[1])
+	result.literal = args[0].literal && args[1].literal
+	return result
+}
+
+func (in *interpreter) onStrings(op syntax.Op, x, y value) value {
+	if op == syntax.Add {
+		return in.join(x.String(), y.String())
+	}
+	holds, ok := compare(op, x.String(), y.String())
+	if !ok {
+		in.fail("%v needs a number, not a string", op)
+	}
+	return boolValue(holds)
+}
+
+func (in *interpreter) join(head, tail string) value {
+	in.reserve(len(head)+len(tail), "a string")
+	return textValue(head + tail)
+}
+
+func compare[T cmp.Ordered](op syntax.Op, x, y T) (holds, ok bool) {
+	switch op {
+	case syntax.Less:
+		return x < y, true
+	case syntax.LessEqual:
+		return x <= y, true
+	case syntax.Greater:
+		return x > y, true
+	case syntax.GreaterEqual:
+		return x >= y, true
+	case syntax.Equal:
+		return x == y, true
+	}
+	return x != y, op == syntax.NotEqual
+}
+
+var arithmetic = [...]graph.Op{syntax.Add: graph.Add, syntax.Sub: graph.Sub, syntax.Mul: graph.Mul}
+
+func onNumbers(op syntax.Op, x, y value) value {
+	a, b, whole := x.float(), y.float(), x.isWhole() && y.isWhole()
+	switch op {
+	case syntax.And:
+		return boolValue(a != 0 && b != 0)
+	case syntax.Or:
+		return boolValue(a != 0 || b != 0)
+	case syntax.Add, syntax.Sub, syntax.Mul:
+		return exact(arithmetic[op], x, y)
+	case syntax.Div:
+		return doubleValue(a / b)
+	case syntax.Pow:
+		return doubleValue(math.Pow(a, b))
+	case syntax.IntDiv:
+		if whole && b != 0 {
+			return exact(graph.Quotient, x, y)
+		}
+		return doubleValue(dropFraction(a / b))
+	case syntax.Mod:
+		if whole && b != 0 {
+			return intValue(x.int() % y.int())
+		}
+		return doubleValue(a - float64(dropFraction(a/b)*b))
+	}
+	holds, _ := compare(op, a, b)
+	if whole {
+		holds, _ = compare(op, x.int(), y.int())
+	}
+	return boolValue(holds)
+}
+
+// exact applies an operation that keeps integers integers.
+func exact(op graph.Op, x, y value) value {
+	if x.isWhole() && y.isWhole() {
+		n, _ := graph.EvalInts(op, x.int(), y.int())
+		return intValue(n)
+	}
+	result, _ := graph.EvalFloats(op, x.float(), y.float())
+	return doubleValue(result)
+}
+
+func dropFraction(x float64) float64 { return math.Trunc(x+math.Copysign(nudge, x)) + 0 }
+
+// convert returns a scalar as another kind of scalar.
+func (in *interpreter) convert(v value, to kind) value {
+	switch {
+	case v.kind == to:
+		return v
+	case to == text:
+		return textValue(v.String())
+	case v.kind == text:
+		parsed := parseArgument(strings.TrimSpace(v.text))
+		if parsed.kind == text {
+			in.fail("the string %q is not %s", v.text, value{kind: to}.describe())
+		}
+		return in.convert(parsed, to)
+	case to == boolean:
+		return boolValue(v.float() != 0)
+	case to == double:
+		return doubleValue(v.float())
+	case v.kind == double:
+		v = doubleValue(dropFraction(v.float()))
+	}
+	return intValue(v.int())
+}
+
+// mathsFunctions are the opcodes that need no compiling for one number.
+var mathsFunctions = map[string]func(float64) float64{
+	"SQRT": math.Sqrt, "EXP": math.Exp, "LOG": math.Log, "FLOOR": math.Floor, "CEIL": math.Ceil,
+	"SIN": math.Sin, "COS": math.Cos, "TAN": math.Tan, "ASIN": math.Asin, "ACOS": math.Acos, "ATAN": math.Atan,
+	"SINH": math.Sinh, "COSH": math.Cosh, "TANH": math.Tanh,
+	"ROUND": func(x float64) float64 { return math.Floor(x) + boolValue(x-math.Floor(x) >= 0.5).float() },
+	"SIGN":  func(x float64) float64 { return rt.Choose(x > 0, 1, rt.Choose(x < 0, -1, x)) },
+}
+
+// onScalars returns an operation that computes f at once if it has from least to most numbers, and else is postponed.
+func onScalars(least, most int, f func(args []value) value) operation {
+	return func(in *interpreter, x *expr, args []value) value {
+		if len(args) < least || len(args) > most || !allNumbers(args) {
+			return in.postpone(x, args)
+		}
+		return f(args)
+	}
+}
+
+func extreme(op graph.Op) operation {
+	return onScalars(2, math.MaxInt, func(args []value) value {
+		result := args[0]
+		for _, v := range args[1:] {
+			result = exact(op, result, v)
+		}
+		return result
+	})
+}
