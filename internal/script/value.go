@@ -128,33 +128,7 @@ func (v value) tensor() tensor.Tensor {
 }
 
 // String returns a scalar as print writes it.
-func (v value) String() string {
-	if v.kind == double {
-		return javaText(v.float())
-	}
-	return v.tensor().String()
-}
-
-func javaText(x float64) string {
-	switch size := math.Abs(x); {
-	case math.IsNaN(x):
-		return "NaN"
-	case math.IsInf(x, 0):
-		return strings.TrimPrefix(strconv.FormatFloat(x, 'f', 0, 64), "+") + "inity"
-	case size == 0 || size >= 1e-3 && size < 1e7:
-		return withPoint(strconv.FormatFloat(x, 'f', -1, 64))
-	}
-	digits, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
-	power, _ := strconv.Atoi(exponent)
-	return withPoint(digits) + "E" + strconv.Itoa(power)
-}
-
-func withPoint(digits string) string {
-	if strings.Contains(digits, ".") {
-		return digits
-	}
-	return digits + ".0"
-}
+func (v value) String() string { return v.tensor().Convert(tensor.String).Text() }
 
 // describe says what a value is, for a message.
 func (v value) describe() string {

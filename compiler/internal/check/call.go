@@ -20,6 +20,9 @@ func (c *checker) call(x *syntax.Call) value {
 		}
 		return c.builtin(x.Name, c.arguments(x))
 	}
+	if v, ok := c.listCall(x); ok {
+		return v
+	}
 	decl := c.funcs[x.Name]
 	if decl == nil {
 		c.candidates(x.Name) // blame the name before its arguments

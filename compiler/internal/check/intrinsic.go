@@ -32,6 +32,8 @@ func (c *checker) intrinsic(x *syntax.Call) (value, bool) {
 		return c.expr(x.Args[2].Value), true
 	case "Variant": // Variant(name, A=a, B=b) evaluates only the argument that the constant string names.
 		return c.variant(c.text(c.operand(x.Args[0].Value)), x.Args[1:]), true
+	case "AsWritten": // AsWritten() stands for an opcode that looks at the syntax of its call.
+		c.fail("%s cannot be called by way of a string", c.subject())
 	case "Given": // Given(p) tells whether an optional parameter has an argument.
 		return c.literal(tensor.Scalar(c.scope.vars[x.Args[0].Value.(*syntax.Ident).Name].node != nil)), true
 	}

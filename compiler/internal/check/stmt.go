@@ -33,6 +33,10 @@ func (c *checker) block(stmts []syntax.Stmt) {
 }
 
 func (c *checker) assign(s *syntax.Assign) {
+	if !s.Accumulate && c.givesList(s.Value) {
+		c.setList(s.Target, c.entry(s.Value))
+		return
+	}
 	v := c.operand(s.Value)
 	if s.Accumulate {
 		operands := []value{c.operand(s.Target), v}
@@ -44,6 +48,10 @@ func (c *checker) assign(s *syntax.Assign) {
 
 // store assigns to a variable, or to a range of one.
 func (c *checker) store(target syntax.Expr, v value) {
+	if v.isList {
+		c.setList(target, v)
+		return
+	}
 	if x, ok := target.(*syntax.Index); ok {
 		v = c.assignIndex(x, v)
 	}

@@ -16,9 +16,10 @@ type value struct {
 	// untyped marks a value that takes the float type that it meets. Until then it is an f64 or an int.
 	untyped bool
 
-	items []value
-	label string // the name of an argument
-	fault string // why a variable cannot be used
+	isList bool // the items are the entries of a list that the plan made
+	items  []value
+	label  string // the name of an argument
+	fault  string // why a variable cannot be used
 }
 
 func (v value) elem() tensor.Type { return v.node.Type.Elem }
