@@ -140,12 +140,13 @@ var operands = map[string]string{
 	"PMM": "c, X, 4", "REXPAND": "c, 3", "TOPK": "c, 2", "SAMPLE": "9, n", "STFT": "X, 4, 1", "LOAD": "'x.npy'", "WRITE": "X, 'x.npy'",
 	"QUANTILE": "c, 0.5", "QPICK": "X, c",
 	"ASSERT": "a > 0", "STOP": "'no'", "FCALL": "'exp', X",
+	"EVAL": "'exp', X", "CAST_AS_LIST": "list(X)", "REMOVE": "list(X, c), 2",
 }
 
 func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {
 	statements := map[string]string{
 		"BATCH_NORM2D": "[Y, p, q, u, v] = %s", "BATCH_NORM2D_BACKWARD": "[Y, p, q] = %s", "TOSTRING": "Y = X; print(%s)",
-		"ASSERT": "Y = X; %s", "STOP": "Y = X; %s",
+		"ASSERT": "Y = X; %s", "STOP": "Y = X; %s", "REMOVE": "[L, e] = %s; Y = as.matrix(L)",
 	}
 	for _, o := range append(opcode.All(), opcode.Builtins()...) {
 		d, name := o.Definition(), cmp.Or(o.SameAs, o.Name)
