@@ -55,17 +55,18 @@ func (k *kernel) blockBytes() int {
 	return bytes
 }
 
-// directLimit returns the extent up to which a block of operands on the stack will do, or -1.
-func (k *kernel) directLimit() int {
-	const wordBytes = 8
-	private := k.plain.BlockBytes > wordBytes*(rt.FirstOperand+len(k.Operands))
+// direct returns the extent up to which a block on the stack will do, or -1, and the words of that block.
+func (k *kernel) direct() (limit, words int) {
+	const wordBytes, mostPrivateBytes = 8, 512 // clearing more would cost what the runner does
+	words = rt.FirstOperand + len(k.Operands)
+	used := k.plain.BlockBytes
 	for _, code := range k.native {
-		private = private || code.Private
+		used = max(used, code.UsedBytes)
 	}
-	if private || len(k.Shape.Extent) != 1 {
-		return -1
+	if limit = k.Shape.DirectLimit(); limit < 0 || used > wordBytes*words+mostPrivateBytes || len(k.Shape.Extent) != 1 {
+		return -1, words
 	}
-	return k.Shape.DirectLimit()
+	return limit, (used + wordBytes - 1) / wordBytes
 }
 
 // writeKernels writes the descriptors and the plain Go versions, and the file that picks those where there are no others.

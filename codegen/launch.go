@@ -15,7 +15,8 @@ func (p *printer) launch(body *jen.Group, s *schedule.Launch) {
 	if k.Pos.File != nil {
 		body.Comment(comment(place(k.Pos) + ": " + string(k.Template) + " kernel"))
 	}
-	body.Id(block).Op(":=").Index(jen.Op("...")).Uint64().ValuesFunc(func(words *jen.Group) {
+	limit, words := k.direct()
+	body.Id(block).Op(":=").Index(jen.Lit(words)).Uint64().ValuesFunc(func(words *jen.Group) {
 		for i, o := range k.Operands {
 			if word := p.operand(o.Role, s.Operands[i]); i == 0 {
 				words.Add(support("FirstOperand")).Op(":").Add(word)
@@ -24,7 +25,6 @@ func (p *printer) launch(body *jen.Group, s *schedule.Launch) {
 			}
 		}
 	})
-	limit := k.directLimit()
 	switch {
 	case limit < 0:
 		body.Add(p.run(k, block))
@@ -86,6 +86,6 @@ func (p *printer) run(k *kernel, block string) *jen.Statement {
 	if p.borrowed {
 		run = jen.Id("w").Dot("Run")
 	}
-	run.Call(jen.Op("&").Id(k.descriptor()), jen.Id(block).Index(jen.Op(":")))
+	run.Call(jen.Op("&").Id(k.descriptor()), jen.Id(block).Index(jen.Op(":").Add(support("FirstOperand")).Op("+").Lit(len(k.Operands))))
 	return jen.If(jen.Err().Op(":=").Add(run), jen.Err().Op("!=").Nil()).Block(p.fail(locate(k.Pos, jen.Err())))
 }

@@ -73,10 +73,10 @@ func starved(t *testing.T, target *vir.Target, plan string, template fused.Templ
 	require.Len(t, s.Fused.Groups, 1, name)
 	require.Equal(t, template, s.Fused.Groups[0].Template)
 	lowered := compiler.Lower(s.Fused.Groups[0], target)
-	require.False(t, lowered.Private, "%s: the kernel's private memory must be for spills alone", name)
+
 	code, err := compiler.Assemble(lowered, false)
 	require.NoError(t, err)
-	require.Equal(t, spills, code.Private, name)
+	require.Equal(t, spills, code.UsedBytes > lowered.BlockBytes, name)
 
 	p := &Program{}
 	kernels, err := p.kernels(compiled, target, &config{isa: target.Name})

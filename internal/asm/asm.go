@@ -132,7 +132,7 @@ func (a *Assembler) Finish() (*object.Kernel, error) {
 	}
 	k := &object.Kernel{
 		ISA: a.kernel.Target.Name, Frame: marks.Frame{Arch: a.arch.Name, Size: a.arch.FrameSize},
-		Pool: a.Pool.data, Lines: a.lines(), BlockBytes: a.program.BlockBytes, Private: a.program.Private,
+		Pool: a.Pool.data, Lines: a.lines(), BlockBytes: a.program.BlockBytes, UsedBytes: a.program.UsedBytes,
 	}
 	for id, place := range a.marks {
 		k.Frame.Offsets[id] = int(place.Pc)

@@ -24,8 +24,8 @@ type Kernel struct {
 	Lines      []Line      // by ascending offset
 	Listing    []Instr     // nil unless the back end was asked for it
 
-	BlockBytes int  // the size of the block, with all private memory
-	Private    bool // whether the code touches private memory other than when it yields
+	BlockBytes int // the size of the block, with all private memory
+	UsedBytes  int // how much of the block the code touches if it never yields
 }
 
 // Line says that the code from Offset to the next entry comes from one line of the plan.

@@ -65,9 +65,9 @@ type Operand struct {
 // Program is the body of a kernel. It begins with the block's address in [Machine.Block], and leaves at its end.
 type Program struct {
 	Code       []Instr
-	Labels     int  // the highest label
-	BlockBytes int  // the size of the block, with all private memory
-	Private    bool // whether private memory is touched other than to yield
+	Labels     int // the highest label
+	BlockBytes int // the size of the block, with all private memory
+	UsedBytes  int // how much of that is touched if the kernel never yields
 }
 
 // value is what is known of one virtual register.
@@ -116,7 +116,7 @@ func Allocate(k *vir.Kernel, m *Machine) *Program {
 	a.measure()
 	a.spill()
 	s := a.scan()
-	p := &Program{Private: a.kernel.Private} // before there is room to yield
+	p := &Program{UsedBytes: a.kernel.BlockBytes} // before there is room to yield
 	p.Code = s.finish()
 	p.Labels, p.BlockBytes = a.kernel.Labels, a.kernel.BlockBytes
 	return p

@@ -130,8 +130,9 @@ func TestAProductsInnerLoopNeitherSpillsNorMoves(t *testing.T) {
 	} {
 		for _, bystanders := range []int{0, 20} {
 			m, _ := machine(7, c.registers)
-			p := Allocate(product(c.target, c.rows, c.columns, bystanders), m)
-			require.Equal(t, bystanders > 0, p.Private, "%+v", c)
+			k := product(c.target, c.rows, c.columns, bystanders)
+			p := Allocate(k, m)
+			require.Equal(t, bystanders > 0, p.UsedBytes > k.BlockBytes, "%+v", c)
 			for _, in := range p.Code {
 				require.False(t, in.Depth == 2 && (in.Op == vir.Move || in.Mem.Base == vir.Block), "%+v: %+v", c, in)
 			}

@@ -63,8 +63,8 @@ func (f Formula) of(block []uint64) float64 {
 }
 
 // DirectLimit returns the extent up to which Run comes down to one call of the code on a block of zeros and
-// operands, with ToWord set to the extent and FuelWord to [AmpleFuel]; or -1 if there is none. That shortcut also
-// needs code that uses no private memory until it yields.
+// operands, with ToWord set to the extent and FuelWord to [AmpleFuel]; or -1 if there is none. Such a block needs
+// room for the private memory that the code uses without yielding, and no alignment.
 func (s *Shape) DirectLimit() int {
 	if s.RowBytes != nil || s.Scratch != nil || len(s.Cycles) != 1 || s.Cycles[0].Words != nil {
 		return -1

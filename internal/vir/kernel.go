@@ -52,7 +52,7 @@ const (
 	ArgsOffset   = 16 // the first argument; each takes eight bytes
 )
 
-// BlockAlign is the alignment of any block that has private memory.
+// BlockAlign is the alignment at which a block's private memory is fastest.
 const BlockAlign = 64
 
 // Label is the target of a branch. Labels count from 1.
@@ -94,7 +94,6 @@ type Kernel struct {
 	Tables  [][]uint64 // constant arrays, as the bits of their elements
 	// BlockBytes is how much of the block the code uses. Spill slots go after it.
 	BlockBytes int
-	Private    bool // whether any of that is private memory
 }
 
 // Lanes returns the number of elements in a vector.
@@ -116,6 +115,6 @@ func (k *Kernel) NewLabel() Label {
 func (k *Kernel) Reserve(bytes int) Addr {
 	align := min(bytes, BlockAlign)
 	offset := (k.BlockBytes + align - 1) / align * align
-	k.BlockBytes, k.Private = offset+bytes, true
+	k.BlockBytes = offset + bytes
 	return Addr{Base: Block, Disp: int32(offset)}
 }

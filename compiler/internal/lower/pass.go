@@ -115,7 +115,7 @@ func (p *pass) mainLoop(cells vir.Int) {
 			run := p.IntMin(left, vir.N(step*p.unrolling.run))
 			p.SetInt(left, p.IntSub(left, run))
 			p.countDownFromPositive(run, step, iteration)
-			p.If(more, p.endRun)
+			p.Seldom(more, p.endRun)
 			return more
 		})
 	})

@@ -57,7 +57,7 @@ func TestBackEndsPlaceTheMarksRightly(t *testing.T) {
 				c := keepingLive(backEnd.target, vectors)
 				k, err := backEnd.assemble(c.Kernel, false)
 				require.NoError(t, err)
-				require.Equal(t, name == "spills", k.Private)
+				require.Equal(t, name == "spills", k.UsedBytes > c.Kernel.BlockBytes)
 				steptest.Check(t, func() ([]steptest.Kernel, func()) {
 					e := mustLoad(t, Options{}, object.Symbol{Name: name, Kernel: k}).Entry(0)
 					return []steptest.Kernel{{Name: name, Entry: uintptr(e), Frame: k.Frame}}, func() {
