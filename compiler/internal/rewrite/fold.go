@@ -10,10 +10,14 @@ import (
 // Evaluator runs a function that has no parameters.
 type Evaluator func(*graph.Func) ([]tensor.Tensor, error)
 
-// foldedProduct is the most multiplications of a product that is done at compile time unasked.
-const foldedProduct = 1 << 24
+const (
+	// foldedProduct is the most multiplications of a product that is done at compile time unasked.
+	foldedProduct = 1 << 24
+	// foldedCells is the size of a constant that is cheaper to keep than to make at each call, however small its arguments.
+	foldedCells = 1 << 12
+)
 
-// Fold replaces the work that depends on constants alone with its outcome, where that is no larger than they are.
+// Fold replaces the work that depends on constants alone with its outcome, where that is small or no larger than they are.
 // The evaluator runs the same kernels as a call would.
 func Fold(f *graph.Func, evaluate Evaluator) (*graph.Func, error) {
 	constant, wanted := findConstants(f)
@@ -93,7 +97,7 @@ func folds(n *graph.Node, constant []bool) bool {
 		}
 		given += cells(arg)
 	}
-	return cells(n) <= given
+	return cells(n) <= max(given, foldedCells)
 }
 
 func cells(n *graph.Node) float64 { return guess(n.Type.Rows) * guess(n.Type.Cols) }
