@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -38,6 +40,16 @@ func summarise(m tensor.Tensor) []float64 {
 	return []float64{float64(m.Rows()), float64(m.Cols()), nonFinite, magnitudes, weighted}
 }
 
+func columnOf(m tensor.Tensor) tensor.Tensor {
+	var cells []float64
+	for j := range m.Cols() {
+		for i := range m.Rows() {
+			cells = append(cells, m.At(i, j))
+		}
+	}
+	return tensor.Of(cells, len(cells), 1)
+}
+
 // The table summarises what each script's twin gave under R 4.2.
 func TestSystemDSScriptsGiveTheResultsOfR(t *testing.T) {
 	folder := systemDS(t, "src/test/scripts/functions")
@@ -55,14 +67,18 @@ func TestSystemDSScriptsGiveTheResultsOfR(t *testing.T) {
 			require.NoError(t, err)
 			_, err = Run(t.Context(), path, string(text), Options{Args: map[string]string{"1": out}})
 			require.NoError(t, err)
-			result, err := tensor.ReadFile(out)
+			result, err := tensor.ReadFile(out, tensor.Format(rt.Choose(strings.Contains(string(text), `format="text"`), "text", "")))
 			require.NoError(t, err)
 
-			got, want := summarise(result), make([]float64, 5)
+			want := make([]float64, 5)
 			for i := range want {
 				want[i], err = strconv.ParseFloat(row[1+i], 64)
 				require.NoError(t, err)
 			}
+			if want[1] == 1 { // R drops the shape in colSums and bitwAnd, and the vector that is left counts as a column
+				result = columnOf(result)
+			}
+			got := summarise(result)
 			tolerance := 1e-9*want[3] + 1e-10*want[0]*want[1]
 			require.Equal(t, want[:3], got[:3])
 			require.InDelta(t, want[3], got[3], tolerance)
