@@ -17,7 +17,10 @@ import (
 	"github.com/opcc/opcc/marks"
 )
 
-var arch = &asm.Arch{Name: marks.AMD64, Link: &x86.Linkamd64, FrameSize: frameSize, Relocate: relocate}
+var arch = &asm.Arch{
+	Name: marks.AMD64, Link: &x86.Linkamd64, FrameSize: frameSize, Relocate: relocate,
+	Suffixes: map[uint8]string{broadcasting: ".BCST", zeroing: ".Z"},
+}
 
 // emitter selects the instructions of one kernel.
 type emitter struct {

@@ -25,6 +25,8 @@ type Arch struct {
 	FrameSize int
 	// Relocate points one reference at the pool, which begins at poolOffset from the start of the code.
 	Relocate func(code []byte, r *obj.Reloc, poolOffset int)
+	// Suffixes names the values of [obj.Prog.Scond], which golang-asm would print as those of the host's architecture.
+	Suffixes map[uint8]string
 
 	tables sync.Once // golang-asm builds them on first use, without a lock
 }

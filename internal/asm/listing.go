@@ -21,7 +21,7 @@ func (a *Assembler) listing() []object.Instr {
 		}
 		text := in.text
 		if text == "" {
-			text = in.InstructionString()
+			text = a.spell(in.Prog)
 		}
 		if in.target != 0 { // golang-asm prints the target's offset
 			text = strings.TrimRight(text, "0123456789") + labels[in.goal]
@@ -30,6 +30,13 @@ func (a *Assembler) listing() []object.Instr {
 		list = append(list, object.Instr{Offset: int(in.Pc), Label: labels[&in.Prog], Text: text, Line: int(in.line)})
 	}
 	return list
+}
+
+// spell returns an instruction in the syntax of Go's assembler, whatever the host.
+func (a *Assembler) spell(p obj.Prog) string {
+	suffix := a.arch.Suffixes[p.Scond]
+	p.Scond = 0
+	return strings.Replace(p.InstructionString(), "\t", suffix+"\t", 1)
 }
 
 // nameLabels numbers, in order, the instructions that some branch goes to.
@@ -63,7 +70,7 @@ func Source(k *object.Kernel, symbol, planFile string) string {
 		// A directive holds for one line only, and Go's assembler counts that as the line before the one named.
 		fmt.Fprintf(&text, "#line %d %s\n", max(line, 1)+1, file)
 	}
-	at(k.LineAt(0))
+	at(k.FirstLine())
 	fmt.Fprintf(&text, "TEXT ·%s(SB), NOSPLIT|NOFRAME, $0-8\n", symbol)
 	pending := k.Frame.Marks()
 	for _, in := range k.Listing {

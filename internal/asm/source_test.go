@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twitchyliquid64/golang-asm/objabi"
 
 	"github.com/opcc/opcc/amd64"
 	"github.com/opcc/opcc/arm64"
@@ -161,6 +162,23 @@ TEXT ·empty(SB), NOSPLIT|NOFRAME, $0-8
 	RET
 	// EPILOGUE_END, at offset 29
 `, strings.ReplaceAll(asm.Source(k, "empty", "plan.ir"), "#line 8 \"plan.ir\"\n", ""))
+}
+
+func TestSourceIsTheSameOnAnyHost(t *testing.T) {
+	defer func(host string) { objabi.GOARCH = host }(objabi.GOARCH)
+	for _, backEnd := range backEnds {
+		sources := map[string]string{}
+		for _, objabi.GOARCH = range []string{"amd64", "arm64", "riscv64"} {
+			var source strings.Builder
+			for _, c := range sample(virtest.Cases(backEnd.target)) {
+				k, err := backEnd.assemble(c.Kernel, true)
+				require.NoError(t, err)
+				source.WriteString(asm.Source(k, "kernel", "plan.ir"))
+			}
+			sources[source.String()] = objabi.GOARCH
+		}
+		require.Equal(t, 1, len(sources), "%s has that many spellings", backEnd.target.Name)
+	}
 }
 
 func TestTheEnvironmentEndsNoProcessAndIsKept(t *testing.T) {

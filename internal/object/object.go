@@ -71,6 +71,17 @@ func (k *Kernel) LineAt(offset int) int {
 	return k.Lines[max(next-1, 0)].Line
 }
 
+// FirstLine returns the least of the kernel's lines. It is where the kernel starts for pprof, which lists none before.
+func (k *Kernel) FirstLine() int {
+	first := 0
+	for _, l := range k.Lines {
+		if first == 0 || 0 < l.Line && l.Line < first {
+			first = l.Line
+		}
+	}
+	return first
+}
+
 // Validate checks that the parts of the kernel agree.
 func (k *Kernel) Validate() error {
 	if err := k.Frame.Validate(); err != nil {

@@ -37,7 +37,7 @@ func Print(name string, k *vir.Kernel, plan string) *jen.Statement {
 			}
 		}).Line().Line()
 	}
-	return code.Func().Add(p.position(k.Line)).Id(name).Params(jen.Id("block").Op("*").Uint64()).BlockFunc(func(g *jen.Group) {
+	return code.Func().Add(p.position(firstLine(k))).Id(name).Params(jen.Id("block").Op("*").Uint64()).BlockFunc(func(g *jen.Group) {
 		p.declare(g)
 		for i := range k.Code {
 			switch in := &k.Code[i]; {
@@ -131,6 +131,17 @@ func (p *printer) statement(in *vir.Instr) *jen.Statement {
 		return p.memory("float32", in.Mem).Op("=").Float32().Call(p.read(in.Args[0], asFloat))
 	}
 	return p.id(in.Dst).Op("=").Add(p.value(in))
+}
+
+// firstLine returns the least of the kernel's lines, since pprof lists none before a function's own.
+func firstLine(k *vir.Kernel) int32 {
+	first := k.Line
+	for i := range k.Code {
+		if line := k.Code[i].Line; 0 < line && line < first {
+			first = line
+		}
+	}
+	return first
 }
 
 // position returns a directive that puts what follows at a line of the plan, or at the kernel's own if that is 0.

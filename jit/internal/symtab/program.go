@@ -37,7 +37,7 @@ func Encode(symbols []object.Symbol, offsets []int) *Program {
 		if i == 0 || s.File != symbols[i-1].File {
 			unit = p.addUnit(s.File)
 		}
-		record := funcRecord{entryOff: uint32(offsets[i]), cuOffset: unit, startLine: int32(s.Kernel.LineAt(0)), flag: funcFlagAsm}
+		record := funcRecord{entryOff: uint32(offsets[i]), cuOffset: unit, startLine: int32(s.Kernel.FirstLine()), flag: funcFlagAsm}
 		record.nameOff = int32(p.end())
 		p.addString(s.Name)
 		record.pcsp = p.end()
