@@ -12,6 +12,6 @@ TEXT ·sharedDescriptor(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ AX, ret+0(FP)
 	RET
 
-// func notify()
-TEXT ·notify(SB), NOSPLIT|NOFRAME, $0-0
+// func registerCode()
+TEXT ·registerCode(SB), NOSPLIT|NOFRAME, $0-0
 	JMP __jit_debug_register_code(SB)
