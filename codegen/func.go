@@ -207,12 +207,12 @@ func (p *printer) checkLengths(body *jen.Group) {
 		if !port.IsBuffer() {
 			continue
 		}
+		if matrix, _ := p.measure(port.Rows); isOne(port.Cols) && matrix == port.Var && slices.Contains(p.Sizes, port.Rows) && !p.isPassed(port.Rows) {
+			continue // the size is this very length
+		}
 		length, rows, cols := jen.Len(p.read(port.Var)), p.read(port.Rows), p.read(port.Cols)
 		wrong := jen.Op("!").Add(support("Fits")).Call(length, rows, cols)
 		if isOne(port.Cols) {
-			if matrix, _ := p.measure(port.Rows); matrix == port.Var && slices.Contains(p.Sizes, port.Rows) && !p.isPassed(port.Rows) {
-				continue // the size is this very length
-			}
 			wrong = jen.Add(length).Op("!=").Add(rows)
 		}
 		name := jen.Lit(p.vars[port.Var.ID].name)
