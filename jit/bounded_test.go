@@ -2,6 +2,7 @@ package jit
 
 import (
 	"fmt"
+	"os"
 	"testing"
 	"unsafe"
 
@@ -87,6 +88,8 @@ var largeCalls = []largeCall{
 	pooling("pooling with a tall window", huge, 1, huge, 1),
 }
 
+func emulated() bool { return os.Getenv("OPCC_EXEC") != "" }
+
 func controlWords(block *uint64) []uint64 { return unsafe.Slice(block, rt.FirstOperand) }
 
 // counting reduces a kernel to its loops, which add the instructions that they stand for to a word of the block.
@@ -150,6 +153,9 @@ func countInstructions(t *testing.T, c largeCall, target *vir.Target) (most, tot
 }
 
 func TestNoEntryIntoAKernelGrowsWithTheShape(t *testing.T) {
+	if emulated() {
+		t.Skip("the counts are the same on any host")
+	}
 	const limit = 700_000 // instructions, of which a processor runs three or so in a cycle
 	for _, c := range largeCalls {
 		t.Run(c.name, func(t *testing.T) {

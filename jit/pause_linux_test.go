@@ -1,8 +1,10 @@
 package jit
 
 import (
+	"context"
 	"os"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"testing"
 	"time"
@@ -13,6 +15,8 @@ import (
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/execute"
 )
+
+func long() bool { return os.Getenv("OPCC_LONG") != "" }
 
 func threadTime() time.Duration {
 	var now unix.Timespec
@@ -63,7 +67,7 @@ func timeEntries(t *testing.T, c largeCall) (times []time.Duration) {
 }
 
 func TestNoEntryIntoAKernelTakesLong(t *testing.T) {
-	if os.Getenv("OPCC_LONG") == "" || os.Getenv("OPCC_EXEC") != "" {
+	if !long() || emulated() {
 		t.Skip("needs OPCC_LONG=1 and no emulator")
 	}
 	for _, c := range largeCalls {
@@ -71,4 +75,41 @@ func TestNoEntryIntoAKernelTakesLong(t *testing.T) {
 		t.Logf("%-32s %5d entries, the longest %v", c.name, len(times), slices.Max(times))
 		require.Less(t, slices.Max(times), time.Millisecond, c.name)
 	}
+}
+
+// stopsSoFar returns the histogram of how long the collector has waited for all goroutines to stop, and kept them so.
+func stopsSoFar() *metrics.Float64Histogram {
+	samples := []metrics.Sample{{Name: "/sched/pauses/total/gc:seconds"}}
+	metrics.Read(samples)
+	return samples[0].Value.Float64Histogram()
+}
+
+func TestCollectionsGoOnDuringALongCall(t *testing.T) {
+	if !long() || emulated() {
+		t.Skip("needs OPCC_LONG=1 and no emulator")
+	}
+	prog, err := CompileExpr("sum(exp(x * y))", "x: f32[n], y: f32[1, m]", Threads(1))
+	require.NoError(t, err)
+	defer prog.Close()
+	frame := prog.Funcs()[0].NewFrame()
+	for i, arg := range zeros([][2]int{{1e6, 1}, {1, 1e6}}) { // minutes of work
+		require.NoError(t, frame.SetArg(i, arg))
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	ended := make(chan error, 1)
+	before := stopsSoFar()
+	go func() { ended <- prog.Funcs()[0].Call(ctx, frame) }()
+	for len(ended) == 0 {
+		runtime.GC()
+		time.Sleep(5 * time.Millisecond)
+	}
+	require.ErrorIs(t, <-ended, context.DeadlineExceeded)
+
+	var pauses []time.Duration
+	for i, count := range stopsSoFar().Counts {
+		pauses = append(pauses, slices.Repeat([]time.Duration{time.Duration(before.Buckets[i+1] * 1e9)}, int(count-before.Counts[i]))...)
+	}
+	t.Logf("%d pauses: the median %v, the longest %v", len(pauses), pauses[len(pauses)/2], slices.Max(pauses))
+	require.Less(t, slices.Max(pauses), 500*time.Millisecond)
 }

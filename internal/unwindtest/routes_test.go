@@ -124,7 +124,8 @@ func TestGeneratedPackage(t *testing.T) {
 		},
 	}.check(t)
 	t.Run("DWARF", func(t *testing.T) { checkDWARF(t, program, compiled) })
-	t.Run("pc-to-SP", func(t *testing.T) { checkPCSP(t, m, compiled) })
+	t.Run("gdb", func(t *testing.T) { checkBacktrace(t, `user/score.Score`, program) })
+	checkPCSP(t, m, compiled)
 }
 
 func (r route) check(t *testing.T) {
@@ -132,6 +133,10 @@ func (r route) check(t *testing.T) {
 	t.Run("profile", func(t *testing.T) {
 		byLine, total := r.samples(t, steady.profile(t), r.callers+`.*workload.steady .*workload.Run `)
 		require.GreaterOrEqual(t, total, int64(10), "samples in the kernel")
+		require.Positive(t, byLine[costlyLine], byLine)
+		if plantest.Emulated() {
+			t.Skip("an emulator takes signals at the start of a block of code alone, so the shares are not true")
+		}
 		require.Greater(t, byLine[costlyLine], total*2/3, byLine)
 		require.Less(t, byLine[cheapLine], total/4, byLine)
 	})
@@ -170,6 +175,7 @@ func (r route) samples(t *testing.T, p *profile.Profile, callers string) (byLine
 		if strings.HasPrefix(stack.String(), r.kernel+" ") {
 			at := s.Location[0].Line[0]
 			require.Equal(t, "score.ir", filepath.Base(at.Function.Filename))
+			require.LessOrEqual(t, at.Function.StartLine, at.Line, "pprof would not list the line")
 			require.Regexp(t, callers, stack.String())
 			byLine[at.Line] += s.Value[0]
 			total += s.Value[0]
