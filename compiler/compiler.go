@@ -1,8 +1,8 @@
 // Package compiler is the pipeline from a plan's text to kernels. It serves packages jit and codegen, and trades in
 // their internal types: a program uses one of those, or the opcc command.
 //
-//	text → syntax → check → simplify → fold → fuse → schedule          once
-//	fused group → lower → allocate registers → select → encode         for each instruction set
+//	text → syntax → check → simplify → fold → hoist → fuse → schedule    once
+//	fused group → lower → allocate registers → select → encode           for each instruction set
 package compiler
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/opcc/opcc/amd64"
 	"github.com/opcc/opcc/arm64"
 	"github.com/opcc/opcc/compiler/internal/fuse"
+	"github.com/opcc/opcc/compiler/internal/hoist"
 	"github.com/opcc/opcc/compiler/internal/lower"
 	"github.com/opcc/opcc/compiler/internal/rewrite"
 	"github.com/opcc/opcc/internal/fused"
@@ -39,6 +40,7 @@ func Schedule(f *graph.Func, o Options) (*schedule.Func, error) {
 	return o.schedule(f,
 		pass{"simplify", simplify},
 		pass{"fold", func(f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, o.evaluate) }},
+		pass{"hoist", func(f *graph.Func) (*graph.Func, error) { return hoist.Func(f), nil }},
 	)
 }
 

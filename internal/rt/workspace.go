@@ -47,10 +47,19 @@ func (w *Workspace) Bytes(index, rows, cols, cellBytes int) ([]byte, error) {
 	s := &w.slots[index]
 	s.call = w.call
 	bytes := float64(rows) * float64(cols) * float64(cellBytes)
-	if err := w.reserve(&s.memory, bytes); err != nil {
+	if err := w.reserve(&s.memory, w.withRoom(bytes, len(s.memory))); err != nil {
 		return nil, Locate(fmt.Sprintf("a %d x %d matrix does not fit", rows, cols), err)
 	}
 	return aligned(s.memory)[:int(bytes):int(bytes)], nil
+}
+
+// withRoom returns what to reserve for so many bytes. A slot that is a little too small grows by half, so a matrix that
+// grows in a loop seldom allocates; under a limit that the host has set, nothing is spared.
+func (w *Workspace) withRoom(bytes float64, had int) float64 {
+	if roomy := 1.5 * float64(had); bytes+lineBytes > float64(had) && bytes < roomy && w.Limit == 0 && w.fits(roomy) {
+		return roomy
+	}
+	return bytes
 }
 
 // Swap exchanges the memory of two slots.

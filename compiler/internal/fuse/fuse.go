@@ -42,7 +42,7 @@ func Func(f *graph.Func, options Options) *fused.Func {
 
 // block orders the steps of a block, and returns the nodes of enclosing blocks that it needs in memory.
 func (fs *fuser) block(block *graph.Block) (captured []*graph.Node) {
-	b := blockTasks{fuser: fs, of: make(map[*graph.Node]*task, len(block.Nodes)), own: map[*graph.Node]bool{}}
+	b := blockTasks{fuser: fs, of: make(map[*graph.Node]*task, len(block.Nodes)), own: map[*graph.Node]bool{}, slices: map[*graph.Node][]*task{}}
 	for _, n := range block.Params {
 		b.own[n] = true
 	}
@@ -72,8 +72,9 @@ type blockTasks struct {
 	tasks  []*task
 	of     map[*graph.Node]*task
 	own    map[*graph.Node]bool
-	effect *task // the last one, which the next must follow
-	check  *task // the last one, which all later work must follow
+	slices map[*graph.Node][]*task // of each matrix, so far
+	effect *task                   // the last one, which the next must follow
+	check  *task                   // the last one, which all later work must follow
 }
 
 // task returns the task of a node. A transpose gets one only when something other than a product reads it.
@@ -100,6 +101,7 @@ func (b *blockTasks) add(n *graph.Node) {
 	} else {
 		b.linkInside(t)
 	}
+	b.orderSlices(t)
 	b.of[n], b.tasks = t, append(b.tasks, t)
 	if n.Effect {
 		b.effect = t
@@ -138,6 +140,19 @@ func (b *blockTasks) linkOutside(t *task) {
 		for _, n := range b.block(inner) {
 			t.links = append(t.links, link{from: b.task(n), cut: "a loop or a branch reads it"})
 		}
+	}
+}
+
+// orderSlices makes a Patch wait for the earlier slices of its matrix, so that it can write in place.
+func (b *blockTasks) orderSlices(t *task) {
+	switch n := t.node; n.Op {
+	case graph.Slice, graph.Columns:
+		b.slices[n.Args[0]] = append(b.slices[n.Args[0]], t)
+	case graph.Patch:
+		for _, slice := range b.slices[n.Args[0]] {
+			t.links = append(t.links, link{from: slice, cut: "its matrix is then overwritten"})
+		}
+		delete(b.slices, n.Args[0])
 	}
 }
 

@@ -17,6 +17,9 @@ const (
 	foldedCells = 1 << 12
 )
 
+// foldedOps are those, besides cell-wise work and aggregates, that cannot fail on constants.
+var foldedOps = []graph.Op{graph.MatMul, graph.Transpose, graph.Reshape, graph.Concat, graph.Join, graph.Count}
+
 // Fold replaces the work that depends on constants alone with its outcome, where that is small or no larger than they are.
 // The evaluator runs the same kernels as a call would.
 func Fold(f *graph.Func, evaluate Evaluator) (*graph.Func, error) {
@@ -87,7 +90,9 @@ func folds(n *graph.Node, constant []bool) bool {
 		return false
 	case n.Op == graph.MatMul && cells(n)*guess(n.Args[0].Type.Cols) > foldedProduct:
 		return false
-	case !n.Op.IsCellwise() && !n.Op.IsAggregate() && n.Op != graph.MatMul && n.Op != graph.Transpose && n.Op != graph.Reshape:
+	case n.Op == graph.Slice || n.Op == graph.Columns:
+		return constant[n.Args[0].ID] && liesWithin(n)
+	case !n.Op.IsCellwise() && !n.Op.IsAggregate() && !slices.Contains(foldedOps, n.Op):
 		return false
 	}
 	given := 0.0
@@ -98,6 +103,15 @@ func folds(n *graph.Node, constant []bool) bool {
 		given += cells(arg)
 	}
 	return cells(n) <= max(given, foldedCells)
+}
+
+// liesWithin reports whether a Slice or a Columns is in range, which the Check that does not run here would say.
+func liesWithin(n *graph.Node) bool {
+	x, last := n.Args[0].Type, len(n.Args)-1
+	fits := func(first *graph.Node, size, whole graph.Size) bool {
+		return first.Op == graph.Const && first.Value.Int() >= 0 && first.Value.Int() <= whole.N-size.N
+	}
+	return fits(n.Args[last], n.Type.Cols, x.Cols) && (n.Op == graph.Columns || fits(n.Args[1], n.Type.Rows, x.Rows))
 }
 
 func cells(n *graph.Node) float64 { return guess(n.Type.Rows) * guess(n.Type.Cols) }

@@ -1,0 +1,42 @@
+package hoist
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/graph"
+)
+
+// canFail reports whether n may end the call, other than for want of memory.
+func canFail(n *graph.Node) bool {
+	return n.Op == graph.Check || n.Op == graph.Library || n.Op == graph.Gather || n.Op == graph.Quotient || n.IsCast()
+}
+
+// isWork reports whether n is more than a step on scalars that is always safe to take.
+func isWork(n *graph.Node) bool {
+	return n.Op != graph.Const && (!n.Op.IsCellwise() || !n.Type.IsScalar() || canFail(n))
+}
+
+// gains reports whether computing n once beats leaving it to fuse with its users.
+func gains(n *graph.Node) bool {
+	switch t := n.Type; n.Op {
+	case graph.Check, graph.Expand, graph.Transpose, graph.Reshape, graph.Slice:
+		return false
+	case graph.Columns:
+		return t.Cols == graph.One // a kernel reads any more where they lie
+	default:
+		return !n.Op.IsCellwise() || n.IsCast() || t.Rows == graph.One || t.Cols == graph.One || repaysStoring(n)
+	}
+}
+
+// repaysStoring is gains for cell-wise work on a whole matrix. Light work is free beside reading its argument, and
+// the outer product of two vectors is far larger than they are.
+func repaysStoring(n *graph.Node) bool {
+	var matrices []*graph.Node
+	for _, arg := range n.Args {
+		if arg.Type == n.Type && arg.Op != graph.Expand && !slices.Contains(matrices, arg) {
+			matrices = append(matrices, arg)
+		}
+	}
+	heavy := n.Op.IsMaths() || n.Op == graph.Div || n.Op == graph.Sqrt
+	return len(matrices) > 1 || len(matrices) == 1 && heavy
+}
