@@ -19,6 +19,7 @@ type printer struct {
 	locals   scope
 	vars     []variable                         // by ID
 	shapes   map[*schedule.Var]*schedule.Assign // those not yet printed
+	uses     []int                              // by node ID
 	zeros    []jen.Code                         // what is returned with an error
 	borrowed bool                               // the function has the workspace w
 	err      error
@@ -26,8 +27,9 @@ type printer struct {
 
 // variable is what is known of a variable while its function is printed.
 type variable struct {
-	name string
-	read bool
+	name   string
+	read   bool
+	inline *schedule.Assign // its value, if that is written in its place
 	// after follows its declaration, and is filled in if nothing reads it.
 	after *jen.Statement
 }
@@ -35,7 +37,7 @@ type variable struct {
 func (g *generator) writeFunc(f *jen.File, name string, s *schedule.Func) error {
 	p := &printer{
 		Func: s, g: g, name: name, locals: scope{}, vars: make([]variable, len(s.Vars)),
-		shapes: map[*schedule.Var]*schedule.Assign{},
+		shapes: map[*schedule.Var]*schedule.Assign{}, uses: s.Fused.Uses(),
 	}
 	for _, group := range s.Fused.Groups {
 		k, err := g.newKernel(s.Fused.Name, group)

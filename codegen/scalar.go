@@ -25,10 +25,17 @@ func (p *printer) assign(body *jen.Group, s *schedule.Assign) {
 	if y := s.Args[len(s.Args)-1]; s.Node.Op == graph.Quotient && !isPositive(y) {
 		p.failIf(body, p.read(y).Op("==").Lit(0), locate(s.Node.Pos, support("Invalid").Call(jen.Lit(schedule.DivisionByZero))))
 	}
+	if p.isInline(s) {
+		p.vars[s.Dst.ID].inline = s
+		return
+	}
 	p.define(body, s.Dst, p.expression(s))
 }
 
 func (p *printer) expression(s *schedule.Assign) *jen.Statement {
+	if s.Node.Op == graph.And || s.Node.Op == graph.Or {
+		return p.logic(s)
+	}
 	op, args, from, to := s.Node.Op, p.readAll(s.Args), s.Args[0].Elem, s.Dst.Elem
 	x, y := args[0], args[len(args)-1]
 	switch {

@@ -40,7 +40,7 @@ func (p *printer) stmts(body *jen.Group, list []schedule.Stmt) {
 			p.separate(body, s)
 		case *schedule.Check:
 			args := append([]jen.Code{jen.Lit(s.Node.Text)}, p.readAll(s.Values)...)
-			p.failIf(body, jen.Op("!").Add(p.read(s.Holds)), locate(s.Node.Pos, support("Invalid").Call(args...)))
+			p.failIf(body, p.negation(s.Holds), locate(s.Node.Pos, support("Invalid").Call(args...)))
 		case *schedule.Launch:
 			p.launch(body, s)
 		case *schedule.Call:
@@ -71,6 +71,9 @@ func (p *printer) nameOf(v *schedule.Var) string {
 func (p *printer) read(v *schedule.Var) *jen.Statement {
 	if v.Const != nil && !v.Matrix {
 		return literal(v.Const)
+	}
+	if p.vars[v.ID].inline != nil {
+		return jen.Parens(p.condition(v))
 	}
 	p.vars[v.ID].read = true
 	return jen.Id(p.nameOf(v))
@@ -140,15 +143,15 @@ func overlapping(result, other string) *jen.Statement {
 }
 
 func (p *printer) move(body *jen.Group, s *schedule.Move) {
-	var dsts []jen.Code
-	for _, v := range s.Dsts {
-		dsts = append(dsts, jen.Id(p.nameOf(v)))
+	var dsts, srcs []jen.Code
+	for i, v := range s.Dsts {
+		dsts, srcs = append(dsts, jen.Id(p.nameOf(v))), append(srcs, p.condition(s.Srcs[i]))
 	}
 	if !s.First {
-		body.List(dsts...).Op("=").List(p.readAll(s.Srcs)...)
+		body.List(dsts...).Op("=").List(srcs...)
 		return
 	}
-	body.List(dsts...).Op(":=").List(p.readAll(s.Srcs)...)
+	body.List(dsts...).Op(":=").List(srcs...)
 	p.declared(body, s.Dsts...)
 }
 
@@ -187,7 +190,7 @@ func (p *printer) branch(body *jen.Group, s *schedule.If) {
 		body.Var().Id(p.nameOf(v)).Add(typeOf(v))
 	}
 	p.declared(body, s.Results...)
-	statement := body.If(p.read(s.Cond)).BlockFunc(func(body *jen.Group) { p.stmts(body, s.Then) })
+	statement := body.If(p.condition(s.Cond)).BlockFunc(func(body *jen.Group) { p.stmts(body, s.Then) })
 	if s.Else != nil {
 		statement.Else().BlockFunc(func(body *jen.Group) { p.stmts(body, s.Else) })
 	}

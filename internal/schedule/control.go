@@ -66,13 +66,17 @@ func (b *builder) receive(nodes []*graph.Node, h handover) {
 	}
 }
 
-// fresh returns new variables for the nodes, in the given slots.
-func (b *builder) fresh(nodes []*graph.Node, slots []Slot) handover {
-	h := handover{slots: slots}
-	for _, n := range nodes {
-		h.vars = append(h.vars, b.like(n))
+// continued returns variables for the nodes, which take over from the values, in the same slots. A matrix keeps its
+// variable if keeps says so; the others are new, and the Move would give them their first values.
+func (b *builder) continued(nodes []*graph.Node, values handover, keeps func(*Var) bool) (handover, *Move) {
+	h, first := handover{slices.Clone(values.vars), values.slots}, &Move{First: true}
+	for i, v := range values.vars {
+		if !v.Matrix || !keeps(v) {
+			h.vars[i] = b.like(nodes[i])
+			first.Dsts, first.Srcs = append(first.Dsts, h.vars[i]), append(first.Srcs, v)
+		}
 	}
-	return h
+	return h, first
 }
 
 // nested returns the statements that build emits.
@@ -99,12 +103,13 @@ func (b *builder) branch(n *graph.Node, dying []*graph.Node) {
 	var results handover
 	s.Then = b.nested(func() {
 		values := b.hand(then.Results, b.steps(then, given))
-		results = b.fresh(then.Results, values.slots)
+		var fresh *Move
+		results, fresh = b.continued(then.Results, values, func(v *Var) bool { return slices.Contains(before.vars, v) })
+		s.Results = fresh.Dsts
 		b.move(results, values)
 	})
 	b.receive(given, before)
 	s.Else = b.nested(func() { b.move(results, b.hand(otherwise.Results, b.steps(otherwise, given))) })
-	s.Results = results.vars
 	b.emit(s)
 	b.receive(b.outputs(n), results)
 }
@@ -120,10 +125,9 @@ func (b *builder) loop(n *graph.Node, dying []*graph.Node) {
 	} else {
 		b.define(body.Params[0])
 	}
-	start := b.hand(initial, spent)
-	state := b.fresh(like, start.slots)
-	if state.vars != nil {
-		b.emit(&Move{Dsts: state.vars, Srcs: start.vars, First: true})
+	state, start := b.continued(like, b.hand(initial, spent), func(*Var) bool { return true })
+	if start.Dsts != nil {
+		b.emit(start)
 	}
 	first := len(like) - len(params)
 	carried := handover{state.vars[first:], state.slots[first:]}

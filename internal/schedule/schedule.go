@@ -167,7 +167,7 @@ type (
 	// If runs one of two lists, each of which ends by setting the results.
 	If struct {
 		Cond       *Var
-		Results    []*Var
+		Results    []*Var // those that have had no value yet
 		Then, Else []Stmt
 	}
 
