@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"cmp"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/opcc/opcc/internal/graph"
@@ -9,6 +11,8 @@ import (
 )
 
 var opposites = map[graph.Op]string{graph.Equal: "!=", graph.NotEqual: "==", graph.Less: ">=", graph.LessEqual: ">"}
+
+var mirrors = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 // isInline reports whether a test is written where it is used, having no name and only that use.
 func (p *printer) isInline(s *schedule.Assign) bool {
@@ -34,6 +38,15 @@ func (p *printer) logic(s *schedule.Assign) *jen.Statement {
 	return side(s.Args[0]).Op(operators[s.Node.Op]).Add(side(s.Args[1]))
 }
 
+// comparison applies an operator to the arguments of s, with a constant on the right.
+func (p *printer) comparison(s *schedule.Assign, operator string) *jen.Statement {
+	x, y := s.Args[0], s.Args[1]
+	if x.Const != nil {
+		x, y, operator = y, x, cmp.Or(mirrors[operator], operator)
+	}
+	return p.read(x).Op(operator).Add(p.read(y))
+}
+
 // negation returns the test that a Bool is false.
 func (p *printer) negation(v *schedule.Var) *jen.Statement {
 	switch s := p.vars[v.ID].inline; {
@@ -41,7 +54,7 @@ func (p *printer) negation(v *schedule.Var) *jen.Statement {
 	case s.Node.Op == graph.And:
 		return p.negation(s.Args[0]).Op("||").Add(p.negation(s.Args[1]))
 	case s.Args[0].Elem == tensor.Int: // floats have no opposite, because of NaN
-		return p.read(s.Args[0]).Op(opposites[s.Node.Op]).Add(p.read(s.Args[1]))
+		return p.comparison(s, opposites[s.Node.Op])
 	}
 	return jen.Op("!").Add(p.read(v))
 }

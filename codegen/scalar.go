@@ -36,6 +36,9 @@ func (p *printer) expression(s *schedule.Assign) *jen.Statement {
 	if s.Node.Op == graph.And || s.Node.Op == graph.Or {
 		return p.logic(s)
 	}
+	if s.Node.Op.IsPredicate() && s.Args[0].Elem != tensor.Bool {
+		return p.comparison(s, operators[s.Node.Op])
+	}
 	op, args, from, to := s.Node.Op, p.readAll(s.Args), s.Args[0].Elem, s.Dst.Elem
 	x, y := args[0], args[len(args)-1]
 	switch {

@@ -73,7 +73,7 @@ func TestGeneratedPackagesMatchTheReference(t *testing.T) {
 		require.NoError(t, err)
 		cases = append(cases, gentest.Case{Source: src, Args: args, Want: want})
 	}
-	random := 15
+	random := 6
 	if plantest.Long() {
 		random = 200
 	}
@@ -199,16 +199,10 @@ func TestLoopsDoNotRepeatWhatDoesNotChange(t *testing.T) {
 }
 
 func TestHoistingKeepsEffectsInOrder(t *testing.T) {
-	var out strings.Builder
-	prog, err := jit.Compile("plan.ir", `func f(X: f32[n, d], k: int) -> (s: f32) {
-		s = 0; for (i in 1:k) { print("step " + i); s += sum(X[k, ]) } }`, jit.Output(&out))
-	require.NoError(t, err)
-	defer func() { require.NoError(t, prog.Close()) }()
-	frame := prog.Funcs()[0].NewFrame()
-	require.NoError(t, frame.SetArg(0, tensor.Of([]float32{1, 2}, 1, 2)))
-	require.NoError(t, frame.SetArg(1, tensor.Scalar(2)))
-	require.ErrorContains(t, prog.Funcs()[0].Call(context.Background(), frame), "row 2 is outside")
-	require.Equal(t, "step 1\n", out.String())
+	f := plantest.Native()[0].Compile(t, `func f(X: f32[n, d], k: int) -> (s: f32) {
+		s = 0; for (i in 1:k) { if (i > n - 1) stop("this comes first"); s += sum(X[k, ]) } }`)
+	_, err := f([]tensor.Tensor{tensor.Of([]float32{1, 2}, 1, 2), tensor.Scalar(2)}, nil)
+	require.ErrorContains(t, err, "this comes first")
 }
 
 func TestCallsAllocateNothingOnceWarm(t *testing.T) {

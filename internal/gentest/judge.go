@@ -84,7 +84,7 @@ func (c Case) arguments(f *schedule.Func, decl *ast.FuncDecl) (args [][]uint64) 
 		names = append(names, field.Names...)
 	}
 	for _, name := range names[len(args):] {
-		add(float64(sizes[name.Name]))
+		add(float64(sizes[strings.TrimRight(name.Name, "_")]))
 	}
 	return args
 }

@@ -149,7 +149,7 @@ func (x value) block(top, left, rows, cols int) value {
 // each applies f to every cell.
 func (x value) each(f func(cell) cell) value {
 	y := build(x.rows, x.cols, func(i, j int) cell { return f(x.at(i, j)) })
-	y.elem, y.scalar = x.elem, x.scalar
+	y.elem, y.scalar, y.text = x.elem, x.scalar, x.text
 	return y
 }
 
