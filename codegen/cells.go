@@ -4,11 +4,18 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/schedule"
 	"github.com/opcc/opcc/tensor"
 )
 
 func isZero(v *schedule.Var) bool { return v.Const != nil && v.Const.Int() == 0 }
+
+// folded writes the outcome of arithmetic on constants, which Go refuses to overflow even where it cannot be reached.
+func folded(n int) *jen.Statement {
+	value := tensor.Scalar(n)
+	return literal(&value)
+}
 
 // times returns the product of two integers that is known to be in range.
 func (p *printer) times(x, y *schedule.Var) *jen.Statement {
@@ -17,10 +24,8 @@ func (p *printer) times(x, y *schedule.Var) *jen.Statement {
 		return p.read(y)
 	case isOne(y):
 		return p.read(x)
-	case x.Const != nil && y.Const != nil: // Go would refuse constants that overflow, even where they cannot be reached
-		product, _ := graph.EvalInts(graph.Mul, x.Const.Int(), y.Const.Int())
-		value := tensor.Scalar(product)
-		return literal(&value)
+	case x.Const != nil && y.Const != nil:
+		return folded(rt.MulInts(x.Const.Int(), y.Const.Int()))
 	}
 	return p.read(x).Op("*").Add(p.read(y))
 }
@@ -32,6 +37,8 @@ func (p *printer) offset(at schedule.Place) *jen.Statement {
 		return jen.Lit(0)
 	case isZero(at.Row):
 		return p.read(at.Col)
+	case at.Row.Const != nil && at.Stride.Const != nil && at.Col.Const != nil:
+		return folded(rt.AddInts(rt.MulInts(at.Row.Const.Int(), at.Stride.Const.Int()), at.Col.Const.Int()))
 	case isZero(at.Col):
 		return p.times(at.Row, at.Stride)
 	}

@@ -255,6 +255,8 @@ func (c *checker) fit(v value, t declared, what string) value {
 		c.fail("%s", m.static())
 	}
 	v = c.conform(v, want.Rows, want.Cols, m)
-	v.matrix = true
+	if v.matrix = true; t.elem == tensor.Int {
+		return c.indices(v)
+	}
 	return c.convert(v, t.elem)
 }

@@ -93,7 +93,7 @@ func (c *checker) convert(v value, elem tensor.Type) value {
 	if isString(v) != (elem == tensor.String) {
 		c.fail("cannot convert %s to %v", c.describe(v), elem)
 	}
-	if elem == tensor.Int && v.matrix {
+	if elem == tensor.Int && !v.node.Type.IsScalar() {
 		return c.indices(v)
 	}
 	if elem != tensor.Float32 && elem != tensor.Float64 {
