@@ -68,6 +68,8 @@ func (p *printer) fill(body *jen.Group, s *schedule.Fill) {
 	switch {
 	case s.Node.Op == graph.Gather:
 		try("Gather", args[0], args[1], p.read(s.Args[0].Rows), p.read(s.Args[0].Cols), args[2])
+	case s.Node.Op == graph.Scatter:
+		try("Scatter", args[0], args[1], p.read(s.Rows), p.read(s.Args[0].Cols), args[2])
 	case s.Node.Op != graph.Convert:
 		body.Add(support(s.Node.Op.String())).Call(args...)
 	case s.Dst.Elem == tensor.Int:

@@ -82,6 +82,8 @@ func fill[T float32 | float64](m *Machine, s *schedule.Fill) error {
 		}
 	case graph.Gather:
 		return gather(m, dst, s.Args[0], s.Args[1].Var)
+	case graph.Scatter:
+		return scatter(m, dst, m.int(s.Rows), s.Args[0], s.Args[1].Var)
 	default:
 		return rt.FromInts(cells[float64](m, s.Dst), cells[int](m, s.Args[0].Var))
 	}
@@ -97,4 +99,15 @@ func gather[T any](m *Machine, dst []T, x schedule.Value, list *schedule.Var) er
 		return rt.Gather(dst, src, rows, cols, cells[float64](m, list))
 	}
 	return rt.Gather(dst, src, rows, cols, cells[int](m, list))
+}
+
+func scatter[T float32 | float64](m *Machine, dst []T, rows int, x schedule.Value, list *schedule.Var) error {
+	src, cols := cells[T](m, x.Var), m.int(x.Cols)
+	switch list.Elem {
+	case tensor.Float32:
+		return rt.Scatter(dst, src, rows, cols, cells[float32](m, list))
+	case tensor.Float64:
+		return rt.Scatter(dst, src, rows, cols, cells[float64](m, list))
+	}
+	return rt.Scatter(dst, src, rows, cols, cells[int](m, list))
 }

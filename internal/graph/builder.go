@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -33,7 +34,7 @@ type key struct {
 	args [3]*Node
 	typ  Type
 	bits uint64 // an axis, an index or a constant
-	text string
+	text string // a constant, or the IDs of further arguments
 	op   Op
 }
 
@@ -82,14 +83,18 @@ func (b *Builder) intern(k key, n Node, depth int) *Node {
 	return made
 }
 
-// pure returns the node for op, which has at most three arguments, in the innermost block.
+// pure returns the node for op in the innermost block.
 func (b *Builder) pure(op Op, t Type, args ...*Node) *Node {
 	return b.intern(keyOf(op, t, args), Node{Op: op, Type: t, Args: slices.Clone(args)}, b.depth())
 }
 
 func keyOf(op Op, t Type, args []*Node) key {
 	k := key{op: op, typ: t}
-	copy(k.args[:], args)
+	var others []byte
+	for _, arg := range args[copy(k.args[:], args):] {
+		others = binary.AppendUvarint(others, uint64(arg.ID))
+	}
+	k.text = string(others)
 	if op.IsCommutative() && t.Elem != tensor.String && args[0].ID > args[1].ID {
 		k.args[0], k.args[1] = args[1], args[0]
 	}

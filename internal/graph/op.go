@@ -69,11 +69,12 @@ const (
 
 	// Cells that Go code moves. Places are integers that count from 0, and lie within the matrix.
 
-	Slice  // whole rows of a, or a part of one, from row b and column c, in the same memory
-	Patch  // a, with b in place of the cells from the row and column that follow
-	Gather // the rows of a that the column b lists, counting from 1; an error if one is not there
-	Concat // the cells of each argument in turn
-	Count  // the column 1, 2, and so on
+	Slice   // whole rows of a, or a part of one, from row b and column c, in the same memory
+	Patch   // a, with b in place of the cells from the row and column that follow
+	Gather  // the rows of a that the column b lists, counting from 1; an error if one is not there
+	Scatter // zeros, with each row of a added to the one that the column b lists, counting from 1
+	Concat  // the cells of each argument in turn
+	Count   // the column 1, 2, and so on
 
 	// Work on whole rows. The builder's methods of the same names say what they give.
 
@@ -92,6 +93,7 @@ const (
 	Check   // fails with InvalidArguments and the message Text unless a holds; the other arguments fill its %v verbs
 	Library // calls the routine Text
 	Pick    // result Index of a, a node that has several
+	Watch   // a, as a node of its own for a gradient to tell apart; none is left in a checked function
 
 	// Control flow. These nodes have no type: each of their results is read by a Pick. A size that differs between
 	// branches, or from one iteration to the next, is a result or a carried value of its own, an integer that comes
@@ -117,9 +119,9 @@ var opNames = [numOps]string{
 	"Pow", "Exp", "Expm1", "Log", "Log1p", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Atan2",
 	"Sinh", "Cosh", "Tanh", "Sigmoid", "Erf",
 	"Sum", "Product", "Least", "Greatest",
-	"MatMul", "Transpose", "Reshape", "Slice", "Patch", "Gather", "Concat", "Count",
+	"MatMul", "Transpose", "Reshape", "Slice", "Patch", "Gather", "Scatter", "Concat", "Count",
 	"Columns", "Join", "Scan", "Slide", "Pad", "Crop", "Conv", "ConvData", "ConvFilter", "Pool", "Spread",
-	"Check", "Library", "Pick", "If", "While", "For",
+	"Check", "Library", "Pick", "Watch", "If", "While", "For",
 }
 
 // String returns the name of the constant.
@@ -130,13 +132,13 @@ func (op Op) Arity() int {
 	switch op {
 	case Invalid, Param, Const, Count:
 		return 0
-	case Add, Sub, Mul, Div, Quotient, Min, Max, Equal, NotEqual, Less, LessEqual, And, Or, Pow, Atan2, MatMul, Gather:
+	case Add, Sub, Mul, Div, Quotient, Min, Max, Equal, NotEqual, Less, LessEqual, And, Or, Pow, Atan2, MatMul, Gather, Scatter:
 		return 2
 	case Select, Slice:
 		return 3
 	case Patch:
 		return 4
-	case Concat, Check, Library, While, For:
+	case Concat, Check, Library, Watch, While, For:
 		return -1
 	}
 	if op.IsRowwise() {

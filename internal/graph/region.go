@@ -1,10 +1,6 @@
 package graph
 
-import (
-	"slices"
-
-	"github.com/opcc/opcc/tensor"
-)
+import "github.com/opcc/opcc/tensor"
 
 // Region returns a rectangle of x, whose corner is at the integers top and left, counted from 0.
 // The caller has proved or checked that it lies within x.
@@ -33,15 +29,25 @@ func (b *Builder) Patch(x, y, top, left *Node) *Node {
 	if x.Type == y.Type {
 		return y
 	}
-	return b.create(Node{Op: Patch, Type: x.Type, Args: []*Node{x, y, top, left}}, b.depth())
+	return b.pure(Patch, x.Type, x, y, top, left)
 }
 
 // Gather returns the rows of x that the cells of the column list name, counted from 1.
 func (b *Builder) Gather(x, list *Node) *Node {
+	return b.pure(Gather, Type{Elem: x.Type.Elem, Rows: list.Type.Rows, Cols: x.Type.Cols}, x, unwidened(list))
+}
+
+// Scatter returns so many rows, each the sum of the rows of x for which the column list names it.
+func (b *Builder) Scatter(x, list *Node, rows Size) *Node {
+	return b.pure(Scatter, Type{Elem: x.Type.Elem, Rows: rows, Cols: x.Type.Cols}, x, unwidened(list))
+}
+
+// unwidened returns a list of rows as it was before a conversion to f64.
+func unwidened(list *Node) *Node {
 	if list.Op == Convert && list.Type.Elem == tensor.Float64 {
-		list = list.Args[0]
+		return list.Args[0]
 	}
-	return b.pure(Gather, Type{Elem: x.Type.Elem, Rows: list.Type.Rows, Cols: x.Type.Cols}, x, list)
+	return list
 }
 
 // Stack returns matrices of the same columns and element type under each other.
@@ -55,13 +61,10 @@ func (b *Builder) Stack(parts ...*Node) *Node {
 }
 
 func (b *Builder) concat(t Type, parts []*Node) *Node {
-	switch {
-	case len(parts) == 1:
+	if len(parts) == 1 {
 		return b.Reshape(parts[0], t.Rows, t.Cols)
-	case len(parts) <= len(key{}.args):
-		return b.pure(Concat, t, parts...)
 	}
-	return b.create(Node{Op: Concat, Type: t, Args: slices.Clone(parts)}, b.depth())
+	return b.pure(Concat, t, parts...)
 }
 
 // Count returns a column of the floats 1, 2, and so on.

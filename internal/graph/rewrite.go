@@ -123,6 +123,10 @@ func (b *Builder) Copy(old *Node, args []*Node) *Node {
 		return b.Patch(args[0], args[1], args[2], args[3])
 	case Gather:
 		return b.Gather(args[0], args[1])
+	case Scatter:
+		return b.Scatter(args[0], args[1], t.Rows)
+	case Watch:
+		return b.Watch(args[0], old.Text, old.Index, args[1:]...)
 	case Concat:
 		return b.concat(t, args)
 	case Join:

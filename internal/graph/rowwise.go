@@ -5,9 +5,6 @@ import "slices"
 // rowwise returns a node of one of the ops from Columns to Spread.
 func (b *Builder) rowwise(op Op, t Type, with Op, args ...*Node) *Node {
 	n := Node{Op: op, Type: t, Args: slices.Clone(args), With: with}
-	if len(args) > len(key{}.args) {
-		return b.create(n, b.depth())
-	}
 	k := keyOf(op, t, args)
 	k.bits = uint64(with)
 	return b.intern(k, n, b.depth())

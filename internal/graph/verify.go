@@ -131,6 +131,10 @@ func isWellTyped(n *Node) bool {
 		return t.IsFloat() && t == x && n.Args[1].Type.Elem == t.Elem
 	case Gather:
 		return t.IsFloat() && t == Type{Elem: x.Elem, Rows: n.Args[1].Type.Rows, Cols: x.Cols}
+	case Scatter:
+		return t.IsFloat() && t.Elem == x.Elem && t.Cols == x.Cols && x.Rows == n.Args[1].Type.Rows
+	case Watch:
+		return false
 	case Concat:
 		return t.IsFloat() && !slices.ContainsFunc(n.Args, func(part *Node) bool { return part.Type.Elem != t.Elem })
 	case Check:

@@ -47,6 +47,22 @@ func Gather[T any, I number](dst, src []T, rows, cols int, list []I) error {
 	return nil
 }
 
+// Scatter fills dst with zeros, and adds each row of src to the one that list names, as [Gather] reads it.
+func Scatter[T float32 | float64, I number](dst, src []T, rows, cols int, list []I) error {
+	clear(dst)
+	for i, index := range list {
+		row := Truncate(float64(index))
+		if row < 1 || row > rows {
+			return Invalid("row %v is outside a %d x %d matrix", index, rows, cols)
+		}
+		sums := dst[(row-1)*cols:][:cols]
+		for j, cell := range src[i*cols:][:cols] {
+			sums[j] += cell
+		}
+	}
+	return nil
+}
+
 // Count fills dst with 1, 2, and so on.
 func Count[T number](dst []T) {
 	for i := range dst {

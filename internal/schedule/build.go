@@ -138,7 +138,7 @@ func (b *builder) node(n *graph.Node) {
 		b.reshape(n)
 	case n.Op == graph.Slice:
 		b.slice(n)
-	case n.Op == graph.Gather || n.Op == graph.Concat || n.Op == graph.Count || n.IsCast():
+	case n.Op == graph.Gather || n.Op == graph.Scatter || n.Op == graph.Concat || n.Op == graph.Count || n.IsCast():
 		b.fill(n)
 	case n.Op == graph.Check:
 		b.emit(&Check{n, b.read(n.Args[0]), b.readAll(n.Args[1:])})

@@ -92,6 +92,9 @@ func (b *builder) fill(n *graph.Node) {
 	for _, arg := range n.Args {
 		s.Args = append(s.Args, b.inMemory(arg))
 	}
+	if n.Op == graph.Scatter {
+		s.Rows = b.size(n.Type.Rows)
+	}
 	b.emit(s)
 	b.loadIfScalar(n, s.Dst)
 }

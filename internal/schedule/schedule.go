@@ -106,11 +106,12 @@ type (
 		At  Place
 	}
 
-	// Fill writes all the cells of Dst, by Node.Op: a Gather, a Concat, a Count, or a Convert to or from integers.
-	// The arguments are matrices.
+	// Fill writes all the cells of Dst, by Node.Op: a Gather, a Scatter, a Concat, a Count, or a Convert to or from
+	// integers. The arguments are matrices.
 	Fill struct {
 		Node *graph.Node
 		Dst  *Var
+		Rows *Var // of Dst, for a Scatter
 		Args []Value
 	}
 

@@ -88,6 +88,12 @@ func (c *checker) gather(x, list value) value {
 	return x.with(c.b.Gather(x.node, list.node))
 }
 
+func (c *checker) scatter(x, list value, rows graph.Size) value {
+	x, list = c.matrix(x), c.matrix(list)
+	list = c.conform(list, x.rows(), graph.One, c.message("%s needs a column with a place for each row of %s, not %s", c.subject(), x, list))
+	return x.with(c.b.Scatter(x.node, list.node, rows))
+}
+
 // span makes sure that a subscript lies within x. A range that ends just before its start is empty.
 func (c *checker) span(x value, axis int, s subscript) span {
 	b, size := c.b, sizeAlong(x, axis)
@@ -208,6 +214,8 @@ func (c *checker) indexPrimitive(name string, a []value) (v value, ok bool) {
 		v = c.patch(a[0], a[1], subscript{a[2], a[3]}, subscript{a[4], a[5]})
 	case "Gather":
 		v = c.gather(a[0], a[1])
+	case "Scatter":
+		v = c.scatter(a[0], a[1], c.size(a[2]))
 	case "Stack":
 		v = c.join(0, a)
 	case "Join":

@@ -226,6 +226,8 @@ func (p *printer) operation(n *graph.Node) string {
 		name, operands = "RIGHT_INDEX", append(operands[:1], p.ranges(nil, n.Args[1], n.Type)...)
 	case n.Op == graph.Patch:
 		name, operands = "LEFT_INDEX", append(operands[:2], p.ranges(n.Args[2], n.Args[3], n.Args[1].Type)...)
+	case n.Op == graph.Scatter:
+		operands = append(operands, p.size(n.Type.Rows))
 	case n.Op == graph.Join || n.Op == graph.Concat && n.Type.Cols != n.Args[0].Type.Cols:
 		name = "CBIND"
 	case n.Op == graph.Concat:
