@@ -29,5 +29,5 @@ var builtins = append([]Opcode{
 	native("COUNT", "", "", "n => Count(n)", "seq(1, n), for an n that is not negative."),
 	native("GATHER", "", "", "X, I => Gather(X, I)", "X[I, ]: the rows that the vector I lists."),
 	native("SCATTER", "", "", "X, I, rows => Scatter(X, I, rows)", "So many rows of zeros, with each row of X added to the one that the column I lists."),
-	missing("GRAD", "", "grad", "The derivative of a scalar by a variable."),
+	native("GRAD", "", "grad", "loss, X => Gradient(loss, X)", "The derivative of a scalar by the current value of the variable X."),
 }, append(layerParts, libraryBuiltins...)...)

@@ -110,7 +110,7 @@ func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value 
 	c.block(d.Steps)
 	result := c.expr(d.Result)
 	c.scope = outer
-	return result
+	return c.watchResults(o, bound, result)
 }
 
 // placeVariant lets a string in the place of an optional operand name the variant, as in MMCHAIN(X, v, "XtXv").

@@ -62,6 +62,7 @@ func Expr(x syntax.Expr, params []*syntax.Param, opts Options) (program *graph.P
 	c := newPlan(opts).newChecker()
 	f := &graph.Func{Name: "expr", Pos: x.Position()}
 	c.declareParams(f, params)
+	c.watchFormula(x, params)
 	v := c.operand(x)
 	t := v.node.Type
 	f.Results = []graph.Decl{{Name: "result", Pos: f.Pos, Matrix: v.matrix, Type: t, Text: c.describe(v)}}
@@ -72,8 +73,9 @@ func Expr(x syntax.Expr, params []*syntax.Param, opts Options) (program *graph.P
 // plan is what the declarations of a file share.
 type plan struct {
 	Options
-	funcs  map[string]*syntax.Func
-	consts map[string]*constant
+	funcs      map[string]*syntax.Func
+	consts     map[string]*constant
+	watchlists map[*syntax.Func]*watchlist
 
 	nodes, steps, depth int // spent so far; nodes counts finished functions only
 	constBytes          int64
@@ -83,7 +85,7 @@ func newPlan(opts Options) *plan {
 	opts.MaxNodes = cmp.Or(opts.MaxNodes, DefaultMaxNodes)
 	opts.MaxCallDepth = cmp.Or(opts.MaxCallDepth, DefaultMaxCallDepth)
 	opts.MaxConstBytes = cmp.Or(opts.MaxConstBytes, DefaultMaxConstBytes)
-	return &plan{Options: opts, funcs: map[string]*syntax.Func{}, consts: map[string]*constant{}}
+	return &plan{Options: opts, funcs: map[string]*syntax.Func{}, consts: map[string]*constant{}, watchlists: map[*syntax.Func]*watchlist{}}
 }
 
 func (p *plan) declare(file *syntax.File) {
@@ -112,6 +114,7 @@ type checker struct {
 	branches  int       // the open blocks, which may never run
 	counters  []counter // of the For loops in progress
 	inConst   bool
+	gradients *gradients // nil unless the function calls grad
 	constants map[*constant]value
 	sizeNames map[*graph.Node]string // the declared sizes
 	natural   map[*graph.Node]bool   // whether an integer is known not to be negative
@@ -120,6 +123,7 @@ type checker struct {
 // scope holds the variables of a function, or of an opcode's definition.
 type scope struct {
 	vars       map[string]value
+	watched    map[string]interest
 	definition bool
 }
 
@@ -136,6 +140,9 @@ func (p *plan) newChecker() *checker {
 }
 
 func (c *checker) finish(f *graph.Func, results ...*graph.Node) *graph.Func {
+	if c.gradients != nil {
+		return c.gradients.finish(f, results)
+	}
 	c.nodes += c.b.Len()
 	return c.b.Finish(f, results...)
 }

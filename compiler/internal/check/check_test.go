@@ -140,7 +140,7 @@ var operands = map[string]string{
 	"PMM": "c, X, 4", "REXPAND": "c, 3", "TOPK": "c, 2", "SAMPLE": "9, n", "STFT": "X, 4, 1", "LOAD": "'x.npy'", "WRITE": "X, 'x.npy'",
 	"QUANTILE": "c, 0.5", "QPICK": "X, c",
 	"ASSERT": "a > 0", "STOP": "'no'", "FCALL": "'exp', X",
-	"EVAL": "'exp', X", "CAST_AS_LIST": "list(X)", "REMOVE": "list(X, c), 2",
+	"GRAD": "sum(X * X), X", "SCATTER": "X, c, 3", "EVAL": "'exp', X", "CAST_AS_LIST": "list(X)", "REMOVE": "list(X, c), 2",
 }
 
 func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {

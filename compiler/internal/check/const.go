@@ -30,6 +30,7 @@ func (p *plan) constant(k *constant) {
 		c.fail("const %s depends on itself", k.Name)
 	}
 	k.started, c.inConst = true, true
+	c.watchFormula(k.Value, nil)
 	v := c.operand(k.Value)
 	c.at(k)
 	result := graph.Decl{Name: k.Name, Pos: k.Pos, Matrix: v.matrix, Type: v.node.Type, Text: c.describe(v)}

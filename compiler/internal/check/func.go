@@ -172,6 +172,7 @@ func (c *checker) body(decl *syntax.Func) ([]value, []declared) {
 	for i, r := range decl.Results {
 		types[i] = c.declaredType(r.Type, true)
 	}
+	c.startWatching(c.watchlistOf(decl), decl.Params)
 	c.block(decl.Body)
 	for i, r := range decl.Results {
 		c.at(r)

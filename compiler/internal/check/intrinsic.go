@@ -88,6 +88,8 @@ func (c *checker) primitive(name string, a []value) value {
 		return c.convert(a[0], elemNames[c.text(a[1])])
 	case "Untyped":
 		return value{node: c.b.Convert(a[0].node, tensor.Float64), matrix: true, untyped: true}
+	case "Gradient":
+		return c.gradient(a[0], a[1])
 	case "Greater":
 		return c.mirrored(graph.Less, a)
 	case "GreaterEqual":

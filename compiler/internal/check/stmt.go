@@ -87,7 +87,7 @@ func (c *checker) set(name string, v value) {
 	if n := v.node; n.Name == "" && n.Op != graph.Const && !c.scope.definition {
 		n.Name = name
 	}
-	c.scope.vars[name] = v
+	c.scope.vars[name] = c.watch(name, v, c.scope.watched[name])
 }
 
 // walkAssignments visits each statement with the variables that it sets, in the order of the text.

@@ -1,0 +1,144 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/opcc/opcc/compiler/internal/grad"
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/opcode"
+	"github.com/opcc/opcc/internal/source"
+	"github.com/opcc/opcc/status"
+)
+
+// gradients is the state of a function that calls grad. It is the host of the tape.
+type gradients struct {
+	c          *checker
+	tape       *grad.Tape
+	site       source.Pos           // of the grad in hand
+	parameters map[*graph.Node]bool // the watches that hold an argument
+	passes     map[[2]*graph.Node]backwardPass
+	unverified []func()
+}
+
+// backwardPass is what an opcode's own derivative gave for a result and its gradient, in some block.
+type backwardPass struct {
+	block     *graph.Block
+	gradients []*graph.Node
+}
+
+func newGradients(c *checker) *gradients {
+	g := &gradients{c: c, parameters: map[*graph.Node]bool{}, passes: map[[2]*graph.Node]backwardPass{}}
+	g.tape = grad.NewTape(c.b, g)
+	return g
+}
+
+// gradient evaluates grad(loss, x).
+func (c *checker) gradient(loss, x value) value {
+	loss = c.scalar(c.float(loss), c.subject())
+	if !x.node.Type.IsFloat() {
+		c.fail("%s differentiates by an f32 or an f64, not by %s", c.subject(), c.describe(x))
+	}
+	if x.node.Op != graph.Watch || x.node.Text != "" {
+		c.fail("the second argument of %s must be the name of a variable or of a const", c.subject())
+	}
+	g, site := c.gradients, c.b.Pos
+	g.site = site
+	gradient, verify := g.tape.Gradient(loss.node, g.source(x.node, loss.node))
+	g.unverified = append(g.unverified, func() {
+		g.site = site
+		verify()
+	})
+	c.b.Pos = site
+	return x.with(c.b.Reshape(c.b.Convert(gradient, x.elem()), x.rows(), x.cols()))
+}
+
+// source returns the watch to differentiate by. A loss that was handed to a function knows nothing of that function's
+// parameters, but may depend on the variables that were passed for them.
+func (g *gradients) source(x, loss *graph.Node) *graph.Node {
+	for g.parameters[loss] {
+		loss = loss.Args[0]
+	}
+	for g.parameters[x] && loss.ID < x.ID {
+		arg := x.Args[0]
+		for arg.Op == graph.Convert || arg.Op == graph.Reshape {
+			arg = arg.Args[0]
+		}
+		if arg.Op != graph.Watch {
+			break
+		}
+		x = arg
+	}
+	return x
+}
+
+// finish ends the function, now that its loops are whole.
+func (g *gradients) finish(f *graph.Func, results []*graph.Node) *graph.Func {
+	for _, verify := range g.unverified {
+		verify()
+	}
+	g.c.nodes += g.c.b.Len()
+	return withoutWatches(g.c.b.Finish(f, results...))
+}
+
+// watchResults lets grad find the derivative of an opcode that has its own.
+func (c *checker) watchResults(o *opcode.Opcode, operands []value, result value) value {
+	if c.gradients == nil || o.Derivative() == nil {
+		return result
+	}
+	var saved []*graph.Node
+	for _, v := range slices.Concat(operands, result.items) {
+		if v.matrix {
+			v.node = c.b.Convert(v.node, result.items[0].elem())
+		}
+		saved = append(saved, v.node)
+	}
+	for i := range o.Derivative().Results {
+		result.items[i].node = c.b.Watch(result.items[i].node, o.Name, i, saved...)
+	}
+	return result
+}
+
+// Backward implements [grad.Host].
+func (g *gradients) Backward(result, gradient *graph.Node) []*graph.Node {
+	c, key, open := g.c, [2]*graph.Node{result, gradient}, g.c.b.Blocks()
+	if earlier := g.passes[key]; slices.Contains(open, earlier.block) {
+		return earlier.gradients
+	}
+	o := opcode.Lookup(result.Text)[0]
+	var args []value
+	for _, n := range result.Args[1:] {
+		args = append(args, value{node: n, matrix: n.Type.IsFloat()})
+	}
+	for i, v := range args[len(o.Definition().Params):][:o.Derivative().Results] {
+		if i == result.Index {
+			args = append(args, v.with(gradient))
+		} else {
+			args = append(args, v.with(c.b.Expand(c.b.Number(v.elem(), 0), v.rows(), v.cols())))
+		}
+	}
+	pass := backwardPass{block: open[len(open)-1]}
+	for _, v := range c.expand(&o.Derivative().Opcode, c.spelling, args).items {
+		pass.gradients = append(pass.gradients, v.node)
+	}
+	g.passes[key] = pass
+	return pass.gradients
+}
+
+// Spend implements [grad.Host].
+func (g *gradients) Spend(steps int) { g.c.spend(steps) }
+
+// Refuse implements [grad.Host].
+func (g *gradients) Refuse(x, obstacle *graph.Node) {
+	what := cmp.Or(obstacle.Opcode, obstacle.Op.String())
+	switch {
+	case obstacle.Op.IsControl() && obstacle.Opcode == "":
+		what = map[graph.Op]string{graph.For: "the for loop", graph.While: "the while loop"}[obstacle.Op]
+	case obstacle.Op.IsControl():
+		what = "the loop inside " + what
+	case obstacle.Effect:
+		what = "a branch that calls " + what
+	}
+	g.c.b.Pos, g.c.b.Opcode = g.site, "GRAD"
+	g.c.failWith(status.Unimplemented, "grad has no derivative for %s on line %d, which lies between the loss and %s", what, obstacle.Pos.Line, x.Name)
+}

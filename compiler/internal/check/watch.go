@@ -1,0 +1,162 @@
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/opcode"
+	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/tensor"
+)
+
+// The builder shares equal nodes and folds constants, so a node does not identify a variable. Each value of a variable
+// that grad names is therefore held by a Watch, from its assignment until the function is finished.
+
+// interest is why a name is watched.
+type interest uint8
+
+const (
+	passed interest = iota + 1 // to a parameter that is watched
+	named                      // by grad
+)
+
+// watchlist has the names that the text of a function or a formula may differentiate by.
+type watchlist struct {
+	differentiates bool // itself, or in a function that it calls
+	variables      map[string]interest
+	consts         map[string]interest // for the functions that it calls too
+}
+
+func note(names *map[string]interest, name string, why interest) {
+	if *names == nil {
+		*names = map[string]interest{}
+	}
+	(*names)[name] = max((*names)[name], why)
+}
+
+func (p *plan) watchlistOf(decl *syntax.Func) *watchlist {
+	if w := p.watchlists[decl]; w != nil {
+		return w
+	}
+	w := &watchlist{}
+	p.watchlists[decl] = w
+	syntax.Calls(decl.Body, func(x *syntax.Call) { p.noteCall(w, x) })
+	if w.differentiates {
+		local := map[string]bool{}
+		for _, param := range decl.Params {
+			local[param.Name] = true
+		}
+		walkAssignments(decl.Body, func(_ syntax.Stmt, target syntax.Expr) { local[variableOf(target)] = true })
+		p.noteConsts(w, local)
+	}
+	return w
+}
+
+func (p *plan) noteConsts(w *watchlist, local map[string]bool) {
+	for name, why := range w.variables {
+		if p.consts[name] != nil && !local[name] {
+			note(&w.consts, name, why)
+		}
+	}
+}
+
+func (p *plan) noteCall(w *watchlist, x *syntax.Call) {
+	var params []*syntax.Param
+	callee, why := &watchlist{}, passed
+	if decl := p.funcs[x.Name]; decl != nil {
+		params, callee = decl.Params, p.watchlistOf(decl)
+	} else if x.Name == "grad" || x.Name == "GRAD" {
+		params, why = opcode.Lookup(x.Name)[0].Definition().Params, named
+		callee = &watchlist{differentiates: true, variables: map[string]interest{params[1].Name: named}}
+	}
+	if !callee.differentiates {
+		return
+	}
+	w.differentiates = true
+	for name, why := range callee.consts {
+		note(&w.consts, name, why)
+	}
+	for i, name := range namesPassed(params, x.Args) {
+		if name != "" && callee.variables[params[i].Name] != 0 {
+			note(&w.variables, name, why)
+		}
+	}
+}
+
+// namesPassed returns, for each parameter, its argument if that is a plain name.
+func namesPassed(params []*syntax.Param, args []syntax.Arg) []string {
+	standIns := make([]value, len(args))
+	for i, arg := range args {
+		standIns[i] = value{node: &graph.Node{}, label: arg.Name}
+		if name, ok := arg.Value.(*syntax.Ident); ok {
+			standIns[i].node.Name = name.Name
+		}
+	}
+	bound, _ := bind(params, false, standIns) // the call itself reports a fault
+	names := make([]string, len(bound))
+	for i, v := range bound {
+		if v.node != nil {
+			names[i] = v.node.Name
+		}
+	}
+	return names
+}
+
+// watchFormula prepares for the gradients in an expression that stands alone.
+func (c *checker) watchFormula(x syntax.Expr, params []*syntax.Param) {
+	w := &watchlist{}
+	syntax.CallsIn(func(call *syntax.Call) { c.noteCall(w, call) }, x)
+	c.noteConsts(w, nil)
+	c.startWatching(w, params)
+}
+
+// startWatching prepares for the gradients of the current scope, whose parameters are bound.
+func (c *checker) startWatching(w *watchlist, params []*syntax.Param) {
+	if c.scope.watched = w.variables; !w.differentiates {
+		return
+	}
+	if c.gradients == nil {
+		c.gradients = newGradients(c)
+		for _, name := range slices.Sorted(maps.Keys(w.consts)) {
+			if k := c.consts[name]; c.branches == 0 {
+				c.constants[k] = c.watch(name, c.useConstant(k), w.consts[name])
+			}
+		}
+	}
+	for _, p := range params {
+		if why := w.variables[p.Name]; why != 0 {
+			v := c.watch(p.Name, c.scope.vars[p.Name], why)
+			c.scope.vars[p.Name], c.gradients.parameters[v.node] = v, true
+		}
+	}
+}
+
+// watch gives a float a node of its own. The 3 of x = 3 counts as one, if grad names x.
+func (c *checker) watch(name string, v value, why interest) value {
+	if why == named && v.untyped && v.elem() == tensor.Int {
+		v = c.float(v)
+	}
+	if why != 0 && v.node.Type.IsFloat() {
+		v.node = c.b.Watch(v.node, "", 0)
+		v.node.Name = name
+	}
+	return v
+}
+
+// withoutWatches rebuilds a finished function, which shares and folds what the watches kept apart.
+func withoutWatches(f *graph.Func) *graph.Func {
+	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
+		switch old.Op {
+		case graph.Watch:
+			return args[0]
+		case graph.Pow:
+			return b.Power(args[0], args[1])
+		case graph.Const:
+			n := b.Const(old.Value)
+			n.Text = old.Text
+			return n
+		}
+		return nil
+	})
+}
