@@ -21,7 +21,7 @@ var builtins = map[string]builtin{}
 
 func init() {
 	for _, b := range slices.Concat(cellOps, aggregateOps, cumulativeOps, productOps, reorgOps, generateOps, scalarOps,
-		imageOps, layerOps, quaternaryOps, orderOps, statsOps, distributionOps) {
+		imageOps, layerOps, quaternaryOps, orderOps, statsOps, distributionOps, linalgOps) {
 		for name := range strings.FieldsSeq(b.names) {
 			builtins[name] = b
 		}

@@ -14,6 +14,12 @@ var orderOps = slices.Concat([]builtin{
 	{"topk", "x k", topk},
 	{"QSORT", "x w", func(c *call) value {
 		sample := c.sortedSample(c.args)
+		for i := len(sample.values) - 1; i > 0; i-- { // the zeros share one row
+			if sample.values[i].v == 0 && sample.values[i-1].v == 0 {
+				sample.weights[i-1] = c.add(sample.weights[i-1], sample.weights[i])
+				sample.values, sample.weights = slices.Delete(sample.values, i, i+1), slices.Delete(sample.weights, i, i+1)
+			}
+		}
 		return c.beside(column(sample.values), column(sample.weights))
 	}},
 	{"quantile", "...", func(c *call) value {

@@ -24,8 +24,8 @@ var quaternaryOps = []builtin{
 		}
 		return scalar(c.sum(c.sampled(c.mul, c.arg("X"), p.each(c.log)).cells))
 	}},
-	{"WUMM WEIGHTEDUNARYMM WEIGHTEDUNARYMMR", "W U V fn type", func(c *call) value {
-		p := c.delegate(c.raw("fn").text, c.outerProduct("W").as(c.elem))
+	{"WUMM WEIGHTEDUNARYMM WEIGHTEDUNARYMMR", "W U V f type", func(c *call) value {
+		p := c.delegate(c.raw("f").text, c.outerProduct("W").as(c.elem))
 		if c.option("type", "MULT", "DIV") == "DIV" {
 			return c.sampled(c.div, c.arg("W"), p)
 		}

@@ -21,7 +21,7 @@ var scalarOps = []builtin{
 		x := c.arg("X")
 		return x.block(0, 0, x.rows, x.cols)
 	}},
-	{"ASSIGNVAR CPVAR MVVAR PARTITION PREFETCH BROADCAST TRIGREMOTE LOCAL local RBLK DEFAULTCPOPCODE ASYNCCPOPCODE", "X", func(c *call) value {
+	{"SPOOF ASSIGNVAR CPVAR MVVAR PARTITION PREFETCH BROADCAST TRIGREMOTE LOCAL local RBLK DEFAULTCPOPCODE ASYNCCPOPCODE", "X", func(c *call) value {
 		c.elem = c.raw("X").elem
 		return c.raw("X")
 	}},
@@ -33,8 +33,8 @@ var scalarOps = []builtin{
 	{"STOP stop", "message", func(c *call) value {
 		panic(c.pos.Errorf(status.RuntimeError, "%s", c.spell(c.raw("message"))))
 	}},
-	{"ASSERT assert", "condition", func(c *call) value {
-		if !c.flag("condition", false) {
+	{"ASSERT assert", "test", func(c *call) value {
+		if !c.flag("test", false) {
 			panic(c.pos.Errorf(status.RuntimeError, "the assertion failed"))
 		}
 		return value{}
