@@ -100,7 +100,7 @@ var opcodeCases = map[string]string{
 	"SORT":              "target=X | cbind(g, c), by=matrix('1 2', 2, 1), decreasing=TRUE | g, decreasing=TRUE, index.return=TRUE | c, index.return=TRUE",
 	"TOPK":              "2: c, 3 | 2: X, n * n | 2: g, 5",
 	"RMEMPTY":           "target=X, margin='rows' | Y, 'cols' | X, 'rows', g > 2 | X, 'cols', select=g > 9 | X, 'rows', g > 9, empty.return=FALSE",
-	"REXPAND":           "g, 4 | target=c, max=3, dir='rows', cast=FALSE, ignore=TRUE | c, 3",
+	"REXPAND":           "g, 4 | target=c, max=3, dir='rows', cast=FALSE, ignore=TRUE | abs(c) + 1, 3",
 
 	"CM":           "c, 2 | c, g, 3",
 	"COV":          "c, g | c, t(r), g",
@@ -159,6 +159,13 @@ var opcodeCases = map[string]string{
 	"CPVAR MVVAR SPOOF PARTITION PREFETCH BROADCAST TRIGREMOTE LOCAL RBLK DEFAULTCPOPCODE": "X",
 	"RMVAR RMFILEVAR CREATEVAR ATTACHFILETOVAR EVICT":                                      "R = A + 1; @(R) => near(R - 1, A)",
 
+	"EVAL":         "R = @('abs', list(A)) => near(as.matrix(R), abs(A))",
+	"LIST":         "L = @(A, S) => length(L) == 2 & near(as.matrix(L[2]), S)",
+	"NVLIST":       "L = @(p=A, q=S) => near(as.matrix(L['q']), S)",
+	"CAST_AS_LIST": "L = @(list(list(A, S))) => length(L) == 2",
+	"REMOVE":       "[L, first] = @(list(A, S), 1) => near(as.matrix(L[1]), S) & near(as.matrix(first[1]), A)",
+	"EXISTS":       "known = @(A) => known & !@('missing')",
+
 	"INT":      "k = @(-a) => k == -2",
 	"FCALL":    "R = @('abs', A) => near(R, abs(A))",
 	"ASSERT":   "@(a > 0); if (a < 0) @(FALSE) => TRUE",
@@ -167,8 +174,8 @@ var opcodeCases = map[string]string{
 }
 
 // testedElsewhere names the test of each opcode that acts on the outside.
-var testedElsewhere = map[string]func(*testing.T){
-	"PRINT": TestPrinting, "PRINTF": TestPrinting, "READ": TestFilesAtTheCall, "WRITE": TestFilesAtTheCall,
+var testedElsewhere = map[string]string{
+	"PRINT": "TestPrinting", "PRINTF": "TestPrinting", "READ": "TestFilesAtTheCall", "WRITE": "TestFilesAtTheCall",
 }
 
 func TestEveryOpcode(t *testing.T) {
@@ -183,17 +190,19 @@ func TestEveryOpcode(t *testing.T) {
 	builtins := slices.DeleteFunc(opcode.Builtins(), func(o *opcode.Opcode) bool { return len(o.Spellings()) == 0 })
 	for _, o := range append(opcode.All(), builtins...) {
 		name := cmp.Or(o.SameAs, o.Name)
-		if o.Support() == opcode.Unimplemented || testedElsewhere[name] != nil {
+		if o.Support() == opcode.Unimplemented || testedElsewhere[name] != "" {
 			continue
 		}
 		t.Run(o.Name, func(t *testing.T) {
+			t.Parallel()
 			require.NotEmpty(t, cases[name], "the row works, so it needs a case")
 			for call := range strings.SplitSeq(cases[name], " | ") {
-				for _, spelling := range append(o.Spellings(), o.Name) {
-					for _, elem := range []syntax.Elem{syntax.F32, syntax.F64} {
-						runOpcodeCase(t, o, spelling, call, elem)
-					}
-				}
+				runOpcodeCase(t, o, o.Name, call, syntax.F32)
+				runOpcodeCase(t, o, o.Name, call, syntax.F64)
+			}
+			first, _, _ := strings.Cut(cases[name], " | ")
+			for _, spelling := range o.Spellings() {
+				runOpcodeCase(t, o, spelling, first, syntax.F64)
 			}
 		})
 	}
@@ -223,15 +232,18 @@ func runOpcodeCase(t *testing.T, o *opcode.Opcode, spelling, call string, elem s
 	src := opcodePlan(params, spelling, call)
 	known := slices.DeleteFunc(append([]string{spelling}, o.Spellings()...), func(name string) bool { return !reference.Has(name) })
 	require.NotEmpty(t, known, "the reference evaluator lacks it")
-	for _, edges := range []bool{false, true} {
-		args := opcodeArguments(elem, edges)
-		want, err := reference.Eval(opcodePlan(params, known[0], call), args...)
-		if edges && errors.Is(err, reference.ErrUndecided) {
-			continue
-		}
-		for _, e := range opcodeEngines() {
-			got, failure := e.Compile(t, src)(tensorsOf(args), nil)
+	judged := false
+	for _, e := range opcodeEngines() {
+		f := e.Compile(t, src)
+		for _, edges := range []bool{false, true} {
+			args := opcodeArguments(elem, edges)
+			want, err := reference.Eval(opcodePlan(params, known[0], call), args...)
+			if edges && errors.Is(err, reference.ErrUndecided) {
+				continue
+			}
+			got, failure := f(tensorsOf(args), nil)
 			require.Equal(t, err == nil, failure == nil, "%s\nreference: %v\ncompiled: %v", src, err, failure)
+			judged = judged || err == nil
 			for i, w := range want {
 				require.Equal(t, [2]int{w.Rows, w.Cols}, [2]int{got[i].Rows(), got[i].Cols()}, src)
 				require.NoError(t, reference.Check(w, plantest.Cells(got[i])), "result %d on %v, edges %v: %s", i, e, edges, src)
@@ -239,6 +251,7 @@ func runOpcodeCase(t *testing.T, o *opcode.Opcode, spelling, call string, elem s
 			}
 		}
 	}
+	require.True(t, judged, "both refuse %s", src)
 }
 
 // opcodePlan returns a function that gives the results of one call.

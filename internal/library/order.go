@@ -3,7 +3,7 @@ package library
 import (
 	"cmp"
 	"math"
-	"slices"
+	"math/bits"
 
 	"github.com/opcc/opcc/internal/rt"
 )
@@ -21,42 +21,58 @@ func sortKey[T float](x T) uint64 {
 	}
 	word := math.Float64bits(float64(x) + 0)
 	if word>>63 != 0 {
-		return -word // unlike a complement, this leaves low bytes of zeros for the sort to skip
+		return ^word
 	}
 	return word | 1<<63
 }
 
-// sortEntries sorts stably, a byte of the keys at a time, and returns the two slices with the sorted one first.
-func sortEntries(c *Call, list, spare []entry) (sorted, other []entry) {
-	if len(list) < 128 {
-		slices.SortStableFunc(list, func(a, b entry) int { return cmp.Compare(a.key, b.key) })
-		return list, spare
+// sortEntries sorts stably. It deals the list out by the first eight bits in which keys differ, and sorts each pile.
+func sortEntries(c *Call, list, spare []entry) {
+	if len(list) <= 48 {
+		insertionSort(list)
+		return
 	}
 	var differing uint64
 	for _, e := range list {
 		differing |= e.key ^ list[0].key
 	}
-	for shift := uint(0); shift < 64; shift += 8 {
-		if uint8(differing>>shift) == 0 {
-			continue
-		}
-		c.poll()
-		var starts [256]int
-		for _, e := range list {
-			starts[uint8(e.key>>shift)]++
-		}
-		total := 0
-		for digit, count := range &starts {
-			starts[digit], total = total, total+count
-		}
-		for _, e := range list {
-			next := &starts[uint8(e.key>>shift)]
-			spare[*next] = e
-			*next++
-		}
-		list, spare = spare, list
+	if differing == 0 {
+		return
 	}
-	return list, spare
+	if len(list) > 1<<12 {
+		c.poll()
+	}
+	shift := uint(max(bits.Len64(differing)-8, 0)) & 63
+	var next [256]int
+	for _, e := range list {
+		next[uint8(e.key>>shift)]++
+	}
+	start := 0
+	for digit, count := range &next {
+		next[digit], start = start, start+count
+	}
+	for _, e := range list {
+		at := &next[uint8(e.key>>shift)]
+		spare[*at] = e
+		*at++
+	}
+	copy(list, spare)
+	start = 0
+	for _, end := range &next {
+		if end-start > 1 {
+			sortEntries(c, list[start:end], spare)
+		}
+		start = end
+	}
+}
+
+func insertionSort(list []entry) {
+	for i, e := range list {
+		for ; i > 0 && list[i-1].key > e.key; i-- {
+			list[i] = list[i-1]
+		}
+		list[i] = e
+	}
 }
 
 // sortedRows orders the rows by the columns, which count from 1. The keys are complemented where flip has ones.
@@ -73,7 +89,7 @@ func sortedRows[T float](c *Call, x dense[T], columns []int, flip uint64) []entr
 		for i, e := range list {
 			list[i].key = sortKey(x.cells[e.index*x.cols+j]) ^ flip
 		}
-		list, spare = sortEntries(c, list, spare)
+		sortEntries(c, list, spare)
 	}
 	return list
 }

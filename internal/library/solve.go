@@ -33,7 +33,7 @@ func allFinite(cells []float64) bool {
 // balancedLU is the LU factorisation of a matrix whose rows, and then columns, were divided by powers of two to bring
 // their largest cells near 1. That is exact, and keeps a matrix in ill-matched units from passing for singular.
 type balancedLU struct {
-	dense[float64]
+	factors                      dense[float64]
 	pivots, rowPowers, colPowers []int
 
 	finite   bool // if not, nothing was done
@@ -43,7 +43,7 @@ type balancedLU struct {
 func factorBalanced(c *Call) balancedLU {
 	a := squareCopy(c)
 	n := a.rows
-	f := balancedLU{dense: a, finite: allFinite(a.cells)}
+	f := balancedLU{factors: a, finite: allFinite(a.cells)}
 	f.pivots, f.rowPowers, f.colPowers = scratch[int](c, n, 1), scratch[int](c, n, 1), scratch[int](c, n, 1)
 	if !f.finite || n == 0 {
 		return f
@@ -73,7 +73,7 @@ func balanceLines(cells []float64, powers []int, lineStep, cellStep int) {
 
 func (f balancedLU) requireRegular(c *Call) {
 	if f.singular {
-		c.fail("the %d x %d matrix is singular", f.rows, f.cols)
+		c.fail("the %d x %d matrix is singular", f.factors.rows, f.factors.cols)
 	}
 }
 
@@ -85,7 +85,7 @@ func (f balancedLU) solve(c *Call, x dense[float64]) {
 		return
 	}
 	divideRows(x, f.rowPowers)
-	lapack64.Getrs(blas.NoTrans, general(f.dense), general(x), f.pivots)
+	lapack64.Getrs(blas.NoTrans, general(f.factors), general(x), f.pivots)
 	divideRows(x, f.colPowers)
 }
 
@@ -101,8 +101,8 @@ func divideRows(x dense[float64], powers []int) {
 // Solve maps (A, B) to the X for which A X = B.
 func Solve(c *Call) {
 	f, b := factorBalanced(c), c.numeric(1)
-	if b.Rows != f.rows {
-		c.fail("a %d x %d system cannot have a %d x %d right-hand side", f.rows, f.cols, b.Rows, b.Cols)
+	if b.Rows != f.factors.rows {
+		c.fail("a %d x %d system cannot have a %d x %d right-hand side", f.factors.rows, f.factors.cols, b.Rows, b.Cols)
 	}
 	x := result[float64](c, 0, b.Rows, b.Cols)
 	convertInto(x.cells, b)
@@ -112,7 +112,7 @@ func Solve(c *Call) {
 // Inverse maps A to its inverse.
 func Inverse(c *Call) {
 	f := factorBalanced(c)
-	f.solve(c, identityResult(c, 0, f.rows))
+	f.solve(c, identityResult(c, 0, f.factors.rows))
 }
 
 func identityResult(c *Call, i, n int) dense[float64] {
@@ -129,7 +129,7 @@ func Det(c *Call) {
 	fraction, exponent := 1.0, 0 // apart, so that no partial product overflows
 	for i, pivot := range f.pivots {
 		var power int
-		fraction, power = math.Frexp(fraction * f.row(i)[i])
+		fraction, power = math.Frexp(fraction * f.factors.row(i)[i])
 		exponent += power + f.rowPowers[i] + f.colPowers[i]
 		if pivot != i {
 			fraction = -fraction
@@ -148,7 +148,7 @@ func Det(c *Call) {
 func LU(c *Call) {
 	f := factorBalanced(c)
 	f.requireRegular(c)
-	n := f.rows
+	n := f.factors.rows
 	p, l, u := identityResult(c, 0, n), identityResult(c, 1, n), result[float64](c, 2, n, n)
 	convertInto(u.cells, &c.args[0])
 	lapack64.Getrf(general(u), f.pivots)

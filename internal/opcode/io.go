@@ -3,7 +3,7 @@ package opcode
 var inputOutput = []Opcode{
 	library("READ", "read", "read", "path, options... => When(InConst(), Read(path, options), LOAD(path, options))",
 		"Loads an array from a file: at compile time in a const, and else at the call."),
-	library("WRITE", "write", "write", `X, path, key='', format='', sep='', header='' =>
+	library("WRITE", "write", "write", `X, path, key='', format='', sep='', header='', description='' =>
 		Routine(WRITE(X, path, key, format, sep, header), effect=TRUE)`, "Saves a scalar or a matrix in a file."),
 	library("PRINT", "print", "print", "x='' => Routine(PRINT(When(IsCell(x), x, TOSTRING(x))), effect=TRUE)",
 		"Prints a scalar on a line, with floats as in Java: 1.0, 1.0E-4. A matrix goes through TOSTRING."),

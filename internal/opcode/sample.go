@@ -55,9 +55,10 @@ var libraryBuiltins = slices.Concat(
 		library("IQM", "", "interQuartileMean", "x, w=1 => QPICK(QSORT(x, w), 'IQM')", "The mean of the middle half of the values."),
 		library("TOPK", "", "topk", "x, k => Routine(TOPK(x, k), Result(x, k, 1), Result(0, k, 1))",
 			"[V, I]: the k largest cells, falling, and their places. NaN comes last, and the earlier of a tie first."),
-		library("LOAD", "", "", `path, key='', format='', sep='', header='', rows=-1, cols=-1, default='', data_type='matrix', value_type='double' =>
+		library("LOAD", "", "", `path, key='', format='', sep='', header='', rows=-1, cols=-1, default='',
+			data_type='matrix', value_type='double', nnz=-1, description='' =>
 			X = f64(Routine(LOAD(path, key, format, sep, header, rows, cols, default), Result(0, rows, cols), effect=TRUE));
-			Variant(data_type, matrix=X, scalar=as.scalar(X))`, "READ at the call, which gives f64."),
+			Variant(data_type, matrix=X, scalar=When(value_type == 'int', as.integer(X), as.scalar(X)))`, "READ at the call, which gives f64."),
 	},
 )
 

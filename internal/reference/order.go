@@ -14,12 +14,6 @@ var orderOps = slices.Concat([]builtin{
 	{"topk", "x k", topk},
 	{"QSORT", "x w", func(c *call) value {
 		sample := c.sortedSample(c.args)
-		for i := len(sample.values) - 1; i > 0; i-- { // the zeros share one row
-			if sample.values[i].v == 0 && sample.values[i-1].v == 0 {
-				sample.weights[i-1] = c.add(sample.weights[i-1], sample.weights[i])
-				sample.values, sample.weights = slices.Delete(sample.values, i, i+1), slices.Delete(sample.weights, i, i+1)
-			}
-		}
 		return c.beside(column(sample.values), column(sample.weights))
 	}},
 	{"quantile", "...", func(c *call) value {
@@ -164,7 +158,15 @@ func (c *call) sortedSample(operands []value) sample {
 	c.require(len(operands) > 0, "the values are missing")
 	values, weights := c.common(operands[0]).cells, c.weights(len(operands[0].cells), operands[1:])
 	indices := ranking(len(values), func(i, j int) int { return c.compare(values[i], values[j]) })
-	return sample{mapped(indices, func(i int) cell { return values[i] }), mapped(indices, func(i int) cell { return weights[i] })}
+	var s sample
+	for _, i := range indices {
+		if last := len(s.values) - 1; last >= 0 && s.values[last].v == 0 && values[i].v == 0 { // the zeros share one row
+			s.weights[last] = c.add(s.weights[last], weights[i])
+		} else {
+			s.values, s.weights = append(s.values, values[i]), append(s.weights, weights[i])
+		}
+	}
+	return s
 }
 
 // slice returns how much of each value's weight lies between two cumulative weights.
