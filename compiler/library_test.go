@@ -2,7 +2,9 @@ package compiler_test
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"path/filepath"
 	"slices"
@@ -236,4 +238,15 @@ func TestFilesAtTheCall(t *testing.T) {
 	defer formula.Close()
 	f := formula.Funcs()[0]
 	require.ErrorContains(t, f.Call(t.Context(), f.NewFrame()), "no access to files")
+}
+
+func TestSeedGivesTheSameBitsOnEveryMachine(t *testing.T) {
+	hash := crc32.NewIEEE()
+	for _, draws := range []string{
+		"rand(9999, 1, -0.3, 0.7, 0.9, seed=1)", "rand(99999, 1, pdf='normal', seed=2)",
+		"rand(999, 1, pdf='poisson', lambda=25, seed=3)", "sample(100000, 999, 4)",
+	} {
+		require.NoError(t, binary.Write(hash, binary.LittleEndian, libraryCells(t, "R = "+draws)))
+	}
+	require.Equal(t, uint32(0xf682948b), hash.Sum32())
 }
