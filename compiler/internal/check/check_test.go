@@ -138,9 +138,16 @@ var operands = map[string]string{
 	"BIAS_ADD": "X, c", "BIAS_MULTIPLY": "X, c", "BATCH_NORM2D": "X, c, c, c, c, 'train', a, a", "BATCH_NORM2D_BACKWARD": "X, X, c, a, c, c",
 	"RIGHT_INDEX": "X, 2, n, 1, a", "LEFT_INDEX": "X, a, 2, n, 1, a", "GATHER": "X, c", "COUNT": "n", "SEQUENCE": "2, n, a",
 	"PMM": "c, X, 4", "REXPAND": "c, 3", "TOPK": "c, 2", "SAMPLE": "9, n", "STFT": "X, 4, 1", "LOAD": "'x.npy'", "WRITE": "X, 'x.npy'",
+	"CONV1D": "c, c", "CONV2D_BIAS_ADD": "X, a, a, input_shape=[n, 1, 1, n], filter_shape=[1, 1, 1, 1]",
 	"QUANTILE": "c, 0.5", "QPICK": "X, c",
 	"ASSERT": "a > 0", "STOP": "'no'", "FCALL": "'exp', X",
 	"GRAD": "sum(X * X), X", "SCATTER": "X, c, 3", "EVAL": "'exp', X", "CAST_AS_LIST": "list(X)", "REMOVE": "list(X, c), 2",
+}
+
+// geometry has the arguments that make X a batch of images with one row each.
+var geometry = map[string]string{
+	"input_shape": "input_shape=[n, 1, 1, n]", "pool_size": "pool_size=[1, 1]", "filter_shape": "filter_shape=[1, 1, 1, 1]",
+	"padding": "padding=[0, 0]", "F": "a", "fill": "a",
 }
 
 func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {
@@ -163,7 +170,7 @@ func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {
 		var required []string
 		for _, p := range d.Params {
 			if p.Default == nil {
-				required = append(required, "X")
+				required = append(required, cmp.Or(geometry[p.Name], "X"))
 			}
 		}
 		statement := cmp.Or(statements[name], "Y = as.matrix(%s)")

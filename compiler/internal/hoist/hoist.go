@@ -58,7 +58,7 @@ func runs(loop *graph.Node) bool {
 	return loop.Args[0].Op == graph.Const && loop.Args[0].Value.Float64() > 0
 }
 
-// picksOf finds the Picks of a loop, which only integer arithmetic can come between.
+// picksOf finds the Picks of a loop, which all come before the next control flow.
 func picksOf(loop *graph.Node, later []*graph.Node) (picks []*graph.Node) {
 	for _, n := range later {
 		if n.Op.IsControl() {
