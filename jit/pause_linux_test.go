@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,10 +19,16 @@ import (
 
 func long() bool { return os.Getenv("OPCC_LONG") != "" }
 
-func threadTime() time.Duration {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now) // fails only on a wrong argument
-	return time.Duration(now.Nano())
+// lockThread ties the goroutine to its thread, and returns a clock of that thread's CPU time, for any thread to read.
+func lockThread() func() time.Duration {
+	runtime.LockOSThread()
+	const perThread, scheduled = 4, 2 // as pthread_getcpuclockid has them
+	clock := int32(^unix.Gettid()<<3 | perThread | scheduled)
+	return func() time.Duration {
+		var now unix.Timespec
+		_ = unix.ClockGettime(clock, &now) // fails only once the thread is gone
+		return time.Duration(now.Nano())
+	}
 }
 
 // timeEntries returns the thread's time in each entry into a kernel. A call makes the same entries each time, so the
@@ -35,7 +42,8 @@ func timeEntries(t *testing.T, c largeCall) (times []time.Duration) {
 	kernels, err := p.kernels(compiled, target, &config{})
 	require.NoError(t, err)
 	defer p.Close()
-	entry := 0
+	entry, threadTime := 0, lockThread()
+	defer runtime.UnlockOSThread()
 	for i, k := range kernels {
 		kernels[i].Code = func(block *uint64) {
 			start := threadTime()
@@ -57,8 +65,6 @@ func timeEntries(t *testing.T, c largeCall) (times []time.Duration) {
 		}
 		require.NoError(t, m.SetArg(i, &args[i]))
 	}
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
 	for range 5 {
 		entry = 0
 		require.NoError(t, m.Call(t.Context()))
@@ -97,19 +103,27 @@ func TestCollectionsGoOnDuringALongCall(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
-	ended := make(chan error, 1)
-	before := stopsSoFar()
-	go func() { ended <- prog.Funcs()[0].Call(ctx, frame) }()
-	for len(ended) == 0 {
-		runtime.GC()
-		time.Sleep(5 * time.Millisecond)
-	}
-	require.ErrorIs(t, <-ended, context.DeadlineExceeded)
+	threadTime, before := lockThread(), stopsSoFar()
+	defer runtime.UnlockOSThread()
+	var waits []time.Duration // in the calling thread's time, which other processes do not stretch
+	var collector sync.WaitGroup
+	collector.Go(func() {
+		for stats := new(runtime.MemStats); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+			start := threadTime()
+			runtime.ReadMemStats(stats) // stops the world, and does little else
+			waits = append(waits, threadTime()-start)
+			runtime.GC()
+		}
+	})
+	require.ErrorIs(t, prog.Funcs()[0].Call(ctx, frame), context.DeadlineExceeded)
+	collector.Wait()
+	slices.Sort(waits)
+	t.Logf("%d stops: the call ran on for a median of %v, at most %v", len(waits), waits[len(waits)/2], slices.Max(waits))
+	require.Less(t, slices.Max(waits), 100*time.Millisecond)
 
 	var pauses []time.Duration
 	for i, count := range stopsSoFar().Counts {
 		pauses = append(pauses, slices.Repeat([]time.Duration{time.Duration(before.Buckets[i+1] * 1e9)}, int(count-before.Counts[i]))...)
 	}
 	t.Logf("%d pauses: the median %v, the longest %v", len(pauses), pauses[len(pauses)/2], slices.Max(pauses))
-	require.Less(t, slices.Max(pauses), 500*time.Millisecond)
 }
