@@ -51,6 +51,7 @@ func (g *generator) writeFunc(f *jen.File, name string, s *schedule.Func) error 
 	f.Func().Id(name).Params(params...).Params(p.resultTypes()...).BlockFunc(func(body *jen.Group) {
 		p.bindSizes(body)
 		p.checkLengths(body)
+		p.checkSparse(body)
 		p.borrowIfNeeded(body)
 		p.stmts(body, s.Body)
 		p.finish(body, buffers)
@@ -83,25 +84,35 @@ func (p *printer) document(f *jen.File) {
 	f.Comment(comment("\tfunc " + p.Fused.Name + list(p.Params) + " -> " + list(p.Results)))
 }
 
-// params returns the parameter list, and by result the name of its slice.
-func (p *printer) params() (list []jen.Code, buffers []string) {
+// buffer is a slice that the caller gives for a result.
+type buffer struct {
+	name string
+	of   *schedule.Var
+	open bool
+}
+
+// params returns the parameter list, and the slices of the results among it.
+func (p *printer) params() (list []jen.Code, buffers []buffer) {
 	var vars []*schedule.Var
 	var names []string
 	add := func(name string, v *schedule.Var) string {
 		vars, names = append(vars, v), append(names, p.locals.param(name))
 		return names[len(names)-1]
 	}
-	buffers = make([]string, len(p.Results))
-	for i, r := range p.Results {
-		if r.Matrix {
-			buffers[i] = add(r.Name, r.Var)
-		}
-		if r.IsBuffer() {
-			p.vars[r.Var.ID].name = buffers[i]
+	for _, r := range p.Results {
+		for name, v := range parts(r) {
+			if r.Matrix {
+				buffers = append(buffers, buffer{add(name, v), v, r.IsOpen()})
+			}
+			if r.IsBuffer() {
+				p.vars[v.ID].name = buffers[len(buffers)-1].name
+			}
 		}
 	}
 	for _, param := range p.Params {
-		p.vars[param.Var.ID].name = add(param.Name, param.Var)
+		for name, v := range parts(param) {
+			p.vars[v.ID].name = add(name, v)
+		}
 	}
 	for _, size := range p.Sizes {
 		if p.isPassed(size) {
@@ -139,14 +150,14 @@ func (p *printer) namesIn(n *graph.Node) (names []int) {
 	return names
 }
 
-// isPassed reports whether a size occurs in a parameter with two size names, and so cannot follow from a length.
+// isPassed reports whether a size occurs in a parameter that is sparse or has two size names, and so cannot follow from a length.
 func (p *printer) isPassed(size *schedule.Var) bool {
 	index := slices.Index(p.Sizes, size)
 	return slices.ContainsFunc(p.Params, func(param schedule.Port) bool {
 		rows, cols := p.namesIn(param.Type.Rows.Node), p.namesIn(param.Type.Cols.Node)
 		names := slices.Concat(rows, cols)
 		two := rows != nil && cols != nil || slices.ContainsFunc(names, func(other int) bool { return other != index })
-		return two && slices.Contains(names, index)
+		return (two || param.IsSparse()) && slices.Contains(names, index)
 	})
 }
 
@@ -248,7 +259,9 @@ func (p *printer) returned() (vars []*schedule.Var) {
 		case !r.Matrix:
 			scalars = append(scalars, r.Var)
 		case r.IsOpen():
-			vars = append(vars, r.Var)
+			for _, v := range parts(r) {
+				vars = append(vars, v)
+			}
 			for i, size := range []*schedule.Var{r.Rows, r.Cols} {
 				if r.Open[i] {
 					vars = append(vars, size)
@@ -267,25 +280,26 @@ func (p *printer) resultTypes() (list []jen.Code) {
 }
 
 // finish delivers the open results, and returns.
-func (p *printer) finish(body *jen.Group, buffers []string) {
+func (p *printer) finish(body *jen.Group, buffers []buffer) {
 	for _, port := range slices.Concat(p.Results, p.Params) {
 		if port.IsBuffer() {
 			body.Add(support("Keep")).Call(p.read(port.Var))
 		}
 	}
+	p.keepSparse(body)
 	var open []string
-	for i, r := range p.Results {
-		if !r.IsOpen() {
+	for i, b := range buffers {
+		if !b.open {
 			continue
 		}
-		dst := jen.Id(buffers[i])
-		body.Add(dst).Op("=").Add(support("Refill")).Call(dst, p.read(r.Var))
-		for j, other := range p.Results {
-			if other.Type.Elem == r.Type.Elem && (other.IsBuffer() || other.IsOpen() && j < i) {
-				p.failIf(body, support("Overlap").Call(dst, jen.Id(buffers[j])), overlapping(buffers[i], buffers[j]))
+		dst := jen.Id(b.name)
+		body.Add(dst).Op("=").Add(support("Refill")).Call(dst, p.read(b.of))
+		for j, other := range buffers {
+			if other.of.Elem == b.of.Elem && (!other.open || j < i) {
+				p.failIf(body, support("Overlap").Call(dst, jen.Id(other.name)), overlapping(b.name, other.name))
 			}
 		}
-		open = append(open, buffers[i])
+		open = append(open, b.name)
 	}
 	body.ReturnFunc(func(list *jen.Group) {
 		for _, v := range p.returned() {

@@ -34,6 +34,8 @@ func (p *printer) stmts(body *jen.Group, list []schedule.Stmt) {
 			p.try(body, s.Dst, s.Node.Pos, support("Clone").Call(jen.Id("w"), slot(s.Slot), p.read(s.Src)))
 		case *schedule.Copy:
 			body.Add(support("Copy")).Call(p.read(s.Dst), p.read(s.Src))
+		case *schedule.Arrange:
+			p.arrange(body, s)
 		case *schedule.Swap:
 			body.Id("w").Dot("Swap").Call(slot(s.A), slot(s.B))
 		case *schedule.Separate:

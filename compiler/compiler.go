@@ -1,8 +1,8 @@
 // Package compiler is the pipeline from a plan's text to kernels. It serves packages jit and codegen, and trades in
 // their internal types: a program uses one of those, or the opcc command.
 //
-//	text → syntax → check → simplify → fold → hoist → fuse → schedule    once
-//	fused group → lower → allocate registers → select → encode           for each instruction set
+//	text → syntax → check → sparse → simplify → fold → hoist → fuse → schedule   once
+//	fused group → lower → allocate registers → select → encode                   for each instruction set
 package compiler
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/opcc/opcc/compiler/internal/hoist"
 	"github.com/opcc/opcc/compiler/internal/lower"
 	"github.com/opcc/opcc/compiler/internal/rewrite"
+	"github.com/opcc/opcc/compiler/internal/sparse"
 	"github.com/opcc/opcc/internal/fused"
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/object"
@@ -33,11 +34,14 @@ type pass struct {
 	run  func(*graph.Func) (*graph.Func, error)
 }
 
+func exploitSparsity(f *graph.Func) (*graph.Func, error) { return sparse.Rewrite(f), nil }
+
 func simplify(f *graph.Func) (*graph.Func, error) { return rewrite.Simplify(f), nil }
 
 // Schedule takes a checked function through the passes that do not depend on the instruction set.
 func Schedule(f *graph.Func, o Options) (*schedule.Func, error) {
 	return o.schedule(f,
+		pass{"sparse", exploitSparsity},
 		pass{"simplify", simplify},
 		pass{"fold", func(f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, o.evaluate) }},
 		pass{"hoist", func(f *graph.Func) (*graph.Func, error) { return hoist.Func(f), nil }},

@@ -17,7 +17,7 @@ var constantTarget = &vir.Target{Name: "const", VectorBytes: 64, Registers: 32, 
 
 // evaluate runs a function that has no parameters.
 func (o Options) evaluate(f *graph.Func) ([]tensor.Tensor, error) {
-	s, err := o.schedule(f, pass{"simplify", simplify})
+	s, err := o.schedule(f, pass{"sparse", exploitSparsity}, pass{"simplify", simplify})
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,7 @@ var featureSets = map[string]randplan.Features{
 	"special":  randplan.Maths | randplan.Special,
 	"pressure": randplan.Pressure,
 	"control":  randplan.Control,
+	"sparse":   randplan.Sparse | randplan.Maths | randplan.Control,
 	"reorg":    randplan.Reorg | randplan.Control,
 }
 
@@ -43,7 +44,9 @@ func TestRandomPlansMatchTheReference(t *testing.T) {
 	engines := append(plantest.Engines(), plantest.Engine{Target: vir.AVX2, Interpreted: true, Unfused: true})
 	for name, features := range featureSets {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			if t.Parallel(); features&randplan.Sparse != 0 && strconv.IntSize < 64 {
+				t.Skip("the back ends read indices of 8 bytes")
+			}
 			rapid.Check(t, func(t *rapid.T) {
 				c := randplan.Generator(features).Draw(t, "case")
 				for _, e := range engines {

@@ -26,6 +26,7 @@ type Param struct {
 	Name       string
 	Type       tensor.Type // of the scalar, or of the cells
 	Matrix     bool
+	Sparse     bool   // the matrix is in CSR form
 	Rows, Cols int    // 1 for a scalar; -1 where a size is not a constant
 	Decl       string // the type as the plan writes it, such as "f32[n, 64]"
 	// Default is the default of a parameter if that is a constant scalar, and else the zero Tensor.
@@ -62,7 +63,7 @@ func describe(ports []schedule.Port) []Param {
 	}
 	params := make([]Param, len(ports))
 	for i, p := range ports {
-		params[i] = Param{p.Name, p.Type.Elem, p.Matrix, size(p.Type.Rows, p.Open[0]), size(p.Type.Cols, p.Open[1]), p.Text, p.Default}
+		params[i] = Param{p.Name, p.Type.Elem, p.Matrix, p.IsSparse(), size(p.Type.Rows, p.Open[0]), size(p.Type.Cols, p.Open[1]), p.Text, p.Default}
 	}
 	return params
 }

@@ -107,6 +107,28 @@ func scatter[T Element](t Tensor) Tensor {
 	return Of(out, t.rows, t.cols)
 }
 
+// Sparse returns a valid dense matrix in CSR form, without its zeros, and any other tensor as it is.
+func (t Tensor) Sparse() Tensor {
+	switch {
+	case t.layout != denseLayout:
+		return t
+	case t.typ == Float32:
+		return compress[float32](t)
+	case t.typ == Float64:
+		return compress[float64](t)
+	}
+	return compress[int](t)
+}
+
+func compress[T Element](t Tensor) Tensor {
+	all, offsets := cells[T](t), make([]int, t.rows+1)
+	rt.NonzeroOffsets(offsets, all, t.cols)
+	indices, values := make([]int, rt.Stored(offsets)), make([]T, rt.Stored(offsets))
+	rt.NonzeroIndices(indices, all, t.cols)
+	rt.NonzeroValues(values, all)
+	return CSR(offsets, indices, values, t.rows, t.cols)
+}
+
 // FromMat returns a gonum matrix as a Tensor. The two share their cells, unless m is a view with gaps between its rows.
 func FromMat(m *mat.Dense) Tensor {
 	raw := m.RawMatrix()

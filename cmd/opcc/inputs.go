@@ -119,7 +119,7 @@ func fit(p jit.Param, t tensor.Tensor) (tensor.Tensor, error) {
 	if !p.Matrix && (t.Rows() != 1 || t.Cols() != 1) {
 		return t, fmt.Errorf("it is %d x %d, but %s is a scalar", t.Rows(), t.Cols(), p.Name)
 	}
-	if t.IsSparse() {
+	if t.IsSparse() && !p.Sparse {
 		const cellBytes = 8
 		if err := rt.NewWorkspace().Afford(cellBytes * float64(t.Rows()) * float64(t.Cols())); err != nil {
 			return t, fmt.Errorf("%s is dense, so %w", p.Name, err)
@@ -138,6 +138,9 @@ func fit(p jit.Param, t tensor.Tensor) (tensor.Tensor, error) {
 		t = tensor.Of([]float64{t.Float64()}, 1, 1)
 	case !p.Matrix && !t.IsScalar():
 		t = tensor.Scalar(t.Float64())
+	}
+	if p.Sparse {
+		t = t.Sparse()
 	}
 	return t.Convert(p.Type), nil
 }

@@ -33,6 +33,7 @@ type Func struct {
 	start   []register // the constants, by variable
 	binders []binder   // by size name
 	open    []int      // the results that are open
+	sparse  []int      // the parameters that are sparse
 }
 
 // New pairs a schedule with the kernels of its groups, in their order.
@@ -47,6 +48,11 @@ func New(s *schedule.Func, kernels []rt.Kernel, options Options) (*Func, error) 
 	for i := range s.Results {
 		if s.Results[i].IsOpen() {
 			f.open = append(f.open, i)
+		}
+	}
+	for i := range s.Params {
+		if s.Params[i].IsSparse() {
+			f.sparse = append(f.sparse, i)
 		}
 	}
 	var err error
@@ -131,6 +137,9 @@ func (m *Machine) Call(ctx context.Context) error {
 		if err := m.bind(); err != nil {
 			return err
 		}
+	}
+	if err := m.checkSparse(); err != nil {
+		return err
 	}
 	if guard := m.f.options.Guard; guard == nil {
 		m.run()

@@ -13,6 +13,7 @@ import (
 // operand is an argument or a buffer.
 type operand struct {
 	register
+	pattern
 	rows, cols int
 	isSet      bool
 }
@@ -31,6 +32,8 @@ func (m *Machine) SetBuffer(i int, t *tensor.Tensor) error {
 		return nil
 	case !p.Matrix:
 		return m.f.invalid("result %s is a scalar, so it takes no buffer", p.Name)
+	case p.IsSparse():
+		return m.f.invalid("result %s is sparse, so it takes no buffer", p.Name)
 	default:
 		return m.setOperand(&m.buffers[i], p, "the buffer for", t)
 	}
@@ -49,6 +52,7 @@ func (m *Machine) setOperand(o *operand, p *schedule.Port, role string, t *tenso
 		return err
 	}
 	o.set(p.Type.Elem, p.Matrix, t)
+	o.pattern = pattern{t.Offsets(), t.Indices()}
 	o.rows, o.cols, o.isSet, m.bound = t.Rows(), t.Cols(), true, false
 	return nil
 }
@@ -56,6 +60,9 @@ func (m *Machine) setOperand(o *operand, p *schedule.Port, role string, t *tenso
 // Result returns a result of the last call, which must have succeeded.
 func (m *Machine) Result(i int) tensor.Tensor {
 	p := &m.f.Results[i]
+	if p.IsSparse() {
+		return m.sparseResult(i)
+	}
 	if p.IsOpen() {
 		return m.matrix(p.Value, m.delivered[i])
 	}
@@ -87,7 +94,7 @@ func (f *Func) CheckType(p *schedule.Port, role string, t *tensor.Tensor) error 
 	if !p.Matrix {
 		fits = t.Rows() == 1 && t.Cols() == 1
 	}
-	if !fits || t.IsSparse() || t.Type() != p.Type.Elem {
+	if !fits || t.IsSparse() != p.IsSparse() || t.Type() != p.Type.Elem {
 		return f.invalid("%s %s must be %s, not %s", role, p.Name, p.Text, typeText(t))
 	}
 	return nil
@@ -172,16 +179,21 @@ func (m *Machine) bindBuffers() error {
 // resultSlot returns the slot of a result that has no buffer. The next one is its spare.
 func (m *Machine) resultSlot(i int) int { return m.f.Slots + 2*i }
 
-// ownBuffer returns the machine's memory for a result. When an earlier result has come back as an argument,
-// the slot and its spare take turns.
 func (m *Machine) ownBuffer(i int) ([]byte, error) {
+	p := &m.f.Results[i]
+	return m.ownMemory(i, m.int(p.Rows), m.int(p.Cols), cellBytes(p.Type.Elem))
+}
+
+// ownMemory returns the machine's memory for a result. When an earlier result has come back as an argument,
+// the slot and its spare take turns.
+func (m *Machine) ownMemory(i, rows, cols, cellBytes int) ([]byte, error) {
 	p, slot := &m.f.Results[i], m.resultSlot(i)
 	if m.isLent(slot) {
 		if m.work.Swap(slot, slot+1); m.isLent(slot) {
 			m.work.Disown(slot)
 		}
 	}
-	cells, err := m.work.Bytes(slot, m.int(p.Rows), m.int(p.Cols), cellBytes(p.Type.Elem))
+	cells, err := m.work.Bytes(slot, rows, cols, cellBytes)
 	if err != nil {
 		e := asStatus(rt.Locate("result "+p.Name, err))
 		e.Primitive = p.Pos.Primitive("")
@@ -194,7 +206,7 @@ func (m *Machine) ownBuffer(i int) ([]byte, error) {
 func (m *Machine) isLent(slot int) bool {
 	for _, operands := range [...][]operand{m.args, m.buffers} {
 		for i := range operands {
-			if m.work.Holds(slot, operands[i].cells) {
+			if o := &operands[i]; m.work.Holds(slot, o.cells) || m.work.Holds(slot, bytesOf(o.offsets)) || m.work.Holds(slot, bytesOf(o.indices)) {
 				return true
 			}
 		}
@@ -205,6 +217,9 @@ func (m *Machine) isLent(slot int) bool {
 // deliver copies an open result out of the slot that the next call will use again.
 func (m *Machine) deliver(i int) (err error) {
 	p := &m.f.Results[i]
+	if p.IsSparse() {
+		return m.deliverSparse(i)
+	}
 	from, to := m.reg(p.Var).cells, m.buffers[i].cells
 	if len(to) >= len(from) {
 		to = to[:len(from)]

@@ -32,6 +32,8 @@ func (m *Machine) stmts(list []schedule.Stmt) (err error) {
 			err = blame(s.Node, m.clone(s.Dst, s.Slot, m.reg(s.Src).cells))
 		case *schedule.Copy:
 			rt.Copy(m.reg(s.Dst).cells, m.reg(s.Src).cells)
+		case *schedule.Arrange:
+			m.arrange(s)
 		case *schedule.Swap:
 			m.work.Swap(int(s.A), int(s.B))
 		case *schedule.Separate:

@@ -47,6 +47,7 @@ const (
 	MultiAgg Template = "MultiAgg" // one pass over cells that feeds several aggregates
 	Row      Template = "Row"      // several passes over a block of rows while it is in cache
 	Product  Template = "Product"  // a Row group with matrix products among its passes
+	Outer    Template = "Outer"    // a Row group over the stored cells of a sparse matrix, with a product computed at those alone
 )
 
 // Group is the work of one kernel: a SPOOF.

@@ -46,6 +46,8 @@ const (
 	Transpose StageKind = "transpose"
 	// Whole is the loop of one primitive that works on whole rows, such as a convolution.
 	Whole StageKind = "whole rows"
+	// Stored is the loop of one primitive over the stored cells of a sparse matrix.
+	Stored StageKind = "stored cells"
 )
 
 // Stage is one loop nest over a block of rows.

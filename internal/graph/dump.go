@@ -77,7 +77,7 @@ func (n *Node) detail() string {
 		return " " + n.Axis.String()
 	case n.Op == Pick:
 		return " " + strconv.Itoa(n.Index)
-	case n.Op == Check || n.Op == Library:
+	case n.Op == Check || n.Op == Library || n.Op == Arrange:
 		return " " + strconv.Quote(n.Text)
 	}
 	return ""

@@ -35,6 +35,8 @@ type Decl struct {
 	Name   string
 	Pos    source.Pos
 	Matrix bool // passed as a slice, even if it is 1 x 1
+	// Storage is that of a matrix.
+	Storage Storage
 	// Type gives sizes that are constants or nodes of the body, which depend on its integer parameters alone
 	// unless Open says otherwise.
 	Type Type
@@ -60,7 +62,7 @@ type Node struct {
 	Type Type
 
 	Axis   Axis          // of an aggregate
-	With   Op            // the aggregate of a Scan, a Pool or a Spread
+	With   Op            // the aggregate of a Scan, a Pool, a Spread or a Reduce
 	Index  int           // of a Param or a Pick
 	Value  tensor.Tensor // of a Const
 	Text   string        // the message of a Check; the routine of a Library node; the call that read a Const

@@ -90,6 +90,16 @@ const (
 	Pool
 	Spread
 
+	// Work on sparse matrices, whose arguments SourceArg and the constants after it describe.
+
+	Arrange  // Go code, the routine Text
+	Densify  // the matrix with all its cells
+	Sample   // the cell of a dense matrix at each stored cell; a row or a column is broadcast
+	Dots     // at each stored cell (i, j), the dot product of row i of one dense matrix and row j of another
+	Reduce   // the aggregate With of each row; a Sum may take a dense column to weigh the columns by
+	Combine  // the product with a dense matrix
+	Disperse // the product of the transpose with a dense matrix
+
 	Check   // fails with InvalidArguments and the message Text unless a holds; the other arguments fill its %v verbs
 	Library // calls the routine Text
 	Pick    // result Index of a, a node that has several
@@ -121,6 +131,7 @@ var opNames = [numOps]string{
 	"Sum", "Product", "Least", "Greatest",
 	"MatMul", "Transpose", "Reshape", "Slice", "Patch", "Gather", "Scatter", "Concat", "Count",
 	"Columns", "Join", "Scan", "Slide", "Pad", "Crop", "Conv", "ConvData", "ConvFilter", "Pool", "Spread",
+	"Arrange", "Densify", "Sample", "Dots", "Reduce", "Combine", "Disperse",
 	"Check", "Library", "Pick", "Watch", "If", "While", "For",
 }
 
@@ -141,7 +152,7 @@ func (op Op) Arity() int {
 	case Concat, Check, Library, Watch, While, For:
 		return -1
 	}
-	if op.IsRowwise() {
+	if op.IsRowwise() || op.IsSparse() || op == Arrange {
 		return -1
 	}
 	return 1

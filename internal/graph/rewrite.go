@@ -23,6 +23,14 @@ type rewriter struct {
 
 // block rebuilds old in the open block, and returns its results.
 func (r *rewriter) block(old *Block) []*Node {
+	for _, n := range r.params(old) {
+		r.node(n)
+	}
+	return r.appendNew(nil, old.Results)
+}
+
+// params rebuilds the parameters of a block, and returns the nodes that are still to do.
+func (r *rewriter) params(old *Block) []*Node {
 	for _, p := range old.Params {
 		r.Pos, r.Opcode = p.Pos, p.Opcode
 		r.mapped[p.ID] = r.Param(p.Type)
@@ -37,10 +45,7 @@ func (r *rewriter) block(old *Block) []*Node {
 		}
 		r.New(p).Type = r.NewType(p.Type)
 	}
-	for _, n := range nodes {
-		r.node(n)
-	}
-	return r.appendNew(nil, old.Results)
+	return nodes
 }
 
 func (r *rewriter) isMapped(s Size) bool { return s.Known() || r.New(s.Node) != nil }
@@ -137,6 +142,10 @@ func (b *Builder) Copy(old *Node, args []*Node) *Node {
 		return b.Check(args[0], old.Text, args[1:]...)
 	case Library:
 		return b.Library(old.Text, t, old.Effect, args...)
+	case Arrange:
+		return b.Arrange(old.Text, t, args...)
+	case Densify, Sample, Dots, Reduce, Combine, Disperse:
+		return b.OnStored(old.Op, old.With, t.Rows, t.Cols, args...)
 	case Pick:
 		return b.Pick(args[0], old.Index, t)
 	}

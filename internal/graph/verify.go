@@ -103,7 +103,7 @@ func isWellTyped(n *Node) bool {
 		return false
 	case Const:
 		return t == Type{Elem: n.Value.Type(), Rows: Size{N: n.Value.Rows()}, Cols: Size{N: n.Value.Cols()}}
-	case Library:
+	case Library, Arrange:
 		return n.Text != ""
 	case Count:
 		return t.IsFloat() && t.Cols == One
@@ -137,6 +137,8 @@ func isWellTyped(n *Node) bool {
 		return false
 	case Concat:
 		return t.IsFloat() && !slices.ContainsFunc(n.Args, func(part *Node) bool { return part.Type.Elem != t.Elem })
+	case Densify, Sample, Dots, Reduce, Combine, Disperse:
+		return t.IsFloat() && t.Elem == x.Elem && len(n.Args) > IntBytesArg && !t.IsScalar() && !x.IsScalar()
 	case Check:
 		return x == Scalar(tensor.Bool) && n.Effect
 	case Pick:

@@ -97,6 +97,10 @@ func (e Engine) Compile(t T, src string) Func {
 
 // Of wraps a function of the JIT.
 func Of(t T, f *jit.Func) Func {
+	return framed(t, f).sparsely(t, func(i int) bool { return f.Params()[i].Sparse }, func(i int) bool { return f.Results()[i].Sparse })
+}
+
+func framed(t T, f *jit.Func) Func {
 	return func(args, buffers []tensor.Tensor) ([]tensor.Tensor, error) {
 		frame := f.NewFrame()
 		for i, arg := range args {
@@ -131,9 +135,10 @@ func (e Engine) interpret(t T, src string) Func {
 	}
 	f, err := execute.New(s, kernels, execute.Options{Threads: max(e.Threads, 1)})
 	require.NoError(t, err)
-	return func(args, buffers []tensor.Tensor) ([]tensor.Tensor, error) {
+	run := Func(func(args, buffers []tensor.Tensor) ([]tensor.Tensor, error) {
 		return f.RunInto(context.Background(), args, buffers)
-	}
+	})
+	return run.sparsely(t, func(i int) bool { return s.Params[i].IsSparse() }, func(i int) bool { return s.Results[i].IsSparse() })
 }
 
 // Run calls the function, and fails the test on an error.

@@ -140,6 +140,8 @@ func (b *builder) node(n *graph.Node) {
 		b.slice(n)
 	case n.Op == graph.Gather || n.Op == graph.Scatter || n.Op == graph.Concat || n.Op == graph.Count || n.IsCast():
 		b.fill(n)
+	case n.Op == graph.Arrange:
+		b.arrange(n)
 	case n.Op == graph.Check:
 		b.emit(&Check{n, b.read(n.Args[0]), b.readAll(n.Args[1:])})
 	case n.Op == graph.Library:

@@ -45,10 +45,13 @@ func (b *builder) declare() {
 		d := &f.Params[i]
 		v := b.newVar(d.Name, d.Type.Elem, d.Matrix)
 		b.vars[n.ID], b.isParam[v] = v, true
-		if d.Matrix && !isMatrix(n) {
+		if d.Matrix && !isMatrix(n) && d.Storage == graph.Dense {
 			b.emit(&Load{Dst: b.define(n), Matrix: v})
 		}
-		b.Params = append(b.Params, Port{d, Value{Var: v}})
+		b.Params = append(b.Params, Port{Decl: d, Value: Value{Var: v}})
+		if d.Storage == graph.Sparse {
+			b.declareSparse(&b.Params[i])
+		}
 	}
 	for i := range b.Params {
 		b.declareSizes(&b.Params[i])
@@ -137,7 +140,7 @@ func (b *builder) moveIn(n *graph.Node, h home) *Var {
 func (b *builder) finish() {
 	results := b.Fused.Body.Results
 	for i, n := range results {
-		if p := &b.Results[i]; !p.IsBuffer() {
+		if p := &b.Results[i]; !p.IsBuffer() && !p.IsSparse() {
 			p.Value = b.shaped(b.leave(n, p), n.Type)
 		}
 	}
@@ -204,5 +207,5 @@ func (b *builder) separations() (list []Stmt) {
 			list = append(list, s)
 		}
 	}
-	return list
+	return append(list, b.patternSeparations(buffers)...)
 }

@@ -46,10 +46,11 @@ type Place struct{ Row, Col, Stride *Var }
 type Port struct {
 	*graph.Decl
 	Value
+	Offsets, Indices *Var // of a sparse matrix
 }
 
-// IsOpen reports whether a size of the result is known only at the end. Its cells are then left in a slot.
-func (p *Port) IsOpen() bool { return p.Open[0] || p.Open[1] }
+// IsOpen reports whether a size of the result is known only at the end, or it is sparse. Its cells are then left in a slot.
+func (p *Port) IsOpen() bool { return p.Open[0] || p.Open[1] || p.IsSparse() }
 
 // IsBuffer reports whether the result is written into memory that the caller gives.
 func (p *Port) IsBuffer() bool { return p.Matrix && !p.IsOpen() }

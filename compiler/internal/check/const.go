@@ -3,6 +3,7 @@ package check
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,8 +50,12 @@ func (c *checker) evaluate(f *graph.Func) tensor.Tensor {
 	if c.Evaluate == nil {
 		c.failWith(status.Unimplemented, "const %s needs computing, which is turned off here", f.Name)
 	}
+	sparse := slices.ContainsFunc(f.Body.Nodes, (*graph.Node).IsSparseConst) // then most of its nodes are never made
+	if sparse {
+		f.Results[0].Storage = graph.Either
+	}
 	f.Body.Walk(func(n *graph.Node) {
-		if t := n.Type; n.Op != graph.Const && t.Rows.Known() && t.Cols.Known() {
+		if t := n.Type; !sparse && n.Op != graph.Const && t.Rows.Known() && t.Cols.Known() {
 			c.checkRoom(t.Rows.N, t.Cols.N, t.Elem)
 		}
 	})
@@ -58,7 +63,7 @@ func (c *checker) evaluate(f *graph.Func) tensor.Tensor {
 	if err != nil {
 		c.failBecause(err)
 	}
-	c.reserve(results[0].Rows(), results[0].Cols(), results[0].Type())
+	c.reserveFor(results[0], results[0].Type())
 	return results[0]
 }
 
@@ -91,6 +96,16 @@ func (c *checker) checkRoom(rows, cols int, elem tensor.Type) int64 {
 
 func (c *checker) reserve(rows, cols int, elem tensor.Type) {
 	c.constBytes += c.checkRoom(rows, cols, elem)
+}
+
+// reserveFor accounts for a constant, once it has been converted to elem.
+func (c *checker) reserveFor(t tensor.Tensor, elem tensor.Type) {
+	if !t.IsSparse() {
+		c.reserve(t.Rows(), t.Cols(), elem)
+		return
+	}
+	c.reserve(len(t.Offsets())+len(t.Indices()), 1, tensor.Int)
+	c.reserve(len(t.Indices()), 1, elem)
 }
 
 func (c *checker) useConstant(k *constant) value {
@@ -126,8 +141,8 @@ func (c *checker) read(path string, options []value) value {
 	if elem == tensor.Int || elem == tensor.Bool {
 		elem = tensor.Float64
 	}
-	c.reserve(data.Rows(), data.Cols(), elem)
-	v := value{node: c.b.Const(data.Convert(elem).Dense()), matrix: !data.IsScalar()}
+	c.reserveFor(data, elem)
+	v := value{node: c.b.Const(data.Convert(elem)), matrix: !data.IsScalar()}
 	if !v.isConst() {
 		v.node.Text = origin + ")"
 	}

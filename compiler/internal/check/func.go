@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/suggest"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/status"
@@ -31,6 +32,9 @@ func (c *checker) function(decl *syntax.Func) *graph.Func {
 
 func newDecl(p *syntax.Param, v value, open [2]bool) graph.Decl {
 	d := graph.Decl{Name: p.Name, Pos: p.Pos, Matrix: v.matrix, Type: v.node.Type, Open: open}
+	if p.Type.Sparse {
+		d.Storage = graph.Sparse
+	}
 	d.Text = spellType(d, len(p.Type.Dims), reach)
 	return d
 }
@@ -46,7 +50,7 @@ func spellType(d graph.Decl, dims, depth int) string {
 			sizes[axis] = spellSize(s, depth, false)
 		}
 	}
-	return d.Type.Elem.String() + "[" + strings.Join(sizes[:dims], ", ") + "]"
+	return rt.Choose(d.Storage == graph.Sparse, "sparse ", "") + d.Type.Elem.String() + "[" + strings.Join(sizes[:dims], ", ") + "]"
 }
 
 func sizeAlong(v value, axis int) graph.Size { return [...]graph.Size{v.rows(), v.cols()}[axis] }
@@ -200,9 +204,9 @@ func (c *checker) elemOf(t syntax.Type) tensor.Type {
 	elem := [...]tensor.Type{
 		syntax.F32: tensor.Float32, syntax.F64: tensor.Float64, syntax.Int: tensor.Int, syntax.Bool: tensor.Bool, syntax.String: tensor.String,
 	}[t.Elem]
-	if t.Sparse || t.Kind != syntax.Scalar && (elem == tensor.Bool || elem == tensor.String) {
+	if t.Kind != syntax.Scalar && (elem == tensor.Bool || elem == tensor.String) {
 		c.at(t)
-		c.failWith(status.Unimplemented, "only dense matrices of f32, f64 and int are implemented")
+		c.failWith(status.Unimplemented, "only matrices of f32, f64 and int are implemented")
 	}
 	return elem
 }

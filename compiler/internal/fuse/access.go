@@ -17,7 +17,7 @@ type access struct {
 func accesses(n *graph.Node) []access {
 	list := make([]access, len(n.Args))
 	for i, arg := range n.Args {
-		switch list[i].node = arg; n.Op {
+		switch list[i] = (access{arg, n.Op.IsSparse()}); n.Op {
 		case graph.MatMul:
 			side, transposed := fused.Side(n, i)
 			list[i] = access{side, !accumulates(n) && (i == 1 || transposed)}
@@ -35,7 +35,7 @@ func inKernel(n *graph.Node) bool {
 	if n.Op.IsCellwise() {
 		return n.Op.IsMaths() || !n.Type.IsScalar() && !n.IsCast()
 	}
-	return n.Op.IsAggregate() || n.Op.IsRowwise() || n.Op == graph.MatMul || n.Op == graph.Transpose
+	return n.Op.IsAggregate() || n.Op.IsRowwise() || n.Op.IsSparse() || n.Op == graph.MatMul || n.Op == graph.Transpose
 }
 
 // isPointwise reports whether a sweep gets each vector of the node from the same place in its arguments, or reads it
@@ -48,7 +48,7 @@ func isSwept(n *graph.Node) bool { return isPointwise(n) || n.Op.IsAggregate() }
 
 // spansRows reports whether the node is finished only when all the rows of its kernel are.
 func spansRows(n *graph.Node) bool {
-	return n.Op.IsAggregate() && n.Axis != graph.EachRow || n.Op == graph.ConvFilter || accumulates(n)
+	return n.Op.IsAggregate() && n.Axis != graph.EachRow || n.Op == graph.ConvFilter || n.Op == graph.Disperse || accumulates(n)
 }
 
 // smallProduct is the most cells of a product that each thread may keep a copy of for no better reason than to
@@ -75,6 +75,8 @@ func rowsOf(n *graph.Node) graph.Size {
 		return n.Args[0].Type.Rows
 	case accumulates(n):
 		return n.Args[1].Type.Rows
+	case n.Op == graph.Disperse: // its work is not divided
+		return graph.One
 	}
 	return n.Type.Rows
 }

@@ -80,7 +80,7 @@ func (g *grouping) addOperands() {
 		g.addSizes(n)
 		for _, a := range g.reads(n) {
 			switch arg := a.node; {
-			case arg.Type.Elem == tensor.Int:
+			case arg.Type == graph.Scalar(tensor.Int):
 				g.addSize(graph.SizeOf(arg))
 			case !g.member[arg] && (arg.Op != graph.Const || !arg.Type.IsScalar()):
 				g.addSizes(arg)
@@ -124,6 +124,9 @@ func (g *grouping) addOperand(o fused.Operand) {
 }
 
 func (g *grouping) template() fused.Template {
+	if g.has(graph.Dots) {
+		return fused.Outer
+	}
 	aggregates, sweeps := 0, 0
 	for _, s := range g.Stages {
 		if multiplies(s.Nodes[0]) {

@@ -27,7 +27,7 @@ func (g *grouping) shape() rt.Shape {
 	g.addScratch(&s)
 	for _, n := range g.Nodes {
 		switch {
-		case !spansRows(n):
+		case !spansRows(n) || n.Op == graph.Disperse:
 		case n.Op.IsAggregate() && n.Axis == graph.AllCells:
 			g.add(&s.PartialBytes, fused.LineBytes)
 		default:
@@ -69,6 +69,9 @@ func (g *grouping) addCosts(s *rt.Shape) {
 	}
 	for _, stage := range g.Stages {
 		n := stage.Nodes[0]
+		if n.Op.IsSparse() {
+			g.addStoredCost(s, n)
+		}
 		if !multiplies(n) {
 			g.add(&s.Cycles, float64(stage.Cost())*size/addedBytesPerCycle, perRow(stage.Width))
 			continue

@@ -109,6 +109,8 @@ func stageKind(n *graph.Node) fused.StageKind {
 		return fused.Multiply
 	case n.Op == graph.Transpose:
 		return fused.Transpose
+	case n.Op.IsSparse():
+		return fused.Stored
 	case !isSwept(n):
 		return fused.Whole
 	case widthOf(n) == graph.One:

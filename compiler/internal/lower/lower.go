@@ -79,6 +79,8 @@ func (l *lowerer) block(first, rows vir.Int) {
 				l.accumulate(last)
 			case fused.Transpose:
 				l.transposeStage(last)
+			case fused.Stored:
+				l.onStored(last)
 			case fused.Whole:
 				wholeRows[last.Op](l, last)
 			}

@@ -1,0 +1,22 @@
+package fuse
+
+import (
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
+)
+
+// storedCellCycles is the rough cost of following the index of a stored cell.
+const storedCellCycles = 4
+
+// addStoredCost adds the work of a sparse primitive for one row of its kernel.
+func (g *grouping) addStoredCost(s *rt.Shape, n *graph.Node) {
+	perCell := float64(g.Elem.Size()) / movedBytesPerCycle
+	g.add(&s.Cycles, storedCellCycles)
+	if n.Op == graph.Sample {
+		return
+	}
+	size := graph.SizeOf(n.Args[graph.SizeArg])
+	if g.add(&s.Cycles, storedCellCycles, size); n.Op == graph.Combine {
+		g.add(&s.Cycles, perCell, size, n.Type.Cols)
+	}
+}

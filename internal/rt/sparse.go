@@ -1,0 +1,299 @@
+package rt
+
+import (
+	"math/bits"
+	"slices"
+	"strconv"
+)
+
+// This file works on CSR: row i of a sparse matrix stores the columns indices[offsets[i]:offsets[i+1]], which rise.
+// A function that takes dst fills it.
+
+// CheckSparse returns an error unless the slices are a rows x cols matrix with so many values.
+func CheckSparse(function, name string, offsets, indices []int, values, rows, cols int) error {
+	fail := func(format string, args ...any) error {
+		return Invalid("%s: sparse argument %s "+format, append([]any{function, name}, args...)...)
+	}
+	switch {
+	case rows < 0 || cols < 0:
+		return fail("cannot be %d x %d", rows, cols)
+	case len(offsets)-1 != rows:
+		return fail("has %d rows, so it needs %d offsets, not %d", rows, uint(rows)+1, len(offsets))
+	case len(indices) != values:
+		return fail("has %d indices but %d values", len(indices), values)
+	case offsets[0] != 0 || offsets[rows] != values:
+		return fail("has offsets from %d to %d, not from 0 to its %d values", offsets[0], offsets[rows], values)
+	case isWellFormed(offsets, indices, cols):
+		return nil
+	}
+	for i := 0; i < rows; i++ {
+		if offsets[i] > offsets[i+1] {
+			return fail("has offsets that fall: offsets[%d] is %d, after %d", i+1, offsets[i+1], offsets[i])
+		}
+	}
+	for i := 0; i < rows; i++ {
+		for k := offsets[i]; k < offsets[i+1]; k++ {
+			if j := indices[k]; j < 0 || j >= cols {
+				return fail("has %d columns, but indices[%d] is %d", cols, k, j)
+			} else if k > offsets[i] && j <= indices[k-1] {
+				return fail("is unsorted or repeats an entry: indices[%d] is %d, after %d in the same row", k, j, indices[k-1])
+			}
+		}
+	}
+	return nil
+}
+
+// isWellFormed has no loop over a row, whose end would be mispredicted. It counts the indices that do not rise, which
+// must all start a row. Then the last index of a row is its greatest, as an unsigned number.
+func isWellFormed(offsets, indices []int, cols int) bool {
+	const rowsAtOnce = 256 // so that the second look at their indices finds them in cache
+	from := 0
+	for rest := offsets[1:]; len(rest) > 0; {
+		ends := rest[:min(rowsAtOnce, len(rest))]
+		to := ends[len(ends)-1]
+		if to < from || to > len(indices) {
+			return false
+		}
+		if part := indices[from:to]; !rowsEndWell(ends, from, part, cols, len(part)-rises(part)) {
+			return false
+		}
+		from, rest = to, rest[len(ends):]
+	}
+	return true
+}
+
+// below returns 1 if x < y as unsigned numbers, and else 0.
+func below(x, y int) uint {
+	_, borrow := bits.Sub(uint(x), uint(y), 0)
+	return borrow
+}
+
+// plusBelow returns count + below(x, y), in two instructions.
+func plusBelow(count uint, x, y int) uint {
+	count, _ = bits.Add(count, 0, below(x, y))
+	return count
+}
+
+// rises counts the indices that are above the one before.
+func rises(s []int) int {
+	var count uint
+	for ; len(s) > 8; s = s[8:] {
+		count = plusBelow(plusBelow(plusBelow(plusBelow(count, s[0], s[1]), s[1], s[2]), s[2], s[3]), s[3], s[4])
+		count = plusBelow(plusBelow(plusBelow(plusBelow(count, s[4], s[5]), s[5], s[6]), s[6], s[7]), s[7], s[8])
+	}
+	for ; len(s) > 1; s = s[1:] {
+		count = plusBelow(count, s[0], s[1])
+	}
+	return int(count)
+}
+
+// rowsEndWell reports whether some rows, whose indices start at first, end in range and account for every index that
+// does not rise. The very first counts as one of those.
+func rowsEndWell(ends []int, first int, indices []int, cols, falls int) bool {
+	if len(indices) == 0 {
+		return !slices.ContainsFunc(ends, func(end int) bool { return end != first })
+	}
+	var start int
+	var explained uint = 1
+	for _, end := range ends {
+		if end -= first; end < start || end > len(indices) {
+			return false
+		}
+		last := indices[max(end, 1)-1]
+		if uint(last) >= uint(cols) {
+			return false
+		}
+		if end < len(indices) {
+			explained += below(start, end) &^ below(last, indices[end])
+		}
+		start = end
+	}
+	return int(explained) == falls
+}
+
+// IntBytes returns the size of an int.
+func IntBytes() int { return strconv.IntSize / 8 }
+
+// Stored returns how many cells a matrix stores.
+func Stored(offsets []int) int { return offsets[len(offsets)-1] }
+
+func accumulate(counts []int) {
+	sum := 0
+	for i, count := range counts {
+		sum += count
+		counts[i] = sum
+	}
+}
+
+// StoredRows gives the row of each stored cell.
+func StoredRows(dst, offsets []int) {
+	clear(dst)
+	for _, start := range offsets[1:] {
+		if start < len(dst) {
+			dst[start]++
+		}
+	}
+	accumulate(dst)
+}
+
+// TransposedOffsets gives the offsets of the transpose.
+func TransposedOffsets(dst, indices []int) {
+	clear(dst)
+	for _, j := range indices {
+		dst[j+1]++
+	}
+	accumulate(dst)
+}
+
+// TransposedOrder gives the place of each of the transpose's cells among the matrix's own.
+// It counts in the transpose's offsets, and leaves them as they were.
+func TransposedOrder(dst, offsets, indices []int) {
+	for k, j := range indices {
+		dst[offsets[j]] = k
+		offsets[j]++
+	}
+	copy(offsets[1:], offsets)
+	offsets[0] = 0
+}
+
+// Permuted gives src in another order.
+func Permuted(dst, src, order []int) {
+	for i, k := range order {
+		dst[i] = src[k]
+	}
+}
+
+// merge visits the columns that both of two rows store or, for a union, that either does.
+func merge(a, b []int, union bool, visit func(column int)) {
+	for len(a) > 0 && len(b) > 0 {
+		x, y := a[0], b[0]
+		if union || x == y {
+			visit(min(x, y))
+		}
+		a, b = a[1-below(y, x):], b[1-below(x, y):]
+	}
+	if union {
+		for _, j := range Choose(len(a) > 0, a, b) {
+			visit(j)
+		}
+	}
+}
+
+// MergedOffsets gives the offsets of the cells that both of two matrices store or, for a union, that either does.
+func MergedOffsets(dst, aOffsets, a, bOffsets, b []int, union bool) {
+	count := 0
+	for i := range dst[1:] {
+		dst[i] = count
+		merge(a[aOffsets[i]:aOffsets[i+1]], b[bOffsets[i]:bOffsets[i+1]], union, func(int) { count++ })
+	}
+	dst[len(dst)-1] = count
+}
+
+// MergedIndices gives the indices that go with [MergedOffsets].
+func MergedIndices(dst, aOffsets, a, bOffsets, b []int, union bool) {
+	for i := range aOffsets[1:] {
+		merge(a[aOffsets[i]:aOffsets[i+1]], b[bOffsets[i]:bOffsets[i+1]], union, func(j int) { dst[0], dst = j, dst[1:] })
+	}
+}
+
+// Realigned gives the cells of the matrix b at the places that a stores.
+func Realigned[T Float](dst []T, aOffsets, a, bOffsets, b []int, values []T) {
+	for i := range aOffsets[1:] {
+		at, end := bOffsets[i], bOffsets[i+1]
+		for k := aOffsets[i]; k < aOffsets[i+1]; k++ {
+			for at < end && b[at] < a[k] {
+				at++
+			}
+			if dst[k] = 0; at < end && b[at] == a[k] {
+				dst[k] = values[at]
+			}
+		}
+	}
+}
+
+// NonzeroOffsets gives the offsets of the cells of a dense matrix that are not zero.
+func NonzeroOffsets[T number](dst []int, cells []T, cols int) {
+	count := 0
+	for i := range dst[1:] {
+		dst[i] = count
+		for _, cell := range cells[i*cols : (i+1)*cols] {
+			if cell != 0 {
+				count++
+			}
+		}
+	}
+	dst[len(dst)-1] = count
+}
+
+// NonzeroIndices gives the indices that go with [NonzeroOffsets].
+func NonzeroIndices[T number](dst []int, cells []T, cols int) {
+	for ; len(dst) > 0; cells = cells[cols:] {
+		for j, cell := range cells[:cols] {
+			if cell != 0 {
+				dst[0], dst = j, dst[1:]
+			}
+		}
+	}
+}
+
+// NonzeroValues gives the values that go with [NonzeroOffsets].
+func NonzeroValues[T number](dst, cells []T) {
+	for _, cell := range cells {
+		if cell != 0 {
+			dst[0], dst = cell, dst[1:]
+		}
+	}
+}
+
+// ProductOffsets gives the offsets of the product of two sparse matrices. It writes over seen, which has a cell for
+// each column of the product.
+func ProductOffsets(dst, aOffsets, a, bOffsets, b, seen []int) {
+	count := 0
+	clear(seen)
+	for i := range dst[1:] {
+		dst[i] = count
+		productRow(i+1, a[aOffsets[i]:aOffsets[i+1]], bOffsets, b, seen, func(int) { count++ })
+	}
+	dst[len(dst)-1] = count
+}
+
+// productRow visits each column of a row of a product once, by leaving the row's mark in seen.
+func productRow(mark int, row, bOffsets, b, seen []int, visit func(column int)) {
+	for _, k := range row {
+		for _, j := range b[bOffsets[k]:bOffsets[k+1]] {
+			if seen[j] != mark {
+				seen[j] = mark
+				visit(j)
+			}
+		}
+	}
+}
+
+// ProductIndices gives the indices that go with [ProductOffsets].
+func ProductIndices(dst, aOffsets, a, bOffsets, b, seen []int) {
+	clear(seen)
+	for i := range aOffsets[1:] {
+		row := dst[:0]
+		productRow(i+1, a[aOffsets[i]:aOffsets[i+1]], bOffsets, b, seen, func(j int) { row = append(row, j) })
+		slices.Sort(row)
+		dst = dst[len(row):]
+	}
+}
+
+// ProductValues gives the values that go with [ProductOffsets], from the product's own offsets and indices.
+func ProductValues[T Float](dst []T, offsets, indices, aOffsets, a, bOffsets, b, places []int, aValues, bValues []T) {
+	clear(dst)
+	for i := range offsets[1:] {
+		for k := offsets[i]; k < offsets[i+1]; k++ {
+			places[indices[k]] = k
+		}
+		for k := aOffsets[i]; k < aOffsets[i+1]; k++ {
+			for at := bOffsets[a[k]]; at < bOffsets[a[k]+1]; at++ {
+				dst[places[b[at]]] += T(aValues[k] * bValues[at]) // the conversion gives every machine the same bits
+			}
+		}
+	}
+}
+
+// Room leaves dst as it is, for other routines to work in.
+func Room([]int) {}
