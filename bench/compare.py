@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-TABLES = ["suite", "products", "models", "algorithms"]
+TABLES = ["suite", "products", "models", "algorithms", "training"]
 
 Times = dict[str, dict[str, float]]  # nanoseconds, by workload and by peer
 

@@ -86,15 +86,22 @@ func (c *checker) watchResults(o *opcode.Opcode, operands []value, result value)
 	if c.gradients == nil || o.Derivative() == nil {
 		return result
 	}
+	results := result.items
+	if result.node != nil {
+		results = []value{result}
+	}
 	var saved []*graph.Node
-	for _, v := range slices.Concat(operands, result.items) {
+	for _, v := range slices.Concat(operands, results) {
 		if v.matrix {
-			v.node = c.b.Convert(v.node, result.items[0].elem())
+			v.node = c.b.Convert(v.node, results[0].elem())
 		}
 		saved = append(saved, v.node)
 	}
 	for i := range o.Derivative().Results {
-		result.items[i].node = c.b.Watch(result.items[i].node, o.Name, i, saved...)
+		results[i].node = c.b.Watch(results[i].node, o.Name, i, saved...)
+	}
+	if result.node != nil {
+		return results[0]
 	}
 	return result
 }

@@ -102,7 +102,9 @@ func (r *reach) verifyLoops(body *graph.Block) {
 	}
 	closed := newReach(r.x, r.host)
 	body.Walk(func(n *graph.Node) {
-		if r.host.Spend(1); n.Op == graph.For || n.Op == graph.While {
+		r.host.Spend(1)
+		// In a loop around the variable, earlier iterations had other values of it.
+		if isLoop := n.Op == graph.For || n.Op == graph.While; isLoop && len(n.Blocks[0].Params) > 0 && n.Blocks[0].Params[0].ID > r.x.ID {
 			closed.learn(n)
 		}
 	})
