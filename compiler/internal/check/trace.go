@@ -156,6 +156,11 @@ func (c *tracer) guard(s graph.Size) (_ graph.Size, foreseen bool) {
 	return s, true
 }
 
+func (c *tracer) isForeseen(s graph.Size) bool {
+	_, ok := c.Checked.Evaluate(c.trace, c.b.Size(s))
+	return ok
+}
+
 // declareResults ends the function with the values that the script, or a step that is left, still needs.
 func (c *tracer) declareResults() {
 	wanted := slices.Clone(c.trace.Wanted)
@@ -170,7 +175,7 @@ func (c *tracer) declareResults() {
 	for ref, v := range c.results {
 		if wanted[ref] {
 			result := c.port("y"+strconv.Itoa(ref), v)
-			result.Open = [2]bool{c.dependsOnData(v.rows()), c.dependsOnData(v.cols())}
+			result.Open = [2]bool{!c.isForeseen(v.rows()), !c.isForeseen(v.cols())}
 			c.Func.Results, c.Results, nodes = append(c.Func.Results, result), append(c.Results, trace.Ref(ref)), append(nodes, v.node)
 		}
 	}
