@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 func TestCommands(t *testing.T) { runScripts(t, "cli") }
 func TestFusion(t *testing.T)   { runScripts(t, "fusion") }
 func TestMarks(t *testing.T)    { runScripts(t, "marks") }
+func TestScripts(t *testing.T)  { runScripts(t, "scripts") }
 
 func runScripts(t *testing.T, folder string) {
 	t.Cleanup(func() {

@@ -24,7 +24,7 @@ var aggregates = []Opcode{
 	native("UACSQKP", "uacsqk+", "", "X => colSums(X * X)", "Adds up the squares in each column."),
 	native("TAKPM", "tak+*", "", "A, B, C=1 => sum(A * B * C)", "Multiplies cell by cell, then adds up everything."),
 	native("TACKPM", "tack+*", "", "A, B, C=1 => colSums(A * B * C)", "Multiplies cell by cell, then adds up each column."),
-	native("UAMEAN", "uamean", "mean", "X => sum(X) / length(X)", "The average of all cells. An empty matrix gives NaN."),
+	native("UAMEAN", "uamean", "mean avg", "X => sum(X) / length(X)", "The average of all cells. An empty matrix gives NaN."),
 	native("UARMEAN", "uarmean", "rowMeans", "X => rowSums(X) / ncol(X)", "The average of each row."),
 	native("UACMEAN", "uacmean", "colMeans", "X => colSums(X) / nrow(X)", "The average of each column."),
 	native("UAVAR", "uavar", "var", variance("sum", "length"), "The variance of all cells, over n - 1. One cell gives 0."),
@@ -77,7 +77,7 @@ var cumulatives = []Opcode{
 }
 
 var statistics = []Opcode{
-	native("CM", "cm", "moment", `x, w, k=None =>
+	native("CM", "cm", "moment centralMoment", `x, w, k=None =>
 		order = When(Given(k), k, w); weights = When(Given(k), w, 1); total = When(Given(k), sum(w), length(x));
 		Check(order == 2 | order == 3 | order == 4, 'the order of a moment is 2, 3 or 4, not %v', order);
 		sum(weights * (x - sum(weights * x) / total)^order) / total`,

@@ -22,7 +22,7 @@ var variables = []Opcode{
 	noOp("RMFILEVAR", "rmfilevar", "", nothing, "Would free a variable and its file. No variable has a file."),
 	noOp("CREATEVAR", "createvar", "", nothing, "Would declare a variable, which an assignment does."),
 	noOp("ATTACHFILETOVAR", "attachfiletovar", "", nothing, "Would tie a variable to a file. No variable has a file."),
-	native("CAST_AS_SCALAR", "castdts", "as.scalar", "X => AsScalar(X)", "The value in a 1 x 1 matrix."),
+	native("CAST_AS_SCALAR", "castdts", "as.scalar castAsScalar", "X => AsScalar(X)", "The value in a 1 x 1 matrix."),
 	native("CAST_AS_MATRIX", "castdtm", "as.matrix", "x => AsMatrix(x)", "A scalar as a 1 x 1 matrix."),
 	alias("CASTDTM", "castdtm", "CAST_AS_MATRIX"),
 	native("CAST_AS_DOUBLE", "castvtd", "as.double", "x => f64(AsScalar(x))", "A scalar as an f64."),

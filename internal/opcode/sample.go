@@ -11,7 +11,7 @@ func cumulativeDistribution(name, mnemonic, spelling, doc string) Opcode {
 var sampleStatistics = []Opcode{
 	cumulativeDistribution("CDF", "cdf", "cdf", `The chance that a draw is at most target, or above it. dist is "normal", "exp", "chisq", "f" or "t".`),
 	cumulativeDistribution("INVCDF", "invcdf", "icdf", "The inverse of CDF. lower.tail has no effect."),
-	library("GROUPEDAGG", "groupedagg", "aggregate", `target, groups, fn='sum', weights=1, ngroups=-1, order='' =>
+	library("GROUPEDAGG", "groupedagg", "aggregate groupedAggregate", `target, groups, fn='sum', weights=1, ngroups=-1, order='' =>
 		X = When(Surely(nrow(target) == 1) & !IsCell(groups), t(target), target);
 		Routine(GROUPEDAGG(X, groups, fn, weights, ngroups, order), Result(X, ngroups, ncol(X)))`,
 		`A row for each numbered group of rows. fn is "sum", "count", "mean", "variance", "centralmoment", "min" or "max".`),

@@ -25,8 +25,9 @@ func runLibrary(t *testing.T, statements string, x, y *mat.Dense) (a, b *mat.Den
 	}
 	require.NoError(t, tensor.WriteFile(options.Args["X"], tensor.FromMat(x)))
 	require.NoError(t, tensor.WriteFile(options.Args["Y"], tensor.FromMat(y)))
-	_, err := Run(t.Context(), "s.dml", "X = read($X); Y = read($Y); B = Y\n"+statements+"\nwrite(A, $A); write(B, $B)", options)
+	stats, err := Run(t.Context(), "s.dml", "X = read($X); Y = read($Y); B = Y\n"+statements+"\nwrite(A, $A); write(B, $B)", options)
 	require.NoError(t, err)
+	require.Zero(t, stats.HeldBytes)
 	read := func(name string) *mat.Dense {
 		m, err := tensor.ReadFile(options.Args[name])
 		require.NoError(t, err)

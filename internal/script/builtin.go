@@ -3,10 +3,12 @@ package script
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/opcc/opcc/internal/atomicfile"
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/opcode"
 	"github.com/opcc/opcc/internal/rt"
@@ -43,7 +45,9 @@ func ownOperation(name string) operation {
 	case "EVAL":
 		return applyEval
 	case "SEQUENCE":
-		return applySeq
+		return oneResult(applySeq)
+	case "WRITE":
+		return applyWrite
 	}
 	return nil
 }
@@ -187,6 +191,24 @@ func applyPrint(in *interpreter, x *expr, args []value) value {
 	}
 	if _, err := fmt.Fprintln(in.Output, in.layOut(x, &args[0])); err != nil {
 		in.failWith(status.RuntimeError, "%w", err)
+	}
+	return value{}
+}
+
+// applyWrite saves a string as a line of text, and leaves numbers to the opcode.
+func applyWrite(in *interpreter, x *expr, args []value) value {
+	if in.flush(); len(args) < 2 || x.site.Results > 0 {
+		return in.postpone(x, args)
+	}
+	if in.forceAll(args); args[0].kind != text || args[1].kind != text || x.call().Args[0].Name != "" {
+		return in.postpone(x, args)
+	}
+	err := atomicfile.Write(args[1].text, func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, args[0].text)
+		return err
+	})
+	if err != nil {
+		in.fail("%w", err)
 	}
 	return value{}
 }

@@ -2,7 +2,6 @@ package script
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/opcc/opcc/internal/opcode"
 	"github.com/opcc/opcc/internal/suggest"
@@ -18,7 +17,7 @@ func resolveAndApply(in *interpreter, x *expr, args []value) value {
 	case c.Namespace != "":
 		x.callee = in.namespaced(c.Namespace, c.Name)
 	case x.callee != nil:
-	case slices.ContainsFunc(rows, func(o *opcode.Opcode) bool { return o.Support() != opcode.Unimplemented }):
+	case slices.ContainsFunc(rows, isImplemented) && (knowsLabels(rows, c) || in.libraryScript(c.Name) == ""):
 		x.apply = builtin(x, rows)
 	default:
 		if x.callee = in.foreign(c.Name, args); x.callee != nil {
@@ -32,6 +31,22 @@ func resolveAndApply(in *interpreter, x *expr, args []value) value {
 	return x.apply(in, x, args)
 }
 
+func isImplemented(o *opcode.Opcode) bool { return o.Support() != opcode.Unimplemented }
+
+// knowsLabels reports whether opcodes have a parameter for each named argument. Where they lack one, the call is meant
+// for a library script of the same name, as SystemDS has for sigmoid.
+func knowsLabels(rows []*opcode.Opcode, c *syntax.Call) bool {
+	return !slices.ContainsFunc(c.Args, func(arg syntax.Arg) bool {
+		return arg.Name != "" && !slices.ContainsFunc(rows, func(o *opcode.Opcode) bool {
+			return isImplemented(o) && hasParam(o.Definition().Params, arg.Name)
+		})
+	})
+}
+
+func hasParam(params []*syntax.Param, name string) bool {
+	return slices.ContainsFunc(params, func(p *syntax.Param) bool { return p.Name == name })
+}
+
 func applyFunction(in *interpreter, x *expr, args []value) value {
 	return in.results(x, x.call().Name, in.invoke(x.callee, x.call().Name, in.labels(x), args, x.site.Results))
 }
@@ -39,8 +54,10 @@ func applyFunction(in *interpreter, x *expr, args []value) value {
 // results returns the first items of a list, which it takes, in the form that the site wants.
 func (in *interpreter) results(x *expr, name string, all value) value {
 	switch want := x.site.Results; {
+	case x.mayBeVoid && len(all.items) == 0:
+		in.heap.set(&all, value{})
 	case want > len(all.items):
-		in.fail("%s has %d results, but %d are taken", name, len(all.items), want)
+		in.fail("the number of results of %s is %d, not %d", name, len(all.items), want)
 	case want == 1:
 		in.heap.set(&all, retain(all.items[0]))
 	}
@@ -164,52 +181,4 @@ func (in *interpreter) conform(v *value, decl *syntax.Param, role string) {
 	if want != "" {
 		in.fail("the %s %s must be %s, not %s", role, decl.Name, want, v.describe())
 	}
-}
-
-// applyEval calls the function that a string names. A lone list stands for its items, unless the function takes just that.
-func applyEval(in *interpreter, x *expr, args []value) value {
-	if in.forceAll(args[:min(len(args), 1)]); len(args) == 0 || args[0].kind != text {
-		in.fail("%s needs the name of a function first", x.call().Name)
-	}
-	name, labels, args := args[0].text, in.labels(x)[1:], args[1:]
-	f := in.named(name, args)
-	if len(args) == 1 && args[0].kind == list && (len(f.Params) != 1 || f.Params[0].Type.Kind != syntax.List) {
-		labels, args = spread(args[0], f)
-	}
-	if x.call().Name == "evalList" {
-		return in.invoke(f, name, labels, args, len(f.Results))
-	}
-	result := in.results(x, name, in.invoke(f, name, labels, args, x.site.Results))
-	if x.site.Results == 1 {
-		if in.force(&result); result.isNumber() {
-			return in.copyOf([]float64{result.float()}, 1, 1)
-		}
-	}
-	return result
-}
-
-// spread returns the items of a list as the arguments of a function, without named ones that it has no parameter for.
-func spread(l value, f *function) (labels []string, args []value) {
-	for i, item := range l.items {
-		label := l.nameOf(i)
-		if label == "" || slices.ContainsFunc(f.Params, func(p *syntax.Param) bool { return p.Name == label }) {
-			labels, args = append(labels, label), append(args, retain(item))
-		}
-	}
-	return labels, args
-}
-
-func (in *interpreter) named(name string, args []value) *function {
-	if namespace, inner, ok := strings.Cut(name, "::"); ok {
-		return in.namespaced(namespace, inner)
-	}
-	f := in.function.module.funcs[name]
-	if f == nil {
-		if f = in.foreign(name, args); f == nil && opcode.Lookup(name) != nil {
-			in.fail("eval calls the functions of scripts, and %s is a built-in", name)
-		} else if f == nil {
-			in.unknownFunction(name)
-		}
-	}
-	return f
 }

@@ -105,12 +105,13 @@ func (o *object) paste(rows, cols span, cells []float64) {
 	}
 }
 
-// overwriteEntries puts the items of a list of as many in a range, or any other value in one place.
+// overwriteEntries puts the items of a list of as many in a range, with any names, or any other value in one place.
 func (in *interpreter) overwriteEntries(l *value, s span, v *value) {
 	switch in.own(l); {
 	case v.kind == list && len(v.items) == s.size():
 		for i, item := range v.items {
 			in.put(*l, s.from+i, retain(item))
+			l.setName(s.from+i, v.nameOf(i))
 		}
 	case s.size() == 1:
 		in.put(*l, s.from, take(v))

@@ -24,6 +24,14 @@ func (o *object) nameOf(i int) string {
 	return ""
 }
 
+// setName names an item, unless the name is empty.
+func (o *object) setName(i int, name string) {
+	if name != "" {
+		o.names = append(o.names, make([]string, max(i+1-len(o.names), 0))...)
+		o.names[i] = name
+	}
+}
+
 // add takes an item for the end of a list that has one holder.
 func (in *interpreter) add(l, item value) {
 	in.reserve(itemBytes, "a list")
@@ -44,9 +52,7 @@ func (in *interpreter) put(l value, i int, item value) {
 // extend adds a range of one list to another, with the names.
 func (in *interpreter) extend(l, from value, s span) value {
 	for i := s.from; i < s.to; i++ {
-		if name := from.nameOf(i); name != "" {
-			l.names = append(append(l.names, make([]string, len(l.items)-len(l.names))...), name)
-		}
+		l.setName(len(l.items), from.nameOf(i))
 		in.add(l, retain(from.items[i]))
 	}
 	return l
@@ -125,11 +131,11 @@ func applyAppend(in *interpreter, x *expr, args []value) value {
 	return in.postpone(x, args)
 }
 
-// joinLists returns cbind or rbind, for which a list stands for its matrices. Lists alone join into a list.
+// joinLists returns cbind or rbind, for which a list stands for its matrices. Lists join into a list, and strings as in append.
 func joinLists(sideways bool) operation {
 	return func(in *interpreter, x *expr, args []value) value {
 		if !anyOf(list, args) {
-			return in.postpone(x, args)
+			return applyAppend(in, x, args)
 		}
 		if len(args) > 1 && args[0].kind == list {
 			return in.concatenate(args)

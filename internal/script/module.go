@@ -39,7 +39,7 @@ func (in *interpreter) newModule(file *syntax.File) *module {
 			in.at = decl.Pos
 			in.fail("the namespace %s already stands for another file", decl.Namespace)
 		}
-		m.namespaces[decl.Namespace] = sourced
+		m.namespaces[decl.Namespace], m.namespaces[decl.Path] = sourced, sourced // eval may name it by either
 	}
 	return m
 }
@@ -122,16 +122,14 @@ func (in *interpreter) namespaced(namespace, name string) *function {
 // foreign returns a function that is not in the current file, or nil. The library's foo is m_foo in foo.dml, or s_foo if
 // the first argument is a scalar. Library scripts also see each other's helpers, and all see the main script's functions.
 func (in *interpreter) foreign(name string, args []value) *function {
-	stem := strings.TrimPrefix(strings.TrimPrefix(name, "m_"), "s_")
-	for _, folder := range in.Libs {
-		if path := filepath.Join(folder, stem+".dml"); filepath.Base(stem) == stem && isFile(path) {
-			if m := in.load(path); !slices.Contains(in.library, m) {
-				in.library = append(in.library, m)
-			}
-			break
+	modules := append(slices.Clone(in.library), in.main)
+	if path := in.libraryScript(name); path != "" {
+		m := in.load(path)
+		if modules = slices.Insert(modules, 0, m); !slices.Contains(in.library, m) {
+			in.library = append(in.library, m)
 		}
 	}
-	for _, m := range append(slices.Clone(in.library), in.main) {
+	for _, m := range modules {
 		onMatrix, onScalar := m.funcs["m_"+name], m.funcs["s_"+name]
 		if onMatrix != nil && onScalar != nil && len(args) > 0 {
 			if in.force(&args[0]); args[0].isScalar() {
@@ -143,6 +141,17 @@ func (in *interpreter) foreign(name string, args []value) *function {
 		}
 	}
 	return nil
+}
+
+// libraryScript returns the path of the library's file for a function, if there is one.
+func (in *interpreter) libraryScript(name string) string {
+	stem := strings.TrimPrefix(strings.TrimPrefix(name, "m_"), "s_")
+	for _, folder := range in.Libs {
+		if path := filepath.Join(folder, stem+".dml"); filepath.Base(stem) == stem && isFile(path) {
+			return path
+		}
+	}
+	return ""
 }
 
 func (in *interpreter) unknownFunction(name string) {

@@ -31,6 +31,7 @@ type Options struct {
 type Stats struct {
 	Compiled, Launched int // traces
 	AllocatedBytes     int // for the matrices that the script held, not counting reuse
+	HeldBytes          int // at the end, when no variable is live
 }
 
 const (
@@ -52,6 +53,7 @@ func Run(ctx context.Context, path, text string, options Options) (stats Stats, 
 	defer func() {
 		in.cache.clear()
 		stats = in.stats
+		stats.HeldBytes = in.heap.held
 		switch cause := recover().(type) {
 		case nil:
 		case *status.Error:

@@ -25,6 +25,7 @@ func run(t *testing.T, text string) (string, Stats) {
 	var out strings.Builder
 	stats, err := Run(t.Context(), "s.dml", text, Options{Output: &out})
 	require.NoError(t, err)
+	require.Zero(t, stats.HeldBytes, "a value was released too seldom or too often")
 	return strings.Join(strings.Fields(out.String()), " "), stats
 }
 
@@ -48,24 +49,26 @@ func TestMeanings(t *testing.T) {
 		X = matrix(seq(1, 6), 2, 3)
 	`
 	for name, c := range map[string]struct{ text, want string }{
-		"ranges count down":               {"for (i in 2:0) print(i); for (x in seq(0, 1, 0.5)) print(x); show(seq(3, 1))", "2 1 0 0.0 0.5 1.0 3x1 3 2 1"},
+		"ranges count down":               {"for (i in 2:0) print(i); for (x in seq(1.5, 11 / 2, 2)) print(x); show(seq(3, 1))", "2 1 0 1 3 5 3x1 3 2 1"},
 		"bounds are read once":            {"n = 2; for (i in 1:n) { n = n + 1; i = 9 }; print(n)", "4"},
 		"assignment copies":               {"Y = X; Y[1, ] = X[2, ]; L = list(X); X[2, 2] = 0; show(Y); show(as.matrix(L[1]))", "2x3 4 5 6 4 5 6 2x3 1 2 3 4 5 6"},
 		"pending work sees the old cells": {"while (FALSE) {}; Y = X + 1; X[1, 1] = 9; show(Y); X[1, 1] += 1; print(sum(X))", "2x3 2 3 4 5 6 7 30.0"},
 		"arguments are copies":            {"f = function(matrix[double] A) return (double s) { A[1, 1] = 0; s = sum(A) }; print(f(X) + ' ' + sum(X))", "20.0 21.0"},
 		"defaults and names": {`f = function(int a, double b = a * 2, string c = "c") return (string s, int n) { s = c + a + b; n = 2.7 }
 			[s, n] = f(1); print(s + n); print(f(c="d", a=2.5))`, "c12.02 d24.0"},
-		"recursion":         {"f = function(int n) return (matrix[double] M) { if (n == 0) M = matrix(1, 1, 2) else M = f(n - 1) * 2 + f(0) }; show(f(3))", "1x2 15 15"},
-		"a size turns 1":    {"for (k in 3:1) print(sum(X[, 1:k] * X[, 1:(2 * k - k)] + X[, 4 - k:4 - k])); for (k in seq(1, 3, 2)) print(sum(X * X[, k:3]))", "106.0 60.0 26.0 91.0 108.0"},
-		"data gives size 1": {"K = table(matrix(1, 2, 1), matrix(1, 2, 1)); show(X * K); show(X - matrix(1, 2, min(X)))", "2x3 2 4 6 8 10 12 2x3 0 1 2 3 4 5"},
-		"empty matrices":    {"E = matrix(0, 0, 3); for (i in 1:2) E = rbind(E, X[i, ]); show(E); print(length(matrix(0, 0, 0)))", "2x3 1 2 3 4 5 6 0"},
+		"recursion":             {"f = function(int n) return (matrix[double] M) { if (n == 0) M = matrix(1, 1, 2) else M = f(n - 1) * 2 + f(0) }; show(f(3))", "1x2 15 15"},
+		"a size turns 1":        {"for (k in 3:1) print(sum(X[, 1:k] * X[, 1:(2 * k - k)] + X[, 4 - k:4 - k])); for (k in seq(1, 3, 2)) print(sum(X * X[, k:3]))", "106.0 60.0 26.0 91.0 108.0"},
+		"data gives size 1":     {"K = table(matrix(1, 2, 1), matrix(1, 2, 1)); show(X * K); show(X - matrix(1, 2, min(X)))", "2x3 2 4 6 8 10 12 2x3 0 1 2 3 4 5"},
+		"empty matrices":        {"E = matrix(0, 0, 3); for (i in 1:2) E = rbind(E, X[i, ]); show(E); print(length(matrix(0, 0, 0)))", "2x3 1 2 3 4 5 6 0"},
 		"%% rounds its product": {"show((X * 6) %% 0.6 == 0)", "2x3 1 1 1 1 1 1"},
-		"indices are f64":   {"show(rowIndexMax(X) / 2 * 4)", "2x1 6 6"},
-		"several results":   {"[w, V] = eigen(diag(seq(2, 1))); show(w)", "2x1 1 2"},
+		"indices are f64":       {"show(rowIndexMax(X) / 2 * 4)", "2x1 6 6"},
+		"several results":       {"[w, V] = eigen(diag(seq(2, 1))); show(w)", "2x1 1 2"},
 		"lists": {`L = list(1, X, "s"); L = append(L, list(2)); [R, e] = remove(L, 1); L[1] = 5
 			print(length(L) + " " + length(R) + " " + as.scalar(e) + " " + as.scalar(L[1]) + " " + length(L[2:3]) + " " + length(as.list(L[4])))
 			show(as.matrix(list(1, sum(X)))); show(rbind(list(X[1, ], X[2, ] * 2))); show(cbind(list(X[, 3], X[, 1])))`,
 			"4 3 1 5 2 1 2x1 1 21 2x3 1 2 3 8 10 12 2x2 3 1 6 4"},
+		"named entries": {"L = list(a=1, b=2); M = L; L['b'] = X; L[1] = list(c=3); print(toString(M)); print(as.scalar(L['c']) + sum(as.matrix(L['b'])))", "[a] 1 [b] 2 24.0"},
+		"no result":     {"nothing = show(X[1, 1]); print(cbind('a', 'b'))", "1x1 1 a b"},
 		"eval": {`f = function(matrix[double] A, int k = 1) return (double s, int n) { s = sum(A) * k; n = k }
 			show(eval("" + "f", X, 2)); show(eval("f", list(k=3, A=X))); R = evalList("f", X); print(as.scalar(R["n"]))`, "1x1 42 1x1 63 1"},
 		"exists": {"unused = X; if (sum(X) < 0) never = 1; print(exists(unused) + ' ' + exists('X') + ' ' + exists(never))", "TRUE TRUE FALSE"},
@@ -129,7 +132,7 @@ func TestErrors(t *testing.T) {
 		{callee + "k = 10^12; Y = X[1:as.integer(k), ]; while (FALSE) {}; print(sum(Y))", status.InvalidArguments, "s.dml:4:17: "},
 		{callee + "Y = f(X)", status.InvalidArguments, "s.dml:4:5: f needs the argument k"},
 		{callee + "Y = f(X, X)", status.InvalidArguments, "the parameter k must be a scalar, not a 2 x 3 matrix"},
-		{callee + "[Y, Z] = f(X, 1)", status.InvalidArguments, "f has 1 results, but 2 are taken"},
+		{callee + "[Y, Z] = f(X, 1)", status.InvalidArguments, "the number of results of f is 1, not 2"},
 		{callee + "Y = f(X, 1)\nprint(sum(Y))", status.InvalidArguments, "f64[2, 3] and f64[2, 3] (in f, called at s.dml:4:5)"},
 		{callee + "Y = f(X %*% t(X), 1)\nZ = f(Y, 3)\nprint(sum(Z))", status.InvalidArguments, "(in f, called at s.dml:5:5)"},
 		{"f = function(int n) return (int r) { r = f(n + 1) }\nx = f(1)", status.OutOfMemory, "calls nest more than 10000 deep (in f, called at s.dml:1:42;"},

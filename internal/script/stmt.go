@@ -1,11 +1,7 @@
 package script
 
 import (
-	"maps"
-	"math"
-	"slices"
-
-	"github.com/opcc/opcc/internal/suggest"
+	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/syntax"
 )
 
@@ -76,26 +72,24 @@ func (in *interpreter) leaveLoop(loop *stmt) {
 	in.flush()
 }
 
+// forLoop counts in integers: as in SystemDS, the bounds and the step lose their fractions.
 func (in *interpreter) forLoop(s *stmt) {
 	var bounds [3]value
 	for i, x := range s.operands {
-		bounds[i] = in.evalNumber(x, "a loop's range")
+		bounds[i] = intValue(in.evalNumber(x, "a loop's range").int())
 	}
-	from, to, step := bounds[0].float(), bounds[1].float(), direction(bounds[0], bounds[1]).float()
+	from, to, step := bounds[0].int(), bounds[1].int(), direction(bounds[0], bounds[1]).int()
 	if len(s.operands) == 3 {
-		step = bounds[2].float()
+		step = bounds[2].int()
 	}
-	if in.at = s.Position(); step == 0 || math.IsNaN(to-from) || math.IsNaN(step) {
-		in.fail("a loop cannot go from %v to %v in steps of %v", from, to, step)
+	if in.at = s.Position(); step == 0 {
+		in.fail("a loop counts in whole numbers, so it cannot go from %d to %d in steps of 0", from, to)
 	}
-	whole := from == math.Trunc(from) && step == math.Trunc(step)
-	for i := 0.0; i*math.Abs(step) <= (to-from)*math.Copysign(1, step)+math.Abs(step)*1e-10; i++ {
-		v := doubleValue(from + float64(i*step))
-		if whole {
-			v = intValue(v.int())
+	for i := from; step > 0 && i <= to || step < 0 && i >= to; i += step {
+		in.assign(s.targets[0], intValue(i))
+		if in.iterate(s); rt.AddInts(i, step) != i+step {
+			break
 		}
-		in.assign(s.targets[0], v)
-		in.iterate(s)
 	}
 }
 
@@ -131,74 +125,4 @@ func (in *interpreter) assign(target *expr, v value) {
 	default:
 		in.assignIndexed(target, v)
 	}
-}
-
-func (in *interpreter) eval(x *expr) value {
-	switch {
-	case x.slot >= 0:
-		return in.variable(x)
-	case x.apply == nil:
-		return x.constant
-	}
-	in.enter()
-	args := in.push(x.operands)
-	in.at = x.pos
-	v := x.apply(in, x, args)
-	in.pop(args)
-	in.depth--
-	return v
-}
-
-// push evaluates operands onto the stack.
-func (in *interpreter) push(operands []*expr) []value {
-	base := len(in.stack)
-	for _, x := range operands {
-		v := in.eval(x)
-		in.stack = append(in.stack, v)
-	}
-	args := in.stack[base:]
-	for i := range args {
-		in.settle(&args[i])
-	}
-	return args
-}
-
-func (in *interpreter) pop(args []value) {
-	in.heap.releaseAll(args)
-	in.stack = in.stack[:len(in.stack)-len(args)]
-}
-
-var predeclared = map[string]float64{"pi": math.Pi, "Inf": math.Inf(1), "NaN": math.NaN()}
-
-func (in *interpreter) variable(x *expr) value {
-	place := &in.vars[x.slot]
-	switch in.settle(place); {
-	case place.kind == unset:
-		return in.unassigned(x)
-	case x.last && place.object != nil:
-		return take(place)
-	}
-	return retain(*place)
-}
-
-// unassigned returns the value of a name that no variable has.
-func (in *interpreter) unassigned(x *expr) value {
-	in.at = x.pos
-	if arg, ok := x.Expr.(*syntax.ScriptArg); ok {
-		in.fail("the script needs the argument $%s", arg.Name)
-	}
-	name := x.Expr.(*syntax.Ident).Name
-	number, ok := predeclared[name]
-	if !ok {
-		known := slices.DeleteFunc(slices.Sorted(maps.Keys(in.function.slots)), func(other string) bool { return !in.isAssigned(other) })
-		in.fail("%s has no value%s", name, suggest.Hint(name, known))
-	}
-	v := doubleValue(number)
-	v.literal = true
-	return v
-}
-
-func (in *interpreter) isAssigned(name string) bool {
-	slot, ok := in.function.slots[name]
-	return ok && in.vars[slot].kind != unset
 }

@@ -45,11 +45,12 @@ type expr struct {
 	slot int  // of a variable; else -1
 	last bool // nothing reads the variable's value after this
 
-	operands []*expr
-	apply    operation
-	site     trace.Site
-	callee   *function
-	recorded int // the last trace that it is a step of
+	operands  []*expr
+	apply     operation
+	site      trace.Site
+	callee    *function
+	mayBeVoid bool // it is all that is assigned to a variable, which old scripts do with a call that has no result
+	recorded  int  // the last trace that it is a step of
 }
 
 // operation gives the value of an expression, which is a list of them if the site takes several results.
@@ -111,6 +112,7 @@ func (p preparer) stmt(text syntax.Stmt) *stmt {
 			value = &syntax.Binary{At: text.At, Op: syntax.Add, X: text.Target, Y: value}
 		}
 		s.operands, s.targets = p.exprs(value), p.exprs(text.Target)
+		s.operands[0].mayBeVoid = s.targets[0].slot >= 0
 	case *syntax.MultiAssign:
 		s.operands, s.targets = p.exprs(text.Call), p.exprs(text.Targets...)
 		s.operands[0].site.Results = len(s.targets)
