@@ -80,7 +80,9 @@ func (in *interpreter) assignIndexed(target *expr, v value) {
 		rows, cols := in.rectangle(target, *place, bounds)
 		in.overwriteCells(place, rows, cols, v)
 	}
-	in.heap.release(v)
+	if in.heap.release(v); variable.last {
+		in.heap.release(take(place))
+	}
 	in.pop(bounds)
 }
 
