@@ -3,6 +3,8 @@ package jit
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
+	"slices"
 	"testing"
 	"unsafe"
 
@@ -153,8 +155,8 @@ func countInstructions(t *testing.T, c largeCall, target *vir.Target) (most, tot
 }
 
 func TestNoEntryIntoAKernelGrowsWithTheShape(t *testing.T) {
-	if emulated() {
-		t.Skip("the counts are the same on any host")
+	if build, _ := debug.ReadBuildInfo(); emulated() || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the counts are the same on any host, and slow to take on this one")
 	}
 	const limit = 700_000 // instructions, of which a processor runs three or so in a cycle
 	for _, c := range largeCalls {
