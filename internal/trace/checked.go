@@ -46,7 +46,7 @@ func (c *Checked) Fits(t *Trace) bool {
 		return key == c.Exact
 	}
 	for _, g := range c.Guards {
-		if size, ok := c.Evaluate(t, g.Size); !ok || size.Int() == 1 != g.IsOne {
+		if size, ok := c.Predict(t, g.Size); !ok || size.Int() == 1 != g.IsOne {
 			return false
 		}
 	}
@@ -58,7 +58,7 @@ func (c *Checked) Size(t *Trace, s graph.Size) int {
 	if s.Known() {
 		return s.N
 	}
-	if size, ok := c.Evaluate(t, s.Node); ok {
+	if size, ok := c.Predict(t, s.Node); ok {
 		return size.Int()
 	}
 	return -1
@@ -70,13 +70,14 @@ func (c *Checked) Foresee(t *Trace) error {
 		if n.Op != graph.Check {
 			continue
 		}
-		if holds, ok := c.Evaluate(t, n.Args[0]); !ok || holds.Bool() {
+		if holds, ok := c.Predict(t, n.Args[0]); !ok || holds.Bool() {
 			continue
 		}
 		values := make([]any, len(n.Args)-1)
 		for i, arg := range n.Args[1:] {
-			if values[i] = "?"; c.isEvaluable(t, arg) {
-				values[i], _ = c.Evaluate(t, arg)
+			values[i] = "?"
+			if v, ok := c.Predict(t, arg); ok {
+				values[i] = v
 			}
 		}
 		err := status.Errorf(status.InvalidArguments, "%v", rt.Invalid(n.Text, values...))
@@ -86,18 +87,13 @@ func (c *Checked) Foresee(t *Trace) error {
 	return nil
 }
 
-func (c *Checked) isEvaluable(t *Trace, n *graph.Node) bool {
-	_, ok := c.Evaluate(t, n)
-	return ok
-}
-
-// Evaluate computes a scalar before the call, if it takes only a little exact arithmetic on the scalars and sizes of a trace.
-func (c *Checked) Evaluate(t *Trace, n *graph.Node) (tensor.Tensor, bool) {
+// Predict computes a scalar before the call, if it takes only a little exact arithmetic on the scalars and sizes of a trace.
+func (c *Checked) Predict(t *Trace, n *graph.Node) (tensor.Tensor, bool) {
 	budget := 400
-	return c.evaluate(t, n, &budget)
+	return c.predict(t, n, &budget)
 }
 
-func (c *Checked) evaluate(t *Trace, n *graph.Node, budget *int) (_ tensor.Tensor, ok bool) {
+func (c *Checked) predict(t *Trace, n *graph.Node, budget *int) (_ tensor.Tensor, ok bool) {
 	switch *budget--; {
 	case *budget < 0 || !n.Type.IsScalar():
 		return tensor.Tensor{}, false
@@ -111,7 +107,7 @@ func (c *Checked) evaluate(t *Trace, n *graph.Node, budget *int) (_ tensor.Tenso
 	}
 	var args [3]tensor.Tensor
 	for i, arg := range n.Args {
-		if args[i], ok = c.evaluate(t, arg, budget); !ok {
+		if args[i], ok = c.predict(t, arg, budget); !ok {
 			return tensor.Tensor{}, false
 		}
 	}

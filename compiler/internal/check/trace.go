@@ -142,7 +142,7 @@ func (c *tracer) guard(s graph.Size) (_ graph.Size, foreseen bool) {
 	if s.Known() || s.Node.Op == graph.Param {
 		return s, true
 	}
-	size, ok := c.Checked.Evaluate(c.trace, s.Node)
+	size, ok := c.Predict(c.trace, s.Node)
 	if !ok {
 		return s, false
 	}
@@ -157,7 +157,7 @@ func (c *tracer) guard(s graph.Size) (_ graph.Size, foreseen bool) {
 }
 
 func (c *tracer) isForeseen(s graph.Size) bool {
-	_, ok := c.Checked.Evaluate(c.trace, c.b.Size(s))
+	_, ok := c.Predict(c.trace, c.b.Size(s))
 	return ok
 }
 
