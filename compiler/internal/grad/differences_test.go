@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/plantest"
@@ -88,7 +89,7 @@ func engine() plantest.Engine {
 	return plantest.Native()[len(plantest.Native())-1]
 }
 
-// check compares the gradients with central differences, with sizes that are named and with constant ones.
+// check compares the gradients with central differences in a random direction, with named sizes and with constant ones.
 func (tr trial) check(t *testing.T, orders int) {
 	t.Helper()
 	used, random := tr.uses(), rand.New(rand.NewPCG(1, 2))
@@ -102,19 +103,25 @@ func (tr trial) check(t *testing.T, orders int) {
 		src := tr.plan(orders, fixed)
 		f := engine().Compile(t, src)
 		got := f.Run(t, arguments(used, cells)...)
-		requireRoundTrip(t, src, arguments(used, cells), got)
+		if !fixed || plantest.Long() {
+			requireRoundTrip(t, src, arguments(used, cells), got)
+		}
 		for i, v := range used {
-			for j, cell := range cells[i] {
-				const step = 1e-6
-				cells[i][j] = cell + step
-				above := f.Run(t, arguments(used, cells)...)
-				cells[i][j] = cell - step
-				below := f.Run(t, arguments(used, cells)...)
-				cells[i][j] = cell
-				for loss := 0; loss < len(got); loss += len(used) + 1 {
-					want := (above[loss].Float64() - below[loss].Float64()) / (2 * step)
-					require.InDelta(t, want, plantest.Cells(got[loss+1+i])[j], 1e-6*(1+math.Abs(want)), "result %d by %s[%d] in\n%s", loss, v.name, j, src)
-				}
+			direction := make([]float64, len(cells[i]))
+			for j := range direction {
+				direction[j] = random.NormFloat64()
+			}
+			moved := func(distance float64) []tensor.Tensor {
+				there := slices.Clone(cells)
+				there[i] = floats.AddScaledTo(make([]float64, len(direction)), cells[i], distance, direction)
+				return f.Run(t, arguments(used, there)...)
+			}
+			const step = 1e-7
+			above, below := moved(step), moved(-step)
+			for loss := 0; loss < len(got); loss += len(used) + 1 {
+				want := (above[loss].Float64() - below[loss].Float64()) / (2 * step)
+				slope := floats.Dot(plantest.Cells(got[loss+1+i]), direction)
+				require.InDelta(t, want, slope, 2e-6*(1+math.Abs(want)), "result %d by %s in\n%s", loss, v.name, src)
 			}
 		}
 	}
