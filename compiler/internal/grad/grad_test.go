@@ -1,11 +1,13 @@
 package grad_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/plantest"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
@@ -104,4 +106,21 @@ func TestWrongArguments(t *testing.T) {
 		require.ErrorIs(t, err, status.InvalidArguments, body)
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestSparseFormulasStaySparse(t *testing.T) {
+	const src = `func f(X: sparse f64[n, m], U: f64[n, k], V: f64[m, k]) -> (dU: f64[n, k], dV: f64[m, k]) {
+		P = U %*% t(V)
+		loss = sum(X * log(P)) + sum(((X != 0) * (P - X))^2) + WSLOSS(X, U, V, X)
+		dU = grad(loss, U); dV = grad(loss, V)
+	}`
+	x := tensor.Of([]float64{0, 2, 0, 1, 0, 3}, 2, 3)
+	u, v := tensor.Of([]float64{1, 2, 3, 1}, 2, 2), tensor.Of([]float64{1, 1, 2, 1, 1, 4}, 3, 2)
+	want := engine().Compile(t, strings.Replace(src, "sparse ", "", 1)).Run(t, x, u, v)
+	for i, got := range engine().Compile(t, src).Run(t, x.Sparse(), u, v) {
+		require.InDeltaSlice(t, plantest.Cells(want[i]), plantest.Cells(got), 1e-10)
+	}
+	prog, err := compiler.Compile("test.ir", src, compiler.Options{})
+	require.NoError(t, err)
+	prog.Funcs[0].Fused.Body.Walk(func(n *graph.Node) { require.NotEqual(t, graph.Densify, n.Op) })
 }
