@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-TABLES = ["suite", "products", "models", "algorithms", "training"]
+TABLES = ["suite", "products", "models", "algorithms", "sparse", "training"]
 
 Times = dict[str, dict[str, float]]  # nanoseconds, by workload and by peer
 

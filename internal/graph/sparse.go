@@ -57,18 +57,6 @@ func (b *Builder) internAny(n Node) *Node {
 	return b.intern(key{op: n.Op, typ: n.Type, bits: uint64(n.With), text: n.Text + listed(n.Args)}, n, b.depth())
 }
 
-// Outermost runs build in the outermost open block that has all the given nodes, so that no loop repeats its work.
-func (b *Builder) Outermost(build func(), needs ...*Node) {
-	depth := 0
-	for _, n := range needs {
-		depth = max(depth, int(b.depths[n.ID]))
-	}
-	inner := slices.Clone(b.scopes[depth+1:])
-	b.scopes = b.scopes[:depth+1]
-	build()
-	b.scopes = append(b.scopes, inner...)
-}
-
 // Ports lets [RewritePorts] put other nodes of the same type in place of the function's parameters and results.
 type Ports struct {
 	Param, Result func(b *Builder, d *Decl, n *Node) *Node

@@ -16,8 +16,7 @@ func fileOptions(c *Call, i int) []tensor.FileOption {
 	return options
 }
 
-// Read maps (path, key, format, sep, header, rows, cols, default) to the array in a file.
-func Read(c *Call) {
+func readFile(c *Call) tensor.Tensor {
 	path := c.spell(0)
 	options := append(fileOptions(c, 1), tensor.Size(sizeOr(c, 5, 0), sizeOr(c, 6, 0)), tensor.MaxBytes(int64(c.work.Limit)))
 	if c.has(7) {
@@ -28,6 +27,12 @@ func Read(c *Call) {
 	}
 	t, err := tensor.ReadFile(path, options...)
 	c.check(err)
+	return t
+}
+
+// Read maps (path, key, format, sep, header, rows, cols, default) to the array in a file.
+func Read(c *Call) {
+	t := readFile(c)
 	c.reserve(float64(4*len(t.Float32s()) + 8*len(t.Float64s())))
 	out := zeroResult[float64](c, 0, t.Rows(), t.Cols())
 	switch {
@@ -52,17 +57,21 @@ func allowedFiles(c *Call, path string) fs.FS {
 	return c.host.Files
 }
 
-// Write saves (X, path, key, format, sep, header). A path without an extension gets the format "text".
-func Write(c *Call) {
-	x, path, options := c.numeric(0), c.spell(1), fileOptions(c, 2)
+func writeFile(c *Call, t tensor.Tensor) {
+	path, options := c.spell(1), fileOptions(c, 2)
 	if !c.host.HostFiles {
 		c.fail("cannot write %q: this plan may write no files", path)
 	}
 	if !c.has(3) && filepath.Ext(path) == "" {
 		options = append(options, tensor.Format("text"))
 	}
+	c.check(tensor.WriteFile(path, t, options...))
+}
+
+// Write saves (X, path, key, format, sep, header). A path without an extension gets the format "text".
+func Write(c *Call) {
 	var t tensor.Tensor
-	switch {
+	switch x := c.numeric(0); {
 	case x.isMatrix && x.elem == f32Elem:
 		t = tensor.Of(cellsIn[float32](x), x.Rows, x.Cols)
 	case x.isMatrix:
@@ -72,5 +81,5 @@ func Write(c *Call) {
 	default:
 		t = tensor.Scalar(c.real(0))
 	}
-	c.check(tensor.WriteFile(path, t, options...))
+	writeFile(c, t)
 }

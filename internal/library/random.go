@@ -28,6 +28,16 @@ func Random(c *Call) {
 	if !(0 <= sparsity && sparsity <= 1) {
 		c.fail("the sparsity %v is outside [0, 1]", sparsity)
 	}
+	drawCells(c, out, source)
+	if sparsity < 1 {
+		for i, x := range out {
+			c.pollAt(i)
+			out[i] = math.Float64frombits(math.Float64bits(x) & rt.Choose[uint64](unitDraw(source) < sparsity, math.MaxUint64, 0))
+		}
+	}
+}
+
+func drawCells(c *Call, out []float64, source *rand.PCG) {
 	switch c.option(5, "pdf", "uniform", "normal", "poisson") {
 	case "uniform":
 		drawUniform(c, out, source, c.real(2), c.real(3))
@@ -35,12 +45,6 @@ func Random(c *Call) {
 		drawNormal(c, out, rand.New(source))
 	default:
 		drawPoisson(c, out, source, c.real(7))
-	}
-	if sparsity < 1 {
-		for i, x := range out {
-			c.pollAt(i)
-			out[i] = math.Float64frombits(math.Float64bits(x) & rt.Choose[uint64](unitDraw(source) < sparsity, math.MaxUint64, 0))
-		}
 	}
 }
 

@@ -22,6 +22,20 @@ func flattened(c *Call, i, rows, cols int) (cells []float64, step int) {
 // Table maps (A, B, weights, rows, cols) to the sum of the weights at each pair of indices from A and B.
 // A size of -1 stands for the largest index.
 func Table(c *Call) {
+	t := newTally(c)
+	out := zeroResult[float64](c, 0, t.height, t.breadth)
+	c.poll()
+	t.each(func(i, j int, weight float64) { out.cells[i*out.cols+j] += weight })
+}
+
+// tally is the entries of a table, which count from 0.
+type tally struct {
+	height, breadth int
+	count           int // at least as many as there are
+	each            func(visit func(i, j int, weight float64))
+}
+
+func newTally(c *Call) tally {
 	m, n := commonShape(c, 3)
 	a, aStep := flattened(c, 0, m, n)
 	b, bStep := flattened(c, 1, m, n)
@@ -37,14 +51,14 @@ func Table(c *Call) {
 			lastRow, lastCol = rt.Choose(i > lastRow, i, lastRow), rt.Choose(j > lastCol, j, lastCol)
 		}
 	}
-	out := zeroResult[float64](c, 0, sizeOr(c, 3, rt.Truncate(lastRow)), sizeOr(c, 4, rt.Truncate(lastCol)))
-	c.poll()
-	rowEnd, colEnd := float64(out.rows)+1, float64(out.cols)+1
-	for k := range m * n {
-		if i, j, weight := a[k*aStep], b[k*bStep], w[k*wStep]; i < rowEnd && j < colEnd && !math.IsNaN(weight) {
-			out.cells[(int(i)-1)*out.cols+int(j)-1] += weight
+	rows, cols := sizeOr(c, 3, rt.Truncate(lastRow)), sizeOr(c, 4, rt.Truncate(lastCol))
+	return tally{rows, cols, m * n, func(visit func(i, j int, weight float64)) {
+		for k := range m * n {
+			if i, j, weight := a[k*aStep], b[k*bStep], w[k*wStep]; i < float64(rows)+1 && j < float64(cols)+1 && !math.IsNaN(weight) {
+				visit(int(i)-1, int(j)-1, weight)
+			}
 		}
-	}
+	}}
 }
 
 // sizeOr returns the argument i, unless that is -1.

@@ -49,7 +49,7 @@ func ownOperation(name string) operation {
 	case "WRITE":
 		return applyWrite
 	}
-	return nil
+	return sparseOperation(name)
 }
 
 // shortcut returns an operation that deals with an opcode's scalars and lists, and postpones the rest.
@@ -133,7 +133,7 @@ func measure(name string) operation {
 		case v.kind != matrix:
 			return in.postpone(x, args)
 		case name == "LENGTH":
-			return intValue(len(v.cells))
+			return intValue(rt.MulInts(v.rows, v.cols))
 		default:
 			return intValue(rt.Choose(name == "NROW", v.rows, v.cols))
 		}
@@ -199,6 +199,9 @@ func applyPrint(in *interpreter, x *expr, args []value) value {
 func applyWrite(in *interpreter, x *expr, args []value) value {
 	if in.flush(); len(args) < 2 || x.site.Results > 0 {
 		return in.postpone(x, args)
+	}
+	if in.writeSparse(x, args) {
+		return value{}
 	}
 	if in.forceAll(args); args[0].kind != text || args[1].kind != text || x.call().Args[0].Name != "" {
 		return in.postpone(x, args)

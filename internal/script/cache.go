@@ -27,10 +27,11 @@ type cache struct {
 // program is a compiled trace.
 type program struct {
 	*trace.Checked
-	code  *jit.Program
-	entry *jit.Func
-	frame *jit.Frame // kept from the second run on: what runs only once should not hold on to its memory
-	runs  int
+	code    *jit.Program
+	entry   *jit.Func
+	results []jit.Param
+	frame   *jit.Frame // kept from the second run on: what runs only once should not hold on to its memory
+	runs    int
 }
 
 func (c *cache) clear() {
@@ -63,7 +64,7 @@ func (in *interpreter) program(t *trace.Trace) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{Checked: checked, code: code, entry: code.Funcs()[0]}
+	p := &program{Checked: checked, code: code, entry: code.Funcs()[0], results: code.Funcs()[0].Results()}
 	c.byKey[string(c.key)] = append(c.byKey[string(c.key)], p)
 	c.count++
 	in.stats.Compiled++
@@ -102,7 +103,7 @@ func (in *interpreter) run(t *trace.Trace, results []*object) (steps int, err er
 func (in *interpreter) provideBuffers(p *program, t *trace.Trace, frame *jit.Frame, results []*object) error {
 	for i, ref := range p.Results {
 		r := &p.Func.Results[i]
-		if !r.Matrix || r.Open[0] || r.Open[1] {
+		if !r.Matrix || r.Open[0] || r.Open[1] || p.results[i].Sparse {
 			continue
 		}
 		rows, cols := p.Size(t, r.Type.Rows), p.Size(t, r.Type.Cols)
@@ -140,7 +141,7 @@ func (in *interpreter) collect(p *program, frame *jit.Frame, results []*object) 
 		case t.IsScalar():
 			*outcome = scalarValue(&t)
 		default:
-			*outcome = in.copyOf(t.Float64s(), t.Rows(), t.Cols())
+			*outcome = in.adopt(t)
 		}
 	}
 	return nil

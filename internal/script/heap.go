@@ -99,6 +99,10 @@ func (h *heap) release(v value) {
 		h.held -= len(v.items) * itemBytes
 		h.releaseAll(v.items)
 	case matrix:
+		if v.sparse != nil {
+			h.held -= sparseBytes(v.sparse)
+			return
+		}
 		bytes := len(v.cells) * cellBytes
 		if h.free == nil || h.spare+bytes > max(h.most, leastSpare) {
 			h.free, h.spare = map[int][]*object{}, 0

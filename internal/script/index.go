@@ -51,8 +51,14 @@ func (in *interpreter) entries(x *expr, l value, bounds []value) span {
 
 // applyIndex leaves a range of a matrix to the compiler, which may read it in place. A range of a list is a list.
 func applyIndex(in *interpreter, x *expr, args []value) value {
+	if args[0].kind == pending && in.record.hasSparse() {
+		in.force(&args[0]) // the compiler would make it dense
+	}
 	v, bounds := args[0], args[1:]
 	switch {
+	case v.kind == matrix && v.sparse != nil:
+		rows, cols := in.rectangle(x, v, bounds)
+		return in.sparseBlock(v.sparse, rows, cols)
 	case v.kind == list:
 		return in.extend(in.newList(nil), v, in.entries(x, v, bounds))
 	case v.kind == pending || anyOf(pending, bounds):
@@ -77,6 +83,7 @@ func (in *interpreter) assignIndexed(target *expr, v value) {
 		in.flush() // the work on record may hold the matrix
 		in.settle(place)
 		in.settle(&v)
+		in.makeDense(&v)
 		rows, cols := in.rectangle(target, *place, bounds)
 		in.overwriteCells(place, rows, cols, v)
 	}

@@ -58,8 +58,9 @@ func (in *interpreter) extend(l, from value, s span) value {
 	return l
 }
 
-// own makes the matrix or the list in a place one that nothing else holds.
+// own makes the matrix or the list in a place one that nothing else holds. A matrix becomes dense.
 func (in *interpreter) own(place *value) {
+	in.makeDense(place)
 	switch v := *place; {
 	case v.holders == 1:
 	case v.kind == list:
@@ -181,7 +182,10 @@ func (in *interpreter) joinMatrices(name string, parts []value, sideways bool) v
 	}
 	joined := in.newMatrix(rows.to, cols.to)
 	for i, part := range parts {
+		part = retain(part)
+		in.makeDense(&part)
 		joined.paste(places[i][0], places[i][1], part.cells)
+		in.heap.release(part)
 	}
 	return joined
 }

@@ -39,6 +39,7 @@ type object struct {
 
 	rows, cols int
 	cells      []float64
+	sparse     *tensor.Tensor // in place of the cells
 
 	items   []value
 	names   []string // of the items, or nil
@@ -123,6 +124,9 @@ func (v value) tensor() tensor.Tensor {
 		return tensor.Scalar(v.float())
 	case text:
 		return tensor.Scalar(v.text)
+	}
+	if v.sparse != nil {
+		return *v.sparse
 	}
 	return tensor.Of(v.cells, v.rows, v.cols)
 }

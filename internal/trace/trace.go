@@ -30,7 +30,7 @@ type Step struct {
 	Operands []Ref
 }
 
-// Input is a scalar or a dense matrix of f64.
+// Input is a scalar or a matrix of f64.
 type Input struct {
 	tensor.Tensor
 	Literal bool // the script spells it out, so it is the same every time
@@ -99,7 +99,7 @@ func (t *Trace) appendKind(key []byte, in *Input) []byte {
 	key = appendBool(append(key, byte(in.Type())), in.IsScalar())
 	switch {
 	case !in.IsScalar():
-		return t.appendClass(t.appendClass(key, in.Rows()), in.Cols())
+		return t.appendClass(t.appendClass(appendBool(key, in.IsSparse()), in.Rows()), in.Cols())
 	case in.Type() == tensor.Int:
 		return t.appendClass(key, in.Int())
 	case in.Type() == tensor.String:

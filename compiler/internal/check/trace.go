@@ -33,6 +33,7 @@ type tracer struct {
 	trace           *trace.Trace
 	classes         map[int]*graph.Node // the sizes and integers, by their values
 	inputs, results []value
+	storage         graph.Storage // of the results
 }
 
 func checkSteps(t *trace.Trace, limit int, opts Options) (checked *trace.Checked, err error) {
@@ -95,6 +96,9 @@ func (c *tracer) input(i int) value {
 func (c *tracer) param(input int, t graph.Type, matrix bool) value {
 	v := value{node: c.b.Param(t), matrix: matrix}
 	c.Func.Params = append(c.Func.Params, c.port("x"+strconv.Itoa(input), v))
+	if c.trace.Inputs[input].IsSparse() {
+		c.Func.Params[len(c.Func.Params)-1].Storage, c.storage = graph.Sparse, graph.Either
+	}
 	c.Sources = append(c.Sources, trace.Source{Input: input})
 	return v
 }
@@ -175,7 +179,7 @@ func (c *tracer) declareResults() {
 	for ref, v := range c.results {
 		if wanted[ref] {
 			result := c.port("y"+strconv.Itoa(ref), v)
-			result.Open = [2]bool{!c.isForeseen(v.rows()), !c.isForeseen(v.cols())}
+			result.Storage, result.Open = c.storage, [2]bool{!c.isForeseen(v.rows()), !c.isForeseen(v.cols())}
 			c.Func.Results, c.Results, nodes = append(c.Func.Results, result), append(c.Results, trace.Ref(ref)), append(nodes, v.node)
 		}
 	}

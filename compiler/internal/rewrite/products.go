@@ -29,9 +29,18 @@ func guess(s graph.Size) float64 {
 	return typicalSize
 }
 
+// isProduct reports whether n is a matrix product. That of a column and a row is cell-wise work in the graph.
+func isProduct(n *graph.Node) bool {
+	if n.Op != graph.Mul {
+		return n.Op == graph.MatMul
+	}
+	x, y := n.Args[0].Type, n.Args[1].Type
+	return x.Cols == graph.One && y.Rows == graph.One && !x.IsScalar() && !y.IsScalar()
+}
+
 // factors returns the old factors of a product, and the multiplications that it takes as written.
 func (c chains) factors(n *graph.Node, list []*graph.Node, depth int) ([]*graph.Node, float64) {
-	if depth > 0 && (n.Op != graph.MatMul || c.uses[n.ID] > 1) || depth+len(list) >= longestChain {
+	if depth > 0 && (!isProduct(n) || c.uses[n.ID] > 1) || depth+len(list) >= longestChain {
 		return append(list, n), 0
 	}
 	list, left := c.factors(n.Args[0], list, depth+1)

@@ -47,10 +47,7 @@ func (p *pass) count(offsets *graph.Node) graph.Size {
 	return graph.SizeOf(p.Arrange("Stored", graph.Scalar(tensor.Int), offsets))
 }
 
-func (p *pass) intBytes() (n *graph.Node) {
-	p.Outermost(func() { n = p.Arrange("IntBytes", graph.Scalar(tensor.Int)) })
-	return n
-}
+func (p *pass) intBytes() *graph.Node { return p.Arrange("IntBytes", graph.Scalar(tensor.Int)) }
 
 // lateOne returns a size of 1 that is not known until the call, for a single cell that must not become a scalar.
 func (p *pass) lateOne() graph.Size { return graph.SizeOf(p.Cell(graph.Min, p.intBytes(), p.Int(1))) }
@@ -85,7 +82,7 @@ func (p *pass) standIn(m matrix, rows, cols graph.Size) (n *graph.Node) {
 
 // places returns the row and the column of each cell of a layout.
 func (p *pass) places(l layout) (rows, cols *graph.Node) {
-	p.Outermost(func() { rows = p.Arrange("StoredRows", l.indices.Type, l.offsets) }, l.offsets, l.indices)
+	rows = p.Arrange("StoredRows", l.indices.Type, l.offsets)
 	if l.transposed {
 		return l.indices, rows
 	}
@@ -95,12 +92,9 @@ func (p *pass) places(l layout) (rows, cols *graph.Node) {
 // turned returns the same cells from the pattern's transpose, with the old place of each.
 func (p *pass) turned(l layout) (_ layout, order *graph.Node) {
 	rows, _ := p.places(layout{l.pattern, false})
-	var offsets, indices *graph.Node
-	p.Outermost(func() {
-		offsets = p.Arrange("TransposedOffsets", p.offsetsType(l.cols), l.indices)
-		order = p.Arrange("TransposedOrder", l.indices.Type, offsets, l.indices)
-		indices = p.Arrange("Permuted", l.indices.Type, rows, order)
-	}, l.offsets, l.indices, p.Size(l.cols))
+	offsets := p.Arrange("TransposedOffsets", p.offsetsType(l.cols), l.indices)
+	order = p.Arrange("TransposedOrder", l.indices.Type, offsets, l.indices)
+	indices := p.Arrange("Permuted", l.indices.Type, rows, order)
 	return layout{p.pattern(offsets, indices, l.cols, l.rows), !l.transposed}, order
 }
 
