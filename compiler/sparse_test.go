@@ -91,6 +91,20 @@ func TestSparseWorkMatchesTheReference(t *testing.T) {
 	}
 }
 
+func TestSparseValuesPassThroughControlFlow(t *testing.T) {
+	for body, densifies := range map[string]bool{
+		"X; if (sum(D) > 0) R = X * D else R = t(t(Y) * t(D))":                                      false,
+		"X; for (i in 1:k) R = R * D + Y":                                                           false,
+		"X; S = Y; i = 0; while (i < k) { i += 1; if (i == 2) R = S - R; Q = R; R = S; S = Q / 2 }": false,
+		"X; S = Y; for (i in 1:k) { R = R + S; S = S + 1 }":                                         true,
+		"X; if (k > 1) R = D": true,
+	} {
+		src := sparsePlan(syntax.F64, "k", "sparse T[n, m]", body)
+		plantest.Judge(t, sparseEngines(), src, sparseArgs(syntax.F64, 5, 9, 0, 1), sparseArgs(syntax.F64, 12, 7, 3, 0.5))
+		require.Equal(t, densifies, strings.Contains(explained(t, src), "densify"), body)
+	}
+}
+
 func TestSparseProductsOfEveryWidth(t *testing.T) {
 	for _, k := range []int{1, 2, 8, 31, 32, 150} {
 		for _, rank := range []string{"k", strconv.Itoa(k)} {

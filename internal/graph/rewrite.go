@@ -17,13 +17,19 @@ func Rewrite(f *Func, rule func(b *Builder, old *Node, args []*Node) *Node) *Fun
 
 type rewriter struct {
 	*Builder
-	rule func(b *Builder, old *Node, args []*Node) *Node
-	args []*Node
+	rule    func(b *Builder, old *Node, args []*Node) *Node
+	control func(b *Builder, old *Node, args []*Node, rebuild BlockRebuilder) *Node // may be nil
+	args    []*Node
 }
 
 // block rebuilds old in the open block, and returns its results.
-func (r *rewriter) block(old *Block) []*Node {
-	for _, n := range r.params(old) {
+func (r *rewriter) block(old *Block) []*Node { return r.enter(old, func() {}) }
+
+// enter is a [BlockRebuilder].
+func (r *rewriter) enter(old *Block, entered func()) []*Node {
+	nodes := r.params(old)
+	entered()
+	for _, n := range nodes {
 		r.node(n)
 	}
 	return r.appendNew(nil, old.Results)
@@ -51,6 +57,10 @@ func (r *rewriter) params(old *Block) []*Node {
 func (r *rewriter) isMapped(s Size) bool { return s.Known() || r.New(s.Node) != nil }
 
 func (r *rewriter) node(old *Node) {
+	if r.control != nil && old.Op.IsControl() {
+		r.mapped[old.ID] = r.control(r.Builder, old, r.appendNew(nil, old.Args), r.enter)
+		return
+	}
 	var blocks []*Block
 	for _, inner := range old.Blocks {
 		r.Open()

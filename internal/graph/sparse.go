@@ -57,21 +57,30 @@ func (b *Builder) internAny(n Node) *Node {
 	return b.intern(key{op: n.Op, typ: n.Type, bits: uint64(n.With), text: n.Text + listed(n.Args)}, n, b.depth())
 }
 
-// Ports lets [RewritePorts] put other nodes of the same type in place of the function's parameters and results.
-type Ports struct {
+// Borders gives [RewriteBorders] a say where values enter and leave blocks.
+type Borders struct {
+	// Param and Result return what stands for a port of the function, and may change its declaration.
 	Param, Result func(b *Builder, d *Decl, n *Node) *Node
+	// Control builds a control node anew. It may add values after the old ones.
+	Control func(b *Builder, old *Node, args []*Node, rebuild BlockRebuilder) *Node
 }
 
-// RewritePorts is [Rewrite] with a say in the ports too. It may change their declarations.
-func RewritePorts(f *Func, ports Ports, rule func(b *Builder, old *Node, args []*Node) *Node) *Func {
-	r := rewriter{Builder: NewBuilder(), rule: rule}
+// BlockRebuilder rebuilds a block in the open one, and returns its results. It calls entered once the parameters are there.
+type BlockRebuilder func(old *Block, entered func()) []*Node
+
+// Substitute makes, during a [Rewrite], another node of the same type stand for an old one.
+func (b *Builder) Substitute(old, n *Node) { b.mapped[old.ID] = n }
+
+// RewriteBorders is [Rewrite] with rules for the ports and for control flow too.
+func RewriteBorders(f *Func, borders Borders, rule func(b *Builder, old *Node, args []*Node) *Node) *Func {
+	r := rewriter{Builder: NewBuilder(), rule: rule, control: borders.Control}
 	r.mapped = make([]*Node, f.NumNodes)
 	g := *f
 	nodes := r.params(f.Body)
 	g.Params = r.decls(f.Params)
 	for i, p := range f.Body.Params[len(f.Sizes):] {
 		r.Pos, r.Opcode = p.Pos, p.Opcode
-		r.mapped[p.ID] = ports.Param(r.Builder, &g.Params[i], r.New(p))
+		r.mapped[p.ID] = borders.Param(r.Builder, &g.Params[i], r.New(p))
 	}
 	for _, n := range nodes {
 		r.node(n)
@@ -80,7 +89,7 @@ func RewritePorts(f *Func, ports Ports, rule func(b *Builder, old *Node, args []
 	results := r.appendNew(nil, f.Body.Results)
 	for i, n := range results {
 		r.Pos, r.Opcode = n.Pos, n.Opcode
-		results[i] = ports.Result(r.Builder, &g.Results[i], n)
+		results[i] = borders.Result(r.Builder, &g.Results[i], n)
 	}
 	return r.Finish(&g, results...)
 }

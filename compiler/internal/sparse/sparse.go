@@ -23,9 +23,9 @@ func Rewrite(f *graph.Func) *graph.Func {
 	for {
 		p := &pass{
 			known: known, origins: map[*graph.Node]int{}, forms: map[*graph.Node]form{},
-			opened: map[*graph.Node]bool{}, patterns: map[*graph.Node]*pattern{},
+			opened: map[*graph.Node]bool{}, patterns: map[*graph.Node]*pattern{}, outcomes: map[outcome]int{},
 		}
-		if g := graph.RewritePorts(f, graph.Ports{Param: p.param, Result: p.result}, p.rule); !p.learn(g) {
+		if g := graph.RewriteBorders(f, graph.Borders{Param: p.param, Result: p.result, Control: p.control}, p.rule); !p.mistaken && !p.learn(g) {
 			return g
 		}
 	}
@@ -53,6 +53,8 @@ type pass struct {
 	forms    map[*graph.Node]form
 	opened   map[*graph.Node]bool     // the nodes whose formula has been sampled
 	patterns map[*graph.Node]*pattern // by their indices
+	outcomes map[outcome]int          // where the parts of each sparse one start
+	mistaken bool                     // a value that a loop was to carry sparse has turned dense
 }
 
 // learn notes the fate of the nodes that are both sampled and computed in full, and reports whether another try would differ.
@@ -81,6 +83,8 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, args []*graph.Node) (n *g
 		n = p.product(args[0], args[1], t)
 	case old.Op.IsAggregate():
 		n = p.aggregate(old.Op, old.Axis, args[0])
+	case old.Op == graph.Pick:
+		n = p.pick(args[0], old.Index, t)
 	case old.Op == graph.Reshape:
 		n = p.reshape(args[0], t)
 	}
