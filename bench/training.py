@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from workload import HERE, Table, Workload
+from workload import HERE, Formula, Table, Workload
 
 DIGITS = HERE.parent / "examples/digits"
 LAYERS: list[tuple[int, ...]] = [(64, 128), (128,), (128, 10), (10,)]
@@ -35,10 +35,11 @@ def by_jax(x: Any, y: Any, *weights: Any) -> Any:
 
 
 def step(xp: Any, x: Any, y: Any, *weights: Any) -> Any:
+    derive: Formula = by_torch if xp is torch else by_hand if xp is np else by_jax
+    pairs = zip(weights, derive(x, y, *weights), strict=True)
     if xp is torch:
-        return torch.cat([w.sub(g, alpha=RATE).ravel() for w, g in zip(weights, by_torch(x, y, *weights))])
-    gradients = (by_hand if xp is np else by_jax)(x, y, *weights)
-    return xp.concatenate([(w - RATE * g).ravel() for w, g in zip(weights, gradients)])
+        return torch.cat([w.sub(g, alpha=RATE).ravel() for w, g in pairs])
+    return xp.concatenate([(w - RATE * g).ravel() for w, g in pairs])
 
 
 def batch(images: int) -> Workload:

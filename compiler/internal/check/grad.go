@@ -143,6 +143,8 @@ func (g *gradients) Refuse(x, obstacle *graph.Node) {
 		what = map[graph.Op]string{graph.For: "the for loop", graph.While: "the while loop"}[obstacle.Op]
 	case obstacle.Op.IsControl():
 		what = "the loop inside " + what
+	case obstacle.Op == graph.Spread:
+		what = "the gradient of max pooling by a window that is not constant"
 	case obstacle.Effect:
 		what = "a branch that calls " + what
 	}

@@ -61,6 +61,7 @@ func TestExactValues(t *testing.T) {
 		"G = grad(sum(x^0 + x^(x > 0)), x)":                    {0, 0, 1, 1},
 		"G = grad(sum(ifelse(x > 0, log(x), 0)), x)":           {0, 0, 0.5, 0.5},
 		"G = grad(sum(ifelse(x <= 0, x, sqrt(2 * x) / 2)), x)": {1, 1, 0.25, 0.25},
+		"G = grad(sum(((x > 0) * 2 * x)^0.5), x)":              {0, 0, 0.5, 0.5},
 		"G = grad(sum(atan2(x, x)), x)":                        {0, 0, 0, 0},
 		"G = grad(sum(sigmoid(1000 * x) + tanh(99 * x)), x)":   {0, 349, 0, 0},
 	} {
@@ -77,6 +78,7 @@ func TestFormula(t *testing.T) {
 }
 
 func TestObstaclesAreNamed(t *testing.T) {
+	const pool = "y = max_pool(t(x), input_shape=[1, 1, 1, 4], pool_size=[1, as.integer(sum(x))]); "
 	const lstm = "[y, c, p, q, r] = lstm(t(x), matrix(1, 2, 4), matrix(0, 1, 4), 0, 0, FALSE); "
 	for body, want := range map[string]string{
 		"y = x\nfor (i in 1:3) { y = y * y }\nG = grad(sum(y), x)":                       "the for loop on line 7, which lies between the loss and x",
@@ -85,6 +87,7 @@ func TestObstaclesAreNamed(t *testing.T) {
 		"G = grad(sum(order(target=x) * M), x)":                                          "SORT on line 6",
 		"G = grad(median(x), x)":                                                         "MEDIAN on line 6",
 		"y = x; if (sum(x) > 0) { y = x * rand(rows=4, cols=1) }\nG = grad(sum(y), x)":   "a branch that calls RANDOM on line 6",
+		pool + "G = grad(sum(grad(sum(y^2), x)^2), x)":                                   "the gradient of max pooling by a window that is not constant on line 6",
 		lstm + "G = grad(sum(grad(sum(y), x)), x)":                                       "the loop inside GRAD on line 6",
 	} {
 		_, err := compiler.Compile("test.ir", plan(body), compiler.Options{})
