@@ -18,10 +18,16 @@ func (in *interpreter) span(bounds []value, size int, unit string, of value) spa
 			in.fail("%s has no %s %d", of.describe(), unit, i)
 		}
 	}
-	if first > last {
-		in.fail("the range %d:%d goes backwards", first, last)
-	}
+	in.refuseBackwards(bounds)
 	return span{first - 1, last}
+}
+
+func (in *interpreter) refuseBackwards(bounds []value) {
+	if len(bounds) == 2 {
+		if first, last := in.number(&bounds[0], "an index").int(), in.number(&bounds[1], "an index").int(); first > last {
+			in.fail("the range %d:%d goes backwards", first, last)
+		}
+	}
 }
 
 // splitBounds divides the operands of an index, after the first, between its rows and its columns.
@@ -51,6 +57,8 @@ func (in *interpreter) entries(x *expr, l value, bounds []value) span {
 
 // applyIndex leaves a range of a matrix to the compiler, which may read it in place. A range of a list is a list.
 func applyIndex(in *interpreter, x *expr, args []value) value {
+	in.forceAll(args[1:])
+	in.settle(&args[0])
 	if args[0].kind == pending && in.record.hasSparse() {
 		in.force(&args[0]) // the compiler would make it dense
 	}
@@ -61,7 +69,10 @@ func applyIndex(in *interpreter, x *expr, args []value) value {
 		return in.sparseBlock(v.sparse, rows, cols)
 	case v.kind == list:
 		return in.extend(in.newList(nil), v, in.entries(x, v, bounds))
-	case v.kind == pending || anyOf(pending, bounds):
+	case v.kind == pending: // the compiled code checks the bounds, but takes a range that goes backwards for an empty one
+		rows, cols := splitBounds(x, bounds)
+		in.refuseBackwards(rows)
+		in.refuseBackwards(cols)
 	default:
 		if rows, cols := in.rectangle(x, v, bounds); rows.size() == 1 && cols.size() == 1 {
 			return in.copyOf(v.cells[rows.from*v.cols+cols.from:], 1, 1)

@@ -130,6 +130,8 @@ func TestErrors(t *testing.T) {
 		{callee + "X[3, 1] = 0", status.InvalidArguments, "s.dml:4:2: a 2 x 3 matrix has no row 3"},
 		{callee + "X[1, ] = X", status.InvalidArguments, "a 2 x 3 matrix does not fit a range of 1 x 3"},
 		{callee + "k = 10^12; Y = X[1:as.integer(k), ]; while (FALSE) {}; print(sum(Y))", status.InvalidArguments, "s.dml:4:17: "},
+		{callee + "Y = X[2:1, ]", status.InvalidArguments, "the range 2:1 goes backwards"},
+		{callee + "Y = X[, ncol(X):2]", status.InvalidArguments, "the range 3:2 goes backwards"},
 		{callee + "Y = f(X)", status.InvalidArguments, "s.dml:4:5: f needs the argument k"},
 		{callee + "Y = f(X, X)", status.InvalidArguments, "the parameter k must be a scalar, not a 2 x 3 matrix"},
 		{callee + "[Y, Z] = f(X, 1)", status.InvalidArguments, "the number of results of f is 1, not 2"},
