@@ -36,7 +36,8 @@ var featureSets = map[string]randplan.Features{
 	"special":  randplan.Maths | randplan.Special,
 	"pressure": randplan.Pressure,
 	"control":  randplan.Control,
-	"sparse":   randplan.Sparse | randplan.Maths | randplan.Control,
+	"sparse":   randplan.Sparse | randplan.Maths | randplan.Special,
+	"carried":  randplan.Sparse | randplan.Control | randplan.Reorg,
 	"reorg":    randplan.Reorg | randplan.Control,
 }
 

@@ -102,7 +102,7 @@ func operation(n *graph.Node) string {
 		return axisWords[n.Axis] + "-" + aggregateWords[n.Op]
 	case n.With != graph.Invalid:
 		return strings.ToLower(n.Op.String()) + "-" + aggregateWords[n.With]
-	case n.Op == graph.Library:
+	case n.Op == graph.Library || n.Op == graph.Arrange:
 		return n.Text
 	}
 	return strings.ToLower(n.Op.String())

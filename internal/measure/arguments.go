@@ -54,10 +54,11 @@ func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
 			return p.Pos.Errorf(status.InvalidArguments, "with these sizes %s would be %d x %d", p.Name, rows, cols)
 		}
 		const cellBytes = 8
-		if bytes += cellBytes * float64(rows) * float64(cols); memory.Afford(bytes) != nil {
+		sparse := p.Storage == graph.Sparse
+		if bytes += cellBytes * float64(rows) * float64(rt.Choose(sparse, 2*storedPerRow+1, cols)); memory.Afford(bytes) != nil {
 			return p.Pos.Errorf(status.OutOfMemory, "with these sizes %s would be %d x %d, which is past the memory", p.Name, rows, cols)
 		}
-		args[i] = matrix(p.Type.Elem, rows, cols, random)
+		args[i] = rt.Choose(sparse, sparseMatrix, matrix)(p.Type.Elem, rows, cols, random)
 	}
 	return nil
 }
@@ -137,6 +138,22 @@ func matrix(elem tensor.Type, rows, cols int, random *rand.Rand) tensor.Tensor {
 		return filled(rows, cols, func() float64 { return 1 - random.Float64() })
 	}
 	return filled(rows, cols, func() int { return 1 })
+}
+
+// storedPerRow is how many cells each row of a sparse matrix gets, if it has as many columns.
+const storedPerRow = 8
+
+// sparseMatrix stores a cell in each of some equal ranges of the columns.
+func sparseMatrix(elem tensor.Type, rows, cols int, random *rand.Rand) tensor.Tensor {
+	perRow := min(storedPerRow, cols)
+	offsets, indices := make([]int, rows+1), make([]int, 0, rows*perRow)
+	for i := range rows {
+		for j := range perRow {
+			indices = append(indices, j*(cols/perRow)+random.IntN(cols/perRow))
+		}
+		offsets[i+1] = len(indices)
+	}
+	return tensor.CSR(offsets, indices, matrix(tensor.Float64, rows, perRow, random).Float64s(), rows, cols).Convert(elem)
 }
 
 func filled[T tensor.Element](rows, cols int, next func() T) tensor.Tensor {

@@ -1,6 +1,8 @@
 package fuse
 
 import (
+	"slices"
+
 	"github.com/opcc/opcc/internal/fused"
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/rt"
@@ -142,7 +144,7 @@ func (g *grouping) template() fused.Template {
 		}
 	}
 	switch {
-	case sweeps > 1:
+	case sweeps > 1 || slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op.IsSparse() }):
 		return fused.Row
 	case aggregates > 1:
 		return fused.MultiAgg
