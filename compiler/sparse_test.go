@@ -211,7 +211,7 @@ func TestMalformedSparseArguments(t *testing.T) {
 func TestASparseResultCanBeTheNextArgument(t *testing.T) {
 	prog, err := jit.Compile("test.ir", "func f(X: sparse f32[n, n]) -> (Y: sparse f32[n, n]) { Y = 2 * t(X) }")
 	require.NoError(t, err)
-	defer prog.Close() //nolint:errcheck // nothing is running
+	defer prog.Close()
 	f, x := prog.Funcs()[0], tensor.Of([]float32{0, 1, 2, 0, 0, 0, 0, 3, 0}, 3, 3)
 	frame := f.NewFrame()
 	require.ErrorContains(t, frame.SetArg(0, x), "must be sparse f32[n, n], not f32[3, 3]")

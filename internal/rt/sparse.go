@@ -289,7 +289,7 @@ func ProductValues[T Float](dst []T, offsets, indices, aOffsets, a, bOffsets, b,
 		}
 		for k := aOffsets[i]; k < aOffsets[i+1]; k++ {
 			for at := bOffsets[a[k]]; at < bOffsets[a[k]+1]; at++ {
-				dst[places[b[at]]] += T(aValues[k] * bValues[at]) // the conversion gives every machine the same bits
+				dst[places[b[at]]] += T(aValues[k] * bValues[at]) //nolint:unconvert // it forbids a fused multiply-add
 			}
 		}
 	}
