@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -100,14 +101,24 @@ func kernelSignature(symbol string) *jen.Statement {
 	return jen.Func().Id(symbol).Params(jen.Id("block").Op("*").Uint64())
 }
 
+// shapeLiteral goes by reflection, so that no field can be left out.
 func shapeLiteral(s *rt.Shape) *jen.Statement {
-	fields := jen.Dict{jen.Id("Step"): jen.Lit(s.Step)}
-	for name, formula := range map[string]rt.Formula{
-		"Extent": s.Extent, "Cycles": s.Cycles, "RowBytes": s.RowBytes, "SharedBytes": s.SharedBytes,
-		"RowScratch": s.RowScratch, "Scratch": s.Scratch, "PartialBytes": s.PartialBytes,
-	} {
-		if formula != nil {
-			fields[jen.Id(name)] = formulaLiteral(formula) // a Dict sorts its keys
+	fields := jen.Dict{} // which sorts its keys
+	for field, value := range reflect.ValueOf(*s).Fields() {
+		if value.IsZero() {
+			continue
+		}
+		switch name := jen.Id(field.Name); v := value.Interface().(type) {
+		case rt.Formula:
+			fields[name] = formulaLiteral(v)
+		case []int:
+			fields[name] = jen.Index().Int().ValuesFunc(func(items *jen.Group) {
+				for _, item := range v {
+					items.Lit(item)
+				}
+			})
+		default:
+			fields[name] = jen.Lit(v)
 		}
 	}
 	return support("Shape").Values(fields)

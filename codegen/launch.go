@@ -40,7 +40,7 @@ func (p *printer) launch(body *jen.Group, s *schedule.Launch) {
 	}
 	for i, o := range k.Operands {
 		if v := s.Operands[i]; o.Role == fused.ScalarOut {
-			p.define(body, v, support("Scalar").Types(goType(v.Elem)).Call(jen.Id(block).Index(support("FirstOperand").Op("+").Lit(i))))
+			p.define(body, v, support("Scalar").Types(goType(v.Elem)).Call(jen.Op("&").Id(block).Index(support("FirstOperand").Op("+").Lit(i))))
 		}
 	}
 }

@@ -166,6 +166,7 @@ var opcodeCases = map[string]string{
 	"REMOVE":       "[L, first] = @(list(A, S), 1) => near(as.matrix(L[1]), S) & near(as.matrix(first[1]), A)",
 	"EXISTS":       "known = @(A) => known & !@('missing')",
 
+	"GRAD":     "R = @(sum(A^2), A) => near(R, 2 * A)",
 	"INT":      "k = @(-a) => k == -2",
 	"FCALL":    "R = @('abs', A) => near(R, abs(A))",
 	"ASSERT":   "@(a > 0); if (a < 0) @(FALSE) => TRUE",

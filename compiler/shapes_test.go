@@ -88,10 +88,8 @@ func TestEveryEdgeOfEveryLoop(t *testing.T) {
 }
 
 func TestLargeSizesGiveTheSameBitsOnAnyThreads(t *testing.T) {
+	plantest.NeedSpeed(t)
 	native := plantest.Native()
-	if len(native) == 1 || plantest.Emulated() && !plantest.Long() {
-		t.Skip("too slow without machine code")
-	}
 	eachFamily(t, func(t *testing.T, f family, elem syntax.Elem) {
 		for _, s := range large {
 			src, args := f.instance(elem, s[0], s[1], s[2], false)

@@ -71,6 +71,8 @@ var largeCalls = []largeCall{
 	{"wide transpose", matrix, "t(X)", [][2]int{{2, huge / 2}}},
 	{"long cumsum", matrix, "cumsum(X)", [][2]int{{huge / 2, 1}}},
 	{"wide cumsum", matrix, "cumsum(X)", [][2]int{{2, huge}}},
+	{"joined columns", matrix, "cbind(X, X[, 1], X)", [][2]int{{huge / 2, 2}}},
+	{"long column side", sides, "X %*% W", [][2]int{{2, huge}, {huge, 1}}},
 	{"long signal", "x: f32[n], h: f32[m]", "conv1d(x, h)", [][2]int{{huge, 1}, {16, 1}}},
 	{"long filter", "x: f32[n], h: f32[m]", "conv1d(x, h)", [][2]int{{huge, 1}, {huge, 1}}},
 	convolution("big convolution", "conv2d", 16, 128, 128, 32, 3, 3, 1),

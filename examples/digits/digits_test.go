@@ -148,10 +148,11 @@ func TestGeneratedPackages(t *testing.T) {
 	}
 }
 
-func Example() {
-	main()
-	// Output:
-	// digits.ir  1790 of 1797 right
-	// cnn.ir     1788 of 1797 right
-	// lstm.ir    1789 of 1797 right
+func TestTheCommandRuns(t *testing.T) {
+	plantest.NeedSpeed(t)
+	output, err := exec.Command("go", "run", ".").CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	for _, m := range models {
+		require.Contains(t, string(output), fmt.Sprintf("%d of 1797 right", m.right))
+	}
 }

@@ -4,9 +4,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/internal/plantest"
 )
 
 func TestPredictionsComeCloseToTheNoise(t *testing.T) {
+	plantest.NeedSpeed(t)
 	fitted, predicted, err := factorise()
 	require.NoError(t, err)
 	require.Less(t, fitted, noise)

@@ -4,9 +4,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/internal/plantest"
 )
 
 func TestItLearnsDigitsThatItHasNotSeen(t *testing.T) {
+	plantest.NeedSpeed(t)
 	seen, unseen, err := experiment("../digits")
 	require.NoError(t, err)
 	require.GreaterOrEqual(t, seen, 0.99)

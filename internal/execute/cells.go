@@ -32,7 +32,7 @@ func (m *Machine) load(s *schedule.Load) {
 func (m *Machine) store(s *schedule.Store) {
 	switch i := m.offset(s.At); s.Matrix.Elem {
 	case tensor.Float32:
-		cells[float32](m, s.Matrix)[i] = rt.Scalar[float32](m.reg(s.Src).word)
+		cells[float32](m, s.Matrix)[i] = rt.Scalar[float32](&m.reg(s.Src).word)
 	case tensor.Float64:
 		cells[float64](m, s.Matrix)[i] = m.float(s.Src)
 	default:

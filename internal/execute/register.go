@@ -25,9 +25,9 @@ func (m *Machine) bool(v *schedule.Var) bool { return m.registers[v.ID].word != 
 func (m *Machine) float(v *schedule.Var) float64 {
 	switch v.Elem {
 	case tensor.Float32:
-		return float64(rt.Scalar[float32](m.reg(v).word))
+		return float64(rt.Scalar[float32](&m.reg(v).word))
 	case tensor.Float64:
-		return rt.Scalar[float64](m.reg(v).word)
+		return rt.Scalar[float64](&m.reg(v).word)
 	}
 	return float64(m.int(v))
 }

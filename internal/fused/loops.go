@@ -89,9 +89,9 @@ const (
 	TileRows = 6
 	// SlabRows is the most rows of a transposed left side that are packed at a time.
 	SlabRows = 8 * TileRows
-	// ProductScratch is the scratch bytes of one product: the panels with their padding, then the slab.
-	ProductScratch = PanelScratch + (SlabRows/TileRows)*(PackedDepth+2)*LineBytes
-	PanelScratch   = PackedBytes + 32<<10
+	// A product's scratch memory is the slab, if its left side is transposed, and then the panels with their padding.
+	SlabScratch  = (SlabRows / TileRows) * (PackedDepth + 2) * LineBytes
+	PanelScratch = PackedBytes + 32<<10
 )
 
 // Side returns operand i of a product as it lies in memory.

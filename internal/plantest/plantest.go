@@ -29,6 +29,13 @@ func Long() bool { return os.Getenv("OPCC_LONG") != "" }
 // Emulated reports whether the test runs under the emulator that OPCC_EXEC names, where it should do less.
 func Emulated() bool { return os.Getenv("OPCC_EXEC") != "" }
 
+// NeedSpeed skips a test that would take minutes under an emulator, or in the interpreter.
+func NeedSpeed(t *testing.T) {
+	if (Emulated() || len(Native()) == 1) && !Long() {
+		t.Skip("too slow without machine code on a real processor: set OPCC_LONG=1")
+	}
+}
+
 // Engine is one way to run a plan.
 type Engine struct {
 	Target *vir.Target

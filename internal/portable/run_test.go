@@ -37,7 +37,7 @@ func TestRunYieldsAndResumesInAMovedBlock(t *testing.T) {
 			block[rt.FuelWord] = 0
 			code.Run(&block[0])
 		}
-		require.EqualValues(t, 37*38*75/6, rt.Scalar[float32](block[4]), target.Name)
+		require.EqualValues(t, 37*38*75/6, rt.Scalar[float32](&block[4]), target.Name)
 		require.Equal(t, (len(x)-1)/target.Lanes(vir.F32)+2, calls, target.Name)
 
 		block[rt.FuelWord] = rt.AmpleFuel

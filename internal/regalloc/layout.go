@@ -1,6 +1,10 @@
 package regalloc
 
-import "github.com/opcc/opcc/internal/vir"
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/vir"
+)
 
 // The program is laid out so that the main line takes no branch for what it rarely does:
 //
@@ -34,9 +38,15 @@ func (s *scanner) poll(in *Instr) {
 	}
 }
 
-// setAside turns a branch around rare code into a branch to it.
-func (s *scanner) setAside(in *Instr) {
-	s.rejoin, in.Label, in.Cond = in.Label, s.kernel.NewLabel(), vir.NotEqual
+// turnsCold reports whether rare code follows an instruction.
+func (s *scanner) turnsCold(index int) bool {
+	next := slices.IndexFunc(s.code[index+1:], func(in Instr) bool { return in.Op != vir.Invalid })
+	return next >= 0 && s.code[index+1+next].Cold
+}
+
+// setAside turns a branch around rare code into a branch to it, on the given condition.
+func (s *scanner) setAside(in *Instr, enter vir.Cond) {
+	s.rejoin, in.Label, in.Cond = in.Label, s.kernel.NewLabel(), enter
 	s.out = append(s.out, *in)
 	s.out, s.aside = s.aside, s.out
 	s.emit(bind(in.Label))

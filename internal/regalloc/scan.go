@@ -70,7 +70,9 @@ func (s *scanner) rewrite(index int) {
 	case in.Op == vir.Bind:
 		s.bind(in)
 	case in.Op == vir.BranchNone && !in.Cold:
-		s.setAside(in)
+		s.setAside(in, vir.NotEqual)
+	case in.Op == vir.Branch && !in.Cold && s.turnsCold(index):
+		s.setAside(in, in.Cond.Not())
 	case in.Op != vir.Move || in.Dst != in.Args[0]:
 		s.out = append(s.out, *in)
 	}

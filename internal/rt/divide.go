@@ -1,10 +1,13 @@
 package rt
 
-import "math"
+import (
+	"math"
+	"runtime"
+)
 
 const (
 	// sliceCycles is the fuel of one call: some tens of microseconds, which is as long as a collection may wait.
-	sliceCycles = 100_000
+	sliceCycles = 64_000
 	// chunkCycles is the least work that is worth handing to another goroutine.
 	chunkCycles = 200_000
 	// These bound the sets of unfinished aggregates, so that their memory does not grow with the input.
@@ -25,6 +28,8 @@ const (
 // division is how one call's work is cut up.
 type division struct {
 	extent       int
+	small        bool // too small to divide, whatever the threads
+	threads      int
 	chunks       int
 	chunkSize    int
 	blockRows    int
@@ -36,10 +41,14 @@ type division struct {
 // of the result do not depend on the threads. Other results are the same for any cut at multiples of the step.
 func (s *Shape) divide(block []uint64, threads int) division {
 	extent := s.Extent.of(block)
-	d := division{extent: int(extent), chunks: 1, chunkSize: int(extent)}
+	cycles := extent * s.Cycles.of(block)
+	d := division{extent: int(extent), small: cycles < chunkCycles, chunks: 1, chunkSize: int(extent)}
+	if threads < 1 && !d.small {
+		threads = runtime.GOMAXPROCS(0) // takes a lock, which small calls do without
+	}
 	tall := s.SharedBytes.of(block) > cachedBytes
 	if !s.Serial && (s.PartialBytes != nil || threads > 1) {
-		most := maxChunks
+		var most int
 		switch {
 		case s.PartialBytes != nil:
 			d.partialBytes = s.PartialBytes.of(block)
@@ -51,11 +60,12 @@ func (s *Shape) divide(block []uint64, threads int) division {
 		}
 		// A chunk must be worth more than its own set-up: clearing and joining aggregates, and packing shared data.
 		least := max(chunkCycles, 16*d.partialBytes)
-		if chunks := int(min(extent*s.Cycles.of(block)/least, float64(most))); chunks > 1 {
+		if chunks := int(min(cycles/least, float64(most))); chunks > 1 {
 			d.chunkSize = (d.extent/chunks/s.Step + 1) * s.Step
 			d.chunks = (d.extent-1)/d.chunkSize + 1
 		}
 	}
+	d.threads = max(1, min(threads, d.chunks))
 	d.scratchBytes = s.Scratch.of(block)
 	if s.RowBytes != nil {
 		rowScratch := s.RowScratch.of(block)

@@ -28,6 +28,7 @@ type Kernel struct {
 
 // Shape says how a kernel's work and memory follow from its operands.
 type Shape struct {
+	Sizes  []int   // the words that the formulas read
 	Extent Formula // the rows, or the cells, that the work divides along
 	Step   int     // a part of the work starts at a multiple of this
 	Serial bool    // each row needs the one before, so the work is never divided
@@ -87,19 +88,17 @@ func Word[T Float](x T) (word uint64) {
 	return word
 }
 
-// Scalar returns the scalar that a kernel left in a word.
-func Scalar[T Float](word uint64) T { return *(*T)(unsafe.Pointer(&word)) }
+// Scalar returns the scalar that a kernel left in a word. It reads no more than the kernel wrote, since a wider load
+// would have to wait for that store to leave the processor.
+func Scalar[T Float](word *uint64) T { return *(*T)(unsafe.Pointer(word)) }
 
 // Address returns the address of a slice as an operand. The caller keeps the slice alive while kernels use it.
 func Address[T any](s []T) uint64 {
 	p := unsafe.Pointer(unsafe.SliceData(s))
-	if never {
+	if len(s) < 0 { //nolint:staticcheck // never runs, and costs nothing
 		escaped = p // keeps the slice off the stack, which may move
 	}
 	return uint64(uintptr(p))
 }
 
-var (
-	never   bool
-	escaped unsafe.Pointer //nolint:unused // it is only ever written
-)
+var escaped unsafe.Pointer

@@ -2,7 +2,6 @@ package rt
 
 import (
 	"context"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -40,30 +39,42 @@ type worker struct {
 
 // Run runs a kernel on the operands in block, and leaves its scalar results there.
 func (r *Runner) Run(k *Kernel, block []uint64) error {
-	threads := r.Threads
-	if threads < 1 && k.Extent.of(block)*k.Cycles.of(block) > chunkCycles {
-		threads = runtime.GOMAXPROCS(0) // takes a lock, which small calls do without
+	if !r.isReadyFor(k, block) {
+		r.kernel = nil // until all is ready
+		r.division, r.operands = k.divide(block, r.Threads), append(r.operands[:0], block...)
+		if err := r.prepare(k); err != nil {
+			return err
+		}
+		r.kernel = k
 	}
-	r.kernel, r.division = k, k.divide(block, threads)
-	r.operands = append(r.operands[:0], block...)
-	workers := max(1, min(threads, r.chunks))
-	if err := r.prepare(workers); err != nil {
-		return err
-	}
+	copy(r.operands, block)
 	first := r.workers[0]
 	var err error
 	if r.chunks == 1 {
 		err = first.call(0, r.extent, 0, 0)
-	} else if err = r.spread(workers); err == nil && k.PartialBytes != nil {
+	} else if err = r.spread(); err == nil && k.PartialBytes != nil {
 		err = first.call(0, 0, Address(aligned(r.partials)), r.chunks)
 	}
 	copy(block, first.block)
 	return err
 }
 
+// isReadyFor reports whether the last run was a small one of the same kernel and sizes, and so divides alike.
+func (r *Runner) isReadyFor(k *Kernel, block []uint64) bool {
+	if r.kernel != k || !r.small {
+		return false
+	}
+	for _, word := range k.Sizes {
+		if block[word] != r.operands[word] {
+			return false
+		}
+	}
+	return true
+}
+
 // prepare gives each worker its memory.
-func (r *Runner) prepare(workers int) error {
-	for len(r.workers) < workers {
+func (r *Runner) prepare(k *Kernel) error {
+	for len(r.workers) < r.threads {
 		w := &worker{runner: r}
 		work := func() { w.err = w.takeChunks() }
 		w.start = func() {
@@ -76,8 +87,8 @@ func (r *Runner) prepare(workers int) error {
 		}
 		r.workers = append(r.workers, w)
 	}
-	for _, w := range r.workers[:workers] {
-		if err := r.reserve(&w.memory, float64(r.kernel.BlockBytes+lineBytes)+r.scratchBytes); err != nil {
+	for _, w := range r.workers[:r.threads] {
+		if err := r.reserve(&w.memory, float64(k.BlockBytes+lineBytes)+r.scratchBytes); err != nil {
 			return err
 		}
 		w.block = unsafe.Slice((*uint64)(unsafe.Pointer(&aligned(w.memory)[0])), len(r.operands))
@@ -97,10 +108,10 @@ func (r *Runner) reserve(memory *[]byte, bytes float64) (err error) {
 
 func aligned(memory []byte) []byte { return memory[-Address(memory)%lineBytes:] }
 
-// spread runs every chunk, on this goroutine and workers-1 others.
-func (r *Runner) spread(workers int) (err error) {
+// spread runs every chunk, on this goroutine and others.
+func (r *Runner) spread() (err error) {
 	r.next.Store(0)
-	others := r.workers[1:workers]
+	others := r.workers[1:r.threads]
 	r.running.Add(len(others))
 	for _, w := range others {
 		go w.start()

@@ -97,6 +97,9 @@ func (b *Builder) emit(in Instr) Reg {
 	if r, ok := b.shared[key]; ok && b.visible(r) {
 		return r
 	}
+	for lifted < level && b.nest[lifted+1].depth == b.nest[lifted].depth {
+		lifted++ // leaving a branch saves nothing, unless that is the way out of a loop
+	}
 	r := b.define(in, lifted)
 	b.shared[key] = r
 	return r

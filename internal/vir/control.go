@@ -79,7 +79,11 @@ func (b *Builder) Rarely(m Mask, body func()) {
 
 // Seldom is [Builder.If] for a body that gives way to the code around it for registers.
 func (b *Builder) Seldom(t Test, body func()) {
-	b.If(t, func() { b.cold(body) })
+	if _, known := t.Known(); known {
+		b.If(t, body) // cold code always follows the branch around it
+	} else {
+		b.If(t, func() { b.cold(body) })
+	}
 }
 
 func (b *Builder) cold(body func()) {

@@ -1,5 +1,7 @@
 package vir
 
+import "math/bits"
+
 // unzipRounds lists the shuffles that, one after another, bring the lanes of a vector together.
 func (b *Builder) unzipRounds() []Op {
 	var rounds []Op
@@ -30,6 +32,14 @@ func (b *Builder) Evens(x, y Vec) Vec {
 func (b *Builder) Across(x Vec, join func(x, y Vec) Vec) Vec {
 	for _, op := range b.unzipRounds() {
 		x = join(b.unzip(op, x, x))
+	}
+	return x
+}
+
+// Lane returns a vector whose first lane is lane i of x.
+func (b *Builder) Lane(x Vec, i int) Vec {
+	for _, op := range b.unzipRounds()[:bits.Len(uint(i))] {
+		x, i = b.each(Instr{Op: op, Imm: int64(i & 1)}, x, x), i>>1
 	}
 	return x
 }

@@ -140,19 +140,19 @@ func (g *grouping) reserveWork(stage *fused.Stage) {
 		switch {
 		case stage.Kind == fused.Accumulate:
 			g.Work[n] = g.reserve(1, size, n.Type.Rows, n.Type.Cols)
-			g.reserve(1, fused.ProductScratch)
+			g.reserve(1, fused.SlabScratch+fused.PanelScratch)
 		case isConvolution(n):
 			if n.Op == graph.ConvFilter {
 				g.Work[n] = g.reserve(1, size, n.Type.Rows, n.Type.Cols)
 			} else {
 				g.Work[n] = g.reserve(1, 0)
 			}
-			g.reserve(1, fused.ProductScratch)
+			g.reserve(1, fused.SlabScratch+fused.PanelScratch)
 			g.reserve(1, size, graph.SizeOf(n.Window().PieceRows), graph.SizeOf(n.Window().Stride))
 		case n.Op == graph.Scan:
 			g.Work[n] = g.reserve(2, size, n.Type.Cols) // the aggregate so far, and its lost digits
-		case stage.Kind == fused.Multiply && (g.Packed[n] == nil || n.Args[0].Op == graph.Transpose):
-			g.Work[n] = g.reserve(1, fused.ProductScratch)
+		case stage.Kind == fused.Multiply:
+			g.Work[n] = g.reserve(1, g.productScratch(n))
 		case stage.Kind == fused.Along && n.Axis == graph.EachRow:
 			g.Work[n] = g.reserve(0, fused.LineBytes)
 		case n.Axis == graph.EachColumn && n.Op == graph.Sum:
@@ -161,6 +161,21 @@ func (g *grouping) reserveWork(stage *fused.Stage) {
 			g.Work[n] = g.reserve(1, size, n.Type.Cols)
 		}
 	}
+}
+
+// productScratch returns the bytes in which a product packs its sides.
+func (g *grouping) productScratch(n *graph.Node) (bytes int) {
+	if n.Args[0].Op == graph.Transpose {
+		bytes = fused.SlabScratch
+	}
+	switch right := n.Args[1].Type; {
+	case g.Packed[n] != nil:
+		return bytes
+	case right.Rows.Known() && right.Cols.Known():
+		padded := float64(right.Rows.N) * (float64(right.Cols.N)*float64(g.Elem.Size()) + fused.LineBytes)
+		return bytes + int(min(padded, fused.PanelScratch))
+	}
+	return bytes + fused.PanelScratch
 }
 
 func (g *grouping) reserve(copies, cellBytes int, cells ...graph.Size) int {

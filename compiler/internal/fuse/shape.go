@@ -17,6 +17,11 @@ const (
 // shape tells the runner how the kernel's work and memory follow from its sizes.
 func (g *grouping) shape() rt.Shape {
 	var s rt.Shape
+	for _, o := range g.Operands {
+		if o.Role == fused.IntIn {
+			s.Sizes = append(s.Sizes, g.Words[o.Node])
+		}
+	}
 	g.add(&s.Extent, 1, g.Rows)
 	s.Step, s.Serial = g.step(), g.has(graph.Scan)
 	if g.Flat {

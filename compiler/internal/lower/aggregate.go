@@ -83,6 +83,7 @@ func (j joiner) carry(sum, lost, run vir.Vec) (newSum, newLost vir.Vec) {
 type total struct {
 	joiner
 	value, lost vir.Vec // variables; only a sum has lost digits
+	last        vir.Vec
 }
 
 func (j joiner) newTotal() *total {
@@ -95,7 +96,7 @@ func (j joiner) newTotal() *total {
 
 func (t *total) add(run vir.Vec) {
 	if t.lost == nil {
-		t.addLast(run)
+		t.Set(t.value, t.join(t.value, run))
 		return
 	}
 	value, lost := t.carry(t.value, t.lost, run)
@@ -103,20 +104,18 @@ func (t *total) add(run vir.Vec) {
 	t.Set(t.value, value)
 }
 
-// addLast is a cheaper add, for a run after which no other comes.
-func (t *total) addLast(run vir.Vec) {
-	into := t.value
-	if t.lost != nil {
-		into = t.lost
-	}
-	t.Set(into, t.join(into, run))
-}
+// addLast is a cheaper add, for one run that is at hand wherever the outcome is asked for.
+func (t *total) addLast(run vir.Vec) { t.last = run }
 
 func (t *total) outcome() vir.Vec {
-	if t.lost == nil {
-		return t.value
+	value := t.value
+	if t.lost != nil {
+		value = t.Add(value, t.lost)
 	}
-	return t.Add(t.value, t.lost)
+	if t.last != nil {
+		value = t.join(value, t.last)
+	}
+	return value
 }
 
 // term returns sofar, which may be nil, joined with the live lanes of vector i of an aggregate's argument.

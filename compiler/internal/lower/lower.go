@@ -17,7 +17,9 @@ type lowerer struct {
 	regions     []vir.Int // the address of each region of scratch memory
 	first, rows vir.Int   // the block in hand
 
-	totals  map[*graph.Node]*total   // of the aggregates over all cells
+	totals map[*graph.Node]*total // of the aggregates over all cells
+	// abreast holds the sums of a flat kernel that share one total, a lane each, which spares registers and joins.
+	abreast []*graph.Node
 	updates map[*fused.Stage]vir.Int // how many more times a stage may add to its columns' short runs
 	packed  map[*graph.Node]vir.Int  // whether a product's right side is in its scratch memory already
 }
@@ -38,8 +40,9 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 		from, to = vir.N(0), vir.N(extent)
 	}
 	switch {
-	case g.Flat:
-		l.block(from, l.IntSub(to, from))
+	case g.Flat: // in no scope of its own, so that its last sums are at hand for the totals
+		l.first, l.rows = from, l.IntSub(to, from)
+		l.stage(g.Stages[0])
 	case fixed:
 		l.If(from.Is(vir.Less, to), func() { l.block(from, to) })
 	default:
@@ -63,28 +66,30 @@ var wholeRows = map[graph.Op]func(*lowerer, *graph.Node){
 func (l *lowerer) block(first, rows vir.Int) {
 	l.first, l.rows = first, rows
 	for _, stage := range l.group.Stages {
-		last := stage.Nodes[len(stage.Nodes)-1]
-		l.at(last)
-		l.Scope(func() {
-			switch stage.Kind {
-			case fused.Along:
-				l.sweepAlong(stage)
-			case fused.Across:
-				l.sweepAcross(stage)
-			case fused.Scalars:
-				l.scalars(stage)
-			case fused.Multiply:
-				l.multiply(last)
-			case fused.Accumulate:
-				l.accumulate(last)
-			case fused.Transpose:
-				l.transposeStage(last)
-			case fused.Stored:
-				l.onStored(last)
-			case fused.Whole:
-				wholeRows[last.Op](l, last)
-			}
-		})
+		l.Scope(func() { l.stage(stage) })
+	}
+}
+
+func (l *lowerer) stage(stage *fused.Stage) {
+	last := stage.Nodes[len(stage.Nodes)-1]
+	l.at(last)
+	switch stage.Kind {
+	case fused.Along:
+		l.sweepAlong(stage)
+	case fused.Across:
+		l.sweepAcross(stage)
+	case fused.Scalars:
+		l.scalars(stage)
+	case fused.Multiply:
+		l.multiply(last)
+	case fused.Accumulate:
+		l.accumulate(last)
+	case fused.Transpose:
+		l.transposeStage(last)
+	case fused.Stored:
+		l.onStored(last)
+	case fused.Whole:
+		wholeRows[last.Op](l, last)
 	}
 }
 

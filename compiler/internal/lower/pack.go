@@ -12,6 +12,8 @@ const (
 	smallRight = 32 << 10
 	// fewRows is the rows of A that do not repay packing B.
 	fewRows = 4 * fused.TileRows
+	// rowsAhead is how far ahead packing asks for the rows that it copies.
+	rowsAhead = 6
 	// shortStride is the stride of a transposed A whose columns are close enough to be read in place.
 	shortStride = 512
 )
@@ -46,7 +48,10 @@ func (p *product) panelsAt(row, col, depth, cols vir.Int) panels {
 		return b
 	}
 	// A piece of its own has a spare line in each panel, which spreads the panels over the cache's sets.
-	b.base = p.IntAdd(p.scratch, p.pick(p.fits(), offset, vir.N(0)))
+	if b.base = p.scratch; p.aT {
+		b.base = p.IntAdd(p.scratch, vir.N(fused.SlabScratch))
+	}
+	b.base = p.IntAdd(b.base, p.pick(p.fits(), offset, vir.N(0)))
 	b.next = p.pick(p.fits(), b.next, vir.N((fused.PackedDepth+1)*fused.LineBytes))
 	inPlace := p.inPlace()
 	p.If(inPlace.Not(), func() {
@@ -70,7 +75,6 @@ func (p *product) panelsAt(row, col, depth, cols vir.Int) panels {
 
 // pack copies a piece of B into panels, a row at a time.
 func (p *product) pack(to panels, from view) {
-	const rowsAhead = 4
 	source, target := p.IntVar(from.base), p.IntVar(to.base)
 	whole := p.RoundDown(to.cols, p.panelCells())
 	rest := p.IntSub(to.cols, whole)
@@ -114,13 +118,16 @@ func (p *product) packTransposed(to panels, from view) {
 func (p *product) slab(from view, depth, left vir.Int) strips {
 	const next = (fused.PackedDepth + 2) * fused.LineBytes
 	stripBytes := fused.TileRows * p.size
-	step, base := (stripBytes+15)&^15, p.IntAdd(p.scratch, vir.N(fused.PanelScratch))
+	step, base := (stripBytes+15)&^15, p.scratch
 	far := from.stride.Is(vir.Greater, vir.N(shortStride))
 	p.If(far, func() {
 		p.Scope(func() {
 			src, dst := p.IntVar(from.base), p.IntVar(base)
 			// A store may spill into the next step's place, which is written later.
 			p.countDown(depth, 1, func() {
+				for i := 0; i <= fused.SlabRows*p.size; i += fused.LineBytes {
+					p.Prefetch(p.At(src, p.times(from.stride, rowsAhead), vir.N(i)))
+				}
 				p.IfElse(left.Is(vir.GreaterEqual, vir.N(fused.SlabRows+p.Lanes())), func() {
 					for strip := range fused.SlabRows / fused.TileRows {
 						for i := 0; i < stripBytes; i += p.VectorBytes() {

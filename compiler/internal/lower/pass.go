@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/vir"
 )
@@ -125,7 +127,7 @@ func (p *pass) endRun() {
 	for _, n := range p.aggregates {
 		if n.Op == graph.Sum {
 			p.at(n)
-			p.totals[n].add(p.joined(n, p.sums[n]))
+			p.handOn(n, p.totals[n].add)
 			for _, sum := range p.sums[n] {
 				p.Set(sum, p.Const(0))
 			}
@@ -208,6 +210,20 @@ func (p *pass) joined(n *graph.Node, sums []vir.Vec) vir.Vec {
 	return p.joiner(n).joinAll(bundle)
 }
 
+// handOn gives an aggregate's run to its total. The first of the sums that are abreast does so for them all.
+func (p *pass) handOn(n *graph.Node, add func(run vir.Vec)) {
+	switch slices.Index(p.abreast, n) {
+	case -1:
+		add(p.joined(n, p.sums[n]))
+	case 0:
+		runs := make(vir.Vec, len(p.abreast))
+		for i, sum := range p.abreast {
+			runs[i] = p.joined(sum, p.sums[sum])[0]
+		}
+		add(p.Fold(runs.At, p.Add))
+	}
+}
+
 // finish hands on the aggregates of the run.
 func (p *pass) finish() {
 	for _, n := range p.aggregates {
@@ -215,7 +231,7 @@ func (p *pass) finish() {
 		total := p.totals[n]
 		switch {
 		case n.Axis == graph.AllCells && p.group.Flat:
-			total.addLast(p.joined(n, p.sums[n]))
+			p.handOn(n, total.addLast)
 		case n.Axis == graph.AllCells:
 			total.add(p.joined(n, p.sums[n]))
 		default:

@@ -15,6 +15,7 @@ type step struct {
 
 func (p *pass) step(spots []spot) {
 	s := step{p, map[*graph.Node]vir.Vec{}, map[*graph.Node]vir.Vec{}}
+	p.prefetch(spots)
 	together := 1
 	if p.unrolling.lockstep {
 		together = len(spots)

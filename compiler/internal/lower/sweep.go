@@ -23,6 +23,8 @@ type stream struct {
 	node *graph.Node
 	// fixed says that it stays put along a row: it gives a row's one cell, or takes a row's unfinished aggregate.
 	fixed bool
+	asks  bool // for its memory, lead bytes ahead
+	lead  vir.Int
 }
 
 // streamKey tells the memory that a node works on from that of its value.
@@ -91,6 +93,9 @@ func (s *sweep) openAggregate(n *graph.Node) {
 
 func (s *sweep) open(key streamKey, v view, fixed bool) {
 	st := &stream{view: v, at: s.IntVar(v.base), node: key.node, fixed: fixed}
+	if s.Lanes() > 1 {
+		st.lead, st.asks = s.lead(st)
+	}
 	s.streams, s.streamOf[key] = append(s.streams, st), st
 }
 
@@ -117,7 +122,7 @@ func (l *lowerer) sweepAlong(stage *fused.Stage) {
 	if rows := s.unrolling.rows; rows > 1 {
 		grouped := l.RoundDown(l.rows, rows)
 		if !s.unrolling.anyWidth {
-			grouped = l.pick(width.Is(vir.LessEqual, vir.N(s.unrolling.run*l.Lanes())), grouped, vir.N(0))
+			grouped = l.pick(width.Is(vir.LessEqual, vir.N(s.unrolling.shortRow)), grouped, vir.N(0))
 		}
 		single = l.IntSub(l.rows, grouped)
 		s.eachRows(grouped, rows, 1)

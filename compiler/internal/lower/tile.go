@@ -80,6 +80,7 @@ func (t *tile) write(col vir.Int, c view) {
 		}
 	}
 	t.pa, t.pb = t.IntVar(t.a.base), t.IntVar(t.IntAdd(t.b.base, t.columnOffset(t.bytes(col))))
+	t.prefetch(col, c)
 	last := vir.Whole
 	if t.rows == 1 && t.b.ragged {
 		last = t.FirstLanes(t.IntMin(t.last, vir.N(t.Lanes())))
@@ -162,6 +163,9 @@ func (t *tile) loadB(b walker, from, to int, last vir.Part) (row vir.Vec) {
 		}
 		bytes := i * t.VectorBytes()
 		addr := t.Offset(b.at(t.times(t.b.next, bytes/fused.LineBytes)), vir.N(bytes%fused.LineBytes))
+		if bytes%fused.LineBytes == 0 && t.streamsB() {
+			t.Prefetch(t.Offset(addr, vir.N(2*chains*t.VectorBytes())))
+		}
 		row = append(row, t.Load(addr, part)...)
 	}
 	return row

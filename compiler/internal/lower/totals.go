@@ -76,8 +76,16 @@ func (l *lowerer) startTotals() {
 			l.Scope(func() { l.startScan(n) })
 		}
 	}
+	sums := slices.DeleteFunc(l.spanning(), func(n *graph.Node) bool { return n.Op != graph.Sum })
+	if l.group.Flat && min(len(sums), l.Lanes()) > 1 {
+		l.abreast = sums[:min(len(sums), l.Lanes())]
+	}
 	for _, n := range l.spanning() {
 		l.at(n)
+		if slices.Index(l.abreast, n) > 0 {
+			l.totals[n] = l.totals[l.abreast[0]]
+			continue
+		}
 		if isOverAllCells(n) {
 			l.totals[n] = l.joiner(n).newTotal()
 			continue
@@ -130,21 +138,26 @@ func (l *lowerer) finishTotals(undivided bool) {
 		if undivided {
 			partial, join = vir.N(0), vir.N(0)
 		}
-		l.Seldom(join.Is(vir.Greater, vir.N(0)), func() {
+		eachPartial := func(at vir.Int, do func(n *graph.Node, at vir.Int)) {
+			for _, n := range nodes {
+				l.at(n)
+				do(n, at)
+				l.Advance(at, l.partialBytes(n))
+			}
+		}
+		l.Seldom(partial.Is(vir.NotEqual, vir.N(0)), func() {
 			at := l.IntVar(partial)
-			l.countDownFromPositive(join, 1, func() {
-				for _, n := range nodes {
-					l.joinPartial(n, at)
-					l.Advance(at, l.partialBytes(n))
-				}
-			})
+			l.IfElse(join.Is(vir.Greater, vir.N(0)),
+				func() { l.countDownFromPositive(join, 1, func() { eachPartial(at, l.joinPartial) }) },
+				func() { eachPartial(at, l.writePartial) })
 		})
-		at := l.pick(join.Is(vir.Greater, vir.N(0)), vir.N(0), partial)
-		offset := vir.N(0)
 		for _, n := range nodes {
 			l.at(n)
-			l.writeTotal(n, at.Is(vir.Equal, vir.N(0)), l.IntAdd(at, offset))
-			offset = l.IntAdd(offset, l.partialBytes(n))
+			if isOverAllCells(n) {
+				l.writeScalar(n) // an unfinished one does no harm in the chunk's own block
+			} else {
+				l.If(l.pick(join.Is(vir.Greater, vir.N(0)), vir.N(0), partial).Is(vir.Equal, vir.N(0)), func() { l.writeMatrix(n) })
+			}
 		}
 	})
 }
@@ -159,25 +172,40 @@ func (l *lowerer) partialBytes(n *graph.Node) vir.Int {
 
 func (l *lowerer) joinPartial(n *graph.Node, partial vir.Int) {
 	if isOverAllCells(n) {
-		l.totals[n].add(l.Load(l.At(partial), vir.Whole))
+		if slices.Index(l.abreast, n) <= 0 {
+			l.totals[n].add(l.Load(l.At(partial), vir.Whole))
+		}
 		return
 	}
 	t := l.tally(n)
 	l.eachVector(t.cells, func(offset vir.Int, part vir.Part) { t.add(offset, t.flip(l.Load(l.At(partial, offset), part))) })
 }
 
-func (l *lowerer) writeTotal(n *graph.Node, finished vir.Test, partial vir.Int) {
+func (l *lowerer) writePartial(n *graph.Node, partial vir.Int) {
 	if isOverAllCells(n) {
-		t := l.totals[n]
-		lanes := t.outcome()
-		l.IfElse(finished,
-			func() { l.StoreFirst(l.wordAddr(n), t.flip(l.Across(lanes, t.join))) },
-			func() { l.Store(l.At(partial), lanes, vir.Whole) })
-		return
+		l.Store(l.At(partial), l.totals[n].outcome(), vir.Whole)
+	} else {
+		l.writeTally(n, partial)
 	}
-	t, to := l.tally(n), l.pick(finished, l.whole(n).base, partial)
+}
+
+func (l *lowerer) writeTally(n *graph.Node, to vir.Int) {
+	t := l.tally(n)
 	l.eachVector(t.cells, func(offset vir.Int, part vir.Part) { l.Store(l.At(to, offset), t.outcome(offset), part) })
+}
+
+func (l *lowerer) writeScalar(n *graph.Node) {
+	t := l.totals[n]
+	if lane := slices.Index(l.abreast, n); lane >= 0 {
+		l.StoreFirst(l.wordAddr(n), l.Lane(t.outcome(), lane))
+	} else {
+		l.StoreFirst(l.wordAddr(n), t.flip(l.Across(t.outcome(), t.join)))
+	}
+}
+
+func (l *lowerer) writeMatrix(n *graph.Node) {
+	l.writeTally(n, l.whole(n).base)
 	if isSymmetric(n) {
-		l.If(finished, func() { l.mirror(l.whole(n), l.count(n.Type.Rows)) })
+		l.mirror(l.whole(n), l.count(n.Type.Rows))
 	}
 }

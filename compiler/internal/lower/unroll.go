@@ -12,6 +12,8 @@ import (
 type unrolling struct {
 	vectors int // of one row
 	rows    int // or one vector of each of so many rows
+	// shortRow is the most cells of a row that is best taken beside others.
+	shortRow int
 	// anyWidth says that long rows too are best taken side by side.
 	anyWidth bool
 	// lockstep says that the vectors go through each operation together. Light work goes a vector at a time, which
@@ -24,9 +26,12 @@ type unrolling struct {
 }
 
 const (
-	lightCost  = 12  // in additions
+	lightCost  = 12 // in additions
+	longCost   = 80
 	heavyCost  = 400 // past this, code size matters more than latency
 	pollCycles = 4000
+	// Rows from shortRowBytes up are read one after another, as the processor's prefetcher expects.
+	shortRowBytes = 512
 )
 
 func (s *sweep) chooseUnrolling() unrolling {
@@ -37,7 +42,12 @@ func (s *sweep) chooseUnrolling() unrolling {
 	case cost > heavyCost || s.stage.Kind == fused.Across && !s.group.Flat:
 		u.vectors = 1
 	case u.lockstep:
-		u.vectors = min(4, max(registers/s.pressure(), min(2, 2*registers/s.pressure())))
+		// Four in flight are worth many spills, which are off the critical path. Eight are worth their code only if
+		// they fit and the work is short.
+		pressure := s.pressure()
+		if u.vectors = min(8, max(registers/pressure, min(4, 3*registers/pressure))); cost > longCost || registers < 32 {
+			u.vectors = min(u.vectors, 4)
+		}
 	case len(s.aggregates) == 1 && cost <= 3:
 		u.vectors = 8
 	case len(s.aggregates) > 0:
@@ -55,6 +65,7 @@ func (s *sweep) chooseUnrolling() unrolling {
 	u.anyWidth = columns && len(s.aggregates) == 0
 	if !u.anyWidth {
 		u.run = min(u.run, 2*runLength)
+		u.shortRow = min(u.run*s.Lanes(), max(shortRowBytes/s.size, u.vectors*s.Lanes())-1)
 		if width := s.stage.Width; width.Known() && !columns && width.N >= 2*u.vectors*s.Lanes() {
 			u.rows = 1
 		}
