@@ -1,6 +1,6 @@
 module github.com/opcc/opcc/bench
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/viterin/vek v0.4.3
