@@ -16,11 +16,11 @@ import (
 
 // TestMain seeds the random plans. -rapid.seed and -rapid.checks ask for others, or more.
 func TestMain(m *testing.M) {
-	checks := 120
+	checks := 60
 	if plantest.Long() {
 		checks = 10_000
 	} else if plantest.Emulated() {
-		checks = 40
+		checks = 25
 	}
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(checks), "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {

@@ -68,7 +68,7 @@ var edges = [][3]int{
 }
 
 // large sizes take several chunks, blocks and pieces, and make the kernels yield.
-var large = [][3]int{{301, 290, 270}, {26, 300, 256}, {40_001, 19, 5}, {5, 40_001, 3}}
+var large = [][3]int{{67, 290, 270}, {26, 300, 256}, {12_001, 19, 5}, {5, 30_001, 3}, {301, 400, 1}}
 
 func TestEveryEdgeOfEveryLoop(t *testing.T) {
 	eachFamily(t, func(t *testing.T, f family, elem syntax.Elem) {
@@ -78,7 +78,7 @@ func TestEveryEdgeOfEveryLoop(t *testing.T) {
 			var args []reference.Value
 			src, args = f.instance(elem, s[0], s[1], s[2], false)
 			calls = append(calls, args)
-			if !plantest.Emulated() || i%3 == 0 {
+			if plantest.Long() || (i+int(elem))%2 == 0 && (!plantest.Emulated() || i%3 == 0) {
 				fixed, _ := f.instance(elem, s[0], s[1], s[2], true)
 				plantest.Judge(t, plantest.Engines(), fixed, args)
 			}

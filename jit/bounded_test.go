@@ -59,7 +59,7 @@ var largeCalls = []largeCall{
 	{"many empty rows", matrix, "rowSums(X)", [][2]int{{huge, 0}}},
 	{"colSums of many columns", matrix, "colSums(X)", [][2]int{{2, huge}}},
 	{"colSums of many rows", matrix, "colSums(X)", [][2]int{{huge, 2}}},
-	{"long inner size", sides, "X %*% W", [][2]int{{1, huge}, {huge, 1}}},
+	{"long inner size", sides, "X %*% W", [][2]int{{1, huge}, {huge, 2}}},
 	{"long inner size, in tiles", sides, "X %*% W", [][2]int{{6, huge / 16}, {huge / 16, 16}}},
 	{"wide product", sides, "X %*% W", [][2]int{{6, 2}, {2, huge / 2}}},
 	{"empty inner size", sides, "X %*% W", [][2]int{{2, 0}, {0, huge}}},

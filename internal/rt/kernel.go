@@ -95,10 +95,10 @@ func Scalar[T Float](word *uint64) T { return *(*T)(unsafe.Pointer(word)) }
 // Address returns the address of a slice as an operand. The caller keeps the slice alive while kernels use it.
 func Address[T any](s []T) uint64 {
 	p := unsafe.Pointer(unsafe.SliceData(s))
-	if len(s) < 0 { //nolint:staticcheck // never runs, and costs nothing
+	if len(s) < 0 { //nolint:staticcheck,gocritic // never runs, and costs nothing
 		escaped = p // keeps the slice off the stack, which may move
 	}
 	return uint64(uintptr(p))
 }
 
-var escaped unsafe.Pointer
+var escaped unsafe.Pointer //nolint:unused // only the compiler's escape analysis looks at it

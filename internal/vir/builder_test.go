@@ -56,7 +56,7 @@ func TestWhereInstructionsLand(t *testing.T) {
 		want  string
 	}{
 		"equal instructions are shared": {func(b builder) { square(b); square(b) }, "arg mul store store"},
-		"invariants leave a loop":       {func(b builder) { b.loop(func() { square(b) }) }, "arg mul " + open + " .store " + end},
+		"invariants leave a loop":       {func(b builder) { b.loop(func() { square(b) }) }, strings.Replace(open, ".label", "arg mul .label", 1) + " .store " + end},
 		"but not a scope": {
 			func(b builder) { b.loop(func() { b.Scope(func() { square(b) }) }) }, open + " .arg .mul .store " + end,
 		},
