@@ -8,8 +8,9 @@ import (
 const (
 	// sliceCycles is the fuel of one call: some tens of microseconds, which is as long as a collection may wait.
 	sliceCycles = 64_000
-	// chunkCycles is the least work that is worth handing to another goroutine.
-	chunkCycles = 200_000
+	// dividedCycles is the least work that is worth waking another processor for, and chunkCycles the least in a chunk.
+	dividedCycles = 200_000
+	chunkCycles   = 40_000
 	// These bound the sets of unfinished aggregates, so that their memory does not grow with the input.
 	maxChunks       = 32
 	maxPartialBytes = 32 << 20
@@ -42,12 +43,12 @@ type division struct {
 func (s *Shape) divide(block []uint64, threads int) division {
 	extent := s.Extent.of(block)
 	cycles := extent * s.Cycles.of(block)
-	d := division{extent: int(extent), small: cycles < chunkCycles, chunks: 1, chunkSize: int(extent)}
+	d := division{extent: int(extent), small: cycles < dividedCycles, chunks: 1, chunkSize: int(extent)}
 	if threads < 1 && !d.small {
 		threads = runtime.GOMAXPROCS(0) // takes a lock, which small calls do without
 	}
 	tall := s.SharedBytes.of(block) > cachedBytes
-	if !s.Serial && (s.PartialBytes != nil || threads > 1) {
+	if !d.small && !s.Serial && (s.PartialBytes != nil || threads > 1) {
 		var most int
 		switch {
 		case s.PartialBytes != nil:
@@ -93,6 +94,6 @@ func (s *Shape) FixedExtent() (extent int, ok bool) {
 		return 0, false
 	}
 	cells := s.Extent[0].Scale
-	brief := s.RowBytes == nil && constant(s.Cycles) && cells*s.Cycles[0].Scale < chunkCycles
+	brief := s.RowBytes == nil && constant(s.Cycles) && cells*s.Cycles[0].Scale < dividedCycles
 	return int(cells), cells <= float64(s.Step) || brief
 }

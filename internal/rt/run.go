@@ -34,6 +34,7 @@ type worker struct {
 	memory []byte
 	block  []uint64
 	start  func() // made once, so that a go statement allocates nothing
+	state  atomic.Int32
 	err    error
 }
 
@@ -77,14 +78,7 @@ func (r *Runner) prepare(k *Kernel) error {
 	for len(r.workers) < r.threads {
 		w := &worker{runner: r}
 		work := func() { w.err = w.takeChunks() }
-		w.start = func() {
-			defer r.running.Done()
-			if r.Guard == nil {
-				work()
-			} else if err := r.Guard(work); err != nil {
-				w.err = err
-			}
-		}
+		w.start = func() { w.help(work) }
 		r.workers = append(r.workers, w)
 	}
 	for _, w := range r.workers[:r.threads] {
@@ -107,25 +101,6 @@ func (r *Runner) reserve(memory *[]byte, bytes float64) (err error) {
 }
 
 func aligned(memory []byte) []byte { return memory[-Address(memory)%lineBytes:] }
-
-// spread runs every chunk, on this goroutine and others.
-func (r *Runner) spread() (err error) {
-	r.next.Store(0)
-	others := r.workers[1:r.threads]
-	r.running.Add(len(others))
-	for _, w := range others {
-		go w.start()
-	}
-	defer func() {
-		r.running.Wait() // even in a panic, since the others still use the operands
-		for _, w := range others {
-			if err == nil {
-				err = w.err
-			}
-		}
-	}()
-	return r.workers[0].takeChunks()
-}
 
 func (w *worker) takeChunks() error {
 	r := w.runner
