@@ -3,6 +3,9 @@
 package guard
 
 import (
+	"os"
+	"strings"
+
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 )
@@ -10,7 +13,11 @@ import (
 // fenced returns an inaccessible page, inner bytes, and another such page.
 func fenced(t T, inner, page int) []byte {
 	t.Helper()
-	memory, err := unix.Mmap(-1, 0, inner+2*page, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	fence := unix.PROT_NONE
+	if strings.Contains(os.Getenv("OPCC_EXEC"), "qemu-x86_64") {
+		fence = unix.PROT_READ // qemu's masked loads fault on lanes that a processor leaves alone
+	}
+	memory, err := unix.Mmap(-1, 0, inner+2*page, fence, unix.MAP_PRIVATE|unix.MAP_ANON)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, unix.Munmap(memory)) })
 	if inner > 0 {

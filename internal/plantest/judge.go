@@ -3,9 +3,7 @@ package plantest
 import (
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/stretchr/testify/require"
 
@@ -44,8 +42,7 @@ func Random(seed int, elem syntax.Elem, rows, cols int) reference.Value {
 
 // Guarded returns a copy of a dense float matrix that touches an inaccessible page. Anything else is returned as it is.
 func Guarded(t T, v tensor.Tensor, side guard.Side) tensor.Tensor {
-	// qemu's masked loads fault on lanes that a processor leaves alone.
-	if v.IsScalar() || v.IsSparse() || strings.Contains(os.Getenv("OPCC_EXEC"), "qemu-x86_64") {
+	if v.IsScalar() || v.IsSparse() {
 		return v
 	}
 	switch v.Type() {
