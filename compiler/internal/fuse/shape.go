@@ -22,12 +22,12 @@ func (g *grouping) shape() rt.Shape {
 			s.Sizes = append(s.Sizes, g.Words[o.Node])
 		}
 	}
-	g.add(&s.Extent, 1, g.Rows)
-	s.Step, s.Serial = g.step(), g.has(graph.Scan)
 	if g.Flat {
-		s.Extent = nil
 		g.add(&s.Extent, 1, g.Rows, g.Stages[0].Width)
+	} else {
+		g.add(&s.Extent, 1, g.Rows)
 	}
+	s.Step, s.Serial = g.step(), g.has(graph.Scan)
 	g.addCosts(&s)
 	g.addScratch(&s)
 	for _, n := range g.Nodes {
