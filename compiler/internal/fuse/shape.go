@@ -54,11 +54,15 @@ func (g *grouping) step() int {
 		return fused.SlabRows
 	case g.has(graph.MatMul):
 		return 2 * fused.TileRows
-	case slices.ContainsFunc(g.Nodes, isConvolution) && !slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op.IsAggregate() }):
-		return 1 // a row is a whole image, and cell-wise work gives the same bits by any way
+	case slices.ContainsFunc(g.Nodes, isConvolution) && !slices.ContainsFunc(g.Nodes, roundsByTheWay):
+		return 1 // a row is a whole image
 	}
 	return fused.SweepRows
 }
+
+// roundsByTheWay reports whether a node's bits may differ between a row taken alone and one taken beside others.
+// Alone, its terms are summed in another order, and a division may go by a reciprocal.
+func roundsByTheWay(n *graph.Node) bool { return n.Op.IsAggregate() || n.Op == graph.Div }
 
 func (g *grouping) has(op graph.Op) bool {
 	return slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op == op })
