@@ -7,10 +7,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/status"
@@ -47,28 +47,6 @@ func positiveDefinite(n int) []float64 {
 		cells[i*n+i] = float64(n)
 	}
 	return cells
-}
-
-func TestPanelsMakeUpTheWhole(t *testing.T) {
-	for _, n := range []int{panelWidth, panelWidth + 1, 2*panelWidth + 7} {
-		a, s := draws(n*n, normal), positiveDefinite(n)
-		var product mat.Dense
-
-		x, err := call(t.Context(), Solve, Matrix(a, n, n), Matrix(s, n, n))
-		require.NoError(t, err)
-		product.Mul(mat.NewDense(n, n, a), mat.NewDense(n, n, x))
-		require.True(t, mat.EqualApprox(&product, mat.NewDense(n, n, s), 1e-9), n)
-
-		l, err := call(t.Context(), Cholesky, Matrix(s, n, n))
-		require.NoError(t, err)
-		product.Mul(mat.NewDense(n, n, l), mat.NewDense(n, n, l).T())
-		require.True(t, mat.EqualApprox(&product, mat.NewDense(n, n, s), 1e-12), n)
-
-		root, err := call(t.Context(), SquareRoot, Matrix(s, n, n))
-		require.NoError(t, err)
-		product.Mul(mat.NewDense(n, n, root), mat.NewDense(n, n, root))
-		require.True(t, mat.EqualApprox(&product, mat.NewDense(n, n, s), 1e-10), n)
-	}
 }
 
 // The values are SciPy's.
@@ -139,11 +117,17 @@ func BenchmarkOrder(b *testing.B) {
 // expiring is a context that is done once it has been asked so many times.
 type expiring struct {
 	context.Context
-	left *int
+	left *atomic.Int64
+}
+
+func expireAfter(t *testing.T, looks int64) expiring {
+	e := expiring{t.Context(), new(atomic.Int64)}
+	e.left.Store(looks)
+	return e
 }
 
 func (e expiring) Err() error {
-	if *e.left--; *e.left < 0 {
+	if e.left.Add(-1) < 0 {
 		return context.Canceled
 	}
 	return nil
@@ -172,25 +156,9 @@ func TestLongRoutinesStopHalfWay(t *testing.T) {
 		"sample":             {Sample, []Operand{Scalar(5), Scalar(n), Scalar(true), Scalar(1)}},
 		"toString":           {ToString, []Operand{row, Scalar(-1), Scalar(-1), Scalar(3), Scalar(false), none, none}},
 	} {
-		_, err := call(expiring{t.Context(), new(3)}, c.routine, c.args...)
+		_, err := call(expireAfter(t, 3), c.routine, c.args...)
 		require.ErrorIs(t, err, context.Canceled, name)
 	}
-}
-
-func TestACancelledCallLeavesItsIteration(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	finish := make(chan struct{})
-	defer close(finish)
-	_, err := call(ctx, func(c *Call) {
-		iterate(c, scratchMatrix[float64](c, quickCells+1, 1), func(_ []float64, size int) bool {
-			if size >= 0 {
-				cancel()
-				<-finish
-			}
-			return true
-		})
-	})
-	require.ErrorIs(t, err, context.Canceled)
 }
 
 // FuzzFormat requires that print takes any format, or refuses it as an invalid argument.

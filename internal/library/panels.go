@@ -4,6 +4,8 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/opcc/opcc/internal/rt"
 )
 
 // A call of LAPACK cannot be stopped, and its time grows with the cube of the size. So the routines here give it one
@@ -28,6 +30,25 @@ func swapRows(a blas64.General, i, k int) {
 	}
 }
 
+// addProduct adds alpha times the product of a and b, each perhaps transposed, to sum. gonum starts goroutines for a
+// product of four or more blocks of 64 x 64, whatever the call's limit, so it gets tiles of three.
+func addProduct(c *Call, ta, tb blas.Transpose, alpha float64, a, b, sum blas64.General) {
+	const height, width, depth = 64, 3 * 64, 64
+	from := func(m blas64.General, t blas.Transpose, i, j int) []float64 {
+		return m.Data[rt.Choose(t == blas.Trans, j*m.Stride+i, i*m.Stride+j):]
+	}
+	inner, across := rt.Choose(ta == blas.Trans, a.Rows, a.Cols), (sum.Cols+width-1)/width
+	parallelFor(c, (sum.Rows+height-1)/height*across, height*min(width, sum.Cols)*inner, func(first, end int) {
+		for tile := first; tile < end; tile++ {
+			i, j := tile/across*height, tile%across*width
+			for k := 0; k < inner; k += depth {
+				blas64.Implementation().Dgemm(ta, tb, min(height, sum.Rows-i), min(width, sum.Cols-j), min(depth, inner-k),
+					alpha, from(a, ta, i, k), a.Stride, from(b, tb, k, j), b.Stride, 1, sum.Data[i*sum.Stride+j:], sum.Stride)
+			}
+		}
+	})
+}
+
 // factorLU is LAPACK's Getrf for a square matrix. It reports whether no pivot is 0.
 func factorLU(c *Call, a dense[float64], pivots []int) bool {
 	regular := true
@@ -43,17 +64,17 @@ func factorLU(c *Call, a dense[float64], pivots []int) bool {
 		}
 		right := part(a, j, next, width, n-next)
 		blas64.Trsm(blas.Left, blas.NoTrans, 1, triangleOf(part(a, j, j, width, width), blas.Lower, blas.Unit), right)
-		blas64.Gemm(blas.NoTrans, blas.NoTrans, -1, part(a, next, j, n-next, width), right, 1, part(a, next, next, n-next, n-next))
+		addProduct(c, blas.NoTrans, blas.NoTrans, -1, part(a, next, j, n-next, width), right, part(a, next, next, n-next, n-next))
 	}
 	return regular
 }
 
 // substitute is LAPACK's Getrs: it replaces right-hand sides with the solutions, given the result of [factorLU].
 func substitute(c *Call, factors dense[float64], pivots []int, x dense[float64]) {
-	for j := 0; j < x.cols; j += panelWidth {
-		c.poll()
-		lapack64.Getrs(blas.NoTrans, general(factors), part(x, 0, j, x.rows, min(panelWidth, x.cols-j)), pivots)
-	}
+	parallelFor(c, (x.cols+panelWidth-1)/panelWidth, len(factors.cells)*panelWidth, func(from, to int) {
+		j := from * panelWidth
+		lapack64.Getrs(blas.NoTrans, general(factors), part(x, 0, j, x.rows, min(to*panelWidth, x.cols)-j), pivots)
+	})
 }
 
 // factorCholesky is LAPACK's Potrf for the lower half. It reports whether the matrix is positive definite.
@@ -68,7 +89,7 @@ func factorCholesky(c *Call, a dense[float64]) bool {
 		if !ok {
 			return false
 		}
-		blas64.Gemm(blas.NoTrans, blas.Trans, -1, part(a, next, 0, n-next, j), done, 1, below)
+		addProduct(c, blas.NoTrans, blas.Trans, -1, part(a, next, 0, n-next, j), done, below)
 		blas64.Trsm(blas.Right, blas.Trans, 1, factor, below)
 	}
 	return true

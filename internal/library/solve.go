@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/opcc/opcc/internal/rt"
 )
 
 // squareCopy returns a copy of the first argument, which must be square.
@@ -24,50 +26,59 @@ func allFinite(cells []float64) bool {
 	return true
 }
 
-// balancedLU is the LU factorisation of a matrix whose rows, and then columns, were divided by powers of two to bring
-// their largest cells near 1. That is exact, and keeps a matrix in ill-matched units from passing for singular.
+// balance divides the rows of a, and then its columns, by the powers of two that bring their largest cells near 1.
+// That is exact, and keeps a matrix in ill-matched units from passing for singular.
+func balance(c *Call, a dense[float64]) (rowPowers, colPowers []int) {
+	return balanceLines(c, a.cells, a.rows, a.cols, a.cols, 1), balanceLines(c, a.cells, a.cols, a.rows, 1, a.cols)
+}
+
+func balanceLines(c *Call, cells []float64, lines, length, lineStep, cellStep int) []int {
+	powers := scratch[int](c, lines, 1)
+	for i := range powers {
+		c.advance(length)
+		line, largest := cells[i*lineStep:], 0.0
+		for j := range length {
+			largest = max(largest, math.Abs(line[j*cellStep]))
+		}
+		_, powers[i] = math.Frexp(largest)
+		for j := range length {
+			line[j*cellStep] = math.Ldexp(line[j*cellStep], -powers[i])
+		}
+	}
+	return powers
+}
+
+// balancedLU is the LU factorisation of a matrix after [balance].
 type balancedLU struct {
 	factors                      dense[float64]
 	pivots, rowPowers, colPowers []int
 
-	finite   bool // if not, nothing was done
-	singular bool // to the precision of f64
+	finite    bool    // if not, nothing was done
+	condition float64 // an estimate of the condition number
 }
+
+// singular reports whether the matrix is so to the precision of f64.
+func (f balancedLU) singular() bool { return f.condition > 0x1p53 }
 
 func factorBalanced(c *Call) balancedLU {
 	a := squareCopy(c)
 	n := a.rows
-	f := balancedLU{factors: a, finite: allFinite(a.cells)}
-	f.pivots, f.rowPowers, f.colPowers = scratch[int](c, n, 1), scratch[int](c, n, 1), scratch[int](c, n, 1)
+	f := balancedLU{factors: a, finite: allFinite(a.cells), pivots: scratch[int](c, n, 1)}
 	if !f.finite || n == 0 {
 		return f
 	}
-	balanceLines(c, a.cells, f.rowPowers, n, 1)
-	balanceLines(c, a.cells, f.colPowers, 1, n)
+	f.rowPowers, f.colPowers = balance(c, a)
 	work := scratch[float64](c, n, 4)
 	norm := lapack64.Lange(lapack.MaxRowSum, general(a), work)
-	f.singular = !factorLU(c, a, f.pivots) ||
-		lapack64.Gecon(lapack.MaxRowSum, general(a), norm, work, scratch[int](c, n, 1)) < 0x1p-53
+	if f.condition = math.Inf(1); factorLU(c, a, f.pivots) {
+		f.condition = 1 / lapack64.Gecon(lapack.MaxRowSum, general(a), norm, work, scratch[int](c, n, 1))
+	}
 	c.poll()
 	return f
 }
 
-func balanceLines(c *Call, cells []float64, powers []int, lineStep, cellStep int) {
-	for i := range powers {
-		c.advance(len(powers))
-		line, largest := cells[i*lineStep:], 0.0
-		for j := range powers {
-			largest = max(largest, math.Abs(line[j*cellStep]))
-		}
-		_, powers[i] = math.Frexp(largest)
-		for j := range powers {
-			line[j*cellStep] = math.Ldexp(line[j*cellStep], -powers[i])
-		}
-	}
-}
-
 func (f balancedLU) requireRegular(c *Call) {
-	if f.singular {
+	if f.singular() {
 		c.fail("the %d x %d matrix is singular", f.factors.rows, f.factors.cols)
 	}
 }
@@ -93,15 +104,22 @@ func divideRows(x dense[float64], powers []int) {
 	}
 }
 
-// Solve maps (A, B) to the X for which A X = B.
+// Solve maps (A, B) to the X for which A X = B. If there is none, or several, it is that of [leastSquares].
 func Solve(c *Call) {
-	f, b := factorBalanced(c), c.numeric(1)
-	if b.Rows != f.factors.rows {
-		c.fail("a %d x %d system cannot have a %d x %d right-hand side", f.factors.rows, f.factors.cols, b.Rows, b.Cols)
+	a, b := c.numeric(0), c.numeric(1)
+	if b.Rows != a.Rows {
+		c.fail("a %d x %d system cannot have a %d x %d right-hand side", a.Rows, a.Cols, b.Rows, b.Cols)
 	}
-	x := result[float64](c, 0, b.Rows, b.Cols)
-	convertInto(x.cells, b)
-	f.solve(c, x)
+	x := result[float64](c, 0, a.Cols, b.Cols)
+	if a.Rows == a.Cols {
+		// Rounding can leave a singular matrix with a condition number a little short of 2^53.
+		if f := factorBalanced(c); f.condition < 0x1p50 {
+			convertInto(x.cells, b)
+			f.solve(c, x)
+			return
+		}
+	}
+	leastSquares(c, copyOf[float64](c, 0), argument[float64](c, 1), x)
 }
 
 // Inverse maps A to its inverse.
@@ -121,6 +139,11 @@ func identityResult(c *Call, i, n int) dense[float64] {
 // Det maps A to its determinant.
 func Det(c *Call) {
 	f := factorBalanced(c)
+	det := result[float64](c, 0, 1, 1).cells
+	if !f.finite || f.singular() {
+		det[0] = rt.Choose(f.finite, 0, math.NaN())
+		return
+	}
 	fraction, exponent := 1.0, 0 // apart, so that no partial product overflows
 	for i, pivot := range f.pivots {
 		var power int
@@ -130,13 +153,7 @@ func Det(c *Call) {
 			fraction = -fraction
 		}
 	}
-	switch {
-	case !f.finite:
-		fraction = math.NaN()
-	case f.singular:
-		fraction = 0
-	}
-	result[float64](c, 0, 1, 1).cells[0] = math.Ldexp(fraction, exponent)
+	det[0] = math.Ldexp(fraction, exponent)
 }
 
 // LU maps A to (P, L, U), for which P A = L U.

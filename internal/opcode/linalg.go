@@ -3,9 +3,8 @@ package opcode
 const squareA = "A => n = nrow(A); S = Shaped(A, n, n); "
 
 var linearAlgebra = []Opcode{
-	library("SOLVE", "solve", "solve", `A, b => n = nrow(A);
-		Routine(SOLVE(Shaped(A, n, n), Shaped(b, n, ncol(b))), Result([A, b], n, ncol(b)))`,
-		"Solves a square system of linear equations. A singular matrix is an error."),
+	library("SOLVE", "solve", "solve", "A, b => Routine(SOLVE(AsMatrix(A), Shaped(b, nrow(A), ncol(b))), Result([A, b], ncol(A), ncol(b)))",
+		"Solves a system of linear equations: by least squares if it has no solution, and with the least norm if it has many."),
 	library("INVERSE", "inverse", "inv inverse", squareA+"Routine(INVERSE(S), Like(S))", "Inverts a square matrix. A singular one is an error."),
 	library("CHOLESKY", "cholesky", "cholesky", squareA+"Routine(CHOLESKY(S), Like(S))", "The lower Cholesky factor of a positive definite matrix."),
 	library("DET", "det", "det", squareA+"Routine(DET(S), Result(S))", "The determinant, which is 0 for a singular matrix."),
@@ -14,7 +13,7 @@ var linearAlgebra = []Opcode{
 	library("QR", "qr", "qr", "A => M = AsMatrix(A); Routine(QR(M), Like(M), Like(M))", "[H, R]: the QR factorisation, with Householder vectors in place of Q."),
 	library("LU", "lu", "lu", squareA+"Routine(LU(S), Like(S), Like(S), Like(S))", "[P, L, U]: the factors of P %*% A. A singular matrix is an error."),
 	library("EIGEN", "eigen", "eigen", squareA+"Routine(EIGEN(S), Result(S, n, 1), Like(S))",
-		"[w, V]: the eigenvalues, least first, and the eigenvectors. Imaginary parts are dropped."),
+		"[w, V]: the eigenvalues, least first, and the eigenvectors of a symmetric matrix. Any other is an error."),
 	library("SVD", "svd", "svd", "A => p = min(nrow(A), ncol(A)); Routine(SVD(A), Result(A, nrow(A), p), Result(A, p, p), Result(A, ncol(A), p))",
 		"[U, S, V]: the thin singular value decomposition."),
 }

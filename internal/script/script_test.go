@@ -158,7 +158,7 @@ func TestErrors(t *testing.T) {
 		{"if (matrix(1, 2, 2)) {}", status.InvalidArguments, "a condition needs a scalar, not a 2 x 2 matrix"},
 		{"L = list(1); x = L[2]", status.InvalidArguments, "a list of 1 has no entry 2"},
 		{"L = list(1); x = L + 1", status.InvalidArguments, "not a list"},
-		{"x = solve(matrix(0, 2, 2), matrix(1, 2, 1)); print(sum(x))", status.InvalidArguments, "s.dml:1:5: "},
+		{"x = inv(matrix(0, 2, 2)); print(sum(x))", status.InvalidArguments, "s.dml:1:5: "},
 		{"[a, b] = ifdef($x, 1)", status.InvalidArguments, "s.dml:1:8: an integer does not fill 2 variables"},
 		{"f = function() return (int a) { a = 1 }\n[a, b] = evalList('f')", status.InvalidArguments, "a list of 1 does not fill 2 variables"},
 		{"x = seq(from=1, from=2, to=3)", status.InvalidArguments, "seq is given from twice"},
