@@ -41,7 +41,7 @@ func firstMismatch(m *moduledata, f *funcRecord, pc uintptr) string {
 		return "the bounds of the code"
 	case uintptr(m.gcdatamask.n) != (m.edata-m.data)/word || uintptr(m.gcbssmask.n) != (m.ebss-m.bss)/word || m.bad:
 		return "the last fields of the module"
-	case m.next.Load() == nil && m != lastModule():
+	case m != lastModule() && m.next.Load() == nil: // in this order, since a plugin may be linked meanwhile
 		return "the list of modules"
 	case m.pcHeader.magic != pclntabMagic || m.pcHeader.nfunc != len(m.ftab)-1:
 		return "the header"

@@ -72,7 +72,6 @@ func New(codeSize, recordSize int) (*Module, error) {
 		users:   make([]int32, recordSize/execmem.PageSize),
 	}
 	m.fillFixedPage()
-	link(&m.fixed.module)
 	return m, nil
 }
 
@@ -121,6 +120,7 @@ func (m *Module) MostlyUsed() bool { return m.used > len(m.records)/2 }
 
 // Add describes the size bytes of code at offset, whole pages, as p. It needs [Module.HasRoom].
 func (m *Module) Add(p *Program, offset, size int) {
+	link(&m.fixed.module)
 	base := m.used
 	copy(m.records[base:], p.tables)
 	p.relocate(m.records[base:], uint32(base), uint32(offset), m.fileTableOffset())

@@ -15,9 +15,9 @@ var lastmoduledatap unsafe.Pointer
 //go:linkname findfunc runtime.findfunc
 func findfunc(pc uintptr) (*funcRecord, *moduledata)
 
-// swapLastModule makes m the module after which the next one will be linked, and returns the one that was.
-func swapLastModule(m *moduledata) *moduledata {
-	return (*moduledata)(atomic.SwapPointer(&lastmoduledatap, unsafe.Pointer(m)))
+// replaceLastModule makes m the module after which a plugin will be linked, unless one has taken the place of old.
+func replaceLastModule(old, m *moduledata) {
+	atomic.CompareAndSwapPointer(&lastmoduledatap, unsafe.Pointer(old), unsafe.Pointer(m))
 }
 
 func lastModule() *moduledata { return (*moduledata)(atomic.LoadPointer(&lastmoduledatap)) }

@@ -9,5 +9,5 @@ const knownRelease = false
 type releaseFields struct{}
 
 func findfunc(uintptr) (*funcRecord, *moduledata) { return nil, nil }
-func swapLastModule(*moduledata) *moduledata      { return nil }
+func replaceLastModule(_, _ *moduledata)          {}
 func lastModule() *moduledata                     { return nil }
