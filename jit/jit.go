@@ -42,14 +42,24 @@ type Backend struct {
 
 // Compile compiles the text of a plan. The name is that of its file, for errors and profiles.
 func Compile(name, src string, options ...Option) (*Program, error) {
-	return compile(options, func(o compiler.Options) (*compiler.Program, error) { return compiler.Compile(name, src, o) })
+	return compile(options, func(o compiler.Options) (*compiler.Program, error) {
+		if o.Name != "" {
+			return nil, status.Errorf(status.InvalidArguments, "the option Name is for a formula; a plan names its own functions")
+		}
+		return compiler.Compile(name, src, o)
+	})
 }
 
+const maxNameBytes = 1024
+
 // CompileExpr compiles one formula over parameters that are declared as in a plan, such as "x: f32[n], a: f32".
-// The program has one function, with one result.
+// The program has one function, with one result. [Name] names it.
 func CompileExpr(expr, params string, options ...Option) (*Program, error) {
 	noFiles := func(c *config) { c.execute.Files, c.execute.HostFiles = nil, false }
 	return compile(append(slices.Clip(options), noFiles), func(o compiler.Options) (*compiler.Program, error) {
+		if len(o.Name) > maxNameBytes {
+			return nil, status.Errorf(status.InvalidArguments, "the name of a formula is longer than %d bytes", maxNameBytes)
+		}
 		return compiler.CompileExpr(expr, params, o)
 	})
 }

@@ -21,6 +21,10 @@ type config struct {
 	load    loader.Options
 }
 
+// Name names a formula of [CompileExpr], in errors, profiles, perf maps and pprof labels. It may be any text of up to
+// 1,024 bytes. By default the function is "expr" and its text "formula". [Compile] refuses it: a plan has its own names.
+func Name(name string) Option { return func(c *config) { c.compile.Name = name } }
+
 // Threads sets the most goroutines that one call uses. The default, for which 0 stands too, is GOMAXPROCS.
 // Results do not depend on it.
 func Threads(n int) Option { return func(c *config) { c.execute.Threads = n } }
@@ -51,6 +55,7 @@ func CompileContext(ctx context.Context) Option { return func(c *config) { c.com
 
 // MemoryLimit bounds the bytes that one frame's calls hold, results included, and those that constants take at
 // compile time. The default, for which 0 stands too, is the memory of the machine or of its container.
+// Linux's ulimit -v and ulimit -d are heeded besides.
 func MemoryLimit(bytes int) Option {
 	return func(c *config) { c.execute.MemoryLimit, c.compile.MemoryLimit = bytes, bytes }
 }

@@ -29,10 +29,13 @@ type budget struct {
 
 func newBudget(o Options) *budget {
 	o.Context = cmp.Or(o.Context, context.Background())
+	if o.MemoryLimit == 0 {
+		o.machineBytes = rt.MachineBytes()
+	}
 	return &budget{Options: o, time: constTime, bytes: o.constBytes(), held: map[unsafe.Pointer]bool{}}
 }
 
-func (o Options) constBytes() int64 { return int64(cmp.Or(o.MemoryLimit, rt.MachineBytes())) }
+func (o Options) constBytes() int64 { return int64(cmp.Or(o.MemoryLimit, o.machineBytes)) }
 
 // compute runs a function without parameters, in the time that is left.
 func (b *budget) compute(f *graph.Func) ([]tensor.Tensor, error) {

@@ -1,8 +1,10 @@
 package compiler
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/opcc/opcc/internal/compiler/check"
 	"github.com/opcc/opcc/internal/datafile"
@@ -24,17 +26,21 @@ func Compile(name, src string, o Options) (*Program, error) {
 
 // CompileExpr compiles one formula over a list of parameters, such as "X: f32[n, d], a: f32".
 func CompileExpr(expr, params string, o Options) (*Program, error) {
-	declared, err := syntax.ParseParams("parameters", params)
+	declared, err := syntax.ParseParams(strings.TrimSpace(o.Name+" parameters"), params)
 	if err != nil {
 		return nil, err
 	}
-	formula, err := syntax.ParseExpr("formula", expr)
+	formula, err := syntax.ParseExpr(cmp.Or(o.Name, "formula"), expr)
 	if err != nil {
 		return nil, err
 	}
 	o.Files, o.HostFiles = nil, false
 	b := newBudget(o)
-	return b.compile(check.Expr(formula, declared, b.checking("")))
+	checked, err := check.Expr(formula, declared, b.checking(""))
+	if err == nil && o.Name != "" {
+		checked.Funcs[0].Name = o.Name
+	}
+	return b.compile(checked, err)
 }
 
 // CompileTrace compiles the first steps of a script's trace, as a program with one function.

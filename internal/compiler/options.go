@@ -19,8 +19,13 @@ type Options struct {
 	MaxNodes    int             // in the plan, after inlining; a default if 0
 	Context     context.Context // stops compiling; may be nil
 
+	// Name, unless it is empty, names a formula and its function.
+	Name string
+
 	// Unfused gives every operation a kernel of its own, for tests to compare with.
 	Unfused bool
+
+	machineBytes int // the default of MemoryLimit, as it was when compiling began
 }
 
 // Stopped returns an error at the given place once the context is done.

@@ -1,0 +1,4 @@
+// Guest is a plugin that does nothing.
+package main
+
+func main() {}
