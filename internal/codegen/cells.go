@@ -59,6 +59,9 @@ func (p *printer) paste(body *jen.Group, s *schedule.Paste) {
 
 func (p *printer) fill(body *jen.Group, s *schedule.Fill) {
 	args := []jen.Code{p.read(s.Dst)}
+	if s.Kept != nil {
+		args[0] = p.read(s.Dst).Index(jen.Len(p.read(s.Kept)).Op(":"))
+	}
 	for _, arg := range s.Args {
 		args = append(args, p.read(arg.Var))
 	}

@@ -30,4 +30,8 @@ func ExampleGenerate() {
 	// kernels_arm64.s
 	// marks.go
 	// support.go
+	// support_linux.go
+	// support_darwin.go
+	// support_windows.go
+	// support_other.go
 }

@@ -18,9 +18,15 @@ type printer struct {
 	locals   scope
 	vars     []variable                         // by ID
 	shapes   map[*schedule.Var]*schedule.Assign // those not yet printed
+	passed   map[*schedule.Var]bool             // the sizes that are parameters in Go
+	measures map[*schedule.Var]measure          // by size name
 	uses     []int                              // by node ID
 	zeros    []jen.Code                         // what is returned with an error
 	borrowed bool                               // the function has the workspace w
+	failure  string                             // the variable for the error, if failures jump to one return statement
+	joiner   string                             // the variable that joins strings, once one is needed
+	prologue *jen.Statement                     // where that is declared
+	jumps    bool                               // one does
 }
 
 // variable is what is known of a variable while its function is printed.
@@ -44,15 +50,19 @@ func (g *generator) writeFunc(f *jen.File, name string, s *schedule.Func) error 
 		}
 		p.kernels = append(p.kernels, k)
 	}
+	p.indexSizes()
 	p.document(f)
 	params, buffers := p.params()
 	f.Func().Id(name).Params(params...).Params(p.resultTypes()...).BlockFunc(func(body *jen.Group) {
-		p.bindSizes(body)
-		p.checkLengths(body)
-		p.checkSparse(body)
-		p.borrowIfNeeded(body)
-		p.stmts(body, s.Body)
-		p.finish(body, buffers)
+		p.withFailure(body, func(body *jen.Group) {
+			p.prologue = body.Null()
+			p.bindSizes(body)
+			p.checkLengths(body)
+			p.checkSparse(body)
+			p.borrowIfNeeded(body)
+			p.stmts(body, s.Body)
+			p.finish(body, buffers)
+		})
 	}).Line()
 	for _, v := range p.vars {
 		if v.after != nil && !v.read {
@@ -60,6 +70,37 @@ func (g *generator) writeFunc(f *jen.File, name string, s *schedule.Func) error 
 		}
 	}
 	return nil
+}
+
+const (
+	// maxZeros is the most results that every return of an error spells out. Failures grow in number with the results,
+	// so with more they share one return.
+	maxZeros  = 8
+	failLabel = "fail"
+)
+
+// withFailure prints the body, and after it the return that its failures share, if they do.
+func (p *printer) withFailure(outer *jen.Group, write func(body *jen.Group)) {
+	if len(p.zeros) <= maxZeros {
+		write(outer)
+		return
+	}
+	p.failure = p.locals.local("failure")
+	declaration := outer.Null()
+	outer.BlockFunc(write) // a goto may not jump over a declaration in its label's block
+	if p.jumps {
+		declaration.Var().Id(p.failure).Error()
+		outer.Id(failLabel).Op(":").Line().Return(append(p.zeros, jen.Id(p.failure))...)
+	}
+}
+
+// join returns the expression that joins two strings.
+func (p *printer) join(head, tail jen.Code) *jen.Statement {
+	if p.joiner == "" {
+		p.joiner = p.locals.local("joiner")
+		p.prologue.Var().Id(p.joiner).Add(support("Joiner"))
+	}
+	return jen.Id(p.joiner).Dot("Join").Call(head, tail)
 }
 
 // document writes the plan's comment, and its signature, which says what the slices hold.
@@ -113,7 +154,7 @@ func (p *printer) params() (list []jen.Code, buffers []buffer) {
 		}
 	}
 	for _, size := range p.Sizes {
-		if p.isPassed(size) {
+		if p.passed[size] {
 			p.vars[size.ID].name = add(size.Name, size)
 		}
 	}
@@ -138,7 +179,7 @@ func typeOf(v *schedule.Var) *jen.Statement {
 func (p *printer) borrowIfNeeded(body *jen.Group) {
 	schedule.Walk(p.Body, func(s schedule.Stmt) {
 		switch s.(type) {
-		case *schedule.Alloc, *schedule.Clone, *schedule.Call:
+		case *schedule.Alloc, *schedule.Clone, *schedule.Call, *schedule.SeparateAll:
 			p.borrowed = true
 		}
 	})
@@ -188,20 +229,7 @@ func (p *printer) finish(body *jen.Group, buffers []buffer) {
 		}
 	}
 	p.keepSparse(body)
-	var open []string
-	for i, b := range buffers {
-		if !b.open {
-			continue
-		}
-		dst := jen.Id(b.name)
-		body.Add(dst).Op("=").Add(support("Refill")).Call(dst, p.read(b.of))
-		for j, other := range buffers {
-			if other.of.Elem == b.of.Elem && (!other.open || j < i) {
-				p.failIf(body, support("Overlap").Call(dst, jen.Id(other.name)), overlapping(b.name, other.name))
-			}
-		}
-		open = append(open, b.name)
-	}
+	open := p.deliver(body, buffers)
 	body.ReturnFunc(func(list *jen.Group) {
 		for _, v := range p.returned() {
 			if v.Matrix {

@@ -46,6 +46,8 @@ func (p *printer) expression(s *schedule.Assign) *jen.Statement {
 		return support("Choose").Call(args...)
 	case op == graph.Convert:
 		return convert(x, from, to)
+	case op == graph.Add && to == tensor.String:
+		return p.join(x, y)
 	case op == graph.Min:
 		return jen.Min(x, y)
 	case op == graph.Max:

@@ -23,15 +23,32 @@ func (p *printer) namesIn(n *graph.Node) (names []int) {
 	return names
 }
 
-// isPassed reports whether a size occurs in a parameter that is sparse or has two size names, and so cannot follow from a length.
-func (p *printer) isPassed(size *schedule.Var) bool {
-	index := slices.Index(p.Sizes, size)
-	return slices.ContainsFunc(p.Params, func(param schedule.Port) bool {
+// measure is a parameter in which a size stands alone, and its other size: one that cannot be 0, if possible.
+type measure struct{ matrix, other *schedule.Var }
+
+// indexSizes finds how each size name gets its value. One that occurs in a parameter that is sparse or has two size
+// names cannot follow from a length, and is passed.
+func (p *printer) indexSizes() {
+	p.passed, p.measures = map[*schedule.Var]bool{}, map[*schedule.Var]measure{}
+	for _, size := range p.Sizes {
+		p.measures[size] = measure{}
+	}
+	offer := func(size, matrix, other *schedule.Var) {
+		if best, isName := p.measures[size]; isName && (best.other == nil || !isPositive(best.other)) {
+			p.measures[size] = measure{matrix, other}
+		}
+	}
+	for _, param := range p.Params {
+		offer(param.Rows, param.Var, param.Cols)
+		offer(param.Cols, param.Var, param.Rows)
 		rows, cols := p.namesIn(param.Type.Rows.Node), p.namesIn(param.Type.Cols.Node)
 		names := slices.Concat(rows, cols)
-		two := rows != nil && cols != nil || slices.ContainsFunc(names, func(other int) bool { return other != index })
-		return (two || param.IsSparse()) && slices.Contains(names, index)
-	})
+		if param.IsSparse() || rows != nil && cols != nil || slices.ContainsFunc(names, func(other int) bool { return other != names[0] }) {
+			for _, index := range names {
+				p.passed[p.Sizes[index]] = true
+			}
+		}
+	}
 }
 
 // bindSizes works out the sizes that are not passed, and then the other declared sizes.
@@ -43,7 +60,7 @@ func (p *printer) bindSizes(body *jen.Group) {
 		if p.vars[size.ID].name != "" {
 			continue
 		}
-		matrix, other := p.measure(size)
+		matrix, other := p.measures[size].matrix, p.measures[size].other
 		p.needShape(body, other)
 		length := jen.Len(p.read(matrix))
 		switch {
@@ -57,20 +74,6 @@ func (p *printer) bindSizes(body *jen.Group) {
 	for _, s := range p.Shapes {
 		p.needShape(body, s.Dst)
 	}
-}
-
-// measure returns a parameter in which a size stands alone, and its other size: one that cannot be 0, if possible.
-func (p *printer) measure(size *schedule.Var) (matrix, other *schedule.Var) {
-	for _, param := range p.Params {
-		switch {
-		case other != nil && isPositive(other):
-		case param.Rows == size:
-			matrix, other = param.Var, param.Cols
-		case param.Cols == size:
-			matrix, other = param.Var, param.Rows
-		}
-	}
-	return matrix, other
 }
 
 func isPositive(size *schedule.Var) bool { return size.Const != nil && size.Const.Int() > 0 }
@@ -93,7 +96,7 @@ func (p *printer) checkLengths(body *jen.Group) {
 		if !port.IsBuffer() {
 			continue
 		}
-		if matrix, _ := p.measure(port.Rows); isOne(port.Cols) && matrix == port.Var && slices.Contains(p.Sizes, port.Rows) && !p.isPassed(port.Rows) {
+		if isOne(port.Cols) && p.measures[port.Rows].matrix == port.Var && !p.passed[port.Rows] {
 			continue // the size is this very length
 		}
 		length, rows, cols := jen.Len(p.read(port.Var)), p.read(port.Rows), p.read(port.Cols)

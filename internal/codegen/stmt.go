@@ -30,6 +30,8 @@ func (p *printer) stmts(body *jen.Group, list []schedule.Stmt) {
 			p.fill(body, s)
 		case *schedule.Alloc:
 			p.alloc(body, s)
+		case *schedule.Extend:
+			p.try(body, s.Dst.Var, s.Node.Pos, support("Grow").Call(jen.Id("w"), slot(s.Slot), p.read(s.Head), p.read(s.Dst.Rows), p.read(s.Dst.Cols)))
 		case *schedule.Clone:
 			p.try(body, s.Dst, s.Node.Pos, support("Clone").Call(jen.Id("w"), slot(s.Slot), p.read(s.Src)))
 		case *schedule.Copy:
@@ -40,6 +42,8 @@ func (p *printer) stmts(body *jen.Group, list []schedule.Stmt) {
 			body.Id("w").Dot("Swap").Call(slot(s.A), slot(s.B))
 		case *schedule.Separate:
 			p.separate(body, s)
+		case *schedule.SeparateAll:
+			p.separateAll(body, s)
 		case *schedule.Check:
 			args := append([]jen.Code{jen.Lit(s.Node.Text)}, p.readAll(s.Values)...)
 			p.failIf(body, p.negation(s.Holds), locate(s.Node.Pos, support("Invalid").Call(args...)))
@@ -108,6 +112,10 @@ func (p *printer) try(body *jen.Group, v *schedule.Var, pos source.Pos, call jen
 }
 
 func (p *printer) fail(err jen.Code) *jen.Statement {
+	if p.failure != "" {
+		p.jumps = true
+		return jen.Id(p.failure).Op("=").Add(err).Line().Goto().Id(failLabel)
+	}
 	return jen.Return(append(slices.Clone(p.zeros), err)...)
 }
 
@@ -145,10 +153,6 @@ func locate(pos source.Pos, err *jen.Statement) *jen.Statement {
 
 func slot(s schedule.Slot) *jen.Statement { return jen.Lit(int(s)) }
 
-func overlapping(result, other string) *jen.Statement {
-	return support("Overlapping").Call(jen.Lit(result), jen.Lit(other))
-}
-
 func (p *printer) move(body *jen.Group, s *schedule.Move) {
 	var dsts, srcs []jen.Code
 	for i, v := range s.Dsts {
@@ -168,28 +172,6 @@ func (p *printer) alloc(body *jen.Group, s *schedule.Alloc) {
 		take, args = support("TakeUnless"), []jen.Code{p.read(s.Prefer)}
 	}
 	p.try(body, s.Dst.Var, s.Node.Pos, take.Call(append(args, jen.Id("w"), slot(s.Slot), p.read(s.Dst.Rows), p.read(s.Dst.Cols))...))
-}
-
-func (p *printer) separate(body *jen.Group, s *schedule.Separate) {
-	result, other := p.read(s.Result), p.read(s.Other)
-	overlap, differ := support("Overlap").Call(result, other), jen.Op("!").Add(support("Same")).Call(result, other)
-	refusal := overlapping(p.nameOf(s.Result), p.nameOf(s.Other))
-	switch {
-	case !s.MayBeSame:
-		p.failIf(body, overlap, refusal)
-	case s.Slot == schedule.NoSlot:
-		p.failIf(body, overlap.Op("&&").Add(differ), refusal)
-	default:
-		body.If(overlap).BlockFunc(func(body *jen.Group) {
-			p.failIf(body, differ, refusal)
-			if !p.borrowed {
-				p.borrow(body)
-			}
-			body.Var().Err().Error()
-			clone := jen.List(other, jen.Err()).Op("=").Add(support("Clone")).Call(jen.Id("w"), slot(s.Slot), other)
-			body.If(clone, jen.Err().Op("!=").Nil()).Block(p.fail(jen.Err()))
-		})
-	}
 }
 
 func (p *printer) branch(body *jen.Group, s *schedule.If) {

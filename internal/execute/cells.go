@@ -77,6 +77,9 @@ func fill[T float32 | float64](m *Machine, s *schedule.Fill) error {
 	case graph.Count:
 		rt.Count(dst)
 	case graph.Concat:
+		if s.Kept != nil {
+			dst = dst[len(cells[T](m, s.Kept)):]
+		}
 		for _, part := range s.Args {
 			dst = dst[copy(dst, cells[T](m, part.Var)):]
 		}

@@ -102,14 +102,18 @@ func (f *Func) RunInto(ctx context.Context, args, buffers []tensor.Tensor) ([]te
 type Machine struct {
 	f             *Func
 	args, buffers []operand
-	bound         bool     // the registers of the ports and their sizes agree with those
-	delivered     [][]byte // by result, the cells of an open one
+	bound         bool       // the registers of the ports and their sizes agree with those
+	delivered     [][]byte   // by result, the cells of an open one
+	lent          []interval // see findLent
+	lentKnown     bool
+	spans         []rt.Span // of the last test for overlap
 
 	work      *rt.Workspace
 	registers []register // by variable
 	moving    []register // the sources of a Move
 	block     []uint64   // the operands of a launch; aligned, with room for the private memory of a direct call
 	textBytes float64    // at least what the strings in the registers take
+	joiner    rt.Joiner
 	intercept Interceptor
 	run       func() // made once, so that a guarded call allocates nothing
 	err       error  // of run
@@ -147,15 +151,10 @@ func (m *Machine) Call(ctx context.Context) error {
 	} else if err := guard(m.run); err != nil {
 		return err
 	}
-	if m.err != nil {
+	if m.err != nil || m.f.open == nil {
 		return m.err
 	}
-	for _, i := range m.f.open {
-		if err := m.deliver(i); err != nil {
-			return err
-		}
-	}
-	return nil
+	return m.deliver()
 }
 
 // Forget leaves the last results to the caller for good, and lets go of all that the caller gave.
@@ -164,6 +163,7 @@ func (m *Machine) Forget() {
 	for i := range m.f.Results {
 		m.work.Disown(m.resultSlot(i))
 	}
+	m.joiner = rt.Joiner{}
 	clear(m.args)
 	clear(m.buffers)
 	clear(m.delivered)

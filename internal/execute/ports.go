@@ -2,7 +2,6 @@ package execute
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/schedule"
@@ -76,10 +75,14 @@ type binder struct {
 }
 
 func findBinders(s *schedule.Func) []binder {
+	first := map[*schedule.Var]binder{}
+	for i := len(s.Params) - 1; i >= 0; i-- {
+		first[s.Params[i].Cols] = binder{i, false}
+		first[s.Params[i].Rows] = binder{i, true}
+	}
 	binders := make([]binder, len(s.Sizes))
 	for i, size := range s.Sizes {
-		param := slices.IndexFunc(s.Params, func(p schedule.Port) bool { return p.Rows == size || p.Cols == size })
-		binders[i] = binder{param, s.Params[param].Rows == size}
+		binders[i] = first[size]
 	}
 	return binders
 }
@@ -119,6 +122,7 @@ func matrixText(elem tensor.Type, rows, cols int) string {
 func (m *Machine) bind() error {
 	f := m.f
 	m.work.Begin(m.resultSlot(len(f.Results)))
+	m.lentKnown = false
 	for i := range f.Params {
 		if !m.args[i].isSet {
 			return f.invalid("argument %s is not set", f.Params[i].Name)
@@ -202,36 +206,36 @@ func (m *Machine) ownMemory(i, rows, cols, cellBytes int) ([]byte, error) {
 	return cells, nil
 }
 
-// isLent reports whether the caller has passed in some of a slot's memory.
-func (m *Machine) isLent(slot int) bool {
-	for _, operands := range [...][]operand{m.args, m.buffers} {
-		for i := range operands {
-			if o := &operands[i]; m.work.Holds(slot, o.cells) || m.work.Holds(slot, bytesOf(o.offsets)) || m.work.Holds(slot, bytesOf(o.indices)) {
-				return true
-			}
+// deliver copies the open results out of the slots that the next call will use again.
+func (m *Machine) deliver() error {
+	for _, i := range m.f.open {
+		if err := m.prepareDelivery(i); err != nil {
+			return err
 		}
 	}
-	return false
+	if len(m.f.Results) > 1 {
+		if err := m.separateDelivered(); err != nil {
+			return err
+		}
+	}
+	for _, i := range m.f.open {
+		if p := &m.f.Results[i]; !p.IsSparse() {
+			rt.Copy(m.delivered[i], m.reg(p.Var).cells)
+		}
+	}
+	return nil
 }
 
-// deliver copies an open result out of the slot that the next call will use again.
-func (m *Machine) deliver(i int) (err error) {
+// prepareDelivery finds memory for an open result. A sparse one takes no buffer, and is delivered at once.
+func (m *Machine) prepareDelivery(i int) (err error) {
 	p := &m.f.Results[i]
 	if p.IsSparse() {
 		return m.deliverSparse(i)
 	}
-	from, to := m.reg(p.Var).cells, m.buffers[i].cells
-	if len(to) >= len(from) {
-		to = to[:len(from)]
-	} else if to, err = m.ownBuffer(i); err != nil {
-		return err
+	if from, to := m.reg(p.Var).cells, m.buffers[i].cells; len(to) >= len(from) {
+		m.delivered[i] = to[:len(from)]
+	} else {
+		m.delivered[i], err = m.ownBuffer(i)
 	}
-	for j := range m.f.Results {
-		if other := &m.f.Results[j]; other.IsBuffer() && rt.Overlap(to, m.reg(other.Var).cells) || j < i && rt.Overlap(to, m.delivered[j]) {
-			return m.f.invalid("%w", rt.Overlapping(p.Name, other.Name))
-		}
-	}
-	rt.Copy(to, from)
-	m.delivered[i] = to
-	return nil
+	return err
 }

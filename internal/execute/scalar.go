@@ -29,7 +29,7 @@ func (m *Machine) assign(s *schedule.Assign) error {
 		if err := m.affordText(float64(len(head)) + float64(len(tail))); err != nil {
 			return blame(s.Node, err)
 		}
-		dst.text = head + tail
+		dst.text = m.joiner.Join(head, tail)
 	default:
 		result, _ := graph.EvalFloats(op, m.float(x), m.float(y))
 		dst.setFloat(s.Dst.Elem, result)
@@ -40,10 +40,11 @@ func (m *Machine) assign(s *schedule.Assign) error {
 // affordText returns an error unless a new string fits within the memory limit, beside those that variables hold.
 // Strings are not told when they die, so the live ones are counted anew whenever all that were made would not fit.
 func (m *Machine) affordText(bytes float64) error {
-	if m.textBytes += bytes; m.work.Afford(m.textBytes) == nil {
+	if m.work.AffordBeside(m.textBytes, bytes) == nil {
+		m.textBytes += bytes
 		return nil
 	}
-	m.textBytes = bytes
+	m.textBytes, m.joiner = 0, rt.Joiner{}
 	counted := map[*byte]bool{} // variables share a string that is moved
 	for i := range m.registers {
 		if text := m.registers[i].text; !counted[unsafe.StringData(text)] {
@@ -51,7 +52,9 @@ func (m *Machine) affordText(bytes float64) error {
 			m.textBytes += float64(len(text))
 		}
 	}
-	return m.work.Afford(m.textBytes)
+	err := m.work.AffordBeside(m.textBytes, bytes)
+	m.textBytes += bytes
+	return err
 }
 
 func (m *Machine) convert(dst, x *schedule.Var) {

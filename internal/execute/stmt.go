@@ -28,6 +28,8 @@ func (m *Machine) stmts(list []schedule.Stmt) (err error) {
 			err = blame(s.Node, m.fill(s))
 		case *schedule.Alloc:
 			err = m.alloc(s)
+		case *schedule.Extend:
+			err = m.extend(s)
 		case *schedule.Clone:
 			err = blame(s.Node, m.clone(s.Dst, s.Slot, m.reg(s.Src).cells))
 		case *schedule.Copy:
@@ -38,6 +40,8 @@ func (m *Machine) stmts(list []schedule.Stmt) (err error) {
 			m.work.Swap(int(s.A), int(s.B))
 		case *schedule.Separate:
 			err = m.separate(s)
+		case *schedule.SeparateAll:
+			err = m.separateAll(s)
 		case *schedule.Check:
 			err = m.check(s)
 		case *schedule.Launch:
@@ -99,16 +103,10 @@ func (m *Machine) clone(dst *schedule.Var, slot schedule.Slot, from []byte) erro
 	return err
 }
 
-func (m *Machine) separate(s *schedule.Separate) error {
-	switch result, other := m.reg(s.Result).cells, m.reg(s.Other).cells; {
-	case !rt.Overlap(result, other):
-	case !s.MayBeSame || !rt.Same(result, other):
-		return m.f.invalid("%w", rt.Overlapping(s.Result.Name, s.Other.Name))
-	case s.Slot != schedule.NoSlot:
-		m.bound = false
-		return blame(nil, m.clone(s.Other, s.Slot, other))
-	}
-	return nil
+func (m *Machine) extend(s *schedule.Extend) error {
+	cells, err := m.work.Extend(int(s.Slot), m.reg(s.Head).cells, m.int(s.Dst.Rows), m.int(s.Dst.Cols), cellBytes(s.Head.Elem))
+	m.reg(s.Dst.Var).setCells(cells)
+	return blame(s.Node, err)
 }
 
 func (m *Machine) check(s *schedule.Check) error {

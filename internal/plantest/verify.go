@@ -131,9 +131,11 @@ func effects(s schedule.Stmt) (reads, sets []*schedule.Var, bodies [][]schedule.
 	case *schedule.Paste:
 		reads = append(parts(s.Src), s.Dst, s.At.Row, s.At.Col, s.At.Stride)
 	case *schedule.Fill:
-		reads = append(parts(s.Args...), s.Dst, s.Rows)
+		reads = append(parts(s.Args...), s.Dst, s.Rows, s.Kept)
 	case *schedule.Alloc:
 		return vars{s.Dst.Rows, s.Dst.Cols, s.Prefer}, vars{s.Dst.Var}, nil
+	case *schedule.Extend:
+		return vars{s.Head, s.Dst.Rows, s.Dst.Cols}, vars{s.Dst.Var}, nil
 	case *schedule.Clone:
 		return vars{s.Src}, vars{s.Dst}, nil
 	case *schedule.Copy:
@@ -142,6 +144,8 @@ func effects(s schedule.Stmt) (reads, sets []*schedule.Var, bodies [][]schedule.
 		return s.Args, vars{s.Dst}, nil
 	case *schedule.Separate:
 		reads = vars{s.Result, s.Other}
+	case *schedule.SeparateAll:
+		reads = append(append(reads, s.Results...), s.Params...)
 	case *schedule.Check:
 		reads = append(vars{s.Holds}, s.Values...)
 	case *schedule.Launch:

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
-	"os"
 	"path"
 	"strings"
 	"sync"
@@ -15,12 +14,18 @@ const (
 	anyMachineBytes = 16 << 20
 	// addressableBytes is less than Go's allocator can address, on any system.
 	addressableBytes = min(math.MaxInt/2, 1<<40)
-	// assumedBytes stands for the memory of a system that does not report it in files, as Linux does.
+	// assumedBytes stands for the memory of a system that does not report it.
 	assumedBytes = min(addressableBytes, 64<<30)
 )
 
-// MachineBytes returns the memory of the machine, or that of the container or the service if it has less.
-var MachineBytes = sync.OnceValue(func() int { return memoryIn(os.DirFS("/")) })
+// installedBytes returns the memory of the machine, or that of the container or the service if it has less.
+var installedBytes = sync.OnceValue(physicalBytes)
+
+// MachineBytes returns the most memory that new work can have: what is installed, or what ulimit leaves if that is less.
+func MachineBytes() int {
+	installed := float64(installedBytes())
+	return int(min(installed, max(obtainable(installed), anyMachineBytes)))
+}
 
 // memoryIn reads Linux's files. A control group's limit binds all the groups beneath it.
 func memoryIn(root fs.FS) int {

@@ -14,9 +14,10 @@ type Workspace struct {
 	// Limit bounds the bytes that it holds. Zero stands for the memory of the machine.
 	Limit int
 
-	slots []slot
-	held  int
-	call  uint64 // counts the calls
+	slots     []slot
+	held      int
+	call      uint64  // counts the calls
+	unchecked float64 // see checkedBytes
 }
 
 type slot struct {
@@ -56,10 +57,38 @@ func (w *Workspace) Bytes(index, rows, cols, cellBytes int) ([]byte, error) {
 // withRoom returns what to reserve for so many bytes. A slot that is a little too small grows by half, so a matrix that
 // grows in a loop seldom allocates; under a limit that the host has set, nothing is spared.
 func (w *Workspace) withRoom(bytes float64, had int) float64 {
-	if roomy := 1.5 * float64(had); bytes+lineBytes > float64(had) && bytes < roomy && w.Limit == 0 && w.fits(roomy) {
+	if roomy := 1.5 * float64(had); bytes+lineBytes > float64(had) && bytes < roomy && w.Limit == 0 && w.canSpare(roomy) {
 		return roomy
 	}
 	return bytes
+}
+
+// canSpare reports whether so many more bytes are to be had without freeing any.
+func (w *Workspace) canSpare(bytes float64) bool {
+	return w.fits(bytes) && (bytes < checkedBytes || bytes <= UnmappedBytes())
+}
+
+// Extend is [Workspace.Bytes] for a matrix that starts with the cells of head, which lie in the slot. It leaves them where
+// they are if it can, and the slot grows by a factor, so appending rows in a loop takes linear time.
+func (w *Workspace) Extend(index int, head []byte, rows, cols, cellBytes int) ([]byte, error) {
+	s := &w.slots[index]
+	s.call = w.call
+	bytes := float64(rows) * float64(cols) * float64(cellBytes)
+	if bytes+lineBytes > float64(len(s.memory)) {
+		if roomy := Choose(w.Limit == 0, 1.5, 1.125) * float64(len(s.memory)); bytes < roomy && w.canSpare(roomy+lineBytes) {
+			bytes = roomy
+		}
+		if err := w.Afford(bytes + lineBytes); err != nil { // beside the old memory, which is yet to be copied
+			return nil, Locate(fmt.Sprintf("a %d x %d matrix does not fit", rows, cols), err)
+		}
+		w.held += int(bytes) + lineBytes - len(s.memory)
+		s.memory = make([]byte, int(bytes)+lineBytes)
+	}
+	cells := aligned(s.memory)[: rows*cols*cellBytes : rows*cols*cellBytes]
+	if Address(cells) != Address(head) {
+		Copy(cells, head)
+	}
+	return cells, nil
 }
 
 // Swap exchanges the memory of two slots.
@@ -71,12 +100,15 @@ func (w *Workspace) Disown(index int) {
 	w.slots[index].memory = nil
 }
 
-// Holds reports whether the memory of a slot overlaps s.
-func (w *Workspace) Holds(index int, s []byte) bool { return Overlap(w.slots[index].memory, s) }
+// Memory returns all the memory of a slot.
+func (w *Workspace) Memory(index int) []byte { return w.slots[index].memory }
 
 // Afford returns an error unless so many more bytes fit within the limit.
-func (w *Workspace) Afford(bytes float64) error {
-	if w.fits(bytes) {
+func (w *Workspace) Afford(bytes float64) error { return w.AffordBeside(0, bytes) }
+
+// AffordBeside is [Workspace.Afford] for a caller that has already allocated some bytes of its own.
+func (w *Workspace) AffordBeside(own, bytes float64) error {
+	if w.shortage(own, bytes) == nil {
 		return nil
 	}
 	for i := range w.slots {
@@ -84,11 +116,25 @@ func (w *Workspace) Afford(bytes float64) error {
 			w.Disown(i)
 		}
 	}
-	if w.fits(bytes) {
+	return w.shortage(own, bytes)
+}
+
+// checkedBytes is how much a workspace grants between two looks at what ulimit leaves.
+const checkedBytes = 4 << 20
+
+func (w *Workspace) shortage(own, bytes float64) error {
+	total := float64(w.held) + own + bytes
+	if !w.fits(own + bytes) {
+		return &Failure{"OutOfMemory", fmt.Sprintf("the call needs %.0f bytes, past the memory limit of %d", total, w.limit())}
+	}
+	if w.unchecked += bytes; w.unchecked < checkedBytes || total <= anyMachineBytes {
 		return nil
 	}
-	message := fmt.Sprintf("the call needs %.0f bytes, past the memory limit of %d", float64(w.held)+bytes, w.limit())
-	return &Failure{"OutOfMemory", message}
+	if left := obtainable(bytes); bytes > left {
+		return &Failure{"OutOfMemory", fmt.Sprintf("the call needs %.0f more bytes, but the process's memory limit (ulimit) leaves %.0f", bytes, left)}
+	}
+	w.unchecked = 0
+	return nil
 }
 
 func (w *Workspace) fits(bytes float64) bool {
@@ -100,7 +146,7 @@ func (w *Workspace) limit() int {
 	if w.Limit > 0 {
 		return min(w.Limit, addressableBytes)
 	}
-	return MachineBytes()
+	return installedBytes()
 }
 
 func (w *Workspace) allocate(bytes float64, old []byte) ([]byte, error) {
@@ -116,6 +162,13 @@ func (w *Workspace) allocate(bytes float64, old []byte) ([]byte, error) {
 func Take[T any](w *Workspace, index, rows, cols int) ([]T, error) {
 	var cell T
 	memory, err := w.Bytes(index, rows, cols, int(unsafe.Sizeof(cell)))
+	return Cells[T](memory), err
+}
+
+// Grow is [Workspace.Extend] for cells.
+func Grow[T any](w *Workspace, index int, head []T, rows, cols int) ([]T, error) {
+	size := int(unsafe.Sizeof(head[0]))
+	memory, err := w.Extend(index, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(head))), len(head)*size), rows, cols, size)
 	return Cells[T](memory), err
 }
 
@@ -139,13 +192,17 @@ func Copy[T any](to, from []T) {
 	copy(to, from)
 }
 
-// Refill is append(to[:0], from...), by way of [Copy].
-func Refill[T any](to, from []T) []T {
+// Refill is append(to[:0], from...), by way of [Copy]. It fails if that needs more memory than there is.
+func Refill[T any](to, from []T) ([]T, error) {
 	if cap(to) < len(from) {
+		var w Workspace
+		if err := w.Afford(float64(len(from)) * float64(unsafe.Sizeof(from[0]))); err != nil {
+			return nil, err
+		}
 		to = make([]T, len(from))
 	}
 	Copy(to[:len(from)], from)
-	return to[:len(from)]
+	return to[:len(from)], nil
 }
 
 // Cells returns aligned memory as cells.
@@ -161,18 +218,6 @@ func Cells[T any](memory []byte) []T {
 func Fits(cells, rows, cols int) bool {
 	high, low := bits.Mul(uint(rows), uint(cols))
 	return high == 0 && low == uint(cells) && rows|cols >= 0
-}
-
-// Overlap reports whether two slices share memory.
-func Overlap[T any](a, b []T) bool {
-	x, y := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
-	size := unsafe.Sizeof(a[0])
-	return x < y+uintptr(len(b))*size && y < x+uintptr(len(a))*size && len(a) > 0 && len(b) > 0
-}
-
-// Same reports whether two slices have the very same cells.
-func Same[T any](a, b []T) bool {
-	return len(a) == len(b) && unsafe.SliceData(a) == unsafe.SliceData(b)
 }
 
 // Keep keeps a slice alive up to this point, for kernels that know it by its address alone.

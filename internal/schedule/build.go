@@ -26,7 +26,7 @@ type builder struct {
 // Build schedules a function.
 func Build(f *fused.Func) *Func {
 	b := &builder{
-		Func:   &Func{Fused: f},
+		Func:   &Func{Fused: f, manyPorts: hasManyPorts(f.Func)},
 		lives:  newLives(f),
 		memory: newMemory(f.NumNodes),
 		vars:   make([]*Var, f.NumNodes),
@@ -121,6 +121,8 @@ func (b *builder) steps(block *graph.Block, given []*graph.Node) []*graph.Node {
 			b.loop(n, dying)
 		case n.Op == graph.Patch:
 			b.patch(n, dying)
+		case n.Op == graph.Concat && b.canExtend(n, block):
+			b.extend(n, dying)
 		default:
 			b.node(n)
 		}

@@ -14,6 +14,7 @@ type lives struct {
 	picks   map[*graph.Node][]*graph.Node // by index; nil where nothing picks a result
 	inside  map[*graph.Node][]*graph.Node // the matrices that the blocks of a node read
 	pending []bool                        // by node ID: it dies in the block in hand, at a step not yet found
+	diesIn  []*graph.Block                // by node ID: the block at one of whose steps it dies, as far as that is known
 }
 
 // lifetimes divides the matrices that die in a block by where they do.
@@ -26,7 +27,7 @@ type lifetimes struct {
 func newLives(f *fused.Func) lives {
 	l := lives{
 		stepsOf: f.Steps, picks: map[*graph.Node][]*graph.Node{}, inside: map[*graph.Node][]*graph.Node{},
-		pending: make([]bool, f.NumNodes),
+		pending: make([]bool, f.NumNodes), diesIn: make([]*graph.Block, f.NumNodes),
 	}
 	f.Body.Walk(func(n *graph.Node) {
 		if n.Op == graph.Pick {
@@ -111,6 +112,9 @@ func (l *lives) lifetimes(block *graph.Block, given []*graph.Node) lifetimes {
 	life.results = l.settle(nil, block.Results)
 	for i, step := range slices.Backward(steps) {
 		life.dying[i] = l.settle(l.settle(nil, l.needs(step)), l.gives(step))
+		for _, n := range life.dying[i] {
+			l.diesIn[n.ID] = block
+		}
 	}
 	life.unused = l.settle(nil, given)
 	return life

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/opcc/opcc/internal/fused"
@@ -12,25 +11,6 @@ import (
 type home struct {
 	result *Var
 	proved bool // the matrix is known to have as many cells
-}
-
-// aliases finds the parameters that must be cloned if they are the very slice of a result.
-type aliases struct {
-	isParam map[*Var]bool
-	wholes  map[*Var]*Var    // the matrix that a view is part of
-	written []*Var           // the results that have been written so far
-	clashes map[[2]*Var]bool // a result, and a parameter that is read once that is being written
-}
-
-// whole returns the matrix that v is a view of, or else v.
-func (a *aliases) whole(v *Var) *Var { return cmp.Or(a.wholes[v], v) }
-
-func (a *aliases) noteRead(v *Var) {
-	if v = a.whole(v); v.Matrix && a.isParam[v] {
-		for _, result := range a.written {
-			a.clashes[[2]*Var{result, v}] = true
-		}
-	}
 }
 
 // declare makes the ports, and the statements that compute their sizes.
@@ -118,11 +98,7 @@ func factors(t graph.Type) [2]graph.Size {
 // placeAtHome lets a kernel write into the caller's memory. Unless the sizes are proved, that depends on a test,
 // because the Check that compares them may come after the kernel.
 func (b *builder) placeAtHome(g *fused.Group, out fused.Operand, h home) *Var {
-	for _, in := range operandNodes(g, fused.MatrixIn) {
-		if v := b.variable(in); !slices.Contains(out.MayReplace, in) || b.whole(v) != v {
-			b.clashes[[2]*Var{h.result, b.whole(v)}] = true
-		}
-	}
+	b.noteWrite(g, out, h.result)
 	return b.moveIn(out.Node, h)
 }
 
@@ -174,38 +150,4 @@ func (b *builder) leave(n *graph.Node, p *Port) *Var {
 	b.count(slot, +1)
 	b.emit(&Clone{Node: n, Dst: dst, Src: src, Slot: slot})
 	return dst
-}
-
-// separations returns the tests for overlap between ports, and adds the slots that they need.
-func (b *builder) separations() (list []Stmt) {
-	var buffers []*Var
-	for _, p := range b.Results {
-		if !p.IsBuffer() {
-			continue
-		}
-		for _, earlier := range buffers {
-			if earlier.Elem == p.Var.Elem {
-				list = append(list, &Separate{Result: p.Var, Other: earlier, Slot: NoSlot})
-			}
-		}
-		buffers = append(buffers, p.Var)
-	}
-	for _, p := range b.Params {
-		slot := NoSlot
-		for _, result := range buffers {
-			if !p.Matrix || p.Var.Elem != result.Elem {
-				continue
-			}
-			s := &Separate{Result: result, Other: p.Var, MayBeSame: true, Slot: NoSlot}
-			if b.clashes[[2]*Var{result, p.Var}] {
-				if slot == NoSlot {
-					slot = Slot(b.Slots)
-					b.Slots++
-				}
-				s.Slot = slot
-			}
-			list = append(list, s)
-		}
-	}
-	return append(list, b.patternSeparations(buffers)...)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/opcc/opcc/internal/graph"
 )
 
-// findPatched returns, by ID, the matrices whose memory a Patch may come to write into.
+// findPatched returns, by ID, the matrices whose memory a Patch may come to write into, or a Concat to extend.
 func findPatched(f *graph.Func) []bool {
 	patched := make([]bool, f.NumNodes)
 	var mark func(n *graph.Node)
@@ -17,7 +17,7 @@ func findPatched(f *graph.Func) []bool {
 	}
 	f.Body.Walk(func(n *graph.Node) {
 		switch n.Op {
-		case graph.Patch:
+		case graph.Patch, graph.Concat:
 			mark(n.Args[0])
 		case graph.While, graph.For:
 			initial, params, _ := n.Carried()
@@ -97,6 +97,28 @@ func (b *builder) fill(n *graph.Node) {
 	}
 	b.emit(s)
 	b.loadIfScalar(n, s.Dst)
+}
+
+// canExtend reports whether a Concat can append to its first part, which has its memory to itself and dies in the block.
+func (b *builder) canExtend(n *graph.Node, block *graph.Block) bool {
+	_, hasHome := b.homes[n]
+	head := n.Args[0]
+	return !hasHome && isMatrix(n) && b.diesIn[head.ID] == block && b.heldOnlyBy(n.Args[:1], head)
+}
+
+// extend appends to the first part of a Concat. If that is read again, it becomes a view of the start of the result.
+func (b *builder) extend(n *graph.Node, dying []*graph.Node) {
+	head, slot := n.Args[0], b.slots[n.Args[0].ID]
+	s := &Fill{Node: n, Dst: b.define(n), Kept: b.read(head)}
+	b.hold(n, slot)
+	b.emit(&Extend{Node: n, Dst: b.shaped(s.Dst, n.Type), Head: s.Kept, Slot: slot})
+	if !slices.Contains(dying, head) || slices.Contains(n.Args[1:], head) {
+		b.emit(&View{Dst: b.shaped(b.define(head), head.Type), Src: s.Dst})
+	}
+	for _, arg := range n.Args[1:] {
+		s.Args = append(s.Args, b.inMemory(arg))
+	}
+	b.emit(s)
 }
 
 // room finds memory for a value that is about to be written: the caller's, or a free slot.

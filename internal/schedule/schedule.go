@@ -23,9 +23,11 @@ type Func struct {
 	Shapes  []*Assign // computes the declared sizes
 	Body    []Stmt
 	Slots   int // how many slots the statements use
+
+	manyPorts bool
 }
 
-// Var is a variable. Only a [Move] or a [Separate] sets one a second time.
+// Var is a variable. Only a [Move], a [Separate] or a [SeparateAll] sets one a second time.
 type Var struct {
 	ID     int
 	Name   string // from the plan, if it has one there; not unique
@@ -108,12 +110,13 @@ type (
 	}
 
 	// Fill writes all the cells of Dst, by Node.Op: a Gather, a Scatter, a Concat, a Count, or a Convert to or from
-	// integers. The arguments are matrices.
+	// integers. The arguments are matrices. A Concat starts after as many cells as Kept has, unless that is nil.
 	Fill struct {
 		Node *graph.Node
 		Dst  *Var
 		Rows *Var // of Dst, for a Scatter
 		Args []Value
+		Kept *Var
 	}
 
 	// Alloc makes Dst a matrix in a slot, or in the cells of Prefer if that is not nil and has just as many.
@@ -122,6 +125,14 @@ type (
 		Dst    Value
 		Slot   Slot
 		Prefer *Var
+	}
+
+	// Extend makes Dst a matrix in the slot of Head, whose cells it starts with. Only the length of Head is valid afterwards.
+	Extend struct {
+		Node *graph.Node
+		Dst  Value
+		Head *Var
+		Slot Slot
 	}
 
 	// Clone makes Dst a copy of Src in a slot.
@@ -143,6 +154,13 @@ type (
 		Result, Other *Var
 		MayBeSame     bool
 		Slot          Slot
+	}
+
+	// SeparateAll is [Separate] for all the ports of a function that has many. A parameter that is the very slice of a
+	// result is cloned into its slot. Patterns are the offsets and the indices of the sparse parameters.
+	SeparateAll struct {
+		Results, Params, Patterns []*Var
+		Slots                     []Slot // by parameter
 	}
 
 	// Check fails unless Holds. Node.Text is a format for the values.
@@ -188,24 +206,26 @@ type (
 	}
 )
 
-func (*Assign) isStmt()   {}
-func (*Move) isStmt()     {}
-func (*Load) isStmt()     {}
-func (*Store) isStmt()    {}
-func (*View) isStmt()     {}
-func (*Paste) isStmt()    {}
-func (*Fill) isStmt()     {}
-func (*Alloc) isStmt()    {}
-func (*Clone) isStmt()    {}
-func (*Copy) isStmt()     {}
-func (*Swap) isStmt()     {}
-func (*Separate) isStmt() {}
-func (*Check) isStmt()    {}
-func (*Launch) isStmt()   {}
-func (*Call) isStmt()     {}
-func (*If) isStmt()       {}
-func (*While) isStmt()    {}
-func (*For) isStmt()      {}
+func (*Assign) isStmt()      {}
+func (*Move) isStmt()        {}
+func (*Load) isStmt()        {}
+func (*Store) isStmt()       {}
+func (*View) isStmt()        {}
+func (*Paste) isStmt()       {}
+func (*Fill) isStmt()        {}
+func (*Alloc) isStmt()       {}
+func (*Extend) isStmt()      {}
+func (*SeparateAll) isStmt() {}
+func (*Clone) isStmt()       {}
+func (*Copy) isStmt()        {}
+func (*Swap) isStmt()        {}
+func (*Separate) isStmt()    {}
+func (*Check) isStmt()       {}
+func (*Launch) isStmt()      {}
+func (*Call) isStmt()        {}
+func (*If) isStmt()          {}
+func (*While) isStmt()       {}
+func (*For) isStmt()         {}
 
 // Walk visits the statements in order, each before those inside it.
 func Walk(list []Stmt, visit func(Stmt)) {

@@ -23,6 +23,9 @@ func builtin(x *expr, rows []*opcode.Opcode) operation {
 			return apply
 		}
 	}
+	if x.call().Name == "append" && x.site.Results == 1 {
+		return applyDirectedAppend
+	}
 	return (*interpreter).postpone
 }
 

@@ -20,15 +20,16 @@ type heap struct {
 	limit             rt.Workspace // holds nothing, but knows what the host can afford
 	held, most, spare int          // bytes
 	free              map[int][]*object
+	joiner            rt.Joiner
 }
 
 // afford returns an error unless so many more bytes fit.
 func (h *heap) afford(bytes float64) error {
-	if h.limit.Afford(float64(h.held+h.spare)+bytes) == nil {
+	if h.limit.AffordBeside(float64(h.held+h.spare), bytes) == nil {
 		return nil
 	}
 	h.free, h.spare = nil, 0
-	return h.limit.Afford(float64(h.held) + bytes)
+	return h.limit.AffordBeside(float64(h.held), bytes)
 }
 
 // reserve fails unless so many more bytes fit.
@@ -52,7 +53,7 @@ func (in *interpreter) allocate(rows, cols int) (value, error) {
 	}
 	h.held += int(bytes)
 	h.most = max(h.most, h.held)
-	o.holders, o.rows, o.cols = 1, rows, cols
+	o.holders, o.rows, o.cols, o.extended = 1, rows, cols, false
 	return value{kind: matrix, object: o}, nil
 }
 
@@ -68,6 +69,30 @@ func (in *interpreter) copyOf(cells []float64, rows, cols int) value {
 	m := in.newMatrix(rows, cols)
 	copy(m.cells, cells)
 	return m
+}
+
+// withRoom takes a dense matrix, and returns one with its cells, which may be appended to up to the given size. From
+// the second time on it allocates half as much again as is needed, so that appending in a loop takes linear time.
+func (in *interpreter) withRoom(m value, rows, cols int) value {
+	var room value
+	switch fits := m.base == nil && float64(rows)*float64(cols) <= float64(cap(m.cells)); {
+	case fits && m.holders == 1:
+		return m
+	case fits: // the other holders see only the first cells, which do not change while they hold the new matrix
+		room = value{kind: matrix, object: &object{holders: 2, cells: m.cells}}
+		m.base = room.object
+	default:
+		if m.extended {
+			room, _ = in.allocate(rt.AddInts(rt.MulInts(rows, cols), len(m.cells)/2), 1) // failing that, the exact size may still fit
+		}
+		if room.object == nil {
+			room = in.newMatrix(rows, cols)
+		}
+		room.cells = append(room.cells[:0], m.cells...)
+	}
+	in.heap.release(m)
+	room.extended = true
+	return room
 }
 
 // retain returns another hold on a value.
@@ -103,6 +128,11 @@ func (h *heap) release(v value) {
 			h.held -= sparseBytes(v.sparse)
 			return
 		}
+		if v.base != nil {
+			h.release(value{kind: matrix, object: v.base})
+			return
+		}
+		v.cells = v.cells[:cap(v.cells)]
 		bytes := len(v.cells) * cellBytes
 		if h.free == nil || h.spare+bytes > max(h.most, leastSpare) {
 			h.free, h.spare = map[int][]*object{}, 0

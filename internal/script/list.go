@@ -57,7 +57,7 @@ func (in *interpreter) extend(l, from value, s span) value {
 func (in *interpreter) own(place *value) {
 	in.makeDense(place)
 	switch v := *place; {
-	case v.holders == 1:
+	case v.holders == 1 && v.base == nil:
 	case v.kind == list:
 		in.heap.set(place, in.extend(in.newList(nil), v, span{0, len(v.items)}))
 	default:

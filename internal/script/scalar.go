@@ -62,7 +62,7 @@ func (in *interpreter) onStrings(op syntax.Op, x, y value) value {
 
 func (in *interpreter) join(head, tail string) value {
 	in.reserve(len(head)+len(tail), "a string")
-	return textValue(head + tail)
+	return textValue(in.heap.joiner.Join(head, tail))
 }
 
 func compare[T cmp.Ordered](op syntax.Op, x, y T) (holds, ok bool) {

@@ -42,6 +42,8 @@ type object struct {
 	rows, cols int
 	cells      []float64
 	sparse     *tensor.Tensor // in place of the cells
+	extended   bool           // cells have been appended to it
+	base       *object        // the longer matrix, which it holds, whose first cells are its own; or nil
 
 	items   []value
 	names   []string // of the items, or nil

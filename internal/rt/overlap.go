@@ -1,0 +1,81 @@
+package rt
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+)
+
+// Use is what a call does with the memory of an operand.
+type Use int
+
+// The uses.
+const (
+	Written     Use = iota // a result
+	Replaceable            // an argument that may be the very slice of a result
+	Protected              // an argument that may share nothing with a result
+)
+
+// Span is the memory of an operand.
+type Span struct {
+	Replaced bool // [Separate] has found that it is the very slice of a result
+
+	name       string
+	use        Use
+	start, end uint64
+	position   int
+}
+
+// SpanOf returns the memory of a slice.
+func SpanOf[T any](name string, use Use, s []T) Span {
+	start := Address(s)
+	return Span{name: name, use: use, start: start, end: start + uint64(len(s))*uint64(unsafe.Sizeof(s[0]))}
+}
+
+// Separate returns an error if a result overlaps another operand, other than by being its very slice where that is
+// allowed. It sorts the spans by address instead of comparing every pair, and then restores their order.
+func Separate(spans []Span) error {
+	for i := range spans {
+		spans[i].position = i
+	}
+	slices.SortFunc(spans, func(a, b Span) int {
+		if a.start == b.start {
+			return cmp.Compare(a.use, b.use)
+		}
+		return cmp.Compare(a.start, b.start)
+	})
+	var result, argument Span // of those so far, the ones that end last
+	for i := range spans {
+		switch s := &spans[i]; {
+		case s.start == s.end:
+		case s.use == Replaceable && s.start == result.start && s.end == result.end:
+			s.Replaced = true
+		case s.start < result.end:
+			return Overlapping(result.name, s.name)
+		case s.use == Written && s.start < argument.end:
+			return Overlapping(s.name, argument.name)
+		case s.use == Written:
+			result = *s
+		case s.end > argument.end:
+			argument = *s
+		}
+	}
+	for i := range spans {
+		for to := spans[i].position; to != i; to = spans[i].position {
+			spans[i], spans[to] = spans[to], spans[i]
+		}
+	}
+	return nil
+}
+
+// Overlap reports whether two slices share memory.
+func Overlap[T any](a, b []T) bool {
+	x, y := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	size := unsafe.Sizeof(a[0])
+	return x < y+uintptr(len(b))*size && y < x+uintptr(len(a))*size && len(a) > 0 && len(b) > 0
+}
+
+// Same reports whether two slices have the very same cells.
+func Same[T any](a, b []T) bool {
+	return len(a) == len(b) && unsafe.SliceData(a) == unsafe.SliceData(b)
+}

@@ -1,0 +1,7 @@
+//go:build !linux && !darwin && !windows
+
+package rt
+
+func physicalBytes() int { return assumedBytes }
+
+func mappingLimits() (space, data float64) { return unlimited, unlimited }
