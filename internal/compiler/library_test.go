@@ -81,6 +81,15 @@ var scipyValues = []struct {
 	{"R = qt(0.6, 5)", []float64{0.267180865704145}},
 	{"R = qchisq(1e-9, 3)", []float64{2.4179891003586e-06}},
 	{"R = qf(0.999, 2, 7)", []float64{21.6889985550403}},
+	{"R = qnorm(0.05, lower.tail=FALSE)", []float64{1.64485362695147}},
+	{"R = qnorm(1e-300, 1, 2, FALSE)", []float64{75.0941925987224}},
+	{"R = qnorm(1e-320)", []float64{-38.2691253430326}},
+	{"R = qexp(1e-300, 4, FALSE)", []float64{172.693881974553}},
+	{"R = pt(2.5, df=2.9)", []float64{0.954692586709273}},
+	{"R = pf(1, df1=1e9, df2=1e9)", []float64{0.5}},
+	{"R = qt(0.975, df=1e15)", []float64{1.95996398454006}},
+	{"R = qt(0.975, df=Inf)", []float64{1.95996398454005}},
+	{"R = qf(0.1, 3, Inf, FALSE)", []float64{2.08379621039011}},
 	{"R = qexp(0.3, 4)", []float64{0.0891687359846831}},
 	{"R = quantile(v, seq(0.1, 0.9, 0.4))", []float64{-1, 3, 9}},
 	{"R = median(v)", []float64{3.5}},
@@ -101,20 +110,49 @@ func TestLibraryEdges(t *testing.T) {
 		"R = is.nan(det(A * NaN)) + sum(is.nan(inv(A / 0)))":                          {10},
 		"E = matrix(0, 0, 0); [w, V] = eigen(E); [U, D, W] = svd(E); [H, T] = qr(E); [P, L, Q] = lu(E); [F, G] = fft(E)\n" +
 			"R = det(E) + sum(inv(E) + cholesky(E) + sqrtMatrixJava(E) + V + D + T + L + F + roll(E, 1)) + countDistinct(E)": {1},
-		"[H, R] = qr(diag(matrix(1, 2, 1)))":                  {-1, 0, 0, -1},
-		"[H, R] = qr(matrix('3 1 4', 1, 3))":                  {-3, -1, -4},
-		"[V, R] = topk(matrix('NaN 2 NaN 7 2', 5, 1), 4)":     {4, 2, 5, 1},
-		"R = nrow(removeEmpty(target=v > 4, margin='rows'))":  {3},
-		"R = bitwShiftR(-1099511627776, 38)":                  {-4},
-		"R = sum(rand(rows=3, cols=2, min=7, max=7))":         {42},
-		"R = sum(rand(9, 9) == rand(9, 9))":                   {0},
-		"R = sum(rand(9, 9, seed=3) == rand(9, 9, seed=3))":   {81},
-		"R = countDistinct(sample(1000000000, 500, 7))":       {500},
-		"R = countDistinct(sample(3, 500, TRUE, 7))":          {3},
-		"for (i in 1:3) { R = R + sum(table(seq(1, i), 1)) }": {6},
-		"R = append('a', 'b') == 'a\\nb'":                     {1},
+		"[H, R] = qr(diag(matrix(1, 2, 1)))":                                                         {-1, 0, 0, -1},
+		"[H, R] = qr(matrix('3 1 4', 1, 3))":                                                         {-3, -1, -4},
+		"[V, R] = topk(matrix('NaN 2 NaN 7 2', 5, 1), 4)":                                            {4, 2, 5, 1},
+		"R = nrow(removeEmpty(target=v > 4, margin='rows'))":                                         {3},
+		"R = bitwShiftR(-1099511627776, 38)":                                                         {-4},
+		"R = bitwAnd(4294967301, 255)":                                                               {5},
+		"R = bitwXor(9223372036854775807, 9223372036854775800)":                                      {7},
+		"R = bitwOr(4611686018427387904, 1) - 4611686018427387904":                                   {1},
+		"R = bitwAnd(f32(B[, 1]), 9223372036854775805)":                                              {1, 1, 5},
+		"R = cbind(bitwShiftL(1, 31), bitwShiftL(1, 64), bitwShiftR(-5, 64))":                        {1 << 31, 0, -1},
+		"R = bitwShiftL(B[1, ], 40)":                                                                 {1 << 40, 1 << 41},
+		"R = is.nan(bitwOr(NaN, 1)) + is.nan(qt(NaN, 3))":                                            {2},
+		"R = quantile(seq(1, 100), 0.07)":                                                            {7},
+		"R = median(seq(1, 10), matrix(0.1, 10, 1))":                                                 {5.5},
+		"R = quantile(seq(1, 10), matrix(0.1, 10, 1), 0.3)":                                          {3},
+		"R = aggregate(v, v * 0 + 1, 'MIN', weights=v > 1)":                                          {2},
+		"R = table(B[, 1], 2, odim1=3)":                                                              {0, 1, 0, 0, 0, 1},
+		"R = matrix('1 2 3 4 5 6', 2, 3, byrow=FALSE)":                                               {1, 3, 5, 2, 4, 6},
+		"R = rand(1, 1, pdf='NORMAL', seed=1) == rand(1, 1, pdf='normal', seed=1)":                   {1},
+		"R = cdf(0, 'Normal') + countDistinctApprox(B, dir='RC', type='kmv') + nrow(unique(B, 'R'))": {9.5},
+		"R = sum(rand(rows=3, cols=2, min=7, max=7))":                                                {42},
+		"R = rand(seed=0.5) == rand(seed=0.75)":                                                      {0},
+		"R = sample(1, 3, replace=1)":                                                                {1, 1, 1},
+		"R = sum(lower.tri(A, diag=2))":                                                              {6},
+		"R = sum(rand(9, 9) == rand(9, 9))":                                                          {0},
+		"R = sum(rand(9, 9, seed=3) == rand(9, 9, seed=3))":                                          {81},
+		"R = countDistinct(sample(1000000000, 500, 7))":                                              {500},
+		"R = countDistinct(sample(3, 500, TRUE, 7))":                                                 {3},
+		"for (i in 1:3) { R = R + sum(table(seq(1, i), 1)) }":                                        {6},
+		"R = append('a', 'b') == 'a\\nb'":                                                            {1},
 	} {
 		require.Equal(t, want, libraryCells(t, statements), statements)
+	}
+}
+
+func TestNaNReachesEveryStatistic(t *testing.T) {
+	for call := range strings.SplitSeq(`median(x); median(x, w); median(w, x); quantile(x, 0.1); quantile(x, w, 0); quantile(w, x, 1);
+		interQuartileMean(x); interQuartileMean(x, w); mean(x); var(x); sd(x); min(x); max(x); moment(x, 3); moment(x, w, 2); cov(x, w);
+		var(x[5, ]); cov(x[5, ], x[5, ]); aggregate(x[5, ], 1, 'variance'); aggregate(x, w, 'sum'); aggregate(x, w, 'mean');
+		aggregate(x, w, 'min'); aggregate(x, w, 'max'); aggregate(w, w, 'max', x); aggregate(x, w, 'variance');
+		aggregate(x, w, 'centralmoment', order=3)`, ";") {
+		got := libraryCells(t, "x = matrix('1 2 3 NaN NaN', 5, 1); w = matrix(1, 5, 1); R = "+strings.TrimSpace(call))
+		require.True(t, math.IsNaN(got[0]), call)
 	}
 }
 
@@ -162,6 +200,11 @@ func TestLibraryFaultsHaveAPlace(t *testing.T) {
 		"R = aggregate(v, v, 'sum')":               "numbered from 1",
 		"R = removeEmpty(A, 'row')":                `margin is "row"`,
 		"R = PMM(v, v, 9)":                         "row -1 is outside",
+		"R = bitwOr(f32(v), 16777216)":             "16777219 cannot be exact in f32",
+		"R = bitwOr(v, 9007199254740992)":          "cannot be exact in f64",
+		"R = bitwAnd(v / 0, 1)":                    "not a 64-bit integer",
+		"R = bitwShiftL(v, 63)":                    "not a 64-bit integer",
+		"R = bitwShiftR(8, -1)":                    "cannot shift by -1",
 		"R = sample(3, 4)":                         "without replacement",
 		"R = rand(2, 2, pdf='flat')":               `pdf is "flat"`,
 		"print('%d', 1.5)":                         "%d needs an integer, not 1.5",

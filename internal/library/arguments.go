@@ -1,6 +1,10 @@
 package library
 
-import "github.com/opcc/opcc/internal/rt"
+import (
+	"strings"
+
+	"github.com/opcc/opcc/internal/rt"
+)
 
 // has reports whether there is an argument i, other than the empty string that stands for none.
 func (c *Call) has(i int) bool { return c.args[i].elem != textElem || c.args[i].text != "" }
@@ -59,16 +63,23 @@ func (c *Call) spell(i int) string {
 	return rt.Text(c.real(i))
 }
 
-// option returns the argument i, which must be one of the choices.
+// option returns the choice that the argument i names, in any case.
 func (c *Call) option(i int, name string, choices ...string) string {
 	given := c.spell(i)
 	for _, choice := range choices {
-		if given == choice {
-			return given
+		if strings.EqualFold(given, choice) {
+			return choice
 		}
 	}
 	c.fail("%s is %q, but must be one of %q", name, given, append([]string{}, choices...))
 	return ""
+}
+
+// refuse fails unless the argument i has its default, because the choice made for an option has no use for it.
+func (c *Call) refuse(i int, name string, byDefault float64, option, choice string) {
+	if c.real(i) != byDefault {
+		c.fail("%s does not apply to %s=%q", name, option, choice)
+	}
 }
 
 // dispatch runs the version of a routine that takes the argument i as it is.

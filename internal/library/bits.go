@@ -2,49 +2,86 @@ package library
 
 import (
 	"math"
-
-	"github.com/opcc/opcc/internal/rt"
 )
 
-func saturate32(x float64) int32 {
-	return int32(max(math.MinInt32, min(rt.Truncate(x), math.MaxInt32)))
+// wordsOf returns the cell at (i, j) of an argument, broadcast, as a 64-bit integer without its fraction. NaN gives none.
+func wordsOf(c *Call, arg int) func(i, j int) (word int64, ok bool) {
+	if elem := c.args[arg].elem; elem == intElem || elem == boolElem {
+		ints := argument[int](c, arg)
+		return func(i, j int) (int64, bool) { return int64(ints.repeated(i, j)), true }
+	}
+	reals := argument[float64](c, arg)
+	return func(i, j int) (int64, bool) {
+		x := reals.repeated(i, j)
+		if x < -0x1p63 || x >= 0x1p63 {
+			c.fail("%v is not a 64-bit integer", x)
+		}
+		return int64(x), !math.IsNaN(x)
+	}
 }
 
-// bitwise applies an operator to each pair of cells of the two arguments, taken as 32-bit integers.
-func bitwise(c *Call, operator func(x, y int32) float64) {
-	x, y := argument[float64](c, 0), argument[float64](c, 1)
+// bitwise applies an operator to each pair of cells of the two arguments.
+func bitwise(c *Call, operator func(x, y int64) int64) {
+	switch c.wanted[0].elem {
+	case f32Elem:
+		bitwiseInto[float32](c, "f32", operator)
+	case f64Elem:
+		bitwiseInto[float64](c, "f64", operator)
+	default:
+		bitwiseInto[int](c, "int", operator)
+	}
+}
+
+func bitwiseInto[T number](c *Call, typeName string, operator func(x, y int64) int64) {
+	first, second := wordsOf(c, 0), wordsOf(c, 1)
 	rows, cols := commonShape(c, 2)
-	out := result[float64](c, 0, rows, cols)
+	out := result[T](c, 0, rows, cols)
 	for i := range out.filledRows() {
 		for j := range cols {
 			c.advance(1)
-			out.row(i)[j] = operator(saturate32(x.repeated(i, j)), saturate32(y.repeated(i, j)))
+			x, hasX := first(i, j)
+			y, hasY := second(i, j)
+			if !hasX || !hasY {
+				out.row(i)[j] = T(math.NaN())
+				continue
+			}
+			word := operator(x, y)
+			cell := T(word)
+			if elemOf[T]() != intElem && float64(cell) >= 0x1p63 || int64(cell) != word {
+				c.fail("the result %d cannot be exact in %s", word, typeName)
+			}
+			out.row(i)[j] = cell
 		}
 	}
 }
 
 // BitAnd maps (X, Y) to X & Y.
-func BitAnd(c *Call) { bitwise(c, func(x, y int32) float64 { return float64(x & y) }) }
+func BitAnd(c *Call) { bitwise(c, func(x, y int64) int64 { return x & y }) }
 
 // BitOr maps (X, Y) to X | Y.
-func BitOr(c *Call) { bitwise(c, func(x, y int32) float64 { return float64(x | y) }) }
+func BitOr(c *Call) { bitwise(c, func(x, y int64) int64 { return x | y }) }
 
 // BitXor maps (X, Y) to X ^ Y.
-func BitXor(c *Call) { bitwise(c, func(x, y int32) float64 { return float64(x ^ y) }) }
+func BitXor(c *Call) { bitwise(c, func(x, y int64) int64 { return x ^ y }) }
 
-// ShiftLeft maps (X, Y) to X << Y, with NaN for the least integer unless the result is an int.
+// ShiftLeft maps (X, Y) to X << Y. An int drops the bits that leave it, but a float has no such width.
 func ShiftLeft(c *Call) {
-	bitwise(c, func(x, y int32) float64 {
-		x <<= y & 31
-		return rt.Choose(x == math.MinInt32 && c.wanted[0].elem != intElem, math.NaN(), float64(x))
+	isFloat := c.wanted[0].elem == f32Elem || c.wanted[0].elem == f64Elem
+	bitwise(c, func(x, y int64) int64 {
+		shifted := x << shiftCount(c, y)
+		if isFloat && shifted>>y != x {
+			c.fail("%d shifted left by %d is not a 64-bit integer", x, y)
+		}
+		return shifted
 	})
 }
 
-// ShiftRight maps (X, Y) to X >> Y. Two ints keep all their bits.
-func ShiftRight(c *Call) {
-	if c.wanted[0].elem == intElem {
-		result[int](c, 0, 1, 1).cells[0] = c.integer(0) >> (c.integer(1) & 63)
-		return
+// ShiftRight maps (X, Y) to X >> Y.
+func ShiftRight(c *Call) { bitwise(c, func(x, y int64) int64 { return x >> shiftCount(c, y) }) }
+
+func shiftCount(c *Call, count int64) int64 {
+	if count < 0 {
+		c.fail("cannot shift by %d bits", count)
 	}
-	bitwise(c, func(x, y int32) float64 { return float64(x >> (y & 31)) })
+	return count
 }

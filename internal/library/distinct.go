@@ -83,7 +83,7 @@ func Unique(c *Call) {
 }
 
 // ClassMeet maps (A, B) to the number and the size of each cell's class: the cells of its row with the same pair of
-// integers in A and B, neither of them 0.
+// integers in A and B, neither of them 0 or NaN.
 func ClassMeet(c *Call) {
 	a, b := argument[float64](c, 0), argument[float64](c, 1)
 	if b.cols != a.cols || b.rows != 1 && b.rows != a.rows {
@@ -91,13 +91,13 @@ func ClassMeet(c *Call) {
 	}
 	classes, sizes := zeroResult[int](c, 0, a.rows, a.cols), result[int](c, 1, a.rows, a.cols)
 	c.reserve(float64(a.cols) * mapEntryBytes)
-	known, members := map[[2]int32]int{}, scratch[int](c, a.cols+1, 1)
+	known, members := map[[2]float64]int{}, scratch[int](c, a.cols+1, 1)
 	for i := range a.filledRows() {
 		clear(known)
 		clear(members)
 		for j, x := range a.row(i) {
 			c.advance(1)
-			if pair := [2]int32{saturate32(x), saturate32(b.repeated(i, j))}; pair[0] != 0 && pair[1] != 0 {
+			if pair := [2]float64{math.Trunc(x), math.Trunc(b.repeated(i, j))}; math.Abs(pair[0]*pair[1]) > 0 {
 				if known[pair] == 0 {
 					next := len(known) + 1
 					known[pair] = next

@@ -2,117 +2,121 @@ package library
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/opcc/opcc/internal/rt"
 )
 
-// law is a probability distribution. Its functions are given only values inside their domains.
+// law is a probability distribution. Its functions are given only values inside their domains, and work on the lower tail
+// or on the upper one, since 1 - p would lose a small chance.
 type law struct {
-	least        float64
-	below, above func(x float64) float64 // each tail on its own, as 1 - p loses a small one
-	invert       func(p float64) float64
+	least  float64
+	tail   func(x float64, lower bool) float64
+	invert func(p float64, lower bool) float64
 }
 
 // lawOf reads the arguments (target, dist, mean, sd, rate, df, df1, df2).
 func lawOf(c *Call) law {
-	positive := func(name string, x float64) float64 {
-		if !(x > 0) || math.IsInf(x, 0) {
+	names, defaults := []string{"mean", "sd", "rate", "df", "df1", "df2"}, []float64{0, 1, 1, 0, 0, 0}
+	dist := c.option(1, "dist", "normal", "exp", "chisq", "f", "t")
+	takes := func(used ...string) {
+		for i, name := range names {
+			if !slices.Contains(used, name) {
+				c.refuse(2+i, name, defaults[i], "dist", dist)
+			}
+		}
+	}
+	positive := func(name string, limit float64) float64 {
+		x := c.real(2 + slices.Index(names, name))
+		if !(x > 0 && x <= limit) {
 			c.fail("%s must be given as a positive number, not %v", name, x)
 		}
 		return x
 	}
-	freedom := func(name string, i int) float64 { return positive(name, math.Trunc(c.real(i))) }
-	switch c.option(1, "dist", "normal", "exp", "chisq", "f", "t") {
+	switch dist {
 	case "normal":
-		return normalLaw(c.real(2), positive("sd", c.real(3)))
+		takes("mean", "sd")
+		return normalLaw(c.real(2), positive("sd", math.MaxFloat64))
 	case "exp":
-		return exponentialLaw(positive("rate", c.real(4)))
+		takes("rate")
+		return exponentialLaw(positive("rate", math.MaxFloat64))
 	case "chisq":
-		return chiSquaredLaw(freedom("df", 5))
+		takes("df")
+		df := positive("df", math.MaxFloat64)
+		return fisherLaw(newLogFisher(df, math.Inf(1)), df)
 	case "f":
-		return fisherLaw(freedom("df1", 6), freedom("df2", 7))
+		takes("df1", "df2")
+		return fisherLaw(newLogFisher(positive("df1", math.Inf(1)), positive("df2", math.Inf(1))), 1)
 	}
-	return studentLaw(freedom("df", 5))
+	takes("df")
+	return studentLaw(newLogFisher(1, positive("df", math.Inf(1))))
+}
+
+// normalQuantile is gonum's, which takes a logarithm that is wrong for a subnormal p.
+func normalQuantile(p float64) float64 {
+	if p >= 0x1p-1022 {
+		return mathext.NormalQuantile(p)
+	}
+	z := 38.0 // solves p = density(z) / z * (1 - 1/z^2 + 3/z^4 - ...), and gains three digits a step
+	for range 6 {
+		s := 1 / (z * z)
+		z = math.Sqrt(2 * (math.Log((1-s*(1-3*s*(1-5*s*(1-7*s))))/z/math.Sqrt(2*math.Pi)) - logOf(p)))
+	}
+	return -z
 }
 
 func normalLaw(mean, sd float64) law {
 	return law{
-		least:  math.Inf(-1),
-		below:  func(x float64) float64 { return math.Erfc((mean-x)/sd/math.Sqrt2) / 2 },
-		above:  func(x float64) float64 { return math.Erfc((x-mean)/sd/math.Sqrt2) / 2 },
-		invert: func(p float64) float64 { return mean + sd*mathext.NormalQuantile(p) },
+		least: math.Inf(-1),
+		tail: func(x float64, lower bool) float64 {
+			return math.Erfc((x-mean)/rt.Choose(lower, -sd, sd)/math.Sqrt2) / 2
+		},
+		invert: func(p float64, lower bool) float64 { return mean + rt.Choose(lower, sd, -sd)*normalQuantile(p) },
 	}
 }
 
 func exponentialLaw(rate float64) law {
 	return law{
-		below:  func(x float64) float64 { return -math.Expm1(-x * rate) },
-		above:  func(x float64) float64 { return math.Exp(-x * rate) },
-		invert: func(p float64) float64 { return -math.Log1p(-p) / rate },
+		tail:   func(x float64, lower bool) float64 { return rt.Choose(lower, -math.Expm1(-x*rate), math.Exp(-x*rate)) },
+		invert: func(p float64, lower bool) float64 { return -rt.Choose(lower, math.Log1p(-p), logOf(p)) / rate },
 	}
 }
 
-// positiveLaw returns the law with these tails, from 0 up. It is inverted by the smaller one.
-func positiveLaw(below, above func(x float64) float64) law {
-	return law{below: below, above: above, invert: func(p float64) float64 {
-		if p > 0.5 {
-			return leastWhere(func(x float64) bool { return above(x) <= 1-p })
-		}
-		return leastWhere(func(x float64) bool { return below(x) >= p })
-	}}
-}
-
-// leastWhere returns the least x >= 0 from which a test holds, by halving the range of its bits. gonum's inverses of
-// the gamma and beta functions are quicker, but far off in the tails and with many degrees of freedom.
-func leastWhere(holds func(x float64) bool) float64 {
-	low, high := uint64(0), math.Float64bits(math.Inf(1))
-	for low < high {
-		if middle := (low + high) / 2; holds(math.Float64frombits(middle)) {
-			high = middle
-		} else {
-			low = middle + 1
-		}
+// fisherLaw returns the law of F times a scale.
+func fisherLaw(f logFisher, scale float64) law {
+	return law{
+		tail: func(x float64, lower bool) float64 {
+			t := logOf(x) - logOf(scale)
+			if ratio := x / scale; math.Abs(t) < 0.5 {
+				t = math.Log1p((x - scale) / scale)
+			} else if math.Abs(t) < 700 {
+				t = math.Log(ratio)
+			}
+			return math.Exp(rt.Choose(lower, f, f.mirrored()).logBelow(rt.Choose(lower, t, -t)))
+		},
+		invert: func(p float64, lower bool) float64 {
+			t := f.quantile(rt.Choose(lower, p, 1-p), rt.Choose(lower, 1-p, p))
+			return scale * math.Exp(t/2) * math.Exp(t/2) // F itself may be out of range
+		},
 	}
-	return math.Float64frombits(low)
 }
 
-func chiSquaredLaw(n float64) law {
-	return positiveLaw(
-		func(x float64) float64 { return mathext.GammaIncReg(n/2, x/2) },
-		func(x float64) float64 { return mathext.GammaIncRegComp(n/2, x/2) })
-}
-
-// betaBelow is the chance that a beta variable y has y / (1 - y) below the odds.
-func betaBelow(a, b, odds float64) float64 {
-	if odds > 1e3*max(1, a/b) { // y would round toward 1
-		return 1 - mathext.RegIncBeta(b, a, 1/(1+odds))
-	}
-	return mathext.RegIncBeta(a, b, 1/(1+1/odds))
-}
-
-func fisherLaw(m, n float64) law {
-	return positiveLaw(
-		func(x float64) float64 { return betaBelow(m/2, n/2, x*m/n) },
-		func(x float64) float64 { return betaBelow(n/2, m/2, n/m/x) })
-}
-
-func studentLaw(n float64) law {
-	beyond := func(x float64) float64 { return betaBelow(n/2, 0.5, n/x/x) / 2 }
-	if n == 1 { // its tail reaches past where x*x overflows
-		beyond = func(x float64) float64 { return math.Atan2(1, math.Abs(x)) / math.Pi }
-	}
-	below := func(x float64) float64 {
-		tail := beyond(x)
-		return rt.Choose(x < 0, tail, 1-tail)
-	}
+// studentLaw returns the symmetric law whose square is F.
+func studentLaw(f logFisher) law {
 	return law{
 		least: math.Inf(-1),
-		below: below,
-		above: func(x float64) float64 { return below(-x) },
-		invert: func(p float64) float64 {
-			return math.Copysign(leastWhere(func(x float64) bool { return beyond(x) <= min(p, 1-p) }), p-0.5)
+		tail: func(x float64, lower bool) float64 {
+			beyond := math.Exp(f.mirrored().logBelow(-2*logOf(math.Abs(x)))) / 2
+			return rt.Choose(lower == (x < 0), beyond, 1-beyond)
+		},
+		invert: func(p float64, lower bool) float64 {
+			if p == 0.5 {
+				return 0
+			}
+			outside := 2 * min(p, 1-p)
+			return rt.Choose(lower == (p > 0.5), 1.0, -1) * math.Exp(f.quantile(1-outside, outside)/2)
 		},
 	}
 }
@@ -121,7 +125,7 @@ func mapCells(c *Call, f func(float64) float64) {
 	in := argument[float64](c, 0)
 	out := result[float64](c, 0, in.rows, in.cols)
 	for i, x := range in.cells {
-		c.advance(1)
+		c.advance(16) // a series or a few steps of a search
 		out.cells[i] = f(x)
 	}
 }
@@ -136,18 +140,20 @@ func Probability(c *Call) {
 		case x <= l.least || math.IsInf(x, 1):
 			return rt.Choose(lower == (x > 0), 1.0, 0)
 		}
-		return rt.Choose(lower, l.below, l.above)(x)
+		return l.tail(x, lower)
 	})
 }
 
-// Percentile inverts the lower tail of [Probability].
+// Percentile inverts [Probability].
 func Percentile(c *Call) {
-	l := lawOf(c)
+	l, lower := lawOf(c), c.flag(8)
 	mapCells(c, func(p float64) float64 {
-		if requireChance(c, p); p == 0 || p == 1 {
-			return rt.Choose(p == 0, l.least, math.Inf(1))
+		if math.IsNaN(p) {
+			return p
 		}
-		c.advance(64) // the steps of a search
-		return l.invert(p)
+		if requireChance(c, p); p == 0 || p == 1 {
+			return rt.Choose(lower == (p == 0), l.least, math.Inf(1))
+		}
+		return l.invert(p, lower)
 	})
 }

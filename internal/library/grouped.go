@@ -1,6 +1,10 @@
 package library
 
-import "github.com/opcc/opcc/internal/rt"
+import (
+	"math"
+
+	"github.com/opcc/opcc/internal/rt"
+)
 
 // grouping is the rows of a matrix, each in a group and with a weight.
 type grouping struct {
@@ -50,14 +54,21 @@ func Grouped(c *Call) {
 	}
 	g.count, g.weight = sizeOr(c, 4, g.count), weightsOf(c, 3, g.x.rows)
 	out := zeroResult[float64](c, 0, g.count, g.x.cols).cells
-	switch fn := c.option(2, "fn", "sum", "count", "mean", "variance", "centralmoment", "min", "max"); fn {
+	fn := c.option(2, "fn", "sum", "count", "mean", "variance", "centralmoment", "min", "max")
+	if fn != "centralmoment" && c.has(5) {
+		c.fail("order does not apply to fn=%q", fn)
+	}
+	switch fn {
 	case "sum", "count":
 		for at, sum := range g.sums(c, rt.Choose(fn == "sum", 1, 0), nil) {
 			out[at] = sum.value()
 		}
 	case "min", "max":
 		met, least := scratch[bool](c, len(out), 1), fn == "min"
-		g.each(c, func(at int, x, _ float64) {
+		g.each(c, func(at int, x, weight float64) {
+			if x = rt.Choose(math.IsNaN(weight), weight, x); weight == 0 && !math.IsNaN(x) {
+				return
+			}
 			out[at], met[at] = rt.Choose(met[at], rt.Choose(least, min(out[at], x), max(out[at], x)), x), true
 		})
 	default:
@@ -70,7 +81,8 @@ func (g grouping) moments(c *Call, out []float64, fn string) {
 	average := func(sums []runningSum, lost float64) {
 		for at, sum := range sums {
 			total := weights[at].value()
-			out[at] = rt.Choose(total == 0 || total == lost, 0, sum.value()/(total-lost))
+			tooFew := (total == 0 || total == lost) && !math.IsNaN(sum.value())
+			out[at] = rt.Choose(tooFew, 0, sum.value()/(total-lost))
 		}
 	}
 	average(g.sums(c, 1, nil), 0)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,7 +20,7 @@ var javaVerb = sync.OnceValue(func() *regexp.Regexp {
 
 // PrintFormatted writes (format, scalars...) on a line, as Java's String.format lays them out.
 func PrintFormatted(c *Call) {
-	next := 0
+	next, shown := 0, scratch[bool](c, len(c.args), 1)
 	line := javaVerb().ReplaceAllStringFunc(c.spell(0), func(verb string) string {
 		parts := javaVerb().FindStringSubmatch(verb)
 		flags, letter := parts[2], parts[5]
@@ -34,6 +35,7 @@ func PrintFormatted(c *Call) {
 		if i == 0 || i >= len(c.args) {
 			c.fail("the format has no value for %s", verb)
 		}
+		shown[i] = true
 		precision, err := strconv.Atoi(parts[4])
 		text := formatValue(c, i, strings.ToLower(letter), rt.Choose(err == nil, precision, -1))
 		if letter != strings.ToLower(letter) {
@@ -45,6 +47,9 @@ func PrintFormatted(c *Call) {
 		c.reserve(float64(len(text)))
 		return text
 	})
+	if unused := slices.Index(shown[1:], false); unused >= 0 {
+		c.fail("the format has no verb for value %d", unused+1)
+	}
 	printLine(c, line)
 }
 

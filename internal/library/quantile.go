@@ -34,9 +34,10 @@ func Weigh(c *Call) {
 
 // weighed is a table from [Weigh], with the total weight up to each row's end.
 type weighed struct {
-	table dense[float64]
-	ends  []float64
-	total float64
+	table  dense[float64]
+	ends   []float64
+	total  float64
+	hasNaN bool // among the values or the weights
 }
 
 func weighedArgument(c *Call) weighed {
@@ -45,29 +46,40 @@ func weighedArgument(c *Call) weighed {
 		c.fail("want two columns, the values and their weights, not %d", s.table.cols)
 	}
 	s.ends = scratch[float64](c, s.table.rows, 1)
+	var sum runningSum
 	for i := range s.ends {
 		w := s.table.row(i)[1]
-		if !(w >= 0) || math.IsInf(w, 0) {
+		if w < 0 || math.IsInf(w, 0) {
 			c.fail("a weight cannot be %v", w)
 		}
-		s.total += w
+		sum.add(w)
+		s.total, s.hasNaN = max(s.total, sum.value()), s.hasNaN || math.IsNaN(w) || math.IsNaN(s.table.row(i)[0])
 		s.ends[i] = s.total
 	}
-	if s.total == 0 {
+	if s.total == 0 && !s.hasNaN {
 		c.fail("there are no values to take a quantile of")
 	}
 	return s
 }
 
-// nth returns the n-th least value, from 1.
-func (s weighed) nth(n float64) float64 {
-	return s.table.row(sort.SearchFloat64s(s.ends, min(max(n, 1), s.total)))[0]
+// around returns the value at which a share of the weight is reached, and the one at which it is passed. They differ if
+// the share ends between two values, up to rounding: 0.07 of 100 values is 7 of them.
+func (s weighed) around(share float64) (reached, passed float64) {
+	if s.hasNaN {
+		return math.NaN(), math.NaN()
+	}
+	const slack = 0x1p-51
+	valueAt := func(weight float64) float64 {
+		return s.table.row(sort.SearchFloat64s(s.ends, min(max(weight, math.SmallestNonzeroFloat64), s.total)))[0]
+	}
+	return valueAt(share * s.total * (1 - slack)), valueAt(share * s.total * (1 + slack))
 }
 
 // Quantile maps (a table from [Weigh], P, type) to the value at each share P of the weight, or to a middle value.
 func Quantile(c *Call) {
 	s := weighedArgument(c)
 	if kind := c.option(2, "type", "VALUEPICK", "MEDIAN", "IQM"); kind != "VALUEPICK" {
+		c.refuse(1, "p", 0, "type", kind)
 		result[float64](c, 0, 1, 1).cells[0] = rt.Choose(kind == "IQM", s.middleMean, s.median)()
 		return
 	}
@@ -76,20 +88,20 @@ func Quantile(c *Call) {
 	for i, p := range chances.cells {
 		c.advance(1)
 		requireChance(c, p)
-		out.cells[i] = s.nth(math.Ceil(p * s.total))
+		out.cells[i], _ = s.around(p)
 	}
 }
 
 func (s weighed) median() float64 {
-	middle := s.nth(math.Ceil(s.total / 2))
-	if next := s.nth(s.total/2 + 1); math.Mod(s.total, 2) == 0 && next != middle {
-		return middle/2 + next/2
-	}
-	return middle
+	middle, next := s.around(0.5)
+	return rt.Choose(middle == next, middle, middle/2+next/2)
 }
 
 // middleMean returns the mean of the middle half of the weight.
 func (s weighed) middleMean() float64 {
+	if s.hasNaN {
+		return math.NaN()
+	}
 	var sum runningSum
 	start := 0.0
 	for i, end := range s.ends {

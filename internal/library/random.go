@@ -13,10 +13,13 @@ import (
 
 // seeded returns the generator for the seed in the argument i, or a fresh one for -1.
 func seeded(c *Call, i int) *rand.PCG {
-	if c.integer(i) == -1 {
+	if c.real(i) == -1 {
 		return rand.NewPCG(rand.Uint64(), rand.Uint64())
 	}
 	seed := uint64(int64(c.integer(i)))
+	if x := c.real(i); x != math.Trunc(x) || c.args[i].elem != intElem && math.Abs(x) >= 0x1p63 { // no int tells it from its neighbours
+		seed = math.Float64bits(x)
+	}
 	return rand.NewPCG(seed, seed*0x9e3779b97f4a7c15+1)
 }
 
@@ -38,7 +41,15 @@ func Random(c *Call) {
 }
 
 func drawCells(c *Call, out []float64, source *rand.PCG) {
-	switch c.option(5, "pdf", "uniform", "normal", "poisson") {
+	pdf := c.option(5, "pdf", "uniform", "normal", "poisson")
+	if pdf != "uniform" {
+		c.refuse(2, "min", 0, "pdf", pdf)
+		c.refuse(3, "max", 1, "pdf", pdf)
+	}
+	if pdf != "poisson" {
+		c.refuse(7, "lambda", 1, "pdf", pdf)
+	}
+	switch pdf {
 	case "uniform":
 		drawUniform(c, out, source, c.real(2), c.real(3))
 	case "normal":

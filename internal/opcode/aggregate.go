@@ -62,9 +62,9 @@ var aggregates = []Opcode{
 		`How many values occur in the matrix, or in each row ("r") or column ("c").`),
 	library("UACDR", "uacdr", "rowCountDistinct", "X => UACD(X, 'r')", "How many values occur in each row."),
 	library("UACDC", "uacdc", "colCountDistinct", "X => UACD(X, 'c')", "How many values occur in each column."),
-	library("UACDAP", "uacdap", "countDistinctApprox", "X, dir='rc', type='KMV' => UACD(X, dir)", "UACD, which may be estimated but is exact."),
-	library("UACDAPR", "uacdapr", "rowCountDistinctApprox", "X, type='KMV' => UACD(X, 'r')", "UACDR, which may be estimated but is exact."),
-	library("UACDAPC", "uacdapc", "colCountDistinctApprox", "X, type='KMV' => UACD(X, 'c')", "UACDC, which may be estimated but is exact."),
+	library("UACDAP", "uacdap", "countDistinctApprox", "X, dir='rc', type='KMV' => N = UACD(X, dir); Variant(type, KMV=N, HLL=N)", "UACD, which may be estimated but is exact."),
+	library("UACDAPR", "uacdapr", "rowCountDistinctApprox", "X, type='KMV' => N = UACD(X, 'r'); Variant(type, KMV=N, HLL=N)", "UACDR, which may be estimated but is exact."),
+	library("UACDAPC", "uacdapc", "colCountDistinctApprox", "X, type='KMV' => N = UACD(X, 'c'); Variant(type, KMV=N, HLL=N)", "UACDC, which may be estimated but is exact."),
 	library("UNIQUE", "unique", "unique", `X, dir='rc' =>
 		Routine(UNIQUE(X, dir), Result(X, Variant(dir, rc=-1, r=nrow(X), c=-1), Variant(dir, rc=1, r=-1, c=ncol(X))))`,
 		`A column of the values as they first appear, or those of each row ("r") or column ("c").`),

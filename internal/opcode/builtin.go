@@ -22,7 +22,7 @@ var basicBuiltins = []Opcode{
 		"Applies the operator named op to each pair from the column u and the row v."),
 	native("EXPAND", "", "", "x, rows, cols => Expand(x, rows, cols)", "Repeats a scalar, a row or a column to a shape, keeping its type."),
 	native("MATRIX", "", "matrix", `data, rows, cols, byrow=TRUE =>
-		When(IsString(data), STRINGINIT(data, rows, cols),
+		When(IsString(data), When(byrow, STRINGINIT(data, rows, cols), t(STRINGINIT(data, cols, rows))),
 			When(IsCell(data), Untyped(Expand(data, rows, cols)), RESHAPE(data, rows, cols, byrow)))`,
 		"Makes a matrix from one value, from numbers in a string, or from the cells of another matrix."),
 	native("CHANNELSUMS", "", "", "X, channels => rowSums(RESHAPE(colSums(X), channels, ncol(X) %/% channels))",

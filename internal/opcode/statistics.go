@@ -11,19 +11,19 @@ var statistics = []Opcode{
 	native("COV", "cov", "cov", `x, y, w=None =>
 		z = Shaped(y, nrow(x), ncol(x)); weights = When(Given(w), w, 1); total = When(Given(w), sum(w), length(x));
 		joint = sum(weights * (x - sum(weights * x) / total) * (z - sum(weights * z) / total));
-		ifelse(total == 1, 0, joint / (total - 1))`,
+		ifelse(total == 1 & !isNaN(joint), 0, joint / (total - 1))`,
 		"The covariance of two columns, over the total weight less 1."),
 
 	cumulativeDistribution("CDF", "cdf", "cdf", `The chance that a draw is at most target, or above it. dist is "normal", "exp", "chisq", "f" or "t".`),
-	cumulativeDistribution("INVCDF", "invcdf", "icdf", "The inverse of CDF. lower.tail has no effect."),
+	cumulativeDistribution("INVCDF", "invcdf", "icdf", "The inverse of CDF, for either tail."),
 	library("GROUPEDAGG", "groupedagg", "aggregate groupedAggregate", `target, groups, fn='sum', weights=1, ngroups=-1, order='' =>
 		X = When(Surely(nrow(target) == 1) & !IsCell(groups), t(target), target);
 		Routine(GROUPEDAGG(X, groups, fn, weights, ngroups, order), Result(X, ngroups, ncol(X)))`,
 		`A row for each numbered group of rows. fn is "sum", "count", "mean", "variance", "centralmoment", "min" or "max".`),
 	alias("MAPGROUPEDAGG", "mapgroupedagg", "GROUPEDAGG"),
 	library("CTABLE", "ctable", "table", `A, B, weights=1, odim1=-1, odim2=None, outputEmptyBlocks=TRUE =>
-		shifted = !Given(odim2) & !Surely(odim1 == -1); w = When(shifted, 1, weights);
-		rows = When(shifted, weights, odim1); cols = When(Given(odim2), odim2, odim1);
+		shifted = !Given(odim2) & !Surely(odim1 == -1) & !Named(odim1); w = When(shifted, 1, weights);
+		rows = When(shifted, weights, odim1); cols = When(Given(odim2), odim2, When(shifted, odim1, -1));
 		Routine(CTABLE(A, B, w, rows, cols), Result(0, rows, cols))`,
 		"Counts, or adds weights, at the pairs of indices in A and B. With four operands, the last two are the sizes."),
 	library("CTABLEEXPAND", "ctableexpand", "", "y, w=1 => CTABLE(seq(1, nrow(y)), y, w, nrow(y), -1)",
@@ -61,7 +61,7 @@ var statisticalBuiltins = slices.Concat(
 	distribution("T", "t", "t", "df", "df=df"),
 	[]Opcode{
 		library("QUANTILE", "", "quantile", "x, w=None, p=None => When(Given(w) & Given(p), QPICK(QSORT(x, w), p), QPICK(QSORT(x), When(Given(w), w, p)))",
-			"The ceil(p * n)-th least of n values, for each p. With two operands, the second is p."),
+			"The ceil(p * n)-th least of n values, for each p. With two operands, the second is p. Any NaN gives NaN."),
 		library("MEDIAN", "", "median", "x, w=1 => QPICK(QSORT(x, w), 'MEDIAN')", "The middle value, or the mean of the middle two."),
 		library("IQM", "", "interQuartileMean", "x, w=1 => QPICK(QSORT(x, w), 'IQM')", "The mean of the middle half of the values."),
 		library("TOPK", "", "topk", "x, k => Routine(TOPK(x, k), Result(x, k, 1), Result(0, k, 1))",

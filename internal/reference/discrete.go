@@ -1,6 +1,11 @@
 package reference
 
-import "math"
+import (
+	"math"
+	"math/big"
+
+	"github.com/opcc/opcc/internal/syntax"
+)
 
 // A step that is too close to call has the height of the step as its bound.
 
@@ -109,22 +114,30 @@ func (a arithmetic) quotient(x, y cell) cell {
 
 func (a arithmetic) modulus(x, y cell) cell { return a.sub(x, a.mul(a.quotient(x, y), y)) }
 
-// bitwise lifts an operation on 32-bit integers.
-func bitwise(f func(x, y int32) float64) func(a arithmetic, x, y cell) cell {
-	return func(a arithmetic, x, y cell) cell {
-		r := exact(f(int32(saturate(x.v, 32)), int32(saturate(y.v, 32))))
-		if truncate(x).err > 0 || truncate(y).err > 0 {
-			return unknown(r.v)
-		}
-		return a.roundedUnless(true, r)
-	}
+// bitwise lifts an operation on integers of any length. Its operands and its result must fit 64 bits.
+func bitwise(names string, f func(c *call, x, y *big.Int) *big.Int) builtin {
+	return builtin{names, "X Y", func(c *call) value {
+		return c.zip(func(x, y cell) cell {
+			if x.isNaN() || y.isNaN() {
+				return c.add(x, y)
+			}
+			word := func(x cell) *big.Int {
+				v := decide(truncate(x), c.pos)
+				c.require(-0x1p63 <= v && v < 0x1p63, "%v is not a 64-bit integer", v)
+				return big.NewInt(int64(v))
+			}
+			r := f(c, word(x), word(y))
+			v, accuracy := r.Float64()
+			c.require(r.IsInt64() && accuracy == big.Exact && (c.elem != syntax.F32 || float64(float32(v)) == v), "%v cannot be exact", r)
+			return c.roundedUnless(true, exact(v))
+		}, c.arg("X"), c.arg("Y"))
+	}}
 }
 
-func shiftLeft(x, y int32) float64 {
-	if x <<= y & 31; x != math.MinInt32 {
-		return float64(x)
-	}
-	return math.NaN()
+// places returns the count of a shift. Any past 64 does the same to a 64-bit integer.
+func (c *call) places(y *big.Int) uint {
+	c.require(y.Sign() >= 0, "cannot shift by %v", y)
+	return uint(min(y.Int64(), 64))
 }
 
 // classify lifts a test that no finite number passes.

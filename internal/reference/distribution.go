@@ -38,8 +38,8 @@ func (c *call) cdf(dist string) (f func(float64) float64, least float64) {
 		return otherwise
 	}
 	freedom := func(name string) float64 {
-		c.require(c.integer(name) > 0, "%s is not positive", name)
-		return float64(c.integer(name))
+		c.require(c.number(name).v > 0, "%s is not positive", name)
+		return c.number(name).v
 	}
 	switch dist {
 	case "normal":
@@ -91,7 +91,13 @@ func (c *call) probability(dist string) value {
 func (c *call) quantile(dist string) value {
 	cdf, least := c.cdf(dist)
 	return c.approximate(func(p float64) float64 {
+		if math.IsNaN(p) {
+			return p
+		}
 		c.require(0 <= p && p <= 1, "the probability %v is outside [0, 1]", p)
+		if !c.flag("lower.tail", true) {
+			p = 1 - p
+		}
 		if p == 0 || p == 1 {
 			return []float64{least, math.Inf(1)}[int(p)]
 		}

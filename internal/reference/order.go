@@ -181,33 +181,50 @@ func (s sample) slice(from, to float64) []cell {
 }
 
 func (c *call) totalWeight(s sample) float64 {
-	n := decide(double.sum(s.weights), c.pos)
+	n := 0.0
+	for _, w := range s.weights {
+		n += decide(w, c.pos)
+	}
 	c.require(n > 0, "the sample is empty")
 	return n
 }
 
-// nth returns the n-th smallest value, from 1.
-func (s sample) nth(n float64) cell {
-	return s.values[slices.IndexFunc(s.slice(n-1, n), func(x cell) bool { return x.v > 0 })]
+func (s sample) hasNaN() bool {
+	return slices.ContainsFunc(slices.Concat(s.values, s.weights), cell.isNaN)
+}
+
+// first returns the least value that has weight between two cumulative weights.
+func (s sample) first(from, to float64) cell {
+	return s.values[slices.IndexFunc(s.slice(from, to), func(x cell) bool { return x.v > 0 })]
 }
 
 func (c *call) quantiles(s sample, p value) value {
-	n := c.totalWeight(s)
 	return p.each(func(p cell) cell {
 		c.require(0 <= p.v && p.v <= 1, "the probability %v is outside [0, 1]", p.v)
-		return s.nth(max(1, math.Ceil(p.v*n)))
+		if s.hasNaN() {
+			return exact(math.NaN())
+		}
+		n := c.totalWeight(s)
+		return s.first(p.v*n*(1-1e-15), n)
 	})
 }
 
 func (c *call) median(s sample) value {
-	n := c.totalWeight(s)
-	if math.Mod(n, 2) != 0 {
-		return scalar(s.nth(math.Ceil(n / 2)))
+	if s.hasNaN() {
+		return scalar(exact(math.NaN()))
 	}
-	return scalar(c.mean([]cell{s.nth(n / 2), s.nth(n/2 + 1)}))
+	n := c.totalWeight(s)
+	low, high := s.first(n/2*(1-1e-15), n), s.first(n/2, n)
+	if low == high {
+		return scalar(low)
+	}
+	return scalar(c.mean([]cell{low, high}))
 }
 
 func (c *call) interQuartileMean(s sample) value {
+	if s.hasNaN() {
+		return scalar(exact(math.NaN()))
+	}
 	n := c.totalWeight(s)
 	return scalar(c.div(c.sum(c.sampled(c.mul, column(s.slice(n/4, 3*n/4)), column(s.values)).cells), exact(n/2)))
 }

@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"math"
 	"slices"
 
 	"github.com/opcc/opcc/internal/syntax"
@@ -46,6 +47,9 @@ func (c *call) moment(x, w []cell, order int) cell {
 func (c *call) covariance(x, y, w []cell) cell {
 	freedom := c.sub(c.sum(w), exact(1))
 	products := c.zip(c.mul, column(c.deviations(x, w)), column(c.deviations(y, w)))
+	if joint := c.dot(products.cells, w); joint.isNaN() {
+		return joint
+	}
 	return choose(freedom, c.div(c.dot(products.cells, w), freedom), exact(0))
 }
 
@@ -75,7 +79,7 @@ func groupedAggregate(c *call) value {
 	return build(size, x.cols, func(k, j int) cell {
 		var members, w []cell
 		for i, group := range groups {
-			if group == k+1 {
+			if group == k+1 && (weights[i].v != 0 || x.at(i, j).isNaN()) {
 				members, w = append(members, x.at(i, j)), append(w, weights[i])
 			}
 		}
@@ -145,11 +149,12 @@ func table(c *call) value {
 func rowClassMeet(c *call) value {
 	a, b := c.arg("A"), c.arg("B")
 	c.require(b.cols == a.cols && (b.rows == 1 || b.rows == a.rows), "%s does not fit %s", b.shape(), a.shape())
+	class := func(x cell) float64 { return decide(truncate(x), c.pos) }
 	numbers, sizes := zeros(a.rows, a.cols), zeros(a.rows, a.cols)
 	for i := range a.rows {
-		number, members := map[[2]int]int{}, map[[2]int][]int{}
+		number, members := map[[2]float64]int{}, map[[2]float64][]int{}
 		for j := range a.cols {
-			if pair := [2]int{decideInt(a.at(i, j), c.pos), decideInt(b.at(min(i, b.rows-1), j), c.pos)}; pair[0] != 0 && pair[1] != 0 {
+			if pair := [2]float64{class(a.at(i, j)), class(b.at(min(i, b.rows-1), j))}; math.Abs(pair[0]*pair[1]) > 0 {
 				if members[pair] = append(members[pair], j); number[pair] == 0 {
 					number[pair] = len(members)
 				}

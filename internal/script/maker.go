@@ -28,7 +28,13 @@ func sparseOperation(name string) operation {
 	case "DIAG":
 		return withBound(paramsOf(name), makeDiagonal)
 	case "CTABLE":
-		return withBound(paramsOf(name), makeTable)
+		positional := withBound(paramsOf(name), makeTable)
+		return func(in *interpreter, x *expr, args []value) value {
+			if labels := in.labels(x); slices.Contains(labels, "odim1") && !slices.Contains(labels, "odim2") {
+				return in.postpone(x, args)
+			}
+			return positional(in, x, args)
+		}
 	case "RANDOM":
 		params := slices.Clone(paramsOf(name))
 		params[placeOf(params, "sparsity")] = &syntax.Param{Name: "sparsity"} // a call without it is left to the compiler

@@ -96,7 +96,7 @@ func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value 
 	if fault != "" {
 		c.fail("%s(%s) %s", spelling, o.Operands(), fault)
 	}
-	c.scope = scope{vars: make(map[string]value, len(bound)), definition: true}
+	c.scope = scope{vars: make(map[string]value, len(bound)), definition: true, passed: args}
 	for i, p := range d.Params {
 		switch {
 		case bound[i].node != nil || p.Default == nil:

@@ -112,6 +112,7 @@ type scope struct {
 	vars       map[string]value
 	watched    map[string]interest
 	definition bool
+	passed     []value // in a definition, the arguments as the call has them
 }
 
 type call struct {

@@ -101,8 +101,9 @@ func (c *checker) integers(list value, name string, length, skipped, least int) 
 	return nodes
 }
 
-func (c *checker) border(inputShape, padding value) graph.Border {
+func (c *checker) border(images, inputShape, padding value) graph.Border {
 	s, p := c.integers(inputShape, "input_shape", 4, 1, 1), c.integers(padding, "padding", 2, 0, 0)
+	c.agree(images.rows(), c.size(inputShape.items[0]), messagef("input_shape must start with the number of rows of %s", images))
 	return graph.Border{Image: graph.Image{Channels: s[0], Height: s[1], Width: s[2]}, Top: p[0], Left: p[1]}
 }
 
@@ -122,7 +123,7 @@ func (c *checker) holding(v value, rows graph.Size, image graph.Image, what stri
 // reframe takes X, input_shape and padding, and for Pad the fill.
 func (c *checker) reframe(name string, a []value) value {
 	x, result := c.together(a[0])
-	f := c.border(a[1], a[2])
+	f := c.border(x[0], a[1], a[2])
 	if name == "Crop" {
 		return result.with(c.b.Crop(c.holding(x[0], x[0].rows(), c.b.Outer(f), "images"), f))
 	}
@@ -133,7 +134,7 @@ func (c *checker) reframe(name string, a []value) value {
 // convolve takes two matrices, as the graph's builder does, and the geometry.
 func (c *checker) convolve(name string, a []value) value {
 	m, result := c.together(a[0], a[1])
-	f, filter := c.border(a[2], a[5]), c.integers(a[3], "filter_shape", 4, 0, 1)
+	f, filter := c.border(m[0], a[2], a[5]), c.integers(a[3], "filter_shape", 4, 0, 1)
 	c.agree(graph.SizeOf(filter[1]), graph.SizeOf(f.Channels), messagef("%s needs the same channels in input_shape and filter_shape", c.subject()))
 	w, rows, count := c.window(f, filter[2:], a[4]), m[0].rows(), graph.SizeOf(filter[0])
 	images := func() *graph.Node {
@@ -157,7 +158,7 @@ func (c *checker) convolve(name string, a []value) value {
 // pool takes the value of the margin, the geometry, X, and for Spread the gradient.
 func (c *checker) pool(name string, op graph.Op, a []value) value {
 	m, result := c.together(a[5:]...)
-	f := c.border(a[1], a[4])
+	f := c.border(m[0], a[1], a[4])
 	w, rows := c.window(f, c.integers(a[2], "pool_size", 2, 0, 1), a[3]), m[0].rows()
 	x := c.b.Pad(c.holding(m[0], rows, f.Image, "images"), c.b.Convert(a[0].node, m[0].elem()), f)
 	if name == "Pool" {

@@ -52,7 +52,7 @@ func (c *checker) intrinsic(x *syntax.Call) (value, bool) {
 func (c *checker) variant(name string, choices []syntax.Arg) value {
 	var known []string
 	for _, choice := range choices {
-		if choice.Name == name {
+		if strings.EqualFold(choice.Name, name) {
 			return c.expr(choice.Value)
 		}
 		known = append(known, choice.Name)

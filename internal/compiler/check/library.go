@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/tensor"
@@ -14,6 +16,14 @@ func (c *checker) libraryIntrinsic(x *syntax.Call) (value, bool) {
 	case "Surely": // Surely(test) tells whether the test is known to hold.
 		test := c.operand(x.Args[0].Value)
 		return c.literal(tensor.Scalar(test.isConst() && test.node.Value.Bool())), true
+	case "Named": // Named(p) tells whether the call gives a parameter by name, so that its place cannot mean another.
+		name := x.Args[0].Value.(*syntax.Ident).Name
+		return c.literal(tensor.Scalar(slices.ContainsFunc(c.scope.passed, func(v value) bool { return v.label == name }))), true
+	case "Without": // Without(p, x) is x, which has no use for the optional parameter p.
+		if name := x.Args[0].Value.(*syntax.Ident).Name; c.scope.vars[name].node != nil {
+			c.fail("this form of %s takes no argument %s", c.subject(), name)
+		}
+		return c.expr(x.Args[1].Value), true
 	case "IsBool":
 		return c.literal(tensor.Scalar(c.operand(x.Args[0].Value).elem() == tensor.Bool)), true
 	case "InConst":
