@@ -6,10 +6,12 @@ require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/dave/jennifer v1.7.1
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
+	github.com/pierrec/lz4/v4 v4.1.34
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	github.com/stretchr/testify v1.12.1
 	github.com/twitchyliquid64/golang-asm v0.15.1
+	github.com/ulikunitz/xz v0.5.17
 	golang.org/x/arch v0.34.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/text v0.44.0

@@ -1,6 +1,8 @@
 package tensor
 
 import (
+	"cmp"
+
 	"github.com/opcc/opcc/internal/datafile/array"
 	"github.com/opcc/opcc/internal/datafile/format"
 )
@@ -15,7 +17,12 @@ type ArrayInfo struct {
 
 // List describes the arrays in a file. It does not read their cells, unless the file is text.
 func List(path string, options ...FileOption) ([]ArrayInfo, error) {
-	f, err := format.Open(path, fileOptions(options))
+	o, err := fileOptions(options)
+	if err != nil {
+		return nil, err
+	}
+	o.As = cmp.Or(o.As, array.Float64) // listing text reads it, but rounds nothing that the caller sees
+	f, err := format.Open(path, o)
 	if err != nil {
 		return nil, err
 	}
@@ -27,13 +34,17 @@ func List(path string, options ...FileOption) ([]ArrayInfo, error) {
 	return infos, nil
 }
 
-// ReadFile reads an array from a PyTorch, NumPy, SciPy, safetensors, CSV, Matrix Market, libsvm or ijv file.
+// ReadFile reads an array from a PyTorch, NumPy, SciPy, joblib, safetensors, CSV, Matrix Market, libsvm or ijv file.
 // A file of several needs a [Key], and only that array is read. Nothing in a pickle is ever run.
 //
 // A 0-d array gives a scalar, a 1-d array a column, and an array of shape (a, b, c, ...) a matrix of a x (b*c*...).
-// Floats of up to 32 bits give Float32, and all other numbers Float64. A sparse matrix stays sparse.
+// A sparse matrix stays sparse. Without [As], floats of up to 32 bits give Float32 and all other numbers Float64,
+// and an integer that Float64 cannot hold is an error.
 func ReadFile(path string, options ...FileOption) (Tensor, error) {
-	o := fileOptions(options)
+	o, err := fileOptions(options)
+	if err != nil {
+		return Tensor{}, err
+	}
 	f, err := format.Open(path, o)
 	if err != nil {
 		return Tensor{}, err
@@ -43,20 +54,23 @@ func ReadFile(path string, options ...FileOption) (Tensor, error) {
 	if err != nil {
 		return Tensor{}, err
 	}
-	return array.Build(a, builder[float32](), builder[float64]()), nil
+	builders := array.Builders[Tensor]{
+		Float32: builder[float32](), Float64: builder[float64](), Int: builder[int](), Bool: Scalar[bool], Text: Scalar[string],
+	}
+	return builders.Build(a), nil
 }
 
 func builder[T Element]() array.Builder[T, Tensor] {
 	return array.Builder[T, Tensor]{Scalar: Scalar[T], Dense: Of[T], Sparse: CSR[T]}
 }
 
-// WriteFile writes t as a .npy, .npz, safetensors, CSV, Matrix Market, libsvm or ijv file.
-// If it fails, an earlier file at path is left whole.
+// WriteFile writes t as a .npy, .npz, safetensors, CSV, Matrix Market, libsvm or ijv file. With a [Key], the other
+// arrays of a .npz or safetensors file are kept. If it fails, an earlier file at path is left whole.
 func WriteFile(path string, t Tensor, options ...FileOption) error {
-	o := fileOptions(options)
+	o, badOption := fileOptions(options)
 	a, err := array.Of(o.Key, t, nil)
-	if err != nil {
+	if err := cmp.Or(badOption, err); err != nil {
 		return format.CannotWrite(path, err)
 	}
-	return format.Write(path, o, []array.Array{a})
+	return format.Write(path, o, a)
 }

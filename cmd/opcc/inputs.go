@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"strconv"
 	"strings"
 
@@ -34,7 +33,7 @@ func (o *callOptions) inputs(ctx context.Context, c *callee) (given inputs, err 
 			options[name] = tensor.Scalar(text)
 		}
 	}
-	if given.reading, err = datafile.ParseOptions(options); err != nil {
+	if given.reading, err = datafile.ReadOptions(options); err != nil {
 		return given, usagef("--read: %w", err)
 	}
 	given.reading.Context = ctx
@@ -60,10 +59,12 @@ func (c *callee) require(given inputs) error {
 func (c *callee) arguments(given inputs) (args []tensor.Tensor, err error) {
 	params := c.Params()
 	args = make([]tensor.Tensor, len(params))
+	var files datafile.Cache
+	defer files.Close()
 	for i, p := range params {
 		args[i] = p.Default
 		if text, ok := given.texts[p.Name]; ok {
-			if args[i], err = readArgument(p, text, given.reading); err != nil {
+			if args[i], err = readArgument(p, text, &files, given.reading); err != nil {
 				return nil, err
 			}
 		}
@@ -71,24 +72,27 @@ func (c *callee) arguments(given inputs) (args []tensor.Tensor, err error) {
 	return args, nil
 }
 
-func readArgument(p jit.Param, text string, reading datafile.Options) (tensor.Tensor, error) {
+func readArgument(p jit.Param, text string, files *datafile.Cache, reading datafile.Options) (tensor.Tensor, error) {
 	if p.Type == tensor.String {
 		return tensor.Scalar(text), nil
 	}
 	if scalar, ok := parseScalar(text); ok {
-		t, err := fit(p, scalar)
-		if err != nil {
-			return t, usagef("--in %s=%s: %w", p.Name, text, err)
+		if p.Type == tensor.Int && scalar.Type() != tensor.Bool {
+			n, whole := datafile.ParseInt(text)
+			if !whole {
+				return scalar, usagef("--in %s=%s: %[2]s is no int, but %[1]s is %[3]s", p.Name, text, p.Decl)
+			}
+			scalar = tensor.Scalar(n)
 		}
-		return t, nil
+		return fit(p, scalar)
 	}
 	if text == "" {
 		return tensor.Tensor{}, usagef("--in %s= needs a file or a scalar", p.Name)
 	}
 	defer showProgress("reading " + text)()
 	path, key := datafile.SplitKey(text)
-	reading.Key = cmp.Or(key, reading.Key)
-	array, err := datafile.Read(path, reading)
+	reading.Key, reading.As = cmp.Or(key, reading.Key), datafile.As(p.Type)
+	array, err := files.Read(path, reading)
 	if errors.Is(err, fs.ErrNotExist) && !p.Matrix {
 		return tensor.Tensor{}, status.Errorf(status.InvalidArguments, "--in %s=%s: it is neither a scalar nor a file", p.Name, text)
 	} else if err != nil {
@@ -128,16 +132,13 @@ func fit(p jit.Param, t tensor.Tensor) (tensor.Tensor, error) {
 		}
 		t = t.Dense()
 	}
-	if p.Type == tensor.Int && t.Type() != tensor.Int {
-		for _, x := range t.Convert(tensor.Float64).Float64s() {
-			if x != math.Trunc(x) || math.Abs(x) >= math.MaxInt {
-				return t, fmt.Errorf("%v is no int, but %s is %s", x, p.Name, p.Decl)
-			}
-		}
-	}
-	switch {
+	switch isInt := p.Type == tensor.Int; {
+	case p.Matrix && t.IsScalar() && isInt:
+		t = tensor.Of([]int{t.Int()}, 1, 1)
 	case p.Matrix && t.IsScalar():
 		t = tensor.Of([]float64{t.Float64()}, 1, 1)
+	case !p.Matrix && isInt:
+		t = tensor.Scalar(t.Int())
 	case !p.Matrix && !t.IsScalar():
 		t = tensor.Scalar(t.Float64())
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opcc/opcc/internal/datafile"
+	"github.com/opcc/opcc/tensor"
 )
 
 func inspectCommand() *cobra.Command {
@@ -18,7 +19,7 @@ func inspectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inspect FILE",
 		Short: "List the arrays in a data file",
-		Long: `Inspect lists the key, the stored type and the shape of each array in a PyTorch, NumPy, safetensors or text file.
+		Long: `Inspect lists the key, the stored type and the shape of each array in a PyTorch, NumPy, joblib, safetensors or text file.
 Nothing in a pickle is ever run.`,
 		Example: `  opcc inspect mlp.pt
   opcc inspect mlp.pt --pickle`,
@@ -47,6 +48,7 @@ Nothing in a pickle is ever run.`,
 
 func listArrays(path string, reading datafile.Options) ([]datafile.Info, error) {
 	defer showProgress("reading " + path)()
+	reading.As = datafile.As(tensor.Float64) // text is read to be listed, and its large integers are no fault here
 	f, err := datafile.Open(path, reading)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -25,7 +24,7 @@ type outputs struct {
 type outputFile struct {
 	path    string
 	results []int
-	keys    []string
+	keys    []string // empty where the result goes by its own name
 }
 
 // outputs reads the settings of --out, and tries the files, so that a long run cannot end with nowhere to write.
@@ -43,10 +42,12 @@ func (c *callee) outputs(settings []string, profile string) (*outputs, error) {
 		case spec == "":
 			return nil, usagef("--out %s= needs a file", r.Name)
 		default:
-			o.add(i, r.Name, spec)
+			o.add(i, spec)
 		}
 		if zeros[i] = tensor.Scalar(0).Convert(r.Type); r.Type == tensor.String {
 			zeros[i] = tensor.Scalar("")
+		} else if r.Sparse {
+			zeros[i] = tensor.Of([]float64{0}, 1, 1).Sparse()
 		}
 	}
 	var trial atomicfile.Batch
@@ -54,21 +55,22 @@ func (c *callee) outputs(settings []string, profile string) (*outputs, error) {
 	return o, o.stage(&trial, zeros, nil)
 }
 
-func (o *outputs) add(result int, name, spec string) {
+func (o *outputs) add(result int, spec string) {
 	path, key := datafile.SplitKey(spec)
 	i := slices.IndexFunc(o.files, func(f outputFile) bool { return filepath.Clean(f.path) == filepath.Clean(path) })
 	if i < 0 {
 		i, o.files = len(o.files), append(o.files, outputFile{path: path})
 	}
 	f := &o.files[i]
-	f.results, f.keys = append(f.results, result), append(f.keys, cmp.Or(key, name))
+	f.results, f.keys = append(f.results, result), append(f.keys, key)
 }
 
 func (o *outputs) stage(b *atomicfile.Batch, values []tensor.Tensor, profile []byte) error {
+	results := o.callee.Results()
 	for _, f := range o.files {
 		arrays := make([]datafile.Array, len(f.results))
 		for i, result := range f.results {
-			arrays[i] = datafile.Array{Key: f.keys[i], Tensor: values[result]}
+			arrays[i] = datafile.Array{Key: f.keys[i], Name: results[result].Name, Tensor: values[result]}
 			if t := values[result]; !t.IsScalar() && !t.IsSparse() && len(o.callee.syntax.Results[result].Type.Dims) == 1 {
 				arrays[i].Shape = []int{t.Rows()}
 			}

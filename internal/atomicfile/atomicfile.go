@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/opcc/opcc/status"
 )
@@ -37,11 +38,44 @@ type replacement struct {
 	target string // absolute, with links resolved
 	staged string // empty if the file is to be removed
 	backup string // empty if there was no file to keep
+	// For an update, basis describes the file that the new contents were made from. It is nil if there was none.
+	update bool
+	basis  fs.FileInfo
 }
 
 // Add stages what write produces as the new contents of path; the writer is buffered. A symbolic link is followed,
 // permissions are kept, and anything but a regular, writable file is refused.
-func (b *Batch) Add(path string, write func(io.Writer) error) error {
+func (b *Batch) Add(path string, write func(io.Writer) error) error { return b.add(path, false, write) }
+
+// Update is Add for contents that are made from the old ones, which are empty if there is no file.
+// Commit fails if the file has changed since, as it would undo that change.
+func (b *Batch) Update(path string, write func(w io.Writer, old *io.SectionReader) error) error {
+	return b.add(path, true, func(w io.Writer) error {
+		f, err := os.Open(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return write(w, io.NewSectionReader(strings.NewReader(""), 0, 0))
+		} else if err != nil {
+			return err
+		}
+		defer f.Close()
+		info, err := f.Stat()
+		if err != nil {
+			return err
+		}
+		return write(w, io.NewSectionReader(f, 0, info.Size()))
+	})
+}
+
+// Unchanged reports whether path is still the file that info describes. A nil info stands for no file.
+func Unchanged(path string, info fs.FileInfo) bool {
+	now, err := os.Stat(path)
+	if info == nil || err != nil {
+		return info == nil && err != nil
+	}
+	return os.SameFile(info, now) && info.Size() == now.Size() && info.ModTime().Equal(now.ModTime())
+}
+
+func (b *Batch) add(path string, update bool, write func(io.Writer) error) error {
 	target, old, err := resolve(path)
 	if err != nil {
 		return failure(path, err)
@@ -49,7 +83,7 @@ func (b *Batch) Add(path string, write func(io.Writer) error) error {
 	if slices.ContainsFunc(b.files, func(r replacement) bool { return r.target == target }) {
 		return failure(path, status.Errorf(status.InvalidArguments, "two outputs go to this file"))
 	}
-	r := replacement{path: path, target: target, staged: sibling(target)}
+	r := replacement{path: path, target: target, staged: sibling(target), update: update, basis: old}
 	if err := b.stage(r.staged, old, write); err != nil {
 		os.Remove(r.staged)
 		return failure(path, err)
@@ -101,6 +135,9 @@ func (b *Batch) Discard() {
 }
 
 func (r *replacement) install(keepOld bool) error {
+	if r.update && !Unchanged(r.target, r.basis) {
+		return errors.New("another program changed it meanwhile")
+	}
 	if r.staged == "" {
 		r.backup = sibling(r.target)
 		return os.Rename(r.target, r.backup)

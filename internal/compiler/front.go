@@ -20,8 +20,12 @@ func Compile(name, src string, o Options) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	var files datafile.Cache
+	defer files.Close()
 	b := newBudget(o)
-	return b.compile(check.Plan(file, b.checking(name)))
+	checking := b.checking()
+	checking.Read = b.reader(name, &files)
+	return b.compile(check.Plan(file, checking))
 }
 
 // CompileExpr compiles one formula over a list of parameters, such as "X: f32[n, d], a: f32".
@@ -36,7 +40,7 @@ func CompileExpr(expr, params string, o Options) (*Program, error) {
 	}
 	o.Files, o.HostFiles = nil, false
 	b := newBudget(o)
-	checked, err := check.Expr(formula, declared, b.checking(""))
+	checked, err := check.Expr(formula, declared, b.checking())
 	if err == nil && o.Name != "" {
 		checked.Funcs[0].Name = o.Name
 	}
@@ -46,7 +50,7 @@ func CompileExpr(expr, params string, o Options) (*Program, error) {
 // CompileTrace compiles the first steps of a script's trace, as a program with one function.
 func CompileTrace(t *trace.Trace, o Options) (*Program, *trace.Checked, error) {
 	b := newBudget(o)
-	checked, err := check.Trace(t, b.checking(""))
+	checked, err := check.Trace(t, b.checking())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -75,17 +79,17 @@ func (b *budget) compile(checked *graph.Program, err error) (*Program, error) {
 	return p, nil
 }
 
-func (b *budget) checking(plan string) check.Options {
-	return check.Options{Read: b.reader(plan), Evaluate: b.compute, Stopped: b.Stopped, MaxNodes: b.MaxNodes, MaxConstBytes: b.constBytes()}
+func (b *budget) checking() check.Options {
+	return check.Options{Evaluate: b.compute, Stopped: b.Stopped, MaxNodes: b.MaxNodes, MaxConstBytes: b.constBytes()}
 }
 
 // reader returns what loads the files of a plan, or nil if it may touch none.
-func (o Options) reader(plan string) func(string, map[string]tensor.Tensor) (tensor.Tensor, error) {
+func (o Options) reader(plan string, files *datafile.Cache) func(string, map[string]tensor.Tensor) (tensor.Tensor, error) {
 	if o.Files == nil && !o.HostFiles {
 		return nil
 	}
 	return func(name string, args map[string]tensor.Tensor) (tensor.Tensor, error) {
-		reading, err := datafile.ParseOptions(args)
+		reading, err := datafile.ReadOptions(args)
 		if err != nil {
 			return tensor.Tensor{}, err
 		}
@@ -95,7 +99,7 @@ func (o Options) reader(plan string) func(string, map[string]tensor.Tensor) (ten
 		} else if !filepath.IsAbs(name) {
 			name = filepath.Join(filepath.Dir(plan), name)
 		}
-		array, err := datafile.Read(name, reading)
+		array, err := files.Read(name, reading)
 		return array.Tensor, err
 	}
 }

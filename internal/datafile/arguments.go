@@ -3,42 +3,64 @@ package datafile
 import (
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/opcc/opcc/internal/suggest"
+	"github.com/opcc/opcc/internal/datafile/array"
+	"github.com/opcc/opcc/internal/datafile/format"
+	"github.com/opcc/opcc/internal/datafile/text"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
 
-// arguments gives, for each named argument of a plan's read and write, its type and its effect.
-var arguments = map[string]struct {
-	kind tensor.Type
-	set  func(*Options, tensor.Tensor)
-}{
-	"key":       {tensor.String, func(o *Options, v tensor.Tensor) { o.Key = v.Text() }},
-	"format":    {tensor.String, func(o *Options, v tensor.Tensor) { o.Format = v.Text() }},
-	"sep":       {tensor.String, func(o *Options, v tensor.Tensor) { o.Sep = v.Text() }},
-	"indSep":    {tensor.String, func(o *Options, v tensor.Tensor) { o.IndSep = v.Text() }},
-	"decimal":   {tensor.String, func(o *Options, v tensor.Tensor) { o.Decimal = v.Text() }},
-	"naStrings": {tensor.String, func(o *Options, v tensor.Tensor) { o.NAStrings = strings.Split(v.Text(), ",") }},
-	"header":    {tensor.Bool, func(o *Options, v tensor.Tensor) { o.Header = new(v.Bool()) }},
-	"default":   {tensor.Float64, func(o *Options, v tensor.Tensor) { o.Default = new(v.Float64()) }},
-	"rows":      {tensor.Int, func(o *Options, v tensor.Tensor) { o.Rows = v.Int() }},
-	"cols":      {tensor.Int, func(o *Options, v tensor.Tensor) { o.Cols = v.Int() }},
+// ReadOptions returns the options that the named arguments of read stand for.
+func ReadOptions(args map[string]tensor.Tensor) (Options, error) {
+	for _, name := range []string{"description", "sparse"} {
+		if _, given := args[name]; given {
+			return Options{}, status.Errorf(status.InvalidArguments, "%s is an option of write, not of read", name)
+		}
+	}
+	return ParseOptions(args)
 }
 
-// ParseOptions returns the options that the named arguments of a plan's read or write stand for.
+// ParseOptions returns the options that the named arguments of read or write stand for. Their values are scalars.
 func ParseOptions(args map[string]tensor.Tensor) (o Options, err error) {
 	for _, name := range slices.Sorted(maps.Keys(args)) {
-		argument, ok := arguments[name]
-		switch value := args[name]; {
-		case !ok:
-			return o, status.Errorf(status.InvalidArguments, "a file has no option %s%s", name, suggest.Hint(name, slices.Collect(maps.Keys(arguments))))
-		case (argument.kind == tensor.String) != (value.Type() == tensor.String):
-			return o, status.Errorf(status.InvalidArguments, "the option %s must be %v, not %v", name, argument.kind, value.Type())
+		var value any
+		switch t := args[name]; t.Type() {
+		case tensor.String:
+			value = t.Text()
+		case tensor.Bool:
+			value = t.Bool()
+		case tensor.Int:
+			value = t.Int()
 		default:
-			argument.set(&o, value)
+			value = t.Float64()
+		}
+		if err := o.Set(name, value); err != nil {
+			return o, err
 		}
 	}
 	return o, nil
 }
+
+// JoinList returns the scalars of naStrings=[...] as the one string that stands for them.
+func JoinList(items []tensor.Tensor) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = item.Text()
+	}
+	return format.JoinList(texts)
+}
+
+// As returns the value of Options.As that reads straight to a type of numbers. A bool is read as a float.
+func As(t tensor.Type) array.DType {
+	switch t {
+	case tensor.Float32:
+		return array.Float32
+	case tensor.Int:
+		return array.Int64
+	}
+	return array.Float64
+}
+
+// ParseInt reads a whole number exactly, in any notation that a text file may have.
+func ParseInt(s string) (int, bool) { return text.ParseInt(s) }

@@ -20,8 +20,10 @@ type Info = array.Info
 // Array is a tensor in a file.
 type Array struct {
 	Key string
+	// Name is the key to write it under if it has no Key and its file needs one.
+	Name string
 	// Tensor is a scalar for no dimensions, a column for one, and a x (b*c*...) for the shape (a, b, c, ...).
-	// Floats of up to 32 bits are read as Float32 and all other numbers as Float64.
+	// Without Options.As, floats of up to 32 bits are read as Float32 and all other numbers as Float64.
 	Tensor tensor.Tensor
 	// Shape is the shape in the file. For writing it may be nil, which stands for the tensor's own.
 	Shape []int
@@ -34,6 +36,8 @@ func (a Array) Row() tensor.Tensor {
 		return t
 	case t.Type() == tensor.Float32:
 		return tensor.Of(t.Float32s(), 1, t.Rows())
+	case t.Type() == tensor.Int:
+		return tensor.Of(t.Ints(), 1, t.Rows())
 	default:
 		return tensor.Of(t.Float64s(), 1, t.Rows())
 	}
@@ -49,16 +53,26 @@ func Open(path string, o Options) (File, error) {
 }
 
 // Read reads one array, and takes memory for it alone. The key may be empty if the file has only one.
-func (f File) Read(key string) (Array, error) {
-	a, err := f.File.Read(key)
+func (f File) Read(key string) (Array, error) { return built(f.File.Read(key)) }
+
+// Cache reads like [Read], but keeps files of several arrays open, so that each is listed only once.
+// The zero value is ready, and Close releases the files. Every Read must have the same FS and context.
+type Cache struct{ format.Cache }
+
+// Read reads the array o.Key of a file.
+func (c *Cache) Read(path string, o Options) (Array, error) { return built(c.Cache.Read(path, o)) }
+
+func built(a array.Array, err error) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	t := array.Build(a, builder[float32](), builder[float64]())
-	return Array{Key: a.Key, Tensor: t, Shape: a.Shape}, nil
+	builders := array.Builders[tensor.Tensor]{
+		Float32: builder[float32](), Float64: builder[float64](), Int: builder[int](), Bool: tensor.Scalar[bool], Text: tensor.Scalar[string],
+	}
+	return Array{Key: a.Key, Tensor: builders.Build(a), Shape: a.Shape}, nil
 }
 
-func builder[T float32 | float64]() array.Builder[T, tensor.Tensor] {
+func builder[T tensor.Element]() array.Builder[T, tensor.Tensor] {
 	return array.Builder[T, tensor.Tensor]{Scalar: tensor.Scalar[T], Dense: tensor.Of[T], Sparse: tensor.CSR[T]}
 }
 
@@ -80,13 +94,23 @@ func WritePickleListing(w io.Writer, path string, o Options) error {
 // SplitKey splits a command line's "model.pt:fc1.weight". The key is empty if there is none.
 func SplitKey(spec string) (path, key string) { return format.SplitKey(spec) }
 
-// Stage adds the file of the arrays to a batch. Only .npz and safetensors files hold several.
+// Write writes a tensor under o.Key, all or nothing.
+func Write(path string, o Options, t tensor.Tensor) error {
+	a, err := array.Of(o.Key, t, nil)
+	if err != nil {
+		return format.CannotWrite(path, err)
+	}
+	return format.Write(path, o, a)
+}
+
+// Stage adds the file of the arrays to a batch. Only .npz and safetensors files hold several, and they keep their others.
 func Stage(b *atomicfile.Batch, path string, o Options, arrays ...Array) (err error) {
 	checked := make([]array.Array, len(arrays))
 	for i, a := range arrays {
 		if checked[i], err = array.Of(a.Key, a.Tensor, a.Shape); err != nil {
 			return format.CannotWrite(path, err)
 		}
+		checked[i].Name = a.Name
 	}
 	return format.Stage(b, path, o, checked)
 }

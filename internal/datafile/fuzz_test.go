@@ -58,14 +58,14 @@ func fuzzFormat(f *testing.F, name string, patterns ...string) {
 	f.Fuzz(func(t *testing.T, content string) { checkReading(t, name, content) })
 }
 
-func FuzzNPY(f *testing.F)          { fuzzFormat(f, "a.npy", "*.npy") }
+func FuzzNPY(f *testing.F)          { fuzzFormat(f, "a.npy", "*.npy", "more/*.npy") }
 func FuzzNPZ(f *testing.F)          { fuzzFormat(f, "a.npz", "*.npz", "more/*.npz") }
 func FuzzSafetensors(f *testing.F)  { fuzzFormat(f, "a.safetensors", "*.safetensors") }
 func FuzzMatrixMarket(f *testing.F) { fuzzFormat(f, "a.mtx", "*.mtx", "more/*.mtx") }
 func FuzzLibSVM(f *testing.F)       { fuzzFormat(f, "a.svm", "*.svm") }
 
 func FuzzPickled(f *testing.F) {
-	fuzzFormat(f, "a.pt", "pickle_numpy*", "more/*.pkl", "torch_legacy*", "torch_shared.pt")
+	fuzzFormat(f, "a.pt", "pickle_numpy*", "more/*.pkl", "more/*.joblib", "more/*.pth", "torch_legacy*", "torch_shared.pt")
 }
 
 // FuzzTorchPickle varies the pickle inside an archive, where a checksum would keep FuzzPickled from it.

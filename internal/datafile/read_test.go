@@ -3,6 +3,7 @@ package datafile_test
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -98,6 +99,34 @@ func TestADataFrameDoesNotPassForItsTransposedCells(t *testing.T) {
 	}
 }
 
+func TestJoblibArraysOfOtherTypesAreSteppedOver(t *testing.T) {
+	require.Equal(t, "[2 3] [0 1 2 3 4 5]", describe(datafile.Read("more/other_types.joblib", datafile.Options{FS: os.DirFS(samples), Key: "w"})))
+}
+
+func TestACompressedFileIsHeldToTheMemoryLimit(t *testing.T) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := io.WriteString(w, strings.Repeat("1,2\n", 1<<18))
+	require.NoError(t, err)
+	require.NoError(t, w.Close())
+	o := inMemory("a.csv.gz", packed.String())
+	o.MaxBytes = 1 << 20
+	_, err = datafile.Read("a.csv.gz", o)
+	require.ErrorIs(t, err, status.OutOfMemory)
+}
+
+func TestFaultsOfAShardedCheckpointNameTheShard(t *testing.T) {
+	for index, want := range map[string]string{
+		`{"weight_map": {"x": "gone.npz"}}`:     "gone.npz: file does not exist",
+		`{"weight_map": {"w": "a.npz"}}`:        `a.npz: no array has the key "w"`,
+		`{"weight_map": {"x": "../a.npz"}}`:     "in the index's directory",
+		`{"weight_map": {"x": "m.index.json"}}`: "must be a data file",
+		`{}`:                                    "no weight_map",
+	} {
+		require.Contains(t, describe(datafile.Read("m.index.json", inMemory("m.index.json", index, "a.npz", sample(t, "npz_stored.npz")))), want)
+	}
+}
+
 func TestKeys(t *testing.T) {
 	read := func(name, key string) string {
 		return describe(datafile.Read(name, datafile.Options{FS: os.DirFS(samples), Key: key}))
@@ -127,7 +156,8 @@ func TestAFileCutAnywhereIsRefused(t *testing.T) {
 	if os.Getenv("OPCC_LONG") != "" {
 		step = 1
 	}
-	for _, name := range []string{"npy_f4.npy", "npz_compressed.npz", "dtypes.safetensors", "torch_tensor.pt", "torch_legacy_views.pt", "pickle_numpy_protocol0.pkl", "pickle_numpy_protocol5.pkl"} {
+	for _, name := range []string{"npy_f4.npy", "npz_compressed.npz", "dtypes.safetensors", "torch_tensor.pt", "torch_legacy_views.pt", "pickle_numpy_protocol0.pkl", "pickle_numpy_protocol5.pkl",
+		"more/plain.joblib", "more/zlib.pkl", "more/table.csv.gz", "more/model.bz2", "more/object_dict.npy"} {
 		content := sample(t, name)
 		for n := len(content) - 1; n >= 0; n -= step {
 			_, err := datafile.Open(name, inMemory(name, content[:n]))
@@ -137,7 +167,7 @@ func TestAFileCutAnywhereIsRefused(t *testing.T) {
 }
 
 func TestPickleListingFindsThePickles(t *testing.T) {
-	for name, pickles := range map[string]int{"torch_tensor.pt": 1, "torch_legacy_views.pt": 5, "pickle_plain_protocol0.pkl": 1} {
+	for name, pickles := range map[string]int{"torch_tensor.pt": 1, "torch_legacy_views.pt": 5, "pickle_plain_protocol0.pkl": 1, "more/plain.joblib": 1} {
 		var listing strings.Builder
 		require.NoError(t, datafile.WritePickleListing(&listing, filepath.Join(samples, name), datafile.Options{}))
 		require.Equal(t, pickles, strings.Count(listing.String(), "  STOP\n"), name)

@@ -62,6 +62,9 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"titles and header":   "Results,\nExported,2024\na,b\n" + clean,
 		"units":               "a,b\nm,kg\n" + clean,
 		"units with signs":    "a,b\n%,kg\n" + clean,
+		"units in brackets":   "a,b\n[knots],(widgets)\n" + clean,
+		"compound units":      "a,b\nkm/h,kg m^-3\n" + clean,
+		"like zlib's header":  "x^2,y\n" + clean,
 		"Markdown's fences":   "```csv\na,b\n" + clean + "```\n",
 		"comments":            "# a,\"b\n1.5,2\n# more\n-3,40.25\n",
 		"Excel's hint":        "sep=;\n1,5;2\n-3;40,25\n",
@@ -83,6 +86,15 @@ func TestCSVOptionsAndMissingValues(t *testing.T) {
 		{"#N/A,NA\nTRUE,-inf\n", format.Text{}, "[2 2] [NaN NaN 1 -Inf]"},
 		{"Title\n\"\"\nx\n1\n2\n", format.Text{}, "[2 1] [1 2]"},
 		{"0,1\n2,3\n", format.Text{}, "[2 2] [0 1 2 3]"},
+		{"0,0,1\n0.5,1.5,2.5\n", format.Text{}, "[2 3] [0 0 1 0.5 1.5 2.5]"},
+		{"0,1,2\n3,4,5\n", format.Text{}, "[2 3] [0 1 2 3 4 5]"},
+		{"2019,2020\n2021,2022\n", format.Text{}, "[2 2] [2019 2020 2021 2022]"},
+		{"0\n0.1\n0.2\n0.3\n", format.Text{}, "[4 1] [0 0.1 0.2 0.3]"},
+		{"2019,2020\n0.5,1.5\n", format.Text{Header: new(false)}, "[2 2] [2019 2020 0.5 1.5]"},
+		{"missing,missing\n1,2\n", format.Text{NAStrings: []string{"missing"}}, "[2 2] [NaN NaN 1 2]"},
+		{"a,b\nM,M\n1,2\n", format.Text{NAStrings: []string{"M"}}, "[2 2] [NaN NaN 1 2]"},
+		{"id,missing\n1,2\n", format.Text{}, "[1 2] [1 2]"},
+		{"1,\n", format.Text{Fill: new(true)}, "[1 2] [1 0]"},
 		{"a,b\n", format.Text{}, "[0 2] []"},
 		{"1,\n,\n,4\n", format.Text{Default: new(math.NaN())}, "[3 2] [1 NaN NaN NaN NaN 4]"},
 		{"2020,2021\n1,2\n", format.Text{Header: new(true)}, "[1 2] [1 2]"},
@@ -121,6 +133,21 @@ func TestDoubtfulTextIsRefusedWithItsPlace(t *testing.T) {
 		{"a.csv", "1;1.234,5\n", "line 1, column 2: \"1.234,5\" seems to group thousands"},
 		{"a.csv", "1 234\n12 345\n", "line 1, column 1: the spaces may group thousands"},
 		{"a.csv", "0,1\n0.5,2.0\n", "line 1, column 1: this line may be a row or may number the columns"},
+		{"a.csv", "2019,2020,2021\n0.5,1.5,2\n", "line 1, column 1: this line may be a row or may number the columns"},
+		{"a.csv", "2020,2015,2010\n5,7,9\n", "line 1, column 1: this line may be a row or may number the columns"},
+		{"a.csv", "400;410;425\n0,5;1,5;2,5\n", "line 1, column 1: this line may be a row or may number the columns"},
+		{"a.csv", ",2019,2020\n1,0.5,1.5\n", "line 1, column 1: this line may be a row or may number the columns"},
+		{"a.csv", "0,1,2\n7,3,4\n", "line 1, column 1: this line may be a row or may number the columns"},
+		{"a.csv", "0\n0.7\n0.2\n0.4\n", "line 1, column 1: this line may be a row or may number the columns"},
+		{"a.csv", "missing,missing\n1,2\n", "line 1, column 1: this line may name the columns or may be a row of missing values"},
+		{"a.csv", "Unknown,n.a.\n1,2\n", "line 1, column 1: this line may name the columns or may be a row of missing values"},
+		{"a.csv", "fehlt,fehlt\n1,2\n", "line 1, column 1: this line may name the columns or may be a row of missing values"},
+		{"a.csv", "missing\n1\n", "line 1, column 1: this line may name the columns or may be a row of missing values"},
+		{"a.csv", "a,b\nmissing,missing\n1,2\n", `line 2, column 1: "missing" is not a number`},
+		{"a.csv", "a,b\ncat,dog\n1,2\n", `line 2, column 1: "cat" is not a number`},
+		{"a.csv", "a,b\nmissing,missing,missing\n1,2,3\n", "line 2, column 1: this line may name the columns"},
+		{"a.csv", "missing,\n1,2\n3,4\n", "line 1, column 1: this line may be a title or an incomplete row"},
+		{"a.txt", "1 2 oops\n1 2 3 4\n5 6 7 8\n", "line 1, column 1: this line may be a title or an incomplete row"},
 		{"a.csv", "1,2\n3,\"4\n", "line 2: extraneous or missing \""},
 		{"a.csv", "\n", "the file is empty"},
 		{"a.csv", "PK\x03\x04\x00", "it holds binary data"},
@@ -149,6 +176,10 @@ func TestSparseTextStaysSparseAndIsPutInOrder(t *testing.T) {
 	require.Equal(t, []float64{2, 3, 5}, a.Tensor.Float64s())
 }
 
+func TestFortransExponent(t *testing.T) {
+	require.Equal(t, "[1 2] [15 -0.25]", describe(readText("a.mtx", coordinates+"1 2 2\n1 1 1.5D+01\n1 2 -25d-2\n", format.Text{})))
+}
+
 func TestLibSVMHasItsLabelsLastUnlessAKeyIsGiven(t *testing.T) {
 	o := inMemory("a.svm", "7 qid:1 2:5 # note\n0 1:3\n")
 	require.Equal(t, "[2 3] [0 5 7 3 0 0]", describe(datafile.Read("a.svm", o)))
@@ -163,6 +194,7 @@ func TestLibSVMHasItsLabelsLastUnlessAKeyIsGiven(t *testing.T) {
 func TestMetadataDescribesAFile(t *testing.T) {
 	for _, c := range [][3]string{
 		{"2 1 5\n", `{"rows": 2, "cols": 2, "nnz": -1}`, "[2 2] [0 0 5 0]"},
+		{"1 1 5\n1 2 1\n1 1 7\n", `{"rows": 1, "cols": 2}`, "[1 2] [7 1]"},
 		{"0 0 0\n", `{"rows": 1, "cols": 2, "nnz": 0, "format": "text"}`, "[1 2] [0 0]"},
 		{"1|2\n3|\n", `{"format": "csv", "header": true, "sep": "|", "default": 9}`, "[1 2] [3 9]"},
 		{"1 2 5\n", `{"rows": "1", "cols": 2.0, "nnz": null}`, "[1 2] [0 5]"},

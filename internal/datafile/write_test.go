@@ -23,7 +23,7 @@ func write(path string, arrays ...datafile.Array) error {
 }
 
 func TestWhatIsWrittenIsReadBack(t *testing.T) {
-	for _, extension := range []string{"npy", "npz", "safetensors", "csv", "tsv", "mtx", "svm", "ijv"} {
+	for _, extension := range []string{"npy", "npz", "safetensors", "csv", "tsv", "mtx", "svm", "ijv", "csv.gz"} {
 		for _, want := range []tensor.Tensor{
 			tensor.Of([]float64{0.1, 0, math.Inf(-1), 5e-324, math.NaN(), 1e300}, 2, 3),
 			tensor.Of([]float32{0.5, -2, 0}, 3, 1),
@@ -77,6 +77,21 @@ func TestAnEarlierMetadataFileIsKeptTrue(t *testing.T) {
 	require.Equal(t, "[2 1] [3 4]", describe(datafile.Read(path, datafile.Options{})))
 }
 
+func TestAFirstRowThatCouldBeAHeaderIsWrittenSoThatItReadsBack(t *testing.T) {
+	for want, x := range map[string]tensor.Tensor{
+		"2019.0,2020.0\n0.5,1.5\n": tensor.Of([]float64{2019, 2020, 0.5, 1.5}, 2, 2),
+		"+0,1,2\n2,0,1\n":          tensor.Of([]int{0, 1, 2, 2, 0, 1}, 2, 3),
+		"1,2\n3,4\n":               tensor.Of([]float32{1, 2, 3, 4}, 2, 2),
+	} {
+		path := filepath.Join(t.TempDir(), "a.csv")
+		require.NoError(t, tensor.WriteFile(path, x))
+		require.Equal(t, want, contents(t, path))
+		read, err := tensor.ReadFile(path, tensor.As(x.Type()))
+		require.NoError(t, err)
+		require.Equal(t, cellsOf(x), cellsOf(read))
+	}
+}
+
 func TestAStringInCSVIsNoFormula(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.csv")
 	require.NoError(t, write(path, datafile.Array{Tensor: tensor.Scalar(`=A("b")`)}))
@@ -84,18 +99,21 @@ func TestAStringInCSVIsNoFormula(t *testing.T) {
 }
 
 func TestARefusedWriteLeavesTheEarlierFile(t *testing.T) {
-	one := datafile.Array{Key: "a", Tensor: tensor.Scalar(1)}
+	one := datafile.Array{Name: "a", Tensor: tensor.Scalar(1)}
 	for _, c := range []struct {
 		name, cause string
 		arrays      []datafile.Array
 	}{
 		{"a.npy", "holds one array", []datafile.Array{one, one}},
-		{"a.npz", "a key of its own", []datafile.Array{one, one}},
+		{"a.npy", "would replace all of it", []datafile.Array{{Key: "a", Tensor: one.Tensor}}},
+		{"a.svm", "would replace all of it", []datafile.Array{{Key: "y", Tensor: one.Tensor}}},
+		{"a.npz", "cannot be read as npz", []datafile.Array{one}},
+		{"a.safetensors", "cannot be read as safetensors", []datafile.Array{one}},
+		{"a.csv.xz", "writes only .gz", []datafile.Array{one}},
 		{"a.pt", "does not write it", []datafile.Array{one}},
 		{"a.npy", "is not a 2 x 2 matrix", []datafile.Array{{Tensor: tensor.Of([]int{1}, 2, 2)}}},
 		{"a.mtx", "outside its 2 columns", []datafile.Array{{Tensor: tensor.CSR([]int{0, 1}, []int{2}, []int{1}, 1, 2)}}},
 		{"a.npy", "too large to write", []datafile.Array{{Tensor: tensor.CSR([]int{0, 0, 0}, nil, []int{}, 2, math.MaxInt32)}}},
-		{"a.safetensors", "cannot hold a string", []datafile.Array{{Tensor: tensor.Scalar("a")}}},
 	} {
 		path := filepath.Join(t.TempDir(), c.name)
 		require.NoError(t, os.WriteFile(path, []byte("earlier"), 0o666))

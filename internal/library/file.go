@@ -7,23 +7,32 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// fileOptions reads the arguments (key, format, sep, header), from the argument i on.
-func fileOptions(c *Call, i int) []tensor.FileOption {
-	options := []tensor.FileOption{
-		tensor.Key(c.spell(i)), tensor.Format(c.spell(i + 1)), tensor.Sep(c.spell(i + 2)), tensor.Context(c.work.Context),
-	}
-	if c.has(i + 3) {
-		options = append(options, tensor.Header(c.flag(i+3)))
+// fileOptions passes on the arguments from i on, which have the given names.
+func fileOptions(c *Call, i int, names ...string) []tensor.FileOption {
+	options := []tensor.FileOption{tensor.Context(c.work.Context), tensor.MaxBytes(int64(c.work.Limit))}
+	for k, name := range names {
+		options = append(options, tensor.Argument(name, plainValue(c, i+k)))
 	}
 	return options
 }
 
+// plainValue returns the scalar argument i as a Go value.
+func plainValue(c *Call, i int) any {
+	switch c.args[i].elem {
+	case textElem:
+		return c.args[i].text
+	case boolElem:
+		return c.flag(i)
+	case intElem:
+		return c.integer(i)
+	}
+	return c.real(i)
+}
+
 func readFile(c *Call) tensor.Tensor {
 	path := c.spell(0)
-	options := append(fileOptions(c, 1), tensor.Size(sizeOr(c, 5, 0), sizeOr(c, 6, 0)), tensor.Decimal(c.spell(8)), tensor.MaxBytes(int64(c.work.Limit)))
-	if c.has(7) {
-		options = append(options, tensor.Default(c.real(7)))
-	}
+	options := fileOptions(c, 1, "key", "format", "sep", "header", "rows", "cols", "default", "decimal",
+		"data_type", "value_type", "nnz", "fill", "naStrings", "indSep")
 	if !c.host.HostFiles {
 		options = append(options, tensor.FS(allowedFiles(c, path)))
 	}
@@ -32,9 +41,18 @@ func readFile(c *Call) tensor.Tensor {
 	return t
 }
 
-// Read maps (path, key, format, sep, header, rows, cols, default, decimal) to the array in a file.
+// Read maps a path, and the options that readFile names, to the array in a file.
 func Read(c *Call) {
 	t := readFile(c)
+	switch t.Type() {
+	case tensor.String:
+		c.reserve(float64(len(t.Text())))
+		c.wanted[0].text = t.Text()
+		return
+	case tensor.Int, tensor.Bool:
+		result[int](c, 0, 1, 1).cells[0] = t.Int()
+		return
+	}
 	c.reserve(float64(4*len(t.Float32s()) + 8*(len(t.Float64s())+len(t.Offsets())+len(t.Indices()))))
 	out := zeroResult[float64](c, 0, t.Rows(), t.Cols())
 	switch {
@@ -64,29 +82,37 @@ func allowedFiles(c *Call, path string) fs.FS {
 	return c.host.Files
 }
 
-func writeFile(c *Call, t tensor.Tensor) {
-	path, options := c.spell(1), fileOptions(c, 2)
+// Write saves (X, path, key, format, sep, header, description, sparse, indSep). A path without an extension gets the format "text".
+func Write(c *Call) {
+	path := c.spell(1)
 	if !c.host.HostFiles {
 		c.fail("cannot write %q: this plan may write no files", path)
 	}
+	options := fileOptions(c, 2, "key", "format", "sep", "header", "description", "sparse", "indSep")
 	if !c.has(3) && filepath.Ext(path) == "" {
 		options = append(options, tensor.Format("text"))
 	}
-	c.check(tensor.WriteFile(path, t, options...))
+	c.check(tensor.WriteFile(path, tensorOf(c, 0), options...))
 }
 
-// Write saves (X, path, key, format, sep, header). A path without an extension gets the format "text".
-func Write(c *Call) {
-	var t tensor.Tensor
-	switch x := c.numeric(0); {
-	case x.isMatrix && x.elem == f32Elem:
-		t = tensor.Of(cellsIn[float32](x), x.Rows, x.Cols)
-	case x.isMatrix:
-		t = tensor.Of(argument[float64](c, 0).cells, x.Rows, x.Cols)
-	case x.elem == f32Elem:
-		t = tensor.Scalar(onlyCell[float32](c, 0))
-	default:
-		t = tensor.Scalar(c.real(0))
+// tensorOf returns the argument i in its own type.
+func tensorOf(c *Call, i int) tensor.Tensor {
+	switch x := &c.args[i]; x.elem {
+	case textElem:
+		return tensor.Scalar(x.text)
+	case boolElem:
+		return tensor.Scalar(c.flag(i))
+	case intElem:
+		return numbersOf[int](x)
+	case f32Elem:
+		return numbersOf[float32](x)
 	}
-	writeFile(c, t)
+	return numbersOf[float64](&c.args[i])
+}
+
+func numbersOf[T number](x *Operand) tensor.Tensor {
+	if x.isMatrix {
+		return tensor.Of(cellsIn[T](x), x.Rows, x.Cols)
+	}
+	return tensor.Scalar(cellsIn[T](x)[0])
 }

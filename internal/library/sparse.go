@@ -26,17 +26,6 @@ func Make(w *rt.Workspace, host Host, maker Maker, args ...Operand) (t tensor.Te
 	return t, err
 }
 
-// ReadAsStored is the maker for [Read]. Its result is sparse if the file is.
-func ReadAsStored(c *Call) tensor.Tensor { return readFile(c).Convert(tensor.Float64) }
-
-// WriteSparse returns what does the work of [Write] for a matrix of its own. It ignores the first argument.
-func WriteSparse(t tensor.Tensor) Maker {
-	return func(c *Call) tensor.Tensor {
-		writeFile(c, t)
-		return t
-	}
-}
-
 // SparseDiagonal is the maker for [Diagonal].
 func SparseDiagonal(c *Call) tensor.Tensor {
 	x := argument[float64](c, 0)

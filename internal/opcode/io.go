@@ -3,8 +3,8 @@ package opcode
 var inputOutput = []Opcode{
 	library("READ", "read", "read", "path, options... => When(InConst(), Read(path, options), LOAD(path, options))",
 		"Loads an array from a file: at compile time in a const, and else at the call."),
-	library("WRITE", "write", "write", `X, path, key='', format='', sep='', header='', description='' =>
-		Routine(WRITE(X, path, key, format, sep, header), effect=TRUE)`, "Saves a scalar or a matrix in a file."),
+	library("WRITE", "write", "write", `X, path, key='', format='', sep='', header='', description='', sparse='', indSep='' =>
+		Routine(WRITE(X, path, key, format, sep, header, description, sparse, indSep), effect=TRUE)`, "Saves a scalar or a matrix in a file."),
 	library("PRINT", "print", "print", "x='' => Routine(PRINT(When(IsCell(x), x, TOSTRING(x))), effect=TRUE)",
 		"Prints a scalar on a line, with floats as in Java: 1.0, 1.0E-4. A matrix goes through TOSTRING."),
 	library("PRINTF", "printf", "print", "format, values... => Routine(PRINTF(format, values), effect=TRUE)",
@@ -15,7 +15,16 @@ var inputOutput = []Opcode{
 }
 
 // load is a built-in: SystemDS has one opcode for both kinds of read.
-var load = library("LOAD", "", "", `path, key='', format='', sep='', header='', rows=-1, cols=-1, default='', decimal='',
-			data_type='matrix', value_type='double', nnz=-1, description='' =>
-			X = f64(Routine(LOAD(path, key, format, sep, header, rows, cols, default, decimal), Result(0, rows, cols), effect=TRUE));
-			Variant(data_type, matrix=X, scalar=When(value_type == 'int', as.integer(X), as.scalar(X)))`, "READ at the call, which gives f64.")
+var load = library("LOAD", "", "", `path, key='', format='', sep='', header='', rows=-1, cols=-1, default='', decimal='', `+
+	`data_type='matrix', value_type='', nnz=-1, fill='', naStrings='', indSep='' =>
+			When(data_type != 'scalar', f64(`+loadCall("0, rows, cols")+`),
+			When(value_type == 'string', `+loadCall("'string'")+`,
+			When(value_type == 'int', `+loadCall("'int'")+`,
+			When(value_type == 'boolean', `+loadCall("'int'")+` != 0, f64(`+loadCall("0")+`)))))`,
+	"READ at the call, which gives an f64 matrix or a scalar.")
+
+// loadCall returns the call of LOAD's routine, given the description of its result.
+func loadCall(result string) string {
+	return `Routine(LOAD(path, key, format, sep, header, rows, cols, default, decimal, data_type, value_type, nnz, fill, naStrings, indSep),
+		Result(` + result + `), effect=TRUE)`
+}

@@ -12,14 +12,18 @@ import (
 const shownBytes = 60
 
 // WriteListing lists the next pickle, an opcode a line with its offset and its argument.
-// It lists a damaged pickle as far as the fault.
-func (l *Loader) WriteListing(w io.Writer) error {
+// It lists a damaged pickle as far as the fault. It skips data that is no opcode, given its length by its offset.
+func (l *Loader) WriteListing(w io.Writer, data map[int64]int64) error {
 	out, s := bufio.NewWriter(w), l.newScanner()
 	for ; !s.stopped(); s.spent = 0 { // nothing is kept
 		if arg := s.next(); s.err == nil && arg == nil {
 			fmt.Fprintf(out, "%7d  %s\n", s.start, s.op.name)
 		} else if s.err == nil {
 			fmt.Fprintf(out, "%7d  %-16s %s\n", s.start, s.op.name, argumentText(arg))
+		}
+		if length := data[s.offset]; length > 0 {
+			fmt.Fprintf(out, "%7d  (%d bytes of data)\n", s.offset, length)
+			s.skip(length)
 		}
 	}
 	l.Offset = s.offset

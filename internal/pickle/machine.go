@@ -24,13 +24,16 @@ type Loader struct {
 	MaxBytes int64 // the most memory that the values of all of them may take
 	// Persistent gives the value of a persistent id. Without it, the id stands for itself.
 	Persistent func(id any) (any, error)
+	// Built, if it is set, sees each object that has been given its state. It may read data that was put into the pickle
+	// there, as joblib does: the pickle goes on at the Offset where it leaves rest.
+	Built func(o *Object, rest *Loader) error
 
 	spent int64
 }
 
 // Load reads the next pickle.
 func (l *Loader) Load() (any, error) {
-	m := machine{scanner: l.newScanner(), memo: map[int64]any{}, persistent: l.Persistent}
+	m := machine{scanner: l.newScanner(), memo: map[int64]any{}, persistent: l.Persistent, built: l.Built}
 	for count := 0; !m.stopped(); count++ {
 		arg := m.next()
 		if count == maxOpcodes {
@@ -54,6 +57,7 @@ type machine struct {
 	marks      []int // heights of the stack
 	memo       map[int64]any
 	persistent func(id any) (any, error)
+	built      func(*Object, *Loader) error
 }
 
 func (m *machine) push(v any) { m.stack = append(m.stack, v) }
@@ -127,6 +131,39 @@ func (m *machine) addPairs(d *Dict, items []any) *Dict {
 	return d
 }
 
+// call returns the value that stands for class(args...).
+func (m *machine) call(class any, args Tuple) any {
+	g, _ := class.(Global)
+	list, onList := args.At(0).(*List)
+	builtin := g.Module == "builtins" || g.Module == "__builtin__"
+	switch isOrderedDict := g == (Global{"collections", "OrderedDict"}); {
+	case isOrderedDict && len(args) == 0:
+		return &Dict{}
+	case isOrderedDict && onList: // as Python 2 pickles it
+		return m.dictOf(list.Items)
+	case onList && builtin && (g.Name == "set" || g.Name == "frozenset"):
+		list.Set = true // the list was made for this call alone
+		return list
+	}
+	return &Object{Class: class, Args: args}
+}
+
+// dictOf makes a dict of pairs, each a list or a tuple.
+func (m *machine) dictOf(pairs []any) *Dict {
+	d := &Dict{}
+	for _, item := range pairs {
+		pair, _ := item.(Tuple)
+		if list, ok := item.(*List); ok {
+			pair = list.Items
+		}
+		if !m.require(len(pair) == 2, "an item of a dict is not a pair") || !m.spend(opcodeBytes) {
+			break
+		}
+		m.addPairs(d, pair)
+	}
+	return d
+}
+
 // action is what an opcode does, given its argument.
 type action func(m *machine, arg any)
 
@@ -153,7 +190,7 @@ func appendMarked(m *machine, _ any)  { m.extend(m.takeMarked()) }
 func setOne(m *machine, _ any)        { m.update(m.take(2)) }
 func setMarked(m *machine, _ any)     { m.update(m.takeMarked()) }
 func memoize(m *machine, _ any)       { memoPut(m, int64(len(m.memo))) }
-func instance(m *machine, class any)  { m.push(call(class, slices.Clone(m.takeMarked()))) }
+func instance(m *machine, class any)  { m.push(m.call(class, slices.Clone(m.takeMarked()))) }
 func extension(m *machine, code any)  { m.push(Global{"<extension>", fmt.Sprint(code)}) }
 func persistentTop(m *machine, _ any) { persistentArg(m, m.pop()) }
 
@@ -191,7 +228,7 @@ func stackGlobal(m *machine, _ any) {
 func reduce(m *machine, _ any) {
 	args, ok := m.pop().(Tuple)
 	m.require(ok, "the arguments are not a tuple")
-	m.push(call(m.pop(), args))
+	m.push(m.call(m.pop(), args))
 }
 
 // reduceWithKeywords keeps the keyword arguments as the object's state, unless BUILD gives it another.
@@ -205,15 +242,22 @@ func reduceWithKeywords(m *machine, _ any) {
 
 func markedObject(m *machine, _ any) {
 	if items := m.takeMarked(); m.require(len(items) > 0, "the class is missing") {
-		m.push(call(items[0], slices.Clone(items[1:])))
+		m.push(m.call(items[0], slices.Clone(items[1:])))
 	}
 }
 
 // build sets an object's state. The attributes of a container, such as a state dict's _metadata, are dropped.
 func build(m *machine, _ any) {
 	state := m.pop()
-	if o, ok := m.top().(*Object); ok {
-		o.State = state
+	o, ok := m.top().(*Object)
+	if !ok {
+		return
+	}
+	if o.State = state; m.built != nil && m.err == nil {
+		rest := Loader{File: m.file, Offset: m.offset, MaxBytes: m.maxBytes, spent: m.spent}
+		m.err = m.built(o, &rest)
+		m.spent = rest.spent
+		m.skip(rest.Offset - m.offset)
 	}
 }
 

@@ -153,7 +153,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 }
 
 func ExampleLoader_WriteListing() {
-	err := loaderOf("\x80\x03cos\nsystem\nC\x02a\x1b\x85R").WriteListing(os.Stdout)
+	err := loaderOf("\x80\x03cos\nsystem\nC\x02a\x1b\x85R").WriteListing(os.Stdout, nil)
 	fmt.Println(err)
 	// Output:
 	//       0  PROTO            3
@@ -173,7 +173,7 @@ func FuzzLoad(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, stream string) {
 		loader, lister := loaderOf(stream), loaderOf(stream)
-		listErr := lister.WriteListing(io.Discard)
+		listErr := lister.WriteListing(io.Discard, nil)
 		if _, err := loader.Load(); err != nil {
 			require.IsType(t, &status.Error{}, err)
 			return

@@ -62,17 +62,3 @@ func (t Tuple) At(i int) any {
 	}
 	return nil
 }
-
-// call returns the value that stands for class(args...).
-func call(class any, args Tuple) any {
-	g, _ := class.(Global)
-	if g == (Global{"collections", "OrderedDict"}) && len(args) == 0 {
-		return &Dict{}
-	}
-	builtin := g.Module == "builtins" || g.Module == "__builtin__"
-	if list, ok := args.At(0).(*List); ok && builtin && (g.Name == "set" || g.Name == "frozenset") {
-		list.Set = true // the list was made for this call alone
-		return list
-	}
-	return &Object{Class: class, Args: args}
-}

@@ -44,6 +44,8 @@ func ownOperation(name string) operation {
 		return applyEval
 	case "SEQUENCE":
 		return oneResult(applySeq)
+	case "READ":
+		return oneResult(applyRead)
 	case "WRITE":
 		return applyWrite
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/opcc/opcc/internal/atomicfile"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/internal/trace"
 	"github.com/opcc/opcc/status"
@@ -22,24 +21,6 @@ func applyPrint(in *interpreter, x *expr, args []value) value {
 	}
 	if _, err := fmt.Fprintln(in.Output, in.layOut(x, &args[0])); err != nil {
 		in.failWith(status.RuntimeError, "%w", err)
-	}
-	return value{}
-}
-
-// applyWrite saves a string as a line of text, and leaves numbers to the opcode.
-func applyWrite(in *interpreter, x *expr, args []value) value {
-	if in.flush(); len(args) < 2 || x.site.Results > 0 {
-		return in.postpone(x, args)
-	}
-	if in.writeSparse(x, args) {
-		return value{}
-	}
-	if in.forceAll(args); args[0].kind != text || args[1].kind != text || x.call().Args[0].Name != "" {
-		return in.postpone(x, args)
-	}
-	file := atomicfile.Batch{Context: in.ctx}
-	if err := cmp.Or(file.AddBytes(args[1].text, []byte(args[0].text+"\n")), file.Commit()); err != nil {
-		in.failWith(statusOf(err), "%w", err)
 	}
 	return value{}
 }

@@ -23,8 +23,6 @@ func placeOf(params []*syntax.Param, name string) int {
 // sparseOperation returns the operation for an opcode that may make a sparse matrix.
 func sparseOperation(name string) operation {
 	switch name {
-	case "READ":
-		return withBound(paramsOf("LOAD"), makeRead)
 	case "DIAG":
 		return withBound(paramsOf(name), makeDiagonal)
 	case "CTABLE":
@@ -41,15 +39,6 @@ func sparseOperation(name string) operation {
 		return withBound(params, func(in *interpreter, bound []value) value { return in.made(library.SparseRandom, bound) })
 	}
 	return nil
-}
-
-func makeRead(in *interpreter, bound []value) value {
-	dataType := placeOf(paramsOf("LOAD"), "data_type")
-	if bound[dataType].text != "matrix" {
-		return value{}
-	}
-	in.flush() // the file may be one that is still to be written
-	return in.made(library.ReadAsStored, bound[:dataType])
 }
 
 func makeDiagonal(in *interpreter, bound []value) value {
@@ -130,20 +119,9 @@ func (in *interpreter) runMaker(maker library.Maker, args []value) tensor.Tensor
 	}
 	w := rt.NewWorkspace()
 	w.Limit, w.Context = in.MemoryLimit, in.ctx
-	t, err := library.Make(w, library.Host{HostFiles: true}, maker, operands...)
+	t, err := library.Make(w, library.Host{}, maker, operands...)
 	if err != nil {
 		in.failWith(statusOf(err), "%w", err)
 	}
 	return t
-}
-
-// writeSparse saves a sparse matrix as it is, and reports whether the call asks for that.
-func (in *interpreter) writeSparse(x *expr, args []value) bool {
-	bound := in.bindTo(paramsOf("WRITE"), x, args)
-	if bound == nil || bound[0].kind != matrix || bound[0].sparse == nil {
-		return false
-	}
-	write := library.WriteSparse(*bound[0].sparse)
-	bound[0] = textValue("")
-	return in.runMaker(write, bound).IsSparse()
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/opcc/opcc/internal/datafile"
 	"github.com/opcc/opcc/internal/source"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/jit"
@@ -48,6 +49,7 @@ func Run(ctx context.Context, path, text string, options Options) (stats Stats, 
 	in := newInterpreter(ctx, options)
 	defer func() {
 		in.cache.clear()
+		in.files.Close()
 		stats = in.stats
 		stats.HeldBytes = in.heap.held
 		switch cause := recover().(type) {
@@ -86,6 +88,7 @@ type interpreter struct {
 	heap   heap
 	record record
 	cache  cache
+	files  datafile.Cache
 }
 
 func newInterpreter(ctx context.Context, options Options) *interpreter {

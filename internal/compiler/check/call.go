@@ -46,6 +46,8 @@ func (c *checker) arguments(x *syntax.Call) []value {
 			args = append(args, v)
 		case c.scope.definition:
 			args = append(args, v.items...)
+		case isStringList(arg):
+			args = append(args, c.stringList(arg.Name, v.items))
 		case isShapeList(arg):
 			// The node marks the parameter as given. Only an image's geometry has these names.
 			args = append(args, value{node: v.items[0].node, items: v.items, label: arg.Name})

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcc/opcc/internal/datafile"
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/status"
@@ -93,16 +94,30 @@ func (c *checker) read(path string, options []value) value {
 	if err != nil {
 		c.failBecause(err)
 	}
-	elem := data.Type()
-	if elem == tensor.Int || elem == tensor.Bool {
-		elem = tensor.Float64
-	}
-	c.reserveFor(data, elem)
-	v := value{node: c.b.Const(data.Convert(elem)), matrix: !data.IsScalar()}
+	c.reserveFor(data, data.Type())
+	v := value{node: c.b.Const(data), matrix: !data.IsScalar()}
 	if !v.isConst() {
 		v.node.Text = origin + ")"
 	}
 	return v
+}
+
+// isStringList reports whether an argument is naStrings=[...].
+func isStringList(arg syntax.Arg) bool {
+	_, ok := arg.Value.(*syntax.ListLit)
+	return ok && arg.Name == "naStrings"
+}
+
+// stringList returns such an argument as one string.
+func (c *checker) stringList(name string, items []value) value {
+	texts := make([]tensor.Tensor, len(items))
+	for i, item := range items {
+		if item.node == nil || !item.isConst() {
+			c.fail(`%s takes a list of constants, such as ["?", "-"]`, name)
+		}
+		texts[i] = item.node.Value
+	}
+	return value{node: c.b.Const(tensor.Scalar(datafile.JoinList(texts))), label: name}
 }
 
 // parseMatrix makes an untyped constant from numbers in a string.

@@ -65,7 +65,9 @@ type Number interface{ float32 | float64 | int }
 type Array struct {
 	Key   string
 	Shape Shape
-	// Cells is a []float32 or a []float64. An array to be written may also have []int, []bool or a string.
+	// Name is the key to write it under if it has no Key and its file needs one.
+	Name string
+	// Cells is a []float32, a []float64 or an []int. A scalar may also have a []bool or a string.
 	Cells            any
 	Offsets, Indices []int
 }
@@ -84,14 +86,20 @@ type Info struct {
 // Entry is an array of a file, not yet read.
 type Entry struct {
 	Info
-	Load func(Limit) (Array, error)
+	// Load reads the cells so that [Array.As] can give them the type as without a second rounding.
+	Load func(as DType, limit Limit) (Array, error)
 	// Unlisted marks what can be read by its key but is not one of the file's arrays, such as a checkpoint's epoch.
 	Unlisted bool
 }
 
 // Loaded returns the entry for an array that had to be read to be listed.
 func Loaded(a Array) Entry {
-	return Entry{Info: Info{a.Key, a.DType(), a.Shape, a.Sparse()}, Load: func(Limit) (Array, error) { return a, nil }}
+	return Entry{Info: Info{a.Key, a.DType(), a.Shape, a.Sparse()}, Load: func(DType, Limit) (Array, error) { return a, nil }}
+}
+
+// Unreadable returns the entry for what can be listed, but gives err when it is read.
+func Unreadable(dtype DType, err error) Entry {
+	return Entry{Info: Info{DType: dtype, Shape: []int{}}, Load: func(DType, Limit) (Array, error) { return Array{}, err }}
 }
 
 // Invalid returns the error for a fault in a file.

@@ -47,8 +47,10 @@ func (d DType) Size() int {
 // single reports whether the type is read as float32.
 func (d DType) single() bool { return d == Float16 || d == BFloat16 || d == Float32 }
 
+func (d DType) isFloat() bool { return d.single() || d == Float64 }
+
 // decode fills dst from little-endian cells.
-func decode[T Number](dst []T, src []byte, d DType) {
+func decode[T Number | int64](dst []T, src []byte, d DType) {
 	le := binary.LittleEndian
 	switch d {
 	case Bool:
@@ -80,7 +82,7 @@ func decode[T Number](dst []T, src []byte, d DType) {
 	}
 }
 
-func decodeEach[T Number](dst []T, cell func(int) T) {
+func decodeEach[T Number | int64](dst []T, cell func(int) T) {
 	for i := range dst {
 		dst[i] = cell(i)
 	}

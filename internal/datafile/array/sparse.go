@@ -9,6 +9,8 @@ import (
 type Triples[T Number] struct {
 	Rows, Cols []int
 	Values     []T
+	// Merge gives the value of a cell that is listed again. If it is nil, the values are added up.
+	Merge func(earlier, later T) T
 }
 
 // tripleSize is about the bytes that a triple takes on its way into a CSR matrix.
@@ -20,7 +22,7 @@ func (t *Triples[T]) Add(row, col int, value T, limit Limit) error {
 	return limit.Check(int64(len(t.Values)), tripleSize)
 }
 
-// CSR returns the matrix in SciPy's canonical form: each row sorted by column, with repeated cells added up.
+// CSR returns the matrix in SciPy's canonical form: each row sorted by column, with repeated cells merged.
 func (t *Triples[T]) CSR(rows, cols int, limit Limit) (Array, error) {
 	if rows < 0 || cols < 0 || len(t.Rows) != len(t.Values) || len(t.Cols) != len(t.Values) {
 		return Array{}, Invalid("a sparse %d x %d matrix has %d rows and %d columns for %d values", rows, cols, len(t.Rows), len(t.Cols), len(t.Values))
@@ -49,7 +51,7 @@ func (t *Triples[T]) CSR(rows, cols int, limit Limit) (Array, error) {
 	return Array{Shape: Shape{rows, cols}, Cells: values, Offsets: offsets, Indices: indices}, nil
 }
 
-// merge sorts the triples of each row, adds up those of one cell, and moves the offsets to match.
+// merge sorts the triples of each row, merges those of one cell, and moves the offsets to match.
 // The indices take the place of order.
 func (t *Triples[T]) merge(offsets, order []int) (indices []int, values []T) {
 	indices, values = order[:0], make([]T, 0, len(order))
@@ -58,10 +60,13 @@ func (t *Triples[T]) merge(offsets, order []int) (indices []int, values []T) {
 		slices.SortFunc(row, func(a, b int) int { return cmp.Or(t.Cols[a]-t.Cols[b], a-b) })
 		offsets[i] = len(values)
 		for _, k := range row {
-			if last := len(values) - 1; last >= offsets[i] && indices[last] == t.Cols[k] {
-				values[last] += t.Values[k]
-			} else {
+			switch last := len(values) - 1; {
+			case last < offsets[i] || indices[last] != t.Cols[k]:
 				indices, values = append(indices, t.Cols[k]), append(values, t.Values[k])
+			case t.Merge != nil:
+				values[last] = t.Merge(values[last], t.Values[k])
+			default:
+				values[last] += t.Values[k]
 			}
 		}
 	}
@@ -87,14 +92,23 @@ type SparseView struct {
 
 // Entry lists the matrix under key.
 func (s SparseView) Entry(key string) Entry {
-	load := loadSparse[float64]
-	if s.Values.DType.single() {
-		load = loadSparse[float32]
-	}
-	return Entry{Info: Info{key, s.Values.DType, s.Shape, true}, Load: func(limit Limit) (Array, error) { return load(s, limit) }}
+	return Entry{Info: Info{key, s.Values.DType, s.Shape, true}, Load: s.load}
 }
 
-func loadSparse[T Number](s SparseView, limit Limit) (Array, error) {
+func (s SparseView) load(as DType, limit Limit) (Array, error) {
+	switch stored := s.Values.DType; {
+	case stored.single():
+		return loadSparse[float32](s, Float32, limit)
+	case as == Int64 && stored != Float64:
+		return loadSparse[int](s, Int64, limit)
+	case as == Lossless:
+		return loadSparse[float64](s, Lossless, limit)
+	}
+	return loadSparse[float64](s, Float64, limit)
+}
+
+// loadSparse reads the values as a type that gives cells of type T.
+func loadSparse[T Number](s SparseView, as DType, limit Limit) (Array, error) {
 	if len(s.Shape) != 2 || len(s.Values.Shape) != 1 {
 		return Array{}, Unsupported("a sparse array must have two dimensions and one number in each cell")
 	}
@@ -111,8 +125,12 @@ func loadSparse[T Number](s SparseView, limit Limit) (Array, error) {
 	if t.Cols, err = positions(s.Cols, s.ColOffsets, s.Shape[1], count, forPositions); err != nil {
 		return Array{}, err
 	}
-	if t.Values, err = Read[T](s.Values, limit); err != nil {
+	values, err := s.Values.Load(as, limit)
+	if err != nil {
 		return Array{}, err
+	}
+	if t.Values = values.Cells.([]T); s.Values.DType == Bool {
+		t.Merge = func(earlier, later T) T { return max(earlier, later) }
 	}
 	return t.CSR(s.Shape[0], s.Shape[1], limit)
 }

@@ -12,12 +12,28 @@ type Builder[T Number, Tensor any] struct {
 	Sparse func(offsets, indices []int, values []T, rows, cols int) Tensor
 }
 
+// Builders holds all the constructors of package tensor.
+type Builders[Tensor any] struct {
+	Float32 Builder[float32, Tensor]
+	Float64 Builder[float64, Tensor]
+	Int     Builder[int, Tensor]
+	Bool    func(bool) Tensor
+	Text    func(string) Tensor
+}
+
 // Build returns an array that was read as a tensor.
-func Build[Tensor any](a Array, single Builder[float32, Tensor], double Builder[float64, Tensor]) Tensor {
-	if a.DType() == Float32 {
-		return single.build(a)
+func (b Builders[Tensor]) Build(a Array) Tensor {
+	switch cells := a.Cells.(type) {
+	case []float32:
+		return b.Float32.build(a)
+	case []int:
+		return b.Int.build(a)
+	case []bool:
+		return b.Bool(cells[0])
+	case string:
+		return b.Text(cells)
 	}
-	return double.build(a)
+	return b.Float64.build(a)
 }
 
 func (b Builder[T, Tensor]) build(a Array) Tensor {

@@ -33,12 +33,17 @@ func (v View) Entry(key string) (Entry, error) {
 	return Entry{Info: Info{Key: key, DType: v.DType, Shape: v.Shape}, Load: v.Load}, err
 }
 
-// Load reads the array: as float32 if it is stored in a float of at most that size, else as float64.
-func (v View) Load(limit Limit) (a Array, err error) {
+// Load implements [Entry.Load].
+func (v View) Load(as DType, limit Limit) (a Array, err error) {
 	a.Shape = v.Shape
-	if v.DType.single() {
+	switch {
+	case as == Int64 && !v.DType.isFloat():
+		a.Cells, err = v.readInts(limit)
+	case as == Float32 || as == Lossless && v.DType.single():
 		a.Cells, err = Read[float32](v, limit)
-	} else {
+	case as == Lossless && (v.DType == Int64 || v.DType == Uint64):
+		a.Cells, err = v.readUnrounded(limit)
+	default:
 		a.Cells, err = Read[float64](v, limit)
 	}
 	return a, err
@@ -91,7 +96,7 @@ const windowCells = 16 << 10
 
 // Read returns the cells of a view in row-major order. It goes through the storage once, front to back, so it needs
 // memory for the result alone, unless the view's rows overlap.
-func Read[T Number](v View, limit Limit) ([]T, error) {
+func Read[T Number | int64](v View, limit Limit) ([]T, error) {
 	if v.DType.Size() == 0 {
 		return nil, Unsupported("its type is %.40s; opcc reads booleans, integers and floats of 16 to 64 bits", v.DType)
 	}
@@ -138,7 +143,7 @@ func overlaps(axes []axis) bool {
 }
 
 // window slides forward over a storage.
-type window[T Number] struct {
+type window[T Number | int64] struct {
 	view  View
 	r     io.Reader
 	span  int

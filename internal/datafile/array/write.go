@@ -8,6 +8,13 @@ import (
 	"slices"
 )
 
+// Container is a file that holds arrays by key, as it was before a write.
+type Container interface {
+	Keys() []string
+	// Write writes the file again with the arrays in it. Those under other keys are copied bit for bit.
+	Write(w io.Writer, arrays []Array) error
+}
+
 // DType returns the type that the cells are written in.
 func (a Array) DType() DType {
 	switch a.Cells.(type) {

@@ -17,12 +17,9 @@ type Member struct {
 
 // Members lists a zip archive, and checks that its bytes can hold the sizes that it declares.
 func Members(archive Section, limit Limit) ([]Member, error) {
-	directory := &directoryReader{archive: archive, limit: limit.Holding(-smallMember)}
-	r, err := zip.NewReader(directory, archive.Size())
-	if directory.listed = true; directory.err != nil {
-		return nil, directory.err
-	} else if err != nil {
-		return nil, Invalid("the zip archive is cut short or damaged: %w", err)
+	r, err := OpenZip(archive, limit)
+	if err != nil {
+		return nil, err
 	}
 	members, left := make([]Member, len(r.File)), uint64(archive.Size())
 	for i, f := range r.File {
@@ -36,6 +33,18 @@ func Members(archive Section, limit Limit) ([]Member, error) {
 		members[i], left = Member{f, archive, limit}, left-f.CompressedSize64
 	}
 	return members, nil
+}
+
+// OpenZip reads the directory of a zip archive.
+func OpenZip(archive Section, limit Limit) (*zip.Reader, error) {
+	directory := &directoryReader{archive: archive, limit: limit.Holding(-smallMember)}
+	r, err := zip.NewReader(directory, archive.Size())
+	if directory.listed = true; directory.err != nil {
+		return nil, directory.err
+	} else if err != nil {
+		return nil, Invalid("the zip archive is cut short or damaged: %w", err)
+	}
+	return r, nil
 }
 
 // directoryGrowth is about the most memory that a byte of an archive's directory takes, once its members are listed.

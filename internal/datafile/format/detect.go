@@ -22,22 +22,38 @@ func (f *File) detect(content array.Section) (*format, error) {
 	if err := checkIsData(content); err != nil {
 		return nil, err
 	}
-	chosen, err := choose(f.options, f.name, func() string { return signature(content, f.options.limit()) })
-	if err == nil && chosen.parse == nil {
+	o := &f.options
+	chosen, err := choose(*o, f.name, func() string { return signature(content, o.limit()) })
+	if chosen == find("binary") && !content.HasPrefix("PK") { // a scalar is written as text whatever the format
+		chosen = nil
+	} else if err == nil && chosen.parse == nil {
 		return chosen, nil
 	}
-	if chosen == find("libsvm") && f.options.Key == text.FeaturesKey && f.options.Cols > 0 {
-		f.options.Cols++ // for the labels
+	if chosen == find("libsvm") && o.Key == text.FeaturesKey && o.Cols > 0 {
+		o.Cols++ // for the labels
 	}
 	m, found, bad := f.metadata()
-	if !found || bad != nil {
-		return chosen, cmp.Or(bad, err)
+	if bad != nil {
+		return nil, bad
 	}
-	f.options.Text = m.Complete(f.options.Text)
-	if m.DataType == "scalar" {
+	// Text that a script has written as a string may be a table, as its extension or the caller says.
+	isTable := o.DataType == "matrix" || o.DataType == "" && o.Format != "text" && chosen != nil && (o.Format != "" || byExtension(f.name) != nil)
+	found = found && (typeName(m.ValueType) != "string" || typeName(m.DataType) != "scalar" || !isTable)
+	switch {
+	case found && typeName(m.DataType) == "scalar":
+		if o.Script && o.DataType != "matrix" {
+			o.DataType, o.ValueType = "scalar", cmp.Or(o.ValueType, typeName(m.ValueType))
+		}
 		return &format{parse: text.ParseScalar}, nil
+	case o.DataType == "scalar" && (!found && (chosen == nil || chosen == find("text")) || o.ValueType == "string"):
+		return &format{parse: text.ParseScalar}, nil
+	case found:
+		o.Text = m.Complete(o.Text)
+		return named(cmp.Or(o.Format, m.Format))
+	case chosen == nil && err == nil:
+		return named(o.Format)
 	}
-	return named(cmp.Or(f.options.Format, m.Format))
+	return chosen, err
 }
 
 func (f *File) metadata() (m text.Metadata, found bool, err error) {
@@ -50,7 +66,7 @@ func (f *File) metadata() (m text.Metadata, found bool, err error) {
 	defer handle.Close()
 	limit := f.options.limit()
 	limit.Bytes = metadataBytes
-	content, err := contents(handle, limit)
+	content, _, err := contents(handle, limit)
 	var decoded string
 	if err == nil {
 		decoded, err = text.Decode(content, limit)
@@ -67,8 +83,8 @@ func checkIsData(content array.Section) error {
 	switch {
 	case content.HasPrefix("version https://git-lfs"):
 		return array.Invalid("it is a Git LFS pointer, not the data; run git lfs pull")
-	case content.HasPrefix("\x1f\x8b\x08") && !isSafetensors(content):
-		return array.Unsupported("it is compressed with gzip; unpack it first")
+	case content.HasPrefix("SEQ\x06") && !isSafetensors(content):
+		return array.Unsupported(`it is in SystemDS's own binary format; write it there with format="csv", "mm" or "text"`)
 	}
 	return nil
 }

@@ -27,10 +27,16 @@ type Options struct {
 	Key      string          // the array to read, or the name of the one array to write
 	MaxBytes int64           // the most memory that reading one array may take; by default, all that the machine has
 	Context  context.Context // ends the work when it is done
+	// DataType is "matrix" or "scalar", and ValueType "double", "int", "boolean" or "string", as in a plan's read.
+	DataType, ValueType string
+	Nonzeros            *int // a file that has another number of them is refused
+	// Script gives the defaults of SystemDS: an empty cell is 0, a scalar has the type that its .mtd file gives,
+	// all else is a matrix, and writing leaves a .mtd file.
+	Script bool
 	Text
 }
 
-// Text is the part of the options that describes a text file. Its Rows and Cols are checked for any format.
+// Text is the part of the options that describes a text file. Its Rows, Cols and As hold for any format.
 type Text = text.Options
 
 func (o Options) limit() array.Limit {
@@ -42,21 +48,25 @@ func (o Options) limit() array.Limit {
 }
 
 // format is a row of the table. A binary format has list and a text format parse; one that can be written has write,
-// or writeAll if a file can hold several arrays.
+// or open if a file can hold several arrays.
 type format struct {
 	name       string
 	extensions []string // which serve as names too
 	list       func(array.Section, array.Limit) ([]array.Entry, error)
 	parse      func(content string, o Text, limit array.Limit) ([]array.Entry, error)
 	write      func(io.Writer, array.Array, Text) error
-	writeAll   func(io.Writer, []array.Array) error
+	open       func(array.Section, array.Limit) (array.Container, error)
 }
 
+var numPy = numpy.Lister{Pickle: pickled.List}
+
 var formats = [...]format{
-	{name: "npy", list: numpy.ListNPY, write: writeNPY},
-	{name: "npz", list: numpy.ListNPZ, writeAll: numpy.WriteNPZ},
-	{name: "safetensors", list: safetensors.List, writeAll: safetensors.Write},
-	{name: "pickle", extensions: []string{"pt", "pth", "ckpt", "pkl", "torch"}, list: pickled.List},
+	{name: "npy", list: numPy.NPY, write: writeNPY},
+	{name: "npz", list: numPy.NPZ, open: numpy.OpenNPZ},
+	{name: "binary", list: numPy.NPZ, open: numpy.OpenNPZ}, // stands in for SystemDS's format of that name
+	{name: "safetensors", list: safetensors.List, open: safetensors.Open},
+	{name: "pickle", extensions: []string{"pt", "pth", "ckpt", "pkl", "torch", "joblib"}, list: pickled.List},
+	{name: shardIndex},
 	{name: "csv", extensions: []string{"tsv"}, parse: text.ParseCSV, write: text.WriteCSV},
 	{name: "mm", extensions: []string{"mtx"}, parse: text.ParseMarket, write: text.WriteMarket},
 	{name: "libsvm", extensions: []string{"svm", "svmlight"}, parse: text.ParseLibSVM, write: text.WriteLibSVM},
@@ -83,9 +93,24 @@ func named(name string) (*format, error) {
 	return nil, array.Unsupported("the format %.40q is unknown; the formats are %s", name, names())
 }
 
+// extensionOf returns the extension of a path in lower case, behind any that names a compression.
+func extensionOf(path string) string {
+	path = strings.ToLower(path)
+	if slices.Contains(packedExtensions, filepath.Ext(path)) {
+		path = strings.TrimSuffix(path, filepath.Ext(path))
+	}
+	if strings.HasSuffix(path, "."+shardIndex) {
+		return "." + shardIndex
+	}
+	return filepath.Ext(path)
+}
+
+// byExtension returns the format that a path's extension names, or nil.
+func byExtension(path string) *format { return find(extensionOf(path)) }
+
 // choose returns the format by the option, else the extension, else the signature, else CSV for plain text.
 func choose(o Options, path string, signature func() string) (*format, error) {
-	extension := strings.ToLower(filepath.Ext(path))
+	extension := extensionOf(path)
 	if o.Format == "" && find(extension) != nil {
 		return find(extension), nil
 	}

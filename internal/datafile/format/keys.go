@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/opcc/opcc/internal/datafile/array"
@@ -14,12 +13,24 @@ import (
 // shownKeys is how many keys a message lists.
 const shownKeys = 5
 
-func (f *File) find(key string) (array.Entry, error) {
-	matches := func(e array.Entry) bool { return e.Key == key }
-	if i := slices.IndexFunc(f.entries, matches); i >= 0 {
-		if slices.ContainsFunc(f.entries[i+1:], matches) {
-			return array.Entry{}, array.Invalid("several arrays have the key %q", key)
+// repeated is the place of a key that several entries have.
+const repeated = -1
+
+func placesOf(entries []array.Entry) map[string]int {
+	places := make(map[string]int, len(entries))
+	for i, e := range entries {
+		if _, seen := places[e.Key]; seen {
+			i = repeated
 		}
+		places[e.Key] = i
+	}
+	return places
+}
+
+func (f *File) find(key string) (array.Entry, error) {
+	if i, ok := f.places[key]; i == repeated {
+		return array.Entry{}, array.Invalid("several arrays have the key %q", key)
+	} else if ok {
 		return f.entries[i], nil
 	}
 	var keys []string
@@ -67,7 +78,7 @@ func SplitKey(spec string) (path, key string) {
 		return spec, ""
 	}
 	for i := len(filepath.VolumeName(spec)); i < len(spec); i++ {
-		if spec[i] == ':' && (find(filepath.Ext(spec[:i])) != nil || exists(spec[:i])) {
+		if spec[i] == ':' && (byExtension(spec[:i]) != nil || exists(spec[:i])) {
 			return spec[:i], spec[i+1:]
 		}
 	}

@@ -1,8 +1,6 @@
 package format
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,7 +19,12 @@ type File struct {
 	name    string
 	options Options
 	handle  fs.File
+	info    fs.FileInfo
+	shards  []*File
 	entries []array.Entry
+	places  map[string]int // in entries, by key
+	held    int64          // the bytes of the file that are kept in memory
+	isText  bool
 	// labelled is set for a libsvm file, whose Cols option counts its features and its labels together.
 	labelled bool
 }
@@ -34,11 +37,14 @@ func Open(name string, o Options) (*File, error) {
 	}
 	f := &File{name: name, options: o, handle: handle}
 	if err := f.list(); err != nil {
-		handle.Close()
+		f.Close()
 		return nil, o.blame(name, err)
 	}
+	f.places = placesOf(f.entries)
 	return f, nil
 }
+
+func (f *File) limit() array.Limit { return f.options.limit().Holding(f.held) }
 
 func (o Options) open(name string) (fs.File, error) {
 	if o.FS == nil {
@@ -59,7 +65,7 @@ func WritePickleListing(w io.Writer, name string, o Options) error {
 		return in(name, err)
 	}
 	defer handle.Close()
-	content, err := contents(handle, o.limit())
+	content, _, err := contents(handle, o.limit())
 	if err == nil {
 		err = pickled.WriteListing(w, content, o.limit())
 	}
@@ -69,46 +75,67 @@ func WritePickleListing(w io.Writer, name string, o Options) error {
 	return nil
 }
 
-// contents gives random access to a file, by reading it whole if it offers none.
-func contents(f fs.File, limit array.Limit) (array.Section, error) {
+// contents gives random access to a file. It is held in memory if it offers none, or is compressed.
+func contents(f fs.File, limit array.Limit) (content array.Section, held int64, err error) {
 	info, err := f.Stat()
 	if err != nil {
-		return array.Section{}, err
+		return content, 0, err
 	}
 	if info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 {
-		return array.Section{}, array.Invalid("it is a directory or a device, not a data file")
+		return content, 0, array.Invalid("it is a directory or a device, not a data file")
 	}
 	if r, ok := f.(io.ReaderAt); ok && info.Mode().IsRegular() {
-		return limit.Watch(r, info.Size()), nil
+		return unpack(limit.Watch(r, info.Size()), limit)
 	}
-	data, err := io.ReadAll(io.LimitReader(f, limit.Bytes/2+1)) // which copies what it has read at the end
-	return limit.Watch(bytes.NewReader(data), int64(len(data))), cmp.Or(err, limit.Check(int64(len(data)), 2))
+	data, err := readAll(f, limit)
+	if err == nil {
+		content, held, err = inMemory(data, limit)
+	}
+	if err != nil {
+		return content, 0, err
+	}
+	content, unpacked, err := unpack(content, limit.Holding(held))
+	return content, max(held, unpacked), err
 }
 
-func (f *File) list() error {
-	content, err := contents(f.handle, f.options.limit())
-	if err != nil {
+func (f *File) list() (err error) {
+	if f.info, err = f.handle.Stat(); err != nil {
+		return err
+	}
+	var content array.Section
+	if content, f.held, err = contents(f.handle, f.limit()); err != nil {
 		return err
 	}
 	chosen, err := f.detect(content)
+	switch f.options.settleType(); {
+	case err != nil:
+		return err
+	case chosen.name == shardIndex:
+		return f.listShards(content)
+	case chosen.list != nil:
+		f.entries, err = chosen.list(content, f.limit())
+		return err
+	}
+	f.held, f.isText, f.labelled = 0, true, chosen == find("libsvm") // decoding allows for a copy of the text
+	decoded, err := text.Decode(content, f.limit())
 	if err != nil {
 		return err
 	}
-	if chosen.list != nil {
-		f.entries, err = chosen.list(content, f.options.limit())
-		return err
+	o := f.options.Text
+	if f.options.Script && o.Fill == nil {
+		o.Fill = new(true)
 	}
-	decoded, err := text.Decode(content, f.options.limit())
-	if err != nil {
-		return err
-	}
-	f.entries, err = chosen.parse(decoded, f.options.Text, f.options.limit().Holding(int64(len(decoded))))
-	f.labelled = chosen == find("libsvm")
+	f.entries, err = chosen.parse(decoded, o, f.limit().Holding(int64(len(decoded))))
 	return err
 }
 
 // Close releases the file. Arrays that were read stay valid.
-func (f *File) Close() error { return f.handle.Close() }
+func (f *File) Close() error {
+	for _, shard := range f.shards {
+		shard.Close()
+	}
+	return f.handle.Close()
+}
 
 // Arrays describes the arrays of the file.
 func (f *File) Arrays() []array.Info {
@@ -129,7 +156,10 @@ func (f *File) Read(key string) (array.Array, error) {
 	}
 	var a array.Array
 	if err = f.checkSize(entry.Info); err == nil {
-		a, err = entry.Load(f.options.limit())
+		a, err = entry.Load(f.options.As, f.limit())
+	}
+	if err == nil {
+		a, err = f.options.conform(a, f.limit())
 	}
 	if err != nil && entry.Key != "" {
 		err = fmt.Errorf("%.200q: %w", entry.Key, err)

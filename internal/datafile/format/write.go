@@ -1,20 +1,30 @@
 package format
 
 import (
+	"compress/gzip"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/opcc/opcc/internal/atomicfile"
 	"github.com/opcc/opcc/internal/datafile/array"
 	"github.com/opcc/opcc/internal/datafile/text"
 )
 
-// Write writes the arrays to a file, all or nothing.
-func Write(path string, o Options, arrays []array.Array) error {
+// updating keeps the writes of keys in this process apart, since each starts from what the last has left.
+var updating sync.Mutex
+
+// Write writes an array to a file, all or nothing.
+func Write(path string, o Options, a array.Array) error {
+	if a.Key != "" {
+		updating.Lock()
+		defer updating.Unlock()
+	}
 	b := atomicfile.Batch{Context: o.Context}
 	defer b.Discard()
-	if err := Stage(&b, path, o, arrays); err != nil {
+	if err := Stage(&b, path, o, []array.Array{a}); err != nil {
 		return err
 	}
 	return b.Commit()
@@ -26,20 +36,42 @@ func Stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) er
 	if err != nil {
 		return CannotWrite(path, err)
 	}
-	if f.writeAll != nil {
-		return b.Add(path, func(w io.Writer) error { return f.writeAll(w, arrays) })
-	}
-	if o.Sep == "" && strings.EqualFold(filepath.Ext(path), ".tsv") {
+	if o.Sep == "" && extensionOf(path) == ".tsv" {
 		o.Sep = "\t"
 	}
-	if err := b.Add(path, func(w io.Writer) error { return f.write(w, arrays[0], o.Text) }); err != nil {
+	switch {
+	case f.open != nil:
+		err = b.Update(path, func(w io.Writer, old *io.SectionReader) error { return f.update(w, old, o, arrays) })
+	case isGzip(path):
+		err = b.Add(path, func(w io.Writer) error { return f.writeGzip(w, arrays[0], o.Text) })
+	default:
+		err = b.Add(path, func(w io.Writer) error { return f.write(w, arrays[0], o.Text) })
+	}
+	if err != nil || !f.needsMetadata(path, o) {
 		return err
 	}
-	// The .mtd file of an earlier output would misdescribe this one.
-	if f.parse == nil || f.name != "text" && !exists(path+metadataSuffix) {
-		return nil
-	}
 	return b.Add(path+metadataSuffix, func(w io.Writer) error { return text.WriteMetadata(w, arrays[0], f.name, o.Text) })
+}
+
+func isGzip(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }
+
+func (f *format) writeGzip(w io.Writer, a array.Array, o Text) error {
+	packed := gzip.NewWriter(w)
+	if err := f.write(packed, a, o); err != nil {
+		return err
+	}
+	return packed.Close()
+}
+
+// needsMetadata reports whether a file is to have a .mtd file.
+func (f *format) needsMetadata(path string, o Options) bool {
+	if f.parse == nil {
+		return f.name == "binary" || o.Description != ""
+	}
+	byPath, _ := choose(Options{}, path, func() string { return "" })
+	cannotBeReadWithout := f.name == "text" || byPath != f && f.name != "mm" || o.Sparse && f.name == "csv" || o.IndSep != ""
+	// The .mtd file of an earlier output would misdescribe this one.
+	return cannotBeReadWithout || o.Script || o.Description != "" || exists(path+metadataSuffix)
 }
 
 // CannotWrite names the file that an error keeps from being written.
@@ -47,20 +79,25 @@ func CannotWrite(path string, err error) error { return in("cannot write "+path,
 
 func chooseWritable(path string, o Options, arrays []array.Array) (*format, error) {
 	f, err := choose(o, path, func() string { return "" })
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case f.write == nil && f.writeAll == nil:
-		return nil, array.Unsupported("opcc reads the %s format but does not write it; use .safetensors or .npz", f.name)
-	case f.writeAll == nil && len(arrays) != 1:
-		return nil, array.Invalid("the %s format holds one array, not %d; use .npz or .safetensors", f.name, len(arrays))
 	}
-	seen := make(map[string]bool, len(arrays))
-	for _, a := range arrays {
-		if seen[a.Key] || a.Key == "" && len(arrays) > 1 {
-			return nil, array.Invalid("each array needs a key of its own, which %q is not", a.Key)
-		}
-		seen[a.Key] = true
+	if f.name == "binary" && len(arrays) == 1 && len(arrays[0].Shape) == 0 && arrays[0].Key == "" {
+		f = find("text") // as SystemDS writes a scalar
+	}
+	isPacked := slices.Contains(packedExtensions, strings.ToLower(filepath.Ext(path)))
+	switch {
+	case f.write == nil && f.open == nil:
+		return nil, array.Unsupported("opcc reads the %s format but does not write it; use .safetensors or .npz", f.name)
+	case isPacked && (f.open != nil || !isGzip(path)):
+		return nil, array.Unsupported("of compressed files, opcc writes only .gz, and only in the formats that hold one array")
+	case f.open != nil:
+		return f, nil
+	case len(arrays) != 1:
+		return nil, array.Invalid("the %s format holds one array, not %d; use .npz or .safetensors", f.name, len(arrays))
+	case arrays[0].Key != "":
+		return nil, array.Invalid("the %s format is written whole, so the key %.200q would replace all of it; leave out the key, or use .npz or .safetensors",
+			f.name, arrays[0].Key)
 	}
 	return f, nil
 }

@@ -18,11 +18,23 @@ const Magic = "\x93NUMPY"
 // maxHeader is NumPy's own limit, far above the header of any array of numbers.
 const maxHeader = 10_000
 
-// ListNPY returns the one array of a .npy file.
-func ListNPY(file array.Section, _ array.Limit) ([]array.Entry, error) {
+// objects is the type of an array whose cells are a pickle.
+const objects array.DType = "object"
+
+// Lister lists NumPy's files.
+type Lister struct {
+	// Pickle lists the arrays in the pickle that an array of dtype object is saved as.
+	Pickle func(array.Section, array.Limit) ([]array.Entry, error)
+}
+
+// NPY returns the one array of a .npy file, or those in its pickle.
+func (l Lister) NPY(file array.Section, limit array.Limit) ([]array.Entry, error) {
 	view, err := readHeader(file, file)
 	if err != nil {
 		return nil, err
+	}
+	if view.DType == objects {
+		return l.Pickle(array.NewSection(file, view.Start, file.Size()-view.Start), limit)
 	}
 	entry, err := view.Entry("")
 	return []array.Entry{entry}, err
@@ -119,7 +131,7 @@ func DType(code string) array.DType {
 	case 'S':
 		return "bytes"
 	case 'O':
-		return "object"
+		return objects
 	case 'V':
 		return "structured"
 	case 'M':

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/opcc/opcc/internal/datafile/array"
 )
 
-// ListNPZ returns the arrays of a .npz file, or the one matrix that scipy.sparse.save_npz put there.
-func ListNPZ(file array.Section, limit array.Limit) ([]array.Entry, error) {
+// NPZ returns the arrays of a .npz file, or the one matrix that scipy.sparse.save_npz put there.
+func (l Lister) NPZ(file array.Section, limit array.Limit) ([]array.Entry, error) {
 	members, err := array.Members(file, limit)
 	if err != nil {
 		return nil, err
@@ -20,32 +19,65 @@ func ListNPZ(file array.Section, limit array.Limit) ([]array.Entry, error) {
 	var entries []array.Entry
 	views := map[string]array.View{}
 	for _, m := range members {
-		key, ok := strings.CutSuffix(m.Name, ".npy")
-		if !ok || strings.HasPrefix(key, "__MACOSX/") {
+		key, ok := keyOf(m.File)
+		if !ok {
 			continue
 		}
-		view, err := readMember(m)
+		view, err := readMember(m.File, m)
 		entry, outside := view.Entry(key)
 		if err := cmp.Or(err, outside); err != nil {
 			return nil, fmt.Errorf("%.200q: %w", key, err)
 		}
-		entries, views[key] = append(entries, entry), view
-	}
-	if format := views["format"].DType; format == "bytes" || format == array.Text {
-		if views["data"].Storage != nil && views["shape"].Storage != nil {
-			return listSciPy(views, limit)
+		if views[key] = view; view.DType != objects {
+			entries = append(entries, entry)
+			continue
 		}
+		inside, err := l.listObjects(entry, m, limit)
+		if err != nil { // which need not keep the other members from being read
+			entry.Load = array.Unreadable(objects, err).Load
+			inside = []array.Entry{entry}
+		} else {
+			limit = limit.Holding(m.Size())
+		}
+		entries = append(entries, inside...)
 	}
-	return entries, nil
+	if isSciPy(views) {
+		return listSciPy(views, limit)
+	}
+	return entries, limit.Context.Err()
 }
 
-func readMember(m array.Member) (array.View, error) {
-	r, err := m.File.Open()
+// listObjects returns the arrays in a member of dtype object, under its key.
+func (l Lister) listObjects(member array.Entry, m array.Member, limit array.Limit) ([]array.Entry, error) {
+	file, err := array.InMemory(m, limit)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := l.NPY(file, limit.Holding(file.Size()))
+	if err == nil && len(entries) == 0 {
+		return nil, array.Unsupported("it holds Python objects, and no arrays are among them")
+	}
+	for i, e := range entries {
+		if entries[i].Key = member.Key; e.Key != "" {
+			entries[i].Key += "." + e.Key
+		}
+	}
+	return entries, err
+}
+
+// isSciPy reports whether the members are the parts of one sparse matrix.
+func isSciPy(views map[string]array.View) bool {
+	format := views["format"].DType
+	return (format == "bytes" || format == array.Text) && views["data"].DType != "" && views["shape"].DType != ""
+}
+
+func readMember(f *zip.File, storage array.Storage) (array.View, error) {
+	r, err := f.Open()
 	if err != nil {
 		return array.View{}, array.Damaged(err)
 	}
 	defer r.Close()
-	return readHeader(r, m)
+	return readHeader(r, storage)
 }
 
 func listSciPy(views map[string]array.View, limit array.Limit) ([]array.Entry, error) {
@@ -85,53 +117,4 @@ func readName(v array.View, limit array.Limit) (string, error) {
 	}
 	name, err := io.ReadAll(array.NewSection(stored, v.Start, stored.Size()))
 	return strings.ReplaceAll(string(name), "\x00", ""), err
-}
-
-// WriteNPZ writes the arrays uncompressed. A sparse matrix, which must be alone, is written as SciPy does it.
-func WriteNPZ(w io.Writer, arrays []array.Array) error {
-	z := zip.NewWriter(w)
-	for i, a := range arrays {
-		var err error
-		switch {
-		case !a.Sparse():
-			a.Key = cmp.Or(a.Key, fmt.Sprint("arr_", i))
-			err = writeMembers(z, a)
-		case len(arrays) == 1:
-			err = writeSciPy(z, a)
-		default:
-			err = array.Unsupported("the sparse matrix %q needs a .npz file of its own", a.Key)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return z.Close()
-}
-
-func createMember(z *zip.Writer, key string) (io.Writer, error) {
-	firstDay := time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC) // so that the same arrays give the same bytes
-	return z.CreateHeader(&zip.FileHeader{Name: key + ".npy", Modified: firstDay})
-}
-
-func writeMembers(z *zip.Writer, arrays ...array.Array) error {
-	for _, a := range arrays {
-		w, err := createMember(z, a.Key)
-		if err != nil {
-			return err
-		}
-		if err := WriteNPY(w, a); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func writeSciPy(z *zip.Writer, a array.Array) error {
-	stored := array.Shape{len(a.Indices)}
-	return writeMembers(z,
-		array.Array{Key: "indices", Shape: stored, Cells: a.Indices},
-		array.Array{Key: "indptr", Shape: array.Shape{len(a.Offsets)}, Cells: a.Offsets},
-		array.Array{Key: "format", Cells: "csr"},
-		array.Array{Key: "shape", Shape: array.Shape{2}, Cells: []int(a.Shape)},
-		array.Array{Key: "data", Shape: stored, Cells: a.Cells})
 }

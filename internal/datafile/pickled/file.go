@@ -1,5 +1,5 @@
 // Package pickled finds the arrays in files that are made of pickles: PyTorch's zip and legacy formats,
-// TorchScript archives, and plain pickles of NumPy arrays or tensors.
+// TorchScript archives, joblib files, and plain pickles of NumPy arrays or tensors.
 package pickled
 
 import (
@@ -57,11 +57,18 @@ func WriteListing(out io.Writer, file array.Section, limit array.Limit) error {
 		}
 	}
 	loader, count := newLoader(file, limit), 1
-	if first, err := newLoader(file, array.Limit{}).Load(); err == nil && isLegacyMagic(first) {
+	scout, data := newLoader(file, limit), map[int64]int64{}
+	scout.Built = func(o *pickle.Object, rest *pickle.Loader) error {
+		start := rest.Offset
+		err := readJoblibArray(o, rest)
+		data[start] = rest.Offset - start
+		return err
+	}
+	if first, err := scout.Load(); err == nil && isLegacyMagic(first) {
 		count = legacyPickles
 	}
 	for range count {
-		if err := loader.WriteListing(out); err != nil {
+		if err := loader.WriteListing(out, data); err != nil {
 			return err
 		}
 	}
@@ -151,6 +158,7 @@ func (a archive) load(name string) (any, int64, error) {
 // loadStream reads a plain pickle or a legacy PyTorch file, and returns its value and the size of its pickles.
 func loadStream(file array.Section, limit array.Limit) (any, int64, error) {
 	loader := newLoader(file, limit)
+	loader.Built = readJoblibArray
 	first, err := loader.Load()
 	if err != nil || !isLegacyMagic(first) {
 		return first, loader.Offset, err

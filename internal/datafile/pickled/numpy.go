@@ -19,25 +19,13 @@ func (w *walker) numpyObject(class pickle.Global, o *pickle.Object) bool {
 		return false
 	}
 	switch class.Name {
-	case "_reconstruct":
-		state, _ := o.State.(pickle.Tuple) // version, shape, dtype, Fortran order, cells
+	case "_reconstruct", "_frombuffer":
+		state, _ := o.State.(pickle.Tuple)
 		if objects, ok := state.At(4).(*pickle.List); ok {
-			w.items(objects.Items)
-			break
+			w.objectArray(objects.Items, state.At(1))
+		} else {
+			w.add(entryOf(w.numpyView(o)))
 		}
-		view, err := w.ndarray(state.At(4), state.At(2), state.At(1))
-		if fortran, _ := state.At(3).(bool); fortran || state.At(3) == any(int64(1)) {
-			view.Strides = array.ColumnMajor(view.Shape)
-		}
-		w.add(entryOf(view, err))
-	case "_frombuffer": // cells, dtype, shape, order, and for the order K a permutation of the axes
-		view, err := w.ndarray(o.Args.At(0), o.Args.At(1), o.Args.At(2))
-		if order, _ := o.Args.At(3).(string); order == "F" {
-			view.Strides = array.ColumnMajor(view.Shape)
-		} else if axes, ok := sizes(o.Args.At(4)); ok && err == nil {
-			view, err = transposed(view, axes)
-		}
-		w.add(entryOf(view, err))
 	case "scalar": // dtype, cell
 		if view, err := w.ndarray(o.Args.At(1), o.Args.At(0), pickle.Tuple{}); err == nil {
 			w.addNumber(view.Entry(""))
@@ -55,7 +43,88 @@ func entryOf(view array.View, err error) (array.Entry, error) {
 	return view.Entry("")
 }
 
+// numpyView returns the view of a NumPy array of numbers.
+func (w *walker) numpyView(v any) (view array.View, err error) {
+	if view, ok := joblibArray(v).(array.View); ok {
+		return view, nil
+	}
+	o, ok := v.(*pickle.Object)
+	if !ok {
+		return view, array.Invalid("the description of a NumPy array is damaged")
+	}
+	if class, _ := o.Class.(pickle.Global); class.Name != "_frombuffer" {
+		state, _ := o.State.(pickle.Tuple) // version, shape, dtype, Fortran order, cells
+		view, err = w.ndarray(state.At(4), state.At(2), state.At(1))
+		if fortran, _ := state.At(3).(bool); fortran || state.At(3) == any(int64(1)) {
+			view.Strides = array.ColumnMajor(view.Shape)
+		}
+		return view, err
+	}
+	// The arguments are the cells, dtype, shape, order, and for the order K a permutation of the axes.
+	view, err = w.ndarray(o.Args.At(0), o.Args.At(1), o.Args.At(2))
+	if order, _ := o.Args.At(3).(string); order == "F" {
+		view.Strides = array.ColumnMajor(view.Shape)
+	} else if axes, ok := sizes(o.Args.At(4)); ok && err == nil {
+		return transposed(view, axes)
+	}
+	return view, err
+}
+
+// objectArray searches an array of dtype object, whose items are in row-major order. One of no dimensions is what NumPy
+// wraps a dict in, so it adds nothing to the keys. One of plain numbers alone is an array like any other.
+func (w *walker) objectArray(items []any, shapeTuple any) {
+	shape, _ := sizes(shapeTuple)
+	count, err := shape.Cells()
+	if err == nil && count == len(items) && count > 0 && w.spend(count) {
+		if cells := plainNumbers(items); cells != nil {
+			w.add(array.Loaded(array.Array{Shape: shape, Cells: cells}), nil)
+			return
+		}
+	}
+	if len(shape) == 0 && len(items) == 1 {
+		w.child("", items[0])
+	} else {
+		w.items(items)
+	}
+}
+
+// plainNumbers returns Python's ints as an []int, its ints and floats as a []float64 if that is exact, and else nil.
+func plainNumbers(items []any) any {
+	var ints []int
+	var floats []float64
+	for _, item := range items {
+		switch n := item.(type) {
+		case int64:
+			if int64(int(n)) == n {
+				ints = append(ints, int(n))
+			}
+			if array.FitsFloat(n) {
+				floats = append(floats, float64(n))
+			}
+		case float64:
+			floats = append(floats, n)
+		default:
+			return nil
+		}
+	}
+	switch len(items) {
+	case len(ints):
+		return ints
+	case len(floats):
+		return floats
+	}
+	return nil
+}
+
 func (w *walker) ndarray(cells, dtype, shape any) (view array.View, err error) {
+	if view, err = describeArray(dtype, shape); err == nil {
+		view.Storage, err = w.bytes(cells)
+	}
+	return view, err
+}
+
+// describeArray returns a view that lacks its storage.
+func describeArray(dtype, shape any) (view array.View, err error) {
 	d, hasType := dtype.(*pickle.Object)
 	var hasShape bool
 	if view.Shape, hasShape = sizes(shape); !hasType || !hasShape {
@@ -65,8 +134,7 @@ func (w *walker) ndarray(cells, dtype, shape any) (view array.View, err error) {
 	state, _ := d.State.(pickle.Tuple)
 	order, _ := state.At(1).(string)
 	view.DType, view.BigEndian = numpy.DType(code), order == ">"
-	view.Storage, err = w.bytes(cells)
-	return view, err
+	return view, nil
 }
 
 // transposed permutes the axes of a row-major view.

@@ -71,6 +71,7 @@ func (w *walker) child(name string, v any) {
 }
 
 func (w *walker) visit(v any) {
+	v = joblibArray(v)
 	switch v.(type) {
 	case *pickle.List, *pickle.Dict, *pickle.Object:
 		if w.open[v] {
@@ -89,7 +90,11 @@ func (w *walker) visit(v any) {
 	case *pickle.Object:
 		w.object(v)
 	case namedNumber:
-		w.addNumber(array.Loaded(array.Array{Shape: array.Shape{}, Cells: []float64{float64(v)}}), nil)
+		if cells := plainNumbers([]any{v.number}); cells != nil {
+			w.addNumber(array.Loaded(array.Array{Shape: array.Shape{}, Cells: cells}), nil)
+		}
+	case array.View:
+		w.add(v.Entry(""))
 	case *storage:
 		w.add(v.whole().Entry(""))
 	}
@@ -102,16 +107,14 @@ func (w *walker) items(items []any) {
 }
 
 // namedNumber is a number that is a value of a dict, such as a checkpoint's epoch.
-type namedNumber float64
+type namedNumber struct{ number any }
 
 func (w *walker) pairs(pairs []pickle.Pair) {
 	for i := 0; i < len(pairs) && w.err == nil; i++ {
 		v := pairs[i].Value
-		switch n := v.(type) {
-		case int64:
-			v = namedNumber(n)
-		case float64:
-			v = namedNumber(n)
+		switch v.(type) {
+		case int64, float64:
+			v = namedNumber{v}
 		}
 		w.child(keyText(pairs[i].Key, i), v)
 	}
@@ -132,10 +135,14 @@ func keyText(key any, position int) string {
 
 func (w *walker) object(o *pickle.Object) {
 	class, _ := o.Class.(pickle.Global)
-	if w.torchObject(class, o) || w.numpyObject(class, o) || w.dataFrame(class, o) || w.module(o) {
+	if w.torchObject(class, o) || w.numpyObject(class, o) || w.sciPyMatrix(o) || w.dataFrame(o) || w.module(o) {
 		return
 	}
-	w.items(o.Args)
+	if class.Name == reconstructor {
+		w.child("", o.Args.At(2)) // the contents, if the class derives from dict or list
+	} else {
+		w.items(o.Args)
+	}
 	w.items(o.Items)
 	w.pairs(o.Pairs)
 	if state, ok := o.State.(pickle.Tuple); ok && len(state) == 2 && isDict(state[1]) && (state[0] == nil || isDict(state[0])) {
@@ -144,6 +151,18 @@ func (w *walker) object(o *pickle.Object) {
 	} else {
 		w.child("", o.State)
 	}
+}
+
+// reconstructor is the function by which protocols 0 and 1 make an instance, from its class, its base and its contents.
+const reconstructor = "_reconstructor"
+
+// classOf returns the class of an instance.
+func classOf(o *pickle.Object) pickle.Global {
+	class, _ := o.Class.(pickle.Global)
+	if class.Name == reconstructor {
+		class, _ = o.Args.At(0).(pickle.Global)
+	}
+	return class
 }
 
 func isDict(v any) bool {

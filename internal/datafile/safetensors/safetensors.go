@@ -2,7 +2,6 @@
 package safetensors
 
 import (
-	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -37,25 +36,32 @@ type description struct {
 	Offsets [2]int64    `json:"data_offsets"`
 }
 
-// List returns the arrays of a file, sorted by key.
-func List(file array.Section, limit array.Limit) ([]array.Entry, error) {
+// readHeader returns the items of a file's header, and the bytes that follow it.
+func readHeader(file array.Section, limit array.Limit) (header map[string]json.RawMessage, data array.Section, err error) {
 	var length uint64
 	if err := binary.Read(file, binary.LittleEndian, &length); err != nil {
-		return nil, array.Damaged(err)
+		return nil, data, array.Damaged(err)
 	}
 	if length > min(uint64(file.Size()-lengthSize), maxHeader) {
-		return nil, array.Invalid("it is cut short or is not a safetensors file: it declares a header of %d bytes and has %d", length, file.Size())
+		return nil, data, array.Invalid("it is cut short or is not a safetensors file: it declares a header of %d bytes and has %d", length, file.Size())
 	}
 	if err := limit.Check(int64(length)-smallHeader, headerGrowth); err != nil {
+		return nil, data, err
+	}
+	if err := json.NewDecoder(io.LimitReader(file, int64(length))).Decode(&header); err != nil {
+		return nil, data, array.Invalid("the safetensors header is damaged: %w", err)
+	}
+	start := lengthSize + int64(length)
+	return header, array.NewSection(file, start, file.Size()-start), nil
+}
+
+// List returns the arrays of a file, sorted by key.
+func List(file array.Section, limit array.Limit) ([]array.Entry, error) {
+	header, data, err := readHeader(file, limit)
+	if err != nil {
 		return nil, err
 	}
-	var header map[string]json.RawMessage
-	if err := json.NewDecoder(io.LimitReader(file, int64(length))).Decode(&header); err != nil {
-		return nil, array.Invalid("the safetensors header is damaged: %w", err)
-	}
 	delete(header, metadataKey)
-	start := lengthSize + int64(length)
-	data := array.NewSection(file, start, file.Size()-start)
 	entries := make([]array.Entry, 0, len(header))
 	for _, key := range slices.Sorted(maps.Keys(header)) {
 		entry, err := describe(key, header[key], data)
@@ -67,15 +73,22 @@ func List(file array.Section, limit array.Limit) ([]array.Entry, error) {
 	return entries, nil
 }
 
-func describe(key string, text json.RawMessage, data array.Section) (array.Entry, error) {
-	var d description
+func parseDescription(text json.RawMessage, data array.Section) (d description, err error) {
 	if err := json.Unmarshal(text, &d); err != nil || d.Shape == nil {
-		return array.Entry{}, array.Invalid("its description is damaged: %.100q", text)
+		return d, array.Invalid("its description is damaged: %.100q", text)
+	}
+	if begin, end := d.Offsets[0], d.Offsets[1]; begin < 0 || begin > end || end > data.Size() {
+		return d, array.Invalid("the file is cut short or damaged: bytes %d to %d are outside its %d bytes of data", begin, end, data.Size())
+	}
+	return d, nil
+}
+
+func describe(key string, text json.RawMessage, data array.Section) (array.Entry, error) {
+	d, err := parseDescription(text, data)
+	if err != nil {
+		return array.Entry{}, err
 	}
 	begin, end := d.Offsets[0], d.Offsets[1]
-	if begin < 0 || begin > end || end > data.Size() {
-		return array.Entry{}, array.Invalid("the file is cut short or damaged: bytes %d to %d are outside its %d bytes of data", begin, end, data.Size())
-	}
 	view := array.View{Storage: data, Start: begin, DType: array.DType(strings.ToLower(d.DType)), Shape: d.Shape}
 	for _, known := range dtypes {
 		if known.code == d.DType {
@@ -86,42 +99,4 @@ func describe(key string, text json.RawMessage, data array.Section) (array.Entry
 		return array.Entry{}, array.Invalid("%s of shape %v does not take %d bytes", view.DType, d.Shape, end-begin)
 	}
 	return view.Entry(key)
-}
-
-// Write writes the arrays, the widest types first so that every array is aligned.
-func Write(w io.Writer, arrays []array.Array) error {
-	arrays = slices.Clone(arrays)
-	slices.SortStableFunc(arrays, func(a, b array.Array) int { return b.DType().Size() - a.DType().Size() })
-	header, err := headerOf(arrays)
-	if err != nil {
-		return err
-	}
-	if _, err := w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...)); err != nil {
-		return err
-	}
-	for _, a := range arrays {
-		if err := a.WriteCells(w); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func headerOf(arrays []array.Array) ([]byte, error) {
-	header, end := map[string]description{}, int64(0)
-	for _, a := range arrays {
-		rows, cols := a.Shape.Matrix()
-		d := description{Shape: a.Shape, Offsets: [2]int64{end, end + int64(rows)*int64(cols)*int64(a.DType().Size())}}
-		for _, known := range dtypes {
-			if known.dtype == a.DType() {
-				d.DType = known.code
-			}
-		}
-		if d.DType == "" || a.Key == metadataKey {
-			return nil, array.Unsupported("a safetensors file cannot hold a string, nor an array named %s", metadataKey)
-		}
-		header[cmp.Or(a.Key, "arr_0")], end = d, d.Offsets[1]
-	}
-	text, err := json.Marshal(header)
-	return append(text, strings.Repeat(" ", -len(text)&(lengthSize-1))...), err
 }

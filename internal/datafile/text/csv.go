@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/opcc/opcc/internal/datafile/array"
@@ -19,13 +20,13 @@ type table struct {
 	records      *csv.Reader
 	limit        array.Limit
 	start, end   int // the columns that hold the matrix
-	cells        []float64
 	commentCells int // in the comment above the table
 	marks        decimalMarks
 }
 
-// ParseCSV reads a table of numbers. docs/files.md lists what it accepts.
-func ParseCSV(content string, o Options, limit array.Limit) ([]array.Entry, error) {
+// parseCSV reads a table of numbers. docs/files.md lists what it accepts.
+func parseCSV[T number](content string, o Options, limit array.Limit) ([]array.Entry, error) {
+	o.Default = o.emptyCell()
 	t := table{Options: o, limit: limit}
 	if err := t.open(content); err != nil {
 		return nil, err
@@ -43,8 +44,7 @@ func ParseCSV(content string, o Options, limit array.Limit) ([]array.Entry, erro
 	}
 	// A cell takes a byte at least, so the lines alone cannot claim the memory.
 	cells := min(int64(strings.Count(content, "\n")+1)*int64(t.end-t.start), int64(len(content)), limit.Left()/8)
-	t.cells = make([]float64, 0, cells)
-	return single(t.readMatrix(head[first:]))
+	return single(readMatrix(&t, head[first:], make([]T, 0, cells)))
 }
 
 // readHead returns the records that decide the layout.
@@ -146,7 +146,7 @@ func (t *table) next() (line, error) {
 	}
 }
 
-func (t *table) readMatrix(head []line) (array.Array, error) {
+func readMatrix[T number](t *table, head []line, cells []T) (array.Array, error) {
 	t.records.ReuseRecord = true
 	for rows := 0; ; rows++ {
 		var l line
@@ -158,10 +158,10 @@ func (t *table) readMatrix(head []line) (array.Array, error) {
 			if rows == 0 {
 				cols = cmp.Or(cols, t.Cols)
 			}
-			return array.Array{Shape: array.Shape{rows, cols}, Cells: t.cells}, t.marks.doubt
+			return array.Array{Shape: array.Shape{rows, cols}, Cells: cells}, t.marks.doubt
 		}
 		if err == nil {
-			err = t.readRow(l)
+			cells, err = appendRow(t, cells, l)
 		}
 		if err != nil {
 			return array.Array{}, err
@@ -169,24 +169,28 @@ func (t *table) readMatrix(head []line) (array.Array, error) {
 	}
 }
 
-func (t *table) readRow(l line) error {
-	if err := t.limit.Check(int64(len(t.cells)+t.end-t.start), 8); err != nil {
-		return err
+func appendRow[T number](t *table, cells []T, l line) ([]T, error) {
+	if err := t.limit.Check(int64(len(cells)+t.end-t.start), 8); err != nil {
+		return nil, err
 	}
 	if width := l.width(); width > t.end || len(l.fields) < t.end {
 		if width <= t.end {
 			width = len(l.fields)
 		}
-		return l.errorf(min(width, t.end), "the table has %d columns, but this row has %d%s", t.end, width, t.commaHint())
+		return nil, l.errorf(min(width, t.end), "the table has %d columns, but this row has %d%s", t.end, width, t.commaHint())
 	}
 	for i := t.start; i < t.end; i++ {
-		v, err := t.cell(l, i)
+		v, text, err := t.cell(l, i)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		t.cells = append(t.cells, v)
+		cell, err := exactly[T](v, text, &t.Options)
+		if err != nil {
+			return nil, l.errorf(i, "%v", err)
+		}
+		cells = append(cells, cell)
 	}
-	return nil
+	return cells, nil
 }
 
 func (t *table) commaHint() string {
@@ -196,24 +200,28 @@ func (t *table) commaHint() string {
 	return `; if a comma is a decimal mark, separate the cells by ";" or put them in quotes`
 }
 
-func (t *table) cell(l line, i int) (float64, error) {
+// cell returns the number in a field, and its text with a decimal point and no grouping.
+func (t *table) cell(l line, i int) (float64, string, error) {
 	text := l.fields[i]
 	switch {
 	case slices.Contains(t.NAStrings, text):
-		return math.NaN(), nil
+		return math.NaN(), "NaN", nil
+	case text == "" && t.Fill != nil && !*t.Fill:
+		return 0, "", l.errorf(i, "the cell is empty, and fill is FALSE")
 	case text == "" && t.Default == nil:
-		return 0, l.errorf(i, "the cell is empty; write NA or a number in it, or pass default= for all empty cells")
+		return 0, "", l.errorf(i, "the cell is empty; write NA or a number in it, or pass default= for all empty cells")
 	case text == "":
-		return *t.Default, nil
+		return *t.Default, strconv.FormatFloat(*t.Default, 'g', -1, 64), nil
 	}
-	v, ok := parseLocal(text, t.Decimal)
+	digits := delocalise(text, t.Decimal)
+	v, ok := parseNumber(digits)
 	if !ok && t.Decimal == "" && isGrouped(text) {
-		return 0, l.errorf(i, `%.40q seems to group thousands; pass decimal="." or decimal="," to say which mark is the decimal one`, text)
+		return 0, "", l.errorf(i, `%.40q seems to group thousands; pass decimal="." or decimal="," to say which mark is the decimal one`, text)
 	} else if !ok {
-		return 0, l.errorf(i, "%.40q is not a number; every cell below the header must be a number or NA", text)
+		return 0, "", l.errorf(i, "%.40q is not a number; every cell below the header must be a number, NA or one of naStrings=", text)
 	}
 	if t.Decimal == "" {
-		return v, t.marks.note(l, i)
+		return v, digits, t.marks.note(l, i)
 	}
-	return v, nil
+	return v, digits, nil
 }

@@ -28,20 +28,19 @@ func isGrouped(s string) bool {
 	return groups > 0 && (rest == "" || (rest[0] == '.' || rest[0] == ',') && rune(rest[0]) != mark && allDigits(rest[1:]))
 }
 
-// parseLocal reads a number with the given decimal mark, and with its thousands grouped by any other.
-// If no mark is given, a point or a comma is the decimal one and nothing is grouped.
-func parseLocal(s, decimal string) (float64, bool) {
-	if decimal != "" && isGrouped(s) {
+// delocalise rewrites a number that has the given decimal mark, and its thousands grouped by any other, with a point alone.
+// If no mark is given, a point or a comma is the decimal one and nothing is grouped. It returns "" for what can be no number.
+func delocalise(s, decimal string) string {
+	switch {
+	case decimal != "" && isGrouped(s):
 		whole, fraction, _ := strings.Cut(s, decimal)
-		return parseNumber(strings.Map(withoutGrouping, whole) + "." + fraction)
+		return strings.TrimSuffix(strings.Map(withoutGrouping, whole)+"."+fraction, ".")
+	case decimal == "," && strings.Contains(s, "."):
+		return ""
+	case decimal == ".":
+		return s
 	}
-	if decimal == "," && strings.Contains(s, ".") {
-		return 0, false
-	}
-	if decimal != "." {
-		s = strings.Replace(s, ",", ".", 1)
-	}
-	return parseNumber(s)
+	return strings.Replace(s, ",", ".", 1)
 }
 
 func withoutGrouping(r rune) rune {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // width counts the cells up to the last that is not empty.
@@ -40,7 +39,7 @@ func counts(cells []string) bool {
 
 // isText reports whether a cell is neither empty nor a number in any notation.
 func (t *table) isText(cell string) bool {
-	_, isNumber := parseLocal(cell, "")
+	_, isNumber := parseNumber(delocalise(cell, ""))
 	return cell != "" && !isNumber && !isGrouped(cell) && !slices.Contains(t.NAStrings, cell)
 }
 
@@ -58,14 +57,6 @@ func (t *table) isName(cell string) bool {
 // isHeader reports whether a line holds names alone.
 func (t *table) isHeader(l line) bool {
 	return l.filled() > 0 && !slices.ContainsFunc(l.fields, func(cell string) bool { return cell != "" && !t.isName(cell) })
-}
-
-// isUnits reports whether a line holds several names, or a name among signs such as "-" and "%".
-func (t *table) isUnits(l line) bool {
-	isOther := func(cell string) bool {
-		return cell != "" && !t.isName(cell) && (!t.isText(cell) || utf8.RuneCountInString(cell) > 1)
-	}
-	return l.filled() > 1 && slices.ContainsFunc(l.fields, t.isName) && !slices.ContainsFunc(l.fields, isOther)
 }
 
 // isTitle reports whether the first of some lines is a title: it has words, and stands above a header or is
@@ -94,6 +85,9 @@ func (t *table) findMatrix(head []line) (first int, err error) {
 	if first == len(head) {
 		return 0, head[0].errorf(0, "there is no table in the first %d lines", headLines)
 	}
+	if i := slices.IndexFunc(head[:first], t.mayBeDamagedRow); i >= 0 {
+		return 0, head[i].errorf(0, `this line may be a title or an incomplete row; complete it, or start it with "# " to leave it out`)
+	}
 	if first > 0 && !t.isHeader(head[first]) {
 		err = t.checkTitle(head[first-1], head[first])
 	}
@@ -102,6 +96,10 @@ func (t *table) findMatrix(head []line) (first int, err error) {
 		return first, cmp.Or(err, t.checkNoHeader(head, first))
 	}
 	header := &head[first]
+	if t.Header == nil && mayBeMissingRow(*header) {
+		return 0, header.errorf(0, "this line may name the columns or may be a row of missing values; pass header=TRUE, or naStrings=%.40q",
+			header.fields[header.width()-1])
+	}
 	first++
 	if t.Header == nil && first+1 < len(head) && t.isUnits(head[first]) && !slices.ContainsFunc(head[first+1].fields, t.isText) {
 		first++
@@ -145,8 +143,7 @@ func (t *table) checkNoHeader(head []line, first int) error {
 	if i := slices.IndexFunc(l.fields, t.isText); i >= 0 && t.Header == nil {
 		return l.errorf(i, "%.40q is not a number; if this line names the columns, pass header=TRUE", l.fields[i])
 	}
-	if t.Header == nil && l.width() > 1 && counts(l.fields) && len(below) > 0 &&
-		!slices.ContainsFunc(below[0].fields, func(cell string) bool { return !strings.Contains(cell, ".") }) {
+	if t.Header == nil && mayNumberColumns(l, below) {
 		return l.errorf(0, "this line may be a row or may number the columns; pass header=TRUE or header=FALSE")
 	}
 	if t.Sep != "" || t.Decimal != "" {

@@ -15,19 +15,19 @@ const FeaturesKey = "x"
 // rowBytes is the memory for a row's label and offset, and for the same again in the matrix with the labels.
 const rowBytes = 40
 
-// ParseLibSVM reads lines of "label index:value ...". Indices count from 1, unless one of them is 0.
+// parseLibSVM reads lines of "label index:value ...". Indices count from 1, unless one of them is 0.
 // No key gives SystemDS's matrix, with the labels as its last column; o.Cols is the width of that.
-func ParseLibSVM(content string, o Options, limit array.Limit) ([]array.Entry, error) {
+func parseLibSVM[T number](content string, o Options, limit array.Limit) ([]array.Entry, error) {
 	if o.Sep != "" {
 		content = strings.ReplaceAll(content, o.Sep, " ")
 	}
-	var cells array.Triples[float64]
-	labels := []float64{}
+	var cells array.Triples[T]
+	labels := []T{}
 	err := eachLine(content, "#", limit, func(l line) error {
 		row := len(labels)
-		label, err := l.value(0, l.fields[0])
+		label, err := value[T](l, 0, l.fields[0], &o)
 		labels = append(labels, label)
-		return cmp.Or(err, limit.Check(int64(row), rowBytes), l.features(&cells, row, cmp.Or(o.IndSep, ":"), limit.Holding(int64(row)*rowBytes)))
+		return cmp.Or(err, limit.Check(int64(row), rowBytes), readFeatures(l, &cells, row, &o, limit.Holding(int64(row)*rowBytes)))
 	})
 	if err != nil {
 		return nil, err
@@ -51,16 +51,17 @@ func ParseLibSVM(content string, o Options, limit array.Limit) ([]array.Entry, e
 	x.Key = FeaturesKey
 	y := array.Array{Key: "y", Shape: array.Shape{len(labels)}, Cells: labels}
 	whole := array.Entry{
-		Info:     array.Info{DType: array.Float64, Shape: []int{len(labels), cols + 1}, Sparse: true},
-		Load:     func(array.Limit) (array.Array, error) { return withLabels(x, labels), nil },
+		Info:     array.Info{DType: x.DType(), Shape: []int{len(labels), cols + 1}, Sparse: true},
+		Load:     func(array.DType, array.Limit) (array.Array, error) { return withLabels(x, labels), nil },
 		Unlisted: true,
 	}
 	return []array.Entry{array.Loaded(x), array.Loaded(y), whole}, nil
 }
 
-func (l line) features(cells *array.Triples[float64], row int, separator string, limit array.Limit) error {
+func readFeatures[T number](l line, cells *array.Triples[T], row int, o *Options, limit array.Limit) error {
+	separator := cmp.Or(o.IndSep, ":")
 	for field := 1; field < len(l.fields); field++ {
-		index, value, ok := strings.Cut(l.fields[field], separator)
+		index, text, ok := strings.Cut(l.fields[field], separator)
 		if !ok {
 			return l.errorf(field, "%.40q is not of the form index%svalue", l.fields[field], separator)
 		}
@@ -68,7 +69,7 @@ func (l line) features(cells *array.Triples[float64], row int, separator string,
 			continue
 		}
 		j, badIndex := l.integer(field, index, "index", 0, math.MaxInt-2)
-		v, badValue := l.value(field, value)
+		v, badValue := value[T](l, field, text, o)
 		if err := cmp.Or(badIndex, badValue, cells.Add(row, j, v, limit)); err != nil {
 			return err
 		}
@@ -76,11 +77,11 @@ func (l line) features(cells *array.Triples[float64], row int, separator string,
 	return nil
 }
 
-func withLabels(x array.Array, labels []float64) array.Array {
+func withLabels[T number](x array.Array, labels []T) array.Array {
 	stored := len(x.Indices) + len(labels)
-	offsets, indices, values := make([]int, 1, len(labels)+1), make([]int, 0, stored), make([]float64, 0, stored)
+	offsets, indices, values := make([]int, 1, len(labels)+1), make([]int, 0, stored), make([]T, 0, stored)
 	for i, label := range labels {
-		for j, v := range array.Row[float64](x, i) {
+		for j, v := range array.Row[T](x, i) {
 			indices, values = append(indices, j), append(values, v)
 		}
 		if label != 0 {

@@ -1,11 +1,8 @@
 package text
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 	"strings"
 
 	xunicode "golang.org/x/text/encoding/unicode"
@@ -71,49 +68,9 @@ func eachLine(content, comment string, limit array.Limit, visit func(line) error
 // isBlank reports whether a file is as a failed export leaves it.
 func isBlank(content string) bool { return strings.TrimSpace(content) == "" }
 
-// parseNumber reads a number as C, Python, R or a spreadsheet writes it. One that is too large is infinite.
-func parseNumber(s string) (float64, bool) {
-	if rest, ok := strings.CutPrefix(s, "\u2212"); ok { // the typographer's minus
-		s = "-" + rest
-	}
-	v, err := strconv.ParseFloat(s, 64)
-	if err == nil || errors.Is(err, strconv.ErrRange) {
-		return v, !strings.Contains(s, "_")
-	}
-	switch s {
-	case "NA", "N/A", "n/a", "na", "#N/A", "<NA>", "NULL", "null", "None", "-nan":
-		return math.NaN(), true
-	case "TRUE", "True", "true":
-		return 1, true
-	case "FALSE", "False", "false":
-		return 0, true
-	}
-	return 0, false
-}
-
-// parseWhole reads a whole number, which a table of floats gives as 3.0 or 3e0.
-func parseWhole(s string) (int, bool) {
-	if n, err := strconv.Atoi(s); err == nil {
-		return n, true
-	}
-	v, ok := parseNumber(s)
-	return int(v), ok && v == math.Trunc(v) && math.Abs(v) < min(1<<53, math.MaxInt)
-}
-
-// value reads text, which is a field or a part of it, as a number.
-func (l line) value(field int, text string) (float64, error) {
-	v, ok := parseNumber(text)
-	if !ok && strings.Contains(text, ",") {
-		return 0, l.errorf(field, "%.40q is not a number; this format needs a decimal point, and no commas", text)
-	} else if !ok {
-		return 0, l.errorf(field, "%.40q is not a number", text)
-	}
-	return v, nil
-}
-
 // integer reads text, which is a field or a part of it, as a whole number from least to most.
 func (l line) integer(field int, text, what string, least, most int) (int, error) {
-	n, ok := parseWhole(text)
+	n, ok := ParseInt(text)
 	if !ok {
 		return 0, l.errorf(field, "the %s %.40q is not a whole number", what, text)
 	}

@@ -13,23 +13,24 @@ import (
 const MarketBanner = "%%MatrixMarket"
 
 // market is a Matrix Market file, as far as it has been read.
-type market struct {
+type market[T number] struct {
 	dense, pattern bool
-	mirror         float64 // the factor from a cell to its twin across the diagonal; 0 for a general matrix
+	mirror         T // the factor from a cell to its twin across the diagonal; 0 for a general matrix
 	sized          bool
 	rows, cols     int
 	declared, seen int
-	cells          array.Triples[float64]
-	values         []float64 // of a dense matrix, by columns
+	cells          array.Triples[T]
+	values         []T // of a dense matrix, by columns
+	options        Options
 	limit          array.Limit
 }
 
-// ParseMarket reads a Matrix Market file: the coordinate form as a sparse matrix, the array form as a dense one.
-func ParseMarket(content string, _ Options, limit array.Limit) ([]array.Entry, error) {
+// parseMarket reads a Matrix Market file: the coordinate form as a sparse matrix, the array form as a dense one.
+func parseMarket[T number](content string, o Options, limit array.Limit) ([]array.Entry, error) {
 	if isBlank(content) {
 		return nil, array.Invalid(emptyFile)
 	}
-	m := market{limit: limit}
+	m := market[T]{options: o, limit: limit}
 	banner, _, _ := strings.Cut(strings.TrimSpace(content), "\n")
 	if err := m.readBanner(banner); err != nil {
 		return nil, err
@@ -47,7 +48,7 @@ func ParseMarket(content string, _ Options, limit array.Limit) ([]array.Entry, e
 	return single(m.cells.CSR(m.rows, m.cols, limit))
 }
 
-func (m *market) readBanner(banner string) error {
+func (m *market[T]) readBanner(banner string) error {
 	f := strings.Fields(strings.ToLower(banner[:min(len(banner), 1<<10)]))
 	if len(f) != 5 || strings.TrimLeft(f[0], "%") != "matrixmarket" || f[1] != "matrix" || f[2] != "coordinate" && f[2] != "array" {
 		return array.Invalid("line 1: a Matrix Market file starts like %q, not %.60q", MarketBanner+" matrix coordinate real general", banner)
@@ -68,14 +69,14 @@ func (m *market) readBanner(banner string) error {
 	return nil
 }
 
-func (m *market) readLine(l line) error {
+func (m *market[T]) readLine(l line) error {
 	if m.sized {
 		return m.readCell(l)
 	}
 	return m.readSize(l)
 }
 
-func (m *market) readSize(l line) (err error) {
+func (m *market[T]) readSize(l line) (err error) {
 	sizes := []*int{&m.rows, &m.cols, &m.declared}
 	if m.dense {
 		sizes = sizes[:2]
@@ -101,7 +102,7 @@ func (m *market) readSize(l line) (err error) {
 	return cmp.Or(err, m.limit.Check(int64(cells)+int64(m.declared), 8))
 }
 
-func (m *market) readCell(l line) error {
+func (m *market[T]) readCell(l line) error {
 	if m.seen++; m.seen > m.declared {
 		return l.errorf(0, "there are more cells than the %d that the file declares", m.declared)
 	}
@@ -109,19 +110,19 @@ func (m *market) readCell(l line) error {
 		if len(l.fields) > 1 {
 			return l.errorf(1, "the array form has one value on each line")
 		}
-		v, err := l.value(0, l.fields[0])
+		v, err := value[T](l, 0, l.fields[0], &m.options)
 		m.values = append(m.values, v)
 		return err
 	}
-	i, j, v, err := l.cell(m.rows, m.cols, m.pattern)
+	i, j, v, err := coordinates[T](l, m.rows, m.cols, m.pattern, &m.options)
 	if err = cmp.Or(err, m.cells.Add(i, j, v, m.limit)); err != nil || m.mirror == 0 || i == j {
 		return err
 	}
 	return m.cells.Add(j, i, m.mirror*v, m.limit)
 }
 
-func (m *market) denseMatrix() array.Array {
-	cells, values := make([]float64, m.rows*m.cols), m.values
+func (m *market[T]) denseMatrix() array.Array {
+	cells, values := make([]T, m.rows*m.cols), m.values
 	for j := 0; len(values) > 0; j++ {
 		first := 0
 		if m.mirror > 0 {

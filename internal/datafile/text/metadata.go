@@ -25,6 +25,8 @@ type Metadata struct {
 	Default   *json.Number `json:"default,omitempty"`
 	Sparse    bool         `json:"sparse,omitempty"` // zeros were written as empty cells
 	NAStrings []string     `json:"naStrings,omitempty"`
+	// Description is free text. SystemDS also allows an object.
+	Description any `json:"description,omitempty"`
 }
 
 // count is a whole number, which tools also write as 3.0 or "3".
@@ -34,7 +36,7 @@ func (c *count) UnmarshalJSON(text []byte) error {
 	if string(text) == "null" {
 		return nil
 	}
-	n, ok := parseWhole(strings.Trim(string(text), `"`))
+	n, ok := ParseInt(strings.Trim(string(text), `"`))
 	if *c = count(n); !ok {
 		return fmt.Errorf("%.40s is not a whole number", text)
 	}
@@ -55,12 +57,15 @@ func (m Metadata) Complete(o Options) Options {
 	o.Rows, o.Cols, o.nonzeros = cmp.Or(o.Rows, max(int(m.Rows), 0)), cmp.Or(o.Cols, max(int(m.Cols), 0)), int(m.Nonzeros)
 	o.Header, o.Sep, o.IndSep = cmp.Or(o.Header, m.Header), cmp.Or(o.Sep, m.Sep), cmp.Or(o.IndSep, m.IndSep)
 	o.NAStrings = append(m.NAStrings, o.NAStrings...)
-	fill := m.Default != nil || m.Sparse
-	if o.Default == nil && *cmp.Or(m.Fill, &fill) {
+	if o.Default != nil {
+		return o
+	}
+	if m.Default != nil {
 		o.Default = new(float64)
-		if m.Default != nil {
-			*o.Default, _ = parseNumber(m.Default.String())
-		}
+		*o.Default, _ = parseNumber(m.Default.String())
+	}
+	if o.Fill = cmp.Or(o.Fill, m.Fill); o.Fill == nil && m.Sparse {
+		o.Fill = new(true)
 	}
 	return o
 }
@@ -69,9 +74,12 @@ func (m Metadata) Complete(o Options) Options {
 func WriteMetadata(w io.Writer, a array.Array, format string, o Options) error {
 	m := Metadata{DataType: "matrix", ValueType: "double", Format: format, Sep: o.Sep, IndSep: o.IndSep}
 	if format == "csv" {
-		m.Header, m.Sep = cmp.Or(o.Header, new(false)), cmp.Or(o.Sep, ",")
+		m.Header, m.Sep, m.Sparse = cmp.Or(o.Header, new(false)), cmp.Or(o.Sep, ","), o.Sparse
 	}
-	if len(a.Shape) == 0 && format == "text" {
+	if o.Description != "" {
+		m.Description = o.Description
+	}
+	if len(a.Shape) == 0 && (format == "text" || format == "csv" && !*m.Header) {
 		m.DataType = "scalar"
 		switch a.DType() {
 		case array.Int64:
@@ -85,7 +93,7 @@ func WriteMetadata(w io.Writer, a array.Array, format string, o Options) error {
 	rows, cols := a.Shape.Matrix()
 	m.Rows, m.Cols = count(rows), count(cols)
 	if p, err := printableOf(a); err == nil {
-		m.Nonzeros = count(p.countNonzeros())
+		m.Nonzeros = count(p.Nonzeros())
 	}
 	e := json.NewEncoder(w)
 	e.SetIndent("", "    ")

@@ -16,9 +16,9 @@ import (
 
 // printable is an array of numbers of any type, as text. A text is valid until the next.
 type printable interface {
-	nonzeros(row int) iter.Seq2[int, []byte]
-	countNonzeros() int
-	writeRows(w *bufio.Writer, sep rune) error
+	nonzeroCells(row int) iter.Seq2[int, []byte]
+	Nonzeros() int
+	writeRows(w *bufio.Writer, sep rune, o Options) error
 }
 
 func printableOf(a array.Array) (printable, error) {
@@ -65,7 +65,7 @@ func (p *printer[T]) text(v T) []byte {
 	return strconv.AppendFloat(p.buffer[:0], x, 'g', -1, size)
 }
 
-func (p *printer[T]) nonzeros(row int) iter.Seq2[int, []byte] {
+func (p *printer[T]) nonzeroCells(row int) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		for j, v := range array.Row[T](p.Array, row) {
 			if v != 0 && !yield(j, p.text(v)) {
@@ -75,30 +75,51 @@ func (p *printer[T]) nonzeros(row int) iter.Seq2[int, []byte] {
 	}
 }
 
-func (p *printer[T]) countNonzeros() (n int) {
-	cells := p.Cells.([]T)
-	if p.Sparse() {
-		cells = cells[:p.Offsets[len(p.Offsets)-1]]
-	}
-	for _, v := range cells {
-		if v != 0 {
-			n++
+// looksLikeHeader reports whether reading would doubt that the first row is data.
+func (p *printer[T]) looksLikeHeader() bool {
+	var head []line
+	for row := range array.DenseRows[T](p.Array) {
+		l := line{fields: make([]string, len(row))}
+		for j, v := range row {
+			if l.fields[j] = string(p.text(v)); head == nil && !allDigits(l.fields[j]) {
+				return false
+			}
+		}
+		if head == nil {
+			if _, ok := distinctIntegers(l.fields); !ok {
+				return false
+			}
+		}
+		if head = append(head, l); len(head) == headLines {
+			break
 		}
 	}
-	return n
+	return head != nil && mayNumberColumns(head[0], head[1:])
 }
 
-func (p *printer[T]) writeRows(w *bufio.Writer, sep rune) error {
+func (p *printer[T]) writeRows(w *bufio.Writer, sep rune, o Options) error {
+	// A first row such as 0,1,2 is spelled as no header is, so that it reads back: 0.0,1.0,2.0 or, for integers, +0,1,2.
+	suffix := ""
+	if doubtful := o.Header == nil && p.looksLikeHeader(); doubtful && p.DType() == array.Int64 {
+		_ = w.WriteByte('+')
+	} else if doubtful {
+		suffix = ".0"
+	}
 	for row := range array.DenseRows[T](p.Array) {
+		omitZeros := o.Sparse && len(row) > 1 && sep != ' ' // else an empty cell would leave no trace
 		for j, v := range row {
 			if j > 0 {
 				_, _ = w.WriteRune(sep) // an error stays, for the next write to report
 			}
-			if _, err := w.Write(p.text(v)); err != nil {
-				return err
+			if text := p.text(v); !omitZeros || string(text) != "0" {
+				if _, err := w.Write(append(text, suffix...)); err != nil {
+					return err
+				}
 			}
 		}
-		_ = w.WriteByte('\n')
+		if suffix = ""; w.WriteByte('\n') != nil {
+			break
+		}
 	}
 	return w.Flush()
 }
@@ -120,7 +141,7 @@ func WriteCSV(w io.Writer, a array.Array, o Options) error {
 		}
 		fmt.Fprintf(out, "C%d\n", cols)
 	}
-	return p.writeRows(out, sep)
+	return p.writeRows(out, sep, o)
 }
 
 // writeTextCell quotes a string, and marks it as text if a spreadsheet would take it for a formula.
@@ -140,7 +161,11 @@ func WriteMarket(w io.Writer, a array.Array, _ Options) error {
 		return err
 	}
 	rows, cols := a.Shape.Matrix()
-	return writeCoordinates(w, fmt.Sprintf("%s matrix coordinate real general\n%d %d %d\n", MarketBanner, rows, cols, p.countNonzeros()), p, rows)
+	field := "real"
+	if a.DType() == array.Int64 {
+		field = "integer"
+	}
+	return writeCoordinates(w, fmt.Sprintf("%s matrix coordinate %s general\n%d %d %d\n", MarketBanner, field, rows, cols, p.Nonzeros()), p, rows)
 }
 
 // WriteIJV writes SystemDS's text format, in which a scalar is just its value.
@@ -154,7 +179,7 @@ func WriteIJV(w io.Writer, a array.Array, _ Options) error {
 		return WriteCSV(w, a, Options{})
 	}
 	start := ""
-	if p.countNonzeros() == 0 {
+	if p.Nonzeros() == 0 {
 		start = "0 0 0\n"
 	}
 	rows, _ := a.Shape.Matrix()
@@ -164,11 +189,11 @@ func WriteIJV(w io.Writer, a array.Array, _ Options) error {
 func writeCoordinates(w io.Writer, start string, p printable, rows int) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprint(out, start)
-	if p.countNonzeros() == 0 {
+	if p.Nonzeros() == 0 {
 		return out.Flush() // however many empty rows there are
 	}
 	for i := range rows {
-		for j, text := range p.nonzeros(i) {
+		for j, text := range p.nonzeroCells(i) {
 			if _, err := fmt.Fprintf(out, "%d %d %s\n", i+1, j+1, text); err != nil {
 				return err
 			}
@@ -192,7 +217,7 @@ func WriteLibSVM(w io.Writer, a array.Array, o Options) error {
 	for i := range rows {
 		label := "0"
 		features = features[:0]
-		for j, text := range p.nonzeros(i) {
+		for j, text := range p.nonzeroCells(i) {
 			if j == cols-1 {
 				label = string(text)
 			} else {
