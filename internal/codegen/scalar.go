@@ -14,7 +14,8 @@ var (
 		graph.Equal: "==", graph.NotEqual: "!=", graph.Less: "<", graph.LessEqual: "<=", graph.And: "&&", graph.Or: "||",
 	}
 	intFuncs = map[graph.Op]string{
-		graph.Add: "AddInts", graph.Sub: "SubInts", graph.Mul: "MulInts", graph.Quotient: "DivInts", graph.Abs: "AbsInt",
+		graph.Add: "AddInts", graph.Sub: "SubInts", graph.Mul: "MulInts", graph.Quotient: "DivInts",
+		graph.Remainder: "ModInts", graph.Abs: "AbsInt",
 	}
 	mathFuncs = map[graph.Op]string{
 		graph.Abs: "Abs", graph.Sqrt: "Sqrt", graph.Floor: "Floor", graph.Ceil: "Ceil", graph.Trunc: "Trunc",
@@ -22,7 +23,7 @@ var (
 )
 
 func (p *printer) assign(body *jen.Group, s *schedule.Assign) {
-	if y := s.Args[len(s.Args)-1]; s.Node.Op == graph.Quotient && !isPositive(y) {
+	if y := s.Args[len(s.Args)-1]; s.Node.Op == graph.Quotient && y.Elem == tensor.Int && !isPositive(y) {
 		p.failIf(body, p.read(y).Op("==").Lit(0), locate(s.Node.Pos, support("Invalid").Call(jen.Lit(schedule.DivisionByZero))))
 	}
 	if p.isInline(s) {
@@ -58,6 +59,10 @@ func (p *printer) expression(s *schedule.Assign) *jen.Statement {
 		return support(intFuncs[op]).Call(args...)
 	case op == graph.Neg:
 		return jen.Op("-").Add(x)
+	case op == graph.Quotient:
+		return support("DivFloats").Types(goType(to)).Call(x, y)
+	case op == graph.Remainder:
+		return convert(jen.Qual("math", "Mod").Call(convert(x, from, tensor.Float64), convert(y, from, tensor.Float64)), tensor.Float64, to)
 	case mathFuncs[op] != "":
 		return convert(jen.Qual("math", mathFuncs[op]).Call(convert(x, from, tensor.Float64)), tensor.Float64, to)
 	case op == graph.Mul || op == graph.Div: // the conversion keeps Go from fusing a product into a later sum

@@ -31,7 +31,7 @@ func (m *Machine) assign(s *schedule.Assign) error {
 		}
 		dst.text = m.joiner.Join(head, tail)
 	default:
-		result, _ := graph.EvalFloats(op, m.float(x), m.float(y))
+		result, _ := graph.EvalFloats(op, x.Elem, m.float(x), m.float(y))
 		dst.setFloat(s.Dst.Elem, result)
 	}
 	return nil

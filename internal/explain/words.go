@@ -70,7 +70,7 @@ const sizeDepth = 3
 
 func (v *vocabulary) size(s graph.Size) string { return v.formula(s, sizeDepth) }
 
-var sizeOperators = map[graph.Op]string{graph.Add: "+", graph.Sub: "-", graph.Mul: "*", graph.Quotient: "%/%"}
+var sizeOperators = map[graph.Op]string{graph.Add: "+", graph.Sub: "-", graph.Mul: "*", graph.Quotient: "%/%", graph.Remainder: "%%"}
 
 func (v *vocabulary) formula(s graph.Size, depth int) string {
 	if s.Known() {

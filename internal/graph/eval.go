@@ -33,8 +33,7 @@ func Eval(op Op, args ...tensor.Tensor) (tensor.Tensor, bool) {
 		v, ok := EvalInts(op, x.Int(), y.Int())
 		return tensor.Scalar(v), ok
 	default:
-		// For these operations, rounding to f64 and then to f32 equals rounding once.
-		v, ok := EvalFloats(op, x.Float64(), y.Float64())
+		v, ok := EvalFloats(op, elem, x.Float64(), y.Float64())
 		return tensor.Scalar(v).Convert(elem), ok
 	}
 }
@@ -53,7 +52,8 @@ func Compare[T cmp.Ordered](op Op, x, y T) bool {
 }
 
 // EvalFloats is [Eval] for arithmetic on floats. An op with one argument ignores y.
-func EvalFloats(op Op, x, y float64) (float64, bool) {
+// Rounding the result to elem gives what a kernel of that type computes.
+func EvalFloats(op Op, elem tensor.Type, x, y float64) (float64, bool) {
 	switch op {
 	case Add:
 		return x + y, true
@@ -63,6 +63,13 @@ func EvalFloats(op Op, x, y float64) (float64, bool) {
 		return x * y, true
 	case Div:
 		return x / y, true
+	case Quotient:
+		if elem == tensor.Float32 {
+			return float64(rt.DivFloats(float32(x), float32(y))), true
+		}
+		return rt.DivFloats(x, y), true
+	case Remainder:
+		return math.Mod(x, y), true
 	case Min:
 		return min(x, y), true
 	case Max:
@@ -94,6 +101,8 @@ func EvalInts(op Op, x, y int) (int, bool) {
 		return rt.MulInts(x, y), true
 	case Quotient:
 		return rt.DivInts(x, y), y != 0
+	case Remainder:
+		return rt.ModInts(x, y), true
 	case Min:
 		return min(x, y), true
 	case Max:

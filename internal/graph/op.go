@@ -17,7 +17,8 @@ const (
 	Sub       // a - b
 	Mul       // a * b
 	Div       // a / b, of floats
-	Quotient  // a / b toward zero, of integer scalars; an error if b is 0
+	Quotient  // a / b toward zero, exactly; for integers, an error if b is 0
+	Remainder // what Quotient leaves over, exactly, with the sign of a
 	Min       // as Go's min
 	Max       // as Go's max
 	Neg       // -a
@@ -43,6 +44,8 @@ const (
 	Expm1
 	Log
 	Log1p
+	Log2
+	Log10
 	Sin
 	Cos
 	Tan
@@ -124,9 +127,9 @@ const (
 
 var opNames = [numOps]string{
 	"Invalid", "Param", "Const",
-	"Add", "Sub", "Mul", "Div", "Quotient", "Min", "Max", "Neg", "Abs", "Sqrt", "Floor", "Ceil", "Trunc",
+	"Add", "Sub", "Mul", "Div", "Quotient", "Remainder", "Min", "Max", "Neg", "Abs", "Sqrt", "Floor", "Ceil", "Trunc",
 	"Equal", "NotEqual", "Less", "LessEqual", "And", "Or", "Select", "Convert", "Expand",
-	"Pow", "Exp", "Expm1", "Log", "Log1p", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Atan2",
+	"Pow", "Exp", "Expm1", "Log", "Log1p", "Log2", "Log10", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Atan2",
 	"Sinh", "Cosh", "Tanh", "Sigmoid", "Erf",
 	"Sum", "Product", "Least", "Greatest",
 	"MatMul", "Transpose", "Reshape", "Slice", "Patch", "Gather", "Scatter", "Concat", "Count",
@@ -143,7 +146,7 @@ func (op Op) Arity() int {
 	switch op {
 	case Invalid, Param, Const, Count:
 		return 0
-	case Add, Sub, Mul, Div, Quotient, Min, Max, Equal, NotEqual, Less, LessEqual, And, Or, Pow, Atan2, MatMul, Gather, Scatter:
+	case Add, Sub, Mul, Div, Quotient, Remainder, Min, Max, Equal, NotEqual, Less, LessEqual, And, Or, Pow, Atan2, MatMul, Gather, Scatter:
 		return 2
 	case Select, Slice:
 		return 3

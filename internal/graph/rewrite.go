@@ -115,8 +115,10 @@ func (b *Builder) NewType(t Type) Type {
 }
 
 // Copy does, during a [Rewrite], the work of an old node, not a parameter or control flow, on new arguments.
-func (b *Builder) Copy(old *Node, args []*Node) *Node {
-	t := b.NewType(old.Type)
+func (b *Builder) Copy(old *Node, args []*Node) *Node { return b.Like(old, b.NewType(old.Type), args) }
+
+// Like does the work of a node, not a parameter or control flow, on other arguments, for a result of type t.
+func (b *Builder) Like(old *Node, t Type, args []*Node) *Node {
 	switch old.Op {
 	case Const:
 		return b.Const(old.Value)

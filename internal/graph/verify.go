@@ -169,8 +169,6 @@ func isWellTypedCell(n *Node) bool {
 		return t.Elem == x.Elem
 	case t != cellType(op, n.Args):
 		return false
-	case op == Quotient:
-		return t == Scalar(tensor.Int)
 	case op.NeedsFloats():
 		return t.IsFloat()
 	}

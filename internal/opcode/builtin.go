@@ -13,6 +13,11 @@ var basicBuiltins = []Opcode{
 	native("TRUNC", "", "trunc", "x => Trunc(x)", "Rounds toward zero."),
 	native("EXPM1", "", "expm1", "x => Expm1(x)", "exp(x) - 1, accurate near 0."),
 	native("LOG1P", "", "log1p", "x => Log1p(x)", "log(1 + x), accurate near 0."),
+	native("LOG2", "", "log2", "x => Log2(x)", "The logarithm to the base 2, exact for powers of 2."),
+	native("LOG10", "", "log10", "x => Log10(x)", "The logarithm to the base 10, exact for powers of 10."),
+	native("ROUNDTO", "", "", `x, digits => places = int(AsScalar(digits)); up = 10^max(places, 0); down = 10^max(-places, 0);
+		y = x * up / down; r = round(y); ifelse(abs(y) < abs(y) + 1, ifelse(r == 0, r, r * down / up), x)`,
+		"round(x, digits): the nearest multiple of 10^-digits, by ROUND of x * 10^digits."),
 	native("ERF", "", "erf", "x => Erf(x)", "The error function."),
 	native("ATAN2", "", "atan2", "y, x => Atan2(y, x)", "The angle of the point (x, y), from -pi to pi."),
 	native("SD", "", "sd", "X => sqrt(var(X))", "The sample standard deviation of all cells."),

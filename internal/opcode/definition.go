@@ -33,7 +33,7 @@ func (o *Opcode) Definition() *Definition {
 
 // parse reads the code as a script: a call that lists the parameters, the steps, and an assignment of the result.
 func parse(o *Opcode) *Definition {
-	params, variadic := strings.CutSuffix(o.Operands(), "...")
+	params, variadic := strings.CutSuffix(o.params(), "...")
 	_, body, _ := strings.Cut(o.code, "=>")
 	last := strings.LastIndex(body, ";") + 1
 	file, err := syntax.Parse(o.Name, "f("+params+"); "+body[:last]+"result = "+body[last:], syntax.Script)

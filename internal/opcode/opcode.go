@@ -12,6 +12,7 @@ package opcode
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -74,8 +75,13 @@ func (o *Opcode) Support() Support {
 	return o.support
 }
 
-// Operands returns the parameter list as text, which is empty if the opcode is unimplemented.
-func (o *Opcode) Operands() string {
+// Operands returns the parameter list for users, which is empty if the opcode is unimplemented. A parameter that may
+// be left out, but has no default to show, is in square brackets.
+func (o *Opcode) Operands() string { return hiddenDefault().ReplaceAllString(o.params(), "[$1]") }
+
+var hiddenDefault = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w.]+)=(None|When\(.*\))`) })
+
+func (o *Opcode) params() string {
 	params, _, _ := strings.Cut(o.code, "=>")
 	return strings.TrimSpace(params)
 }

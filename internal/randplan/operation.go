@@ -89,6 +89,7 @@ var (
 	mathsUnary = []formula{
 		{text: "sin(%v)"}, {text: "cos(%v)"}, {text: "tan(%v)"}, {text: "atan(%v)"}, {text: "erf(%v)"},
 		{"asin(%v)", "asin(0.9 * sin(%v))"}, {"acos(%v)", "acos(0.9 * tanh(%v))"}, {"log1p(%v)", "log1p(abs(%v))"},
+		{"log2(%v)", "log2(abs(%v) + 0.5)"}, {"log10(%v)", "log10(abs(%v) + 0.5)"},
 		{"sinh(%v)", "sinh(2 * atan(%v))"}, {"cosh(%v)", "cosh(min(abs(%v), 3))"}, {"expm1(%v)", "expm1(min(%v, 3))"},
 	}
 	columnwise = []formula{

@@ -104,15 +104,47 @@ func saturate(x float64, bits int) float64 {
 
 func toInteger(x cell) cell { return spread1(func(v float64) float64 { return saturate(v, 64) }, x) }
 
-// quotient is x %/% y.
-func (a arithmetic) quotient(x, y cell) cell {
-	if q := x.v / y.v; x.err == 0 && y.err == 0 && isProduct(q, y.v, x.v) {
-		return truncate(a.roundedUnless(true, exact(q)))
+// wholeQuotient is x / y without its fraction. The remainder tells whether the division rounded up to a whole number.
+func wholeQuotient(x, y float64) float64 {
+	if q := x / y; math.Abs(q) < 1<<51 {
+		return math.Round((x-math.Mod(x, y))/y) + 0
 	}
-	return truncate(a.div(x, y))
+	return math.Trunc(x/y) + 0
 }
 
-func (a arithmetic) modulus(x, y cell) cell { return a.sub(x, a.mul(a.quotient(x, y), y)) }
+// quotient is x %/% y.
+func (a arithmetic) quotient(x, y cell) cell {
+	if y.signUnsure() {
+		return unknown(wholeQuotient(x.v, y.v))
+	}
+	q := spread(wholeQuotient, x, y)
+	if math.Abs(q.v)+q.err < 1/a.unit {
+		return q
+	}
+	return a.rounded(q, 1)
+}
+
+// modulus is x %% y. It is continuous for as long as the quotient stays the same.
+func (a arithmetic) modulus(x, y cell) cell {
+	if (x.err > 0 || y.err > 0) && a.quotient(x, y).err > 0 {
+		return unknown(math.Mod(x.v, y.v))
+	}
+	return spread(math.Mod, x, y)
+}
+
+// roundTo is round(x, digits).
+func (a arithmetic) roundTo(x cell, digits int) cell {
+	up, down := a.mul, a.div
+	if digits < 0 {
+		up, down, digits = down, up, -digits
+	}
+	scale := a.roundedUnless(digits <= 22, exact(math.Pow10(digits)))
+	scaled := up(x, scale)
+	if !finite(scaled.v) || scaled.isUnknown() && math.Abs(x.v) > 1/a.unit {
+		return x
+	}
+	return down(spread1(round, scaled), scale)
+}
 
 // bitwise lifts an operation on integers of any length. Its operands and its result must fit 64 bits.
 func bitwise(names string, f func(c *call, x, y *big.Int) *big.Int) builtin {

@@ -50,6 +50,12 @@ type division struct {
 // of the result do not depend on the threads. Other results are the same for any cut at multiples of the step.
 func (s *Shape) divide(block []uint64, threads int) division {
 	extent := s.Extent.of(block)
+	if s.Width != nil && s.Width.of(block) == 0 {
+		extent = 0
+	}
+	if extent == 0 && s.PartialBytes == nil {
+		return division{small: true, threads: 1}
+	}
 	cycles := extent * s.Cycles.of(block)
 	d := division{extent: int(extent), small: cycles < dividedCycles, chunks: 1, chunkSize: int(extent)}
 	if threads < 1 && !d.small {
@@ -71,7 +77,7 @@ func (s *Shape) divide(block []uint64, threads int) division {
 	}
 	d.threads = max(1, min(threads, d.chunks))
 	d.scratchBytes = s.Scratch.of(block)
-	if s.RowBytes != nil {
+	if s.RowBytes != nil && extent > 0 {
 		s.chooseBlocks(&d, block, tall)
 	}
 	return d

@@ -38,6 +38,8 @@ type Shape struct {
 	Extent Formula // the rows, or the cells, that the work divides along
 	Step   int     // a part of the work starts at a multiple of this
 	Serial bool    // each row needs the one before, so the work is never divided
+	// Width, unless it is nil, is zero when no row adds a cell to any result, however many rows there are.
+	Width  Formula
 	Cycles Formula // the rough cost of one row or cell
 
 	RowBytes     Formula // the memory that one row touches; nil unless rows are taken in blocks

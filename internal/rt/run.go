@@ -52,6 +52,9 @@ func (r *Runner) Run(k *Kernel, block []uint64) error {
 		r.kernel = k
 	}
 	copy(r.operands, block)
+	if r.chunks == 0 {
+		return nil
+	}
 	first := r.workers[0]
 	var err error
 	if r.chunks == 1 {
@@ -90,7 +93,7 @@ func (r *Runner) prepare(k *Kernel) error {
 		}
 		w.block = unsafe.Slice((*uint64)(unsafe.Pointer(&aligned(w.memory)[0])), len(r.operands))
 	}
-	if r.chunks == 1 {
+	if r.chunks <= 1 {
 		return nil
 	}
 	return r.reserve(&r.partials, r.partialBytes*float64(r.chunks))

@@ -48,6 +48,23 @@ func DivInts(x, y int) int {
 	return x / y
 }
 
+// ModInts returns x % y, or 0 if y is 0.
+func ModInts(x, y int) int {
+	if y == 0 {
+		return 0
+	}
+	return x % y
+}
+
+// DivFloats returns the exact x / y without its fraction, rounded to the type. It is never -0.
+func DivFloats[T Float](x, y T) T {
+	q := T(math.Trunc(float64(x / y)))
+	if rest := math.FMA(-float64(q), float64(y), float64(x)); rest < 0 && x > 0 || rest > 0 && x < 0 {
+		q -= T(math.Copysign(1, float64(q))) // the division rounded away from zero
+	}
+	return Choose(q == 0, 0, q)
+}
+
 // AbsInt returns the magnitude of x, held to the range of int.
 func AbsInt(x int) int { return max(x, SubInts(0, x)) }
 

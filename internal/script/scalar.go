@@ -8,10 +8,8 @@ import (
 
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/tensor"
 )
-
-// nudge is 2^-53, which DML adds to a magnitude before it drops the fraction.
-const nudge = 0x1p-53
 
 func allNumbers(args []value) bool {
 	return !slices.ContainsFunc(args, func(v value) bool { return !v.isNumber() })
@@ -81,7 +79,9 @@ func compare[T cmp.Ordered](op syntax.Op, x, y T) (holds, ok bool) {
 	return x != y, op == syntax.NotEqual
 }
 
-var arithmetic = [...]graph.Op{syntax.Add: graph.Add, syntax.Sub: graph.Sub, syntax.Mul: graph.Mul}
+var arithmetic = [...]graph.Op{
+	syntax.Add: graph.Add, syntax.Sub: graph.Sub, syntax.Mul: graph.Mul, syntax.IntDiv: graph.Quotient, syntax.Mod: graph.Remainder,
+}
 
 func onNumbers(op syntax.Op, x, y value) value {
 	a, b, whole := x.float(), y.float(), x.isWhole() && y.isWhole()
@@ -96,16 +96,11 @@ func onNumbers(op syntax.Op, x, y value) value {
 		return doubleValue(a / b)
 	case syntax.Pow:
 		return doubleValue(math.Pow(a, b))
-	case syntax.IntDiv:
-		if whole && b != 0 {
-			return exact(graph.Quotient, x, y)
+	case syntax.IntDiv, syntax.Mod:
+		if b == 0 {
+			y = doubleValue(b) // integers too give an infinity or NaN
 		}
-		return doubleValue(dropFraction(a / b))
-	case syntax.Mod:
-		if whole && b != 0 {
-			return intValue(x.int() % y.int())
-		}
-		return doubleValue(a - float64(dropFraction(a/b)*b))
+		return exact(arithmetic[op], x, y)
 	}
 	holds, _ := compare(op, a, b)
 	if whole {
@@ -120,11 +115,9 @@ func exact(op graph.Op, x, y value) value {
 		n, _ := graph.EvalInts(op, x.int(), y.int())
 		return intValue(n)
 	}
-	result, _ := graph.EvalFloats(op, x.float(), y.float())
+	result, _ := graph.EvalFloats(op, tensor.Float64, x.float(), y.float())
 	return doubleValue(result)
 }
-
-func dropFraction(x float64) float64 { return math.Trunc(x+math.Copysign(nudge, x)) + 0 }
 
 // convert returns a scalar as another kind of scalar.
 func (in *interpreter) convert(v value, to kind) value {
@@ -143,8 +136,6 @@ func (in *interpreter) convert(v value, to kind) value {
 		return boolValue(v.float() != 0)
 	case to == double:
 		return doubleValue(v.float())
-	case v.kind == double:
-		v = doubleValue(dropFraction(v.float()))
 	}
 	return intValue(v.int())
 }

@@ -95,7 +95,7 @@ func (in *interpreter) forLoop(s *stmt) {
 
 // direction is the step of a range that names none.
 func direction(from, to value) value {
-	if from.float() > to.float() {
+	if onNumbers(syntax.Greater, from, to).float() != 0 {
 		return intValue(-1)
 	}
 	return intValue(1)

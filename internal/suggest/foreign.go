@@ -1,5 +1,10 @@
 package suggest
 
+import (
+	"slices"
+	"strings"
+)
+
 // foreign spells the functions that users bring from Go, NumPy and PyTorch.
 var foreign = map[string]string{
 	"argmax": "rowIndexMax(X)", "argmin": "rowIndexMin(X)", "clamp": "min(max(x, low), high)", "clip": "min(max(x, low), high)",
@@ -12,6 +17,10 @@ var foreign = map[string]string{
 func Function(name string, candidates []string) string {
 	if spelling, ok := foreign[name]; ok {
 		return "; write " + spelling
+	}
+	// Names in capitals are opcodes, which are no help to one who writes built-ins, unless only the case is wrong.
+	if name != strings.ToUpper(name) {
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(c string) bool { return c == strings.ToUpper(c) && !strings.EqualFold(c, name) })
 	}
 	return Hint(name, candidates)
 }

@@ -9,10 +9,14 @@ func (p *parser) expr() Expr { return p.binary(0) }
 
 // binary parses operands joined by operators that bind tighter than the given level.
 func (p *parser) binary(level int) Expr {
-	x := p.unary()
+	x, compared := p.unary(), false
 	for p.tok.kind == tokOperator && p.tok.op != Not && operators[p.tok.op].level > level && !p.lineEnded() {
 		b, left := &Binary{Op: p.tok.op, X: x}, p.height
-		if b.Op == Pow {
+		compares := operators[b.Op].level == operators[Less].level
+		if compared && compares && p.dialect == Plan {
+			fail(p.tok.pos, "comparisons do not chain: write a < x & x < b, or put the first in brackets to compare its 1 or 0")
+		}
+		if compared = compares; b.Op == Pow {
 			b.At = p.advance(tight)
 			b.Y = p.nested(operators[Pow].level - 1)
 		} else {

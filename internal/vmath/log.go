@@ -14,8 +14,28 @@ func Log(b *vir.Builder, x vir.Vec) vir.Vec {
 	if hasTables(b) {
 		return logByTable(b, x)
 	}
+	log, shift := logOfMantissa(b, x)
+	return b.NegMulAdd(shift, b.Const(math.Ln2), log)
+}
+
+// Log2 returns the logarithm of x to the base 2. It is exact for powers of 2.
+func Log2(b *vir.Builder, x vir.Vec) vir.Vec {
+	log, shift := logOfMantissa(b, x)
+	return b.MulSub(log, b.Const(math.Log2E), shift)
+}
+
+// Log10 returns the logarithm of x to the base 10. It is exact for powers of 10.
+func Log10(b *vir.Builder, x vir.Vec) vir.Vec {
+	// The first part is cut short, so that any shift times it is exact. Both are positive, so an infinite shift gives no NaN.
+	const log10Of2, head = math.Ln2 / math.Ln10, 1233.0 / 4096
+	log, shift := logOfMantissa(b, x)
+	return b.NegMulAdd(shift, b.Const(head), b.MulSub(log, b.Const(math.Log10E), b.Mul(shift, b.Const(log10Of2-head))))
+}
+
+// logOfMantissa returns log and shift, such that the natural logarithm of x is log - shift ln 2.
+func logOfMantissa(b *vir.Builder, x vir.Vec) (log, shift vir.Vec) {
 	m, shift := normalize(b, x, logLow)
-	return logReduced(b, b.Sub(m, b.Const(1)), b.Add(m, b.Const(1)), shift)
+	return logNearOne(b, b.Sub(m, b.Const(1)), b.Add(m, b.Const(1))), shift
 }
 
 // Log1p returns the natural logarithm of 1 + x.
@@ -32,16 +52,15 @@ func Log1p(b *vir.Builder, x vir.Vec) vir.Vec {
 			b.Set(shift.At(i), specialShift(b, b.BitsSub(o.bits, octaveOffset(b, logLow)), shift.At(i)))
 		}
 	})
-	return logReduced(b, f, b.Add(f, b.Const(2)), shift)
+	return b.NegMulAdd(shift, b.Const(math.Ln2), logNearOne(b, f, b.Add(f, b.Const(2))))
 }
 
-// logReduced returns log(1+f) - shift ln 2, given f and f+2. With s = f / (f+2), the series begins 2s, which is f - sf:
+// logNearOne returns log(1+f), given f and f+2. With s = f / (f+2), the series begins 2s, which is f - sf:
 // so the error of s reaches only a small term.
-func logReduced(b *vir.Builder, f, fPlus2, shift vir.Vec) vir.Vec {
+func logNearOne(b *vir.Builder, f, fPlus2 vir.Vec) vir.Vec {
 	s := b.Div(f, fPlus2)
 	z := b.Mul(s, s)
-	log := b.MulAdd(s, b.MulSub(polynomial(b, z, logPoly), z, f), f)
-	return b.NegMulAdd(shift, b.Const(math.Ln2), log)
+	return b.MulAdd(s, b.MulSub(polynomial(b, z, logPoly), z, f), f)
 }
 
 // logByTable multiplies the mantissa by a tabled inverse, which leaves it near 1. The exponent and the mantissa carry

@@ -21,6 +21,12 @@ func (c *checker) cell(op graph.Op, operands ...value) value {
 	if slices.ContainsFunc(operands, isString) {
 		return c.stringCell(op, operands)
 	}
+	switch {
+	case op == graph.Select:
+		c.keepChosenIntegers(operands)
+	case truths == 0 && !op.NeedsFloats():
+		c.keepIntegers(operands, false)
+	}
 	elem, result := cellType(op, operands, truths)
 	nodes := make([]*graph.Node, len(operands))
 	for i, v := range operands {
@@ -28,14 +34,18 @@ func (c *checker) cell(op graph.Op, operands ...value) value {
 			nodes[i] = c.truth(v)
 		}
 		if i >= truths || result.matrix {
-			nodes[i] = c.b.Convert(nodes[i], elem)
+			nodes[i] = c.as(v.with(nodes[i]), elem)
 		}
+	}
+	if result.untyped && c.needsEveryDigit(op, nodes) {
+		c.requireExact(nodes[0])
+		c.requireExact(nodes[1])
 	}
 	switch op {
 	case graph.Pow:
 		result.node = c.b.Power(nodes[0], nodes[1])
-	case graph.Quotient:
-		if !c.b.Holds(c.b.Cell(graph.LessEqual, c.b.Int(1), nodes[1])) {
+	case graph.Quotient, graph.Remainder:
+		if elem == tensor.Int && !c.b.Holds(c.b.Cell(graph.LessEqual, c.b.Int(1), nodes[1])) {
 			c.assert(c.b.Cell(graph.NotEqual, nodes[1], c.b.Int(0)), "an int is divided by 0")
 		}
 		fallthrough

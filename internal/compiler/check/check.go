@@ -105,6 +105,9 @@ type checker struct {
 	constants map[*constant]value
 	sizeNames map[*graph.Node]string // the declared sizes
 	natural   map[*graph.Node]bool   // whether an integer is known not to be negative
+	ranges    map[*graph.Node]valueRange
+	converted map[*graph.Node]bool // whether a float matrix is the outcome of a conversion to int
+	inScript  bool
 }
 
 // scope holds the variables of a function, or of an opcode's definition.
@@ -124,6 +127,7 @@ func (p *plan) newChecker() *checker {
 	return &checker{
 		plan: p, b: graph.NewBuilder(), scope: scope{vars: map[string]value{}},
 		constants: map[*constant]value{}, sizeNames: map[*graph.Node]string{}, natural: map[*graph.Node]bool{},
+		ranges: map[*graph.Node]valueRange{}, converted: map[*graph.Node]bool{},
 	}
 }
 

@@ -51,21 +51,33 @@ type merged struct {
 	kind   value // without a node
 	t      graph.Type
 	varies [2]bool // whether the rows, and the columns, are a value of their own
+	cells  valueRange
 }
 
-func newMerged(name string, v value) merged {
-	return merged{name: name, kind: v.with(nil), t: v.node.Type}
+func (c *checker) newMerged(name string, v value) merged {
+	return merged{name: name, kind: v.with(nil), t: v.node.Type, cells: c.mergedRange(v)}
+}
+
+// mergedRange is the range of v, as far as a variable that is merged needs it.
+func (c *checker) mergedRange(v value) valueRange {
+	if v.untyped || v.elem() == tensor.Int || c.isCount(v) {
+		return c.rangeOf(v.node)
+	}
+	return valueRange{}
 }
 
 // admit widens m to hold v as well. It reports false if no one type holds both.
-func (m *merged) admit(v value) bool {
+func (c *checker) admit(m *merged, v value) bool {
 	isNumber := func(t graph.Type) bool { return t.IsFloat() || t.Elem == tensor.Int }
 	yields := func(kind value, from, to graph.Type) bool {
 		return kind.untyped && isNumber(to) && (to.IsFloat() || !from.IsFloat())
 	}
+	cells := m.cells.union(c.mergedRange(v))
 	switch t := v.node.Type; {
 	case m.kind.matrix != v.matrix && (!t.IsScalar() || !m.t.IsScalar() || m.varies != [2]bool{}):
 		return false
+	case cells.content == integers && cells.bound > exactInF32 && (t.Elem == tensor.Float32 || m.t.Elem == tensor.Float32):
+		m.t.Elem, m.kind.untyped = tensor.Float64, true // a count gives no integer its type
 	case t.Elem == m.t.Elem:
 		m.kind.untyped = m.kind.untyped && v.untyped
 	case yields(v, t, m.t):
@@ -74,7 +86,9 @@ func (m *merged) admit(v value) bool {
 	default:
 		return false
 	}
-	m.kind.matrix = m.kind.matrix || v.matrix
+	if m.kind.matrix, m.cells = m.kind.matrix || v.matrix, cells; !m.kind.untyped && cells.content == someIntegers {
+		m.cells = valueRange{}
+	}
 	m.varies = [2]bool{m.varies[0] || v.rows() != m.t.Rows, m.varies[1] || v.cols() != m.t.Cols}
 	return true
 }
@@ -92,7 +106,7 @@ func (c *checker) flatten(vars []merged, values map[string]value) (nodes []*grap
 				nodes = append(nodes, c.b.Size(sizeAlong(v, axis)))
 			}
 		}
-		nodes = append(nodes, c.b.Convert(v.node, m.t.Elem))
+		nodes = append(nodes, c.as(v, m.t.Elem))
 	}
 	return nodes
 }
@@ -106,7 +120,11 @@ func (c *checker) unflatten(vars []merged, next func(graph.Type) *graph.Node) {
 				c.natural[size.Node] = true
 			}
 		}
-		c.set(m.name, m.kind.with(next(m.t)))
+		n := next(m.t)
+		if m.t.IsFloat() {
+			c.ranges[n] = m.cells
+		}
+		c.set(m.name, m.kind.with(n))
 	}
 }
 
@@ -162,7 +180,7 @@ func (c *checker) mergeBranches(names []string, after [2]map[string]value) (vars
 		x, y := after[0][name], after[1][name]
 		if x.node == nil || y.node == nil {
 			c.markUnset(name)
-		} else if m := newMerged(name, x); m.admit(y) {
+		} else if m := c.newMerged(name, x); c.admit(&m, y) {
 			vars = append(vars, m)
 		} else {
 			c.scope.vars[name] = value{fault: twoTypes(name, x, y)}

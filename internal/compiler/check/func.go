@@ -105,7 +105,7 @@ func (c *checker) walkSize(x syntax.Expr, visit func(*syntax.Ident)) {
 		visit(x)
 		return
 	case *syntax.Binary:
-		if slices.Contains([]syntax.Op{syntax.Add, syntax.Sub, syntax.Mul, syntax.IntDiv}, x.Op) {
+		if slices.Contains([]syntax.Op{syntax.Add, syntax.Sub, syntax.Mul, syntax.IntDiv, syntax.Mod}, x.Op) {
 			operands = []syntax.Expr{x.X, x.Y}
 		}
 	case *syntax.Call:
@@ -117,7 +117,7 @@ func (c *checker) walkSize(x syntax.Expr, visit func(*syntax.Ident)) {
 	}
 	if operands == nil {
 		c.at(x)
-		c.fail("a size is made of whole numbers, names, +, -, *, %%/%%, min and max")
+		c.fail("a size is made of whole numbers, names, +, -, *, %%/%%, %%%%, min and max")
 	}
 	for _, operand := range operands {
 		c.walkSize(operand, visit)

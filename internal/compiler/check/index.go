@@ -63,6 +63,10 @@ func (c *checker) region(x value, rows, cols subscript) value {
 // patch keeps the type of x, if it has one. A scalar y fills the whole range.
 func (c *checker) patch(x, y value, rows, cols subscript) value {
 	x, y = c.matrix(x), c.float(y)
+	if parts := []value{x, y}; x.untyped || c.isCount(x) {
+		c.keepIntegers(parts, true)
+		x, y = parts[0], parts[1]
+	}
 	down, across := c.span(x, 0, rows), c.span(x, 1, cols)
 	elem := x.elem()
 	if x.untyped {
@@ -72,7 +76,7 @@ func (c *checker) patch(x, y value, rows, cols subscript) value {
 		want := shape{Elem: elem, Rows: down.size, Cols: across.size}
 		y = c.conform(y, down.size, across.size, messagef("cannot store %s in a range of %s", y, want))
 	}
-	cells := c.b.Expand(c.b.Convert(y.node, elem), down.size, across.size)
+	cells := c.b.Expand(c.as(y, elem), down.size, across.size)
 	return x.with(c.b.Patch(c.b.Convert(x.node, elem), cells, down.first, across.first))
 }
 
@@ -82,7 +86,7 @@ func (c *checker) gather(x, list value) value {
 		list.node = c.b.Reshape(list.node, list.cols(), graph.One)
 	}
 	list = c.conform(list, list.rows(), graph.One, messagef("a list of rows must be a vector, not %s", list))
-	return x.with(c.b.Gather(x.node, list.node))
+	return x.with(c.b.Gather(x.node, c.as(list, tensor.Float64)))
 }
 
 func (c *checker) scatter(x, list value, rows graph.Size) value {
@@ -98,7 +102,7 @@ func (c *checker) span(x value, axis int, s subscript) span {
 		return span{b.Int(0), size}
 	}
 	c.numbers(s.from, s.to)
-	from, to := b.Convert(c.scalar(s.from, "an index").node, tensor.Int), b.Convert(c.scalar(s.to, "an index").node, tensor.Int)
+	from, to := c.as(c.scalar(s.from, "an index"), tensor.Int), c.as(c.scalar(s.to, "an index"), tensor.Int)
 	first := b.Cell(graph.Sub, from, b.Int(1))
 	length := b.Cell(graph.Sub, to, first)
 	if first == b.Int(0) && graph.SizeOf(to) == size {

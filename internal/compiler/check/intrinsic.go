@@ -5,6 +5,7 @@ import (
 
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/opcode"
+	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/tensor"
 )
@@ -88,6 +89,8 @@ func (c *checker) primitive(name string, a []value) value {
 		return c.convert(a[0], elemNames[c.text(a[1])])
 	case "Untyped":
 		return value{node: c.b.Convert(a[0].node, tensor.Float64), matrix: true, untyped: true}
+	case "Places": // Places(x) is the int matrix of the row or column numbers in x.
+		return c.intMatrix(a[0].node, valueRange{integers, rt.Choose[float64](a[0].elem() == tensor.Float32, exactInF32, manyCells)})
 	case "Gradient":
 		return c.gradient(a[0], a[1])
 	case "Greater":

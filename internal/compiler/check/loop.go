@@ -1,6 +1,8 @@
 package check
 
 import (
+	"math"
+
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/tensor"
@@ -16,7 +18,7 @@ func (c *checker) loop(s syntax.Stmt, op graph.Op, first *graph.Node, iterate fu
 	var vars []merged
 	for i, v := range before {
 		if v.node != nil {
-			vars = append(vars, newMerged(names[i], v))
+			vars = append(vars, c.newMerged(names[i], v))
 		}
 	}
 	var body *graph.Block
@@ -76,10 +78,14 @@ func (c *checker) widen(vars []merged, start []value) (settled bool) {
 	settled = true
 	for i, v := range c.carried(vars) {
 		m, old := &vars[i], vars[i]
-		if !m.admit(v) {
+		if !c.admit(m, v) {
 			c.fail("%s", twoTypes(m.name, start[i], v))
 		}
 		settled = settled && m.t == old.t && m.varies == old.varies && m.kind.untyped == old.kind.untyped && m.kind.matrix == old.kind.matrix
+		if m.cells.bound > old.cells.bound {
+			m.cells.bound = math.Inf(1) // it may grow in every iteration
+		}
+		settled = settled && (m.cells == old.cells || !m.cells.holdsIntegers() || !m.t.IsFloat())
 	}
 	return settled
 }
@@ -102,7 +108,7 @@ func (c *checker) forLoop(s *syntax.For) {
 	count := c.iterations(from, to, step)
 	c.loop(s, graph.For, count, func(index *graph.Node) []*graph.Node {
 		c.counters = append(c.counters, counter{index, count})
-		c.set(s.Var.Name, c.cell(graph.Add, from, c.cell(graph.Mul, value{node: index}, step)))
+		c.set(s.Var.Name, c.term(from, step, index))
 		c.block(s.Body)
 		c.counters = c.counters[:len(c.counters)-1]
 		return nil

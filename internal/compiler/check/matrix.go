@@ -45,14 +45,23 @@ func (c *checker) matrix(v value) value {
 
 func (c *checker) product(x, y value) value {
 	inner := c.agree(x.cols(), y.rows(), messagef("the inner sizes do not agree in %s: %s and %s", c.subject(), x, y))
-	elem, result := unify(x, y)
-	left, right := c.b.Reshape(x.node, x.rows(), inner), c.b.Reshape(y.node, inner, y.cols())
-	return result.with(c.b.MatMul(c.b.Convert(left, elem), c.b.Convert(right, elem)))
+	sides := []value{x.with(c.b.Reshape(x.node, x.rows(), inner)), y.with(c.b.Reshape(y.node, inner, y.cols()))}
+	c.keepIntegers(sides, false)
+	elem, result := unify(sides...)
+	return result.with(c.b.MatMul(c.as(sides[0], elem), c.as(sides[1], elem)))
 }
 
 // shaped returns x in a shape that it must have already, or if repeat is set, that it broadcasts to.
 func (c *checker) shaped(x value, rows, cols graph.Size, repeat bool) value {
 	m := messagef("%s needs %s, not %s", c.subject(), shape{Elem: x.elem(), Rows: rows, Cols: cols}, x)
+	switch {
+	case rows == x.rows() && cols == graph.One:
+		m = messagef("%s needs a column, not %s", c.subject(), x)
+	case cols == x.cols() && rows == graph.One:
+		m = messagef("%s needs a row, not %s", c.subject(), x)
+	case rows == x.rows() && cols == rows && !repeat:
+		m = messagef("%s needs a square matrix, not %s", c.subject(), x)
+	}
 	if !repeat {
 		return c.conform(x, rows, cols, m)
 	}
@@ -81,12 +90,13 @@ func (c *checker) join(axis int, parts []value) value {
 		m := messagef("the %ss do not agree in %s: %s and %s", axisNouns[1-axis], c.subject(), parts[0], parts[i])
 		shared = c.agree(shared, sizeAlong(part, 1-axis), m)
 	}
+	c.keepIntegers(parts, true)
 	elem, result := unify(parts...)
 	nodes := make([]*graph.Node, len(parts))
 	for i, part := range parts {
 		sizes := [2]graph.Size{shared, shared}
 		sizes[axis] = sizeAlong(part, axis)
-		nodes[i] = c.b.Convert(c.b.Reshape(part.node, sizes[0], sizes[1]), elem)
+		nodes[i] = c.as(part.with(c.b.Reshape(part.node, sizes[0], sizes[1])), elem)
 	}
 	if axis == 0 {
 		return result.with(c.b.Stack(nodes...))

@@ -204,7 +204,7 @@ func (p *printer) operands(n *graph.Node) []string {
 
 // opcodeNames has the opcode for each primitive that is not simply its name in capitals.
 var opcodeNames = map[graph.Op]string{
-	graph.Add: "PLUS", graph.Sub: "MINUS", graph.Mul: "MULT", graph.Quotient: "INTDIV", graph.Neg: "NEGATE",
+	graph.Add: "PLUS", graph.Sub: "MINUS", graph.Mul: "MULT", graph.Quotient: "INTDIV", graph.Remainder: "MODULUS", graph.Neg: "NEGATE",
 	graph.Select: "IFELSE", graph.MatMul: "MMULT",
 	graph.Sum: "KP", graph.Product: "M", graph.Least: "MIN", graph.Greatest: "MAX", // after UA and the axis
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -57,11 +58,20 @@ func (c *checker) conform(v value, rows, cols graph.Size, m message) value {
 func (c *checker) broadcast(operands []value) {
 	rows, cols := graph.One, graph.One
 	var rowsFrom, colsFrom value
+	for _, v := range operands {
+		for _, other := range operands {
+			c.refuseCrosswise(v, other)
+		}
+	}
 	meet := func(size *graph.Size, from *value, s graph.Size, v value) {
 		if *size == graph.One {
 			*size, *from = s, v
 		} else if s != graph.One && s != *size {
-			*size = c.agree(*size, s, messagef("the shapes do not agree in %s: %s and %s", c.subject(), *from, v))
+			m := messagef("the shapes do not agree in %s: %s and %s", c.subject(), *from, v)
+			if !c.inScript && (!size.Known() || !s.Known()) {
+				m.format += "; a size broadcasts only if it is 1 at compile time"
+			}
+			*size = c.agree(*size, s, m)
 		}
 	}
 	for _, v := range operands {
@@ -70,6 +80,26 @@ func (c *checker) broadcast(operands []value) {
 	}
 	for i, v := range operands {
 		operands[i].node = c.b.Reshape(v.node, unlessOne(v.rows(), rows), unlessOne(v.cols(), cols))
+	}
+}
+
+// refuseCrosswise fails on a vector that is sure to fit the other axis of a matrix, but not its own. That is a missing
+// t(), which would go unnoticed whenever the matrix happened to be square. A script is checked for the sizes that it has.
+func (c *checker) refuseCrosswise(vector, matrix value) {
+	for axis, words := range [2][4]string{{"column", "width", "height", "row"}, {"row", "height", "width", "column"}} {
+		length, along, across := sizeAlong(vector, axis), sizeAlong(matrix, axis), sizeAlong(matrix, 1-axis)
+		if sizeAlong(vector, 1-axis) != graph.One || length == graph.One || along == graph.One || length == along || length != across {
+			continue
+		}
+		if fits := c.equal(length, along); c.b.Holds(fits) || c.inScript && fits.Op != graph.Const {
+			continue
+		}
+		name := "..."
+		if vector.node.Name != "" && !c.inScript {
+			name = syntax.QuoteName(vector.node.Name)
+		}
+		c.fail("the shapes do not agree in %s: the %s %s fits the %s of %s, but not its %s; t(%s) would be a %s",
+			c.subject(), words[0], describe(vector), words[1], describe(matrix), words[2], name, words[3])
 	}
 }
 
@@ -83,7 +113,7 @@ func unlessOne(s, wanted graph.Size) graph.Size {
 // size returns a number as a size, which must not be negative.
 func (c *checker) size(v value) graph.Size {
 	c.numbers(v)
-	n := c.b.Convert(c.scalar(v, "a size").node, tensor.Int)
+	n := c.as(c.scalar(v, "a size"), tensor.Int)
 	if n.Op == graph.Const && n.Value.Int() < 0 {
 		c.fail("a size cannot be %d", n.Value.Int())
 	}
@@ -106,7 +136,7 @@ func (c *checker) isNaturalWithin(n *graph.Node, depth int) bool {
 		return c.natural[n]
 	}
 	switch n.Op {
-	case graph.Add, graph.Mul, graph.Min, graph.Quotient:
+	case graph.Add, graph.Mul, graph.Min, graph.Quotient, graph.Remainder:
 		return c.isNaturalWithin(n.Args[0], depth-1) && c.isNaturalWithin(n.Args[1], depth-1)
 	case graph.Max:
 		return c.isNaturalWithin(n.Args[0], depth-1) || c.isNaturalWithin(n.Args[1], depth-1)
@@ -129,5 +159,5 @@ func dependsOnData(s graph.Size) bool {
 }
 
 var sizeOperators = map[graph.Op]string{
-	graph.Add: "+", graph.Sub: "-", graph.Mul: "*", graph.Quotient: "%/%", graph.Min: "min", graph.Max: "max",
+	graph.Add: "+", graph.Sub: "-", graph.Mul: "*", graph.Quotient: "%/%", graph.Remainder: "%%", graph.Min: "min", graph.Max: "max",
 }

@@ -40,7 +40,7 @@ func checkSteps(t *trace.Trace, limit int, opts Options) (checked *trace.Checked
 	defer catch(&err)
 	checked = &trace.Checked{Func: &graph.Func{Name: "script", Pos: t.Steps[0].Site.Expr.Position()}}
 	c := tracer{checker: newPlan(opts).newChecker(), Checked: checked, trace: t, classes: map[int]*graph.Node{}}
-	c.b.Pos = c.Func.Pos
+	c.b.Pos, c.inScript = c.Func.Pos, true
 	c.declareInputs()
 	for foreseen := true; foreseen && c.Steps < limit; c.Steps++ {
 		foreseen = c.step(t.Steps[c.Steps])

@@ -103,7 +103,10 @@ func (c *checker) convert(v value, elem tensor.Type) value {
 		c.reserve(v.rows().N, v.cols().N, elem)
 		return value{node: c.b.Const(v.node.Value.Convert(elem)), matrix: true}
 	}
-	return value{node: c.b.Convert(v.node, elem), matrix: v.matrix}
+	if elem == tensor.Int {
+		return value{node: c.toInt(v)}
+	}
+	return value{node: c.as(v, elem), matrix: v.matrix}
 }
 
 // scalar returns v, which must be a scalar or a 1 x 1 matrix, as a scalar.

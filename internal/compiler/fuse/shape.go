@@ -34,7 +34,28 @@ func (g *grouping) shape() rt.Shape {
 	for _, n := range g.Totals {
 		g.addRegion(&s.PartialBytes, fused.PartialOf(n))
 	}
+	if _, fixed := s.FixedExtent(); !fixed && !g.Flat {
+		s.Width = g.resultWidth()
+	}
 	return s
+}
+
+// resultWidth returns the cells that one row adds to all the results, or nil if it is sure to add some.
+func (g *grouping) resultWidth() (width rt.Formula) {
+	for _, n := range g.Nodes {
+		switch {
+		case n.Op.IsAggregate() && spansRows(n):
+			g.add(&width, 1, n.Args[0].Type.Cols)
+		case spansRows(n):
+			g.add(&width, 1, n.Type.Rows, n.Type.Cols)
+		case g.results[n] != "":
+			g.add(&width, 1, n.Type.Cols)
+		}
+	}
+	if slices.ContainsFunc(width, func(t rt.Term) bool { return t.Words == nil && t.Scale > 0 }) {
+		return nil
+	}
+	return width
 }
 
 // step returns the rows that the kernel's loops take together. Parts of the work start at its multiples, so a row

@@ -10,7 +10,8 @@ import (
 // both have any shape that broadcasts to the result's. It is never asked about an argument that carries no change.
 type derivative func(d *step, g node) node
 
-// derivatives has a row for each primitive with a derivative. Where it can, a row reuses the result.
+// derivatives has a row for each primitive with a derivative. A row reuses the result
+// only where that cancels no digits: 1 - tanh(x)^2 would be 0 long before the slope of tanh is.
 var derivatives = map[graph.Op]derivative{
 	graph.Watch:   same,
 	graph.Convert: same,
@@ -22,9 +23,10 @@ var derivatives = map[graph.Op]derivative{
 	graph.Div: either(
 		func(d *step, g node) node { return d.over(g, d.other()) },
 		func(d *step, g node) node { return d.neg(d.times(d.over(g, d.x), d.n)) }),
-	graph.Min:    func(d *step, g node) node { return d.unless(d.cell(graph.Less, d.other(), d.x), d.halvedInATie(g)) },
-	graph.Max:    func(d *step, g node) node { return d.unless(d.cell(graph.Less, d.x, d.other()), d.halvedInATie(g)) },
-	graph.Select: func(d *step, g node) node { return mask{d.n.Args[0], d.i == 1}.apply(d.b, g) },
+	graph.Remainder: either(same, func(d *step, g node) node { return d.neg(d.times(g, d.cell(graph.Quotient, d.other(), d.x))) }),
+	graph.Min:       func(d *step, g node) node { return d.unless(d.cell(graph.Less, d.other(), d.x), d.halvedInATie(g)) },
+	graph.Max:       func(d *step, g node) node { return d.unless(d.cell(graph.Less, d.x, d.other()), d.halvedInATie(g)) },
+	graph.Select:    func(d *step, g node) node { return mask{d.n.Args[0], d.i == 1}.apply(d.b, g) },
 	graph.Abs: func(d *step, g node) node {
 		return d.unless(d.isZero(d.x), d.choose(d.cell(graph.Less, d.x, d.number(0)), d.neg(g), g))
 	},
@@ -32,20 +34,22 @@ var derivatives = map[graph.Op]derivative{
 	graph.Sqrt:    func(d *step, g node) node { return d.over(g, d.plus(d.n, d.n)) },
 	graph.Pow:     either(byBase, byExponent),
 	graph.Exp:     func(d *step, g node) node { return d.times(g, d.n) },
-	graph.Expm1:   func(d *step, g node) node { return d.times(g, d.onePlus(d.n)) },
+	graph.Expm1:   func(d *step, g node) node { return d.times(g, d.cell(graph.Exp, d.x)) },
 	graph.Log:     func(d *step, g node) node { return d.over(g, d.x) },
 	graph.Log1p:   func(d *step, g node) node { return d.over(g, d.onePlus(d.x)) },
+	graph.Log2:    func(d *step, g node) node { return d.times(g, d.over(d.number(math.Log2E), d.x)) },
+	graph.Log10:   func(d *step, g node) node { return d.times(g, d.over(d.number(math.Log10E), d.x)) },
 	graph.Sin:     func(d *step, g node) node { return d.times(g, d.cell(graph.Cos, d.x)) },
 	graph.Cos:     func(d *step, g node) node { return d.neg(d.times(g, d.cell(graph.Sin, d.x))) },
 	graph.Tan:     func(d *step, g node) node { return d.times(g, d.onePlus(d.square(d.n))) },
 	graph.Asin:    arcsine,
 	graph.Acos:    func(d *step, g node) node { return d.neg(arcsine(d, g)) },
-	graph.Atan:    func(d *step, g node) node { return d.over(g, d.onePlus(d.square(d.x))) },
+	graph.Atan:    arctangent,
 	graph.Atan2:   either(angle, func(d *step, g node) node { return angle(d, d.neg(g)) }),
 	graph.Sinh:    func(d *step, g node) node { return d.times(g, d.cell(graph.Cosh, d.x)) },
 	graph.Cosh:    func(d *step, g node) node { return d.times(g, d.cell(graph.Sinh, d.x)) },
-	graph.Tanh:    func(d *step, g node) node { return d.times(g, d.oneMinus(d.square(d.n))) },
-	graph.Sigmoid: func(d *step, g node) node { return d.times(g, d.times(d.n, d.oneMinus(d.n))) },
+	graph.Tanh:    func(d *step, g node) node { return d.times(g, d.times(d.number(4), d.sigmoidSlope(d.plus(d.x, d.x)))) },
+	graph.Sigmoid: func(d *step, g node) node { return d.times(g, d.sigmoidSlope(d.x)) },
 	graph.Erf: func(d *step, g node) node {
 		return d.times(g, d.times(d.number(2/math.SqrtPi), d.cell(graph.Exp, d.neg(d.square(d.x)))))
 	},
@@ -116,10 +120,27 @@ func arcsine(d *step, g node) node {
 	return d.over(g, d.cell(graph.Sqrt, d.times(d.oneMinus(d.x), d.onePlus(d.x))))
 }
 
-// angle is the derivative of Atan2 by its first argument, with 0 at the origin.
+// sigmoidSlope is an even function, so it is taken at -|x|, where the sigmoid is small and keeps its digits.
+// A choice stands for the magnitude, whose kink at 0 would show in higher derivatives.
+func (d *step) sigmoidSlope(x node) node {
+	s := d.cell(graph.Sigmoid, d.choose(d.cell(graph.Less, x, d.number(0)), x, d.neg(x)))
+	return d.times(s, d.oneMinus(s))
+}
+
+// arctangent divides by 1 + x^2. Beyond 1 it works from 1/x, since the square may overflow.
+func arctangent(d *step, g node) node {
+	far := d.cell(graph.Less, d.number(1), d.cell(graph.Abs, d.x))
+	square := d.square(d.choose(far, d.over(d.number(1), d.x), d.x))
+	return d.times(g, d.over(d.choose(far, square, d.number(1)), d.onePlus(square)))
+}
+
+// angle is the derivative of Atan2 by its first argument, with 0 at the origin and at infinity. The point is scaled
+// first, so that its squares neither overflow nor underflow.
 func angle(d *step, g node) node {
-	distance := d.plus(d.square(d.n.Args[0]), d.square(d.n.Args[1]))
-	return d.unless(d.isZero(distance), d.times(g, d.over(d.other(), distance)))
+	scale := d.cell(graph.Max, d.cell(graph.Abs, d.x), d.cell(graph.Abs, d.other()))
+	x, other := d.over(d.x, scale), d.over(d.other(), scale)
+	flat := d.cell(graph.Or, d.isZero(scale), d.equal(scale, d.number(math.Inf(1))))
+	return d.unless(flat, d.times(g, d.over(d.over(other, d.plus(d.square(x), d.square(other))), scale)))
 }
 
 func (d *step) total(x node) node {
@@ -131,14 +152,22 @@ func extreme(d *step, g node) node {
 	return d.where(wins, d.over(g, d.total(wins)))
 }
 
-// product gives each cell the product of the others, without dividing by 0. Where just one of them is 0, that cell
-// itself stands as the factor, so that a second derivative sees it.
+// product gives each cell the product of the others: those before it times those after it. Dividing the whole
+// product by the cell would fail on zeros and infinities, and where that product overflows or underflows.
 func product(d *step, g node) node {
-	zero := d.isZero(d.x)
-	factors, zeros := d.choose(zero, d.number(1), d.x), d.where(zero, d.x)
-	others := d.minus(d.total(zero), zero)
-	vanishing := d.choose(d.isZero(others), d.number(1), d.where(d.equal(others, d.number(1)), d.minus(d.total(zeros), zeros)))
-	return d.times(d.times(g, vanishing), d.over(d.b.Aggregate(graph.Product, d.n.Axis, factors), factors))
+	others := func(x node) node {
+		before := func(x node) node { return d.lowered(d.b.Scan(graph.Product, x), 1) }
+		return d.times(before(x), d.reversed(before(d.reversed(x))))
+	}
+	switch t := d.x.Type; d.n.Axis {
+	case graph.EachColumn:
+		return d.times(g, others(d.x))
+	case graph.EachRow:
+		return d.times(g, d.b.Transpose(others(d.b.Transpose(d.x))))
+	default:
+		cells := graph.SizeOf(d.times(d.b.Size(t.Rows), d.b.Size(t.Cols)))
+		return d.times(g, d.b.Reshape(others(d.b.Reshape(d.x, cells, graph.One)), t.Rows, t.Cols))
+	}
 }
 
 // transposed multiplies in the other order rather than transposing a product, as a weight in X %*% t(W) would need.

@@ -25,7 +25,7 @@ var geometry = strings.NewReplacer(
 var operands = map[string][]string{
 	"PLUS": {"A, B", "A, u", "r, u", "a, A"}, "MINUS": {"A, B", "r, A", "u, a"}, "MULT": {"A, B", "A, A", "u, r", "a, a"},
 	"DIV": {"A, B", "A, u", "a, r"}, "POW": {"A, B", "A, 3", "A, 0.5", "A, 1.5", "-A, 5", "2, A", "u, a", "A, -2"},
-	"MODULUS": {"3 * A, B"}, "IFELSE": {"A > B, A, C", "u > 0.5, r, a", "a > 0.5, A, B"}, "LOG": {"A", "A, B + 1"},
+	"MODULUS": {"3 * A, B"}, "ROUNDTO": {"A, 1"}, "IFELSE": {"A > B, A, C", "u > 0.5, r, a", "a > 0.5, A, B"}, "LOG": {"A", "A, B + 1"},
 	"MAX": {"A, B", "A, 0.5", "a, r"}, "MIN": {"A, B", "u, r"}, "NMAX": {"A, B, C"}, "NMIN": {"A, B, C"}, "NP": {"A, B, r"}, "NM": {"A, B, u"},
 	"ABS": {"A - B"}, "SIGN": {"A - B"}, "ATAN2": {"A - 0.5, B - 0.5"}, "RELU_BACKWARD": {"A - 0.5, B"}, "REPLACE": {"A * (A > 0.5), 0, a"},
 	"UAM": {"A + 0.5"}, "TAKPM": {"A, B, C"}, "CONTAINS": {"A, 2"}, "UAGGOUTERCHAIN": {"u, r, '*'"}, "OUTER": {"u, r, '-'"},

@@ -85,7 +85,7 @@ func (r *reach) learn(loop *graph.Node) []*graph.Node {
 // carries reports whether a small change in argument i can change n.
 func carries(n *graph.Node, i int) bool {
 	switch n.Op {
-	case graph.Floor, graph.Ceil, graph.Trunc:
+	case graph.Floor, graph.Ceil, graph.Trunc, graph.Quotient:
 		return false
 	case graph.Select:
 		return i > 0

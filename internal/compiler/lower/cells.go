@@ -19,6 +19,7 @@ var unary = map[graph.Op]func(*vir.Builder, vir.Vec) vir.Vec{
 	graph.Floor: rounding(vir.Down), graph.Ceil: rounding(vir.Up), graph.Trunc: rounding(vir.ToZero),
 	graph.Convert: identity, graph.Expand: identity,
 	graph.Exp: vmath.Exp, graph.Expm1: vmath.Expm1, graph.Log: vmath.Log, graph.Log1p: vmath.Log1p,
+	graph.Log2: vmath.Log2, graph.Log10: vmath.Log10,
 	graph.Sin: vmath.Sin, graph.Cos: vmath.Cos, graph.Tan: vmath.Tan,
 	graph.Asin: vmath.Asin, graph.Acos: vmath.Acos, graph.Atan: vmath.Atan,
 	graph.Sinh: vmath.Sinh, graph.Cosh: vmath.Cosh, graph.Tanh: vmath.Tanh,
@@ -28,7 +29,7 @@ var unary = map[graph.Op]func(*vir.Builder, vir.Vec) vir.Vec{
 var binary = map[graph.Op]func(*vir.Builder, vir.Vec, vir.Vec) vir.Vec{
 	graph.Add: (*vir.Builder).Add, graph.Sub: (*vir.Builder).Sub, graph.Mul: (*vir.Builder).Mul, graph.Div: (*vir.Builder).Div,
 	graph.Min: (*vir.Builder).Min, graph.Max: (*vir.Builder).Max,
-	graph.Pow: vmath.Pow, graph.Atan2: vmath.Atan2,
+	graph.Quotient: vmath.Quotient, graph.Remainder: vmath.Remainder, graph.Pow: vmath.Pow, graph.Atan2: vmath.Atan2,
 }
 
 var conditions = map[graph.Op]vir.Cond{

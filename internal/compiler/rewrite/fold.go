@@ -88,7 +88,7 @@ func folds(n *graph.Node, constant []bool) bool {
 	switch {
 	case n.Op == graph.Const:
 		return true
-	case !n.Type.Rows.Known() || !n.Type.Cols.Known() || n.Op == graph.Quotient:
+	case !n.Type.Rows.Known() || !n.Type.Cols.Known() || n.IsIntQuotient():
 		return false
 	case slices.Contains(unevenOps, n.Op):
 		return false

@@ -107,7 +107,9 @@ func (p *pass) cellForm(n *graph.Node) (f form) {
 }
 
 // atZero holds the maths functions whose value at 0 is exact, and not 0.
-var atZero = map[graph.Op]float64{graph.Exp: 1, graph.Cos: 1, graph.Cosh: 1, graph.Sigmoid: 0.5, graph.Log: math.Inf(-1)}
+var atZero = map[graph.Op]float64{
+	graph.Exp: 1, graph.Cos: 1, graph.Cosh: 1, graph.Sigmoid: 0.5, graph.Log: math.Inf(-1), graph.Log2: math.Inf(-1), graph.Log10: math.Inf(-1),
+}
 
 // restOf returns what cell-wise work gives outside the layouts of its arguments, where that is known exactly.
 func restOf(n *graph.Node, args []form) (float64, bool) {
@@ -120,7 +122,7 @@ func restOf(n *graph.Node, args []form) (float64, bool) {
 		return values[0].Float64(), true
 	case n.Op == graph.Pow || n.Op == graph.Atan2:
 		return 0, x == 0 && y > 0
-	case n.Op == graph.Log && x == 1:
+	case (n.Op == graph.Log || n.Op == graph.Log2 || n.Op == graph.Log10) && x == 1:
 		return 0, true
 	case n.Op.IsMaths():
 		return atZero[n.Op], x == 0 && n.Op != graph.Acos

@@ -36,6 +36,8 @@ var functions = []function{
 	unary("expm1", 2, vmath.Expm1, math.Expm1, exact.Expm1),
 	unary("log", 2, vmath.Log, math.Log, exact.Log),
 	unary("log1p", 2, vmath.Log1p, math.Log1p, exact.Log1p),
+	unary("log2", 3.5, vmath.Log2, func(x float64) float64 { return math.Log(x) * math.Log2E }, logTo(2)),
+	unary("log10", 3.5, vmath.Log10, math.Log10, logTo(10)),
 	unary("sin", 2, vmath.Sin, math.Sin, exact.Sin),
 	unary("cos", 2, vmath.Cos, math.Cos, exact.Cos),
 	unary("tan", 3.5, vmath.Tan, math.Tan, exact.Tan),
@@ -58,6 +60,11 @@ func named(name string) function {
 		}
 	}
 	panic("no function " + name)
+}
+
+func logTo(base float64) func(exact.Real) exact.Real {
+	unit := exact.Log(exact.Of(base))
+	return func(x exact.Real) exact.Real { return exact.Div(exact.Log(x), unit) }
 }
 
 // plainAtan2 restores the sign that Go loses when y/x underflows.

@@ -95,6 +95,49 @@ func (s suite) representablePowersAreExact(t *testing.T) {
 	}
 }
 
+func (s suite) logarithmsOfPowersAreExact(t *testing.T) {
+	for _, elem := range elems {
+		for name, base := range map[string]float64{"log2": 2, "log10": 10} {
+			var points []point
+			var want []float64
+			for n := -1022; n < 1024; n++ {
+				power := rounded(elem, exact.Float(exact.Pow(exact.Of(base), exact.Of(float64(n)))))
+				if power >= [...]float64{0x1p-126, 0x1p-1022}[elem] && !math.IsInf(power, 0) {
+					points, want = append(points, point{x: power}), append(want, float64(n))
+				}
+			}
+			s.requireEverywhere(t, name, elem, points, func(i int, got float64) bool { return got == want[i] })
+		}
+	}
+}
+
+// quotientAndRemainderAreExact judges by math.Mod, and by the division of rationals.
+func (s suite) quotientAndRemainderAreExact(t *testing.T) {
+	for _, elem := range elems {
+		points := named("atan2").points(elem, 2000)
+		for _, p := range []point{{1e9, 7}, {2e9, math.Pi}, {1.7, 0.1}, {-1, 0.1}, {6, 0.6}, {math.MaxFloat64, 0x3p-1074}, {math.MaxFloat32, 0x3p-149}} {
+			points = append(points, point{rounded(elem, p.x), rounded(elem, p.y)})
+		}
+		for _, m := range s {
+			quotients, remainders := m.evaluate(t, vmath.Quotient, elem, 2, points), m.evaluate(t, vmath.Remainder, elem, 3, points)
+			for i, p := range points {
+				require.True(t, same(remainders[i], math.Mod(p.x, p.y)), "%s on %s at %v: remainder %v", elem, m.Name, p, remainders[i])
+				require.True(t, same(quotients[i], wholeQuotient(elem, p)), "%s on %s at %v: quotient %v", elem, m.Name, p, quotients[i])
+			}
+		}
+	}
+}
+
+func wholeQuotient(elem vir.Elem, p point) float64 {
+	q := rounded(elem, p.x/p.y)
+	if isSpecial(q) || math.Abs(q) > [...]float64{0x1p25, 0x1p54}[elem] { // the fraction can only break a tie
+		return q + 0
+	}
+	ratio := new(big.Rat).Quo(new(big.Rat).SetFloat64(p.x), new(big.Rat).SetFloat64(p.y))
+	whole, _ := new(big.Int).Quo(ratio.Num(), ratio.Denom()).Float64()
+	return rounded(elem, whole)
+}
+
 func (s suite) expNonPositiveGivesTheBitsOfExp(t *testing.T) {
 	narrow := unary("", 0, vmath.ExpNonPositive, nil, nil)
 	for _, elem := range elems {

@@ -29,6 +29,8 @@ func Check(t *testing.T, machines ...Machine) {
 	t.Run("range", s.resultsStayInRange)
 	t.Run("exact", s.exactValues)
 	t.Run("powers", s.representablePowersAreExact)
+	t.Run("logarithms", s.logarithmsOfPowersAreExact)
+	t.Run("division", s.quotientAndRemainderAreExact)
 	t.Run("nonpositive", s.expNonPositiveGivesTheBitsOfExp)
 	t.Run("broadcast", s.oneOperandMayBeABundleOfOne)
 }

@@ -1,0 +1,201 @@
+package check
+
+import (
+	"math"
+	"slices"
+
+	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Kernels hold integers in floats. This range analysis finds which nodes hold them, and how large they may be.
+
+// Every integer up to these magnitudes has an f32, and an f64.
+const (
+	exactInF32 = 1 << 24
+	exactInF64 = 1 << 53
+)
+
+// manyCells is more than any call lives to visit.
+const manyCells = 1 << 50
+
+// content says what a node's numbers are made from.
+type content uint8
+
+const (
+	floats       content = iota
+	wholeConsts          // which count as integers beside integers, and as floats beside floats
+	integers             // ints, comparisons, and integer arithmetic on them
+	someIntegers         // integers beside other numbers, or integers that were rounded from floats
+)
+
+// valueRange describes the cells of a node.
+type valueRange struct {
+	content
+	bound float64 // on the magnitude of its integers
+}
+
+// anyInt is the range of an integer of which nothing is known.
+var anyInt = valueRange{integers, math.Inf(1)}
+
+func (r valueRange) holdsIntegers() bool { return r.content >= integers }
+
+// union is the range of cells that come from r or from s.
+func (r valueRange) union(s valueRange) valueRange {
+	u := valueRange{max(r.content, s.content), max(r.bound, s.bound)}
+	switch {
+	case r.content != floats && s.content != floats:
+	case u.holdsIntegers():
+		u.content = someIntegers
+	default:
+		u = valueRange{}
+	}
+	return u
+}
+
+func (c *checker) rangeOf(n *graph.Node) valueRange {
+	r, known := c.ranges[n]
+	if !known {
+		r = c.findRange(n)
+		c.ranges[n] = r
+	}
+	return r
+}
+
+func (c *checker) findRange(n *graph.Node) valueRange {
+	switch {
+	case n.Op == graph.Const:
+		return constRange(n.Value)
+	case n.Op.IsPredicate() || n.Type.Elem == tensor.Bool:
+		return valueRange{integers, 1}
+	case n.Type.Elem == tensor.Int:
+		return anyInt
+	case n.Op == graph.Count && n.Type.Elem == tensor.Float64:
+		return valueRange{integers, mostCells(n.Type.Rows)}
+	case n.Op == graph.Pick && n.Args[0].Op == graph.Library && n.Args[0].Opcode != "RANDOM":
+		return valueRange{someIntegers, exactInF64} // places, counts, or the routine's operands in another order
+	case !isMove(n) && !isIntegerArithmetic(n):
+		return valueRange{}
+	}
+	args := cellArgs(n)
+	r := c.rangeOf(args[0])
+	for _, arg := range args[1:] {
+		if s := c.rangeOf(arg); isMove(n) || r.content != floats && s.content != floats {
+			r = r.union(s)
+		} else {
+			r = valueRange{}
+		}
+	}
+	switch {
+	case isRounding(n) && r.content == floats && n.Type.Elem == tensor.Float64:
+		return valueRange{someIntegers, exactInF64}
+	case r.content == floats, n.Op == graph.Convert && n.Type.Elem == tensor.Float32 && r.bound > exactInF32:
+		return valueRange{}
+	case n.Op == graph.Select && r.content == wholeConsts:
+		r.content = integers
+	case !isMove(n):
+		r.bound = c.arithmeticBound(n, args)
+	}
+	return r
+}
+
+func constRange(v tensor.Tensor) valueRange {
+	if v.Type() == tensor.String || v.Type() == tensor.Float32 && !v.IsScalar() {
+		return valueRange{}
+	}
+	cells, r := v.Float64s(), valueRange{content: wholeConsts}
+	if v.IsScalar() {
+		cells = []float64{v.Float64()}
+	}
+	for _, x := range cells {
+		if x != math.Trunc(x) || math.Abs(x) > math.MaxInt64 {
+			return valueRange{}
+		}
+		r.bound = max(r.bound, math.Abs(x))
+	}
+	if r.bound > exactInF32 && v.Type() != tensor.Float32 {
+		r.content = integers
+	}
+	if r.bound >= exactInF64 {
+		r.bound = math.Inf(1) // it may have been rounded already
+	}
+	return r
+}
+
+// arithmeticBound bounds the result of integer arithmetic.
+func (c *checker) arithmeticBound(n *graph.Node, args []*graph.Node) float64 {
+	x, y, t := c.rangeOf(args[0]).bound, c.rangeOf(args[len(args)-1]).bound, args[0].Type
+	op, terms := n.Op, mostCells(t.Rows)
+	switch {
+	case op == graph.Scan && len(args) > 1:
+		op = graph.Product
+	case op == graph.Scan:
+		op = n.With
+	case op == graph.MatMul || n.Axis == graph.EachRow:
+		terms = mostCells(t.Cols)
+	case op.IsAggregate() && n.Axis == graph.AllCells:
+		terms = mostCells(t.Rows, t.Cols)
+	}
+	switch op {
+	case graph.Add, graph.Sub:
+		return math.Nextafter(x+y, math.Inf(1))
+	case graph.Mul:
+		return max(x, 1) * max(y, 1)
+	case graph.MatMul:
+		return max(x, 1) * max(y, 1) * terms
+	case graph.Sum, graph.Scatter:
+		return x * terms
+	case graph.Product:
+		if x > 1 || len(args) > 1 {
+			return math.Inf(1)
+		}
+		return 1
+	case graph.Remainder:
+		return min(x, y)
+	}
+	return x
+}
+
+// mostCells bounds a product of sizes, and is at least 1.
+func mostCells(sizes ...graph.Size) float64 {
+	cells := 1.0
+	for _, s := range sizes {
+		if !s.Known() {
+			return manyCells
+		}
+		cells *= float64(max(s.N, 1))
+	}
+	return min(cells, manyCells)
+}
+
+// isMove reports whether each cell of n is a cell of an argument, but for its sign or its fraction.
+func isMove(n *graph.Node) bool {
+	return isRounding(n) || slices.Contains([]graph.Op{
+		graph.Select, graph.Convert, graph.Expand, graph.Neg, graph.Abs, graph.Min, graph.Max, graph.Least, graph.Greatest,
+		graph.Transpose, graph.Reshape, graph.Slice, graph.Columns, graph.Patch, graph.Gather, graph.Concat, graph.Join,
+	}, n.Op)
+}
+
+func isRounding(n *graph.Node) bool {
+	return n.Op == graph.Floor || n.Op == graph.Ceil || n.Op == graph.Trunc
+}
+
+// isIntegerArithmetic reports whether n makes new integers from integers.
+func isIntegerArithmetic(n *graph.Node) bool {
+	return slices.Contains([]graph.Op{
+		graph.Add, graph.Sub, graph.Mul, graph.Quotient, graph.Remainder, graph.Sum, graph.Product, graph.MatMul, graph.Scan, graph.Scatter,
+	}, n.Op)
+}
+
+// cellArgs returns the arguments that the cells of n come from, without conditions and places.
+func cellArgs(n *graph.Node) []*graph.Node {
+	switch n.Op {
+	case graph.Select:
+		return n.Args[1:]
+	case graph.Patch:
+		return n.Args[:2]
+	case graph.Slice, graph.Columns, graph.Gather, graph.Scatter:
+		return n.Args[:1]
+	}
+	return n.Args
+}
