@@ -25,9 +25,9 @@ type config struct {
 // 1,024 bytes. By default the function is "expr" and its text "formula". [Compile] refuses it: a plan has its own names.
 func Name(name string) Option { return func(c *config) { c.compile.Name = name } }
 
-// Threads sets the most goroutines that one call uses. The default, for which 0 stands too, is GOMAXPROCS.
-// Results do not depend on it.
-func Threads(n int) Option { return func(c *config) { c.execute.Threads = n } }
+// Threads sets the most goroutines that one call uses, or the computing of constants. The default, for which 0 stands
+// too, is GOMAXPROCS. Results do not depend on it.
+func Threads(n int) Option { return func(c *config) { c.compile.Threads, c.execute.Threads = n, n } }
 
 // ISA picks the instruction set: "avx512", "avx2", "neon", or "go" for the portable interpreter. It is an error if
 // this process cannot run it. The default, for which "" stands too, is the best that it can.

@@ -16,7 +16,7 @@ func TestEndlessConstantEndsWithoutADeadline(t *testing.T) {
 	require.NoError(t, err)
 	b := newBudget(Options{})
 	b.time = time.Millisecond
-	_, err = check.Plan(file, b.checking("plan.ir"))
+	_, err = check.Plan(file, b.checking())
 	require.ErrorIs(t, err, status.OutOfMemory)
 	require.ErrorContains(t, err, "plan.ir:2:7: computing the constants is past the limit")
 	require.Negative(t, b.time)

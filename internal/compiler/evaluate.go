@@ -26,7 +26,7 @@ func (o Options) evaluate(f *graph.Func) ([]tensor.Tensor, error) {
 		code := portable.Compile(Lower(g, constantTarget))
 		kernels[i] = rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Shape}
 	}
-	run, err := execute.New(s, kernels, execute.Options{MemoryLimit: o.MemoryLimit})
+	run, err := execute.New(s, kernels, execute.Options{Threads: o.Threads, MemoryLimit: o.MemoryLimit})
 	if err != nil {
 		return nil, err
 	}

@@ -7,10 +7,13 @@ import (
 	"hash/crc32"
 	"math"
 	"path/filepath"
+	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -233,6 +236,28 @@ func TestLibraryStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := runLibrary(ctx, "print(1); R = rand(2, 2)", jit.Output(cancelling(cancel)))
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestOneThreadStartsNoGoroutine(t *testing.T) {
+	created := func() uint64 {
+		sample := []metrics.Sample{{Name: "/sched/goroutines-created:goroutines"}}
+		metrics.Read(sample)
+		return sample[0].Value.Uint64()
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+	defer cancel()
+	started := func(size int) uint64 {
+		before := created()
+		prog, err := jit.Compile("test.ir", fmt.Sprintf(`const K = inv(rand(%d, %[1]d, seed=1))
+			func f() -> (y: f64) { y = sum(inv(K + rand())) }`, size), jit.Threads(1), jit.CompileContext(ctx))
+		require.NoError(t, err)
+		defer prog.Close()
+		require.NoError(t, prog.Funcs()[0].Call(ctx, prog.Funcs()[0].NewFrame()))
+		return created() - before
+	}
+	runtime.GC() // starts the collector's goroutines
+	small := started(2)
+	require.LessOrEqual(t, started(400), small)
 }
 
 func TestConstTakesOnlyRepeatableRoutines(t *testing.T) {

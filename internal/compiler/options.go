@@ -17,6 +17,7 @@ type Options struct {
 
 	MemoryLimit int             // in bytes, for constants and their computation; the memory of the host if 0
 	MaxNodes    int             // in the plan, after inlining; a default if 0
+	Threads     int             // the most goroutines that compute constants; GOMAXPROCS if 0
 	Context     context.Context // stops compiling; may be nil
 
 	// Name, unless it is empty, names a formula and its function.
