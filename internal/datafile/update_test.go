@@ -69,6 +69,7 @@ func TestNoArrayIsReplacedBySurprise(t *testing.T) {
 		{"a.npz", sample(t, "more/scipy_csr.npz"), "a sparse matrix by SciPy", []datafile.Array{{Key: "a", Tensor: sparse}}},
 		{"a.npz", sample(t, "more/scipy_csr.npz"), "a sparse matrix by SciPy", []datafile.Array{{Name: "a", Tensor: one}}},
 		{"a.npz", sample(t, "torch_tensor.pt"), "no arrays in it", []datafile.Array{{Key: "a", Tensor: one}}},
+		{"a.txt", sample(t, "npz_stored.npz"), "which this format would lose", []datafile.Array{{Tensor: one}}},
 		{"a.npz", "", "a key of its own", []datafile.Array{{Key: "a", Tensor: one}, {Name: "a", Tensor: one}}},
 		{"a.safetensors", sample(t, "dtypes.safetensors"), "cannot hold a string", []datafile.Array{{Key: "a", Tensor: tensor.Scalar("a")}}},
 	} {

@@ -80,7 +80,7 @@ func TestAnEarlierMetadataFileIsKeptTrue(t *testing.T) {
 func TestAFirstRowThatCouldBeAHeaderIsWrittenSoThatItReadsBack(t *testing.T) {
 	for want, x := range map[string]tensor.Tensor{
 		"2019.0,2020.0\n0.5,1.5\n": tensor.Of([]float64{2019, 2020, 0.5, 1.5}, 2, 2),
-		"+0,1,2\n2,0,1\n":          tensor.Of([]int{0, 1, 2, 2, 0, 1}, 2, 3),
+		"+0,1,2\n7,3,4\n":          tensor.Of([]int{0, 1, 2, 7, 3, 4}, 2, 3),
 		"1,2\n3,4\n":               tensor.Of([]float32{1, 2, 3, 4}, 2, 2),
 	} {
 		path := filepath.Join(t.TempDir(), "a.csv")

@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"compress/zlib"
 	"io"
+	"math"
 
 	"github.com/pierrec/lz4/v4"
 	"github.com/ulikunitz/xz"
@@ -18,8 +19,11 @@ import (
 // packedExtensions are those of compressed files. The first bytes tell which compression a file has.
 var packedExtensions = []string{".gz", ".bz2", ".xz", ".lzma", ".lz4", ".z"}
 
+// largestPreset is the dictionary of xz -9, which is allowed whatever the limit.
+const largestPreset = 64 << 20
+
 // unpacker returns a reader of what a compressed file holds, or nil if it is not compressed.
-func unpacker(file array.Section) (io.Reader, error) {
+func unpacker(file array.Section, limit array.Limit) (io.Reader, error) {
 	r := bufio.NewReader(array.NewSection(file, 0, file.Size()))
 	switch {
 	case isSafetensors(file): // which may start with any four bytes
@@ -31,7 +35,7 @@ func unpacker(file array.Section) (io.Reader, error) {
 	case file.HasPrefix("\xfd7zXZ\x00"):
 		return xz.NewReader(r)
 	case file.HasPrefix("\x5d\x00\x00"):
-		return lzma.NewReader(r)
+		return lzma.ReaderConfig{DictCap: int(min(max(limit.Left(), largestPreset), math.MaxInt32))}.NewReader(r)
 	case file.HasPrefix("\x04\x22\x4d\x18"):
 		return lz4.NewReader(r), nil
 	case file.HasPrefix("x") && isZlibPickle(file):
@@ -53,7 +57,7 @@ func isZlibPickle(file array.Section) bool {
 
 // unpack returns what a compressed file holds, in memory, and any other file as it is.
 func unpack(file array.Section, limit array.Limit) (content array.Section, held int64, err error) {
-	r, err := unpacker(file)
+	r, err := unpacker(file, limit)
 	if err != nil {
 		return file, 0, array.Damaged(err)
 	} else if r == nil {

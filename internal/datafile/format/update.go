@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/opcc/opcc/internal/datafile/array"
@@ -18,7 +19,7 @@ func (f *format) update(w io.Writer, old *io.SectionReader, o Options, arrays []
 	content := limit.Watch(old, old.Size())
 	// A name whose format is given at each write may change its format, unless it holds arrays by key.
 	if o.Format != "" && len(arrays) == 1 && arrays[0].Key == "" {
-		if held := find(signature(content, limit)); held == nil || held.write != nil {
+		if signature(content, limit) != "pickle" && namedKeys(content, limit) == nil {
 			content = limit.Watch(old, 0)
 		}
 	}
@@ -30,6 +31,34 @@ func (f *format) update(w io.Writer, old *io.SectionReader, o Options, arrays []
 		return err
 	}
 	return container.Write(w, arrays)
+}
+
+// namedKeys returns the keys that a user has given to the arrays of a .npz or safetensors file, and nil for any other file.
+func namedKeys(content array.Section, limit array.Limit) (keys []string) {
+	if f := find(signature(content, limit)); f != nil && f.open != nil {
+		if container, err := f.open(content, limit); err == nil {
+			keys = container.Keys()
+		}
+	}
+	if !slices.ContainsFunc(keys, func(key string) bool { return key != "" && key != defaultKey }) {
+		return nil
+	}
+	return keys
+}
+
+// checkHoldsNoKeys refuses to replace a file of arrays by key with one in a format that has no keys.
+func checkHoldsNoKeys(path string, limit array.Limit) error {
+	var keys []string
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // writing reports any other fault
+		if f, err := os.Open(path); err == nil {
+			defer f.Close()
+			keys = namedKeys(limit.Watch(f, info.Size()), limit)
+		}
+	}
+	if keys != nil {
+		return array.Invalid("it holds arrays by key, such as %s, which this format would lose; delete it or pick another name", quoted(keys))
+	}
+	return nil
 }
 
 // withKeys gives each array the key that it is stored under, in a file that has the keys held.

@@ -2,6 +2,7 @@ package format
 
 import (
 	"compress/gzip"
+	"hash/crc32"
 	"io"
 	"path/filepath"
 	"slices"
@@ -13,15 +14,15 @@ import (
 	"github.com/opcc/opcc/internal/datafile/text"
 )
 
-// updating keeps the writes of keys in this process apart, since each starts from what the last has left.
-var updating sync.Mutex
+// writing keeps this process's writes to one file apart, since each may start from what the last has left.
+// A file has the lock that its name hashes to.
+var writing [64]sync.Mutex
 
 // Write writes an array to a file, all or nothing.
 func Write(path string, o Options, a array.Array) error {
-	if a.Key != "" {
-		updating.Lock()
-		defer updating.Unlock()
-	}
+	lock := &writing[crc32.ChecksumIEEE([]byte(filepath.Base(path)))%uint32(len(writing))]
+	lock.Lock()
+	defer lock.Unlock()
 	b := atomicfile.Batch{Context: o.Context}
 	defer b.Discard()
 	if err := Stage(&b, path, o, []array.Array{a}); err != nil {
@@ -33,6 +34,9 @@ func Write(path string, o Options, a array.Array) error {
 // Stage adds to a batch the file of the arrays, and its .mtd file if one is due.
 func Stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) error {
 	f, err := chooseWritable(path, o, arrays)
+	if err == nil && f.open == nil {
+		err = checkHoldsNoKeys(path, o.limit())
+	}
 	if err != nil {
 		return CannotWrite(path, err)
 	}

@@ -51,25 +51,29 @@ func mayNumberColumns(l line, below []line) bool {
 	if !ok {
 		return false
 	}
-	var cells, fractions, years int
+	var cells, fractions, years, inRange int
 	for _, row := range below {
 		for _, cell := range row.fields[min(start, len(row.fields)):] {
 			if v, ok := parseNumber(delocalise(cell, "")); ok && strings.ContainsAny(cell, digits) {
 				cells++
 				fractions += one(strings.ContainsAny(cell, ".,eE"))
 				years += one(v >= firstYear && v <= lastYear && allDigits(cell))
+				inRange += one(v >= 0 && v < float64(len(labels)))
 			}
 		}
 	}
 	ordered := slices.IsSorted(labels) || slices.IsSortedFunc(labels, func(a, b int) int { return b - a })
+	areYears, fromZero := slices.Min(labels) >= firstYear && slices.Max(labels) <= lastYear, counts(l.fields[:l.width()])
 	switch {
 	case cells == 0:
 		return false
-	case slices.Min(labels) >= firstYear && slices.Max(labels) <= lastYear:
-		return ordered && 2*years < cells
-	case len(labels) == 1: // pandas' name for a series, unless the column runs on from 0
-		return labels[0] == 0 && fractions == cells && cells > 2 && !isMonotonic(below)
-	case len(labels) > 2 && counts(l.fields[:l.width()]) && !evenlySpaced(below[0]):
+	case len(labels) == 1: // a year, or pandas' name for a series unless the column runs on from 0
+		return fractions == cells && (areYears || labels[0] == 0 && cells > 2 && !isMonotonic(below))
+	case areYears && ordered && 2*years < cells:
+		return true
+	case fromZero && !slices.ContainsFunc(below[0].fields, func(cell string) bool { return !strings.Contains(cell, ".") }):
+		return true
+	case fromZero && len(labels) > 2 && (fractions > 0 || inRange == 0 && !evenlySpaced(below[0])):
 		return true
 	}
 	return 4*fractions >= 3*cells && (ordered || len(below) > 2) && (len(labels) > 2 || fractions == cells || labels[1] == labels[0]+1)

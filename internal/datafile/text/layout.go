@@ -103,6 +103,9 @@ func (t *table) findMatrix(head []line) (first int, err error) {
 	first++
 	if t.Header == nil && first+1 < len(head) && t.isUnits(head[first]) && !slices.ContainsFunc(head[first+1].fields, t.isText) {
 		first++
+	} else if first < len(head) && head[first].filled() > 1 && t.isHeader(head[first]) {
+		err = cmp.Or(err, head[first].errorf(0, `%.40q is not a number; if it marks a missing value, pass it as naStrings=, `+
+			`and if this line holds no data, start it with "# "`, head[first].fields[0]))
 	}
 	t.findColumns(header, head[first:])
 	return first, err

@@ -10,7 +10,7 @@ import (
 // unitPattern matches a unit: symbols with their prefixes and powers, multiplied or divided, as in km/h or kg m^-3.
 var unitPattern = sync.OnceValue(func() *regexp.Regexp {
 	const (
-		si     = `[pnuµμmcdhkMGT]?(?:m|g|s|A|K|mol|cd|Hz|N|Pa|J|W|Wh|Ah|C|V|F|Ω|[Oo]hm|S|T|H|L|l|t|M|B|bit|bar|eV|cal|rad|lm|lx|Bq|Gy|Sv)`
+		si     = `[pnuµμmcdhkMGT]?(?:m|g|s|A|K|mol|cd|Hz|N|Pa|J|W|Wh|Ah|C|V|Ω|[Oo]hm|S|H|L|l|t|B|bit|bar|eV|cal|rad|lm|lx|Bq|Gy|Sv)|[pnuµμm][FTM]` // alone, F, T and M may be data
 		signs  = `[%‰$€£¥]|°[CF]?|USD|EUR|GBP|JPY|CHF|CNY|INR|CAD|AUD|[KMGT]iB|mmHg|dB[Am]?|pH|a\.u\.|[hd]`
 		spelt  = `(?i:(?:kilo|centi|milli)?(?:meter|metre|gram|liter|litre|second)|sec|min|minute|hr|hour|day|week|month|yr|year|deg[CF]?|degree|in|inch|ft|feet|yd|mi|mile|lb|oz|gal|ha|psi|atm|rpm|bpm|mph|kph|mpg|hp|pp[mb]|px|pixel|pc|piece|count|unit|percent|pct|ratio|dollar|euro|byte|volt|watt|kelvin|celsius)s?`
 		factor = `(?:` + si + `|` + signs + `|` + spelt + `)(?:\^?-?[1-4]|[²³])?`
