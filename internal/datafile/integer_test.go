@@ -78,3 +78,9 @@ func TestIntegersAtTheEdges(t *testing.T) {
 		}
 	}
 }
+
+func TestLibSVMLabelsMayBeIntsBesideFractions(t *testing.T) {
+	y, err := tensor.ReadFile("a.svm", tensor.FS(inMemory("a.svm", "3 1:0.5\n-1 2:1.5\n").FS), tensor.Key("y"), tensor.As(tensor.Int))
+	require.NoError(t, err)
+	require.Equal(t, []int{3, -1}, y.Ints())
+}

@@ -122,7 +122,7 @@ func (f *File) list() (err error) {
 		return err
 	}
 	o := f.options.Text
-	if f.options.Script && o.Fill == nil {
+	if o.Part = f.options.Key; f.options.Script && o.Fill == nil {
 		o.Fill = new(true)
 	}
 	f.entries, err = chosen.parse(decoded, o, f.limit().Holding(int64(len(decoded))))

@@ -9,8 +9,8 @@ import (
 	"github.com/opcc/opcc/internal/datafile/array"
 )
 
-// FeaturesKey names the features of a libsvm file; "y" names its labels.
-const FeaturesKey = "x"
+// FeaturesKey names the features of a libsvm file, and labelsKey its labels.
+const FeaturesKey, labelsKey = "x", "y"
 
 // rowBytes is the memory for a row's label and offset, and for the same again in the matrix with the labels.
 const rowBytes = 40
@@ -25,7 +25,7 @@ func parseLibSVM[T number](content string, o Options, limit array.Limit) ([]arra
 	labels := []T{}
 	err := eachLine(content, "#", limit, func(l line) error {
 		row := len(labels)
-		label, err := value[T](l, 0, l.fields[0], &o)
+		label, err := partValue[T](labelsKey, l, 0, l.fields[0], &o)
 		labels = append(labels, label)
 		return cmp.Or(err, limit.Check(int64(row), rowBytes), readFeatures(l, &cells, row, &o, limit.Holding(int64(row)*rowBytes)))
 	})
@@ -49,13 +49,30 @@ func parseLibSVM[T number](content string, o Options, limit array.Limit) ([]arra
 		return nil, err
 	}
 	x.Key = FeaturesKey
-	y := array.Array{Key: "y", Shape: array.Shape{len(labels)}, Cells: labels}
+	y := array.Array{Key: labelsKey, Shape: array.Shape{len(labels)}, Cells: labels}
 	whole := array.Entry{
 		Info:     array.Info{DType: x.DType(), Shape: []int{len(labels), cols + 1}, Sparse: true},
 		Load:     func(array.DType, array.Limit) (array.Array, error) { return withLabels(x, labels), nil },
 		Unlisted: true,
 	}
-	return []array.Entry{array.Loaded(x), array.Loaded(y), whole}, nil
+	entries := []array.Entry{array.Loaded(x), array.Loaded(y), whole}
+	for i, e := range entries {
+		if o.leavesOut(e.Key) {
+			entries[i].Load = array.Unreadable(e.DType, array.Invalid("the file was opened for the key %q alone", o.Part)).Load
+		}
+	}
+	return entries, nil
+}
+
+func (o *Options) leavesOut(key string) bool { return o.Part != "" && o.Part != key }
+
+// partValue is [value], but a number in a part that is not read need not fit the type: labels may be ints beside fractional features.
+func partValue[T number](key string, l line, field int, text string, o *Options) (T, error) {
+	if o.leavesOut(key) {
+		_, err := value[float64](l, field, text, &Options{As: array.Float64, NAStrings: o.NAStrings})
+		return 0, err
+	}
+	return value[T](l, field, text, o)
 }
 
 func readFeatures[T number](l line, cells *array.Triples[T], row int, o *Options, limit array.Limit) error {
@@ -69,7 +86,7 @@ func readFeatures[T number](l line, cells *array.Triples[T], row int, o *Options
 			continue
 		}
 		j, badIndex := l.integer(field, index, "index", 0, math.MaxInt-2)
-		v, badValue := value[T](l, field, text, o)
+		v, badValue := partValue[T](FeaturesKey, l, field, text, o)
 		if err := cmp.Or(badIndex, badValue, cells.Add(row, j, v, limit)); err != nil {
 			return err
 		}

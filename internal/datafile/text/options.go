@@ -6,6 +6,7 @@ import "github.com/opcc/opcc/internal/datafile/array"
 // Options describe a text file. They are named after the arguments of read and write, and each may be left zero.
 type Options struct {
 	Rows, Cols  int         // the size; a file that states or shows another is refused
+	Part        string      // the one key of a libsvm file that is to be read, if that is known
 	As          array.DType // the type to read as
 	Header      *bool       // whether a CSV file starts with a row of names; nil to find out
 	Sep         string      // the separator of CSV cells or libsvm entries; empty to find out
