@@ -64,7 +64,9 @@ func (in *interpreter) fileArguments(x *expr, opcodeName string, args []value) m
 			named[name], args = tensor.Scalar(datafile.JoinList(texts)), args[len(texts):]
 		case isList:
 			in.fail("%s takes no [...] as %s", call.Name, name)
-		case name == "X" && args[0].kind == matrix:
+		case name == "X" && args[0].kind == list:
+			in.fail("%s needs a matrix or a scalar, not a list", call.Name)
+		case name == "X":
 			named[name], args = args[0].tensor(), args[1:]
 		default:
 			named[name], args = in.scalar(&args[0], call.Name).tensor(), args[1:]

@@ -102,6 +102,9 @@ func extensionOf(path string) string {
 	if strings.HasSuffix(path, "."+shardIndex) {
 		return "." + shardIndex
 	}
+	if filepath.Ext(path) == ".binary" { // says no more of the format than .bin does
+		return ""
+	}
 	return filepath.Ext(path)
 }
 
@@ -120,7 +123,7 @@ func choose(o Options, path string, signature func() string) (*format, error) {
 	if extension == ".txt" || extension == ".dat" {
 		return named("csv")
 	}
-	return nil, array.Invalid("its extension names no format; use one of %s as the extension or as format=", names())
+	return nil, array.Invalid("its extension names no format; use one such as .csv or .npy, or pass one of %s as format=", names())
 }
 
 func names() string {
