@@ -8,8 +8,10 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/schedule"
 	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -24,6 +26,7 @@ type constants struct {
 	data  []byte
 	names map[constantKey]string
 	decls []jen.Code
+	err   error // says that they do not fit in memory
 }
 
 type constantKey struct {
@@ -36,6 +39,12 @@ func (g *generator) constant(v *schedule.Var) string {
 	c := &g.constants
 	if c.data == nil {
 		c.data, c.names = []byte(header+"\n"), map[constantKey]string{}
+	}
+	if c.err == nil {
+		c.err = c.reserve(vir.BlockAlign + storedBytes(v.Const))
+	}
+	if c.err != nil {
+		return "_"
 	}
 	end := len(c.data)
 	c.data = append(c.data, make([]byte, -end&(vir.BlockAlign-1))...)
@@ -51,6 +60,25 @@ func (g *generator) constant(v *schedule.Var) string {
 	cells := support("Embedded").Types(goType(v.Elem)).Call(jen.Id(constantsVar), jen.Lit(offset), jen.Lit(v.Const.Rows()*v.Const.Cols()))
 	c.decls = append(c.decls, jen.Id(name).Op("=").Add(cells))
 	return name
+}
+
+// reserve makes room for so many more bytes of data.
+func (c *constants) reserve(bytes int) error {
+	needed := len(c.data) + bytes
+	if needed <= cap(c.data) {
+		return nil
+	}
+	var memory rt.Workspace
+	if err := memory.Afford(float64(needed)); err != nil {
+		return status.Errorf(status.OutOfMemory, "%s does not fit: %v", constantsFile, err)
+	}
+	spare := memory.Spare(0, float64(needed), float64(len(c.data)/2))
+	c.data = append(make([]byte, 0, needed+int(spare)), c.data...)
+	return nil
+}
+
+func storedBytes(t *tensor.Tensor) int {
+	return 4*len(t.Float32s()) + 8*len(t.Float64s()) + 8*len(t.Ints())
 }
 
 func appendCells(data []byte, t *tensor.Tensor) []byte {

@@ -69,7 +69,7 @@ func (g *generator) writeFunc(f *jen.File, name string, s *schedule.Func) error 
 			v.after.Id("_").Op("=").Id(v.name)
 		}
 	}
-	return nil
+	return g.constants.err
 }
 
 const (

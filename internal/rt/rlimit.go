@@ -15,6 +15,8 @@ const (
 	arenaBytes = 64 << 20
 	// slackBytes is left for stacks, the collector's tables and small objects.
 	slackBytes = 32 << 20
+	// A program has about spareThreads threads more than GOMAXPROCS. With cgo, each has a stack of threadStackBytes.
+	spareThreads, threadStackBytes = 6, 8 << 20
 )
 
 // UnmappedBytes returns how much Go's heap can still grow under ulimit -v and ulimit -d, or infinity if neither is set.
@@ -25,30 +27,54 @@ func UnmappedBytes() float64 {
 		return math.Inf(1)
 	}
 	report, _ := os.ReadFile("/proc/self/status") // without it, nothing is known to be mapped
-	mapped := func(field string) (kilobytes float64) {
-		_, rest, _ := strings.Cut(string(report), "\n"+field+":")
-		_, _ = fmt.Sscan(rest, &kilobytes)
-		return kilobytes * 1024
+	field := func(name string) (number float64) {
+		_, rest, _ := strings.Cut(string(report), "\n"+name+":")
+		_, _ = fmt.Sscan(rest, &number)
+		return number
 	}
-	left := min(space-mapped("VmSize")-arenaBytes, data-mapped("VmData")) - slackBytes
+	space, data = space-1024*field("VmSize")-arenaBytes, data-1024*field("VmData")
+	if runtime.NumCgoCall() > 0 { // the C library makes the threads, each with a large stack and perhaps an arena for malloc
+		stacks := threadStackBytes * max(0, float64(runtime.GOMAXPROCS(0)+spareThreads)-field("Threads"))
+		space, data = space-stacks-arenaBytes, data-stacks
+	}
+	left := min(space, data) - slackBytes
 	return max(0, left-left/128) // the heap's own tables grow with it
 }
 
-// obtainable returns the size of the largest block that the heap can give under those limits. It collects garbage if that
-// could help to give a block of the wanted size.
+// obtainable returns the size of a block that the heap can give under those limits: the wanted size or more if possible,
+// and else the largest.
 func obtainable(wanted float64) float64 {
 	unmapped := UnmappedBytes()
 	if wanted <= unmapped {
 		return unmapped
 	}
-	var heap runtime.MemStats
-	if runtime.ReadMemStats(&heap); float64(heap.HeapSys) <= unmapped {
+	if float64(heapStats().HeapSys) <= unmapped {
 		return unmapped
 	}
 	runtime.GC()
-	runtime.ReadMemStats(&heap)
-	// The heap never unmaps, but uses its free pages again. Go does not tell the longest run of them, so this is an
-	// estimate: the more of the heap is in use, the more pieces they are in.
-	free := float64(heap.HeapIdle)
-	return max(unmapped, free*free/float64(heap.HeapSys)-slackBytes)
+	longest := longestFreeRun(unmapped, wanted)
+	runtime.GC()
+	return longest
+}
+
+// longestFreeRun returns the length of the longest run of free pages in the heap, or least if that is more. It stops at one
+// of the wanted length. The heap never unmaps pages and does not tell where they are, but gives out the lowest that fit.
+// So this takes small blocks until the heap grows, and sees which of them are adjacent.
+func longestFreeRun(least, wanted float64) float64 {
+	const blockBytes = 2 << 20
+	var blocks [][]byte
+	start, longest, run, end := heapStats(), least, 0.0, uint64(0)
+	for now := start; now.HeapSys <= start.HeapSys && longest < wanted && run+float64(now.HeapIdle) > longest+blockBytes; now = heapStats() {
+		block := make([]byte, blockBytes)
+		blocks = append(blocks, block)
+		run = Choose(Address(block) == end, run+blockBytes, 0) // the first block is left for small objects
+		longest, end = max(longest, run), Address(block)+blockBytes
+	}
+	runtime.KeepAlive(blocks)
+	return longest
+}
+
+func heapStats() (stats runtime.MemStats) {
+	runtime.ReadMemStats(&stats)
+	return stats
 }

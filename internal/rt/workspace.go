@@ -57,15 +57,20 @@ func (w *Workspace) Bytes(index, rows, cols, cellBytes int) ([]byte, error) {
 // withRoom returns what to reserve for so many bytes. A slot that is a little too small grows by half, so a matrix that
 // grows in a loop seldom allocates; under a limit that the host has set, nothing is spared.
 func (w *Workspace) withRoom(bytes float64, had int) float64 {
-	if roomy := 1.5 * float64(had); bytes+lineBytes > float64(had) && bytes < roomy && w.Limit == 0 && w.canSpare(roomy) {
-		return roomy
+	if roomy := 1.5 * float64(had); bytes+lineBytes > float64(had) && bytes < roomy && w.Limit == 0 {
+		return bytes + w.Spare(0, bytes+lineBytes, roomy-bytes)
 	}
 	return bytes
 }
 
-// canSpare reports whether so many more bytes are to be had without freeing any.
-func (w *Workspace) canSpare(bytes float64) bool {
-	return w.fits(bytes) && (bytes < checkedBytes || bytes <= UnmappedBytes())
+// Spare returns how many bytes, up to the wanted ones, may be allocated beyond the needed ones: at most half of what
+// would be left. The caller has allocated some of its own.
+func (w *Workspace) Spare(own, needed, wanted float64) float64 {
+	if w.Limit == 0 && float64(w.held)+own+needed+wanted <= anyMachineBytes {
+		return wanted
+	}
+	left := min(float64(w.limit()-w.held)-own, obtainable(needed+2*wanted)) - needed
+	return max(0, min(wanted, left/2))
 }
 
 // Extend is [Workspace.Bytes] for a matrix that starts with the cells of head, which lie in the slot. It leaves them where
@@ -75,8 +80,8 @@ func (w *Workspace) Extend(index int, head []byte, rows, cols, cellBytes int) ([
 	s.call = w.call
 	bytes := float64(rows) * float64(cols) * float64(cellBytes)
 	if bytes+lineBytes > float64(len(s.memory)) {
-		if roomy := Choose(w.Limit == 0, 1.5, 1.125) * float64(len(s.memory)); bytes < roomy && w.canSpare(roomy+lineBytes) {
-			bytes = roomy
+		if roomy := Choose(w.Limit == 0, 1.5, 1.125) * float64(len(s.memory)); bytes < roomy {
+			bytes += w.Spare(0, bytes+lineBytes, roomy-bytes)
 		}
 		if err := w.Afford(bytes + lineBytes); err != nil { // beside the old memory, which is yet to be copied
 			return nil, Locate(fmt.Sprintf("a %d x %d matrix does not fit", rows, cols), err)

@@ -23,18 +23,24 @@ type heap struct {
 	joiner            rt.Joiner
 }
 
-// afford returns an error unless so many more bytes fit.
-func (h *heap) afford(bytes float64) error {
+// afford returns an error unless so many more bytes fit, if need be without the memory that is kept for reuse.
+func (in *interpreter) afford(bytes float64) error {
+	h := &in.heap
 	if h.limit.AffordBeside(float64(h.held+h.spare), bytes) == nil {
 		return nil
 	}
 	h.free, h.spare = nil, 0
+	for _, programs := range in.cache.byKey {
+		for _, p := range programs {
+			p.frame = nil
+		}
+	}
 	return h.limit.AffordBeside(float64(h.held), bytes)
 }
 
 // reserve fails unless so many more bytes fit.
 func (in *interpreter) reserve(bytes int, what string) {
-	if err := in.heap.afford(float64(bytes)); err != nil {
+	if err := in.afford(float64(bytes)); err != nil {
 		in.failWith(status.OutOfMemory, "%s does not fit: %v", what, err)
 	}
 }
@@ -45,7 +51,7 @@ func (in *interpreter) allocate(rows, cols int) (value, error) {
 	var o *object
 	if free := h.free[rows*cols]; len(free) > 0 && bytes <= float64(h.spare) {
 		o, h.free[rows*cols], h.spare = free[len(free)-1], free[:len(free)-1], h.spare-int(bytes)
-	} else if err := h.afford(bytes); err != nil {
+	} else if err := in.afford(bytes); err != nil {
 		return value{}, fmt.Errorf("a %d x %d matrix does not fit: %w", rows, cols, err)
 	} else {
 		o = &object{cells: make([]float64, rows*cols)}
@@ -83,7 +89,9 @@ func (in *interpreter) withRoom(m value, rows, cols int) value {
 		m.base = room.object
 	default:
 		if m.extended {
-			room, _ = in.allocate(rt.AddInts(rt.MulInts(rows, cols), len(m.cells)/2), 1) // failing that, the exact size may still fit
+			needed := rt.MulInts(rows, cols)
+			spare := in.heap.limit.Spare(float64(in.heap.held), float64(needed)*cellBytes, float64(len(m.cells)/2*cellBytes))
+			room, _ = in.allocate(rt.AddInts(needed, int(spare/cellBytes)), 1) // a failure is reported below, with the real sizes
 		}
 		if room.object == nil {
 			room = in.newMatrix(rows, cols)
