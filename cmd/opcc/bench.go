@@ -57,10 +57,6 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	outputs, err := f.outputs(nil, o.cpuProfile)
-	if err != nil {
-		return err
-	}
 	args, err := o.arguments(cmd.Context(), f, prog.Graph.Funcs[0])
 	if err != nil {
 		return err
@@ -69,15 +65,17 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := outputs.write(cmd.Context(), nil, profile); err != nil {
-		return err
-	}
 	out := cmd.OutOrStdout()
 	o.writeHeading(out, f, args)
-	if err := writeTiming(out, timing); err != nil || !o.profile {
+	if err := writeTiming(out, timing); err != nil {
 		return err
 	}
-	return writeProfile(out, prog, f.program.Backend(), profile)
+	if o.profile {
+		if err := writeProfile(out, prog, f.program.Backend(), profile); err != nil {
+			return err
+		}
+	}
+	return profileArtifact(o.cpuProfile).write(cmd.Context(), profile)
 }
 
 // measure times the kernels, and then whole calls. Only those are profiled, so that the clock takes no share.

@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opcc/opcc/internal/source"
 	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/internal/vir"
 	"github.com/opcc/opcc/jit"
 )
 
@@ -15,10 +18,12 @@ import (
 type callOptions struct {
 	function     funcFlag
 	isa          isaFlag
-	in, read     []string
+	in           []string
+	read         readFlag
 	threads      int
 	cpuProfile   string
 	perfMap, gdb bool
+	warned       bool // of a fallback
 }
 
 func (o *callOptions) register(cmd *cobra.Command) {
@@ -26,12 +31,12 @@ func (o *callOptions) register(cmd *cobra.Command) {
 	o.isa.register(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.in, "in", nil, "an argument, as `NAME=VALUE`: a file, file:key, or a scalar")
-	flags.StringArrayVar(&o.read, "read", nil, "an `OPTION=VALUE` of a plan's read for the files of --in, such as default=0")
+	o.read.register(cmd, "the files of --in")
 	flags.IntVar(&o.threads, "threads", 0, "the most threads to use (default: GOMAXPROCS)")
 	flags.StringVar(&o.cpuProfile, "cpuprofile", "", "write a profile for go tool pprof to this `file`")
 	flags.BoolVar(&o.perfMap, "perf-map", false, "name the kernels to Linux's perf")
 	flags.BoolVar(&o.gdb, "gdb", false, "give gdb the kernels' names, lines and frames")
-	cmd.PreRunE = func(*cobra.Command, []string) error { return o.validate() }
+	cmd.PreRunE = func(_ *cobra.Command, args []string) error { return o.validate(args[0]) }
 }
 
 // planAlone checks the operands of a command that calls a function, whose arguments are flags.
@@ -40,17 +45,19 @@ func planAlone(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args) <= 1:
 		return err
+	case dialectOf(args[0]) == syntax.Script && cmd.Flags().Lookup("arg") == nil:
+		return err
 	case dialectOf(args[0]) == syntax.Script:
 		return usagef("%w; give a script its arguments with --arg NAME=VALUE", err)
 	}
 	return usagef("%w; give a function its arguments with --in NAME=VALUE", err)
 }
 
-func (o *callOptions) validate() error {
+func (o *callOptions) validate(source string) error {
 	if o.threads < 0 {
 		return usagef("--threads cannot be negative")
 	}
-	return refuseSource("cpuprofile", o.cpuProfile)
+	return profileArtifact(o.cpuProfile).try(append(filesIn(o.in), source)...)
 }
 
 // callee is the function that a command runs.
@@ -68,7 +75,20 @@ func (o *callOptions) load(ctx context.Context, path string, output io.Writer) (
 	if err != nil {
 		return nil, err
 	}
-	return newCallee(source.File{Name: path, Text: text}, o.function, o.jitOptions(ctx, output))
+	c, err := newCallee(source.File{Name: path, Text: text}, o.function, o.jitOptions(ctx, output))
+	if err == nil {
+		o.warnOfFallback(c.program.Backend())
+	}
+	return c, err
+}
+
+// warnOfFallback says, once, that kernels are interpreted though the user did not ask for that.
+func (o *callOptions) warnOfFallback(b jit.Backend) {
+	if o.warned || b.ISA != vir.Go.Name || b.Reason == "" {
+		return
+	}
+	o.warned = true
+	fmt.Fprintf(pastProgress{os.Stderr}, "opcc: warning: %s; interpreting the kernels instead, which can be over 100 times slower\n", b.Reason)
 }
 
 func (o *callOptions) jitOptions(ctx context.Context, output io.Writer) []jit.Option {

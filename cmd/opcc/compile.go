@@ -60,10 +60,8 @@ func (o compileOptions) compile(cmd *cobra.Command, path string) error {
 	switch {
 	case err != nil:
 		return err
-	case cmd.Context().Err() != nil:
-		return cmd.Context().Err()
 	case !o.check:
-		return codegen.Write(o.dir, generated)
+		return codegen.Write(cmd.Context(), o.dir, generated)
 	}
 	stale, err := codegen.Stale(o.dir, generated)
 	if err != nil || len(stale) == 0 {

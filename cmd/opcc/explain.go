@@ -1,11 +1,11 @@
 package main
 
 import (
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/atomicfile"
 	"github.com/opcc/opcc/internal/compiler"
 	"github.com/opcc/opcc/internal/explain"
 	"github.com/opcc/opcc/internal/measure"
@@ -51,7 +51,7 @@ func (o *explainOptions) explain(cmd *cobra.Command, path string) error {
 	case o.page == "" && o.profile != "":
 		return usagef("--profile needs --html")
 	}
-	if err := refuseSource("html", o.page); err != nil {
+	if err := pageArtifact(o.page).try(path, o.profile); err != nil {
 		return err
 	}
 	prog, err := compileFunc(cmd, path, o.function)
@@ -61,7 +61,7 @@ func (o *explainOptions) explain(cmd *cobra.Command, path string) error {
 	var text string
 	switch {
 	case o.page != "":
-		return o.writePage(prog)
+		return o.writePage(cmd.Context(), prog)
 	case o.ops:
 		text = prog.Ops()
 	case o.loops:
@@ -77,7 +77,7 @@ func (o *explainOptions) explain(cmd *cobra.Command, path string) error {
 	return writes(text)(cmd.OutOrStdout())
 }
 
-func (o *explainOptions) writePage(prog *compiler.Program) error {
+func (o *explainOptions) writePage(ctx context.Context, prog *compiler.Program) error {
 	var heat explain.Heat
 	if o.profile != "" {
 		data, err := os.ReadFile(o.profile)
@@ -96,5 +96,5 @@ func (o *explainOptions) writePage(prog *compiler.Program) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(o.page, writes(page))
+	return pageArtifact(o.page).write(ctx, []byte(page))
 }

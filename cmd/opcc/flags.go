@@ -96,11 +96,3 @@ func (f *funcFlag) pick(path string, names []string) (int, error) {
 	}
 	return lookUp(f.name, names, path, "function")
 }
-
-// refuseSource catches the slip in "--html a.ir b.ir", which would replace a plan with output.
-func refuseSource(flag, path string) error {
-	if isSourceName(path) {
-		return usagef("--%s names a file to write, which cannot be a plan or a script as %s is", flag, path)
-	}
-	return nil
-}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"io"
 	"math"
 
@@ -24,7 +25,7 @@ func fmtCommand() *cobra.Command {
 		Args:              operands("plan or script", 1, math.MaxInt),
 		ValidArgsFunction: completeFiles("ir", "dml"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return forEachFile(cmd, args, func(path string) error { return o.format(cmd.OutOrStdout(), path) })
+			return forEachFile(cmd, args, func(path string) error { return o.format(cmd.Context(), cmd.OutOrStdout(), path) })
 		},
 	}
 	cmd.Flags().BoolVarP(&o.write, "write", "w", false, "replace the files instead of printing them")
@@ -33,7 +34,7 @@ func fmtCommand() *cobra.Command {
 	return cmd
 }
 
-func (o fmtOptions) format(out io.Writer, path string) error {
+func (o fmtOptions) format(ctx context.Context, out io.Writer, path string) error {
 	text, err := readSource(path)
 	if err != nil {
 		return err
@@ -48,6 +49,8 @@ func (o fmtOptions) format(out io.Writer, path string) error {
 		return nil
 	case o.check:
 		return status.Errorf(status.InvalidArguments, "%s is not formatted", path)
+	case ctx.Err() != nil:
+		return ctx.Err()
 	}
 	return atomicfile.Write(path, writes(formatted))
 }

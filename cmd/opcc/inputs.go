@@ -23,20 +23,9 @@ type inputs struct {
 }
 
 func (o *callOptions) inputs(ctx context.Context, c *callee) (given inputs, err error) {
-	options := map[string]tensor.Tensor{}
-	for _, setting := range o.read {
-		name, text, ok := strings.Cut(setting, "=")
-		if !ok {
-			return given, usagef("--read takes OPTION=VALUE, not %q", setting)
-		}
-		if options[name], ok = parseScalar(text); !ok {
-			options[name] = tensor.Scalar(text)
-		}
+	if given.reading, err = o.read.options(ctx); err != nil {
+		return given, err
 	}
-	if given.reading, err = datafile.ReadOptions(options); err != nil {
-		return given, usagef("--read: %w", err)
-	}
-	given.reading.Context = ctx
 	given.texts, err = assign("in", o.in, namesOf(c.Params(), paramName), c.Name(), "parameter")
 	return given, err
 }
@@ -96,7 +85,7 @@ func readArgument(p jit.Param, text string, files *datafile.Cache, reading dataf
 	if errors.Is(err, fs.ErrNotExist) && !p.Matrix {
 		return tensor.Tensor{}, status.Errorf(status.InvalidArguments, "--in %s=%s: it is neither a scalar nor a file", p.Name, text)
 	} else if err != nil {
-		return tensor.Tensor{}, err
+		return tensor.Tensor{}, asReadFlags(path, err)
 	}
 	t := array.Tensor
 	if p.Rows == 1 {

@@ -16,6 +16,7 @@ import (
 
 func inspectCommand() *cobra.Command {
 	var asJSON, pickle bool
+	var read readFlag
 	cmd := &cobra.Command{
 		Use:   "inspect FILE",
 		Short: "List the arrays in a data file",
@@ -25,7 +26,10 @@ Nothing in a pickle is ever run.`,
   opcc inspect mlp.pt --pickle`,
 		Args: operands("data file", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			reading := datafile.Options{Context: cmd.Context()}
+			reading, err := read.options(cmd.Context())
+			if err != nil {
+				return err
+			}
 			if pickle {
 				out := bufio.NewWriter(cmd.OutOrStdout())
 				return cmp.Or(datafile.WritePickleListing(out, args[0], reading), out.Flush())
@@ -33,7 +37,7 @@ Nothing in a pickle is ever run.`,
 			arrays, err := listArrays(args[0], reading)
 			switch {
 			case err != nil:
-				return err
+				return asReadFlags(args[0], err)
 			case asJSON:
 				return writeJSON(cmd.OutOrStdout(), arrays)
 			}
@@ -42,6 +46,7 @@ Nothing in a pickle is ever run.`,
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&pickle, "pickle", false, "list the opcodes of the file's pickle instead")
+	read.register(cmd, "the file")
 	cmd.MarkFlagsMutuallyExclusive("json", "pickle")
 	return cmd
 }

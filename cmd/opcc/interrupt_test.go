@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -39,4 +40,31 @@ func TestInterruptKeepsEarlierOutput(t *testing.T) {
 	left, err := os.ReadDir(".")
 	require.NoError(t, err)
 	require.Len(t, left, 2)
+}
+
+// A read from a pipe looks at no context, so it stands for any stage that does not.
+func TestFirstInterruptStopsEveryCommand(t *testing.T) {
+	for _, args := range [][]string{
+		{"compile", "p.ir", "-o", "a/b"}, {"check", "p.ir"}, {"explain", "p.ir", "--html", "p.html"}, {"marks", "p.ir"},
+		{"run", "p.ir", "--cpuprofile", "cpu.pprof"}, {"bench", "p.ir"}, {"fmt", "-w", "w.csv"}, {"inspect", "w.csv"},
+	} {
+		t.Run(args[0], func(t *testing.T) {
+			t.Parallel()
+			cmd := exec.CommandContext(t.Context(), "opcc", args...)
+			cmd.Dir = t.TempDir()
+			plan := "const W = read('w.csv')\nfunc f() -> (s: f64) { s = sum(W) }"
+			require.NoError(t, os.WriteFile(filepath.Join(cmd.Dir, "p.ir"), []byte(plan), 0o666))
+			require.NoError(t, syscall.Mkfifo(filepath.Join(cmd.Dir, "w.csv"), 0o666))
+			require.NoError(t, cmd.Start())
+			pipe, err := os.OpenFile(filepath.Join(cmd.Dir, "w.csv"), os.O_WRONLY, 0)
+			require.NoError(t, err)
+			defer pipe.Close()
+			require.NoError(t, cmd.Process.Signal(os.Interrupt))
+			require.Error(t, cmd.Wait())
+			require.Equal(t, exitInterrupted, cmd.ProcessState.ExitCode())
+			left, err := os.ReadDir(cmd.Dir)
+			require.NoError(t, err)
+			require.Len(t, left, 2)
+		})
+	}
 }

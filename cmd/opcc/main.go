@@ -10,10 +10,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/status"
 )
 
@@ -31,24 +33,13 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 func main() { os.Exit(execute()) }
 
-func execute() (exit int) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			fmt.Fprintf(os.Stderr, "opcc: internal error: %v\n", cause)
-			exit = exitFault
-		}
-	}()
+func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second interrupt ends the process at once
+	heedUlimit()
 
-	root, accepted := newRoot(), false
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := cmd.ValidateFlagGroups()
-		accepted = err == nil
-		return err
-	}
-	cmd, err := root.ExecuteContextC(ctx)
+	err := untilInterrupt(ctx, func() error { return dispatch(ctx) })
 	_, wrongCall := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
@@ -56,12 +47,40 @@ func execute() (exit int) {
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "opcc: interrupted")
 		return exitInterrupted
-	case wrongCall || !accepted:
-		fmt.Fprintf(os.Stderr, "opcc: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+	case wrongCall:
+		fmt.Fprintf(os.Stderr, "opcc: %v\n", err)
 		return exitWrongCall
 	}
 	report(err)
 	return exitFault
+}
+
+// heedUlimit has the collector run before garbage takes the memory that ulimit leaves.
+func heedUlimit() {
+	if left := rt.UnmappedBytes(); left < float64(debug.SetMemoryLimit(-1)) {
+		const least = 32 << 20 // with less, it would do little but collect
+		debug.SetMemoryLimit(max(int64(left), least))
+	}
+}
+
+// dispatch runs the command that the arguments name.
+func dispatch(ctx context.Context) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	root, accepted := newRoot(), false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateFlagGroups()
+		accepted = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if _, wrongCall := errors.AsType[usageError](err); wrongCall || err != nil && !accepted {
+		return usagef("%w\nRun '%s --help' for usage.", err, cmd.CommandPath())
+	}
+	return err
 }
 
 // report prints an error. One with a place starts with that place, where editors look for it.

@@ -76,13 +76,10 @@ func (o *outputs) stage(b *atomicfile.Batch, values []tensor.Tensor, profile []b
 			}
 		}
 		if err := datafile.Stage(b, f.path, datafile.Options{}, arrays...); err != nil {
-			return err
+			return withoutFormatAdvice(err)
 		}
 	}
-	if o.profile == "" {
-		return nil
-	}
-	return b.AddBytes(o.profile, profile)
+	return profileArtifact(o.profile).stage(b, profile)
 }
 
 // write replaces all the files together, unless the context is done first.

@@ -49,6 +49,11 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 }
 
 func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
+	for _, output := range filesIn(o.out) {
+		if sameFile(output, path) {
+			return usagef("--out %s would replace the plan %s", output, path)
+		}
+	}
 	f, err := o.load(cmd.Context(), path, pastProgress{cmd.OutOrStdout()})
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/atomicfile"
 	"github.com/opcc/opcc/internal/script"
 )
 
@@ -50,13 +49,14 @@ func (o *runOptions) runScript(cmd *cobra.Command, path string) error {
 	}
 	options.Output = pastProgress{cmd.OutOrStdout()}
 	options.JIT = o.jitOptions(cmd.Context(), options.Output)
+	options.Loaded = o.warnOfFallback
 	defer showProgress("running " + path)()
 	profile, err := profiled(o.cpuProfile != "", func() error {
 		_, err := script.Run(cmd.Context(), path, text, options)
 		return err
 	})
-	if err != nil || o.cpuProfile == "" {
+	if err != nil {
 		return err
 	}
-	return atomicfile.Write(o.cpuProfile, writes(string(profile)))
+	return profileArtifact(o.cpuProfile).write(cmd.Context(), profile)
 }

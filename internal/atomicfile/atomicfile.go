@@ -31,6 +31,7 @@ type Batch struct {
 	// Context, if it is set, makes Add and Commit fail once it is done.
 	Context context.Context
 	files   []replacement
+	folders []string // that it has made, innermost first
 }
 
 type replacement struct {
@@ -85,7 +86,7 @@ func (b *Batch) add(path string, update bool, write func(io.Writer) error) error
 	}
 	r := replacement{path: path, target: target, staged: sibling(target), update: update, basis: old}
 	if err := b.stage(r.staged, old, write); err != nil {
-		os.Remove(r.staged)
+		removeTemporary(r.staged)
 		return failure(path, err)
 	}
 	b.files = append(b.files, r)
@@ -106,6 +107,8 @@ func (b *Batch) Remove(path string) { b.files = append(b.files, replacement{path
 // Commit puts every staged file in place. If one fails, those before it are put back.
 func (b *Batch) Commit() error {
 	defer b.Discard()
+	changing.RLock()
+	defer changing.RUnlock()
 	if err := b.cancelled(); err != nil && len(b.files) > 0 {
 		return failure(b.files[0].path, err)
 	}
@@ -122,16 +125,19 @@ func (b *Batch) Commit() error {
 			os.Remove(r.backup)
 		}
 	}
-	b.files = nil
+	b.keep()
 	return nil
 }
 
 // Discard deletes what is staged. After Commit it does nothing.
 func (b *Batch) Discard() {
 	for _, r := range b.files {
-		os.Remove(r.staged)
+		removeTemporary(r.staged)
 	}
-	b.files = nil
+	for _, folder := range b.folders {
+		removeTemporary(folder)
+	}
+	b.files, b.folders = nil, nil
 }
 
 func (r *replacement) install(keepOld bool) error {
@@ -207,7 +213,7 @@ func (b *Batch) stage(path string, old fs.FileInfo, write func(io.Writer) error)
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	f, err := createTemporary(path, mode)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func ExampleGenerate() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, f := range files { // codegen.Write(dir, files) puts them in a folder
+	for _, f := range files { // codegen.Write(ctx, dir, files) puts them in a folder
 		fmt.Println(f.Name)
 	}
 	// Output:

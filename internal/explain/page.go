@@ -1,9 +1,11 @@
 package explain
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
 	"html/template"
+	"io"
 	"strings"
 
 	"github.com/opcc/opcc/internal/compiler"
@@ -12,6 +14,12 @@ import (
 
 //go:embed page.html page.css page.js
 var pageFiles embed.FS
+
+// IsPage reports whether a file is from [Page], by the end of its title.
+func IsPage(r io.Reader) bool {
+	head, _ := io.ReadAll(io.LimitReader(r, 32<<10)) // what cannot be read is no page
+	return bytes.HasPrefix(head, []byte("<!DOCTYPE html>")) && bytes.Contains(head, []byte(" · opcc explain</title>"))
+}
 
 // Heat gives lines of the plan their share of the time, from 0 to 1.
 type Heat map[int]float64

@@ -52,7 +52,7 @@ func (m *Module) Generate(name string, prog *compiler.Program) {
 	m.t.Helper()
 	files, err := codegen.Generate(prog, name)
 	require.NoError(m.t, err)
-	require.NoError(m.t, codegen.Write(filepath.Join(m.Dir, name), files))
+	require.NoError(m.t, codegen.Write(m.t.Context(), filepath.Join(m.Dir, name), files))
 	for _, f := range files {
 		if filepath.Ext(f.Name) == ".go" {
 			formatted, err := format.Source(f.Data)

@@ -67,6 +67,9 @@ func (in *interpreter) program(t *trace.Trace) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
+	if in.Loaded != nil {
+		in.Loaded(code.Backend())
+	}
 	p := &program{Checked: checked, code: code, entry: code.Funcs()[0], results: code.Funcs()[0].Results()}
 	c.byKey[string(c.key)] = append(c.byKey[string(c.key)], p)
 	c.count++

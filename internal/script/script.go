@@ -24,6 +24,7 @@ type Options struct {
 	Output      io.Writer         // takes what the script prints; may be nil
 	MemoryLimit int               // in bytes; the memory of the host if 0
 	JIT         []jit.Option
+	Loaded      func(jit.Backend) // is told how each compiled trace runs; may be nil
 }
 
 // Stats says what a run took.
