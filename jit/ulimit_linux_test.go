@@ -27,7 +27,8 @@ func TestResultsPastAnRlimitAreRefused(t *testing.T) {
 	if field == "" { // a slip ends the process
 		for field := range resources {
 			child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-			child.Env = append(os.Environ(), childVariable+"="+field, "GOMAXPROCS=2") // more threads would keep more back
+			// Threads take some of the room, and with cgo each may take an arena for malloc.
+			child.Env = append(os.Environ(), childVariable+"="+field, "GOMAXPROCS=2", "MALLOC_ARENA_MAX=1")
 			out, err := child.CombinedOutput()
 			require.NoError(t, err, "%s: %s", field, out)
 		}
