@@ -52,8 +52,8 @@ func TestResultsPastAnRlimitAreRefused(t *testing.T) {
 	requireFailure(t, err, status.OutOfMemory, "ulimit")
 	_, err = jit.Compile("p.ir", "const C = matrix(1, 8000, 8000)")
 	require.ErrorIs(t, err, status.OutOfMemory)
-	for range 10 {
-		_, err = run(room / 4)
+	for range 30 {
+		_, err = run(room / 12)
 		require.NoError(t, err, "garbage does not count")
 	}
 	var kept [][]tensor.Tensor
