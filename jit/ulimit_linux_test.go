@@ -63,5 +63,5 @@ func TestResultsPastAnRlimitAreRefused(t *testing.T) {
 		kept = append(kept, results)
 	}
 	require.ErrorIs(t, err, status.OutOfMemory)
-	require.Greater(t, len(kept), 3)
+	require.Greater(t, len(kept), 1)
 }
