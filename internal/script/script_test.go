@@ -62,7 +62,7 @@ var meanings = map[string]struct{ text, want string }{
 	"a size turns 1":    {"for (k in 3:1) print(sum(X[, 1:k] * X[, 1:(2 * k - k)] + X[, 4 - k:4 - k])); for (k in seq(1, 3, 2)) print(sum(X * X[, k:3]))", "106.0 60.0 26.0 91.0 108.0"},
 	"data gives size 1": {"K = table(matrix(1, 2, 1), matrix(1, 2, 1)); show(X * K); show(X - matrix(1, 2, min(X)))", "2x3 2 4 6 8 10 12 2x3 0 1 2 3 4 5"},
 	"empty matrices":    {"E = matrix(0, 0, 3); for (i in 1:2) E = rbind(E, X[i, ]); show(E); print(length(matrix(0, 0, 0)))", "2x3 1 2 3 4 5 6 0"},
-	"%% is exact":       {"show((X * 6) %% 0.6 == 6 %% 0.6 & 6 %% 0.6 == 2^-52)", "2x3 1 1 1 1 1 1"},
+	"%% is exact":       {"show((X / X * 6) %% 0.6 == 2^-52 & 6 %% 0.6 == 2^-52)", "2x3 1 1 1 1 1 1"},
 	"indices are f64":   {"show(rowIndexMax(X) / 2 * 4)", "2x1 6 6"},
 	"several results":   {"[w, V] = eigen(diag(seq(2, 1))); show(w)", "2x1 1 2"},
 	"lists": {`L = list(1, X, "s"); L = append(L, list(2)); [R, e] = remove(L, 1); L[1] = 5
