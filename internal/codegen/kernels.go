@@ -64,7 +64,7 @@ func (k *kernel) direct() (limit, words int) {
 	for _, code := range k.native {
 		used = max(used, code.UsedBytes)
 	}
-	if limit = k.Shape.DirectLimit(); limit < 0 || used > wordBytes*words+mostPrivateBytes || len(k.Shape.Extent) != 1 {
+	if limit = k.Launch.DirectLimit(); limit < 0 || used > wordBytes*words+mostPrivateBytes || len(k.Launch.Extent) != 1 {
 		return -1, words
 	}
 	return limit, (used + wordBytes - 1) / wordBytes
@@ -77,7 +77,7 @@ func (g *generator) writeKernels() error {
 		f.Var().Id(k.descriptor()).Op("=").Add(support("Kernel")).Values(jen.Dict{
 			jen.Id("Code"):       jen.Id(k.symbol),
 			jen.Id("BlockBytes"): jen.Lit(k.blockBytes()),
-			support("Shape"):     shapeLiteral(&k.Shape),
+			support("Shape"):     shapeLiteral(&k.Launch),
 		}).Line()
 	}
 	for _, k := range g.kernels { // last, since their line directives hold to the end of the file

@@ -28,12 +28,12 @@ func (p *printer) launch(body *jen.Group, s *schedule.Launch) {
 	switch {
 	case limit < 0:
 		body.Add(p.run(k, block))
-	case k.Shape.Extent[0].Words != nil:
+	case k.Launch.Extent[0].Words != nil:
 		extent := p.locals.local("extent")
 		body.If(jen.Id(extent).Op(":=").Add(p.extent(s)), jen.Id(extent).Op("<=").Add(intLiteral(limit))).
 			BlockFunc(func(body *jen.Group) { callDirectly(body, k, block, jen.Id(extent)) }).
 			Else().Add(p.run(k, block))
-	case k.Shape.Extent[0].Scale <= float64(limit):
+	case k.Launch.Extent[0].Scale <= float64(limit):
 		callDirectly(body, k, block, p.extent(s))
 	default:
 		body.Add(p.run(k, block))
@@ -61,7 +61,7 @@ func (p *printer) operand(role fused.Role, v *schedule.Var) *jen.Statement {
 
 // extent returns the value of the kernel's extent, which is one term.
 func (p *printer) extent(s *schedule.Launch) (product *jen.Statement) {
-	term := s.Group.Shape.Extent[0]
+	term := s.Group.Launch.Extent[0]
 	if term.Scale != 1 || term.Words == nil {
 		product = intLiteral(rt.Truncate(term.Scale))
 	}

@@ -60,7 +60,7 @@ func (o Options) schedule(f *graph.Func, passes ...pass) (_ *schedule.Func, err 
 		}
 		mustVerify(p.name, func() error { return graph.Verify(f) })
 	}
-	return schedule.Build(fuse.Func(f, fuse.Options{Apart: o.Unfused})), nil
+	return schedule.Build(fuse.Func(f, fuse.Options{Unfused: o.Unfused})), nil
 }
 
 // Lower writes the loops of a group for an instruction set.

@@ -24,7 +24,7 @@ func (o Options) evaluate(f *graph.Func) ([]tensor.Tensor, error) {
 	kernels := make([]rt.Kernel, len(s.Fused.Groups))
 	for i, g := range s.Fused.Groups {
 		code := portable.Compile(Lower(g, constantTarget))
-		kernels[i] = rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Shape}
+		kernels[i] = rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Launch}
 	}
 	run, err := execute.New(s, kernels, execute.Options{Threads: o.Threads, MemoryLimit: o.MemoryLimit})
 	if err != nil {

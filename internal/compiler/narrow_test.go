@@ -31,7 +31,7 @@ func TestNarrowRowsAreTransposedWhereThatPays(t *testing.T) {
 	} {
 		prog, err := compiler.Compile("plan.ir", "func f(X: f32[n, 3], g: f32[1, 3]) -> (Y: f32[n, 3]) { Y = "+formula+" }", compiler.Options{})
 		require.NoError(t, err)
-		require.Equal(t, narrow, prog.Funcs[0].Fused.Groups[0].Stages[0].Kind == fused.Narrow, "%.40s", formula)
+		require.Equal(t, narrow, prog.Funcs[0].Fused.Groups[0].Stages[0].Kind == fused.NarrowSweep, "%.40s", formula)
 	}
 }
 

@@ -74,7 +74,7 @@ func (m *Machine) fill(s *schedule.Fill) error {
 
 func fill[T float32 | float64](m *Machine, s *schedule.Fill) error {
 	switch dst := cells[T](m, s.Dst); s.Node.Op {
-	case graph.Count:
+	case graph.Iota:
 		rt.Count(dst)
 	case graph.Concat:
 		if s.Kept != nil {

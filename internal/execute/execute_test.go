@@ -31,9 +31,9 @@ func negatedUnique(open bool) *graph.Func {
 	return columnFunc(open, func(b *graph.Builder, x *graph.Node) *graph.Node {
 		call, kept := b.Library("UNIQUE", graph.Type{}, false, x, b.Const(tensor.Scalar("rc"))), x.Type
 		if open {
-			kept.Rows = graph.SizeOf(b.Pick(call, 0, graph.Scalar(tensor.Int)))
+			kept.Rows = graph.SizeOf(b.Extract(call, 0, graph.Scalar(tensor.Int)))
 		}
-		return b.Cell(graph.Neg, b.Pick(call, 2, kept))
+		return b.Cell(graph.Neg, b.Extract(call, 2, kept))
 	})
 }
 
@@ -58,7 +58,7 @@ func TestRoutineCannotGiveAKernelTheWrongSize(t *testing.T) {
 func TestKernelStaysWithinAResultWhoseSizeIsCheckedLater(t *testing.T) {
 	f := load(t, columnFunc(false, func(b *graph.Builder, x *graph.Node) *graph.Node {
 		n := x.Type.Rows
-		fours := b.Expand(b.Aggregate(graph.Sum, graph.AllCells, x), graph.Size{N: 4}, graph.One)
+		fours := b.Broadcast(b.Aggregate(graph.ReduceSum, graph.AllCells, x), graph.Size{N: 4}, graph.One)
 		b.Check(b.Cell(graph.Equal, n.Node, b.Int(4)), "4 rows are not %v", n.Node)
 		return b.Reshape(fours, n, graph.One)
 	}), compiler.Options{})
@@ -78,7 +78,7 @@ func TestEndlessLoopStopsWithItsContext(t *testing.T) {
 		forever := b.Const(tensor.Scalar(true))
 		b.Open()
 		body := b.Close(forever, b.Cell(graph.Sin, b.Param(x.Type)))
-		return b.Pick(b.Control(graph.While, []*graph.Node{forever, x}, body), 0, x.Type)
+		return b.Extract(b.Control(graph.While, []*graph.Node{forever, x}, body), 0, x.Type)
 	}), compiler.Options{})
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()

@@ -233,7 +233,7 @@ func drawnArgs(n *graph.Node) []*graph.Node {
 
 // origin returns the pill that stores a value, or the matrix that it is read from in place.
 func (d *drawing) origin(n *graph.Node) *pill {
-	if d.stored[n] == nil && (n.Op == graph.Transpose || n.Op == graph.Reshape || n.Op == graph.Pick) {
+	if d.stored[n] == nil && (n.Op == graph.Transpose || n.Op == graph.Reshape || n.Op == graph.Extract) {
 		return d.origin(n.Args[0])
 	}
 	return d.stored[n]

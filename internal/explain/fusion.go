@@ -92,7 +92,7 @@ func (v *vocabulary) input(k Kernel, n *graph.Node) string {
 	}
 	for _, product := range k.Nodes {
 		if k.Packed[product] == n {
-			side, _ := fused.Side(product, 1)
+			side, _ := fused.ProductOperand(product, 1)
 			return v.value(side) + ", a constant, packed at compile time"
 		}
 	}
@@ -104,12 +104,12 @@ func (v *vocabulary) stage(k Kernel, s *fused.Stage) string {
 	switch {
 	case k.Flat:
 		loop = "over all cells"
-	case s.Kind == fused.Along:
+	case s.Kind == fused.RowSweep:
 		loop += " of " + v.size(s.Width)
 	}
 	return loop + ": " + join(s.Nodes, func(n *graph.Node) string {
 		step := operation(n)
-		if s.Kind == fused.Across && n.Op.IsAggregate() && n.Axis == graph.EachRow {
+		if s.Kind == fused.ColumnSweep && n.Op.IsAggregate() && n.Axis == graph.EachRow {
 			step = "finish " + step
 		}
 		if n.Name != "" && slices.Contains(s.Stores, n) {

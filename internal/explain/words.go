@@ -91,7 +91,7 @@ func (v *vocabulary) formula(s graph.Size, depth int) string {
 	}
 }
 
-var aggregateWords = map[graph.Op]string{graph.Sum: "sum", graph.Product: "prod", graph.Least: "min", graph.Greatest: "max"}
+var aggregateWords = map[graph.Op]string{graph.ReduceSum: "sum", graph.ReduceProd: "prod", graph.ReduceMin: "min", graph.ReduceMax: "max"}
 
 var axisWords = [...]string{graph.AllCells: "all", graph.EachRow: "row", graph.EachColumn: "col"}
 
@@ -100,9 +100,9 @@ func operation(n *graph.Node) string {
 	switch {
 	case n.Op.IsAggregate():
 		return axisWords[n.Axis] + "-" + aggregateWords[n.Op]
-	case n.With != graph.Invalid:
-		return strings.ToLower(n.Op.String()) + "-" + aggregateWords[n.With]
-	case n.Op == graph.Library || n.Op == graph.Arrange:
+	case n.Reducer != graph.Invalid:
+		return strings.ToLower(n.Op.String()) + "-" + aggregateWords[n.Reducer]
+	case n.Op == graph.Library || n.Op == graph.SparseCall:
 		return n.Text
 	}
 	return strings.ToLower(n.Op.String())

@@ -180,7 +180,7 @@ func (b builder) loop(s stmt, values nodes) nodes {
 
 func (b builder) picks(control *graph.Node, first int) (values nodes) {
 	for i := range values {
-		values[i] = b.Pick(control, first+i, b.matrix)
+		values[i] = b.Extract(control, first+i, b.matrix)
 	}
 	return values
 }

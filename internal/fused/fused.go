@@ -59,7 +59,7 @@ type Group struct {
 	Nodes    []*graph.Node // what it computes, in order
 	// Operands are the kernel's arguments from [rt.FirstOperand] on. They are the same for every instruction set.
 	Operands []Operand
-	Shape    rt.Shape
+	Launch   rt.Shape
 	Loops
 }
 
@@ -77,9 +77,9 @@ type Operand struct {
 	Node *graph.Node
 	// Why says, of a result, why it is stored rather than fused into its users.
 	Why string
-	// MayReplace lists, for a matrix result, the matrix inputs of its size whose very memory it may take.
+	// MayAlias lists, for a matrix result, the matrix inputs of its size whose very memory it may take.
 	// It must overlap no other operand.
-	MayReplace []*graph.Node
+	MayAlias []*graph.Node
 }
 
 // Role says how an operand is passed.

@@ -9,22 +9,22 @@ type Loops struct {
 	Flat   bool
 	Rows   graph.Size
 	Stages []*Stage
-	// Totals lists the aggregates over all rows, which last from block to block and are joined from chunk to chunk.
-	Totals []*graph.Node
-	// Homes says where each matrix that a stage reads or writes is kept.
-	Homes map[*graph.Node]Home
-	// Housed lists the scalars that have a home, which they are copied to at the start or from at the end.
-	Housed []*graph.Node
-	// Work gives the first scratch region of each node that needs some of its own. In order, as far as it has them:
+	// Reductions lists the aggregates over all rows, which last from block to block and are joined from chunk to chunk.
+	Reductions []*graph.Node
+	// Buffers says where each matrix that a stage reads or writes is kept.
+	Buffers map[*graph.Node]Buffer
+	// ScalarBuffers lists the scalars that have a home, which they are copied to at the start or from at the end.
+	ScalarBuffers []*graph.Node
+	// Scratch gives the first scratch region of each node that needs some of its own. In order, as far as it has them:
 	// an aggregate's totals, or its vector for each row; a product's packed operands; a piece of an unfolded image.
-	Work    map[*graph.Node]int
+	Scratch map[*graph.Node]int
 	Regions []Region
 	// Words gives the word of the block that holds each operand.
 	Words map[*graph.Node]int
 	// Contracted holds the multiplications that are rounded together with the one sum that uses them.
 	Contracted map[*graph.Node]bool
-	// Repeated holds the nodes that another stage or kernel computes too, and must compute in the very same way.
-	Repeated map[*graph.Node]bool
+	// Recomputed holds the nodes that another stage or kernel computes too, and must compute in the very same way.
+	Recomputed map[*graph.Node]bool
 	// Packed gives, for a product with a constant right side, that side in panels.
 	Packed map[*graph.Node]*graph.Node
 }
@@ -34,24 +34,24 @@ type StageKind string
 
 // The kinds of stage.
 const (
-	// Along sweeps along each row. A row aggregate leaves it as one unfinished vector for each row.
-	Along StageKind = "along rows"
-	// Across sweeps over values that have one cell in each row, a row to a lane, and finishes row aggregates.
-	Across StageKind = "across rows"
-	// Narrow is Across for rows that [IsNarrow] too. Each of their columns is a vector, and so their aggregates need no cut.
-	Narrow StageKind = "across narrow rows"
+	// RowSweep sweeps along each row. A row aggregate leaves it as one unfinished vector for each row.
+	RowSweep StageKind = "along rows"
+	// ColumnSweep sweeps over values that have one cell in each row, a row to a lane, and finishes row aggregates.
+	ColumnSweep StageKind = "across rows"
+	// NarrowSweep is Across for rows that [IsNarrow] too. Each of their columns is a vector, and so their aggregates need no cut.
+	NarrowSweep StageKind = "across narrow rows"
 	// Scalars computes maths functions of scalars.
 	Scalars StageKind = "scalars"
-	// Multiply computes the block's rows of a product.
-	Multiply StageKind = "product"
-	// Accumulate adds the block's share to a product whose inner size is the rows.
-	Accumulate StageKind = "inner product"
+	// Gemm computes the block's rows of a product.
+	Gemm StageKind = "product"
+	// GemmReduce adds the block's share to a product whose inner size is the rows.
+	GemmReduce StageKind = "inner product"
 	// Transpose computes the block's rows of a transpose.
 	Transpose StageKind = "transpose"
-	// Whole is the loop of one primitive that works on whole rows, such as a convolution.
-	Whole StageKind = "whole rows"
-	// Stored is the loop of one primitive over the stored cells of a sparse matrix.
-	Stored StageKind = "stored cells"
+	// RowLoop is the loop of one primitive that works on whole rows, such as a convolution.
+	RowLoop StageKind = "whole rows"
+	// SparseLoop is the loop of one primitive over the stored cells of a sparse matrix.
+	SparseLoop StageKind = "stored cells"
 )
 
 // Stage is one loop nest over a block of rows.
@@ -62,8 +62,8 @@ type Stage struct {
 	Stores []*graph.Node // which of those it writes to their homes
 }
 
-// Home is the memory of an operand, or else a region of scratch with one row for each row of the block.
-type Home struct {
+// Buffer is the memory of an operand, or else a region of scratch with one row for each row of the block.
+type Buffer struct {
 	Operand *graph.Node
 	Region  int
 }
@@ -80,10 +80,10 @@ type Region struct {
 const (
 	// LineBytes is a cache line, and the widest vector.
 	LineBytes = 64
-	// SpareRows follow a region of single cells, so that a vector across rows may run past the block's last.
-	SpareRows = 16
-	// SweepRows is the most rows that a sweep takes side by side.
-	SweepRows = 4
+	// PaddingRows follow a region of single cells, so that a vector across rows may run past the block's last.
+	PaddingRows = 16
+	// UnrollRows is the most rows that a sweep takes side by side.
+	UnrollRows = 4
 	// PackedBytes is the most of a product's right side that is packed at a time. It is laid out in panels one line
 	// wide: all the rows of the first line of columns, then all those of the second, padded with zeros.
 	PackedBytes = 256 << 10
@@ -91,15 +91,15 @@ const (
 	PackedDepth = 256
 	// TileRows is the rows of a register tile.
 	TileRows = 6
-	// SlabRows is the most rows of a transposed left side that are packed at a time.
-	SlabRows = 8 * TileRows
+	// PackedRows is the most rows of a transposed left side that are packed at a time.
+	PackedRows = 8 * TileRows
 	// A product's scratch memory is the slab, if its left side is transposed, and then the panels with their padding.
-	SlabScratch  = (SlabRows / TileRows) * (PackedDepth + 2) * LineBytes
-	PanelScratch = PackedBytes + 32<<10
+	PackedLeftBytes  = (PackedRows / TileRows) * (PackedDepth + 2) * LineBytes
+	PackedRightBytes = PackedBytes + 32<<10
 )
 
-// Side returns operand i of a product as it lies in memory.
-func Side(product *graph.Node, i int) (matrix *graph.Node, transposed bool) {
+// ProductOperand returns operand i of a product as it lies in memory.
+func ProductOperand(product *graph.Node, i int) (matrix *graph.Node, transposed bool) {
 	side := product.Args[i]
 	if side.Op == graph.Transpose {
 		return side.Args[0], true
@@ -120,12 +120,12 @@ func IsNarrow(t graph.Type) bool {
 	return t.Cols.Known() && 1 < t.Cols.N && t.Cols.N < LineBytes/ElemOf(t.Elem).Size()
 }
 
-// IsAcross reports whether the stage gives each row a lane.
-func (s *Stage) IsAcross() bool { return s.Kind == Across || s.Kind == Narrow }
+// IsRowPerLane reports whether the stage gives each row a lane.
+func (s *Stage) IsRowPerLane() bool { return s.Kind == ColumnSweep || s.Kind == NarrowSweep }
 
 // Finishes reports whether n is a row aggregate that an earlier stage has left unfinished for this one.
 func (s *Stage) Finishes(n *graph.Node) bool {
-	return n.Axis == graph.EachRow && (s.Kind == Across || s.Kind == Narrow && !IsNarrow(n.Args[0].Type))
+	return n.Axis == graph.EachRow && (s.Kind == ColumnSweep || s.Kind == NarrowSweep && !IsNarrow(n.Args[0].Type))
 }
 
 // IsOverAllCells reports whether a node aggregates a matrix to a scalar.

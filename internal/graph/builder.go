@@ -91,7 +91,7 @@ func (b *Builder) pure(op Op, t Type, args ...*Node) *Node {
 // shared is pure for a node that also has an aggregate or a routine.
 func (b *Builder) shared(n Node) *Node {
 	k := keyOf(n.Op, n.Type, n.Args)
-	k.bits, k.text, n.Args = uint64(n.With), n.Text+" "+k.text, slices.Clone(n.Args)
+	k.bits, k.text, n.Args = uint64(n.Reducer), n.Text+" "+k.text, slices.Clone(n.Args)
 	return b.intern(k, n, b.depth())
 }
 
@@ -221,10 +221,10 @@ func (b *Builder) Holds(truth *Node) bool {
 
 // A Library node has these Picks for each result of its routine. Only a size that depends on the data is picked.
 const (
-	PickRows = iota
-	PickCols
-	PickValue
-	PicksPerResult
+	ExtractRows = iota
+	ExtractCols
+	ExtractValue
+	ExtractsPerResult
 )
 
 // Library calls a routine. The type is zero if the routine has no result, or several.
@@ -232,10 +232,10 @@ func (b *Builder) Library(routine string, t Type, effect bool, args ...*Node) *N
 	return b.create(Node{Op: Library, Type: t, Text: routine, Args: slices.Clone(args), Effect: effect}, b.depth())
 }
 
-// Pick returns result i of x, which has the type t.
-func (b *Builder) Pick(x *Node, i int, t Type) *Node {
-	k := key{op: Pick, args: [3]*Node{x}, bits: uint64(i)}
-	return b.intern(k, Node{Op: Pick, Type: t, Args: []*Node{x}, Index: i}, b.depth())
+// Extract returns result i of x, which has the type t.
+func (b *Builder) Extract(x *Node, i int, t Type) *Node {
+	k := key{op: Extract, args: [3]*Node{x}, bits: uint64(i)}
+	return b.intern(k, Node{Op: Extract, Type: t, Args: []*Node{x}, Index: i}, b.depth())
 }
 
 // Watch returns a new node that holds the value of x. Nothing is folded through it, and no other node equals it.

@@ -66,7 +66,7 @@ func TestFinishDropsWhatALoopCarriesForNobody(t *testing.T) {
 	unused, used := b.Param(f64), b.Param(f64)
 	body := b.Close(b.Cell(Exp, unused), b.Cell(Sqrt, used))
 	loop := b.Control(For, []*Node{b.Int(3), x, x}, body)
-	f := b.Finish(&Func{Name: "f", Params: []Decl{{Type: f64}}, Results: []Decl{{Type: f64}}}, b.Pick(loop, 1, f64))
+	f := b.Finish(&Func{Name: "f", Params: []Decl{{Type: f64}}, Results: []Decl{{Type: f64}}}, b.Extract(loop, 1, f64))
 	require.NoError(t, Verify(f))
 	require.Equal(t, `func f(v0: f64) {
   v1: int = Const 3

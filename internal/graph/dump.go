@@ -75,9 +75,9 @@ func (n *Node) detail() string {
 		return " " + n.Value.Text()
 	case n.Op.IsAggregate():
 		return " " + n.Axis.String()
-	case n.Op == Pick:
+	case n.Op == Extract:
 		return " " + strconv.Itoa(n.Index)
-	case n.Op == Check || n.Op == Library || n.Op == Arrange:
+	case n.Op == Check || n.Op == Library || n.Op == SparseCall:
 		return " " + strconv.Quote(n.Text)
 	}
 	return ""

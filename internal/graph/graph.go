@@ -35,8 +35,8 @@ type Decl struct {
 	Name   string
 	Pos    source.Pos
 	Matrix bool // passed as a slice, even if it is 1 x 1
-	// Storage is that of a matrix.
-	Storage Storage
+	// Layout is that of a matrix.
+	Layout Layout
 	// Type gives sizes that are constants or nodes of the body, which depend on its integer parameters alone
 	// unless Open says otherwise.
 	Type Type
@@ -61,13 +61,13 @@ type Node struct {
 	Args []*Node
 	Type Type
 
-	Axis   Axis          // of an aggregate
-	With   Op            // the aggregate of a Scan, a Pool, a Spread or a Reduce
-	Index  int           // of a Param or a Pick
-	Value  tensor.Tensor // of a Const
-	Text   string        // the message of a Check; the routine of a Library node; the call that read a Const
-	Blocks []*Block      // of control flow
-	Effect bool          // it runs even if nothing uses it: a Check, a routine such as print, or control flow around one
+	Axis    Axis          // of an aggregate
+	Reducer Op            // the aggregate of a Scan, a Pool, a Spread or a Reduce
+	Index   int           // of a Param or a Pick
+	Value   tensor.Tensor // of a Const
+	Text    string        // the message of a Check; the routine of a Library node; the call that read a Const
+	Blocks  []*Block      // of control flow
+	Effect  bool          // it runs even if nothing uses it: a Check, a routine such as print, or control flow around one
 
 	Pos    source.Pos
 	Opcode string // the opcode that the plan wrote, for errors

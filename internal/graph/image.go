@@ -6,8 +6,8 @@ package graph
 // Image is the shape of an image.
 type Image struct{ Channels, Height, Width *Node }
 
-// Border is an image with a margin on every side.
-type Border struct {
+// Padding is an image with a margin on every side.
+type Padding struct {
 	Image     // without the margin
 	Top, Left *Node
 }
@@ -16,7 +16,7 @@ type Border struct {
 type Window struct {
 	Image
 	Rows, Cols          *Node // of the rectangle
-	Down, Across        *Node // its steps
+	StrideY, StrideX    *Node // its steps
 	OutHeight, OutWidth *Node // how many places it takes
 
 	// A convolution unfolds its image a piece at a time: the windows of so many channels and of so many lines of the
@@ -35,8 +35,8 @@ func (b *Builder) product(factors ...*Node) *Node {
 // Cells returns the cells in an image.
 func (b *Builder) Cells(i Image) *Node { return b.product(i.Channels, i.Height, i.Width) }
 
-// Outer returns the image with its margin.
-func (b *Builder) Outer(f Border) Image {
+// Padded returns the image with its margin.
+func (b *Builder) Padded(f Padding) Image {
 	grown := func(size, margin *Node) *Node { return b.Cell(Add, size, b.product(margin, b.Int(2))) }
 	return Image{f.Channels, grown(f.Height, f.Top), grown(f.Width, f.Left)}
 }
@@ -50,7 +50,7 @@ func (b *Builder) NewWindow(image Image, rows, cols, down, across *Node) Window 
 	}
 	ceiling := func(x, y *Node) *Node { return b.Cell(Add, b.Cell(Quotient, b.Cell(Sub, x, one), y), one) }
 	w := Window{
-		Image: image, Rows: rows, Cols: cols, Down: down, Across: across,
+		Image: image, Rows: rows, Cols: cols, StrideY: down, StrideX: across,
 		OutHeight: places(image.Height, rows, down), OutWidth: places(image.Width, cols, across),
 	}
 	most := func(each *Node) *Node { return b.Cell(Max, b.Cell(Quotient, b.Int(pieceSide), each), one) }
@@ -64,7 +64,7 @@ func (b *Builder) NewWindow(image Image, rows, cols, down, across *Node) Window 
 
 func (w *Window) fields() []**Node {
 	return []**Node{
-		&w.Channels, &w.Height, &w.Width, &w.Rows, &w.Cols, &w.Down, &w.Across, &w.OutHeight, &w.OutWidth,
+		&w.Channels, &w.Height, &w.Width, &w.Rows, &w.Cols, &w.StrideY, &w.StrideX, &w.OutHeight, &w.OutWidth,
 		&w.PieceChannels, &w.PieceLines, &w.PieceRows, &w.Stride,
 	}
 }
@@ -78,10 +78,10 @@ func (n *Node) Window() (w Window) {
 	return w
 }
 
-// Border returns the margin of a Pad or a Crop, which is its last arguments.
-func (n *Node) Border() Border {
+// Padding returns the margin of a Pad or a Crop, which is its last arguments.
+func (n *Node) Padding() Padding {
 	args := n.Args[len(n.Args)-5:]
-	return Border{Image{args[0], args[1], args[2]}, args[3], args[4]}
+	return Padding{Image{args[0], args[1], args[2]}, args[3], args[4]}
 }
 
 func (b *Builder) windowed(op Op, t Type, with Op, w Window, args ...*Node) *Node {
@@ -92,48 +92,48 @@ func (b *Builder) windowed(op Op, t Type, with Op, w Window, args ...*Node) *Nod
 }
 
 // Pad gives each image of x a margin of the scalar fill.
-func (b *Builder) Pad(x, fill *Node, f Border) *Node {
-	if b.Outer(f) == f.Image {
+func (b *Builder) Pad(x, fill *Node, f Padding) *Node {
+	if b.Padded(f) == f.Image {
 		return x
 	}
-	return b.rowwise(Pad, widened(x, b.Cells(b.Outer(f))), Invalid, x, fill, f.Channels, f.Height, f.Width, f.Top, f.Left)
+	return b.rowwise(Pad, withCols(x, b.Cells(b.Padded(f))), Invalid, x, fill, f.Channels, f.Height, f.Width, f.Top, f.Left)
 }
 
 // Crop takes the margin off each image of x.
-func (b *Builder) Crop(x *Node, f Border) *Node {
-	if b.Outer(f) == f.Image {
+func (b *Builder) Crop(x *Node, f Padding) *Node {
+	if b.Padded(f) == f.Image {
 		return x
 	}
-	return b.rowwise(Crop, widened(x, b.Cells(f.Image)), Invalid, x, f.Channels, f.Height, f.Width, f.Top, f.Left)
+	return b.rowwise(Crop, withCols(x, b.Cells(f.Image)), Invalid, x, f.Channels, f.Height, f.Width, f.Top, f.Left)
 }
 
 // Conv returns a plane for each filter: the dot product of its row with the windows of all channels at each place.
 func (b *Builder) Conv(x, filters *Node, w Window) *Node {
-	return b.windowed(Conv, widened(x, b.product(b.Size(filters.Type.Rows), w.OutHeight, w.OutWidth)), Invalid, w, x, filters)
+	return b.windowed(Conv, withCols(x, b.product(b.Size(filters.Type.Rows), w.OutHeight, w.OutWidth)), Invalid, w, x, filters)
 }
 
-// ConvData returns the gradient of a Conv by its images, given that by its result.
-func (b *Builder) ConvData(gradient, filters *Node, w Window) *Node {
-	return b.windowed(ConvData, widened(gradient, b.Cells(w.Image)), Invalid, w, gradient, filters)
+// ConvGradInput returns the gradient of a Conv by its images, given that by its result.
+func (b *Builder) ConvGradInput(gradient, filters *Node, w Window) *Node {
+	return b.windowed(ConvGradInput, withCols(gradient, b.Cells(w.Image)), Invalid, w, gradient, filters)
 }
 
-// ConvFilter returns the gradient of a Conv by its filters, of which there are so many.
-func (b *Builder) ConvFilter(x, gradient *Node, filters Size, w Window) *Node {
+// ConvGradFilter returns the gradient of a Conv by its filters, of which there are so many.
+func (b *Builder) ConvGradFilter(x, gradient *Node, filters Size, w Window) *Node {
 	t := Type{Elem: x.Type.Elem, Rows: filters, Cols: SizeOf(b.product(w.Channels, w.Rows, w.Cols))}
-	return b.windowed(ConvFilter, t, Invalid, w, x, gradient)
+	return b.windowed(ConvGradFilter, t, Invalid, w, x, gradient)
 }
 
 // Pool returns an aggregate of each window of each plane.
 func (b *Builder) Pool(aggregate Op, x *Node, w Window) *Node {
-	return b.windowed(Pool, widened(x, b.product(w.Channels, w.OutHeight, w.OutWidth)), aggregate, w, x)
+	return b.windowed(Pool, withCols(x, b.product(w.Channels, w.OutHeight, w.OutWidth)), aggregate, w, x)
 }
 
-// Spread returns the gradient of a Pool by its images x. For a Sum each pixel of a window gets the window's gradient,
+// PoolGrad returns the gradient of a Pool by its images x. For a Sum each pixel of a window gets the window's gradient,
 // and x is nil. For Greatest the first greatest pixel does, unless that is -Inf; NaN never wins.
-func (b *Builder) Spread(aggregate Op, gradient, x *Node, w Window) *Node {
+func (b *Builder) PoolGrad(aggregate Op, gradient, x *Node, w Window) *Node {
 	args := []*Node{gradient}
 	if x != nil {
 		args = append(args, x)
 	}
-	return b.windowed(Spread, widened(gradient, b.Cells(w.Image)), aggregate, w, args...)
+	return b.windowed(PoolGrad, withCols(gradient, b.Cells(w.Image)), aggregate, w, args...)
 }

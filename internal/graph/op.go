@@ -35,7 +35,7 @@ const (
 	Or        // either is true
 	Select    // b where a is true, else c; a is a Bool if the result is a scalar
 	Convert   // a, in the result's element type
-	Expand    // a, repeated to the result's shape
+	Broadcast // a, repeated to the result's shape
 
 	// Maths functions: cell-wise work that only kernels do, even on scalars, so that each has one rounding.
 
@@ -61,10 +61,10 @@ const (
 
 	// Aggregates of a along Axis.
 
-	Sum
-	Product
-	Least
-	Greatest
+	ReduceSum
+	ReduceProd
+	ReduceMin
+	ReduceMax
 
 	MatMul    // the matrix product of a and b
 	Transpose // a, transposed
@@ -72,40 +72,40 @@ const (
 
 	// Cells that Go code moves. Places are integers that count from 0, and lie within the matrix.
 
-	Slice   // whole rows of a, or a part of one, from row b and column c, in the same memory
-	Patch   // a, with b in place of the cells from the row and column that follow
-	Gather  // the rows of a that the column b lists, counting from 1; an error if one is not there
-	Scatter // zeros, with each row of a added to the one that the column b lists, counting from 1
-	Concat  // the cells of each argument in turn
-	Count   // the column 1, 2, and so on
+	Slice       // whole rows of a, or a part of one, from row b and column c, in the same memory
+	UpdateSlice // a, with b in place of the cells from the row and column that follow
+	Gather      // the rows of a that the column b lists, counting from 1; an error if one is not there
+	Scatter     // zeros, with each row of a added to the one that the column b lists, counting from 1
+	Concat      // the cells of each argument in turn
+	Iota        // the column 1, 2, and so on
 
 	// Work on whole rows. The builder's methods of the same names say what they give.
 
-	Columns
-	Join
+	SliceCols
+	ConcatCols
 	Scan
-	Slide
+	Conv1D
 	Pad
 	Crop
 	Conv
-	ConvData
-	ConvFilter
+	ConvGradInput
+	ConvGradFilter
 	Pool
-	Spread
+	PoolGrad
 
 	// Work on sparse matrices, whose arguments SourceArg and the constants after it describe.
 
-	Arrange  // Go code, the routine Text
-	Densify  // the matrix with all its cells
-	Sample   // the cell of a dense matrix at each stored cell; a row or a column is broadcast
-	Dots     // at each stored cell (i, j), the dot product of row i of one dense matrix and row j of another
-	Reduce   // the aggregate With of each row; a Sum may take a dense column to weigh the columns by
-	Combine  // the product with a dense matrix
-	Disperse // the product of the transpose with a dense matrix
+	SparseCall     // Go code, the routine Text
+	Densify        // the matrix with all its cells
+	SparseMask     // the cell of a dense matrix at each stored cell; a row or a column is broadcast
+	SDDMM          // at each stored cell (i, j), the dot product of row i of one dense matrix and row j of another
+	SparseReduce   // the aggregate With of each row; a Sum may take a dense column to weigh the columns by
+	SpMM           // the product with a dense matrix
+	TransposedSpMM // the product of the transpose with a dense matrix
 
 	Check   // fails with InvalidArguments and the message Text unless a holds; the other arguments fill its %v verbs
 	Library // calls the routine Text
-	Pick    // result Index of a, a node that has several
+	Extract // result Index of a, a node that has several
 	Watch   // a, as a node of its own for a gradient to tell apart; none is left in a checked function
 
 	// Control flow. These nodes have no type: each of their results is read by a Pick. A size that differs between
@@ -144,25 +144,25 @@ func (op Op) String() string { return opNames[op] }
 // Arity returns the number of arguments, or -1 if it varies.
 func (op Op) Arity() int {
 	switch op {
-	case Invalid, Param, Const, Count:
+	case Invalid, Param, Const, Iota:
 		return 0
 	case Add, Sub, Mul, Div, Quotient, Remainder, Min, Max, Equal, NotEqual, Less, LessEqual, And, Or, Pow, Atan2, MatMul, Gather, Scatter:
 		return 2
 	case Select, Slice:
 		return 3
-	case Patch:
+	case UpdateSlice:
 		return 4
 	case Concat, Check, Library, Watch, While, For:
 		return -1
 	}
-	if op.IsRowwise() || op.IsSparse() || op == Arrange {
+	if op.IsRowwise() || op.IsSparse() || op == SparseCall {
 		return -1
 	}
 	return 1
 }
 
 // IsRowwise reports whether op works on whole rows.
-func (op Op) IsRowwise() bool { return op >= Columns && op <= Spread }
+func (op Op) IsRowwise() bool { return op >= SliceCols && op <= PoolGrad }
 
 // isCommutative reports whether the two arguments, if they are numbers, may change places.
 func (op Op) isCommutative() bool {
@@ -192,4 +192,4 @@ func (op Op) IsCellwise() bool { return op >= Add && op <= Erf }
 func (op Op) IsMaths() bool { return op >= Pow && op <= Erf }
 
 // IsAggregate reports whether op joins cells along an axis.
-func (op Op) IsAggregate() bool { return op >= Sum && op <= Greatest }
+func (op Op) IsAggregate() bool { return op >= ReduceSum && op <= ReduceMax }

@@ -72,7 +72,7 @@ func (l *liveness) follow(n *Node) {
 		l.mark(n.Args[0], n.Blocks[0].Results[0])
 	case n.Op == For:
 		l.mark(n.Args[0], n.Blocks[0].Params[0])
-	case n.Op == Pick && n.Args[0].Op.IsControl():
+	case n.Op == Extract && n.Args[0].Op.IsControl():
 		l.markResult(slot{n.Args[0], n.Index})
 	case n.Op == Param && l.loops[n].node != nil:
 		l.markResult(l.loops[n])
@@ -97,7 +97,7 @@ func (l *liveness) sweep(block *Block) {
 	renumbered := map[slot]int{}
 	for _, n := range block.Nodes {
 		switch {
-		case n.Op == Pick && n.Args[0].Op.IsControl():
+		case n.Op == Extract && n.Args[0].Op.IsControl():
 			n.Index = renumbered[slot{n.Args[0], n.Index}]
 		case n.Op.IsControl():
 			kept := 0

@@ -8,7 +8,7 @@ func (b *Builder) Region(x, top, left *Node, rows, cols Size) *Node {
 	if rows == One {
 		return b.slice(x, top, left, rows, cols)
 	}
-	return b.Columns(b.slice(x, top, b.Int(0), rows, x.Type.Cols), left, cols)
+	return b.SliceCols(b.slice(x, top, b.Int(0), rows, x.Type.Cols), left, cols)
 }
 
 // slice is Region for cells that lie next to each other: whole rows, or a part of one.
@@ -17,41 +17,41 @@ func (b *Builder) slice(x, top, left *Node, rows, cols Size) *Node {
 	switch {
 	case t == x.Type:
 		return x
-	case x.Op == Expand && x.Args[0].Type.IsScalar():
-		return b.Expand(x.Args[0], rows, cols)
+	case x.Op == Broadcast && x.Args[0].Type.IsScalar():
+		return b.Broadcast(x.Args[0], rows, cols)
 	}
 	return b.pure(Slice, t, x, top, left)
 }
 
-// Patch returns x with y in place of the rectangle whose corner is at the integers top and left, counted from 0.
+// UpdateSlice returns x with y in place of the rectangle whose corner is at the integers top and left, counted from 0.
 // The caller has proved or checked that it lies within x.
-func (b *Builder) Patch(x, y, top, left *Node) *Node {
+func (b *Builder) UpdateSlice(x, y, top, left *Node) *Node {
 	if x.Type == y.Type {
 		return y
 	}
-	return b.pure(Patch, x.Type, x, y, top, left)
+	return b.pure(UpdateSlice, x.Type, x, y, top, left)
 }
 
 // Gather returns the rows of x that the cells of the column list name, counted from 1.
 func (b *Builder) Gather(x, list *Node) *Node {
-	return b.pure(Gather, Type{Elem: x.Type.Elem, Rows: list.Type.Rows, Cols: x.Type.Cols}, x, unwidened(list))
+	return b.pure(Gather, Type{Elem: x.Type.Elem, Rows: list.Type.Rows, Cols: x.Type.Cols}, x, beforeWidening(list))
 }
 
 // Scatter returns so many rows, each the sum of the rows of x for which the column list names it.
 func (b *Builder) Scatter(x, list *Node, rows Size) *Node {
-	return b.pure(Scatter, Type{Elem: x.Type.Elem, Rows: rows, Cols: x.Type.Cols}, x, unwidened(list))
+	return b.pure(Scatter, Type{Elem: x.Type.Elem, Rows: rows, Cols: x.Type.Cols}, x, beforeWidening(list))
 }
 
-// unwidened returns a list of rows as it was before a conversion to f64.
-func unwidened(list *Node) *Node {
+// beforeWidening returns a list of rows as it was before a conversion to f64.
+func beforeWidening(list *Node) *Node {
 	if list.Op == Convert && list.Type.Elem == tensor.Float64 {
 		return list.Args[0]
 	}
 	return list
 }
 
-// Stack returns matrices of the same columns and element type under each other.
-func (b *Builder) Stack(parts ...*Node) *Node {
+// ConcatRows returns matrices of the same columns and element type under each other.
+func (b *Builder) ConcatRows(parts ...*Node) *Node {
 	t, rows := parts[0].Type, b.Int(0)
 	for _, part := range parts {
 		rows = b.Cell(Add, rows, b.Size(part.Type.Rows))
@@ -67,12 +67,12 @@ func (b *Builder) concat(t Type, parts []*Node) *Node {
 	return b.pure(Concat, t, parts...)
 }
 
-// Count returns a column of the floats 1, 2, and so on.
-func (b *Builder) Count(elem tensor.Type, rows Size) *Node {
+// Iota returns a column of the floats 1, 2, and so on.
+func (b *Builder) Iota(elem tensor.Type, rows Size) *Node {
 	if rows == One {
 		return b.Number(elem, 1)
 	}
-	return b.pure(Count, Type{Elem: elem, Rows: rows, Cols: One})
+	return b.pure(Iota, Type{Elem: elem, Rows: rows, Cols: One})
 }
 
 // IsCast reports whether n converts a matrix to or from integers, which no kernel reads or writes.

@@ -115,18 +115,20 @@ func (b *Builder) NewType(t Type) Type {
 }
 
 // Copy does, during a [Rewrite], the work of an old node, not a parameter or control flow, on new arguments.
-func (b *Builder) Copy(old *Node, args []*Node) *Node { return b.Like(old, b.NewType(old.Type), args) }
+func (b *Builder) Copy(old *Node, args []*Node) *Node {
+	return b.Rebuild(old, b.NewType(old.Type), args)
+}
 
-// Like does the work of a node, not a parameter or control flow, on other arguments, for a result of type t.
-func (b *Builder) Like(old *Node, t Type, args []*Node) *Node {
+// Rebuild does the work of a node, not a parameter or control flow, on other arguments, for a result of type t.
+func (b *Builder) Rebuild(old *Node, t Type, args []*Node) *Node {
 	switch old.Op {
 	case Const:
 		return b.Const(old.Value)
 	case Convert:
 		return b.Convert(args[0], t.Elem)
-	case Expand:
-		return b.Expand(args[0], t.Rows, t.Cols)
-	case Sum, Product, Least, Greatest:
+	case Broadcast:
+		return b.Broadcast(args[0], t.Rows, t.Cols)
+	case ReduceSum, ReduceProd, ReduceMin, ReduceMax:
 		return b.Aggregate(old.Op, old.Axis, args[0])
 	case MatMul:
 		return b.MatMul(args[0], args[1])
@@ -136,10 +138,10 @@ func (b *Builder) Like(old *Node, t Type, args []*Node) *Node {
 		return b.Reshape(args[0], t.Rows, t.Cols)
 	case Slice:
 		return b.slice(args[0], args[1], args[2], t.Rows, t.Cols)
-	case Columns:
-		return b.Columns(args[0], args[1], t.Cols)
-	case Patch:
-		return b.Patch(args[0], args[1], args[2], args[3])
+	case SliceCols:
+		return b.SliceCols(args[0], args[1], t.Cols)
+	case UpdateSlice:
+		return b.UpdateSlice(args[0], args[1], args[2], args[3])
 	case Gather:
 		return b.Gather(args[0], args[1])
 	case Scatter:
@@ -148,31 +150,31 @@ func (b *Builder) Like(old *Node, t Type, args []*Node) *Node {
 		return b.Watch(args[0], old.Text, old.Index, args[1:]...)
 	case Concat:
 		return b.concat(t, args)
-	case Join:
-		return b.Reshape(b.Join(args...), t.Rows, t.Cols)
-	case Count:
-		return b.Count(t.Elem, t.Rows)
+	case ConcatCols:
+		return b.Reshape(b.ConcatCols(args...), t.Rows, t.Cols)
+	case Iota:
+		return b.Iota(t.Elem, t.Rows)
 	case Check:
 		return b.Check(args[0], old.Text, args[1:]...)
 	case Library:
 		return b.Library(old.Text, t, old.Effect, args...)
-	case Arrange:
-		return b.Arrange(old.Text, t, args...)
-	case Densify, Sample, Dots, Reduce, Combine, Disperse:
-		return b.OnStored(old.Op, old.With, t.Rows, t.Cols, args...)
-	case Pick:
-		return b.Pick(args[0], old.Index, t)
+	case SparseCall:
+		return b.SparseCall(old.Text, t, args...)
+	case Densify, SparseMask, SDDMM, SparseReduce, SpMM, TransposedSpMM:
+		return b.SparseOp(old.Op, old.Reducer, t.Rows, t.Cols, args...)
+	case Extract:
+		return b.Extract(args[0], old.Index, t)
 	}
 	if old.Op.IsRowwise() {
-		return b.rowwise(old.Op, t, old.With, args...)
+		return b.rowwise(old.Op, t, old.Reducer, args...)
 	}
 	// A comparison whose sizes have become One gives a Bool, where its users expect a number.
 	return b.Convert(b.Cell(old.Op, args...), t.Elem)
 }
 
-// Repeat does the work of a closed branch again in the innermost block, and returns its results. What the branch takes
+// Inline does the work of a closed branch again in the innermost block, and returns its results. What the branch takes
 // from the blocks around it must be visible here.
-func (b *Builder) Repeat(branch *Block, rule Rule) []*Node {
+func (b *Builder) Inline(branch *Block, rule Rule) []*Node {
 	b.mapped = append(b.mapped, make([]*Node, b.Len()-len(b.mapped))...)
 	keep := func(nodes ...*Node) {
 		for _, n := range nodes {
@@ -194,8 +196,8 @@ func (b *Builder) Repeat(branch *Block, rule Rule) []*Node {
 	return r.block(branch)
 }
 
-// Borders gives [RewriteBorders] a say where values enter and leave blocks.
-type Borders struct {
+// Boundaries gives [RewriteBorders] a say where values enter and leave blocks.
+type Boundaries struct {
 	// Param and Result return what stands for a port of the function, and may change its declaration.
 	Param, Result func(b *Builder, d *Decl, n *Node) *Node
 	// Control builds a control node anew. It may add values after the old ones.
@@ -208,8 +210,8 @@ type BlockRebuilder func(old *Block, entered func()) []*Node
 // Substitute makes, during a [Rewrite], another node of the same type stand for an old one.
 func (b *Builder) Substitute(old, n *Node) { b.mapped[old.ID] = n }
 
-// RewriteBorders is [Rewrite] with rules for the ports and for control flow too.
-func RewriteBorders(f *Func, borders Borders, rule Rule) *Func {
+// RewriteBoundaries is [Rewrite] with rules for the ports and for control flow too.
+func RewriteBoundaries(f *Func, borders Boundaries, rule Rule) *Func {
 	r := rewriter{Builder: NewBuilder(), rule: rule, control: borders.Control}
 	r.mapped = make([]*Node, f.NumNodes)
 	g := *f

@@ -4,31 +4,31 @@ import "slices"
 
 // rowwise returns a node of one of the ops from Columns to Spread.
 func (b *Builder) rowwise(op Op, t Type, with Op, args ...*Node) *Node {
-	return b.shared(Node{Op: op, Type: t, Args: args, With: with})
+	return b.shared(Node{Op: op, Type: t, Args: args, Reducer: with})
 }
 
-func widened(x *Node, cols *Node) Type {
+func withCols(x *Node, cols *Node) Type {
 	return Type{Elem: x.Type.Elem, Rows: x.Type.Rows, Cols: SizeOf(cols)}
 }
 
-// Columns returns so many columns of x, from the one at the integer first, counted from 0.
+// SliceCols returns so many columns of x, from the one at the integer first, counted from 0.
 // The caller has proved or checked that they exist.
-func (b *Builder) Columns(x, first *Node, cols Size) *Node {
+func (b *Builder) SliceCols(x, first *Node, cols Size) *Node {
 	switch {
 	case cols == x.Type.Cols:
 		return x
 	case x.Type.Rows == One:
 		return b.slice(x, b.Int(0), first, One, cols)
-	case x.Op == Columns:
+	case x.Op == SliceCols:
 		x, first = x.Args[0], b.Cell(Add, x.Args[1], first)
 	case x.Type.Cols == One:
-		return b.Expand(x, x.Type.Rows, cols) // none, or the one
+		return b.Broadcast(x, x.Type.Rows, cols) // none, or the one
 	}
-	return b.rowwise(Columns, widened(x, b.Size(cols)), Invalid, x, first)
+	return b.rowwise(SliceCols, withCols(x, b.Size(cols)), Invalid, x, first)
 }
 
-// Join returns matrices of the same rows and element type side by side.
-func (b *Builder) Join(parts ...*Node) *Node {
+// ConcatCols returns matrices of the same rows and element type side by side.
+func (b *Builder) ConcatCols(parts ...*Node) *Node {
 	first, cols := parts[0], b.Int(0)
 	parts = slices.DeleteFunc(slices.Clone(parts), func(part *Node) bool { return part.Type.Cols == Size{} })
 	switch len(parts) {
@@ -41,9 +41,9 @@ func (b *Builder) Join(parts ...*Node) *Node {
 		cols = b.Cell(Add, cols, b.Size(part.Type.Cols))
 	}
 	if first.Type.Rows == One {
-		return b.concat(widened(first, cols), parts)
+		return b.concat(withCols(first, cols), parts)
 	}
-	return b.rowwise(Join, widened(first, cols), Invalid, parts...)
+	return b.rowwise(ConcatCols, withCols(first, cols), Invalid, parts...)
 }
 
 // Scan returns the running aggregate down each column of x. A Sum may take factors of the same shape, by which the
@@ -58,8 +58,8 @@ func (b *Builder) Scan(aggregate Op, x *Node, factors ...*Node) *Node {
 	return x
 }
 
-// Slide returns the dot product of the column h with each run of as many cells in the column x.
-func (b *Builder) Slide(x, h *Node) *Node {
+// Conv1D returns the dot product of the column h with each run of as many cells in the column x.
+func (b *Builder) Conv1D(x, h *Node) *Node {
 	if h.Type.Rows == One {
 		return b.Cell(Mul, x, h)
 	}
@@ -67,9 +67,9 @@ func (b *Builder) Slide(x, h *Node) *Node {
 	t := Type{Elem: x.Type.Elem, Rows: SizeOf(b.Cell(Max, count, b.Int(0))), Cols: One}
 	switch {
 	case t.IsScalar() && x.Type.Rows == h.Type.Rows:
-		return b.Aggregate(Sum, AllCells, b.Cell(Mul, x, h))
+		return b.Aggregate(ReduceSum, AllCells, b.Cell(Mul, x, h))
 	case x.Type.Rows == One:
-		return b.Expand(b.Cell(Mul, x, b.Aggregate(Sum, AllCells, h)), t.Rows, One) // h has one cell, or there is no run
+		return b.Broadcast(b.Cell(Mul, x, b.Aggregate(ReduceSum, AllCells, h)), t.Rows, One) // h has one cell, or there is no run
 	}
-	return b.rowwise(Slide, t, Invalid, x, h)
+	return b.rowwise(Conv1D, t, Invalid, x, h)
 }

@@ -6,12 +6,12 @@ package graph
 //
 // All of these ops but Arrange take the arguments that these constants number, as far as they need them.
 const (
-	SourceArg   = iota // the stored values; for Sample and Dots, a dense matrix
+	ValuesArg   = iota // the stored values; for Sample and Dots, a dense matrix
 	RowsArg            // the offsets; for Sample and Dots, the row of each stored cell
 	ColsArg            // the column of each stored cell
 	IntBytesArg        // the size of Go's int, for kernels that are built for any machine
 	SizeArg            // about how many cells a row stores; for Dots, the width of its matrices
-	OtherArg           // the dense side of a product; for Reduce, the number of columns
+	DenseArg           // the dense side of a product; for Reduce, the number of columns
 )
 
 // The routines of Arrange that join a sparse port to its parts. The others are functions of package rt, which fill
@@ -23,28 +23,28 @@ const (
 	Assemble  = "Assemble"  // a result, from its offsets, indices and values
 )
 
-// Storage is how a matrix is passed.
-type Storage uint8
+// Layout is how a matrix is passed.
+type Layout uint8
 
 // The kinds of storage.
 const (
-	Dense  Storage = iota
-	Sparse         // as CSR
-	Either         // of a result: sparse if it is computed that way; the compiler replaces this with one of the others
+	Dense  Layout = iota
+	Sparse        // as CSR
+	Either        // of a result: sparse if it is computed that way; the compiler replaces this with one of the others
 )
 
 // IsSparse reports whether op is a kernel's work on the parts of a sparse matrix.
-func (op Op) IsSparse() bool { return op >= Densify && op <= Disperse }
+func (op Op) IsSparse() bool { return op >= Densify && op <= TransposedSpMM }
 
 // IsSparseConst reports whether n is a constant in CSR form.
 func (n *Node) IsSparseConst() bool { return n.Op == Const && n.Value.IsSparse() }
 
-// Arrange calls a routine on the parts of sparse matrices.
-func (b *Builder) Arrange(routine string, t Type, args ...*Node) *Node {
-	return b.shared(Node{Op: Arrange, Type: t, Text: routine, Args: args})
+// SparseCall calls a routine on the parts of sparse matrices.
+func (b *Builder) SparseCall(routine string, t Type, args ...*Node) *Node {
+	return b.shared(Node{Op: SparseCall, Type: t, Text: routine, Args: args})
 }
 
-// OnStored returns a node of one of the ops from Densify to Disperse. Only a Reduce has an aggregate.
-func (b *Builder) OnStored(op, aggregate Op, rows, cols Size, args ...*Node) *Node {
-	return b.shared(Node{Op: op, Type: Type{Elem: args[0].Type.Elem, Rows: rows, Cols: cols}, With: aggregate, Args: args})
+// SparseOp returns a node of one of the ops from Densify to Disperse. Only a Reduce has an aggregate.
+func (b *Builder) SparseOp(op, aggregate Op, rows, cols Size, args ...*Node) *Node {
+	return b.shared(Node{Op: op, Type: Type{Elem: args[0].Type.Elem, Rows: rows, Cols: cols}, Reducer: aggregate, Args: args})
 }

@@ -103,9 +103,9 @@ func isWellTyped(n *Node) bool {
 		return false
 	case Const:
 		return t == Type{Elem: n.Value.Type(), Rows: Size{N: n.Value.Rows()}, Cols: Size{N: n.Value.Cols()}}
-	case Library, Arrange:
+	case Library, SparseCall:
 		return n.Text != ""
-	case Count:
+	case Iota:
 		return t.IsFloat() && t.Cols == One
 	}
 	if len(n.Args) == 0 {
@@ -113,10 +113,10 @@ func isWellTyped(n *Node) bool {
 	}
 	x := n.Args[0].Type
 	if n.Op.IsRowwise() {
-		return t.IsFloat() && t.Elem == x.Elem && (t.Rows == x.Rows || n.Op == Slide || n.Op == ConvFilter)
+		return t.IsFloat() && t.Elem == x.Elem && (t.Rows == x.Rows || n.Op == Conv1D || n.Op == ConvGradFilter)
 	}
 	switch n.Op {
-	case Sum, Product, Least, Greatest:
+	case ReduceSum, ReduceProd, ReduceMin, ReduceMax:
 		return t.IsFloat() && t == aggregateType(n.Axis, x)
 	case MatMul:
 		y := n.Args[1].Type
@@ -127,7 +127,7 @@ func isWellTyped(n *Node) bool {
 		return t.Elem == x.Elem
 	case Slice:
 		return t.IsFloat() && t.Elem == x.Elem && (t.Rows == One || t.Cols == x.Cols)
-	case Patch:
+	case UpdateSlice:
 		return t.IsFloat() && t == x && n.Args[1].Type.Elem == t.Elem
 	case Gather:
 		return t.IsFloat() && t == Type{Elem: x.Elem, Rows: n.Args[1].Type.Rows, Cols: x.Cols}
@@ -137,12 +137,12 @@ func isWellTyped(n *Node) bool {
 		return false
 	case Concat:
 		return t.IsFloat() && !slices.ContainsFunc(n.Args, func(part *Node) bool { return part.Type.Elem != t.Elem })
-	case Densify, Sample, Dots, Reduce, Combine, Disperse:
+	case Densify, SparseMask, SDDMM, SparseReduce, SpMM, TransposedSpMM:
 		return t.IsFloat() && t.Elem == x.Elem && len(n.Args) > IntBytesArg && !t.IsScalar() && !x.IsScalar()
 	case Check:
 		return x == Scalar(tensor.Bool) && n.Effect
-	case Pick:
-		return isWellTypedPick(n)
+	case Extract:
+		return isWellTypedExtract(n)
 	case If, While, For:
 		return isWellTypedControl(n)
 	}
@@ -165,7 +165,7 @@ func isWellTypedCell(n *Node) bool {
 		return false
 	case op == Convert:
 		return t.Rows == x.Rows && t.Cols == x.Cols
-	case op == Expand:
+	case op == Broadcast:
 		return t.Elem == x.Elem
 	case t != cellType(op, n.Args):
 		return false
@@ -175,22 +175,22 @@ func isWellTypedCell(n *Node) bool {
 	return n.Op.IsPredicate() || n.Op == Select || t.IsFloat() || t.Elem == tensor.Int || n.Op == Add && t.Elem == tensor.String
 }
 
-func isWellTypedPick(n *Node) bool {
+func isWellTypedExtract(n *Node) bool {
 	switch from := n.Args[0]; from.Op {
 	case If:
-		return picks(n, from.Blocks[0].Results) && picks(n, from.Blocks[1].Results)
+		return extracts(n, from.Blocks[0].Results) && extracts(n, from.Blocks[1].Results)
 	case While, For:
 		_, params, _ := from.Carried()
-		return picks(n, params)
+		return extracts(n, params)
 	default:
 		return from.Op == Library
 	}
 }
 
-// picks reports whether the Pick n has the type of its value, given that Picks of the same node stand for theirs.
-func picks(n *Node, values []*Node) bool {
+// extracts reports whether the Pick n has the type of its value, given that Picks of the same node stand for theirs.
+func extracts(n *Node, values []*Node) bool {
 	return n.Index < len(values) && matches(n.Type, values[n.Index].Type, values, func(size *Node) int {
-		if size.Op == Pick && size.Args[0] == n.Args[0] {
+		if size.Op == Extract && size.Args[0] == n.Args[0] {
 			return size.Index
 		}
 		return -1

@@ -54,7 +54,7 @@ func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
 			return p.Pos.Errorf(status.InvalidArguments, "with these sizes %s would be %d x %d", p.Name, rows, cols)
 		}
 		const cellBytes = 8
-		sparse := p.Storage == graph.Sparse
+		sparse := p.Layout == graph.Sparse
 		if bytes += cellBytes * float64(rows) * float64(rt.Choose(sparse, 2*storedPerRow+1, cols)); memory.Afford(bytes) != nil {
 			return p.Pos.Errorf(status.OutOfMemory, "with these sizes %s would be %d x %d, which is past the memory", p.Name, rows, cols)
 		}

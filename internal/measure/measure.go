@@ -135,15 +135,15 @@ func flops(run execute.KernelRun) (total float64) {
 			total += 2 * cells(n) * size(n.Args[0].Type.Cols)
 		case n.Op == graph.Conv:
 			total += 2 * cells(n) * size(n.Args[1].Type.Cols)
-		case n.Op == graph.ConvData:
+		case n.Op == graph.ConvGradInput:
 			total += 2 * cells(n.Args[0]) * size(n.Args[1].Type.Cols)
-		case n.Op == graph.ConvFilter:
+		case n.Op == graph.ConvGradFilter:
 			total += 2 * cells(n.Args[1]) * size(n.Type.Cols)
-		case n.Op == graph.Slide:
+		case n.Op == graph.Conv1D:
 			total += 2 * cells(n) * cells(n.Args[1])
 		case n.Op.IsAggregate() || n.Op == graph.Pool:
 			total += cells(n.Args[0])
-		case n.Op.IsCellwise() && n.Op != graph.Expand || n.Op == graph.Scan || n.Op == graph.Spread:
+		case n.Op.IsCellwise() && n.Op != graph.Broadcast || n.Op == graph.Scan || n.Op == graph.PoolGrad:
 			total += cells(n)
 		}
 	}

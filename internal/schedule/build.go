@@ -119,7 +119,7 @@ func (b *builder) steps(block *graph.Block, given []*graph.Node) []*graph.Node {
 			b.branch(n, dying)
 		case n.Op.IsControl():
 			b.loop(n, dying)
-		case n.Op == graph.Patch:
+		case n.Op == graph.UpdateSlice:
 			b.patch(n, dying)
 		case n.Op == graph.Concat && b.canExtend(n, block):
 			b.extend(n, dying)
@@ -134,15 +134,15 @@ func (b *builder) steps(block *graph.Block, given []*graph.Node) []*graph.Node {
 
 func (b *builder) node(n *graph.Node) {
 	switch {
-	case n.Op == graph.Const || n.Op == graph.Pick:
+	case n.Op == graph.Const || n.Op == graph.Extract:
 		// A constant is defined at its first use, and a Pick with the node that it picks from.
 	case n.Op == graph.Reshape:
 		b.reshape(n)
 	case n.Op == graph.Slice:
 		b.slice(n)
-	case n.Op == graph.Gather || n.Op == graph.Scatter || n.Op == graph.Concat || n.Op == graph.Count || n.IsCast():
+	case n.Op == graph.Gather || n.Op == graph.Scatter || n.Op == graph.Concat || n.Op == graph.Iota || n.IsCast():
 		b.fill(n)
-	case n.Op == graph.Arrange:
+	case n.Op == graph.SparseCall:
 		b.arrange(n)
 	case n.Op == graph.Check:
 		b.emit(&Check{n, b.read(n.Args[0]), b.readAll(n.Args[1:])})
@@ -204,7 +204,7 @@ func (b *builder) place(g *fused.Group, out fused.Operand, dying []*graph.Node) 
 	if h, ok := b.homes[n]; ok {
 		return b.placeAtHome(g, out, h)
 	}
-	spent := slices.DeleteFunc(slices.Clone(dying), func(d *graph.Node) bool { return !slices.Contains(out.MayReplace, d) })
+	spent := slices.DeleteFunc(slices.Clone(dying), func(d *graph.Node) bool { return !slices.Contains(out.MayAlias, d) })
 	for _, in := range spent {
 		same := slices.DeleteFunc(slices.Clone(spent), func(d *graph.Node) bool { return b.vars[d.ID] != b.vars[in.ID] })
 		if in.Type.Elem == n.Type.Elem && b.heldOnlyBy(same, in) {

@@ -12,17 +12,17 @@ type Output struct {
 
 // NumOutputs returns the number of the routine's results, up to the last that is needed.
 func (s *Call) NumOutputs() int {
-	return (len(s.Results) + graph.PicksPerResult - 1) / graph.PicksPerResult
+	return (len(s.Results) + graph.ExtractsPerResult - 1) / graph.ExtractsPerResult
 }
 
 // Output returns the routine's result i.
 func (s *Call) Output(i int) (o Output) {
-	picks := s.Results[i*graph.PicksPerResult:]
-	if o.NewRows = picks[graph.PickRows].Var; len(picks) > graph.PickCols {
-		o.NewCols = picks[graph.PickCols].Var
+	picks := s.Results[i*graph.ExtractsPerResult:]
+	if o.NewRows = picks[graph.ExtractRows].Var; len(picks) > graph.ExtractCols {
+		o.NewCols = picks[graph.ExtractCols].Var
 	}
-	if len(picks) > graph.PickValue {
-		o.Value, o.Slot = picks[graph.PickValue], s.Slots[i*graph.PicksPerResult+graph.PickValue]
+	if len(picks) > graph.ExtractValue {
+		o.Value, o.Slot = picks[graph.ExtractValue], s.Slots[i*graph.ExtractsPerResult+graph.ExtractValue]
 	}
 	return o
 }

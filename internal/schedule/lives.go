@@ -30,7 +30,7 @@ func newLives(f *fused.Func) lives {
 		pending: make([]bool, f.NumNodes), diesIn: make([]*graph.Block, f.NumNodes),
 	}
 	f.Body.Walk(func(n *graph.Node) {
-		if n.Op == graph.Pick {
+		if n.Op == graph.Extract {
 			picks := l.picks[n.Args[0]]
 			picks = append(picks, make([]*graph.Node, max(0, n.Index+1-len(picks)))...)
 			picks[n.Index] = n
@@ -49,7 +49,7 @@ func isOutput(o fused.Operand) bool { return o.Role == fused.ScalarOut || o.Role
 // outputs returns the values that a node gives: itself, or its Picks by index.
 func (l *lives) outputs(n *graph.Node) []*graph.Node {
 	switch {
-	case n.Op == graph.Pick:
+	case n.Op == graph.Extract:
 		return nil
 	case n.Type.Elem == tensor.Invalid:
 		return l.picks[n]

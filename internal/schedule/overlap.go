@@ -53,7 +53,7 @@ func (b *builder) noteWrite(g *fused.Group, out fused.Operand, result *Var) {
 		return
 	}
 	for _, in := range operandNodes(g, fused.MatrixIn) {
-		if v := b.variable(in); !slices.Contains(out.MayReplace, in) || b.whole(v) != v {
+		if v := b.variable(in); !slices.Contains(out.MayAlias, in) || b.whole(v) != v {
 			b.clashes[[2]*Var{result, b.whole(v)}] = true
 		}
 	}

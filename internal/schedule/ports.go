@@ -25,11 +25,11 @@ func (b *builder) declare() {
 		d := &f.Params[i]
 		v := b.newVar(d.Name, d.Type.Elem, d.Matrix)
 		b.vars[n.ID], b.isParam[v] = v, true
-		if d.Matrix && !isMatrix(n) && d.Storage == graph.Dense {
+		if d.Matrix && !isMatrix(n) && d.Layout == graph.Dense {
 			b.emit(&Load{Dst: b.define(n), Matrix: v})
 		}
 		b.Params = append(b.Params, Port{Decl: d, Value: Value{Var: v}})
-		if d.Storage == graph.Sparse {
+		if d.Layout == graph.Sparse {
 			b.declareSparse(&b.Params[i])
 		}
 	}

@@ -17,7 +17,7 @@ func findPatched(f *graph.Func) []bool {
 	}
 	f.Body.Walk(func(n *graph.Node) {
 		switch n.Op {
-		case graph.Patch, graph.Concat:
+		case graph.UpdateSlice, graph.Concat:
 			mark(n.Args[0])
 		case graph.While, graph.For:
 			initial, params, _ := n.Carried()

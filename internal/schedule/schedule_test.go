@@ -62,7 +62,7 @@ func loop(body func(*graph.Builder, *graph.Node) *graph.Node) func(*graph.Builde
 		b.Open()
 		b.Param(graph.Scalar(tensor.Int))
 		block := b.Close(body(b, b.Param(x.Type)))
-		return b.Pick(b.Control(graph.For, []*graph.Node{x.Type.Rows.Node, start}, block), 0, x.Type)
+		return b.Extract(b.Control(graph.For, []*graph.Node{x.Type.Rows.Node, start}, block), 0, x.Type)
 	}
 }
 
@@ -71,7 +71,7 @@ func sometimes(b *graph.Builder, x *graph.Node) *graph.Node {
 	b.Open()
 	then := b.Close(b.Cell(graph.Sin, x))
 	b.Open()
-	return b.Pick(b.Control(graph.If, []*graph.Node{cond}, then, b.Close(x)), 0, x.Type)
+	return b.Extract(b.Control(graph.If, []*graph.Node{cond}, then, b.Close(x)), 0, x.Type)
 }
 
 func reshaped(b *graph.Builder, x *graph.Node) *graph.Node {

@@ -15,7 +15,7 @@ type Arrange struct {
 func (*Arrange) isStmt() {}
 
 // IsSparse reports whether the port is a matrix in CSR form. Its variable then holds the stored values.
-func (p *Port) IsSparse() bool { return p.Storage == graph.Sparse }
+func (p *Port) IsSparse() bool { return p.Layout == graph.Sparse }
 
 // declareSparse gives a sparse parameter its other variables.
 func (b *builder) declareSparse(p *Port) {

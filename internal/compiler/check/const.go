@@ -55,7 +55,7 @@ func (c *checker) evaluate(f *graph.Func) tensor.Tensor {
 		c.failWith(status.Unimplemented, "const %s needs computing, which is turned off here", f.Name)
 	}
 	if slices.ContainsFunc(f.Body.Nodes, (*graph.Node).IsSparseConst) {
-		f.Results[0].Storage = graph.Either
+		f.Results[0].Layout = graph.Either
 	}
 	results, err := c.Evaluate(f)
 	if err != nil {

@@ -133,7 +133,7 @@ func (c *checker) pick(vars []merged, control *graph.Node) {
 	i := -1
 	c.unflatten(vars, func(t graph.Type) *graph.Node {
 		i++
-		return c.b.Pick(control, i, t)
+		return c.b.Extract(control, i, t)
 	})
 }
 

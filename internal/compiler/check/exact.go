@@ -75,7 +75,7 @@ func (c *checker) widen64(n *graph.Node, done map[*graph.Node]*graph.Node) *grap
 		}
 		t := n.Type
 		t.Elem = tensor.Float64
-		wide = c.b.Like(n, t, args)
+		wide = c.b.Rebuild(n, t, args)
 	}
 	done[n] = wide
 	return wide
@@ -114,10 +114,10 @@ func (c *checker) checkRange(n *graph.Node, used bool, visited map[*graph.Node]b
 	var inRange *graph.Node
 	if (used || computes) && c.rangeOf(n).bound > exactInF64 {
 		sizes := b.Cell(graph.Abs, n)
-		if n.Op == graph.Sum { // its terms may cancel after they have been rounded
-			sizes = b.Aggregate(graph.Sum, n.Axis, b.Cell(graph.Abs, n.Args[0]))
+		if n.Op == graph.ReduceSum { // its terms may cancel after they have been rounded
+			sizes = b.Aggregate(graph.ReduceSum, n.Axis, b.Cell(graph.Abs, n.Args[0]))
 		}
-		tooLarge := b.Cell(graph.LessEqual, b.Number(tensor.Float64, exactInF64), b.Aggregate(graph.Greatest, graph.AllCells, sizes))
+		tooLarge := b.Cell(graph.LessEqual, b.Number(tensor.Float64, exactInF64), b.Aggregate(graph.ReduceMax, graph.AllCells, sizes))
 		if inRange = b.Cell(graph.Equal, tooLarge, b.Const(tensor.Scalar(false))); b.Holds(inRange) {
 			return
 		}

@@ -33,7 +33,7 @@ func (c *checker) function(decl *syntax.Func) *graph.Func {
 func newDecl(p *syntax.Param, v value, open [2]bool) graph.Decl {
 	d := graph.Decl{Name: p.Name, Pos: p.Pos, Matrix: v.matrix, Type: v.node.Type, Open: open}
 	if p.Type.Sparse {
-		d.Storage = graph.Sparse
+		d.Layout = graph.Sparse
 	}
 	d.Text = spellType(d, len(p.Type.Dims), reach)
 	return d
@@ -50,7 +50,7 @@ func spellType(d graph.Decl, dims, depth int) string {
 			sizes[axis] = spellSize(s, depth, false)
 		}
 	}
-	return rt.Choose(d.Storage == graph.Sparse, "sparse ", "") + d.Type.Elem.String() + "[" + strings.Join(sizes[:dims], ", ") + "]"
+	return rt.Choose(d.Layout == graph.Sparse, "sparse ", "") + d.Type.Elem.String() + "[" + strings.Join(sizes[:dims], ", ") + "]"
 }
 
 func sizeAlong(v value, axis int) graph.Size { return [...]graph.Size{v.rows(), v.cols()}[axis] }

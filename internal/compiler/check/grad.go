@@ -121,7 +121,7 @@ func (g *gradients) Backward(result, gradient *graph.Node) []*graph.Node {
 		if i == result.Index {
 			args = append(args, v.with(gradient))
 		} else {
-			args = append(args, v.with(c.b.Expand(c.b.Number(v.elem(), 0), v.rows(), v.cols())))
+			args = append(args, v.with(c.b.Broadcast(c.b.Number(v.elem(), 0), v.rows(), v.cols())))
 		}
 	}
 	pass := backwardPass{block: open[len(open)-1]}
@@ -143,7 +143,7 @@ func (g *gradients) Refuse(x, obstacle *graph.Node) {
 		what = map[graph.Op]string{graph.For: "the for loop", graph.While: "the while loop"}[obstacle.Op]
 	case obstacle.Op.IsControl():
 		what = "the loop inside " + what
-	case obstacle.Op == graph.Spread:
+	case obstacle.Op == graph.PoolGrad:
 		what = "the gradient of max pooling by a window that is not constant"
 	case obstacle.Effect:
 		what = "a branch that calls " + what

@@ -71,7 +71,7 @@ func (c *checker) slide(x, h value) value {
 		}
 	}
 	c.atLeast(c.b.Size(columns[1].Type.Rows), 1, "the length of the filter")
-	y := c.b.Slide(columns[0], columns[1])
+	y := c.b.Conv1D(columns[0], columns[1])
 	if x.rows() == graph.One && x.cols() != graph.One {
 		y = c.b.Transpose(y)
 	}
@@ -101,14 +101,14 @@ func (c *checker) integers(list value, name string, length, skipped, least int) 
 	return nodes
 }
 
-func (c *checker) border(images, inputShape, padding value) graph.Border {
+func (c *checker) border(images, inputShape, padding value) graph.Padding {
 	s, p := c.integers(inputShape, "input_shape", 4, 1, 1), c.integers(padding, "padding", 2, 0, 0)
 	c.agree(images.rows(), c.size(inputShape.items[0]), messagef("input_shape must start with the number of rows of %s", images))
-	return graph.Border{Image: graph.Image{Channels: s[0], Height: s[1], Width: s[2]}, Top: p[0], Left: p[1]}
+	return graph.Padding{Image: graph.Image{Channels: s[0], Height: s[1], Width: s[2]}, Top: p[0], Left: p[1]}
 }
 
-func (c *checker) window(f graph.Border, size []*graph.Node, stride value) graph.Window {
-	outer, steps := c.b.Outer(f), c.integers(stride, "stride", 2, 0, 1)
+func (c *checker) window(f graph.Padding, size []*graph.Node, stride value) graph.Window {
+	outer, steps := c.b.Padded(f), c.integers(stride, "stride", 2, 0, 1)
 	c.atLeast(c.b.Cell(graph.Sub, outer.Height, size[0]), 0, "the padded height less the window's")
 	c.atLeast(c.b.Cell(graph.Sub, outer.Width, size[1]), 0, "the padded width less the window's")
 	return c.b.NewWindow(outer, size[0], size[1], steps[0], steps[1])
@@ -125,7 +125,7 @@ func (c *checker) reframe(name string, a []value) value {
 	x, result := c.together(a[0])
 	f := c.border(x[0], a[1], a[2])
 	if name == "Crop" {
-		return result.with(c.b.Crop(c.holding(x[0], x[0].rows(), c.b.Outer(f), "images"), f))
+		return result.with(c.b.Crop(c.holding(x[0], x[0].rows(), c.b.Padded(f), "images"), f))
 	}
 	fill := c.b.Convert(c.scalar(c.float(a[3]), c.subject()).node, x[0].elem())
 	return result.with(c.b.Pad(c.holding(x[0], x[0].rows(), f.Image, "images"), fill, f))
@@ -150,9 +150,9 @@ func (c *checker) convolve(name string, a []value) value {
 	case "Conv":
 		return result.with(c.b.Conv(images(), filters(), w))
 	case "ConvData":
-		return result.with(c.b.Crop(c.b.ConvData(gradient(m[0]), filters(), w), f))
+		return result.with(c.b.Crop(c.b.ConvGradInput(gradient(m[0]), filters(), w), f))
 	}
-	return result.with(c.b.ConvFilter(images(), gradient(m[1]), count, w))
+	return result.with(c.b.ConvGradFilter(images(), gradient(m[1]), count, w))
 }
 
 // pool takes the value of the margin, the geometry, X, and for Spread the gradient.
@@ -164,11 +164,11 @@ func (c *checker) pool(name string, op graph.Op, a []value) value {
 	if name == "Pool" {
 		return result.with(c.b.Pool(op, x, w))
 	}
-	if op == graph.Sum {
+	if op == graph.ReduceSum {
 		x = nil
 	}
 	gradient := c.holding(m[1], rows, graph.Image{Channels: f.Channels, Height: w.OutHeight, Width: w.OutWidth}, "a gradient")
-	return result.with(c.b.Crop(c.b.Spread(op, gradient, x, w), f))
+	return result.with(c.b.Crop(c.b.PoolGrad(op, gradient, x, w), f))
 }
 
 // isShapeList reports whether an argument is one of the lists that give an image's geometry.

@@ -76,8 +76,8 @@ func (c *checker) patch(x, y value, rows, cols subscript) value {
 		want := shape{Elem: elem, Rows: down.size, Cols: across.size}
 		y = c.conform(y, down.size, across.size, messagef("cannot store %s in a range of %s", y, want))
 	}
-	cells := c.b.Expand(c.as(y, elem), down.size, across.size)
-	return x.with(c.b.Patch(c.b.Convert(x.node, elem), cells, down.first, across.first))
+	cells := c.b.Broadcast(c.as(y, elem), down.size, across.size)
+	return x.with(c.b.UpdateSlice(c.b.Convert(x.node, elem), cells, down.first, across.first))
 }
 
 func (c *checker) gather(x, list value) value {
@@ -154,7 +154,7 @@ func (c *checker) indexPrimitive(name string, a []value) (v value, ok bool) {
 	case "Sequence":
 		v = c.sequence(a[0], a[1], a[2])
 	case "Count":
-		v = value{node: c.b.Count(tensor.Float64, c.size(a[0])), matrix: true, untyped: true}
+		v = value{node: c.b.Iota(tensor.Float64, c.size(a[0])), matrix: true, untyped: true}
 	case "RowNumbers":
 		v = c.places(c.matrix(a[0]), 0)
 	case "ColNumbers":

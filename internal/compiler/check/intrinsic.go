@@ -98,7 +98,7 @@ func (c *checker) primitive(name string, a []value) value {
 	case "GreaterEqual":
 		return c.mirrored(graph.LessEqual, a)
 	}
-	if op := primitives[name]; op.IsCellwise() && op != graph.Expand {
+	if op := primitives[name]; op.IsCellwise() && op != graph.Broadcast {
 		return c.cell(op, a...)
 	}
 	if v, ok := c.indexPrimitive(name, a); ok {

@@ -15,7 +15,7 @@ func (c *checker) indices(v value) value {
 	switch zero := b.Number(n.Type.Elem, 0); {
 	case n.Type.IsScalar():
 		n, r = b.Convert(n, tensor.Int), anyInt
-	case n.Type.IsFloat() && n.Op != graph.Count:
+	case n.Type.IsFloat() && n.Op != graph.Iota:
 		n = b.Cell(graph.Select, b.Cell(graph.Equal, n, n), b.Cell(graph.Add, b.Cell(graph.Trunc, n), zero), zero)
 	}
 	return c.intMatrix(n, r)

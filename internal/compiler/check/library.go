@@ -57,7 +57,7 @@ func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
 	n := c.b.Library(call.Name, graph.Type{}, effect, args...)
 	results := make([]value, len(outcomes))
 	for i, o := range outcomes {
-		results[i] = c.pickOutcome(n, i*graph.PicksPerResult, o)
+		results[i] = c.pickOutcome(n, i*graph.ExtractsPerResult, o)
 	}
 	if len(results) == 1 {
 		return results[0]
@@ -108,9 +108,9 @@ func (c *checker) outcome(x *syntax.Call) outcome {
 func (c *checker) pickOutcome(n *graph.Node, first int, o outcome) value {
 	for axis, size := range o.size {
 		if size == chosen {
-			picked := c.b.Pick(n, first+graph.PickRows+axis, graph.Scalar(tensor.Int))
+			picked := c.b.Extract(n, first+graph.ExtractRows+axis, graph.Scalar(tensor.Int))
 			o.size[axis], c.natural[picked] = graph.SizeOf(picked), true
 		}
 	}
-	return o.kind.with(c.b.Pick(n, first+graph.PickValue, graph.Type{Elem: o.elem, Rows: o.size[0], Cols: o.size[1]}))
+	return o.kind.with(c.b.Extract(n, first+graph.ExtractValue, graph.Type{Elem: o.elem, Rows: o.size[0], Cols: o.size[1]}))
 }

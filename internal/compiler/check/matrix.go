@@ -66,7 +66,7 @@ func (c *checker) shaped(x value, rows, cols graph.Size, repeat bool) value {
 		return c.conform(x, rows, cols, m)
 	}
 	x = c.conform(x, unlessOne(x.rows(), rows), unlessOne(x.cols(), cols), m)
-	return x.with(c.b.Expand(x.node, rows, cols))
+	return x.with(c.b.Broadcast(x.node, rows, cols))
 }
 
 func (c *checker) reshape(x value, rows, cols graph.Size) value {
@@ -99,7 +99,7 @@ func (c *checker) join(axis int, parts []value) value {
 		nodes[i] = c.as(part.with(c.b.Reshape(part.node, sizes[0], sizes[1])), elem)
 	}
 	if axis == 0 {
-		return result.with(c.b.Stack(nodes...))
+		return result.with(c.b.ConcatRows(nodes...))
 	}
-	return result.with(c.b.Join(nodes...))
+	return result.with(c.b.ConcatCols(nodes...))
 }

@@ -63,7 +63,7 @@ func (p *printer) line(format string, args ...any) {
 func (p *printer) function(f *graph.Func) {
 	p.names, p.picks = make([]string, f.NumNodes), map[*graph.Node][]*graph.Node{}
 	f.Body.Walk(func(n *graph.Node) {
-		if n.Op == graph.Pick {
+		if n.Op == graph.Extract {
 			p.picks[n.Args[0]] = append(p.picks[n.Args[0]], n)
 		}
 	})
@@ -139,9 +139,9 @@ func (p *printer) block(b *graph.Block) {
 			p.branch(n)
 		case n.Op.IsControl():
 			p.loop(n)
-		case n.Op >= graph.Scan && n.Op <= graph.Spread:
+		case n.Op >= graph.Scan && n.Op <= graph.PoolGrad:
 			p.define(n, p.rowOperation(n))
-		case n.Op != graph.Pick:
+		case n.Op != graph.Extract:
 			p.define(n, p.operation(n))
 		}
 	}
@@ -206,7 +206,7 @@ func (p *printer) operands(n *graph.Node) []string {
 var opcodeNames = map[graph.Op]string{
 	graph.Add: "PLUS", graph.Sub: "MINUS", graph.Mul: "MULT", graph.Quotient: "INTDIV", graph.Remainder: "MODULUS", graph.Neg: "NEGATE",
 	graph.Select: "IFELSE", graph.MatMul: "MMULT",
-	graph.Sum: "KP", graph.Product: "M", graph.Least: "MIN", graph.Greatest: "MAX", // after UA and the axis
+	graph.ReduceSum: "KP", graph.ReduceProd: "M", graph.ReduceMin: "MIN", graph.ReduceMax: "MAX", // after UA and the axis
 }
 
 func (p *printer) operation(n *graph.Node) string {
@@ -218,21 +218,21 @@ func (p *printer) operation(n *graph.Node) string {
 		name, operands = "PLUS", []string{`""`, operands[0]}
 	case n.Op == graph.Convert:
 		name = conversion(n.Type.Elem)
-	case n.Op == graph.Count:
+	case n.Op == graph.Iota:
 		name, operands = conversion(n.Type.Elem), []string{"COUNT(" + p.size(n.Type.Rows) + ")"}
 	case n.Op == graph.Slice:
 		name, operands = "RIGHT_INDEX", append(operands[:1], p.ranges(n.Args[1], n.Args[2], n.Type)...)
-	case n.Op == graph.Columns:
+	case n.Op == graph.SliceCols:
 		name, operands = "RIGHT_INDEX", append(operands[:1], p.ranges(nil, n.Args[1], n.Type)...)
-	case n.Op == graph.Patch:
+	case n.Op == graph.UpdateSlice:
 		name, operands = "LEFT_INDEX", append(operands[:2], p.ranges(n.Args[2], n.Args[3], n.Args[1].Type)...)
 	case n.Op == graph.Scatter:
 		operands = append(operands, p.size(n.Type.Rows))
-	case n.Op == graph.Join || n.Op == graph.Concat && n.Type.Cols != n.Args[0].Type.Cols:
+	case n.Op == graph.ConcatCols || n.Op == graph.Concat && n.Type.Cols != n.Args[0].Type.Cols:
 		name = "CBIND"
 	case n.Op == graph.Concat:
 		name = "RBIND"
-	case n.Op == graph.Expand || n.Op == graph.Reshape:
+	case n.Op == graph.Broadcast || n.Op == graph.Reshape:
 		operands = append(operands, p.size(n.Type.Rows), p.size(n.Type.Cols))
 	}
 	text := name + "(" + strings.Join(operands, ", ") + ")"

@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/internal/graph"
 )
 
-var scanNames = map[graph.Op]string{graph.Sum: "UCUMKP", graph.Product: "UCUMM", graph.Least: "UCUMMIN", graph.Greatest: "UCUMMAX"}
+var scanNames = map[graph.Op]string{graph.ReduceSum: "UCUMKP", graph.ReduceProd: "UCUMM", graph.ReduceMin: "UCUMMIN", graph.ReduceMax: "UCUMMAX"}
 
 // rowOperation spells a primitive from Scan to Spread.
 func (p *printer) rowOperation(n *graph.Node) string {
@@ -25,30 +25,30 @@ func (p *printer) rowOperation(n *graph.Node) string {
 		if len(operands) > 1 {
 			return call("RECURRENCE", operands...)
 		}
-		return call(scanNames[n.With], operands...)
-	case graph.Slide:
+		return call(scanNames[n.Reducer], operands...)
+	case graph.Conv1D:
 		return call("CONV1D", operands...)
 	case graph.Pad, graph.Crop:
-		f := n.Border()
+		f := n.Padding()
 		geometry := []string{list("input_shape", rows, f.Channels, f.Height, f.Width), list("padding", "", f.Top, f.Left)}
 		return call(strings.ToUpper(n.Op.String()), append(operands[:len(operands)-5], geometry...)...)
 	}
 	w := n.Window()
-	image, stride := list("input_shape", rows, w.Channels, w.Height, w.Width), list("stride", "", w.Down, w.Across)
+	image, stride := list("input_shape", rows, w.Channels, w.Height, w.Width), list("stride", "", w.StrideY, w.StrideX)
 	filters := func(of *graph.Node) string {
 		return list("filter_shape", p.size(of.Type.Rows), w.Channels, w.Rows, w.Cols)
 	}
-	pool, size := map[graph.Op]string{graph.Sum: "SUMPOOLING", graph.Greatest: "MAXPOOLING"}[n.With], list("pool_size", "", w.Rows, w.Cols)
+	pool, size := map[graph.Op]string{graph.ReduceSum: "SUMPOOLING", graph.ReduceMax: "MAXPOOLING"}[n.Reducer], list("pool_size", "", w.Rows, w.Cols)
 	switch {
 	case n.Op == graph.Conv:
 		return call("CONV2D", operands[0], operands[1], image, filters(n.Args[1]), stride)
-	case n.Op == graph.ConvData:
+	case n.Op == graph.ConvGradInput:
 		return call("CONV2D_BACKWARD_DATA", operands[1], operands[0], image, filters(n.Args[1]), stride)
-	case n.Op == graph.ConvFilter:
+	case n.Op == graph.ConvGradFilter:
 		return call("CONV2D_BACKWARD_FILTER", operands[0], operands[1], image, filters(n), stride)
 	case n.Op == graph.Pool:
 		return call(pool, operands[0], image, size, stride)
-	case n.With == graph.Sum: // the images only lend their shape
+	case n.Reducer == graph.ReduceSum: // the images only lend their shape
 		operands[1] = fmt.Sprintf("EXPAND(%s(0), %s, %s)", conversion(n.Type.Elem), rows, p.size(n.Type.Cols))
 	}
 	return call(pool+"_BACKWARD", operands[1], operands[0], image, size, stride)

@@ -24,10 +24,10 @@ func (p *printer) library(n *graph.Node) {
 		p.line("[%s] = %s", strings.Join(targets, ", "), call)
 	}
 	for _, pick := range p.picks[n] {
-		name := targets[pick.Index/graph.PicksPerResult]
-		switch part := pick.Index % graph.PicksPerResult; {
-		case part != graph.PickValue:
-			name = [...]string{graph.PickRows: "NROW(", graph.PickCols: "NCOL("}[part] + name + ")"
+		name := targets[pick.Index/graph.ExtractsPerResult]
+		switch part := pick.Index % graph.ExtractsPerResult; {
+		case part != graph.ExtractValue:
+			name = [...]string{graph.ExtractRows: "NROW(", graph.ExtractCols: "NCOL("}[part] + name + ")"
 		case pick.Type.IsScalar() && pick.Type.IsFloat():
 			name = "CAST_AS_SCALAR(" + name + ")"
 		}

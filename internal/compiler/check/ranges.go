@@ -70,9 +70,9 @@ func (c *checker) findRange(n *graph.Node) valueRange {
 		return valueRange{integers, 1}
 	case n.Type.Elem == tensor.Int:
 		return anyInt
-	case n.Op == graph.Count && n.Type.Elem == tensor.Float64:
+	case n.Op == graph.Iota && n.Type.Elem == tensor.Float64:
 		return valueRange{integers, mostCells(n.Type.Rows)}
-	case n.Op == graph.Pick && n.Args[0].Op == graph.Library && n.Args[0].Opcode != "RANDOM":
+	case n.Op == graph.Extract && n.Args[0].Op == graph.Library && n.Args[0].Opcode != "RANDOM":
 		return valueRange{someIntegers, exactInF64} // places, counts, or the routine's operands in another order
 	case !isMove(n) && !isIntegerArithmetic(n):
 		return valueRange{}
@@ -128,9 +128,9 @@ func (c *checker) arithmeticBound(n *graph.Node, args []*graph.Node) float64 {
 	op, terms := n.Op, mostCells(t.Rows)
 	switch {
 	case op == graph.Scan && len(args) > 1:
-		op = graph.Product
+		op = graph.ReduceProd
 	case op == graph.Scan:
-		op = n.With
+		op = n.Reducer
 	case op == graph.MatMul || n.Axis == graph.EachRow:
 		terms = mostCells(t.Cols)
 	case op.IsAggregate() && n.Axis == graph.AllCells:
@@ -143,9 +143,9 @@ func (c *checker) arithmeticBound(n *graph.Node, args []*graph.Node) float64 {
 		return max(x, 1) * max(y, 1)
 	case graph.MatMul:
 		return max(x, 1) * max(y, 1) * terms
-	case graph.Sum, graph.Scatter:
+	case graph.ReduceSum, graph.Scatter:
 		return x * terms
-	case graph.Product:
+	case graph.ReduceProd:
 		if x > 1 || len(args) > 1 {
 			return math.Inf(1)
 		}
@@ -171,8 +171,8 @@ func mostCells(sizes ...graph.Size) float64 {
 // isMove reports whether each cell of n is a cell of an argument, but for its sign or its fraction.
 func isMove(n *graph.Node) bool {
 	return isRounding(n) || slices.Contains([]graph.Op{
-		graph.Select, graph.Convert, graph.Expand, graph.Neg, graph.Abs, graph.Min, graph.Max, graph.Least, graph.Greatest,
-		graph.Transpose, graph.Reshape, graph.Slice, graph.Columns, graph.Patch, graph.Gather, graph.Concat, graph.Join,
+		graph.Select, graph.Convert, graph.Broadcast, graph.Neg, graph.Abs, graph.Min, graph.Max, graph.ReduceMin, graph.ReduceMax,
+		graph.Transpose, graph.Reshape, graph.Slice, graph.SliceCols, graph.UpdateSlice, graph.Gather, graph.Concat, graph.ConcatCols,
 	}, n.Op)
 }
 
@@ -183,7 +183,7 @@ func isRounding(n *graph.Node) bool {
 // isIntegerArithmetic reports whether n makes new integers from integers.
 func isIntegerArithmetic(n *graph.Node) bool {
 	return slices.Contains([]graph.Op{
-		graph.Add, graph.Sub, graph.Mul, graph.Quotient, graph.Remainder, graph.Sum, graph.Product, graph.MatMul, graph.Scan, graph.Scatter,
+		graph.Add, graph.Sub, graph.Mul, graph.Quotient, graph.Remainder, graph.ReduceSum, graph.ReduceProd, graph.MatMul, graph.Scan, graph.Scatter,
 	}, n.Op)
 }
 
@@ -192,9 +192,9 @@ func cellArgs(n *graph.Node) []*graph.Node {
 	switch n.Op {
 	case graph.Select:
 		return n.Args[1:]
-	case graph.Patch:
+	case graph.UpdateSlice:
 		return n.Args[:2]
-	case graph.Slice, graph.Columns, graph.Gather, graph.Scatter:
+	case graph.Slice, graph.SliceCols, graph.Gather, graph.Scatter:
 		return n.Args[:1]
 	}
 	return n.Args

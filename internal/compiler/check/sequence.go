@@ -24,7 +24,7 @@ func (c *checker) sequence(from, to, step value) value {
 	if !c.isNatural(length) {
 		length = b.Cell(graph.Max, length, b.Int(0))
 	}
-	cells, one := b.Count(tensor.Float64, graph.SizeOf(length)), b.Number(tensor.Float64, 1)
+	cells, one := b.Iota(tensor.Float64, graph.SizeOf(length)), b.Number(tensor.Float64, 1)
 	if wide(from) != one || wide(step) != one {
 		cells = b.Cell(graph.Add, b.Cell(graph.Mul, b.Cell(graph.Sub, cells, one), wide(step)), wide(from))
 	}
@@ -47,9 +47,9 @@ func (c *checker) places(x value, axis int) value {
 		c.require(b.Cell(graph.LessEqual, b.Size(size), b.Int(exactInF32-1)), m)
 	}
 	if axis == 0 {
-		return x.with(b.Count(x.elem(), size))
+		return x.with(b.Iota(x.elem(), size))
 	}
-	return x.with(b.Reshape(b.Count(x.elem(), size), graph.One, size))
+	return x.with(b.Reshape(b.Iota(x.elem(), size), graph.One, size))
 }
 
 // iterations returns the length of seq(from, to, step), which is not positive if the step leads away from the end.

@@ -33,7 +33,7 @@ type tracer struct {
 	trace           *trace.Trace
 	classes         map[int]*graph.Node // the sizes and integers, by their values
 	inputs, results []value
-	storage         graph.Storage // of the results
+	storage         graph.Layout // of the results
 }
 
 func checkSteps(t *trace.Trace, limit int, opts Options) (checked *trace.Checked, err error) {
@@ -97,7 +97,7 @@ func (c *tracer) param(input int, t graph.Type, matrix bool) value {
 	v := value{node: c.b.Param(t), matrix: matrix}
 	c.Func.Params = append(c.Func.Params, c.port("x"+strconv.Itoa(input), v))
 	if c.trace.Inputs[input].IsSparse() {
-		c.Func.Params[len(c.Func.Params)-1].Storage, c.storage = graph.Sparse, graph.Either
+		c.Func.Params[len(c.Func.Params)-1].Layout, c.storage = graph.Sparse, graph.Either
 	}
 	c.Sources = append(c.Sources, trace.Source{Input: input})
 	return v
@@ -179,7 +179,7 @@ func (c *tracer) declareResults() {
 	for ref, v := range c.results {
 		if wanted[ref] {
 			result := c.port("y"+strconv.Itoa(ref), v)
-			result.Storage, result.Open = c.storage, [2]bool{!c.isForeseen(v.rows()), !c.isForeseen(v.cols())}
+			result.Layout, result.Open = c.storage, [2]bool{!c.isForeseen(v.rows()), !c.isForeseen(v.cols())}
 			c.Func.Results, c.Results, nodes = append(c.Func.Results, result), append(c.Results, trace.Ref(ref)), append(nodes, v.node)
 		}
 	}

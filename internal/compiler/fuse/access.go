@@ -19,11 +19,11 @@ func accesses(n *graph.Node) []access {
 	for i, arg := range n.Args {
 		switch list[i] = (access{arg, n.Op.IsSparse()}); n.Op {
 		case graph.MatMul:
-			side, transposed := fused.Side(n, i)
+			side, transposed := fused.ProductOperand(n, i)
 			list[i] = access{side, !accumulates(n) && (i == 1 || transposed)}
-		case graph.Transpose, graph.Slide:
+		case graph.Transpose, graph.Conv1D:
 			list[i].whole = true
-		case graph.Conv, graph.ConvData:
+		case graph.Conv, graph.ConvGradInput:
 			list[i].whole = i == 1
 		}
 	}
@@ -41,14 +41,14 @@ func inKernel(n *graph.Node) bool {
 // isPointwise reports whether a sweep gets each vector of the node from the same place in its arguments, or reads it
 // from a view. Such a node can be computed again wherever it is needed.
 func isPointwise(n *graph.Node) bool {
-	return n.Op.IsCellwise() || n.Op == graph.Columns && n.Type.Cols != graph.One
+	return n.Op.IsCellwise() || n.Op == graph.SliceCols && n.Type.Cols != graph.One
 }
 
-func isSwept(n *graph.Node) bool { return isPointwise(n) || n.Op.IsAggregate() }
+func isSweep(n *graph.Node) bool { return isPointwise(n) || n.Op.IsAggregate() }
 
-// spansRows reports whether the node is finished only when all the rows of its kernel are.
-func spansRows(n *graph.Node) bool {
-	return n.Op.IsAggregate() && n.Axis != graph.EachRow || n.Op == graph.ConvFilter || n.Op == graph.Disperse || accumulates(n)
+// reducesRows reports whether the node is finished only when all the rows of its kernel are.
+func reducesRows(n *graph.Node) bool {
+	return n.Op.IsAggregate() && n.Axis != graph.EachRow || n.Op == graph.ConvGradFilter || n.Op == graph.TransposedSpMM || accumulates(n)
 }
 
 // smallProduct is the most cells of a product that each thread may keep a copy of for no better reason than to
@@ -61,8 +61,8 @@ func accumulates(n *graph.Node) bool {
 	if n.Op != graph.MatMul {
 		return false
 	}
-	a, aTransposed := fused.Side(n, 0)
-	b, bTransposed := fused.Side(n, 1)
+	a, aTransposed := fused.ProductOperand(n, 0)
+	b, bTransposed := fused.ProductOperand(n, 1)
 	rows, cols := n.Type.Rows, n.Type.Cols
 	small := rows.Known() && cols.Known() && float64(rows.N)*float64(cols.N) <= smallProduct
 	return aTransposed && !bTransposed && (small || a == b || inKernel(a) || inKernel(b))
@@ -71,11 +71,11 @@ func accumulates(n *graph.Node) bool {
 // rowsOf returns the rows that the node's kernel runs over.
 func rowsOf(n *graph.Node) graph.Size {
 	switch {
-	case n.Op.IsAggregate() || n.Op == graph.ConvFilter:
+	case n.Op.IsAggregate() || n.Op == graph.ConvGradFilter:
 		return n.Args[0].Type.Rows
 	case accumulates(n):
 		return n.Args[1].Type.Rows
-	case n.Op == graph.Disperse: // its work is not divided
+	case n.Op == graph.TransposedSpMM: // its work is not divided
 		return graph.One
 	}
 	return n.Type.Rows
@@ -91,7 +91,7 @@ func elemOf(n *graph.Node) tensor.Type {
 
 // multiplies reports whether the node runs on the register tiles of a product.
 func multiplies(n *graph.Node) bool {
-	return n.Op == graph.MatMul || n.Op == graph.Slide || isConvolution(n)
+	return n.Op == graph.MatMul || n.Op == graph.Conv1D || isConvolution(n)
 }
 
-func isConvolution(n *graph.Node) bool { return n.Op >= graph.Conv && n.Op <= graph.ConvFilter }
+func isConvolution(n *graph.Node) bool { return n.Op >= graph.Conv && n.Op <= graph.ConvGradFilter }

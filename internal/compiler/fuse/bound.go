@@ -26,12 +26,12 @@ func codeSize(n *graph.Node) int {
 func boundKernels(tasks []*task) {
 	size := 0
 	for _, t := range tasks {
-		if !t.outside {
+		if !t.external {
 			size += codeSize(t.node)
 		}
-		t.run = size / largestKernel
-		for i := range t.links {
-			if l := &t.links[i]; l.joins() && l.from.run < t.run {
+		t.segment = size / largestKernel
+		for i := range t.edges {
+			if l := &t.edges[i]; l.fuses() && l.from.segment < t.segment {
 				l.cut = "its kernel would grow too large"
 			}
 		}

@@ -12,12 +12,12 @@ import (
 
 // Options adjust fusion.
 type Options struct {
-	// Apart gives every operation a kernel of its own, to compare results with.
-	Apart bool
+	// Unfused gives every operation a kernel of its own, to compare results with.
+	Unfused bool
 }
 
-// memoryPrices are those of a value that goes from one kernel to another.
-var memoryPrices = prices{load: 6, store: 10}
+// memoryCosts are those of a value that goes from one kernel to another.
+var memoryCosts = transferCosts{load: 6, store: 10}
 
 type fuser struct {
 	Options
@@ -54,9 +54,9 @@ func (fs *fuser) block(block *graph.Block) (captured []*graph.Node) {
 		b.task(n).stored = "it is a result"
 	}
 	boundKernels(b.tasks)
-	for _, p := range partition(b.tasks, memoryPrices) {
+	for _, p := range partition(b.tasks, memoryCosts) {
 		switch first := p.tasks[0]; {
-		case !first.outside:
+		case !first.external:
 			fs.out.Steps[block] = append(fs.out.Steps[block], fused.Step{Group: fs.group(p)})
 		case !b.own[first.node]:
 			captured = append(captured, first.node)
@@ -83,10 +83,10 @@ func (b *blockTasks) task(n *graph.Node) *task {
 	if t := b.of[n]; t != nil {
 		return t
 	}
-	t := &task{node: n, outside: true}
+	t := &task{node: n, external: true}
 	if n.Op == graph.Transpose && b.own[n] {
-		t.outside, t.links = false, b.orderLinks(n)
-		b.linkInside(t)
+		t.external, t.edges = false, b.orderEdges(n)
+		b.addKernelEdges(t)
 	}
 	b.of[n], b.tasks = t, append(b.tasks, t)
 	return t
@@ -96,11 +96,11 @@ func (b *blockTasks) add(n *graph.Node) {
 	if n.Op == graph.Transpose {
 		return
 	}
-	t := &task{node: n, outside: !inKernel(n), early: spansRows(n), links: b.orderLinks(n)}
-	if t.outside {
-		b.linkOutside(t)
+	t := &task{node: n, external: !inKernel(n), early: reducesRows(n), edges: b.orderEdges(n)}
+	if t.external {
+		b.addExternalEdges(t)
 	} else {
-		b.linkInside(t)
+		b.addKernelEdges(t)
 	}
 	b.orderSlices(t)
 	b.of[n], b.tasks = t, append(b.tasks, t)
@@ -112,34 +112,34 @@ func (b *blockTasks) add(n *graph.Node) {
 	}
 }
 
-// orderLinks makes a node wait for its sizes, and for the checks and effects before it.
-func (b *blockTasks) orderLinks(n *graph.Node) []link {
-	links := make([]link, 0, len(n.Args)+3)
+// orderEdges makes a node wait for its sizes, and for the checks and effects before it.
+func (b *blockTasks) orderEdges(n *graph.Node) []edge {
+	edges := make([]edge, 0, len(n.Args)+3)
 	for _, size := range []graph.Size{n.Type.Rows, n.Type.Cols} {
 		if !size.Known() {
-			links = append(links, link{from: b.task(size.Node)})
+			edges = append(edges, edge{from: b.task(size.Node)})
 		}
 	}
 	if n.Effect && b.effect != nil {
-		return append(links, link{from: b.effect})
+		return append(edges, edge{from: b.effect})
 	}
 	if b.check != nil && n.Op != graph.Const {
-		return append(links, link{from: b.check})
+		return append(edges, edge{from: b.check})
 	}
-	return links
+	return edges
 }
 
-func (b *blockTasks) linkOutside(t *task) {
+func (b *blockTasks) addExternalEdges(t *task) {
 	why := "Go code reads it"
 	if t.node.Op == graph.Reshape {
 		why = "it is read in another shape"
 	}
 	for _, arg := range t.node.Args {
-		t.links = append(t.links, link{from: b.task(arg), cut: why})
+		t.edges = append(t.edges, edge{from: b.task(arg), cut: why})
 	}
 	for _, inner := range t.node.Blocks {
 		for _, n := range b.block(inner) {
-			t.links = append(t.links, link{from: b.task(n), cut: "a loop or a branch reads it"})
+			t.edges = append(t.edges, edge{from: b.task(n), cut: "a loop or a branch reads it"})
 		}
 	}
 }
@@ -147,38 +147,38 @@ func (b *blockTasks) linkOutside(t *task) {
 // orderSlices makes a Patch wait for the earlier slices of its matrix, so that it can write in place.
 func (b *blockTasks) orderSlices(t *task) {
 	switch n := t.node; n.Op {
-	case graph.Slice, graph.Columns:
+	case graph.Slice, graph.SliceCols:
 		b.slices[n.Args[0]] = append(b.slices[n.Args[0]], t)
-	case graph.Patch:
+	case graph.UpdateSlice:
 		for _, slice := range b.slices[n.Args[0]] {
-			t.links = append(t.links, link{from: slice, cut: "its matrix is then overwritten"})
+			t.edges = append(t.edges, edge{from: slice, cut: "its matrix is then overwritten"})
 		}
 		delete(b.slices, n.Args[0])
 	}
 }
 
-func (b *blockTasks) linkInside(t *task) {
+func (b *blockTasks) addKernelEdges(t *task) {
 	for _, a := range accesses(t.node) {
 		if a.whole {
-			t.links = append(t.links, link{from: b.task(a.node), cut: "its user reads all of it for each row"})
+			t.edges = append(t.edges, edge{from: b.task(a.node), cut: "its user reads all of it for each row"})
 		} else {
-			t.links = append(t.links, b.rowLink(a.node, t.node))
+			t.edges = append(t.edges, b.rowEdge(a.node, t.node))
 		}
 	}
 }
 
-// rowLink is a user's need for a value that it reads row by row, or broadcasts.
-func (b *blockTasks) rowLink(arg, user *graph.Node) link {
-	l := link{from: b.task(arg), streams: !b.Apart && !arg.Type.IsScalar() && arg.Type.Rows == rowsOf(user) && arg.Type.Elem == elemOf(user)}
+// rowEdge is a user's need for a value that it reads row by row, or broadcasts.
+func (b *blockTasks) rowEdge(arg, user *graph.Node) edge {
+	l := edge{from: b.task(arg), sequential: !b.Unfused && !arg.Type.IsScalar() && arg.Type.Rows == rowsOf(user) && arg.Type.Elem == elemOf(user)}
 	switch {
-	case l.from.outside:
-	case b.Apart:
+	case l.from.external:
+	case b.Unfused:
 		l.cut = "fusion is off"
-	case spansRows(arg):
+	case reducesRows(arg):
 		l.cut = "its users must wait for all its rows"
 	case arg.Type.Elem != elemOf(user) || arg.Type.Elem != elemOf(arg):
 		l.cut = "its element type changes"
-	case !l.streams:
+	case !l.sequential:
 		l.cut = "it is broadcast over the rows of its user"
 	}
 	return l

@@ -9,8 +9,8 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// grouping is a group under construction.
-type grouping struct {
+// groupBuilder is a group under construction.
+type groupBuilder struct {
 	*fused.Group
 	member  map[*graph.Node]bool
 	results map[*graph.Node]string // with the reason for each
@@ -18,23 +18,23 @@ type grouping struct {
 }
 
 // group makes the kernel for one part of a block.
-func (fs *fuser) group(p part) *fused.Group {
+func (fs *fuser) group(p cluster) *fused.Group {
 	last := p.tasks[len(p.tasks)-1].node
-	g := &grouping{
+	g := &groupBuilder{
 		Group: &fused.Group{
 			Index: len(fs.out.Groups), Pos: last.Pos, Elem: fused.ElemOf(elemOf(last)),
 			Loops: fused.Loops{
-				Rows:  rowsOf(last),
-				Homes: map[*graph.Node]fused.Home{}, Work: map[*graph.Node]int{}, Words: map[*graph.Node]int{},
-				Contracted: map[*graph.Node]bool{}, Repeated: map[*graph.Node]bool{}, Packed: map[*graph.Node]*graph.Node{},
+				Rows:    rowsOf(last),
+				Buffers: map[*graph.Node]fused.Buffer{}, Scratch: map[*graph.Node]int{}, Words: map[*graph.Node]int{},
+				Contracted: map[*graph.Node]bool{}, Recomputed: map[*graph.Node]bool{}, Packed: map[*graph.Node]*graph.Node{},
 			},
 		},
 		member: make(map[*graph.Node]bool, len(p.tasks)), results: map[*graph.Node]string{},
 	}
 	for _, t := range p.tasks {
 		g.Nodes, g.member[t.node] = append(g.Nodes, t.node), true
-		if t.repeated {
-			g.Repeated[t.node] = true
+		if t.recomputed {
+			g.Recomputed[t.node] = true
 		}
 		if t.level == p.level && t.stored != "" {
 			g.results[t.node] = t.stored
@@ -45,27 +45,27 @@ func (fs *fuser) group(p part) *fused.Group {
 		if packed := fs.pack(n); packed != nil {
 			g.Packed[n] = packed
 		}
-		if spansRows(n) && n.Op != graph.Disperse {
-			g.Totals = append(g.Totals, n)
+		if reducesRows(n) && n.Op != graph.TransposedSpMM {
+			g.Reductions = append(g.Reductions, n)
 		}
 	}
 	g.addOperands()
 	g.divideIntoStages()
-	g.findHomes()
-	g.Template, g.Shape = g.template(), g.shape()
+	g.assignBuffers()
+	g.Template, g.Launch = g.template(), g.launchConfig()
 	fs.out.Groups = append(fs.out.Groups, g.Group)
 	return g.Group
 }
 
 // contract picks the multiplication, if any, that a sum rounds together with itself. It must have no other use,
 // for a value that is used twice must be the same both times.
-func (g *grouping) contract(n *graph.Node, uses []int) {
-	if n.Op != graph.Add && n.Op != graph.Sub && n.Op != graph.Sum {
+func (g *groupBuilder) contract(n *graph.Node, uses []int) {
+	if n.Op != graph.Add && n.Op != graph.Sub && n.Op != graph.ReduceSum {
 		return
 	}
 	for i := len(n.Args) - 1; i >= 0; i-- {
 		arg := n.Args[i]
-		if arg.Op == graph.Mul && uses[arg.ID] == 1 && g.member[arg] && (n.Op == graph.Sum || sameShape(arg, n)) {
+		if arg.Op == graph.Mul && uses[arg.ID] == 1 && g.member[arg] && (n.Op == graph.ReduceSum || sameShape(arg, n)) {
 			g.Contracted[arg] = true
 			return
 		}
@@ -73,7 +73,7 @@ func (g *grouping) contract(n *graph.Node, uses []int) {
 }
 
 // reads is accesses, with a product's packed constant for its right side.
-func (g *grouping) reads(n *graph.Node) []access {
+func (g *groupBuilder) reads(n *graph.Node) []access {
 	list := accesses(n)
 	if packed := g.Packed[n]; packed != nil {
 		list[1].node = packed
@@ -81,7 +81,7 @@ func (g *grouping) reads(n *graph.Node) []access {
 	return list
 }
 
-func (g *grouping) addOperands() {
+func (g *groupBuilder) addOperands() {
 	for _, n := range g.Nodes {
 		g.addSizes(n)
 		for _, a := range g.reads(n) {
@@ -108,29 +108,29 @@ func roleOf(n *graph.Node, scalar, matrix fused.Role) fused.Role {
 	return matrix
 }
 
-func (g *grouping) addSizes(n *graph.Node) {
+func (g *groupBuilder) addSizes(n *graph.Node) {
 	g.addSize(n.Type.Rows)
 	g.addSize(n.Type.Cols)
 }
 
-func (g *grouping) addSize(size graph.Size) {
+func (g *groupBuilder) addSize(size graph.Size) {
 	if !size.Known() {
 		g.addOperand(fused.Operand{Role: fused.IntIn, Node: size.Node})
 	}
 }
 
-func (g *grouping) addOperand(o fused.Operand) {
+func (g *groupBuilder) addOperand(o fused.Operand) {
 	if _, ok := g.Words[o.Node]; ok {
 		return
 	}
 	g.Words[o.Node], g.Operands = rt.FirstOperand+len(g.Operands), append(g.Operands, o)
 	if o.Role == fused.MatrixIn || o.Role == fused.MatrixOut {
-		g.Homes[o.Node] = fused.Home{Operand: o.Node}
+		g.Buffers[o.Node] = fused.Buffer{Operand: o.Node}
 	}
 }
 
-func (g *grouping) template() fused.Template {
-	if g.has(graph.Dots) {
+func (g *groupBuilder) template() fused.Template {
+	if g.has(graph.SDDMM) {
 		return fused.Outer
 	}
 	aggregates, sweeps := 0, 0
@@ -138,11 +138,11 @@ func (g *grouping) template() fused.Template {
 		if multiplies(s.Nodes[0]) {
 			return fused.Product
 		}
-		if s.Kind != fused.Across || len(s.Nodes) > len(s.Stores) || len(g.Stages) == 1 {
+		if s.Kind != fused.ColumnSweep || len(s.Nodes) > len(s.Stores) || len(g.Stages) == 1 {
 			sweeps++ // a stage that only finishes row aggregates is no pass of its own
 		}
 		usedAgain := func(n *graph.Node) bool { return n.Axis == graph.EachRow && !slices.Contains(s.Stores, n) }
-		if s.Kind == fused.Narrow && slices.ContainsFunc(s.Nodes, usedAgain) {
+		if s.Kind == fused.NarrowSweep && slices.ContainsFunc(s.Nodes, usedAgain) {
 			sweeps++ // though its rows never leave the registers
 		}
 	}

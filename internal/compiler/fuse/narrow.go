@@ -7,15 +7,15 @@ import (
 
 // sweepsNarrow reports whether the node's loop would go along rows that leave most lanes idle.
 func sweepsNarrow(n *graph.Node) bool {
-	return isSwept(n) && fused.IsNarrow(graph.Type{Elem: elemOf(n), Cols: fused.Width(n)})
+	return isSweep(n) && fused.IsNarrow(graph.Type{Elem: elemOf(n), Cols: fused.Width(n)})
 }
 
 // prefersNarrow reports whether the kernel's narrow rows can be taken a row to a lane, and that repays transposing them.
 // Each column then has code of its own.
-func (g *grouping) prefersNarrow() bool {
+func (g *groupBuilder) prefersNarrow() bool {
 	// The costs for each row, in additions.
 	const transposing, joiningLanes = 4, 6
-	if g.Rows.Known() && g.Rows.N < fused.SpareRows {
+	if g.Rows.Known() && g.Rows.N < fused.PaddingRows {
 		return false
 	}
 	spared, transposed, size := 0.0, 0, 0
@@ -25,7 +25,7 @@ func (g *grouping) prefersNarrow() bool {
 		}
 		size += fused.Width(n).N * codeSize(n)
 		switch {
-		case n.Axis == graph.EachColumn || n.Op == graph.Columns || n.Op == graph.Convert:
+		case n.Axis == graph.EachColumn || n.Op == graph.SliceCols || n.Op == graph.Convert:
 			return false
 		case n.Axis == graph.EachRow:
 			spared += joiningLanes
@@ -42,4 +42,4 @@ func (g *grouping) prefersNarrow() bool {
 	return size <= largestKernel && spared >= float64(transposing*max(transposed, 1))
 }
 
-func (g *grouping) isNarrow(n *graph.Node) bool { return g.narrow && sweepsNarrow(n) }
+func (g *groupBuilder) isNarrow(n *graph.Node) bool { return g.narrow && sweepsNarrow(n) }

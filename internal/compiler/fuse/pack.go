@@ -18,7 +18,7 @@ func (fs *fuser) pack(product *graph.Node) *graph.Node {
 	if product.Op != graph.MatMul || accumulates(product) {
 		return nil
 	}
-	side, transposed := fused.Side(product, 1)
+	side, transposed := fused.ProductOperand(product, 1)
 	if side.Op != graph.Const {
 		return nil
 	}

@@ -13,50 +13,50 @@ import (
 // task is a node to be placed. The same placing divides a block into kernels, and a kernel into stages.
 type task struct {
 	node  *graph.Node
-	links []link
-	// outside marks work that is not ours to place, and values that are given. At each level it comes first.
-	outside bool
+	edges []edge
+	// external marks work that is not ours to place, and values that are given. At each level it comes first.
+	external bool
 	// early marks a task that runs as soon as it can, since it leaves less than it reads.
 	early bool
 	// stored says why the value must be in memory, and is empty while it need not be.
 	stored string
-	// repeated says that more than one part computes it.
-	repeated bool
-	// run never falls from one task to the next. A later run has higher levels.
-	run int
+	// recomputed says that more than one part computes it.
+	recomputed bool
+	// segment never falls from one task to the next. A later run has higher levels.
+	segment int
 
-	index    int
-	earliest int
-	level    int
-	redo     int   // the cost of computing it again from what is in memory
-	leader   *task // of the set that it has joined, at the level in hand
-	visited  int   // that level, plus one
+	index         int
+	earliest      int
+	level         int
+	recomputeCost int   // the cost of computing it again from what is in memory
+	parent        *task // of the set that it has joined, at the level in hand
+	visited       int   // that level, plus one
 }
 
-// link is a task's need for another.
-type link struct {
+// edge is a task's need for another.
+type edge struct {
 	from *task
 	// cut says why the two cannot share a loop, and is empty if they can.
 	cut string
-	// streams says that the user reads the value in step with its own loop, so its other readers could do so with it.
-	streams bool
+	// sequential says that the user reads the value in step with its own loop, so its other readers could do so with it.
+	sequential bool
 }
 
 // gap is how many levels must lie between the two.
-func (l link) gap() int {
-	if l.cut != "" && !l.from.outside {
+func (l edge) gap() int {
+	if l.cut != "" && !l.from.external {
 		return 1
 	}
 	return 0
 }
 
-func (l link) joins() bool { return l.cut == "" && !l.from.outside }
+func (l edge) fuses() bool { return l.cut == "" && !l.from.external }
 
-// prices are the costs of moving one vector, in additions.
-type prices struct{ load, store int }
+// transferCosts are the costs of moving one vector, in additions.
+type transferCosts struct{ load, store int }
 
-// part is a set of tasks that run together, or a single one that is outside.
-type part struct {
+// cluster is a set of tasks that run together, or a single one that is outside.
+type cluster struct {
 	level int
 	tasks []*task // in order; those of a lower level are computed again here
 }
@@ -65,38 +65,38 @@ type part struct {
 //
 // A task's level counts the cuts on the longest way to it. Any way between two tasks of one level is then free of
 // cuts, so joining the connected tasks of a level can never make a cycle.
-func partition(tasks []*task, p prices) []part {
+func partition(tasks []*task, p transferCosts) []cluster {
 	lowest, highest := 0, 0
 	for i, t := range tasks {
-		if i > 0 && t.run > tasks[i-1].run {
+		if i > 0 && t.segment > tasks[i-1].segment {
 			lowest = highest + 1
 		}
 		t.index, t.earliest = i, lowest
-		for _, l := range t.links {
+		for _, l := range t.edges {
 			t.earliest = max(t.earliest, l.from.earliest+l.gap())
 		}
 		highest = max(highest, t.earliest)
 	}
 	sink(tasks)
-	if holdBack(tasks) {
+	if hoistReductions(tasks) {
 		sink(tasks)
 	}
 	chooseStores(tasks, p)
 
 	byLevel := slices.Clone(tasks)
 	slices.SortStableFunc(byLevel, func(a, b *task) int { return a.level - b.level })
-	var parts []part
+	var clusters []cluster
 	for end := len(byLevel); end > 0; { // from the last level, which may still ask earlier ones to store
 		start := end - 1
 		for start > 0 && byLevel[start-1].level == byLevel[start].level {
 			start--
 		}
-		level := gather(byLevel[start:end])
+		level := components(byLevel[start:end])
 		slices.Reverse(level)
-		parts, end = append(parts, level...), start
+		clusters, end = append(clusters, level...), start
 	}
-	slices.Reverse(parts)
-	return parts
+	slices.Reverse(clusters)
+	return clusters
 }
 
 // sink puts each task that can join a user as late as its users allow, so that it is not stored to wait for them.
@@ -110,21 +110,21 @@ func sink(tasks []*task) {
 		if wanted[i] && !t.early {
 			t.level = latest[i]
 		}
-		for _, l := range t.links {
+		for _, l := range t.edges {
 			from := l.from.index
-			latest[from], wanted[from] = min(latest[from], t.level-l.gap()), wanted[from] || l.joins()
+			latest[from], wanted[from] = min(latest[from], t.level-l.gap()), wanted[from] || l.fuses()
 		}
 	}
 }
 
-// holdBack finds the aggregates that sank away from a value which is computed earlier anyway, and keeps them with it:
+// hoistReductions finds the aggregates that sank away from a value which is computed earlier anyway, and keeps them with it:
 // the aggregate is cheaper to store than the value. It reports whether there were any.
-func holdBack(tasks []*task) (found bool) {
+func hoistReductions(tasks []*task) (found bool) {
 	source := make([]int, len(tasks)) // the lowest level that a task draws on through links that join
 	for i, t := range tasks {
 		source[i] = t.level
-		for _, l := range t.links {
-			if l.joins() && l.from.node.Type.Cols != graph.One {
+		for _, l := range t.edges {
+			if l.fuses() && l.from.node.Type.Cols != graph.One {
 				source[i] = min(source[i], source[l.from.index])
 			}
 		}
@@ -136,10 +136,10 @@ func holdBack(tasks []*task) (found bool) {
 }
 
 // chooseStores decides, for each value that a later level needs, between storing it and computing it again.
-func chooseStores(tasks []*task, p prices) {
+func chooseStores(tasks []*task, p transferCosts) {
 	neededLater := make([]bool, len(tasks))
 	for _, t := range tasks {
-		for _, l := range t.links {
+		for _, l := range t.edges {
 			if l.cut != "" {
 				l.from.stored = cmp.Or(l.from.stored, l.cut)
 			}
@@ -147,41 +147,41 @@ func chooseStores(tasks []*task, p prices) {
 		}
 	}
 	for i, t := range tasks {
-		if t.outside || !isPointwise(t.node) {
+		if t.external || !isPointwise(t.node) {
 			continue
 		}
-		t.redo = fused.Cost(t.node.Op)
-		for j, l := range t.links {
-			if !slices.Contains(t.links[:j], l) {
-				t.redo = min(t.redo+fetchCost(t, l.from, p), math.MaxInt16)
+		t.recomputeCost = fused.Cost(t.node.Op)
+		for j, l := range t.edges {
+			if !slices.Contains(t.edges[:j], l) {
+				t.recomputeCost = min(t.recomputeCost+fetchCost(t, l.from, p), math.MaxInt16)
 			}
 		}
-		if trip := p.store + p.load; neededLater[i] && t.stored == "" && t.redo > trip {
-			t.stored = fmt.Sprintf("a later pass needs it, and a store and a load (cost %d) beat computing it again (%d)", trip, t.redo)
+		if trip := p.store + p.load; neededLater[i] && t.stored == "" && t.recomputeCost > trip {
+			t.stored = fmt.Sprintf("a later pass needs it, and a store and a load (cost %d) beat computing it again (%d)", trip, t.recomputeCost)
 		}
 	}
 }
 
 // fetchCost is the cost of having arg at hand when t is computed again.
-func fetchCost(t, arg *task, p prices) int {
+func fetchCost(t, arg *task, p transferCosts) int {
 	switch {
-	case t.node.Op == graph.Columns && !arg.node.Type.IsScalar():
-		if arg.outside || arg.stored != "" {
+	case t.node.Op == graph.SliceCols && !arg.node.Type.IsScalar():
+		if arg.external || arg.stored != "" {
 			return 0
 		}
 		return math.MaxInt16 // all its columns would be stored for the sake of some
 	case !sameShape(t.node, arg.node):
 		return 0 // a broadcast
-	case arg.outside || arg.stored != "":
+	case arg.external || arg.stored != "":
 		return p.load
 	case isPointwise(arg.node):
-		return arg.redo
+		return arg.recomputeCost
 	}
 	return p.store + p.load
 }
 
-// canRedo reports whether the cost model has priced computing a value again for this user.
-func canRedo(value, user *graph.Node) bool {
+// canRecompute reports whether the cost model has priced computing a value again for this user.
+func canRecompute(value, user *graph.Node) bool {
 	return isPointwise(value) && (sameShape(value, user) || !isPointwise(user))
 }
 
@@ -189,56 +189,56 @@ func sameShape(a, b *graph.Node) bool {
 	return a.Type.Rows == b.Type.Rows && a.Type.Cols == b.Type.Cols
 }
 
-// gather divides the tasks of one level into parts: those that are outside, then each connected set.
-func gather(tasks []*task) []part {
+// components divides the tasks of one level into parts: those that are outside, then each connected set.
+func components(tasks []*task) []cluster {
 	level := tasks[0].level
-	var parts []part
+	var clusters []cluster
 	var members []*task
 	visit := func(t *task) (first bool) {
 		if first = t.visited != level+1; first {
-			t.visited, t.leader = level+1, t
+			t.visited, t.parent = level+1, t
 		}
 		return first
 	}
 	for _, t := range tasks {
-		if t.outside {
-			parts = append(parts, part{level, []*task{t}})
+		if t.external {
+			clusters = append(clusters, cluster{level, []*task{t}})
 		} else if visit(t) {
 			members = append(members, t)
 		}
 	}
 	for i := 0; i < len(members); i++ {
 		t := members[i]
-		for _, l := range t.links {
+		for _, l := range t.edges {
 			from := l.from
-			if l.joins() && from.level < level && from.stored == "" && !canRedo(from.node, t.node) {
+			if l.fuses() && from.level < level && from.stored == "" && !canRecompute(from.node, t.node) {
 				from.stored = "a later pass needs it"
 			}
-			computed := l.joins() && (from.level == level || from.stored == "")
-			if !computed && !l.streams {
+			computed := l.fuses() && (from.level == level || from.stored == "")
+			if !computed && !l.sequential {
 				continue
 			}
 			if visit(from) && computed {
-				members, from.repeated = append(members, from), from.repeated || from.level < level
+				members, from.recomputed = append(members, from), from.recomputed || from.level < level
 			}
-			from.root().leader = t.root()
+			from.root().parent = t.root()
 		}
 	}
 	slices.SortFunc(members, func(a, b *task) int { return a.index - b.index })
-	partOf := map[*task]int{}
+	clusterOf := map[*task]int{}
 	for _, t := range members {
-		i, ok := partOf[t.root()]
+		i, ok := clusterOf[t.root()]
 		if !ok {
-			i, partOf[t.root()], parts = len(parts), len(parts), append(parts, part{level: level})
+			i, clusterOf[t.root()], clusters = len(clusters), len(clusters), append(clusters, cluster{level: level})
 		}
-		parts[i].tasks = append(parts[i].tasks, t)
+		clusters[i].tasks = append(clusters[i].tasks, t)
 	}
-	return parts
+	return clusters
 }
 
 func (t *task) root() *task {
-	for t.leader != t {
-		t.leader, t = t.leader.leader, t.leader.leader
+	for t.parent != t {
+		t.parent, t = t.parent.parent, t.parent.parent
 	}
 	return t
 }

@@ -9,42 +9,42 @@ import (
 	"github.com/opcc/opcc/internal/rt"
 )
 
-// cachePrices are those of a value that goes from one stage to another.
-var cachePrices = prices{load: 1, store: 2}
+// cacheCosts are those of a value that goes from one stage to another.
+var cacheCosts = transferCosts{load: 1, store: 2}
 
 // anotherStage is the reason for every cut inside a kernel.
 const anotherStage = "another stage needs it"
 
-func (g *grouping) divideIntoStages() {
+func (g *groupBuilder) divideIntoStages() {
 	if g.Flat = g.isFlat(); g.Flat {
 		g.Stages = []*fused.Stage{g.onlyStage()}
 		return
 	}
 	g.narrow = g.prefersNarrow()
 	tasks, unfinished := g.stageTasks()
-	parts := partition(tasks, cachePrices)
+	clusters := partition(tasks, cacheCosts)
 	// A product has the time to wait for its rows, and then a sweep of the same level finds them in cache.
-	slices.SortStableFunc(parts, func(a, b part) int {
-		sweeps := func(p part) int { return rt.Choose(multiplies(p.tasks[0].node), 0, 1) }
+	slices.SortStableFunc(clusters, func(a, b cluster) int {
+		sweeps := func(p cluster) int { return rt.Choose(multiplies(p.tasks[0].node), 0, 1) }
 		return cmp.Or(a.level-b.level, sweeps(a)-sweeps(b))
 	})
-	for _, p := range parts {
+	for _, p := range clusters {
 		last := p.tasks[len(p.tasks)-1]
-		if last.outside {
+		if last.external {
 			continue
 		}
 		stage := &fused.Stage{Kind: stageKind(last.node), Width: fused.Width(last.node)}
 		if last.node.Op.IsAggregate() && last.node.Axis == graph.EachRow && !unfinished[last] {
-			stage.Kind, stage.Width = fused.Across, graph.One
+			stage.Kind, stage.Width = fused.ColumnSweep, graph.One
 		}
 		if slices.ContainsFunc(p.tasks, func(t *task) bool { return g.isNarrow(t.node) }) {
-			stage.Kind, stage.Width = fused.Narrow, graph.One
+			stage.Kind, stage.Width = fused.NarrowSweep, graph.One
 		}
 		for _, t := range p.tasks {
-			if stage.Nodes = append(stage.Nodes, t.node); t.repeated {
-				g.Repeated[t.node] = true
+			if stage.Nodes = append(stage.Nodes, t.node); t.recomputed {
+				g.Recomputed[t.node] = true
 			}
-			if t.level == p.level && t.stored != "" && !unfinished[t] && !spansRows(t.node) {
+			if t.level == p.level && t.stored != "" && !unfinished[t] && !reducesRows(t.node) {
 				stage.Stores = append(stage.Stores, t.node)
 			}
 		}
@@ -53,7 +53,7 @@ func (g *grouping) divideIntoStages() {
 }
 
 // isFlat reports whether the kernel has no use for rows: all its matrices have one shape, and no aggregate has an axis.
-func (g *grouping) isFlat() bool {
+func (g *groupBuilder) isFlat() bool {
 	width := fused.Width(g.Nodes[0])
 	for _, n := range g.Nodes {
 		if !n.Op.IsCellwise() && (!n.Op.IsAggregate() || n.Axis != graph.AllCells) || fused.Width(n) != width {
@@ -68,8 +68,8 @@ func (g *grouping) isFlat() bool {
 	return true
 }
 
-func (g *grouping) onlyStage() *fused.Stage {
-	stage := &fused.Stage{Kind: fused.Across, Width: fused.Width(g.Nodes[0]), Nodes: g.Nodes}
+func (g *groupBuilder) onlyStage() *fused.Stage {
+	stage := &fused.Stage{Kind: fused.ColumnSweep, Width: fused.Width(g.Nodes[0]), Nodes: g.Nodes}
 	if g.Rows == graph.One && stage.Width == graph.One {
 		stage.Kind = fused.Scalars
 	}
@@ -83,7 +83,7 @@ func (g *grouping) onlyStage() *fused.Stage {
 
 // stageTasks returns the kernel's work as tasks. A row aggregate is two: the first, which is in unfinished, leaves
 // a vector for each row, and the second joins the lanes of several rows at once.
-func (g *grouping) stageTasks() (tasks []*task, unfinished map[*task]bool) {
+func (g *groupBuilder) stageTasks() (tasks []*task, unfinished map[*task]bool) {
 	of := make(map[*graph.Node]*task, len(g.Nodes))
 	unfinished = map[*task]bool{}
 	for _, n := range g.Nodes {
@@ -91,14 +91,14 @@ func (g *grouping) stageTasks() (tasks []*task, unfinished map[*task]bool) {
 		for _, a := range g.reads(n) {
 			arg := a.node
 			if of[arg] == nil {
-				of[arg] = &task{node: arg, outside: true}
+				of[arg] = &task{node: arg, external: true}
 				tasks = append(tasks, of[arg])
 			}
-			t.links = append(t.links, g.stageLink(of[arg], n))
+			t.edges = append(t.edges, g.stageEdge(of[arg], n))
 		}
 		if n.Op.IsAggregate() && n.Axis == graph.EachRow && !g.isNarrow(n) {
 			unfinished[t], tasks = true, append(tasks, t)
-			t = &task{node: n, links: []link{{from: t, cut: anotherStage}}}
+			t = &task{node: n, edges: []edge{{from: t, cut: anotherStage}}}
 		}
 		t.stored = g.results[n]
 		of[n], tasks = t, append(tasks, t)
@@ -106,11 +106,11 @@ func (g *grouping) stageTasks() (tasks []*task, unfinished map[*task]bool) {
 	return tasks, unfinished
 }
 
-func (g *grouping) stageLink(from *task, user *graph.Node) link {
+func (g *groupBuilder) stageEdge(from *task, user *graph.Node) edge {
 	arg := from.node
 	inStep := arg.Type.Cols == fused.Width(user) || g.isNarrow(user)
-	l := link{from: from, streams: inStep && isSwept(user) && user.Op != graph.Columns && !arg.Type.IsScalar() && arg.Type.Rows == g.Rows}
-	if !from.outside && (!l.streams || !isSwept(arg)) {
+	l := edge{from: from, sequential: inStep && isSweep(user) && user.Op != graph.SliceCols && !arg.Type.IsScalar() && arg.Type.Rows == g.Rows}
+	if !from.external && (!l.sequential || !isSweep(arg)) {
 		l.cut = anotherStage
 	}
 	return l
@@ -119,17 +119,17 @@ func (g *grouping) stageLink(from *task, user *graph.Node) link {
 func stageKind(n *graph.Node) fused.StageKind {
 	switch {
 	case accumulates(n):
-		return fused.Accumulate
+		return fused.GemmReduce
 	case n.Op == graph.MatMul:
-		return fused.Multiply
+		return fused.Gemm
 	case n.Op == graph.Transpose:
 		return fused.Transpose
 	case n.Op.IsSparse():
-		return fused.Stored
-	case !isSwept(n):
-		return fused.Whole
+		return fused.SparseLoop
+	case !isSweep(n):
+		return fused.RowLoop
 	case fused.Width(n) == graph.One:
-		return fused.Across
+		return fused.ColumnSweep
 	}
-	return fused.Along
+	return fused.RowSweep
 }

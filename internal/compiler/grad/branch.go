@@ -8,8 +8,8 @@ import (
 
 // branch goes back through an If with another on the same condition. The values inside the first are out of sight
 // by now, so each side computes again those that its derivatives need.
-func (s *sweep) branch(n *graph.Node) {
-	var sides [2]sweep
+func (s *backward) branch(n *graph.Node) {
+	var sides [2]backward
 	var blocks [2]*graph.Block
 	for i, old := range n.Blocks {
 		s.b.Open()
@@ -23,7 +23,7 @@ func (s *sweep) branch(n *graph.Node) {
 		s.b.Reopen(block)
 		gradients := make([]*graph.Node, len(sources))
 		for j, source := range sources {
-			if gradients[j] = sides[i].sums[source]; gradients[j] == nil {
+			if gradients[j] = sides[i].adjoints[source]; gradients[j] == nil {
 				gradients[j] = s.zeros(source.Type)
 			}
 		}
@@ -32,20 +32,20 @@ func (s *sweep) branch(n *graph.Node) {
 	s.b.Pos = n.Pos
 	backward := s.b.Control(graph.If, n.Args, blocks[:]...)
 	for j, source := range sources {
-		s.add(source, s.b.Pick(backward, j, source.Type))
+		s.add(source, s.b.Extract(backward, j, source.Type))
 	}
 }
 
 // side goes back through one side of the If n, as far as the nodes before n, which it leaves waiting.
-func (s *sweep) side(n *graph.Node, block *graph.Block) sweep {
+func (s *backward) side(n *graph.Node, block *graph.Block) backward {
 	opcode := s.b.Opcode
-	results := s.b.Repeat(block, s.withoutEffects)
+	results := s.b.Inline(block, s.withoutEffects)
 	s.b.Opcode = opcode
-	side := sweep{Tape: s.Tape, reach: s.reach}
-	s.reach.explore(results...)
-	for _, pick := range s.picks[n] {
-		if result := results[pick.Index]; s.reach.varies[result] {
-			side.add(result, s.fit(s.sums[pick], result.Type))
+	side := backward{Tape: s.Tape, activity: s.activity}
+	s.activity.explore(results...)
+	for _, pick := range s.extracts[n] {
+		if result := results[pick.Index]; s.activity.active[result] {
+			side.add(result, s.fit(s.adjoints[pick], result.Type))
 		}
 	}
 	side.back(n.ID)
@@ -53,10 +53,10 @@ func (s *sweep) side(n *graph.Node, block *graph.Block) sweep {
 }
 
 // withoutEffects keeps a repeated branch from printing twice. What a clock or a random generator gave is lost.
-func (s *sweep) withoutEffects(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.Node {
+func (s *backward) withoutEffects(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.Node {
 	s.host.Spend(1)
 	switch {
-	case old.Op == graph.Pick && old.Args[0].Op == graph.Library && old.Args[0].Effect:
+	case old.Op == graph.Extract && old.Args[0].Op == graph.Library && old.Args[0].Effect:
 		s.refuse(old.Args[0])
 	case old.Op == graph.Library && old.Effect:
 		return b.Int(0)

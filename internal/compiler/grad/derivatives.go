@@ -13,13 +13,13 @@ type derivative func(d *step, g node) node
 // derivatives has a row for each primitive with a derivative. A row reuses the result
 // only where that cancels no digits: 1 - tanh(x)^2 would be 0 long before the slope of tanh is.
 var derivatives = map[graph.Op]derivative{
-	graph.Watch:   same,
-	graph.Convert: same,
-	graph.Expand:  same,
-	graph.Add:     same,
-	graph.Sub:     either(same, negated),
-	graph.Neg:     negated,
-	graph.Mul:     func(d *step, g node) node { return d.times(g, d.other()) },
+	graph.Watch:     same,
+	graph.Convert:   same,
+	graph.Broadcast: same,
+	graph.Add:       same,
+	graph.Sub:       either(same, negated),
+	graph.Neg:       negated,
+	graph.Mul:       func(d *step, g node) node { return d.times(g, d.other()) },
 	graph.Div: either(
 		func(d *step, g node) node { return d.over(g, d.other()) },
 		func(d *step, g node) node { return d.neg(d.times(d.over(g, d.x), d.n)) }),
@@ -28,7 +28,7 @@ var derivatives = map[graph.Op]derivative{
 	graph.Max:       func(d *step, g node) node { return d.unless(d.cell(graph.Less, d.x, d.other()), d.halvedInATie(g)) },
 	graph.Select:    func(d *step, g node) node { return mask{d.n.Args[0], d.i == 1}.apply(d.b, g) },
 	graph.Abs: func(d *step, g node) node {
-		return d.unless(d.isZero(d.x), d.choose(d.cell(graph.Less, d.x, d.number(0)), d.neg(g), g))
+		return d.unless(d.isZero(d.x), d.ifElse(d.cell(graph.Less, d.x, d.number(0)), d.neg(g), g))
 	},
 
 	graph.Sqrt:    func(d *step, g node) node { return d.over(g, d.plus(d.n, d.n)) },
@@ -54,10 +54,10 @@ var derivatives = map[graph.Op]derivative{
 		return d.times(g, d.times(d.number(2/math.SqrtPi), d.cell(graph.Exp, d.neg(d.square(d.x)))))
 	},
 
-	graph.Sum:      func(d *step, g node) node { return d.b.Expand(g, d.x.Type.Rows, d.x.Type.Cols) },
-	graph.Product:  product,
-	graph.Least:    extreme,
-	graph.Greatest: extreme,
+	graph.ReduceSum:  func(d *step, g node) node { return d.b.Broadcast(g, d.x.Type.Rows, d.x.Type.Cols) },
+	graph.ReduceProd: product,
+	graph.ReduceMin:  extreme,
+	graph.ReduceMax:  extreme,
 
 	graph.MatMul: either(
 		func(d *step, g node) node { return d.b.MatMul(g, d.b.Transpose(d.other())) },
@@ -65,31 +65,33 @@ var derivatives = map[graph.Op]derivative{
 	graph.Transpose: transposed,
 	graph.Reshape:   same,
 
-	graph.Slice:   func(d *step, g node) node { return d.b.Patch(d.zeros(d.x.Type), g, d.n.Args[1], d.n.Args[2]) },
-	graph.Columns: columns,
-	graph.Patch: either(
-		func(d *step, g node) node { return d.b.Patch(g, d.zeros(d.other().Type), d.n.Args[2], d.n.Args[3]) },
+	graph.Slice:     func(d *step, g node) node { return d.b.UpdateSlice(d.zeros(d.x.Type), g, d.n.Args[1], d.n.Args[2]) },
+	graph.SliceCols: sliceCols,
+	graph.UpdateSlice: either(
+		func(d *step, g node) node {
+			return d.b.UpdateSlice(g, d.zeros(d.other().Type), d.n.Args[2], d.n.Args[3])
+		},
 		func(d *step, g node) node { return d.region(g, d.n.Args[2], d.n.Args[3]) }),
-	graph.Gather:  func(d *step, g node) node { return d.b.Scatter(g, d.other(), d.x.Type.Rows) },
-	graph.Scatter: func(d *step, g node) node { return d.b.Gather(g, d.other()) },
-	graph.Concat:  part,
-	graph.Join:    part,
-	graph.Scan:    scan,
-	graph.Slide:   either(bySignal, byFilter),
+	graph.Gather:     func(d *step, g node) node { return d.b.Scatter(g, d.other(), d.x.Type.Rows) },
+	graph.Scatter:    func(d *step, g node) node { return d.b.Gather(g, d.other()) },
+	graph.Concat:     concatPart,
+	graph.ConcatCols: concatPart,
+	graph.Scan:       scan,
+	graph.Conv1D:     either(bySignal, byFilter),
 
-	graph.Pad:  either(func(d *step, g node) node { return d.b.Crop(g, d.n.Border()) }, byFill),
-	graph.Crop: func(d *step, g node) node { return d.b.Pad(g, d.number(0), d.n.Border()) },
+	graph.Pad:  either(func(d *step, g node) node { return d.b.Crop(g, d.n.Padding()) }, byFill),
+	graph.Crop: func(d *step, g node) node { return d.b.Pad(g, d.number(0), d.n.Padding()) },
 	graph.Conv: either(
-		func(d *step, g node) node { return d.b.ConvData(g, d.other(), d.n.Window()) },
-		func(d *step, g node) node { return d.b.ConvFilter(d.other(), g, d.x.Type.Rows, d.n.Window()) }),
-	graph.ConvData: either(
+		func(d *step, g node) node { return d.b.ConvGradInput(g, d.other(), d.n.Window()) },
+		func(d *step, g node) node { return d.b.ConvGradFilter(d.other(), g, d.x.Type.Rows, d.n.Window()) }),
+	graph.ConvGradInput: either(
 		func(d *step, g node) node { return d.b.Conv(g, d.other(), d.n.Window()) },
-		func(d *step, g node) node { return d.b.ConvFilter(g, d.other(), d.x.Type.Rows, d.n.Window()) }),
-	graph.ConvFilter: either(
-		func(d *step, g node) node { return d.b.ConvData(d.other(), g, d.n.Window()) },
+		func(d *step, g node) node { return d.b.ConvGradFilter(g, d.other(), d.x.Type.Rows, d.n.Window()) }),
+	graph.ConvGradFilter: either(
+		func(d *step, g node) node { return d.b.ConvGradInput(d.other(), g, d.n.Window()) },
 		func(d *step, g node) node { return d.b.Conv(d.other(), g, d.n.Window()) }),
-	graph.Pool:   pool,
-	graph.Spread: spread,
+	graph.Pool:     pool,
+	graph.PoolGrad: poolGrad,
 }
 
 // either joins the derivatives by the first argument and by the second.
@@ -101,7 +103,7 @@ func same(_ *step, g node) node    { return g }
 func negated(d *step, g node) node { return d.neg(g) }
 
 func (d *step) halvedInATie(g node) node {
-	return d.choose(d.equal(d.x, d.other()), d.times(g, d.number(0.5)), g)
+	return d.ifElse(d.equal(d.x, d.other()), d.times(g, d.number(0.5)), g)
 }
 
 // byBase knows that x^0 is flat even at 0.
@@ -123,15 +125,15 @@ func arcsine(d *step, g node) node {
 // sigmoidSlope is an even function, so it is taken at -|x|, where the sigmoid is small and keeps its digits.
 // A choice stands for the magnitude, whose kink at 0 would show in higher derivatives.
 func (d *step) sigmoidSlope(x node) node {
-	s := d.cell(graph.Sigmoid, d.choose(d.cell(graph.Less, x, d.number(0)), x, d.neg(x)))
+	s := d.cell(graph.Sigmoid, d.ifElse(d.cell(graph.Less, x, d.number(0)), x, d.neg(x)))
 	return d.times(s, d.oneMinus(s))
 }
 
 // arctangent divides by 1 + x^2. Beyond 1 it works from 1/x, since the square may overflow.
 func arctangent(d *step, g node) node {
 	far := d.cell(graph.Less, d.number(1), d.cell(graph.Abs, d.x))
-	square := d.square(d.choose(far, d.over(d.number(1), d.x), d.x))
-	return d.times(g, d.over(d.choose(far, square, d.number(1)), d.onePlus(square)))
+	square := d.square(d.ifElse(far, d.over(d.number(1), d.x), d.x))
+	return d.times(g, d.over(d.ifElse(far, square, d.number(1)), d.onePlus(square)))
 }
 
 // angle is the derivative of Atan2 by its first argument, with 0 at the origin and at infinity. The point is scaled
@@ -144,7 +146,7 @@ func angle(d *step, g node) node {
 }
 
 func (d *step) total(x node) node {
-	return d.b.Aggregate(graph.Sum, d.n.Axis, d.b.Convert(x, d.n.Type.Elem))
+	return d.b.Aggregate(graph.ReduceSum, d.n.Axis, d.b.Convert(x, d.n.Type.Elem))
 }
 
 func extreme(d *step, g node) node {
@@ -156,7 +158,7 @@ func extreme(d *step, g node) node {
 // product by the cell would fail on zeros and infinities, and where that product overflows or underflows.
 func product(d *step, g node) node {
 	others := func(x node) node {
-		before := func(x node) node { return d.lowered(d.b.Scan(graph.Product, x), 1) }
+		before := func(x node) node { return d.shiftedDown(d.b.Scan(graph.ReduceProd, x), 1) }
 		return d.times(before(x), d.reversed(before(d.reversed(x))))
 	}
 	switch t := d.x.Type; d.n.Axis {

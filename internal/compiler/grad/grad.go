@@ -35,52 +35,52 @@ func NewTape(b *graph.Builder, host Host) *Tape { return &Tape{b, host} }
 // Inside a loop it takes the values that the loop carries to be independent of x, which only the finished loop can
 // show. The caller must therefore call verify once every loop has ended.
 func (t *Tape) Gradient(loss, x *graph.Node) (gradient *graph.Node, verify func()) {
-	s := sweep{Tape: t, reach: newReach(x, t.host)}
-	s.reach.explore(loss)
+	s := backward{Tape: t, activity: newActivity(x, t.host)}
+	s.activity.explore(loss)
 	s.add(loss, t.b.Number(loss.Type.Elem, 1))
 	s.back(x.ID)
-	if gradient = s.sums[x]; gradient == nil {
+	if gradient = s.adjoints[x]; gradient == nil {
 		gradient = t.zeros(x.Type)
 	}
-	return gradient, func() { s.reach.verifyLoops(t.b.Blocks()[0]) }
+	return gradient, func() { s.activity.verifyLoops(t.b.Blocks()[0]) }
 }
 
 func (t *Tape) zeros(like graph.Type) *graph.Node {
-	return t.b.Expand(t.b.Number(like.Elem, 0), like.Rows, like.Cols)
+	return t.b.Broadcast(t.b.Number(like.Elem, 0), like.Rows, like.Cols)
 }
 
-// sweep hands gradients from nodes to their arguments. It goes by falling ID, so every user comes before a node.
-type sweep struct {
+// backward hands gradients from nodes to their arguments. It goes by falling ID, so every user comes before a node.
+type backward struct {
 	*Tape
-	reach   *reach
-	waiting []*graph.Node               // by rising ID
-	sums    map[*graph.Node]*graph.Node // of the gradients that each node has been handed
-	picks   map[*graph.Node][]*graph.Node
+	activity *activity
+	waiting  []*graph.Node               // by rising ID
+	adjoints map[*graph.Node]*graph.Node // of the gradients that each node has been handed
+	extracts map[*graph.Node][]*graph.Node
 }
 
 // add hands g to n, if that depends on the variable.
-func (s *sweep) add(n, g *graph.Node) {
-	if !s.reach.varies[n] {
+func (s *backward) add(n, g *graph.Node) {
+	if !s.activity.active[n] {
 		return
 	}
-	if s.sums == nil {
-		s.sums, s.picks = map[*graph.Node]*graph.Node{}, map[*graph.Node][]*graph.Node{}
+	if s.adjoints == nil {
+		s.adjoints, s.extracts = map[*graph.Node]*graph.Node{}, map[*graph.Node][]*graph.Node{}
 	}
-	if earlier := s.sums[n]; earlier != nil {
+	if earlier := s.adjoints[n]; earlier != nil {
 		g = s.sum(earlier, g)
 	}
-	s.sums[n] = g
+	s.adjoints[n] = g
 	s.await(n)
 }
 
-func (s *sweep) await(n *graph.Node) {
+func (s *backward) await(n *graph.Node) {
 	if i, found := slices.BinarySearchFunc(s.waiting, n, graph.ByID); !found {
 		s.waiting = slices.Insert(s.waiting, i, n)
 	}
 }
 
 // back goes through the nodes whose IDs are above floor. The others are left waiting.
-func (s *sweep) back(floor int) {
+func (s *backward) back(floor int) {
 	for len(s.waiting) > 0 && s.waiting[len(s.waiting)-1].ID > floor {
 		n := s.waiting[len(s.waiting)-1]
 		s.waiting = s.waiting[:len(s.waiting)-1]
@@ -89,10 +89,10 @@ func (s *sweep) back(floor int) {
 		switch {
 		case n.Op == graph.If:
 			s.branch(n)
-		case n.Op == graph.Pick && n.Args[0].Op == graph.If:
-			s.picks[n.Args[0]] = append(s.picks[n.Args[0]], n)
+		case n.Op == graph.Extract && n.Args[0].Op == graph.If:
+			s.extracts[n.Args[0]] = append(s.extracts[n.Args[0]], n)
 			s.await(n.Args[0])
-		case n.Op == graph.Pick:
+		case n.Op == graph.Extract:
 			s.refuse(n.Args[0])
 		case n.Op == graph.Watch && n.Text != "":
 			s.opcode(n)
@@ -102,51 +102,51 @@ func (s *sweep) back(floor int) {
 	}
 }
 
-func (s *sweep) refuse(obstacle *graph.Node) { s.host.Refuse(s.reach.x, obstacle) }
+func (s *backward) refuse(obstacle *graph.Node) { s.host.Refuse(s.activity.x, obstacle) }
 
 // opcode goes past the nodes of an opcode that has a derivative of its own, straight to its operands.
-func (s *sweep) opcode(n *graph.Node) {
-	for i, g := range s.host.Backward(n, s.sums[n]) {
-		if operand := n.Args[i+1]; s.reach.varies[operand] {
+func (s *backward) opcode(n *graph.Node) {
+	for i, g := range s.host.Backward(n, s.adjoints[n]) {
+		if operand := n.Args[i+1]; s.activity.active[operand] {
 			s.add(operand, s.fit(g, operand.Type))
 		}
 	}
 }
 
 // primitive applies the table of derivatives.
-func (s *sweep) primitive(n *graph.Node) {
+func (s *backward) primitive(n *graph.Node) {
 	derive := derivatives[n.Op]
 	if derive == nil {
 		s.refuse(n)
 	}
-	d := &step{sweep: s, n: n}
+	d := &step{backward: s, n: n}
 	for i, arg := range n.Args {
-		if !carries(n, i) || !s.reach.varies[arg] {
+		if !carries(n, i) || !s.activity.active[arg] {
 			continue
 		}
 		d.i, d.x = i, arg
 		if n.Op.IsCellwise() && n.Op != graph.Convert {
-			s.add(arg, s.unbroadcast(d.unmasked(derive, s.sums[n], mostMasks), n.Type, arg.Type))
+			s.add(arg, s.unbroadcast(d.unmasked(derive, s.adjoints[n], mostMasks), n.Type, arg.Type))
 		} else {
-			s.add(arg, s.fit(derive(d, s.sums[n]), arg.Type))
+			s.add(arg, s.fit(derive(d, s.adjoints[n]), arg.Type))
 		}
 	}
 }
 
 // fit gives g a type of as many cells, whose sizes may be spelled in another way.
-func (s *sweep) fit(g *graph.Node, t graph.Type) *graph.Node {
+func (s *backward) fit(g *graph.Node, t graph.Type) *graph.Node {
 	return s.b.Reshape(s.b.Convert(g, t.Elem), t.Rows, t.Cols)
 }
 
 // unbroadcast adds up g along the axes on which an argument was repeated to the shape of the result.
-func (s *sweep) unbroadcast(g *graph.Node, result, arg graph.Type) *graph.Node {
-	switch g = s.b.Expand(g, result.Rows, result.Cols); {
+func (s *backward) unbroadcast(g *graph.Node, result, arg graph.Type) *graph.Node {
+	switch g = s.b.Broadcast(g, result.Rows, result.Cols); {
 	case arg.IsScalar():
-		return s.b.Aggregate(graph.Sum, graph.AllCells, g)
+		return s.b.Aggregate(graph.ReduceSum, graph.AllCells, g)
 	case arg.Rows != result.Rows:
-		return s.b.Aggregate(graph.Sum, graph.EachColumn, g)
+		return s.b.Aggregate(graph.ReduceSum, graph.EachColumn, g)
 	case arg.Cols != result.Cols:
-		return s.b.Aggregate(graph.Sum, graph.EachRow, g)
+		return s.b.Aggregate(graph.ReduceSum, graph.EachRow, g)
 	}
 	return g
 }

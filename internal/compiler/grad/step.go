@@ -6,7 +6,7 @@ type node = *graph.Node
 
 // step is a node n and its argument x, at place i. Its methods spell formulas in the element type of n.
 type step struct {
-	*sweep
+	*backward
 	n, x node
 	i    int
 
@@ -32,16 +32,16 @@ func (d *step) oneMinus(x node) node { return d.minus(d.number(1), x) }
 func (d *step) equal(x, y node) node { return d.cell(graph.Equal, x, y) }
 func (d *step) isZero(x node) node   { return d.equal(x, d.number(0)) }
 
-func (d *step) choose(test, yes, no node) node { return d.cell(graph.Select, test, yes, no) }
+func (d *step) ifElse(test, yes, no node) node { return d.cell(graph.Select, test, yes, no) }
 func (d *step) where(test, g node) node        { return mask{test, true}.apply(d.b, g) }
 func (d *step) unless(test, g node) node       { return mask{test, false}.apply(d.b, g) }
 
 // filled returns a matrix of one value, in the shape of another.
 func (d *step) filled(v float64, like node) node {
-	return d.b.Expand(d.number(v), like.Type.Rows, like.Type.Cols)
+	return d.b.Broadcast(d.number(v), like.Type.Rows, like.Type.Cols)
 }
 
 func (d *step) rows(x node) node { return d.b.Size(x.Type.Rows) }
 
 // wide returns an integer as an f64, in which places are counted.
-func (d *step) wide(n node) node { return d.b.Convert(n, placeType) }
+func (d *step) wide(n node) node { return d.b.Convert(n, indexType) }

@@ -19,9 +19,9 @@ func isWork(n *graph.Node) bool {
 // gains reports whether computing n once beats leaving it to fuse with its users.
 func gains(n *graph.Node) bool {
 	switch t := n.Type; n.Op {
-	case graph.Check, graph.Expand, graph.Transpose, graph.Reshape, graph.Slice:
+	case graph.Check, graph.Broadcast, graph.Transpose, graph.Reshape, graph.Slice:
 		return false
-	case graph.Columns:
+	case graph.SliceCols:
 		return t.Cols == graph.One // a kernel reads any more where they lie
 	default:
 		return !n.Op.IsCellwise() || n.IsCast() || t.Rows == graph.One || t.Cols == graph.One || repaysStoring(n)
@@ -33,7 +33,7 @@ func gains(n *graph.Node) bool {
 func repaysStoring(n *graph.Node) bool {
 	var matrices []*graph.Node
 	for _, arg := range n.Args {
-		if arg.Type == n.Type && arg.Op != graph.Expand && !slices.Contains(matrices, arg) {
+		if arg.Type == n.Type && arg.Op != graph.Broadcast && !slices.Contains(matrices, arg) {
 			matrices = append(matrices, arg)
 		}
 	}

@@ -62,7 +62,7 @@ func picksOf(loop *graph.Node, later []*graph.Node) (picks []*graph.Node) {
 		if n.Op.IsControl() {
 			break
 		}
-		if n.Op == graph.Pick && n.Args[0] == loop {
+		if n.Op == graph.Extract && n.Args[0] == loop {
 			picks = append(picks, n)
 		}
 	}

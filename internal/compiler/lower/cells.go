@@ -17,7 +17,7 @@ func identity(_ *vir.Builder, x vir.Vec) vir.Vec { return x }
 var unary = map[graph.Op]func(*vir.Builder, vir.Vec) vir.Vec{
 	graph.Neg: (*vir.Builder).Neg, graph.Abs: (*vir.Builder).Abs, graph.Sqrt: (*vir.Builder).Sqrt,
 	graph.Floor: rounding(vir.Down), graph.Ceil: rounding(vir.Up), graph.Trunc: rounding(vir.ToZero),
-	graph.Convert: identity, graph.Expand: identity,
+	graph.Convert: identity, graph.Broadcast: identity,
 	graph.Exp: vmath.Exp, graph.Expm1: vmath.Expm1, graph.Log: vmath.Log, graph.Log1p: vmath.Log1p,
 	graph.Log2: vmath.Log2, graph.Log10: vmath.Log10,
 	graph.Sin: vmath.Sin, graph.Cos: vmath.Cos, graph.Tan: vmath.Tan,
@@ -43,11 +43,11 @@ type cells struct {
 	// fixed, unless it is nil, reports whether the divisor of a division stays the same for long enough to repay its reciprocal.
 	fixed  func(*graph.Node) bool
 	values map[*graph.Node]vir.Vec
-	truths map[*graph.Node]vir.Mask
+	masks  map[*graph.Node]vir.Mask
 }
 
 func (l *lowerer) newCells(fetch func(*graph.Node) vir.Vec) *cells {
-	return &cells{lowerer: l, fetch: fetch, values: map[*graph.Node]vir.Vec{}, truths: map[*graph.Node]vir.Mask{}}
+	return &cells{lowerer: l, fetch: fetch, values: map[*graph.Node]vir.Vec{}, masks: map[*graph.Node]vir.Mask{}}
 }
 
 func (c *cells) value(n *graph.Node) vir.Vec {
@@ -63,8 +63,8 @@ func (c *cells) value(n *graph.Node) vir.Vec {
 	return v
 }
 
-func (c *cells) truth(n *graph.Node) vir.Mask {
-	if m := c.truths[n]; m != nil {
+func (c *cells) mask(n *graph.Node) vir.Mask {
+	if m := c.masks[n]; m != nil {
 		return m
 	}
 	return c.Compare(c.value(n), vir.NotEqual, c.Const(0))
@@ -76,13 +76,13 @@ func (c *cells) compute(n *graph.Node) {
 	switch {
 	case c.contracted(n):
 	case n.Op.IsPredicate():
-		c.truths[n] = c.predicate(n)
-		c.values[n] = c.Select(c.truths[n], c.Const(1), c.Const(0))
+		c.masks[n] = c.predicate(n)
+		c.values[n] = c.Select(c.masks[n], c.Const(1), c.Const(0))
 	case n.Op == graph.Select:
-		c.values[n] = c.Select(c.truth(n.Args[0]), c.value(n.Args[1]), c.value(n.Args[2]))
+		c.values[n] = c.Select(c.mask(n.Args[0]), c.value(n.Args[1]), c.value(n.Args[2]))
 	case n.Op == graph.Exp && sign(n.Args[0], signDepth) < 0:
 		c.values[n] = c.apply(n, vmath.ExpNonPositive)
-	case n.Op == graph.Div && c.fixed != nil && c.fixed(n) && !c.group.Repeated[n]:
+	case n.Op == graph.Div && c.fixed != nil && c.fixed(n) && !c.group.Recomputed[n]:
 		c.values[n] = c.divideByFixed(c.value(n.Args[0]), c.value(n.Args[1]).At(0))
 	case len(n.Args) == 1:
 		c.values[n] = c.apply(n, unary[n.Op])
@@ -90,25 +90,25 @@ func (c *cells) compute(n *graph.Node) {
 		c.values[n] = c.multiplyAdd(n)
 	default:
 		x, y := c.value(n.Args[0]), c.value(n.Args[1])
-		c.values[n] = c.inTurns(max(len(x), len(y)), func(share func(vir.Vec) vir.Vec) vir.Vec { return binary[n.Op](c.Builder, share(x), share(y)) })
+		c.values[n] = c.inBatches(max(len(x), len(y)), func(share func(vir.Vec) vir.Vec) vir.Vec { return binary[n.Op](c.Builder, share(x), share(y)) })
 	}
 }
 
 func (c *cells) apply(n *graph.Node, f func(*vir.Builder, vir.Vec) vir.Vec) vir.Vec {
 	x := c.value(n.Args[0])
-	return c.inTurns(len(x), func(share func(vir.Vec) vir.Vec) vir.Vec { return f(c.Builder, share(x)) })
+	return c.inBatches(len(x), func(share func(vir.Vec) vir.Vec) vir.Vec { return f(c.Builder, share(x)) })
 }
 
-// inTurns does the work on a bundle of so many vectors in equal shares that the registers can hold.
-func (c *cells) inTurns(vectors int, work func(share func(vir.Vec) vir.Vec) vir.Vec) (v vir.Vec) {
+// inBatches does the work on a bundle of so many vectors in equal shares that the registers can hold.
+func (c *cells) inBatches(vectors int, work func(share func(vir.Vec) vir.Vec) vir.Vec) (v vir.Vec) {
 	most := c.Target().Registers / 4
-	turns := (vectors + most - 1) / most
-	for turn := range turns {
+	batches := (vectors + most - 1) / most
+	for turn := range batches {
 		v = append(v, work(func(x vir.Vec) vir.Vec {
 			if len(x) == 1 {
 				return x
 			}
-			return x[turn*vectors/turns : (turn+1)*vectors/turns]
+			return x[turn*vectors/batches : (turn+1)*vectors/batches]
 		})...)
 	}
 	return v
@@ -122,9 +122,9 @@ func (c *cells) predicate(n *graph.Node) vir.Mask {
 	x, y := n.Args[0], n.Args[1]
 	switch n.Op {
 	case graph.And:
-		return c.MaskAnd(c.truth(x), c.truth(y))
+		return c.MaskAnd(c.mask(x), c.mask(y))
 	case graph.Or:
-		return c.MaskOr(c.truth(x), c.truth(y))
+		return c.MaskOr(c.mask(x), c.mask(y))
 	}
 	return c.Compare(c.value(x), conditions[n.Op], c.value(y))
 }

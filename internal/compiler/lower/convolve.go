@@ -12,34 +12,34 @@ import (
 type convolution struct {
 	window
 	node    *graph.Node
-	piece   view
+	patches view
 	scratch vir.Int
 }
 
-// piece is the part of the unfolded image that is in hand.
-type piece struct {
+// im2colTile is the part of the unfolded image that is in hand.
+type im2colTile struct {
 	tap, taps, place, places vir.Int
 	channels, lines          vir.Int
 	corner                   vir.Int // the offset of its first window in the image
 }
 
 func (l *lowerer) convolution(n *graph.Node) convolution {
-	region := l.group.Work[n]
+	region := l.group.Scratch[n]
 	return convolution{
 		window: l.window(n), node: n, scratch: l.regions[region+1],
-		piece: view{base: l.regions[region+2], stride: l.bytes(l.integer(n.Window().Stride)), cellBytes: l.size, padded: true},
+		patches: view{base: l.regions[region+2], stride: l.bytes(l.integer(n.Window().Stride)), cellBytes: l.size, padded: true},
 	}
 }
 
-func (c convolution) eachPiece(body func(piece)) {
+func (c convolution) eachTile(body func(im2colTile)) {
 	w := c.node.Window()
 	mostLines, mostChannels, area := c.integer(w.PieceLines), c.integer(w.PieceChannels), c.IntMul(c.rows, c.cols)
 	c.For(vir.N(0), c.outHeight, mostLines, func(line vir.Int) {
 		c.For(vir.N(0), c.channels, mostChannels, func(channel vir.Int) {
-			p := piece{
+			p := im2colTile{
 				lines: c.IntMin(c.IntSub(c.outHeight, line), mostLines), channels: c.IntMin(c.IntSub(c.channels, channel), mostChannels),
 				tap: c.IntMul(channel, area), place: c.IntMul(line, c.outWidth),
-				corner: c.IntAdd(c.IntMul(channel, c.plane), c.IntMul(line, c.down)),
+				corner: c.IntAdd(c.IntMul(channel, c.plane), c.IntMul(line, c.strideY)),
 			}
 			p.taps, p.places = c.IntMul(p.channels, area), c.IntMul(p.lines, c.outWidth)
 			body(p)
@@ -48,88 +48,88 @@ func (c convolution) eachPiece(body func(piece)) {
 }
 
 // eachCell pairs the cells of the piece with the pixels of the image that they stand for.
-func (c convolution) eachCell(p piece, image vir.Int, stores bool, body func(cell, pixel vir.Addr, at places)) {
+func (c convolution) eachCell(p im2colTile, image vir.Int, stores bool, body func(cell, pixel vir.Addr, at windowVector)) {
 	c.Scope(func() {
-		row := c.IntVar(c.piece.base)
+		row := c.IntVar(c.patches.base)
 		c.walk(p.channels, ints(c.IntAdd(image, p.corner)), ints(c.plane), func(plane []vir.Int) {
 			c.eachPixel(c.runCycles(p.places), func(offset vir.Int) {
-				c.walk(p.lines, ints(row, c.IntAdd(plane[0], offset)), ints(c.bytes(c.outWidth), c.down), func(line []vir.Int) {
-					c.eachPlaces(stores, func(at places) { body(c.At(line[0], at.out), c.At(line[1], at.in), at) })
+				c.walk(p.lines, ints(row, c.IntAdd(plane[0], offset)), ints(c.bytes(c.outWidth), c.strideY), func(line []vir.Int) {
+					c.eachVectorOfWindows(stores, func(at windowVector) { body(c.At(line[0], at.out), c.At(line[1], at.in), at) })
 				})
-				c.Advance(row, c.piece.stride)
+				c.Advance(row, c.patches.stride)
 			})
 			c.Poll(c.IntMul(c.IntMul(c.rows, c.cols), c.runCycles(p.places)))
 		})
 	})
 }
 
-func (c convolution) unfold(p piece, image vir.Int) {
-	c.eachCell(p, image, false, func(cell, pixel vir.Addr, at places) { c.Store(cell, at.pixels(pixel), vir.Whole) })
+func (c convolution) im2col(p im2colTile, image vir.Int) {
+	c.eachCell(p, image, false, func(cell, pixel vir.Addr, at windowVector) { c.Store(cell, at.pixels(pixel), vir.Whole) })
 }
 
 // planes returns one image of the result, or of its gradient, as a matrix with a row for each filter.
-func (c convolution) planes(image vir.Int, p piece) view {
+func (c convolution) planes(image vir.Int, p im2colTile) view {
 	v := view{base: image, stride: c.bytes(c.IntMul(c.outHeight, c.outWidth)), cellBytes: c.size}
 	return c.from(v, vir.N(0), p.place)
 }
 
 func (c convolution) multiply(p product) {
 	p.lowerer, p.scratch, p.allRows = c.lowerer, c.scratch, vir.N(fused.TileRows)
-	c.Scope(p.pieces)
+	c.Scope(p.blocks)
 }
 
-// convolve multiplies the filters by the unfolded image.
-func (l *lowerer) convolve(n *graph.Node) {
+// conv multiplies the filters by the unfolded image.
+func (l *lowerer) conv(n *graph.Node) {
 	c, filters := l.convolution(n), n.Args[1]
 	l.eachRow([]view{l.rowsOf(n), l.rowsOf(n.Args[0])}, shortRunCycles, func(rows []vir.Int) {
-		c.eachPiece(func(p piece) {
-			c.unfold(p, rows[1])
+		c.eachTile(func(p im2colTile) {
+			c.im2col(p, rows[1])
 			c.multiply(product{
 				m: l.count(filters.Type.Rows), n: p.places, k: p.taps, adds: p.tap, unpacked: true,
-				a: l.from(l.whole(filters), vir.N(0), p.tap), b: c.piece, c: c.planes(rows[0], p),
+				a: l.from(l.whole(filters), vir.N(0), p.tap), b: c.patches, c: c.planes(rows[0], p),
 			})
 		})
 	})
 }
 
-// convolveData multiplies the transposed filters by the gradient, and folds that back into an image.
-func (l *lowerer) convolveData(n *graph.Node) {
+// convGradInput multiplies the transposed filters by the gradient, and folds that back into an image.
+func (l *lowerer) convGradInput(n *graph.Node) {
 	c, filters := l.convolution(n), n.Args[1]
 	l.eachRow([]view{l.rowsOf(n), l.rowsOf(n.Args[0])}, shortRunCycles, func(rows []vir.Int) {
 		l.fillRun(rows[0], l.count(n.Type.Cols), l.Const(0))
-		c.eachPiece(func(p piece) {
+		c.eachTile(func(p im2colTile) {
 			c.multiply(product{
 				m: p.taps, n: p.places, k: l.count(filters.Type.Rows), aT: true,
-				a: l.from(l.whole(filters), vir.N(0), p.tap), b: c.planes(rows[1], p), c: c.piece,
+				a: l.from(l.whole(filters), vir.N(0), p.tap), b: c.planes(rows[1], p), c: c.patches,
 			})
-			c.eachCell(p, rows[0], true, func(cell, pixel vir.Addr, at places) {
+			c.eachCell(p, rows[0], true, func(cell, pixel vir.Addr, at windowVector) {
 				l.Store(pixel, l.Add(at.pixels(pixel), l.Load(cell, vir.Whole)), at.live)
 			})
 		})
 	})
 }
 
-// convolveFilter adds up the gradient times the transposed, unfolded image.
-func (l *lowerer) convolveFilter(n *graph.Node) {
+// convGradFilter adds up the gradient times the transposed, unfolded image.
+func (l *lowerer) convGradFilter(n *graph.Node) {
 	c := l.convolution(n)
-	sum := view{base: l.tally(n).run, stride: l.bytes(l.count(n.Type.Cols)), cellBytes: l.size}
+	sum := view{base: l.matrixAccumulator(n).run, stride: l.bytes(l.count(n.Type.Cols)), cellBytes: l.size}
 	l.eachRow([]view{l.rowsOf(n.Args[0]), l.rowsOf(n.Args[1])}, shortRunCycles, func(rows []vir.Int) {
-		c.eachPiece(func(p piece) {
-			c.unfold(p, rows[0])
+		c.eachTile(func(p im2colTile) {
+			c.im2col(p, rows[0])
 			c.multiply(product{
 				m: l.count(n.Type.Rows), n: p.taps, k: p.places, bT: true, adds: vir.N(1),
-				a: c.planes(rows[1], p), b: c.piece, c: l.from(sum, vir.N(0), p.tap),
+				a: c.planes(rows[1], p), b: c.patches, c: l.from(sum, vir.N(0), p.tap),
 			})
 		})
 	})
 }
 
-// slide multiplies h by a matrix whose rows are x, each one cell further on, and so need no memory of their own.
-func (l *lowerer) slide(n *graph.Node) {
+// conv1D multiplies h by a matrix whose rows are x, each one cell further on, and so need no memory of their own.
+func (l *lowerer) conv1D(n *graph.Node) {
 	x, h := n.Args[0], n.Args[1]
 	p := product{
 		lowerer: l, m: vir.N(1), n: l.rows, k: l.count(h.Type.Rows), allRows: vir.N(fused.TileRows), unpacked: true,
 		a: l.whole(h), b: l.from(l.whole(x), l.first, vir.N(0)), c: l.rowsOf(n),
 	}
-	p.pieces()
+	p.blocks()
 }

@@ -19,11 +19,11 @@ type lowerer struct {
 	scratchRow  vir.Int   // where its rows begin in scratch memory
 	sweeps      int       // see sweepsOf
 
-	totals map[*graph.Node]*total // of the aggregates over all cells
-	// abreast holds the sums of a flat kernel that share one total, a lane each, which spares registers and joins.
-	abreast []*graph.Node
-	updates map[*fused.Stage]vir.Int // how many more times a stage may add to its columns' short runs
-	packed  map[*graph.Node]vir.Int  // whether a product's right side is in its scratch memory already
+	accumulators map[*graph.Node]*accumulator // of the aggregates over all cells
+	// packedSums holds the sums of a flat kernel that share one total, a lane each, which spares registers and joins.
+	packedSums []*graph.Node
+	updates    map[*fused.Stage]vir.Int // how many more times a stage may add to its columns' short runs
+	packed     map[*graph.Node]vir.Int  // whether a product's right side is in its scratch memory already
 }
 
 // Group returns the kernel of a group.
@@ -31,22 +31,22 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 	l := &lowerer{
 		Builder: vir.NewBuilder(target, g.Elem, argument(rt.FirstOperand+len(g.Operands)), g.Pos.Line),
 		group:   g, size: g.Elem.Size(),
-		totals: map[*graph.Node]*total{}, updates: map[*fused.Stage]vir.Int{}, packed: map[*graph.Node]vir.Int{},
+		accumulators: map[*graph.Node]*accumulator{}, updates: map[*fused.Stage]vir.Int{}, packed: map[*graph.Node]vir.Int{},
 	}
 	l.sweeps = sweepsOf(g)
 	l.layOutScratch()
-	l.moveHoused(true)
-	l.startTotals()
+	l.copyScalarBuffers(true)
+	l.startReductions()
 	from, to := l.word(rt.FromWord), l.word(rt.ToWord)
-	extent, fixed := g.Shape.FixedExtent()
+	extent, fixed := g.Launch.FixedExtent()
 	if fixed {
 		from, to = vir.N(0), vir.N(extent)
 	}
 	switch {
 	case g.Flat: // in no scope of its own, so that its last sums are at hand for the totals
 		l.first, l.rows = from, l.IntSub(to, from)
-		if g.Shape.StrandBytes != nil {
-			l.flatStrands()
+		if g.Launch.StrandBytes != nil {
+			l.flatStreams()
 		}
 		l.stage(g.Stages[0])
 	case fixed:
@@ -57,23 +57,23 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 			l.Poll(vir.N(shortRunCycles)) // rows of no cells, however many, reach no other poll
 		})
 	}
-	l.finishTotals(fixed)
-	l.moveHoused(false)
+	l.finishReductions(fixed)
+	l.copyScalarBuffers(false)
 	return l.Finish()
 }
 
-// wholeRows gives the loops of the primitives that work on whole rows.
-var wholeRows = map[graph.Op]func(*lowerer, *graph.Node){
-	graph.Columns: (*lowerer).column, graph.Join: (*lowerer).join, graph.Scan: (*lowerer).scan, graph.Slide: (*lowerer).slide,
-	graph.Pad: (*lowerer).reframe, graph.Crop: (*lowerer).reframe, graph.Pool: (*lowerer).pool, graph.Spread: (*lowerer).spread,
-	graph.Conv: (*lowerer).convolve, graph.ConvData: (*lowerer).convolveData, graph.ConvFilter: (*lowerer).convolveFilter,
+// rowLoops gives the loops of the primitives that work on whole rows.
+var rowLoops = map[graph.Op]func(*lowerer, *graph.Node){
+	graph.SliceCols: (*lowerer).column, graph.ConcatCols: (*lowerer).concatCols, graph.Scan: (*lowerer).scan, graph.Conv1D: (*lowerer).conv1D,
+	graph.Pad: (*lowerer).padOrCrop, graph.Crop: (*lowerer).padOrCrop, graph.Pool: (*lowerer).pool, graph.PoolGrad: (*lowerer).poolGrad,
+	graph.Conv: (*lowerer).conv, graph.ConvGradInput: (*lowerer).convGradInput, graph.ConvGradFilter: (*lowerer).convGradFilter,
 }
 
 // block runs every stage over some rows.
 func (l *lowerer) block(first, rows vir.Int) {
 	l.first, l.rows = first, rows
-	if l.group.Shape.StrandBytes != nil {
-		l.rowStrands()
+	if l.group.Launch.StrandBytes != nil {
+		l.rowStreams()
 	} else {
 		l.stages(l.group.Stages)
 	}
@@ -89,22 +89,22 @@ func (l *lowerer) stage(stage *fused.Stage) {
 	last := stage.Nodes[len(stage.Nodes)-1]
 	l.at(last)
 	switch stage.Kind {
-	case fused.Along:
-		l.sweepAlong(stage)
-	case fused.Across, fused.Narrow:
-		l.sweepAcross(stage)
+	case fused.RowSweep:
+		l.rowSweep(stage)
+	case fused.ColumnSweep, fused.NarrowSweep:
+		l.columnSweep(stage)
 	case fused.Scalars:
 		l.scalars(stage)
-	case fused.Multiply:
-		l.multiply(last)
-	case fused.Accumulate:
-		l.accumulate(last)
+	case fused.Gemm:
+		l.gemm(last)
+	case fused.GemmReduce:
+		l.gemmReduce(last)
 	case fused.Transpose:
 		l.transposeStage(last)
-	case fused.Stored:
-		l.onStored(last)
-	case fused.Whole:
-		wholeRows[last.Op](l, last)
+	case fused.SparseLoop:
+		l.sparseLoop(last)
+	case fused.RowLoop:
+		rowLoops[last.Op](l, last)
 	}
 }
 

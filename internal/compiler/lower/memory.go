@@ -21,7 +21,7 @@ type view struct {
 func (l *lowerer) layOutScratch() {
 	next, rows := l.word(rt.ScratchWord), l.word(rt.BlockWord)
 	if len(l.group.Regions) > 0 {
-		rows = l.IntMul(rows, l.strands())
+		rows = l.IntMul(rows, l.streams())
 	}
 	for _, r := range l.group.Regions {
 		l.regions = append(l.regions, next)
@@ -32,7 +32,7 @@ func (l *lowerer) layOutScratch() {
 		case len(r.Cells) > 0:
 			bytes = l.IntMul(l.runBytes(r), rows)
 		default:
-			bytes = l.RoundUp(l.times(l.IntAdd(rows, vir.N(fused.SpareRows)), r.CellBytes), fused.LineBytes)
+			bytes = l.RoundUp(l.times(l.IntAdd(rows, vir.N(fused.PaddingRows)), r.CellBytes), fused.LineBytes)
 		}
 		next = l.IntAdd(next, bytes)
 	}
@@ -54,7 +54,7 @@ func (l *lowerer) whole(n *graph.Node) view {
 
 // rowsOf returns the block's rows of a matrix. In a flat kernel, a row is one cell.
 func (l *lowerer) rowsOf(n *graph.Node) view {
-	home := l.group.Homes[n]
+	home := l.group.Buffers[n]
 	if home.Operand == nil {
 		v := view{base: l.regions[home.Region], stride: vir.N(l.size), cellBytes: l.size, padded: true}
 		if r := l.group.Regions[home.Region]; len(r.Cells) > 0 {
@@ -84,9 +84,9 @@ func (v view) partIn(live vir.Part) vir.Part {
 	return live
 }
 
-// moveHoused copies the scalar inputs that have a home to it, or else the scalar results from theirs.
-func (l *lowerer) moveHoused(inputs bool) {
-	for _, n := range l.group.Housed {
+// copyScalarBuffers copies the scalar inputs that have a home to it, or else the scalar results from theirs.
+func (l *lowerer) copyScalarBuffers(inputs bool) {
+	for _, n := range l.group.ScalarBuffers {
 		switch home := l.At(l.whole(n).base); {
 		case inputs && !slices.Contains(l.group.Nodes, n):
 			l.StoreFirst(home, l.scalar(n))

@@ -49,7 +49,7 @@ func (p *product) panelsAt(row, col, depth, cols vir.Int) panels {
 	}
 	// A piece of its own has a spare line in each panel, which spreads the panels over the cache's sets.
 	if b.base = p.scratch; p.aT {
-		b.base = p.IntAdd(p.scratch, vir.N(fused.SlabScratch))
+		b.base = p.IntAdd(p.scratch, vir.N(fused.PackedLeftBytes))
 	}
 	b.base = p.IntAdd(b.base, p.pick(p.fits(), offset, vir.N(0)))
 	b.next = p.pick(p.fits(), b.next, vir.N((fused.PackedDepth+1)*fused.LineBytes))
@@ -114,8 +114,8 @@ func (p *product) packTransposed(to panels, from view) {
 	})
 }
 
-// slab makes the next rows of a transposed A ready for the tiles. So many of them are left.
-func (p *product) slab(from view, depth, left vir.Int) strips {
+// packLeft makes the next rows of a transposed A ready for the tiles. So many of them are left.
+func (p *product) packLeft(from view, depth, left vir.Int) strips {
 	const next = (fused.PackedDepth + 2) * fused.LineBytes
 	stripBytes := fused.TileRows * p.size
 	step, base := (stripBytes+15)&^15, p.scratch
@@ -125,18 +125,18 @@ func (p *product) slab(from view, depth, left vir.Int) strips {
 			src, dst := p.IntVar(from.base), p.IntVar(base)
 			// A store may spill into the next step's place, which is written later.
 			p.countDown(depth, 1, func() {
-				for i := 0; i <= fused.SlabRows*p.size; i += fused.LineBytes {
+				for i := 0; i <= fused.PackedRows*p.size; i += fused.LineBytes {
 					p.Prefetch(p.At(src, p.times(from.stride, rowsAhead), vir.N(i)))
 				}
-				p.IfElse(left.Is(vir.GreaterEqual, vir.N(fused.SlabRows+p.Lanes())), func() {
-					for strip := range fused.SlabRows / fused.TileRows {
+				p.IfElse(left.Is(vir.GreaterEqual, vir.N(fused.PackedRows+p.Lanes())), func() {
+					for strip := range fused.PackedRows / fused.TileRows {
 						for i := 0; i < stripBytes; i += p.VectorBytes() {
 							p.Store(p.At(dst, vir.N(strip*next+i)), p.Load(p.At(src, vir.N(strip*stripBytes+i)), vir.Whole), vir.Whole)
 						}
 					}
 				}, func() {
 					strip := p.IntVar(dst)
-					p.For(vir.N(0), p.IntMin(left, vir.N(fused.SlabRows)), vir.N(fused.TileRows), func(row vir.Int) {
+					p.For(vir.N(0), p.IntMin(left, vir.N(fused.PackedRows)), vir.N(fused.TileRows), func(row vir.Int) {
 						p.copyRagged(strip, p.IntAdd(src, p.bytes(row)), p.IntMin(p.IntSub(left, row), vir.N(fused.TileRows)))
 						p.Advance(strip, vir.N(next))
 					})

@@ -12,19 +12,19 @@ type pass struct {
 	*sweep
 	rows, vectors int  // in flight; one of them is 1
 	short         bool // the run is known to need no carry and no poll on the way
-	streaming     bool // its stores go past the cache
-	stranded      bool // its rows are those of strands
+	nonTemporal   bool // its stores go past the cache
+	multiStream   bool // its rows are those of strands
 
 	rowCells map[*graph.Node]vir.Vec // each row's value of a column that is broadcast
 	// sums holds, for each aggregate, an accumulator for each vector in flight. They are variables if there is a loop,
 	// and otherwise plain values, nil until their first term.
-	sums   map[*graph.Node][]vir.Vec
-	loops  bool
-	totals map[*graph.Node][]*total // where the sums of a long run are carried to: one for each row, or one for all
+	sums         map[*graph.Node][]vir.Vec
+	loops        bool
+	accumulators map[*graph.Node][]*accumulator // where the sums of a long run are carried to: one for each row, or one for all
 }
 
-// spot is the place of one vector, relative to the streams.
-type spot struct {
+// position is the place of one vector, relative to the streams.
+type position struct {
 	row, vector int
 	live        vir.Part
 }
@@ -32,7 +32,7 @@ type spot struct {
 func (s *sweep) newPass(rows, vectors int, short bool) *pass {
 	return &pass{
 		sweep: s, rows: rows, vectors: vectors, short: short,
-		rowCells: map[*graph.Node]vir.Vec{}, sums: map[*graph.Node][]vir.Vec{}, totals: map[*graph.Node][]*total{},
+		rowCells: map[*graph.Node]vir.Vec{}, sums: map[*graph.Node][]vir.Vec{}, accumulators: map[*graph.Node][]*accumulator{},
 	}
 }
 
@@ -48,17 +48,17 @@ func (p *pass) over(width vir.Int) (moved vir.Int) {
 	p.start()
 
 	moved = p.RoundDown(width, step)
-	if p.mayStream() {
-		p.IfElse(p.streamsNow().Not(), func() { p.mainLoop(moved) }, func() {
-			streaming := *p
-			streaming.streaming = true
-			streaming.mainLoop(moved)
+	if p.mayStoreNonTemporal() {
+		p.IfElse(p.storesNonTemporal().Not(), func() { p.mainLoop(moved) }, func() {
+			nonTemporal := *p
+			nonTemporal.nonTemporal = true
+			nonTemporal.mainLoop(moved)
 		})
 	} else {
 		p.mainLoop(moved)
 	}
 	if isKnown {
-		p.step(p.spots(known % step))
+		p.step(p.positions(known % step))
 	} else if step > 1 && (p.vectors > 1 || !p.padded()) {
 		p.tailLoop(p.IntSub(width, moved))
 		moved = p.RoundUp(width, p.Lanes())
@@ -78,11 +78,11 @@ func (l *lowerer) laneShift() (shift int) {
 }
 
 func (p *pass) start() {
-	for _, st := range p.streams {
-		if st.fixed && !st.takesAggregate(p.sweep) {
-			p.at(st.node)
+	for _, cur := range p.cursors {
+		if cur.fixed && !cur.holdsReduction(p.sweep) {
+			p.at(cur.node)
 			for row := range p.rows {
-				p.rowCells[st.node] = append(p.rowCells[st.node], p.Broadcast(p.address(st, spot{row: row}))...)
+				p.rowCells[cur.node] = append(p.rowCells[cur.node], p.Broadcast(p.address(cur, position{row: row}))...)
 			}
 		}
 	}
@@ -90,22 +90,22 @@ func (p *pass) start() {
 		p.at(n)
 		p.sums[n] = p.newSums(n, p.rows*p.vectors)
 		if n.Axis == graph.AllCells {
-			p.totals[n] = []*total{p.lowerer.totals[n]}
-		} else if n.Op == graph.Sum && !p.short {
+			p.accumulators[n] = []*accumulator{p.lowerer.accumulators[n]}
+		} else if n.Op == graph.ReduceSum && !p.short {
 			for range p.rows {
-				p.totals[n] = append(p.totals[n], p.joiner(n).newTotal())
+				p.accumulators[n] = append(p.accumulators[n], p.reducer(n).newAccumulator())
 			}
 		}
 	}
 }
 
-func (st *stream) takesAggregate(s *sweep) bool { return s.streamOf[streamKey{st.node, true}] == st }
+func (cur *cursor) holdsReduction(s *sweep) bool { return s.cursorOf[cursorKey{cur.node, true}] == cur }
 
 func (p *pass) newSums(n *graph.Node, count int) []vir.Vec {
 	sums := make([]vir.Vec, count)
 	for i := range sums {
 		if p.loops {
-			sums[i] = p.Var(p.Const(p.joiner(n).empty()), 1)
+			sums[i] = p.Var(p.Const(p.reducer(n).identity()), 1)
 		}
 	}
 	return sums
@@ -115,7 +115,7 @@ func (p *pass) newSums(n *graph.Node, count int) []vir.Vec {
 func (p *pass) mainLoop(cells vir.Int) {
 	step := p.vectors * p.Lanes()
 	iteration := func() {
-		p.step(p.spots(step))
+		p.step(p.positions(step))
 		p.advance(step)
 	}
 	if p.short {
@@ -137,9 +137,9 @@ func (p *pass) mainLoop(cells vir.Int) {
 
 func (p *pass) endRun() {
 	for _, n := range p.aggregates {
-		if n.Op == graph.Sum {
+		if n.Op == graph.ReduceSum {
 			p.at(n)
-			p.handOn(n, (*total).add)
+			p.flush(n, (*accumulator).add)
 			for _, sum := range p.sums[n] {
 				p.Set(sum, p.Const(0))
 			}
@@ -152,11 +152,11 @@ func (p *pass) endRun() {
 func (p *pass) tailLoop(rest vir.Int) {
 	lanes := vir.N(p.Lanes())
 	one := func(live vir.Part) {
-		spots := make([]spot, p.rows)
-		for row := range spots {
-			spots[row] = spot{row: row, live: live}
+		positions := make([]position, p.rows)
+		for row := range positions {
+			positions[row] = position{row: row, live: live}
 		}
-		p.step(spots)
+		p.step(positions)
 		p.advance(p.Lanes())
 	}
 	p.If(rest.Is(vir.Greater, vir.N(0)), func() {
@@ -164,11 +164,11 @@ func (p *pass) tailLoop(rest vir.Int) {
 			one(p.FirstLanes(rest))
 			return
 		}
-		defer p.sumApart()()
+		defer p.separateTailSums()()
 		switch {
 		case p.padded() || p.Lanes() == 1:
 			p.countDownFromPositive(rest, p.Lanes(), func() { one(vir.Whole) })
-		case p.unrolling.lockstep: // one copy of heavy work is enough
+		case p.unrolling.interleaved: // one copy of heavy work is enough
 			p.For(vir.N(0), rest, lanes, func(i vir.Int) { one(p.FirstLanes(p.IntMin(p.IntSub(rest, i), lanes))) })
 		default:
 			p.countDown(p.RoundDown(rest, p.Lanes()), p.Lanes(), func() { one(vir.Whole) })
@@ -178,63 +178,63 @@ func (p *pass) tailLoop(rest vir.Int) {
 	})
 }
 
-// sumApart gives the tail accumulators of its own, so that it does not lengthen a run, until rejoin is called.
-func (p *pass) sumApart() (rejoin func()) {
+// separateTailSums gives the tail accumulators of its own, so that it does not lengthen a run, until rejoin is called.
+func (p *pass) separateTailSums() (rejoin func()) {
 	main := p.sums
 	p.sums = map[*graph.Node][]vir.Vec{}
 	for _, n := range p.aggregates {
-		j, sums := p.joiner(n), main[n]
-		p.Set(sums[0], j.join(sums[0], sums[1]))
-		p.Set(sums[1], p.Const(j.empty()))
+		red, sums := p.reducer(n), main[n]
+		p.Set(sums[0], red.combine(sums[0], sums[1]))
+		p.Set(sums[1], p.Const(red.identity()))
 		p.sums[n] = sums[1:2]
 	}
 	return func() { p.sums = main }
 }
 
-// spots returns the vectors that hold so many cells of each row.
-func (p *pass) spots(cells int) []spot {
-	var spots []spot
+// positions returns the vectors that hold so many cells of each row.
+func (p *pass) positions(cells int) []position {
+	var positions []position
 	for row := range p.rows {
 		for i := 0; i*p.Lanes() < cells; i++ {
-			spots = append(spots, spot{row, i, p.FirstLanes(vir.N(min(cells-i*p.Lanes(), p.Lanes())))})
+			positions = append(positions, position{row, i, p.FirstLanes(vir.N(min(cells-i*p.Lanes(), p.Lanes())))})
 		}
 	}
-	return spots
+	return positions
 }
 
 func (p *pass) advance(cells int) {
-	for _, st := range p.streams {
-		if !st.fixed {
-			p.Advance(st.at, vir.N(cells*st.cellBytes))
+	for _, cur := range p.cursors {
+		if !cur.fixed {
+			p.Advance(cur.at, vir.N(cells*cur.cellBytes))
 		}
 	}
 }
 
-// joined joins those of the accumulators that have a value.
-func (p *pass) joined(n *graph.Node, sums []vir.Vec) vir.Vec {
+// combined joins those of the accumulators that have a value.
+func (p *pass) combined(n *graph.Node, sums []vir.Vec) vir.Vec {
 	var bundle vir.Vec
 	for _, sum := range sums {
 		bundle = append(bundle, sum...)
 	}
 	if bundle == nil {
-		return p.Const(p.joiner(n).empty())
+		return p.Const(p.reducer(n).identity())
 	}
-	return p.joiner(n).joinAll(bundle)
+	return p.reducer(n).combineAll(bundle)
 }
 
-// handOn gives an aggregate's run to its total. The first of the sums that are abreast does so for them all.
-func (p *pass) handOn(n *graph.Node, add func(*total, vir.Vec)) {
-	totals := p.totals[n]
-	switch slices.Index(p.abreast, n) {
+// flush gives an aggregate's run to its total. The first of the sums that are abreast does so for them all.
+func (p *pass) flush(n *graph.Node, add func(*accumulator, vir.Vec)) {
+	totals := p.accumulators[n]
+	switch slices.Index(p.packedSums, n) {
 	case -1:
 		each := len(p.sums[n]) / len(totals)
 		for i, total := range totals {
-			add(total, p.joined(n, p.sums[n][i*each:][:each]))
+			add(total, p.combined(n, p.sums[n][i*each:][:each]))
 		}
 	case 0:
-		runs := make(vir.Vec, len(p.abreast))
-		for i, sum := range p.abreast {
-			runs[i] = p.joined(sum, p.sums[sum])[0]
+		runs := make(vir.Vec, len(p.packedSums))
+		for i, sum := range p.packedSums {
+			runs[i] = p.combined(sum, p.sums[sum])[0]
 		}
 		add(totals[0], p.Fold(runs.At, p.Add))
 	}
@@ -245,18 +245,18 @@ func (p *pass) finish() {
 	for _, n := range p.aggregates {
 		p.at(n)
 		switch {
-		case n.Axis == graph.AllCells && p.group.Flat && !p.stranded:
-			p.handOn(n, (*total).addLast)
+		case n.Axis == graph.AllCells && p.group.Flat && !p.multiStream:
+			p.flush(n, (*accumulator).addLast)
 		case n.Axis == graph.AllCells:
-			p.handOn(n, (*total).add)
+			p.flush(n, (*accumulator).add)
 		default:
 			for row := range p.rows {
-				lanes := p.joined(n, p.sums[n][row*p.vectors:][:p.vectors])
-				if totals := p.totals[n]; totals != nil {
+				lanes := p.combined(n, p.sums[n][row*p.vectors:][:p.vectors])
+				if totals := p.accumulators[n]; totals != nil {
 					totals[row].addLast(lanes)
-					lanes = totals[row].outcome()
+					lanes = totals[row].result()
 				}
-				p.Store(p.address(p.streamOf[streamKey{n, true}], spot{row: row}), lanes, vir.Whole)
+				p.Store(p.address(p.cursorOf[cursorKey{n, true}], position{row: row}), lanes, vir.Whole)
 			}
 		}
 	}

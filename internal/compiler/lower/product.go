@@ -45,13 +45,13 @@ type strips struct {
 	row, step vir.Int // the bytes from a row to the next, and from a column to the next
 }
 
-// multiply computes the block's rows of a product.
-func (l *lowerer) multiply(n *graph.Node) {
-	a, aT := fused.Side(n, 0)
-	b, bT := fused.Side(n, 1)
+// gemm computes the block's rows of a product.
+func (l *lowerer) gemm(n *graph.Node) {
+	a, aT := fused.ProductOperand(n, 0)
+	b, bT := fused.ProductOperand(n, 1)
 	p := product{
 		lowerer: l, m: l.rows, n: l.count(n.Type.Cols), k: l.count(n.Args[0].Type.Cols),
-		c: l.rowsOf(n), aT: aT, bT: bT, kept: l.packed[n], scratch: l.regions[l.group.Work[n]], allRows: l.count(l.group.Rows),
+		c: l.rowsOf(n), aT: aT, bT: bT, kept: l.packed[n], scratch: l.regions[l.group.Scratch[n]], allRows: l.count(l.group.Rows),
 	}
 	if aT {
 		p.a = l.from(l.whole(a), vir.N(0), l.first)
@@ -63,22 +63,22 @@ func (l *lowerer) multiply(n *graph.Node) {
 	}
 	p.b = l.whole(b)
 	if aT || n.Type.Cols.Known() || l.Lanes() == 1 {
-		p.pieces()
+		p.blocks()
 		return
 	}
-	l.IfElse(p.n.Is(vir.Equal, vir.N(1)), func() { l.Scope(p.dots) }, p.pieces)
+	l.IfElse(p.n.Is(vir.Equal, vir.N(1)), func() { l.Scope(p.gemv) }, p.blocks)
 }
 
-// accumulate adds the block's share to a product t(A) %*% B.
-func (l *lowerer) accumulate(n *graph.Node) {
-	a, _ := fused.Side(n, 0)
+// gemmReduce adds the block's share to a product t(A) %*% B.
+func (l *lowerer) gemmReduce(n *graph.Node) {
+	a, _ := fused.ProductOperand(n, 0)
 	cols := l.count(n.Type.Cols)
 	p := product{
 		lowerer: l, m: l.count(n.Type.Rows), n: cols, k: l.rows,
-		a: l.rowsOf(a), b: l.rowsOf(n.Args[1]), c: view{base: l.tally(n).run, stride: l.bytes(cols), cellBytes: l.size},
-		aT: true, upper: isSymmetric(n), adds: vir.N(1), scratch: l.regions[l.group.Work[n]+1], allRows: vir.N(fused.TileRows),
+		a: l.rowsOf(a), b: l.rowsOf(n.Args[1]), c: view{base: l.matrixAccumulator(n).run, stride: l.bytes(cols), cellBytes: l.size},
+		aT: true, upper: isSymmetric(n), adds: vir.N(1), scratch: l.regions[l.group.Scratch[n]+1], allRows: vir.N(fused.TileRows),
 	}
-	p.pieces()
+	p.blocks()
 }
 
 func isSymmetric(n *graph.Node) bool {
@@ -105,8 +105,8 @@ func (p *product) packedBytes() vir.Int {
 
 func (p *product) fits() vir.Test { return p.packedBytes().Is(vir.LessEqual, vir.N(fused.PackedBytes)) }
 
-// pieces goes through B a piece at a time.
-func (p *product) pieces() {
+// blocks goes through B a piece at a time.
+func (p *product) blocks() {
 	depth, cols := vir.N(fused.PackedDepth), vir.N(fused.PackedBytes/fused.PackedDepth/p.size)
 	if !p.constant && !p.bT {
 		// With too few rows for a tile, a large B is read once, in place, and best in the order that it lies in.
@@ -119,7 +119,7 @@ func (p *product) pieces() {
 		p.For(vir.N(0), p.IntMax(p.k, vir.N(1)), depth, func(row vir.Int) {
 			b := p.panelsAt(row, col, p.IntMin(p.IntSub(p.k, row), depth), p.IntMin(p.IntSub(p.n, col), cols))
 			b.adds = p.IntAdd(row, p.adds).Is(vir.Greater, vir.N(0))
-			p.slabs(b, row, p.from(p.c, vir.N(0), col))
+			p.leftBlocks(b, row, p.from(p.c, vir.N(0), col))
 			p.Poll(vir.N(shortRunCycles)) // A may have no rows
 		})
 	})
@@ -128,8 +128,8 @@ func (p *product) pieces() {
 	}
 }
 
-// slabs multiplies a piece of B, which starts at the given row, by all the rows of A.
-func (p *product) slabs(b panels, row vir.Int, c view) {
+// leftBlocks multiplies a piece of B, which starts at the given row, by all the rows of A.
+func (p *product) leftBlocks(b panels, row vir.Int, c view) {
 	if !p.aT {
 		a := p.from(p.a, vir.N(0), row)
 		p.strips(strips{base: a.base, next: p.times(a.stride, fused.TileRows), row: a.stride, step: vir.N(p.size)}, p.m, b, c)
@@ -139,11 +139,11 @@ func (p *product) slabs(b panels, row vir.Int, c view) {
 	if p.upper {
 		rows = p.IntAdd(b.first, b.cols)
 	}
-	p.For(vir.N(0), rows, vir.N(fused.SlabRows), func(first vir.Int) {
+	p.For(vir.N(0), rows, vir.N(fused.PackedRows), func(first vir.Int) {
 		left := p.IntSub(p.m, first)
-		a := p.slab(p.from(p.a, row, first), b.depth, left)
+		a := p.packLeft(p.from(p.a, row, first), b.depth, left)
 		a.first = first
-		p.strips(a, p.IntMin(left, vir.N(fused.SlabRows)), b, p.from(c, first, vir.N(0)))
+		p.strips(a, p.IntMin(left, vir.N(fused.PackedRows)), b, p.from(c, first, vir.N(0)))
 	})
 }
 

@@ -25,7 +25,7 @@ func sign(n *graph.Node, depth int) int {
 		return 1
 	case graph.Neg:
 		return -of(0)
-	case graph.Sum:
+	case graph.ReduceSum:
 		return of(0)
 	case graph.Mul, graph.Div:
 		if n.Args[0] == n.Args[1] {
@@ -35,7 +35,7 @@ func sign(n *graph.Node, depth int) int {
 			return of(0) * of(1)
 		}
 	case graph.Sub:
-		if most := n.Args[1]; most.Op == graph.Greatest && most.Args[0] == n.Args[0] {
+		if most := n.Args[1]; most.Op == graph.ReduceMax && most.Args[0] == n.Args[0] {
 			return -1
 		}
 	}

@@ -8,33 +8,33 @@ import (
 	"github.com/opcc/opcc/internal/vir"
 )
 
-// stored writes a stage on the stored cells of a sparse matrix.
-type stored struct {
+// sparseLoop writes a stage on the stored cells of a sparse matrix.
+type sparseLoop struct {
 	*lowerer
 	node   *graph.Node
 	source view
 }
 
-var storedLoops = map[graph.Op]func(stored){
-	graph.Densify: stored.densify, graph.Sample: stored.sample, graph.Dots: stored.dots,
-	graph.Reduce: stored.reduce, graph.Combine: stored.combine, graph.Disperse: stored.disperse,
+var sparseLoops = map[graph.Op]func(sparseLoop){
+	graph.Densify: sparseLoop.densify, graph.SparseMask: sparseLoop.mask, graph.SDDMM: sparseLoop.sddmm,
+	graph.SparseReduce: sparseLoop.reduce, graph.SpMM: sparseLoop.spmm, graph.TransposedSpMM: sparseLoop.transposedSpMM,
 }
 
-func (l *lowerer) onStored(n *graph.Node) {
-	storedLoops[n.Op](stored{l, n, l.whole(n.Args[graph.SourceArg])})
+func (l *lowerer) sparseLoop(n *graph.Node) {
+	sparseLoops[n.Op](sparseLoop{l, n, l.whole(n.Args[graph.ValuesArg])})
 }
 
 // indexBytes is the size of Go's int wherever there is a back end.
 const indexBytes = 8
 
-func (s stored) entryAt(arg int, i vir.Int, skipped, bytes int) vir.Addr {
+func (s sparseLoop) entryAt(arg int, i vir.Int, skipped, bytes int) vir.Addr {
 	return s.At(s.word(s.group.Words[s.node.Args[arg]]), s.times(i, bytes), vir.N(skipped*bytes))
 }
 
 // entry returns element i of a list of Go's int.
-func (s stored) entry(arg int, i vir.Int) vir.Int { return s.entryAfter(arg, i, 0) }
+func (s sparseLoop) entry(arg int, i vir.Int) vir.Int { return s.entryAfter(arg, i, 0) }
 
-func (s stored) entryAfter(arg int, i vir.Int, skipped int) vir.Int {
+func (s sparseLoop) entryAfter(arg int, i vir.Int, skipped int) vir.Int {
 	load := func(bytes int) vir.Int { return s.IntLoad(s.entryAt(arg, i, skipped, bytes), bytes) }
 	if s.Target() != vir.Go && slices.Contains(vir.Targets, s.Target()) {
 		return load(indexBytes)
@@ -44,18 +44,18 @@ func (s stored) entryAfter(arg int, i vir.Int, skipped int) vir.Int {
 	return x
 }
 
-func (s stored) index(k vir.Int) vir.Int { return s.entry(graph.ColsArg, k) }
+func (s sparseLoop) index(k vir.Int) vir.Int { return s.entry(graph.ColsArg, k) }
 
-func (s stored) offset(row vir.Int) vir.Int { return s.entry(graph.RowsArg, row) }
+func (s sparseLoop) offset(row vir.Int) vir.Int { return s.entry(graph.RowsArg, row) }
 
-func (s stored) value(k vir.Int) vir.Vec { return s.Broadcast(s.At(s.source.base, s.bytes(k))) }
+func (s sparseLoop) value(k vir.Int) vir.Vec { return s.Broadcast(s.At(s.source.base, s.bytes(k))) }
 
-func (s stored) other() view { return s.whole(s.node.Args[graph.OtherArg]) }
+func (s sparseLoop) dense() view { return s.whole(s.node.Args[graph.DenseArg]) }
 
-func (s stored) rowAt(v view, i vir.Int) vir.Int { return s.IntAdd(v.base, s.IntMul(i, v.stride)) }
+func (s sparseLoop) rowAt(v view, i vir.Int) vir.Int { return s.IntAdd(v.base, s.IntMul(i, v.stride)) }
 
 // eachOf runs body for some rows, with the range of each one's stored cells and its address in a matrix.
-func (s stored) eachOf(first, count vir.Int, v view, body func(from, to, row vir.Int)) {
+func (s sparseLoop) eachOf(first, count vir.Int, v view, body func(from, to, row vir.Int)) {
 	row, from := s.IntVar(v.base), s.IntVar(s.offset(first))
 	s.For(s.IntAdd(first, vir.N(1)), s.IntAdd(s.IntAdd(first, count), vir.N(1)), vir.N(1), func(next vir.Int) {
 		to := s.offset(next)
@@ -67,7 +67,7 @@ func (s stored) eachOf(first, count vir.Int, v view, body func(from, to, row vir
 }
 
 // eachCell runs body, which takes about so many cycles, for each stored cell in a range of any length.
-func (s stored) eachCell(from, to vir.Int, cycles int, body func(k vir.Int)) {
+func (s sparseLoop) eachCell(from, to vir.Int, cycles int, body func(k vir.Int)) {
 	const cellsPerPoll = 128
 	k := s.IntVar(from)
 	s.While(k.Is(vir.Less, to), func() {
@@ -81,23 +81,23 @@ func (s stored) eachCell(from, to vir.Int, cycles int, body func(k vir.Int)) {
 	})
 }
 
-// ahead is how many stored cells early a dense row is asked for. The processor cannot guess which that will be.
-const ahead = 24
+// sparsePrefetchDistance is how many stored cells early a dense row is asked for. The processor cannot guess which that will be.
+const sparsePrefetchDistance = 24
 
 // prefetch asks for some bytes from the row of a matrix that a later stored cell names.
-func (s stored) prefetch(v view, k vir.Int, bytes int) {
+func (s sparseLoop) prefetch(v view, k vir.Int, bytes int) {
 	if s.Lanes() == 1 {
 		return
 	}
 	last := s.IntSub(s.count(s.node.Args[graph.ColsArg].Type.Rows), vir.N(1))
-	row := s.rowAt(v, s.index(s.IntMin(s.IntAdd(k, vir.N(ahead)), last)))
+	row := s.rowAt(v, s.index(s.IntMin(s.IntAdd(k, vir.N(sparsePrefetchDistance)), last)))
 	for offset := 0; offset < bytes; offset += fused.LineBytes {
 		s.PrefetchFar(s.At(row, vir.N(offset)))
 	}
 	s.PrefetchFar(s.At(row, vir.N(bytes-1))) // rows need not start a line
 }
 
-func (s stored) densify() {
+func (s sparseLoop) densify() {
 	s.eachOf(s.first, s.rows, s.rowsOf(s.node), func(from, to, row vir.Int) {
 		s.fillRun(row, s.count(s.node.Type.Cols), s.Const(0))
 		s.eachCell(from, to, 4, func(k vir.Int) { s.StoreFirst(s.At(row, s.bytes(s.index(k))), s.value(k)) })
@@ -105,7 +105,7 @@ func (s stored) densify() {
 }
 
 // eachResult writes one number for each stored cell of the block.
-func (s stored) eachResult(cycles int, result func(k vir.Int) vir.Vec) {
+func (s sparseLoop) eachResult(cycles int, result func(k vir.Int) vir.Vec) {
 	base := s.IntSub(s.rowsOf(s.node).base, s.bytes(s.first))
 	s.eachCell(s.first, s.IntAdd(s.first, s.rows), cycles, func(k vir.Int) {
 		x := result(k)
@@ -113,8 +113,8 @@ func (s stored) eachResult(cycles int, result func(k vir.Int) vir.Vec) {
 	})
 }
 
-func (s stored) sample() {
-	t := s.node.Args[graph.SourceArg].Type
+func (s sparseLoop) mask() {
+	t := s.node.Args[graph.ValuesArg].Type
 	s.eachResult(8, func(k vir.Int) vir.Vec {
 		row := s.source.base
 		if t.Rows != graph.One && t.Cols != graph.One {
@@ -124,9 +124,9 @@ func (s stored) sample() {
 	})
 }
 
-func (s stored) dots() {
+func (s sparseLoop) sddmm() {
 	const mostPrefetched = 4 * fused.LineBytes
-	width, right := s.integer(s.node.Args[graph.SizeArg]), s.other()
+	width, right := s.integer(s.node.Args[graph.SizeArg]), s.dense()
 	prefetched := fused.LineBytes
 	if cells, known := width.Known(); known {
 		prefetched = min(cells, mostPrefetched/s.size) * s.size
@@ -158,12 +158,12 @@ func (t columnTile) part(i int) vir.Part {
 	return vir.Whole
 }
 
-func (s stored) tileAddr(row vir.Int, t columnTile, i int) vir.Addr {
+func (s sparseLoop) tileAddr(row vir.Int, t columnTile, i int) vir.Addr {
 	return s.At(row, t.offset, vir.N(i*s.VectorBytes()))
 }
 
 // eachTile divides a row of so many cells into tiles of up to most vectors, which is a power of two.
-func (s stored) eachTile(cells vir.Int, most int, body func(columnTile)) {
+func (s sparseLoop) eachTile(cells vir.Int, most int, body func(columnTile)) {
 	lanes := s.Lanes()
 	wide, step := s.bytes(s.RoundDown(cells, most*lanes)), vir.N(most*s.VectorBytes())
 	s.For(vir.N(0), wide, step, func(offset vir.Int) {
@@ -190,11 +190,11 @@ func (s stored) eachTile(cells vir.Int, most int, body func(columnTile)) {
 // productVectors is the most vectors of a dense row that a product keeps in registers.
 const productVectors = 8
 
-// combine adds up, for each row, the dense rows that its stored cells name.
-func (s stored) combine() {
+// spmm adds up, for each row, the dense rows that its stored cells name.
+func (s sparseLoop) spmm() {
 	s.eachTile(s.count(s.node.Type.Cols), productVectors, func(t columnTile) {
 		s.Scope(func() {
-			dense, result := s.other(), s.rowsOf(s.node)
+			dense, result := s.dense(), s.rowsOf(s.node)
 			dense.base, result.base, t.offset = s.IntAdd(dense.base, t.offset), s.IntAdd(result.base, t.offset), vir.N(0)
 			s.eachOf(s.first, s.rows, result, func(from, to, row vir.Int) {
 				sums := s.Var(s.Const(0), t.vectors)
@@ -213,16 +213,16 @@ func (s stored) combine() {
 	})
 }
 
-// disperse adds each dense row to the rows of the result that the stored cells beside it name. It does all the work
+// transposedSpMM adds each dense row to the rows of the result that the stored cells beside it name. It does all the work
 // at once, in order, since a copy of the result for each thread could take more time than the product.
-func (s stored) disperse() {
+func (s sparseLoop) transposedSpMM() {
 	t := s.node.Type
 	s.Scope(func() { s.fillRun(s.whole(s.node).base, s.count(t.Rows, t.Cols), s.Const(0)) })
 	s.eachTile(s.count(t.Cols), productVectors, func(tile columnTile) {
 		s.Scope(func() {
-			dense, result := s.other(), s.whole(s.node)
+			dense, result := s.dense(), s.whole(s.node)
 			dense.base, result.base, tile.offset = s.IntAdd(dense.base, tile.offset), s.IntAdd(result.base, tile.offset), vir.N(0)
-			s.eachOf(vir.N(0), s.count(s.node.Args[graph.OtherArg].Type.Rows), dense, func(from, to, row vir.Int) {
+			s.eachOf(vir.N(0), s.count(s.node.Args[graph.DenseArg].Type.Rows), dense, func(from, to, row vir.Int) {
 				var terms vir.Vec
 				for i := range tile.vectors {
 					terms = append(terms, s.loadPart(s.tileAddr(row, tile, i), tile.part(i))...)

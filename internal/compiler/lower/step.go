@@ -13,136 +13,136 @@ type step struct {
 	columns map[*graph.Node]vir.Vec // column aggregates of the rows so far
 }
 
-func (p *pass) step(spots []spot) {
+func (p *pass) step(positions []position) {
 	s := step{p, map[*graph.Node]vir.Vec{}, map[*graph.Node]vir.Vec{}}
-	p.prefetch(spots)
+	p.prefetch(positions)
 	together := 1
-	if p.unrolling.lockstep {
-		together = len(spots)
+	if p.unrolling.interleaved {
+		together = len(positions)
 	}
-	for i := 0; i < len(spots); i += together {
-		if spots[i].row == 0 {
+	for i := 0; i < len(positions); i += together {
+		if positions[i].row == 0 {
 			clear(s.shared)
 			clear(s.columns)
 		}
-		s.bundle(spots[i : i+together])
+		s.bundle(positions[i : i+together])
 	}
 }
 
-func (p *pass) address(st *stream, at spot) vir.Addr {
-	return p.At(st.at, p.times(st.pitch, at.row), vir.N(at.vector*p.Lanes()*st.cellBytes))
+func (p *pass) address(cur *cursor, at position) vir.Addr {
+	return p.At(cur.at, p.times(cur.pitch, at.row), vir.N(at.vector*p.Lanes()*cur.cellBytes))
 }
 
 // bundle does the work on some vectors in lockstep. Its stores come last, for a result may replace an input.
-func (s step) bundle(spots []spot) {
-	c := s.newCells(func(n *graph.Node) vir.Vec { return s.fetch(streamKey{node: n}, spots) })
+func (s step) bundle(positions []position) {
+	c := s.newCells(func(n *graph.Node) vir.Vec { return s.fetch(cursorKey{node: n}, positions) })
 	c.fixed = s.repaysReciprocal
 	for _, n := range s.stage.Nodes {
 		s.at(n)
 		switch {
 		case n.Op.IsCellwise():
 			c.compute(n)
-		case n.Op == graph.Columns:
-			c.values[n] = s.fetch(streamKey{n, true}, spots)
+		case n.Op == graph.SliceCols:
+			c.values[n] = s.fetch(cursorKey{n, true}, positions)
 		case s.stage.Finishes(n):
-			c.values[n] = s.fold(n, spots)
+			c.values[n] = s.finishRows(n, positions)
 		case s.isNarrow(n):
-			s.joinNarrow(c, n, spots[0].live)
+			s.reduceNarrow(c, n, positions[0].live)
 		case n.Axis == graph.EachColumn:
-			s.joinColumns(c, n, spots)
+			s.reduceColumns(c, n, positions)
 		default:
-			s.joinAlong(c, n, spots)
+			s.reduceInLanes(c, n, positions)
 		}
 	}
 	for _, n := range s.stage.Stores {
 		s.at(n)
-		s.store(s.streamOf[streamKey{node: n}], c.value(n), spots)
+		s.store(s.cursorOf[cursorKey{node: n}], c.value(n), positions)
 	}
 }
 
 // repaysReciprocal reports whether a division is by one value for long enough.
 func (s step) repaysReciprocal(n *graph.Node) bool {
 	divisor := n.Args[1].Type
-	return s.unrolling.reciprocals && s.rows == 1 && s.loops && (divisor.IsScalar() || s.stage.Kind == fused.Along && divisor.Cols == graph.One)
+	return s.unrolling.reciprocals && s.rows == 1 && s.loops && (divisor.IsScalar() || s.stage.Kind == fused.RowSweep && divisor.Cols == graph.One)
 }
 
-func (s step) store(st *stream, v vir.Vec, spots []spot) {
-	if st.columns > 0 {
-		s.storeColumns(st, v, spots[0].live)
+func (s step) store(cur *cursor, v vir.Vec, positions []position) {
+	if cur.columns > 0 {
+		s.storeColumns(cur, v, positions[0].live)
 		return
 	}
 	store := s.Store
-	if st.cellBytes != s.size {
+	if cur.cellBytes != s.size {
 		store = s.StoreNarrow
-	} else if s.streaming {
+	} else if s.nonTemporal {
 		store = func(to vir.Addr, v vir.Vec, _ vir.Part) { s.StoreStream(to, v) }
 	}
-	for i, at := range spots {
-		store(s.address(st, at), v.At(i), st.partIn(at.live))
+	for i, at := range positions {
+		store(s.address(cur, at), v.At(i), cur.partIn(at.live))
 	}
 }
 
-func (s step) fetch(key streamKey, spots []spot) (v vir.Vec) {
-	st, n := s.streamOf[key], key.node
-	if st.columns > 0 {
-		return s.fetchColumns(st, spots[0].live)
+func (s step) fetch(key cursorKey, positions []position) (v vir.Vec) {
+	cur, n := s.cursorOf[key], key.node
+	if cur.columns > 0 {
+		return s.fetchColumns(cur, positions[0].live)
 	}
 	load := s.Load
-	if st.cellBytes != s.size {
+	if cur.cellBytes != s.size {
 		load = s.LoadWiden
 	}
-	if st.fixed {
-		for _, at := range spots {
+	if cur.fixed {
+		for _, at := range positions {
 			v = append(v, s.rowCells[n][at.row])
 		}
 		return v
 	}
-	if st.stride == vir.N(0) && s.rows > 1 {
+	if cur.stride == vir.N(0) && s.rows > 1 {
 		if s.shared[n] == nil {
-			s.shared[n] = load(s.address(st, spots[0]), st.partIn(spots[0].live))
+			s.shared[n] = load(s.address(cur, positions[0]), cur.partIn(positions[0].live))
 		}
 		return s.shared[n]
 	}
-	for _, at := range spots {
-		v = append(v, load(s.address(st, at), st.partIn(at.live))...)
+	for _, at := range positions {
+		v = append(v, load(s.address(cur, at), cur.partIn(at.live))...)
 	}
 	return v
 }
 
-// fold finishes a row aggregate for a vector of rows.
-func (s step) fold(n *graph.Node, spots []spot) (v vir.Vec) {
-	st, j := s.streamOf[streamKey{n, true}], s.joiner(n)
-	for _, at := range spots {
-		row := func(i int) vir.Vec { return s.Load(s.Offset(s.address(st, at), vir.N(i*st.cellBytes)), vir.Whole) }
-		v = append(v, j.flip(s.Fold(row, j.join))...)
+// finishRows finishes a row aggregate for a vector of rows.
+func (s step) finishRows(n *graph.Node, positions []position) (v vir.Vec) {
+	cur, red := s.cursorOf[cursorKey{n, true}], s.reducer(n)
+	for _, at := range positions {
+		row := func(i int) vir.Vec { return s.Load(s.Offset(s.address(cur, at), vir.N(i*cur.cellBytes)), vir.Whole) }
+		v = append(v, red.negateIfMax(s.Fold(row, red.combine))...)
 	}
 	return v
 }
 
-func (s step) joinAlong(c *cells, n *graph.Node, spots []spot) {
-	for i, at := range spots {
+func (s step) reduceInLanes(c *cells, n *graph.Node, positions []position) {
+	for i, at := range positions {
 		sum := &s.sums[n][at.row*s.vectors+at.vector]
 		s.update(sum, c.term(n, i, *sum, at.live))
 	}
 }
 
-func (s step) update(sum *vir.Vec, joined vir.Vec) {
+func (s step) update(sum *vir.Vec, combined vir.Vec) {
 	if s.loops {
-		s.Set(*sum, joined)
+		s.Set(*sum, combined)
 	} else {
-		*sum = joined
+		*sum = combined
 	}
 }
 
-// joinColumns joins the rows in hand, and then updates memory once. Dead lanes fall in its padding.
-func (s step) joinColumns(c *cells, n *graph.Node, spots []spot) {
-	st := s.streamOf[streamKey{n, true}]
-	for i, at := range spots {
-		addr := s.address(st, at)
+// reduceColumns joins the rows in hand, and then updates memory once. Dead lanes fall in its padding.
+func (s step) reduceColumns(c *cells, n *graph.Node, positions []position) {
+	cur := s.cursorOf[cursorKey{n, true}]
+	for i, at := range positions {
+		addr := s.address(cur, at)
 		if s.rows == 1 {
 			s.Store(addr, c.term(n, i, s.Load(addr, vir.Whole), vir.Whole), vir.Whole)
 		} else if s.columns[n] = c.term(n, i, s.columns[n], vir.Whole); at.row == s.rows-1 {
-			s.Store(addr, s.joiner(n).join(s.Load(addr, vir.Whole), s.columns[n]), vir.Whole)
+			s.Store(addr, s.reducer(n).combine(s.Load(addr, vir.Whole), s.columns[n]), vir.Whole)
 		}
 	}
 }

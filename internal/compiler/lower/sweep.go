@@ -12,12 +12,12 @@ type sweep struct {
 	stage      *fused.Stage
 	unrolling  unrolling
 	aggregates []*graph.Node // those that it joins along the run of cells
-	streams    []*stream
-	streamOf   map[streamKey]*stream
+	cursors    []*cursor
+	cursorOf   map[cursorKey]*cursor
 }
 
-// stream is a pointer that moves through a matrix with the sweep.
-type stream struct {
+// cursor is a pointer that moves through a matrix with the sweep.
+type cursor struct {
 	view
 	at    vir.Int // a variable
 	pitch vir.Int // the bytes between rows that are taken side by side
@@ -28,19 +28,19 @@ type stream struct {
 	columns int
 }
 
-// streamKey tells the memory that a node works on from that of its value.
-type streamKey struct {
-	node *graph.Node
-	work bool
+// cursorKey tells the memory that a node works on from that of its value.
+type cursorKey struct {
+	node    *graph.Node
+	scratch bool
 }
 
 func (l *lowerer) newSweep(stage *fused.Stage) *sweep {
-	s := &sweep{lowerer: l, stage: stage, streamOf: map[streamKey]*stream{}}
+	s := &sweep{lowerer: l, stage: stage, cursorOf: map[cursorKey]*cursor{}}
 	computed := make(map[*graph.Node]bool, len(stage.Nodes))
 	for _, n := range stage.Nodes {
 		computed[n] = true
-		if n.Op == graph.Columns {
-			s.open(streamKey{n, true}, s.columnsOf(n), false)
+		if n.Op == graph.SliceCols {
+			s.open(cursorKey{n, true}, s.columnsOf(n), false)
 		} else if !s.stage.Finishes(n) {
 			for _, arg := range n.Args {
 				if !computed[arg] && !arg.Type.IsScalar() {
@@ -61,11 +61,11 @@ func (l *lowerer) newSweep(stage *fused.Stage) *sweep {
 
 func (s *sweep) openValue(n *graph.Node) {
 	switch {
-	case s.streamOf[streamKey{node: n}] != nil:
-	case s.stage.Kind == fused.Narrow && n.Type.Cols != graph.One:
+	case s.cursorOf[cursorKey{node: n}] != nil:
+	case s.stage.Kind == fused.NarrowSweep && n.Type.Cols != graph.One:
 		s.openColumns(n)
 	default:
-		s.open(streamKey{node: n}, s.rowsOrRow(n), s.stage.Kind == fused.Along && n.Type.Rows == s.group.Rows && n.Type.Cols == graph.One)
+		s.open(cursorKey{node: n}, s.rowsOrRow(n), s.stage.Kind == fused.RowSweep && n.Type.Rows == s.group.Rows && n.Type.Cols == graph.One)
 	}
 }
 
@@ -83,44 +83,44 @@ func (s *sweep) openAggregate(n *graph.Node) {
 	vectors := view{stride: vir.N(s.VectorBytes()), cellBytes: s.VectorBytes(), padded: true}
 	switch n.Axis {
 	case graph.EachColumn:
-		s.open(streamKey{n, true}, view{base: s.tally(n).run, stride: vir.N(0), cellBytes: s.size, padded: true}, false)
+		s.open(cursorKey{n, true}, view{base: s.matrixAccumulator(n).run, stride: vir.N(0), cellBytes: s.size, padded: true}, false)
 		return
 	case graph.EachRow:
 		if s.isNarrow(n) {
 			return
 		}
-		vectors.base = s.regions[s.group.Work[n]]
-		s.open(streamKey{n, true}, s.from(vectors, s.scratchRow, vir.N(0)), !s.stage.Finishes(n))
+		vectors.base = s.regions[s.group.Scratch[n]]
+		s.open(cursorKey{n, true}, s.from(vectors, s.scratchRow, vir.N(0)), !s.stage.Finishes(n))
 	}
 	if !s.stage.Finishes(n) {
 		s.aggregates = append(s.aggregates, n)
 	}
 }
 
-func (s *sweep) open(key streamKey, v view, fixed bool) *stream {
-	st := &stream{view: v, at: s.IntVar(v.base), pitch: v.stride, node: key.node, fixed: fixed}
-	s.streams, s.streamOf[key] = append(s.streams, st), st
-	return st
+func (s *sweep) open(key cursorKey, v view, fixed bool) *cursor {
+	cur := &cursor{view: v, at: s.IntVar(v.base), pitch: v.stride, node: key.node, fixed: fixed}
+	s.cursors, s.cursorOf[key] = append(s.cursors, cur), cur
+	return cur
 }
 
 // padded reports whether the sweep may run on to the end of its last vector.
 func (s *sweep) padded() bool {
-	for _, st := range s.streams {
-		if !st.padded && !st.fixed || st.columns > 0 {
+	for _, cur := range s.cursors {
+		if !cur.padded && !cur.fixed || cur.columns > 0 {
 			return false
 		}
 	}
 	return len(s.aggregates) == 0
 }
 
-// sweepAcross runs over the block's rows as one run of cells.
-func (l *lowerer) sweepAcross(stage *fused.Stage) {
+// columnSweep runs over the block's rows as one run of cells.
+func (l *lowerer) columnSweep(stage *fused.Stage) {
 	s := l.newSweep(stage)
 	s.newPass(1, s.unrolling.vectors, false).over(l.rows)
 }
 
-// sweepAlong runs over each row of the block: several short rows side by side, or several vectors of one.
-func (l *lowerer) sweepAlong(stage *fused.Stage) {
+// rowSweep runs over each row of the block: several short rows side by side, or several vectors of one.
+func (l *lowerer) rowSweep(stage *fused.Stage) {
 	s, width := l.newSweep(stage), l.count(stage.Width)
 	single := l.rows
 	if rows := s.unrolling.rows; rows > 1 {
@@ -146,12 +146,12 @@ func (s *sweep) eachRows(count vir.Int, rows, vectors int) {
 // overRows does the work on the rows in hand, and moves the streams so many rows on.
 func (p *pass) overRows(next int) {
 	moved := p.over(p.count(p.stage.Width))
-	for _, st := range p.streams {
-		step := p.times(st.stride, next)
-		if !st.fixed {
-			step = p.IntSub(step, p.times(moved, st.cellBytes))
+	for _, cur := range p.cursors {
+		step := p.times(cur.stride, next)
+		if !cur.fixed {
+			step = p.IntSub(step, p.times(moved, cur.cellBytes))
 		}
-		p.Advance(st.at, step)
+		p.Advance(cur.at, step)
 	}
 	p.countUpdate(p.stage)
 }

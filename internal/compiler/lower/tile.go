@@ -69,11 +69,11 @@ func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int)
 
 // write computes the tile that starts at a column of the piece of B.
 func (t *tile) write(col vir.Int, c view) {
-	shares := 1
-	for shares < 4 && shares*t.rows*t.vectors < chains {
-		shares *= 2
+	splits := 1
+	for splits < 4 && splits*t.rows*t.vectors < chains {
+		splits *= 2
 	}
-	t.sums = make([][]vir.Vec, shares)
+	t.sums = make([][]vir.Vec, splits)
 	for share := range t.sums {
 		for range t.rows {
 			t.sums[share] = append(t.sums[share], t.Var(t.Const(0), t.vectors))
@@ -125,7 +125,7 @@ func (t *tile) steps(count int, last vir.Part) {
 	if byLane {
 		group = 2 // the rows of A take six registers, which leaves two for B
 	}
-	a, b := walker{t.lowerer, t.pa, t.a.step, 0}, walker{t.lowerer, t.pb, t.b.step, 0}
+	a, b := strider{t.lowerer, t.pa, t.a.step, 0}, strider{t.lowerer, t.pb, t.b.step, 0}
 	cells := make([]vir.Vec, t.rows)
 	for step := range count {
 		for first := 0; first < t.vectors; first += group {
@@ -151,11 +151,11 @@ func (t *tile) steps(count int, last vir.Part) {
 		a.next()
 		b.next()
 	}
-	a.settle()
-	b.settle()
+	a.commit()
+	b.commit()
 }
 
-func (t *tile) loadB(b walker, from, to int, last vir.Part) (row vir.Vec) {
+func (t *tile) loadB(b strider, from, to int, last vir.Part) (row vir.Vec) {
 	for i := from; i < to; i++ {
 		part := vir.Whole
 		if i == t.vectors-1 {
@@ -163,7 +163,7 @@ func (t *tile) loadB(b walker, from, to int, last vir.Part) (row vir.Vec) {
 		}
 		bytes := i * t.VectorBytes()
 		addr := t.Offset(b.at(t.times(t.b.next, bytes/fused.LineBytes)), vir.N(bytes%fused.LineBytes))
-		if bytes%fused.LineBytes == 0 && t.streamsB() {
+		if bytes%fused.LineBytes == 0 && t.readsLongRowsOfB() {
 			t.Prefetch(t.Offset(addr, vir.N(2*chains*t.VectorBytes())))
 		}
 		row = append(row, t.Load(addr, part)...)
@@ -174,19 +174,19 @@ func (t *tile) loadB(b walker, from, to int, last vir.Part) (row vir.Vec) {
 // store joins the shares, and writes them to C or adds them to it.
 func (t *tile) store(c view) {
 	sums := t.sums[0]
-	for shares := len(t.sums); shares > 1; shares /= 2 {
-		for share := range shares / 2 {
+	for splits := len(t.sums); splits > 1; splits /= 2 {
+		for share := range splits / 2 {
 			for i, sum := range t.sums[share] {
-				t.Set(sum, t.Add(sum, t.sums[share+shares/2][i]))
+				t.Set(sum, t.Add(sum, t.sums[share+splits/2][i]))
 			}
 		}
 	}
 	columns := func(from, to int, part vir.Part) {
 		each := func(do func(addr vir.Addr, sum vir.Vec)) {
-			w := walker{t.lowerer, t.IntVar(c.base), c.stride, 0}
+			w := strider{t.lowerer, t.IntVar(c.base), c.stride, 0}
 			for i := range t.rows {
-				for j := from; j < to; j++ {
-					do(w.at(vir.N(j*t.VectorBytes())), sums[i].At(j))
+				for red := from; red < to; red++ {
+					do(w.at(vir.N(red*t.VectorBytes())), sums[i].At(red))
 				}
 				if i < t.rows-1 {
 					w.next()
@@ -208,16 +208,16 @@ func (t *tile) store(c view) {
 		func() { columns(t.vectors-1, t.vectors, t.FirstLanes(t.last)) })
 }
 
-// walker moves a pointer by a stride. A constant stride goes into displacements until the walker settles.
-type walker struct {
+// strider moves a pointer by a stride. A constant stride goes into displacements until the walker settles.
+type strider struct {
 	*lowerer
 	pointer, stride vir.Int
 	pending         int
 }
 
-func (w *walker) at(offset vir.Int) vir.Addr { return w.At(w.pointer, offset, vir.N(w.pending)) }
+func (w *strider) at(offset vir.Int) vir.Addr { return w.At(w.pointer, offset, vir.N(w.pending)) }
 
-func (w *walker) next() {
+func (w *strider) next() {
 	if stride, known := w.stride.Known(); known {
 		w.pending += stride
 	} else {
@@ -225,7 +225,7 @@ func (w *walker) next() {
 	}
 }
 
-func (w *walker) settle() {
+func (w *strider) commit() {
 	w.Advance(w.pointer, vir.N(w.pending))
 	w.pending = 0
 }

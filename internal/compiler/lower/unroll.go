@@ -16,9 +16,9 @@ type unrolling struct {
 	shortRow int
 	// anyWidth says that long rows too are best taken side by side.
 	anyWidth bool
-	// lockstep says that the vectors go through each operation together. Light work goes a vector at a time, which
+	// interleaved says that the vectors go through each operation together. Light work goes a vector at a time, which
 	// takes fewer registers, and the processor overlaps it anyway.
-	lockstep bool
+	interleaved bool
 	// reciprocals says that a division would hold up the other work, which is too light to run beside it.
 	reciprocals bool
 	run         int // the iterations between two carries of the sums, or two polls
@@ -35,12 +35,12 @@ const (
 
 func (s *sweep) chooseUnrolling() unrolling {
 	cost, registers := s.stage.Cost(), s.Target().Registers
-	u := unrolling{vectors: 4, lockstep: cost > fused.LightCost, cycles: max(1, (cost+len(s.streams)*s.VectorBytes()/4)/2)}
-	u.reciprocals = s.Target().Contracts && cost <= fused.Cost(graph.Div)+fused.LightCost && (s.group.Flat || s.stage.Kind == fused.Along)
+	u := unrolling{vectors: 4, interleaved: cost > fused.LightCost, cycles: max(1, (cost+len(s.cursors)*s.VectorBytes()/4)/2)}
+	u.reciprocals = s.Target().Contracts && cost <= fused.Cost(graph.Div)+fused.LightCost && (s.group.Flat || s.stage.Kind == fused.RowSweep)
 	switch {
-	case cost > heavyCost || s.stage.IsAcross() && !s.group.Flat:
+	case cost > heavyCost || s.stage.IsRowPerLane() && !s.group.Flat:
 		u.vectors = 1
-	case u.lockstep:
+	case u.interleaved:
 		// Vectors in flight are worth many spills, which are off the critical path. Eight are worth their code only
 		// if the work is short, and leave too long a tail in each row.
 		if u.vectors = min(8, 3*registers/s.pressure()); cost > longCost || !s.group.Flat {
@@ -52,9 +52,9 @@ func (s *sweep) chooseUnrolling() unrolling {
 		u.vectors = min(4, (registers-4)/len(s.aggregates))
 	}
 	u.vectors = 1 << (bits.Len(uint(max(u.vectors, 1))) - 1)
-	u.rows = min(u.vectors, fused.SweepRows)
+	u.rows = min(u.vectors, fused.UnrollRows)
 	u.run = max(1, pollCycles/(u.cycles*u.vectors))
-	if slices.ContainsFunc(s.aggregates, func(n *graph.Node) bool { return n.Op == graph.Sum }) {
+	if slices.ContainsFunc(s.aggregates, func(n *graph.Node) bool { return n.Op == graph.ReduceSum }) {
 		u.run = min(u.run, runLength, 128/u.vectors)
 	}
 

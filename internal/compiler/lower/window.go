@@ -10,8 +10,8 @@ import (
 // window is a [graph.Window] in a kernel.
 type window struct {
 	*lowerer
-	channels, rows, cols, across, outHeight, outWidth vir.Int
-	line, plane, down                                 vir.Int // in bytes
+	channels, rows, cols, strideX, outHeight, outWidth vir.Int
+	line, plane, strideY                               vir.Int // in bytes
 }
 
 func (l *lowerer) window(n *graph.Node) window {
@@ -19,8 +19,8 @@ func (l *lowerer) window(n *graph.Node) window {
 	line := l.bytes(l.integer(w.Width))
 	return window{
 		lowerer: l, channels: l.integer(w.Channels), rows: l.integer(w.Rows), cols: l.integer(w.Cols),
-		across: l.integer(w.Across), outHeight: l.integer(w.OutHeight), outWidth: l.integer(w.OutWidth),
-		line: line, plane: l.IntMul(line, l.integer(w.Height)), down: l.IntMul(line, l.integer(w.Down)),
+		strideX: l.integer(w.StrideX), outHeight: l.integer(w.OutHeight), outWidth: l.integer(w.OutWidth),
+		line: line, plane: l.IntMul(line, l.integer(w.Height)), strideY: l.IntMul(line, l.integer(w.StrideY)),
 	}
 }
 
@@ -78,36 +78,36 @@ func (l *lowerer) runCycles(cells vir.Int) vir.Int {
 	return l.IntAdd(l.IntMin(cells, vir.N(256)), vir.N(shortRunCycles))
 }
 
-// places is some neighbouring places of a window along a line, one to a lane.
-type places struct {
+// windowVector is some neighbouring places of a window along a line, one to a lane.
+type windowVector struct {
 	out, in vir.Int // the offsets of the first in a line of the result, and in one of the image
 	live    vir.Part
 	pixels  func(vir.Addr) vir.Vec // loads the same pixel of each window
 }
 
-// eachPlaces goes along a line of the result. If body stores pixels, the places are never apart by more than a cell.
-func (w window) eachPlaces(stores bool, body func(places)) {
+// eachVectorOfWindows goes along a line of the result. If body stores pixels, the places are never apart by more than a cell.
+func (w window) eachVectorOfWindows(stores bool, body func(windowVector)) {
 	adjacent := func() {
 		w.eachVector(w.outWidth, func(offset vir.Int, live vir.Part) {
-			body(places{offset, offset, live, func(at vir.Addr) vir.Vec { return w.loadPart(at, live) }})
+			body(windowVector{offset, offset, live, func(at vir.Addr) vir.Vec { return w.loadPart(at, live) }})
 		})
 	}
 	alternate := func() {
 		w.eachVector(w.outWidth, func(offset vir.Int, live vir.Part) {
-			body(places{offset, w.times(offset, 2), live, func(at vir.Addr) vir.Vec { return w.loadAlternate(at, live) }})
+			body(windowVector{offset, w.times(offset, 2), live, func(at vir.Addr) vir.Vec { return w.loadAlternate(at, live) }})
 		})
 	}
 	singly := func() {
 		w.For(vir.N(0), w.bytes(w.outWidth), vir.N(w.size), func(offset vir.Int) {
-			body(places{offset, w.IntMul(offset, w.across), w.FirstLanes(vir.N(1)), w.Broadcast})
+			body(windowVector{offset, w.IntMul(offset, w.strideX), w.FirstLanes(vir.N(1)), w.Broadcast})
 			w.Poll(vir.N(shortRunCycles))
 		})
 	}
-	w.IfElse(w.across.Is(vir.Equal, vir.N(1)), adjacent, func() {
+	w.IfElse(w.strideX.Is(vir.Equal, vir.N(1)), adjacent, func() {
 		if stores || w.Lanes() == 1 {
 			singly()
 		} else {
-			w.IfElse(w.across.Is(vir.Equal, vir.N(2)), alternate, singly)
+			w.IfElse(w.strideX.Is(vir.Equal, vir.N(2)), alternate, singly)
 		}
 	})
 }
@@ -131,7 +131,7 @@ func (w window) eachLine(views []view, prepare func(rows []vir.Int), body func(o
 	outLine := w.bytes(w.outWidth)
 	planes, lines := ints(w.IntMul(outLine, w.outHeight)), ints(outLine)
 	for range views[1:] {
-		planes, lines = append(planes, w.plane), append(lines, w.down)
+		planes, lines = append(planes, w.plane), append(lines, w.strideY)
 	}
 	w.eachRow(views, shortRunCycles, func(rows []vir.Int) {
 		prepare(rows)
@@ -145,27 +145,29 @@ func (w window) eachLine(views []view, prepare func(rows []vir.Int), body func(o
 }
 
 func (l *lowerer) pool(n *graph.Node) {
-	w, j := l.window(n), l.joiner(n)
+	w, red := l.window(n), l.reducer(n)
 	w.eachLine([]view{l.rowsOf(n), l.rowsOf(n.Args[0])}, func([]vir.Int) {}, func(out vir.Int, in []vir.Int) {
-		w.eachPlaces(false, func(p places) {
-			joined, first := l.Var(l.Const(j.empty()), 1), l.IntAdd(in[0], p.in)
-			w.eachPixel(pixelCycles, func(offset vir.Int) { l.Set(joined, j.join(joined, j.flip(p.pixels(l.At(first, offset))))) })
-			l.Store(l.At(out, p.out), j.flip(joined), p.live)
+		w.eachVectorOfWindows(false, func(p windowVector) {
+			combined, first := l.Var(l.Const(red.identity()), 1), l.IntAdd(in[0], p.in)
+			w.eachPixel(pixelCycles, func(offset vir.Int) {
+				l.Set(combined, red.combine(combined, red.negateIfMax(p.pixels(l.At(first, offset)))))
+			})
+			l.Store(l.At(out, p.out), red.negateIfMax(combined), p.live)
 		})
 	})
 }
 
-func (l *lowerer) spread(n *graph.Node) {
+func (l *lowerer) poolGrad(n *graph.Node) {
 	w, views := l.window(n), []view{l.rowsOf(n.Args[0]), l.rowsOf(n)}
-	if n.With == graph.Greatest {
+	if n.Reducer == graph.ReduceMax {
 		views = append(views, l.rowsOf(n.Args[1]))
 	}
 	zero := func(rows []vir.Int) { l.fillRun(rows[1], l.count(n.Type.Cols), l.Const(0)) }
 	w.eachLine(views, zero, func(out vir.Int, in []vir.Int) {
-		w.eachPlaces(true, func(p places) {
+		w.eachVectorOfWindows(true, func(p windowVector) {
 			gradient, to := l.loadPart(l.At(out, p.out), p.live), l.IntAdd(in[0], p.in)
 			share := func(vir.Int) vir.Vec { return gradient }
-			if n.With == graph.Greatest {
+			if n.Reducer == graph.ReduceMax {
 				share = w.toFirstGreatest(gradient, l.IntAdd(in[1], p.in), p)
 			}
 			w.eachPixel(pixelCycles, func(offset vir.Int) {
@@ -176,7 +178,7 @@ func (l *lowerer) spread(n *graph.Node) {
 }
 
 // toFirstGreatest returns a function that gives each pixel of the windows, in turn, its share of their gradients.
-func (w window) toFirstGreatest(gradient vir.Vec, image vir.Int, p places) func(offset vir.Int) vir.Vec {
+func (w window) toFirstGreatest(gradient vir.Vec, image vir.Int, p windowVector) func(offset vir.Int) vir.Vec {
 	lowest := w.Const(math.Inf(-1))
 	best := w.Var(lowest, 1)
 	w.eachPixel(pixelCycles, func(offset vir.Int) {
@@ -192,9 +194,9 @@ func (w window) toFirstGreatest(gradient vir.Vec, image vir.Int, p places) func(
 	}
 }
 
-// reframe adds a margin to each image, or takes it off.
-func (l *lowerer) reframe(n *graph.Node) {
-	f := n.Border()
+// padOrCrop adds a margin to each image, or takes it off.
+func (l *lowerer) padOrCrop(n *graph.Node) {
+	f := n.Padding()
 	width, height, top, left := l.integer(f.Width), l.integer(f.Height), l.integer(f.Top), l.integer(f.Left)
 	line, outerLine := l.bytes(width), l.bytes(l.IntAdd(width, l.times(left, 2)))
 	planes := ints(l.IntMul(line, height), l.IntMul(outerLine, l.IntAdd(height, l.times(top, 2))))

@@ -18,7 +18,7 @@ const (
 )
 
 // foldedOps are those, besides cell-wise work and aggregates, that cannot fail on constants.
-var foldedOps = []graph.Op{graph.MatMul, graph.Transpose, graph.Reshape, graph.Concat, graph.Join, graph.Count}
+var foldedOps = []graph.Op{graph.MatMul, graph.Transpose, graph.Reshape, graph.Concat, graph.ConcatCols, graph.Iota}
 
 // unevenOps are those whose last bit depends on the instruction set, which is not known until a package runs.
 // Folded, exp(x) - exp(1) might not be 0 where x is 1.
@@ -94,7 +94,7 @@ func folds(n *graph.Node, constant []bool) bool {
 		return false
 	case n.Op == graph.MatMul && cells(n)*guess(n.Args[0].Type.Cols) > foldedProduct:
 		return false
-	case n.Op == graph.Slice || n.Op == graph.Columns:
+	case n.Op == graph.Slice || n.Op == graph.SliceCols:
 		return constant[n.Args[0].ID] && liesWithin(n)
 	case !n.Op.IsCellwise() && !n.Op.IsAggregate() && !slices.Contains(foldedOps, n.Op):
 		return false
@@ -115,7 +115,7 @@ func liesWithin(n *graph.Node) bool {
 	fits := func(first *graph.Node, size, whole graph.Size) bool {
 		return first.Op == graph.Const && first.Value.Int() >= 0 && first.Value.Int() <= whole.N-size.N
 	}
-	return fits(n.Args[last], n.Type.Cols, x.Cols) && (n.Op == graph.Columns || fits(n.Args[1], n.Type.Rows, x.Rows))
+	return fits(n.Args[last], n.Type.Cols, x.Cols) && (n.Op == graph.SliceCols || fits(n.Args[1], n.Type.Rows, x.Rows))
 }
 
 func cells(n *graph.Node) float64 { return guess(n.Type.Rows) * guess(n.Type.Cols) }

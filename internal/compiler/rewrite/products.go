@@ -101,12 +101,12 @@ func product(b *graph.Builder, x, y *graph.Node) *graph.Node {
 
 func timesColumn(b *graph.Builder, x, column *graph.Node) *graph.Node {
 	if x.Op == graph.Transpose {
-		return transpose(b, b.Aggregate(graph.Sum, graph.EachColumn, b.Cell(graph.Mul, x.Args[0], column)))
+		return transpose(b, b.Aggregate(graph.ReduceSum, graph.EachColumn, b.Cell(graph.Mul, x.Args[0], column)))
 	}
 	if x.Type.Rows == graph.One && x.Op == graph.Reshape && x.Args[0].Type == column.Type {
-		return b.Aggregate(graph.Sum, graph.AllCells, b.Cell(graph.Mul, x.Args[0], column))
+		return b.Aggregate(graph.ReduceSum, graph.AllCells, b.Cell(graph.Mul, x.Args[0], column))
 	}
-	return b.Aggregate(graph.Sum, graph.EachRow, b.Cell(graph.Mul, x, transpose(b, column)))
+	return b.Aggregate(graph.ReduceSum, graph.EachRow, b.Cell(graph.Mul, x, transpose(b, column)))
 }
 
 // isCached reports whether the right side of a product is small, and needs no packing at the call.

@@ -22,7 +22,7 @@ func Simplify(f *graph.Func) *graph.Func {
 			return chains.multiply(b, old)
 		case old.Op.IsAggregate():
 			return aggregate(b, old.Op, old.Axis, args[0])
-		case old.Op.IsCellwise() && old.Op != graph.Convert && old.Op != graph.Expand && t.IsFloat():
+		case old.Op.IsCellwise() && old.Op != graph.Convert && old.Op != graph.Broadcast && t.IsFloat():
 			return cell(b, old.Op, t, args)
 		}
 		return nil
@@ -59,14 +59,14 @@ func aggregate(b *graph.Builder, op graph.Op, axis graph.Axis, x *graph.Node) *g
 // cell works on repeated values before they are repeated, and multiplies where that is the same as dividing.
 func cell(b *graph.Builder, op graph.Op, t graph.Type, args []*graph.Node) *graph.Node {
 	for i, arg := range args {
-		if arg.Op == graph.Expand {
+		if arg.Op == graph.Broadcast {
 			args[i] = arg.Args[0]
 		}
 	}
 	if last := args[len(args)-1]; op == graph.Div && hasExactReciprocal(last) {
 		op, args[1] = graph.Mul, b.Number(t.Elem, 1/last.Value.Float64())
 	}
-	return b.Expand(b.Convert(b.Cell(op, args...), t.Elem), t.Rows, t.Cols)
+	return b.Broadcast(b.Convert(b.Cell(op, args...), t.Elem), t.Rows, t.Cols)
 }
 
 func hasExactReciprocal(n *graph.Node) bool {

@@ -27,7 +27,7 @@ func (p *pass) fromParts(t, offsetsType graph.Type, next func(graph.Type) *graph
 	count := graph.SizeOf(next(graph.Scalar(tensor.Int)))
 	offsets := next(offsetsType)
 	at := p.pattern(offsets, next(ints(count)), t.Rows, t.Cols)
-	return p.standIn(matrix{layout{at, false}, next(column(t.Elem, count))}, t.Rows, t.Cols)
+	return p.placeholder(matrix{layout{at, false}, next(column(t.Elem, count))}, t.Rows, t.Cols)
 }
 
 // pick returns a result of control flow if that is sparse, and else nil.
@@ -38,7 +38,7 @@ func (p *pass) pick(from *graph.Node, index int, t graph.Type) *graph.Node {
 	}
 	return p.fromParts(t, p.offsetsType(t.Rows), func(part graph.Type) *graph.Node {
 		at++
-		return p.Pick(from, at-1, part)
+		return p.Extract(from, at-1, part)
 	})
 }
 
@@ -100,7 +100,7 @@ func (p *pass) loop(old *graph.Node, args []*graph.Node, rebuild graph.BlockRebu
 	for _, i := range kept {
 		m, ok := p.sparse(p.New(next[i]))
 		if !ok {
-			m, p.known[params[i].ID], p.mistaken = p.compress(p.New(next[i])), shared, true
+			m, p.known[params[i].ID], p.retry = p.compress(p.New(next[i])), shared, true
 		}
 		results = append(results, p.parts(m, offsets[i])...)
 	}

@@ -11,11 +11,11 @@ import (
 // form says that all the cells of a matrix outside a layout hold one number. A constant has no layout.
 type form struct {
 	layout
-	rest   float64
+	fill   float64
 	values *graph.Node // of a stand-in
 }
 
-func (f form) isSparse() bool { return f.pattern != nil && f.rest == 0 }
+func (f form) isSparse() bool { return f.pattern != nil && f.fill == 0 }
 
 // sparse returns the matrix that a node stands in for, if it does.
 func (p *pass) sparse(n *graph.Node) (matrix, bool) {
@@ -32,7 +32,7 @@ func (p *pass) note(n *graph.Node) *graph.Node {
 	switch {
 	case n.Op == graph.Transpose:
 		if m, ok := p.sparse(n.Args[0]); ok {
-			return p.standIn(m.flipped(), n.Type.Rows, n.Type.Cols)
+			return p.placeholder(m.flipped(), n.Type.Rows, n.Type.Cols)
 		}
 		f = p.forms[n.Args[0]]
 		f.layout = f.flipped()
@@ -40,7 +40,7 @@ func (p *pass) note(n *graph.Node) *graph.Node {
 		f = p.cellForm(n)
 	}
 	if f.isSparse() {
-		return p.standIn(matrix{f.layout, p.newSampler().formula(n, f.layout)}, n.Type.Rows, n.Type.Cols)
+		return p.placeholder(matrix{f.layout, p.newSampler().formula(n, f.layout)}, n.Type.Rows, n.Type.Cols)
 	}
 	if f.pattern != nil {
 		p.forms[n] = f
@@ -56,8 +56,8 @@ func (p *pass) masked(n *graph.Node) *graph.Node {
 	}
 	for i, arg := range n.Args {
 		if m, ok := p.sparse(arg); ok && arg.Type != n.Type && (i == 0 || n.Op == graph.Mul) {
-			m.values = p.Expand(p.Number(n.Type.Elem, 1), m.count(), graph.One)
-			result = p.note(p.Cell(graph.Select, p.standIn(m, arg.Type.Rows, arg.Type.Cols), result, p.Number(n.Type.Elem, 0)))
+			m.values = p.Broadcast(p.Number(n.Type.Elem, 1), m.count(), graph.One)
+			result = p.note(p.Cell(graph.Select, p.placeholder(m, arg.Type.Rows, arg.Type.Cols), result, p.Number(n.Type.Elem, 0)))
 		}
 	}
 	return result
@@ -65,11 +65,11 @@ func (p *pass) masked(n *graph.Node) *graph.Node {
 
 // operandForm returns the form of an argument of cell-wise work, if it has one and is not broadcast.
 func (p *pass) operandForm(arg, user *graph.Node) (form, bool) {
-	if arg.Op == graph.Expand {
+	if arg.Op == graph.Broadcast {
 		arg = arg.Args[0]
 	}
 	if arg.IsScalarConst() {
-		return form{rest: arg.Value.Float64()}, true
+		return form{fill: arg.Value.Float64()}, true
 	}
 	f, ok := p.forms[arg]
 	return f, ok && arg.Type.Rows == user.Type.Rows && arg.Type.Cols == user.Type.Cols
@@ -93,14 +93,14 @@ func (p *pass) cellForm(n *graph.Node) (f form) {
 	case (n.Op == graph.Mul || n.Op == graph.And) && y.isSparse():
 		return form{layout: y.layout}
 	case n.Op == graph.Select && known[0]:
-		if taken := rt.Choose(x.rest != 0, 1, 2); known[taken] {
-			return form{layout: p.merged(x.layout, args[taken].layout, true), rest: args[taken].rest}
+		if taken := rt.Choose(x.fill != 0, 1, 2); known[taken] {
+			return form{layout: p.merged(x.layout, args[taken].layout, true), fill: args[taken].fill}
 		}
-	case n.Op == graph.Select && known[1] && known[2] && y.rest == args[2].rest:
-		return form{layout: p.merged(y.layout, args[2].layout, true), rest: y.rest}
+	case n.Op == graph.Select && known[1] && known[2] && y.fill == args[2].fill:
+		return form{layout: p.merged(y.layout, args[2].layout, true), fill: y.fill}
 	case all:
-		if rest, ok := restOf(n, args[:len(n.Args)]); ok {
-			return form{layout: p.merged(x.layout, y.layout, true), rest: rest}
+		if rest, ok := fillOf(n, args[:len(n.Args)]); ok {
+			return form{layout: p.merged(x.layout, y.layout, true), fill: rest}
 		}
 	}
 	return form{}
@@ -111,14 +111,14 @@ var atZero = map[graph.Op]float64{
 	graph.Exp: 1, graph.Cos: 1, graph.Cosh: 1, graph.Sigmoid: 0.5, graph.Log: math.Inf(-1), graph.Log2: math.Inf(-1), graph.Log10: math.Inf(-1),
 }
 
-// restOf returns what cell-wise work gives outside the layouts of its arguments, where that is known exactly.
-func restOf(n *graph.Node, args []form) (float64, bool) {
+// fillOf returns what cell-wise work gives outside the layouts of its arguments, where that is known exactly.
+func fillOf(n *graph.Node, args []form) (float64, bool) {
 	values := make([]tensor.Tensor, len(args))
 	for i, arg := range args {
-		values[i] = tensor.Scalar(arg.rest).Convert(n.Type.Elem)
+		values[i] = tensor.Scalar(arg.fill).Convert(n.Type.Elem)
 	}
-	switch x, y := args[0].rest, args[len(args)-1].rest; {
-	case n.Op == graph.Convert || n.Op == graph.Expand:
+	switch x, y := args[0].fill, args[len(args)-1].fill; {
+	case n.Op == graph.Convert || n.Op == graph.Broadcast:
 		return values[0].Float64(), true
 	case n.Op == graph.Pow || n.Op == graph.Atan2:
 		return 0, x == 0 && y > 0

@@ -44,10 +44,10 @@ func (p *pass) pattern(offsets, indices *graph.Node, rows, cols graph.Size) *pat
 }
 
 func (p *pass) count(offsets *graph.Node) graph.Size {
-	return graph.SizeOf(p.Arrange("Stored", graph.Scalar(tensor.Int), offsets))
+	return graph.SizeOf(p.SparseCall("Stored", graph.Scalar(tensor.Int), offsets))
 }
 
-func (p *pass) intBytes() *graph.Node { return p.Arrange("IntBytes", graph.Scalar(tensor.Int)) }
+func (p *pass) intBytes() *graph.Node { return p.SparseCall("IntBytes", graph.Scalar(tensor.Int)) }
 
 // lateOne returns a size of 1 that is not known until the call, for a single cell that must not become a scalar.
 func (p *pass) lateOne() graph.Size { return graph.SizeOf(p.Cell(graph.Min, p.intBytes(), p.Int(1))) }
@@ -63,16 +63,16 @@ func (p *pass) offsetsType(rows graph.Size) graph.Type {
 // onRows returns work that goes through the rows of a matrix's pattern.
 func (p *pass) onRows(op, aggregate graph.Op, m matrix, rows, cols graph.Size, others ...*graph.Node) *graph.Node {
 	perRow := p.Cell(graph.Quotient, p.Size(m.count()), p.Cell(graph.Max, p.Size(m.rows), p.Int(1)))
-	return p.OnStored(op, aggregate, rows, cols, append([]*graph.Node{m.values, m.offsets, m.indices, p.intBytes(), perRow}, others...)...)
+	return p.SparseOp(op, aggregate, rows, cols, append([]*graph.Node{m.values, m.offsets, m.indices, p.intBytes(), perRow}, others...)...)
 }
 
-// standIn returns a dense node for a sparse matrix, which has these sizes.
-func (p *pass) standIn(m matrix, rows, cols graph.Size) (n *graph.Node) {
+// placeholder returns a dense node for a sparse matrix, which has these sizes.
+func (p *pass) placeholder(m matrix, rows, cols graph.Size) (n *graph.Node) {
 	switch {
 	case rows == graph.One && cols == graph.One:
-		return p.Aggregate(graph.Sum, graph.AllCells, m.values)
+		return p.Aggregate(graph.ReduceSum, graph.AllCells, m.values)
 	case m.transposed:
-		n = p.Transpose(p.standIn(m.flipped(), cols, rows))
+		n = p.Transpose(p.placeholder(m.flipped(), cols, rows))
 	default:
 		n = p.onRows(graph.Densify, graph.Invalid, m, rows, cols)
 	}
@@ -82,7 +82,7 @@ func (p *pass) standIn(m matrix, rows, cols graph.Size) (n *graph.Node) {
 
 // places returns the row and the column of each cell of a layout.
 func (p *pass) places(l layout) (rows, cols *graph.Node) {
-	rows = p.Arrange("StoredRows", l.indices.Type, l.offsets)
+	rows = p.SparseCall("StoredRows", l.indices.Type, l.offsets)
 	if l.transposed {
 		return l.indices, rows
 	}
@@ -92,9 +92,9 @@ func (p *pass) places(l layout) (rows, cols *graph.Node) {
 // turned returns the same cells from the pattern's transpose, with the old place of each.
 func (p *pass) turned(l layout) (_ layout, order *graph.Node) {
 	rows, _ := p.places(layout{l.pattern, false})
-	offsets := p.Arrange("TransposedOffsets", p.offsetsType(l.cols), l.indices)
-	order = p.Arrange("TransposedOrder", l.indices.Type, offsets, l.indices)
-	indices := p.Arrange("Permuted", l.indices.Type, rows, order)
+	offsets := p.SparseCall("TransposedOffsets", p.offsetsType(l.cols), l.indices)
+	order = p.SparseCall("TransposedOrder", l.indices.Type, offsets, l.indices)
+	indices := p.SparseCall("Permuted", l.indices.Type, rows, order)
 	return layout{p.pattern(offsets, indices, l.cols, l.rows), !l.transposed}, order
 }
 
@@ -104,7 +104,7 @@ func (p *pass) oriented(m matrix, transposed bool) matrix {
 		return m
 	}
 	l, order := p.turned(m.layout)
-	return matrix{l, p.OnStored(graph.Sample, graph.Invalid, m.count(), graph.One, m.values, order, order, p.intBytes())}
+	return matrix{l, p.SparseOp(graph.SparseMask, graph.Invalid, m.count(), graph.One, m.values, order, order, p.intBytes())}
 }
 
 // merged returns the cells that are in both layouts or, for a union, in either. The zero layout stands for a constant.
@@ -118,8 +118,8 @@ func (p *pass) merged(a, b layout, union bool) layout {
 		b, _ = p.turned(b)
 	}
 	args := []*graph.Node{a.offsets, a.indices, b.offsets, b.indices, p.Const(tensor.Scalar(union))}
-	offsets := p.Arrange("MergedOffsets", a.offsets.Type, args...)
-	indices := p.Arrange("MergedIndices", ints(p.count(offsets)), args...)
+	offsets := p.SparseCall("MergedOffsets", a.offsets.Type, args...)
+	indices := p.SparseCall("MergedIndices", ints(p.count(offsets)), args...)
 	return layout{p.pattern(offsets, indices, a.rows, a.cols), a.transposed}
 }
 
@@ -128,5 +128,5 @@ func (p *pass) valuesAt(m matrix, l layout) *graph.Node {
 	if m = p.oriented(m, l.transposed); m.layout == l {
 		return m.values
 	}
-	return p.Arrange("Realigned", column(m.values.Type.Elem, l.count()), l.offsets, l.indices, m.offsets, m.indices, m.values)
+	return p.SparseCall("Realigned", column(m.values.Type.Elem, l.count()), l.offsets, l.indices, m.offsets, m.indices, m.values)
 }

@@ -21,16 +21,16 @@ func (s sampler) formula(n *graph.Node, l layout) *graph.Node {
 	for i, arg := range n.Args {
 		args[i] = s.operand(arg, n.Type, l)
 	}
-	defer s.blame(n)()
+	defer s.at(n)()
 	x := args[0]
-	if n.Op != graph.Convert && n.Op != graph.Expand {
+	if n.Op != graph.Convert && n.Op != graph.Broadcast {
 		x = s.Cell(n.Op, args...)
 	}
-	return s.Expand(s.Convert(x, n.Type.Elem), l.count(), graph.One)
+	return s.Broadcast(s.Convert(x, n.Type.Elem), l.count(), graph.One)
 }
 
-// blame gives new nodes the place of n in the plan, until restore is called.
-func (s sampler) blame(n *graph.Node) (restore func()) {
+// at gives new nodes the place of n in the plan, until restore is called.
+func (s sampler) at(n *graph.Node) (restore func()) {
 	pos, opcode := s.Pos, s.Opcode
 	s.Pos, s.Opcode = n.Pos, n.Opcode
 	return func() { s.Pos, s.Opcode = pos, opcode }
@@ -56,17 +56,17 @@ func (s sampler) sample(n *graph.Node, l layout) *graph.Node {
 	switch {
 	case isSparse:
 		return s.valuesAt(m, l)
-	case s.fate(n) == shared || n.IsCast():
+	case s.usage(n) == shared || n.IsCast():
 	case n.Op.IsCellwise():
-		s.opened[n] = true
+		s.expanded[n] = true
 		return s.formula(n, l)
 	case n.Op == graph.Transpose:
 		return s.operand(n.Args[0], n.Args[0].Type, l.flipped())
 	case n.Op == graph.Reshape && s.agree(n.Type.Rows, n.Args[0].Type.Rows) && s.agree(n.Type.Cols, n.Args[0].Type.Cols):
 		return s.operand(n.Args[0], n.Args[0].Type, l)
 	case n.Op == graph.MatMul:
-		s.opened[n] = true
-		return s.dots(n, l)
+		s.expanded[n] = true
+		return s.sddmm(n, l)
 	}
 	return s.gather(n, l)
 }
@@ -80,13 +80,13 @@ func (s sampler) gather(n *graph.Node, l layout) *graph.Node {
 	case n.Type.Cols == graph.One:
 		cols = rows
 	}
-	return s.OnStored(graph.Sample, graph.Invalid, l.count(), graph.One, n, rows, cols, s.intBytes())
+	return s.SparseOp(graph.SparseMask, graph.Invalid, l.count(), graph.One, n, rows, cols, s.intBytes())
 }
 
-// dots computes a product at the cells alone.
-func (s sampler) dots(n *graph.Node, l layout) *graph.Node {
-	defer s.blame(n)()
+// sddmm computes a product at the cells alone.
+func (s sampler) sddmm(n *graph.Node, l layout) *graph.Node {
+	defer s.at(n)()
 	x, y := n.Args[0], s.Transpose(n.Args[1])
 	rows, cols := s.places(l)
-	return s.OnStored(graph.Dots, graph.Invalid, l.count(), graph.One, x, rows, cols, s.intBytes(), s.Size(x.Type.Cols), y)
+	return s.SparseOp(graph.SDDMM, graph.Invalid, l.count(), graph.One, x, rows, cols, s.intBytes(), s.Size(x.Type.Cols), y)
 }

@@ -19,55 +19,55 @@ func Rewrite(f *graph.Func) *graph.Func {
 	if !applies(f) {
 		return f
 	}
-	known := make([]fate, f.NumNodes)
+	known := make([]usage, f.NumNodes)
 	for {
 		p := &pass{
 			known: known, origins: map[*graph.Node]int{}, forms: map[*graph.Node]form{},
-			opened: map[*graph.Node]bool{}, patterns: map[*graph.Node]*pattern{}, outcomes: map[outcome]int{},
+			expanded: map[*graph.Node]bool{}, patterns: map[*graph.Node]*pattern{}, outcomes: map[outcome]int{},
 		}
-		if g := graph.RewriteBorders(f, graph.Borders{Param: p.param, Result: p.result, Control: p.control}, p.rule); !p.mistaken && !p.learn(g) {
+		if g := graph.RewriteBoundaries(f, graph.Boundaries{Param: p.param, Result: p.result, Control: p.control}, p.rule); !p.retry && !p.learn(g) {
 			return g
 		}
 	}
 }
 
 func applies(f *graph.Func) bool {
-	notDense := func(d graph.Decl) bool { return d.Storage != graph.Dense }
+	notDense := func(d graph.Decl) bool { return d.Layout != graph.Dense }
 	return slices.ContainsFunc(f.Params, notDense) || slices.ContainsFunc(f.Results, notDense) || slices.ContainsFunc(f.Body.Nodes, (*graph.Node).IsSparseConst)
 }
 
-// fate is what an earlier try has shown about a dense node.
-type fate uint8
+// usage is what an earlier try has shown about a dense node.
+type usage uint8
 
 const (
-	unsampled fate = iota
-	sampled        // its formula is computed at stored cells, so it is best not computed in full
-	shared         // it is computed in full too, so samples are taken from that: a value used twice is the same both times
+	unsampled usage = iota
+	sampled         // its formula is computed at stored cells, so it is best not computed in full
+	shared          // it is computed in full too, so samples are taken from that: a value used twice is the same both times
 )
 
 // pass is one try at the rewrite.
 type pass struct {
 	*graph.Builder
-	known    []fate              // by old ID
+	known    []usage             // by old ID
 	origins  map[*graph.Node]int // the old ID of each new node that has one
 	forms    map[*graph.Node]form
-	opened   map[*graph.Node]bool     // the nodes whose formula has been sampled
+	expanded map[*graph.Node]bool     // the nodes whose formula has been sampled
 	patterns map[*graph.Node]*pattern // by their indices
 	outcomes map[outcome]int          // where the parts of each sparse one start
-	mistaken bool                     // a value that a loop was to carry sparse has turned dense
+	retry    bool                     // a value that a loop was to carry sparse has turned dense
 }
 
 // learn notes the fate of the nodes that are both sampled and computed in full, and reports whether another try would differ.
 func (p *pass) learn(g *graph.Func) (again bool) {
 	g.Body.Walk(func(n *graph.Node) {
-		if id, ok := p.origins[n]; ok && p.opened[n] {
+		if id, ok := p.origins[n]; ok && p.expanded[n] {
 			again, p.known[id] = true, rt.Choose(n.Op == graph.MatMul && p.known[id] == unsampled, sampled, shared)
 		}
 	})
 	return again
 }
 
-func (p *pass) fate(n *graph.Node) fate {
+func (p *pass) usage(n *graph.Node) usage {
 	if id, ok := p.origins[n]; ok {
 		return p.known[id]
 	}
@@ -83,7 +83,7 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, args []*graph.Node) (n *g
 		n = p.product(args[0], args[1], t)
 	case old.Op.IsAggregate():
 		n = p.aggregate(old.Op, old.Axis, args[0])
-	case old.Op == graph.Pick:
+	case old.Op == graph.Extract:
 		n = p.pick(args[0], old.Index, t)
 	case old.Op == graph.Reshape:
 		n = p.reshape(args[0], t)
@@ -98,12 +98,12 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, args []*graph.Node) (n *g
 }
 
 func (p *pass) param(b *graph.Builder, d *graph.Decl, n *graph.Node) *graph.Node {
-	if p.Builder = b; d.Storage != graph.Sparse {
+	if p.Builder = b; d.Layout != graph.Sparse {
 		return n
 	}
-	offsets := p.Arrange(graph.OffsetsOf, p.offsetsType(n.Type.Rows), n)
+	offsets := p.SparseCall(graph.OffsetsOf, p.offsetsType(n.Type.Rows), n)
 	count := p.count(offsets)
-	indices, values := p.Arrange(graph.IndicesOf, ints(count), n), p.Arrange(graph.ValuesOf, column(n.Type.Elem, count), n)
+	indices, values := p.SparseCall(graph.IndicesOf, ints(count), n), p.SparseCall(graph.ValuesOf, column(n.Type.Elem, count), n)
 	return p.named(p.pattern(offsets, indices, n.Type.Rows, n.Type.Cols), values, d.Name)
 }
 
@@ -127,7 +127,7 @@ func (p *pass) constant(old *graph.Node) *graph.Node {
 func (p *pass) named(at *pattern, values *graph.Node, name string) *graph.Node {
 	at.offsets.Name, at.indices.Name, values.Name = name+".offsets", name+".indices", name+".values"
 	at.count().Node.Name = name + ".stored"
-	n := p.standIn(matrix{layout{at, false}, values}, at.rows, at.cols)
+	n := p.placeholder(matrix{layout{at, false}, values}, at.rows, at.cols)
 	n.Name = name
 	return n
 }
@@ -136,16 +136,16 @@ func (p *pass) result(b *graph.Builder, d *graph.Decl, n *graph.Node) *graph.Nod
 	p.Builder = b
 	m, isSparse := p.sparse(n)
 	switch {
-	case d.Storage == graph.Dense || d.Storage == graph.Either && !isSparse:
-		d.Storage = graph.Dense
+	case d.Layout == graph.Dense || d.Layout == graph.Either && !isSparse:
+		d.Layout = graph.Dense
 		return n
 	case isSparse:
 		m = p.oriented(m, false)
 	default:
 		m = p.compress(n)
 	}
-	d.Storage = graph.Sparse
-	return p.Arrange(graph.Assemble, n.Type, m.offsets, m.indices, m.values)
+	d.Layout = graph.Sparse
+	return p.SparseCall(graph.Assemble, n.Type, m.offsets, m.indices, m.values)
 }
 
 // compress returns the cells of a dense matrix that are not zero.
@@ -154,10 +154,10 @@ func (p *pass) compress(n *graph.Node) matrix {
 	if t.IsScalar() {
 		n = p.Reshape(n, p.lateOne(), graph.One)
 	}
-	offsets := p.Arrange("NonzeroOffsets", p.offsetsType(t.Rows), n, cols)
+	offsets := p.SparseCall("NonzeroOffsets", p.offsetsType(t.Rows), n, cols)
 	count := p.count(offsets)
-	at := p.pattern(offsets, p.Arrange("NonzeroIndices", ints(count), n, cols), t.Rows, t.Cols)
-	return matrix{layout{at, false}, p.Arrange("NonzeroValues", column(t.Elem, count), n)}
+	at := p.pattern(offsets, p.SparseCall("NonzeroIndices", ints(count), n, cols), t.Rows, t.Cols)
+	return matrix{layout{at, false}, p.SparseCall("NonzeroValues", column(t.Elem, count), n)}
 }
 
 // reshape keeps a matrix sparse when it only gets other names for its sizes, after a check that they agree.
@@ -166,7 +166,7 @@ func (p *pass) reshape(x *graph.Node, t graph.Type) *graph.Node {
 	if !ok || !p.agree(x.Type.Rows, t.Rows) || !p.agree(x.Type.Cols, t.Cols) {
 		return nil
 	}
-	return p.standIn(m, t.Rows, t.Cols)
+	return p.placeholder(m, t.Rows, t.Cols)
 }
 
 func (p *pass) agree(x, y graph.Size) bool {

@@ -8,12 +8,12 @@ import (
 	"github.com/opcc/opcc/internal/rt"
 )
 
-// addStrands lets a kernel read in strands if one stream from memory would set its pace: it is all sweeps, its first
+// addStreams lets a kernel read in strands if one stream from memory would set its pace: it is all sweeps, its first
 // is light, and only one of its operands is large. With more streams than that, strands gain nothing.
-func (g *grouping) addStrands(s *rt.Shape) {
+func (g *groupBuilder) addStreams(s *rt.Shape) {
 	first := g.Stages[0]
-	notSweep := func(stage *fused.Stage) bool { return stage.Kind != fused.Along && stage.Kind != fused.Across }
-	if first.Cost() > fused.LightCost || slices.ContainsFunc(g.Stages, notSweep) || !g.Flat && first.Kind != fused.Along {
+	notSweep := func(stage *fused.Stage) bool { return stage.Kind != fused.RowSweep && stage.Kind != fused.ColumnSweep }
+	if first.Cost() > fused.LightCost || slices.ContainsFunc(g.Stages, notSweep) || !g.Flat && first.Kind != fused.RowSweep {
 		return
 	}
 	var large []*graph.Node

@@ -5,24 +5,24 @@ import (
 	"github.com/opcc/opcc/internal/vir"
 )
 
-// dots multiplies by a B that turns out to be a column, which would fill one lane of a tile. Several rows of A side
+// gemv multiplies by a B that turns out to be a column, which would fill one lane of a tile. Several rows of A side
 // by side keep more of it on its way from memory than one would.
-func (p *product) dots() {
+func (p *product) gemv() {
 	a, c := p.a, p.c
 	a.base, c.base = p.IntVar(a.base), p.IntVar(c.base)
 	take := func(count vir.Int, rows int) {
 		p.countDown(count, rows, func() {
-			p.dotRows(a, c, rows)
+			p.gemvRows(a, c, rows)
 			p.Advance(a.base, p.times(a.stride, rows))
 			p.Advance(c.base, p.times(c.stride, rows))
 			p.Poll(vir.N(shortRunCycles))
 		})
 	}
-	take(p.RoundDown(p.m, fused.SweepRows), fused.SweepRows)
-	take(p.IntAnd(p.m, vir.N(fused.SweepRows-1)), 1)
+	take(p.RoundDown(p.m, fused.UnrollRows), fused.UnrollRows)
+	take(p.IntAnd(p.m, vir.N(fused.UnrollRows-1)), 1)
 }
 
-func (p *product) dotRows(a, c view, rows int) {
+func (p *product) gemvRows(a, c view, rows int) {
 	sums, depth := p.Var(p.Const(0), rows), vir.N(fused.PackedDepth*p.Lanes()) // as many terms a lane as a tile takes
 	p.For(vir.N(0), p.k, depth, func(from vir.Int) {
 		runs := p.Var(p.Const(0), rows)

@@ -57,8 +57,8 @@ func (l *lowerer) copyRows(to, from view, cells vir.Int) {
 // column gathers a single column, which a sweep cannot read where it lies.
 func (l *lowerer) column(n *graph.Node) { l.copyRows(l.rowsOf(n), l.columnsOf(n), vir.N(1)) }
 
-// join puts matrices side by side.
-func (l *lowerer) join(n *graph.Node) {
+// concatCols puts matrices side by side.
+func (l *lowerer) concatCols(n *graph.Node) {
 	to := l.rowsOf(n)
 	for _, part := range n.Args {
 		cells := l.count(part.Type.Cols)
@@ -67,44 +67,44 @@ func (l *lowerer) join(n *graph.Node) {
 	}
 }
 
-// carried returns where a scan keeps each column's aggregate from one block to the next, and its lost digits.
-func (l *lowerer) carried(n *graph.Node) (value, lost vir.Int) {
-	region := l.group.Work[n]
+// scanState returns where a scan keeps each column's aggregate from one block to the next, and its lost digits.
+func (l *lowerer) scanState(n *graph.Node) (value, compensation vir.Int) {
+	region := l.group.Scratch[n]
 	return l.regions[region], l.IntAdd(l.regions[region], l.runBytes(l.group.Regions[region]))
 }
 
 func (l *lowerer) startScan(n *graph.Node) {
-	value, lost := l.carried(n)
+	value, compensation := l.scanState(n)
 	l.eachVector(l.count(n.Type.Cols), func(offset vir.Int, _ vir.Part) {
-		l.Store(l.At(value, offset), l.Const(l.joiner(n).empty()), vir.Whole)
-		l.Store(l.At(lost, offset), l.Const(0), vir.Whole)
+		l.Store(l.At(value, offset), l.Const(l.reducer(n).identity()), vir.Whole)
+		l.Store(l.At(compensation, offset), l.Const(0), vir.Whole)
 	})
 }
 
 // scan goes down the block a vector of columns at a time.
 func (l *lowerer) scan(n *graph.Node) {
 	const cyclesPerRow = 20
-	j := l.joiner(n)
-	valueAt, lostAt := l.carried(n)
+	red := l.reducer(n)
+	valueAt, compensationAt := l.scanState(n)
 	l.eachVector(l.count(n.Type.Cols), func(offset vir.Int, part vir.Part) {
 		views := []view{l.rowsOf(n)}
 		for _, arg := range n.Args {
 			views = append(views, l.rowsOf(arg))
 		}
-		t := total{joiner: j, value: l.Var(l.Load(l.At(valueAt, offset), vir.Whole), 1)}
-		if j.op == graph.Sum && len(n.Args) == 1 {
-			t.lost = l.Var(l.Load(l.At(lostAt, offset), vir.Whole), 1)
+		t := accumulator{reducer: red, value: l.Var(l.Load(l.At(valueAt, offset), vir.Whole), 1)}
+		if red.op == graph.ReduceSum && len(n.Args) == 1 {
+			t.compensation = l.Var(l.Load(l.At(compensationAt, offset), vir.Whole), 1)
 		}
 		l.eachRow(views, cyclesPerRow, func(rows []vir.Int) {
 			if len(n.Args) > 1 {
 				l.Set(t.value, l.Mul(t.value, l.loadPart(l.At(rows[2], offset), part)))
 			}
-			t.add(j.flip(l.loadPart(l.At(rows[1], offset), part)))
-			l.Store(l.At(rows[0], offset), j.flip(t.value), part)
+			t.add(red.negateIfMax(l.loadPart(l.At(rows[1], offset), part)))
+			l.Store(l.At(rows[0], offset), red.negateIfMax(t.value), part)
 		})
 		l.Store(l.At(valueAt, offset), t.value, vir.Whole)
-		if t.lost != nil {
-			l.Store(l.At(lostAt, offset), t.lost, vir.Whole)
+		if t.compensation != nil {
+			l.Store(l.At(compensationAt, offset), t.compensation, vir.Whole)
 		}
 	})
 }

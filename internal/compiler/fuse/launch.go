@@ -14,8 +14,8 @@ const (
 	movedBytesPerCycle = 8
 )
 
-// shape tells the runner how the kernel's work and memory follow from its sizes.
-func (g *grouping) shape() rt.Shape {
+// launchConfig tells the runner how the kernel's work and memory follow from its sizes.
+func (g *groupBuilder) launchConfig() rt.Shape {
 	var s rt.Shape
 	for _, o := range g.Operands {
 		if o.Role == fused.IntIn {
@@ -30,8 +30,8 @@ func (g *grouping) shape() rt.Shape {
 	s.Step, s.Serial = g.step(), g.has(graph.Scan)
 	g.addCosts(&s)
 	g.addScratch(&s)
-	g.addStrands(&s)
-	for _, n := range g.Totals {
+	g.addStreams(&s)
+	for _, n := range g.Reductions {
 		g.addRegion(&s.PartialBytes, fused.PartialOf(n))
 	}
 	if _, fixed := s.FixedExtent(); !fixed && !g.Flat {
@@ -41,12 +41,12 @@ func (g *grouping) shape() rt.Shape {
 }
 
 // resultWidth returns the cells that one row adds to all the results, or nil if it is sure to add some.
-func (g *grouping) resultWidth() (width rt.Formula) {
+func (g *groupBuilder) resultWidth() (width rt.Formula) {
 	for _, n := range g.Nodes {
 		switch {
-		case n.Op.IsAggregate() && spansRows(n):
+		case n.Op.IsAggregate() && reducesRows(n):
 			g.add(&width, 1, n.Args[0].Type.Cols)
-		case spansRows(n):
+		case reducesRows(n):
 			g.add(&width, 1, n.Type.Rows, n.Type.Cols)
 		case g.results[n] != "":
 			g.add(&width, 1, n.Type.Cols)
@@ -60,36 +60,36 @@ func (g *grouping) resultWidth() (width rt.Formula) {
 
 // step returns the rows that the kernel's loops take together. Parts of the work start at its multiples, so a row
 // takes the same way through the code however the work is divided.
-func (g *grouping) step() int {
+func (g *groupBuilder) step() int {
 	switch {
 	case g.Flat:
 		return 16 * fused.LineBytes
-	case g.has(graph.Slide):
+	case g.has(graph.Conv1D):
 		return 3 * 128 // holds the widest tiles, and the others' rows
 	case g.has(graph.Transpose) || slices.ContainsFunc(g.Nodes, accumulates):
-		return fused.SlabRows
+		return fused.PackedRows
 	case g.has(graph.MatMul):
 		return 2 * fused.TileRows
-	case slices.ContainsFunc(g.Nodes, isConvolution) && !slices.ContainsFunc(g.Nodes, roundsByTheWay):
+	case slices.ContainsFunc(g.Nodes, isConvolution) && !slices.ContainsFunc(g.Nodes, dependsOnUnrolling):
 		return 1 // a row is a whole image
 	}
-	return fused.SweepRows
+	return fused.UnrollRows
 }
 
-// roundsByTheWay reports whether a node's bits may differ between a row taken alone and one taken beside others.
+// dependsOnUnrolling reports whether a node's bits may differ between a row taken alone and one taken beside others.
 // Alone, its terms are summed in another order, and a division may go by a reciprocal.
-func roundsByTheWay(n *graph.Node) bool { return n.Op.IsAggregate() || n.Op == graph.Div }
+func dependsOnUnrolling(n *graph.Node) bool { return n.Op.IsAggregate() || n.Op == graph.Div }
 
-func (g *grouping) has(op graph.Op) bool {
+func (g *groupBuilder) has(op graph.Op) bool {
 	return slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op == op })
 }
 
-func (g *grouping) addCosts(s *rt.Shape) {
+func (g *groupBuilder) addCosts(s *rt.Shape) {
 	size := float64(g.Elem.Size())
 	for _, stage := range g.Stages {
 		n := stage.Nodes[0]
 		if n.Op.IsSparse() {
-			g.addStoredCost(s, n)
+			g.addSparseCost(s, n)
 		}
 		if !multiplies(n) {
 			g.add(&s.Cycles, float64(stage.Cost())*size/addedBytesPerCycle, g.perRow(stage.Width))
@@ -114,14 +114,14 @@ func (g *grouping) addCosts(s *rt.Shape) {
 }
 
 // perRow returns the cells of a matrix for each unit of the extent.
-func (g *grouping) perRow(width graph.Size) graph.Size {
+func (g *groupBuilder) perRow(width graph.Size) graph.Size {
 	if g.Flat {
 		return graph.One
 	}
 	return width
 }
 
-func (g *grouping) addScratch(s *rt.Shape) {
+func (g *groupBuilder) addScratch(s *rt.Shape) {
 	for _, r := range g.Regions {
 		switch {
 		case r.Copies > 0:
@@ -132,13 +132,13 @@ func (g *grouping) addScratch(s *rt.Shape) {
 		default:
 			g.add(&s.RowScratch, float64(r.CellBytes))
 			g.add(&s.RowBytes, float64(r.CellBytes))
-			g.add(&s.Scratch, float64(fused.SpareRows*r.CellBytes+fused.LineBytes))
+			g.add(&s.Scratch, float64(fused.PaddingRows*r.CellBytes+fused.LineBytes))
 		}
 	}
 }
 
 // addRegion adds at least the bytes of a region, or of its run for one row, with the padding to whole lines.
-func (g *grouping) addRegion(f *rt.Formula, r fused.Region) {
+func (g *groupBuilder) addRegion(f *rt.Formula, r fused.Region) {
 	copies := max(r.Copies, 1)
 	g.add(f, float64(copies*r.CellBytes), r.Cells...)
 	if len(r.Cells) > 0 || r.CellBytes%fused.LineBytes != 0 {
@@ -147,7 +147,7 @@ func (g *grouping) addRegion(f *rt.Formula, r fused.Region) {
 }
 
 // add adds to a formula the product of a constant and some sizes.
-func (g *grouping) add(f *rt.Formula, scale float64, sizes ...graph.Size) {
+func (g *groupBuilder) add(f *rt.Formula, scale float64, sizes ...graph.Size) {
 	term := rt.Term{Scale: scale}
 	for _, size := range sizes {
 		if size.Known() {
@@ -168,11 +168,11 @@ func (g *grouping) add(f *rt.Formula, scale float64, sizes ...graph.Size) {
 func multiplications(n *graph.Node) []graph.Size {
 	x, y := n.Args[0].Type, n.Args[1].Type
 	switch {
-	case n.Op == graph.Slide:
+	case n.Op == graph.Conv1D:
 		return []graph.Size{y.Rows}
-	case n.Op == graph.Conv || n.Op == graph.ConvFilter:
+	case n.Op == graph.Conv || n.Op == graph.ConvGradFilter:
 		return []graph.Size{n.Type.Cols, y.Cols}
-	case n.Op == graph.ConvData:
+	case n.Op == graph.ConvGradInput:
 		return []graph.Size{x.Cols, y.Cols}
 	case accumulates(n):
 		return []graph.Size{n.Type.Rows, n.Type.Cols}

@@ -6,30 +6,30 @@ import (
 	"github.com/opcc/opcc/internal/graph"
 )
 
-// reach finds the nodes that a small change in a variable changes.
-type reach struct {
+// activity finds the nodes that a small change in a variable changes.
+type activity struct {
 	x      *graph.Node
 	host   Host
-	varies map[*graph.Node]bool        // has every node that was explored
+	active map[*graph.Node]bool        // has every node that was explored
 	loops  map[*graph.Node]*graph.Node // of each carried parameter that is known
 	open   []*graph.Node               // the parameters that were met without their loop
 }
 
-func newReach(x *graph.Node, host Host) *reach {
-	return &reach{x: x, host: host, varies: map[*graph.Node]bool{x: true}, loops: map[*graph.Node]*graph.Node{}}
+func newActivity(x *graph.Node, host Host) *activity {
+	return &activity{x: x, host: host, active: map[*graph.Node]bool{x: true}, loops: map[*graph.Node]*graph.Node{}}
 }
 
 // explore decides about the roots and all that they are made from. Loops make cycles, so it first lists the users of
 // each new node, and then spreads from the nodes that vary.
-func (r *reach) explore(roots ...*graph.Node) {
+func (r *activity) explore(roots ...*graph.Node) {
 	users := map[*graph.Node][]*graph.Node{}
-	var found, varying []*graph.Node
+	var found, activated []*graph.Node
 	visit := func(n *graph.Node) {
-		switch varies, seen := r.varies[n]; {
-		case varies:
-			varying = append(varying, n)
+		switch active, seen := r.active[n]; {
+		case active:
+			activated = append(activated, n)
 		case !seen && n.ID > r.x.ID:
-			r.varies[n], found = false, append(found, n)
+			r.active[n], found = false, append(found, n)
 		}
 	}
 	for _, n := range roots {
@@ -42,15 +42,15 @@ func (r *reach) explore(roots ...*graph.Node) {
 			visit(source)
 		}
 	}
-	for i := 0; i < len(varying); i++ {
-		n := varying[i]
-		r.varies[n], varying = true, append(varying, users[n]...)
+	for i := 0; i < len(activated); i++ {
+		n := activated[i]
+		r.active[n], activated = true, append(activated, users[n]...)
 		delete(users, n)
 	}
 }
 
 // sources returns the nodes from which a change comes straight to n.
-func (r *reach) sources(n *graph.Node) (nodes []*graph.Node) {
+func (r *activity) sources(n *graph.Node) (nodes []*graph.Node) {
 	switch {
 	case !n.Type.IsFloat() && n.Op != graph.Library:
 		return nil
@@ -60,9 +60,9 @@ func (r *reach) sources(n *graph.Node) (nodes []*graph.Node) {
 		initial, params, next := r.loops[n].Carried()
 		i := n.Index - params[0].Index
 		return []*graph.Node{initial[i], next[i]}
-	case n.Op == graph.Pick && n.Args[0].Op == graph.If:
+	case n.Op == graph.Extract && n.Args[0].Op == graph.If:
 		return []*graph.Node{n.Args[0].Blocks[0].Results[n.Index], n.Args[0].Blocks[1].Results[n.Index]}
-	case n.Op == graph.Pick && n.Args[0].Op.IsControl():
+	case n.Op == graph.Extract && n.Args[0].Op.IsControl():
 		return r.learn(n.Args[0])[n.Index:][:1]
 	}
 	for i, arg := range n.Args {
@@ -74,7 +74,7 @@ func (r *reach) sources(n *graph.Node) (nodes []*graph.Node) {
 }
 
 // learn notes the carried parameters of a loop, and returns them.
-func (r *reach) learn(loop *graph.Node) []*graph.Node {
+func (r *activity) learn(loop *graph.Node) []*graph.Node {
 	_, params, _ := loop.Carried()
 	for _, p := range params {
 		r.loops[p] = loop
@@ -89,18 +89,18 @@ func carries(n *graph.Node, i int) bool {
 		return false
 	case graph.Select:
 		return i > 0
-	case graph.Gather, graph.Scatter, graph.Spread:
+	case graph.Gather, graph.Scatter, graph.PoolGrad:
 		return i == 0
 	}
 	return !n.Op.IsPredicate()
 }
 
 // verifyLoops refuses a gradient in a loop whose loss depends on the variable through earlier iterations.
-func (r *reach) verifyLoops(body *graph.Block) {
+func (r *activity) verifyLoops(body *graph.Block) {
 	if len(r.open) == 0 {
 		return
 	}
-	closed := newReach(r.x, r.host)
+	closed := newActivity(r.x, r.host)
 	body.Walk(func(n *graph.Node) {
 		r.host.Spend(1)
 		// In a loop around the variable, earlier iterations had other values of it.
@@ -109,7 +109,7 @@ func (r *reach) verifyLoops(body *graph.Block) {
 		}
 	})
 	closed.explore(r.open...)
-	if i := slices.IndexFunc(r.open, func(p *graph.Node) bool { return closed.varies[p] }); i >= 0 {
+	if i := slices.IndexFunc(r.open, func(p *graph.Node) bool { return closed.active[p] }); i >= 0 {
 		r.host.Refuse(r.x, closed.loops[r.open[i]])
 	}
 }
