@@ -73,8 +73,10 @@ func (p *printer) fill(body *jen.Group, s *schedule.Fill) {
 		try("Gather", args[0], args[1], p.read(s.Args[0].Rows), p.read(s.Args[0].Cols), args[2])
 	case s.Node.Op == graph.Scatter:
 		try("Scatter", args[0], args[1], p.read(s.Rows), p.read(s.Args[0].Cols), args[2])
-	case s.Node.Op != graph.Convert:
-		body.Add(support(s.Node.Op.String())).Call(args...)
+	case s.Node.Op == graph.Iota:
+		body.Add(support("Count")).Call(args...)
+	case s.Node.Op == graph.Concat:
+		body.Add(support("Concat")).Call(args...)
 	case s.Dst.Elem == tensor.Int:
 		body.Add(support("ToInts")).Call(args...)
 	default:

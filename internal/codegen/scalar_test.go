@@ -34,7 +34,7 @@ func printAll(file *source.File) *graph.Func {
 	} {
 		for _, op := range ops {
 			x, y := b.Convert(first, tensor.Type(elem)), b.Convert(second, tensor.Type(elem))
-			result := b.Cell(op, []*graph.Node{x, y}[:op.Arity()]...)
+			result := b.Cell(op, []*graph.Node{x, y}[:op.Row().Arity]...)
 			if show(result); result.Type.Elem != tensor.String {
 				show(b.Convert(result, tensor.Float32))
 			}

@@ -51,7 +51,8 @@ func (b *budget) optimise(f *graph.Func) (*schedule.Func, error) {
 
 func (o Options) schedule(f *graph.Func, passes ...pass) (_ *schedule.Func, err error) {
 	mustVerify("check", func() error { return graph.Verify(f) })
-	for _, p := range passes {
+	tile := func(f *graph.Func) (*graph.Func, error) { return lower.TileConvolutions(f), nil }
+	for _, p := range append(passes, pass{"tile", tile}) {
 		if err := o.Stopped(f.Pos); err != nil {
 			return nil, err
 		}

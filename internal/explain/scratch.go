@@ -10,7 +10,7 @@ import (
 )
 
 // scratch adds up the regions, apart from the padding of each to whole cache lines.
-func (v *vocabulary) scratch(regions []fused.Region) string {
+func (v *vocabulary) scratch(regions []*fused.Region) string {
 	var eachRow, shared byteCount
 	for _, r := range regions {
 		if r.Copies == 0 {

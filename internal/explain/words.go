@@ -70,19 +70,17 @@ const sizeDepth = 3
 
 func (v *vocabulary) size(s graph.Size) string { return v.formula(s, sizeDepth) }
 
-var sizeOperators = map[graph.Op]string{graph.Add: "+", graph.Sub: "-", graph.Mul: "*", graph.Quotient: "%/%", graph.Remainder: "%%"}
-
 func (v *vocabulary) formula(s graph.Size, depth int) string {
 	if s.Known() {
 		return strconv.Itoa(s.N)
 	}
 	n := s.Node
-	if n.Op == graph.Param || n.Name != "" || depth == 0 || n.Op.Arity() != 2 {
+	if n.Op == graph.Param || n.Name != "" || depth == 0 || n.Op.Row().Arity != 2 {
 		return v.name(n)
 	}
 	a, b := v.formula(graph.SizeOf(n.Args[0]), depth-1), v.formula(graph.SizeOf(n.Args[1]), depth-1)
-	switch operator, infix := sizeOperators[n.Op]; {
-	case !infix:
+	switch operator := n.Op.Row().InSize; {
+	case operator == "" || operator == operation(n):
 		return fmt.Sprintf("%s(%s, %s)", operation(n), a, b)
 	case depth < sizeDepth:
 		return "(" + a + operator + b + ")"
@@ -91,7 +89,10 @@ func (v *vocabulary) formula(s graph.Size, depth int) string {
 	}
 }
 
-var aggregateWords = map[graph.Op]string{graph.ReduceSum: "sum", graph.ReduceProd: "prod", graph.ReduceMin: "min", graph.ReduceMax: "max"}
+// aggregateWord returns "sum" for ReduceSum, and so on.
+func aggregateWord(op graph.Op) string {
+	return strings.ToLower(strings.TrimPrefix(op.String(), "Reduce"))
+}
 
 var axisWords = [...]string{graph.AllCells: "all", graph.EachRow: "row", graph.EachColumn: "col"}
 
@@ -99,9 +100,9 @@ var axisWords = [...]string{graph.AllCells: "all", graph.EachRow: "row", graph.E
 func operation(n *graph.Node) string {
 	switch {
 	case n.Op.IsAggregate():
-		return axisWords[n.Axis] + "-" + aggregateWords[n.Op]
+		return axisWords[n.Axis] + "-" + aggregateWord(n.Op)
 	case n.Reducer != graph.Invalid:
-		return strings.ToLower(n.Op.String()) + "-" + aggregateWords[n.Reducer]
+		return strings.ToLower(n.Op.String()) + "-" + aggregateWord(n.Reducer)
 	case n.Op == graph.Library || n.Op == graph.SparseCall:
 		return n.Text
 	}

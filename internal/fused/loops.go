@@ -15,10 +15,10 @@ type Loops struct {
 	Buffers map[*graph.Node]Buffer
 	// ScalarBuffers lists the scalars that have a home, which they are copied to at the start or from at the end.
 	ScalarBuffers []*graph.Node
-	// Scratch gives the first scratch region of each node that needs some of its own. In order, as far as it has them:
-	// an aggregate's totals, or its vector for each row; a product's packed operands; a piece of an unfolded image.
-	Scratch map[*graph.Node]int
-	Regions []Region
+	// Scratch gives the regions of each node that needs some of its own.
+	Scratch map[*graph.Node]Scratch
+	// Regions lists all scratch memory, in the order in which it is laid out.
+	Regions []*Region
 	// Words gives the word of the block that holds each operand.
 	Words map[*graph.Node]int
 	// Contracted holds the multiplications that are rounded together with the one sum that uses them.
@@ -65,7 +65,20 @@ type Stage struct {
 // Buffer is the memory of an operand, or else a region of scratch with one row for each row of the block.
 type Buffer struct {
 	Operand *graph.Node
-	Region  int
+	Region  *Region
+}
+
+// Scratch is the regions that one node works in. Those that it has no use for are nil.
+type Scratch struct {
+	// Accumulator holds a reduction down the rows, or a scan's aggregate so far. A sum has a copy for the digits that
+	// rounding has lost, and a sum of columns one more for its latest run of terms.
+	Accumulator *Region
+	// Lanes holds a row reduction before its lanes are combined: one vector for each row.
+	Lanes *Region
+	// Packing holds the packed operands of a product: [PackedLeftBytes] if its left side is transposed, then the panels.
+	Packing *Region
+	// Patches holds one [Im2colTile] of a convolution's image.
+	Patches *Region
 }
 
 // Region is a piece of scratch memory: Copies of a run of cells, each padded to whole cache lines.
@@ -132,9 +145,9 @@ func (s *Stage) Finishes(n *graph.Node) bool {
 func IsOverAllCells(n *graph.Node) bool { return n.Op.IsAggregate() && n.Axis == graph.AllCells }
 
 // PartialOf returns the memory in which one chunk of the work leaves a node of [Loops.Totals] unfinished.
-func PartialOf(n *graph.Node) Region {
+func PartialOf(n *graph.Node) *Region {
 	if IsOverAllCells(n) {
-		return Region{CellBytes: LineBytes, Copies: 1}
+		return &Region{CellBytes: LineBytes, Copies: 1}
 	}
-	return Region{Cells: []graph.Size{n.Type.Rows, n.Type.Cols}, CellBytes: ElemOf(n.Type.Elem).Size(), Copies: 1}
+	return &Region{Cells: []graph.Size{n.Type.Rows, n.Type.Cols}, CellBytes: ElemOf(n.Type.Elem).Size(), Copies: 1}
 }

@@ -102,7 +102,7 @@ func keyOf(op Op, t Type, args []*Node) key {
 		others = binary.AppendUvarint(others, uint64(arg.ID))
 	}
 	k.text = string(others)
-	if op.isCommutative() && t.Elem != tensor.String && args[0].ID > args[1].ID {
+	if op.Has(commutes) && t.Elem != tensor.String && args[0].ID > args[1].ID {
 		k.args[0], k.args[1] = args[1], args[0]
 	}
 	return k

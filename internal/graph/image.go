@@ -1,5 +1,7 @@
 package graph
 
+import "slices"
+
 // A row may hold an image: a plane for each channel, and in each plane one line of pixels after another.
 // The fields of the types here are integer scalars. Sizes and steps are at least 1, as the caller has checked.
 
@@ -18,10 +20,6 @@ type Window struct {
 	Rows, Cols          *Node // of the rectangle
 	StrideY, StrideX    *Node // its steps
 	OutHeight, OutWidth *Node // how many places it takes
-
-	// A convolution unfolds its image a piece at a time: the windows of so many channels and of so many lines of the
-	// result. The piece has a row for each pixel of a window, of Stride cells.
-	PieceChannels, PieceLines, PieceRows, Stride *Node
 }
 
 func (b *Builder) product(factors ...*Node) *Node {
@@ -43,37 +41,24 @@ func (b *Builder) Padded(f Padding) Image {
 
 // NewWindow returns a window that fits in the image.
 func (b *Builder) NewWindow(image Image, rows, cols, down, across *Node) Window {
-	const pieceSide, lineCells = 256, 16
-	one := b.Int(1)
 	places := func(size, window, step *Node) *Node {
-		return b.Cell(Add, b.Cell(Quotient, b.Cell(Sub, size, window), step), one)
+		return b.Cell(Add, b.Cell(Quotient, b.Cell(Sub, size, window), step), b.Int(1))
 	}
-	ceiling := func(x, y *Node) *Node { return b.Cell(Add, b.Cell(Quotient, b.Cell(Sub, x, one), y), one) }
-	w := Window{
+	return Window{
 		Image: image, Rows: rows, Cols: cols, StrideY: down, StrideX: across,
 		OutHeight: places(image.Height, rows, down), OutWidth: places(image.Width, cols, across),
 	}
-	most := func(each *Node) *Node { return b.Cell(Max, b.Cell(Quotient, b.Int(pieceSide), each), one) }
-	w.PieceChannels = ceiling(image.Channels, ceiling(image.Channels, most(b.product(rows, cols))))
-	w.PieceLines = b.Cell(Min, most(w.OutWidth), w.OutHeight)
-	w.PieceRows = b.product(w.PieceChannels, rows, cols)
-	// A spare line lets a store of a whole vector run past the end.
-	w.Stride = b.product(b.Cell(Add, ceiling(b.product(w.PieceLines, w.OutWidth), b.Int(lineCells)), one), b.Int(lineCells))
-	return w
 }
 
 func (w *Window) fields() []**Node {
-	return []**Node{
-		&w.Channels, &w.Height, &w.Width, &w.Rows, &w.Cols, &w.StrideY, &w.StrideX, &w.OutHeight, &w.OutWidth,
-		&w.PieceChannels, &w.PieceLines, &w.PieceRows, &w.Stride,
-	}
+	return []**Node{&w.Channels, &w.Height, &w.Width, &w.Rows, &w.Cols, &w.StrideY, &w.StrideX, &w.OutHeight, &w.OutWidth}
 }
 
-// Window returns the window of a node from Conv to Spread, which is its last arguments.
+// Window returns the window of a convolution, a pooling or a gradient of one: the arguments after its matrices.
 func (n *Node) Window() (w Window) {
-	fields := w.fields()
-	for i, field := range fields {
-		*field = n.Args[len(n.Args)-len(fields)+i]
+	first := slices.IndexFunc(n.Args, func(arg *Node) bool { return !arg.Type.IsFloat() })
+	for i, field := range w.fields() {
+		*field = n.Args[first+i]
 	}
 	return w
 }

@@ -1,6 +1,9 @@
 package graph
 
+import "math"
+
 // Op is a primitive. Every opcode is defined in terms of these, and only these reach the code generators.
+// All that a pass needs to know of one is in its row of [primitives]; the order of the constants means nothing.
 type Op uint8
 
 // The primitives. In the comments a, b and c are the arguments.
@@ -59,7 +62,7 @@ const (
 	Sigmoid
 	Erf
 
-	// Aggregates of a along Axis.
+	// Reductions of a along Axis.
 
 	ReduceSum
 	ReduceProd
@@ -70,7 +73,7 @@ const (
 	Transpose // a, transposed
 	Reshape   // the cells of a, in the same order and the same memory, under the result's shape
 
-	// Cells that Go code moves. Places are integers that count from 0, and lie within the matrix.
+	// Cells that Go code moves. Offsets are integers that count from 0, and lie within the matrix.
 
 	Slice       // whole rows of a, or a part of one, from row b and column c, in the same memory
 	UpdateSlice // a, with b in place of the cells from the row and column that follow
@@ -93,13 +96,13 @@ const (
 	Pool
 	PoolGrad
 
-	// Work on sparse matrices, whose arguments SourceArg and the constants after it describe.
+	// Work on sparse matrices, whose arguments ValuesArg and the constants after it describe.
 
 	SparseCall     // Go code, the routine Text
 	Densify        // the matrix with all its cells
 	SparseMask     // the cell of a dense matrix at each stored cell; a row or a column is broadcast
 	SDDMM          // at each stored cell (i, j), the dot product of row i of one dense matrix and row j of another
-	SparseReduce   // the aggregate With of each row; a Sum may take a dense column to weigh the columns by
+	SparseReduce   // the Reducer of each row; a sum may take a dense column to weigh the columns by, which is SpMV
 	SpMM           // the product with a dense matrix
 	TransposedSpMM // the product of the transpose with a dense matrix
 
@@ -108,10 +111,10 @@ const (
 	Extract // result Index of a, a node that has several
 	Watch   // a, as a node of its own for a gradient to tell apart; none is left in a checked function
 
-	// Control flow. These nodes have no type: each of their results is read by a Pick. A size that differs between
+	// Control flow. These nodes have no type: each of their results is read by an Extract. A size that differs between
 	// branches, or from one iteration to the next, is a result or a carried value of its own, an integer that comes
 	// before the matrices that have it. The types of a block's parameters then refer to that parameter, and the
-	// types of the Picks to that Pick. Every other size belongs to an enclosing block.
+	// types of the Extracts to that Extract. Every other size belongs to an enclosing block.
 
 	// If runs Blocks[0] if the Bool a is true, else Blocks[1], and gives that block's results. They take no parameters.
 	If
@@ -125,71 +128,127 @@ const (
 	numOps
 )
 
-var opNames = [numOps]string{
-	"Invalid", "Param", "Const",
-	"Add", "Sub", "Mul", "Div", "Quotient", "Remainder", "Min", "Max", "Neg", "Abs", "Sqrt", "Floor", "Ceil", "Trunc",
-	"Equal", "NotEqual", "Less", "LessEqual", "And", "Or", "Select", "Convert", "Expand",
-	"Pow", "Exp", "Expm1", "Log", "Log1p", "Log2", "Log10", "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Atan2",
-	"Sinh", "Cosh", "Tanh", "Sigmoid", "Erf",
-	"Sum", "Product", "Least", "Greatest",
-	"MatMul", "Transpose", "Reshape", "Slice", "Patch", "Gather", "Scatter", "Concat", "Count",
-	"Columns", "Join", "Scan", "Slide", "Pad", "Crop", "Conv", "ConvData", "ConvFilter", "Pool", "Spread",
-	"Arrange", "Densify", "Sample", "Dots", "Reduce", "Combine", "Disperse",
-	"Check", "Library", "Pick", "Watch", "If", "While", "For",
+// Combinations of traits that many rows share.
+const (
+	arithmetic = cellwise | Folds | ClosedOnInts
+	floatOnly  = cellwise | Folds | needsFloats
+	selection  = cellwise | Folds | Moves
+	rounding   = floatOnly | Moves | Rounds | Flat
+	comparison = cellwise | Folds | predicate | Flat
+	function   = floatOnly | maths
+	reduction  = aggregate | Folds
+)
+
+// Exact values of maths functions.
+var (
+	zeroAtZero = []Point{{0, 0}}
+	oneAtZero  = []Point{{0, 1}}
+	logarithm  = []Point{{0, math.Inf(-1)}, {1, 0}}
+)
+
+// sigmoidSlope is the derivative of the sigmoid at z. It is even, so it is taken at -|z|, where the sigmoid is small
+// and keeps its digits. A choice stands for the magnitude, whose kink at 0 would show in higher derivatives.
+const sigmoidSlope = "s = sigmoid(ifelse(z < 0, z, -z)); slope = s * (1 - s);"
+
+// primitives has a row for each Op.
+var primitives = [numOps]Primitive{
+	Invalid: {Name: "Invalid"},
+	Param:   {Name: "Param"},
+	Const:   {Name: "Const"},
+
+	Add:       {Name: "Add", Arity: 2, Traits: arithmetic | commutes, Cost: 1, Opcode: "PLUS", InSize: "+"},
+	Sub:       {Name: "Sub", Arity: 2, Traits: arithmetic, Cost: 1, Opcode: "MINUS", InSize: "-"},
+	Mul:       {Name: "Mul", Arity: 2, Traits: arithmetic | commutes, Cost: 1, Opcode: "MULT", InSize: "*"},
+	Div:       {Name: "Div", Arity: 2, Traits: floatOnly, Cost: 8},
+	Quotient:  {Name: "Quotient", Arity: 2, Traits: arithmetic | Flat, Cost: 18, Opcode: "INTDIV", InSize: "%/%"},
+	Remainder: {Name: "Remainder", Arity: 2, Traits: arithmetic, Cost: 22, Opcode: "MODULUS", InSize: "%%"},
+	Min:       {Name: "Min", Arity: 2, Traits: selection | commutes, Cost: 3, InSize: "min"},
+	Max:       {Name: "Max", Arity: 2, Traits: selection | commutes, Cost: 3, InSize: "max"},
+	Neg:       {Name: "Neg", Arity: 1, Traits: selection, Cost: 1, Opcode: "NEGATE"},
+	Abs:       {Name: "Abs", Arity: 1, Traits: selection | NonNegative, Cost: 1},
+	Sqrt:      {Name: "Sqrt", Arity: 1, Traits: floatOnly, Cost: 12, Gradient: "g / (y + y)"},
+	Floor:     {Name: "Floor", Arity: 1, Traits: rounding, Cost: 1},
+	Ceil:      {Name: "Ceil", Arity: 1, Traits: rounding, Cost: 1},
+	Trunc:     {Name: "Trunc", Arity: 1, Traits: rounding, Cost: 1, Builtin: "x: Rounds toward zero."},
+	Equal:     {Name: "Equal", Arity: 2, Traits: comparison | commutes, Cost: 2},
+	NotEqual:  {Name: "NotEqual", Arity: 2, Traits: comparison | commutes, Cost: 2},
+	Less:      {Name: "Less", Arity: 2, Traits: comparison, Cost: 2},
+	LessEqual: {Name: "LessEqual", Arity: 2, Traits: comparison, Cost: 2},
+	And:       {Name: "And", Arity: 2, Traits: comparison | commutes, Cost: 3},
+	Or:        {Name: "Or", Arity: 2, Traits: comparison | commutes, Cost: 3},
+	Select:    {Name: "Select", Arity: 3, Traits: selection, Cost: 2, Opcode: "IFELSE"},
+	Convert:   {Name: "Convert", Arity: 1, Traits: selection, Cost: 1},
+	Broadcast: {Name: "Broadcast", Arity: 1, Traits: selection, Opcode: "EXPAND"},
+
+	Pow: {Name: "Pow", Arity: 2, Traits: function, Cost: 70},
+	Exp: {Name: "Exp", Arity: 1, Traits: function | VariesByISA | NonNegative, Cost: 16, Exact: oneAtZero, Gradient: "g * y"},
+	Expm1: {Name: "Expm1", Arity: 1, Traits: function, Cost: 22, Exact: zeroAtZero, Gradient: "g * exp(x)",
+		Builtin: "x: exp(x) - 1, accurate near 0."},
+	Log: {Name: "Log", Arity: 1, Traits: function | VariesByISA, Cost: 24, Exact: logarithm, Gradient: "g / x"},
+	Log1p: {Name: "Log1p", Arity: 1, Traits: function, Cost: 30, Exact: zeroAtZero, Gradient: "g / (1 + x)",
+		Builtin: "x: log(1 + x), accurate near 0."},
+	Log2: {Name: "Log2", Arity: 1, Traits: function, Cost: 26, Exact: logarithm, Gradient: "g * (1.4426950408889634 / x)",
+		Builtin: "x: The logarithm to the base 2, exact for powers of 2."},
+	Log10: {Name: "Log10", Arity: 1, Traits: function, Cost: 27, Exact: logarithm, Gradient: "g * (0.4342944819032518 / x)",
+		Builtin: "x: The logarithm to the base 10, exact for powers of 10."},
+	Sin:  {Name: "Sin", Arity: 1, Traits: function, Cost: 20, Exact: zeroAtZero, Gradient: "g * cos(x)"},
+	Cos:  {Name: "Cos", Arity: 1, Traits: function, Cost: 20, Exact: oneAtZero, Gradient: "-(g * sin(x))"},
+	Tan:  {Name: "Tan", Arity: 1, Traits: function, Cost: 32, Exact: zeroAtZero, Gradient: "g * (1 + y * y)"},
+	Asin: {Name: "Asin", Arity: 1, Traits: function, Cost: 36, Exact: zeroAtZero, Gradient: "g / sqrt((1 - x) * (1 + x))"},
+	Acos: {Name: "Acos", Arity: 1, Traits: function, Cost: 36, Gradient: "-(g / sqrt((1 - x) * (1 + x)))"},
+	Atan: {Name: "Atan", Arity: 1, Traits: function, Cost: 32, Exact: zeroAtZero, // x * x may overflow
+		Gradient: "far = 1 < abs(x); s = ifelse(far, 1 / x, x)^2; g * (ifelse(far, s, 1) / (1 + s))"},
+	Atan2: {Name: "Atan2", Arity: 2, Traits: function, Cost: 40, Builtin: "y, x: The angle of the point (x, y), from -pi to pi."},
+	Sinh:  {Name: "Sinh", Arity: 1, Traits: function, Cost: 32, Exact: zeroAtZero, Gradient: "g * cosh(x)"},
+	Cosh:  {Name: "Cosh", Arity: 1, Traits: function, Cost: 28, Exact: oneAtZero, Gradient: "g * sinh(x)"},
+	Tanh:  {Name: "Tanh", Arity: 1, Traits: function, Cost: 28, Exact: zeroAtZero, Gradient: "z = x + x;" + sigmoidSlope + "g * (4 * slope)"},
+	Sigmoid: {Name: "Sigmoid", Arity: 1, Traits: function | NonNegative, Cost: 26, Exact: []Point{{0, 0.5}},
+		Gradient: "z = x;" + sigmoidSlope + "g * slope"},
+	Erf: {Name: "Erf", Arity: 1, Traits: function, Cost: 30, Exact: zeroAtZero, Gradient: "g * (1.1283791670955126 * exp(-(x * x)))",
+		Builtin: "x: The error function."},
+
+	ReduceSum:  {Name: "ReduceSum", Arity: 1, Traits: reduction | ClosedOnInts, Cost: 1, Opcode: "KP"},
+	ReduceProd: {Name: "ReduceProd", Arity: 1, Traits: reduction | ClosedOnInts, Cost: 1, Opcode: "M"},
+	ReduceMin:  {Name: "ReduceMin", Arity: 1, Traits: reduction | Moves, Cost: 3, Opcode: "MIN"},
+	ReduceMax:  {Name: "ReduceMax", Arity: 1, Traits: reduction | Moves, Cost: 4, Opcode: "MAX"},
+
+	MatMul:    {Name: "MatMul", Arity: 2, Traits: Contraction | ClosedOnInts | Folds, Cost: 1, Opcode: "MMULT"},
+	Transpose: {Name: "Transpose", Arity: 1, Traits: Moves | Folds, Cost: 1},
+	Reshape:   {Name: "Reshape", Arity: 1, Traits: Moves | Folds},
+
+	Slice:       {Name: "Slice", Arity: 3, Traits: Moves, Opcode: "RIGHT_INDEX"},
+	UpdateSlice: {Name: "UpdateSlice", Arity: 4, Traits: Moves, Opcode: "LEFT_INDEX"},
+	Gather:      {Name: "Gather", Arity: 2, Traits: Moves | MayFail},
+	Scatter:     {Name: "Scatter", Arity: 2, Traits: ClosedOnInts | MayFail},
+	Concat:      {Name: "Concat", Arity: Variadic, Traits: Moves | Folds, Opcode: "RBIND"},
+	Iota:        {Name: "Iota", Traits: Folds, Opcode: "COUNT"},
+
+	SliceCols:      {Name: "SliceCols", Arity: 2, Traits: rowwise | Moves, Cost: 1, Opcode: "RIGHT_INDEX"},
+	ConcatCols:     {Name: "ConcatCols", Arity: Variadic, Traits: rowwise | Moves | Folds, Cost: 1, Opcode: "CBIND"},
+	Scan:           {Name: "Scan", Arity: Variadic, Traits: rowwise | ClosedOnInts, Cost: 16},
+	Conv1D:         {Name: "Conv1D", Arity: 2, Traits: rowwise | Contraction, Cost: 1},
+	Pad:            {Name: "Pad", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
+	Crop:           {Name: "Crop", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
+	Conv:           {Name: "Conv", Arity: Variadic, Traits: rowwise | OnImages | Contraction, Cost: 1, Opcode: "CONV2D"},
+	ConvGradInput:  {Name: "ConvGradInput", Arity: Variadic, Traits: rowwise | OnImages | Contraction, Cost: 1, Opcode: "CONV2D_BACKWARD_DATA"},
+	ConvGradFilter: {Name: "ConvGradFilter", Arity: Variadic, Traits: rowwise | OnImages | Contraction, Cost: 1, Opcode: "CONV2D_BACKWARD_FILTER"},
+	Pool:           {Name: "Pool", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
+	PoolGrad:       {Name: "PoolGrad", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
+
+	SparseCall:     {Name: "SparseCall", Arity: Variadic},
+	Densify:        {Name: "Densify", Arity: Variadic, Traits: sparse, Cost: 1},
+	SparseMask:     {Name: "SparseMask", Arity: Variadic, Traits: sparse, Cost: 1},
+	SDDMM:          {Name: "SDDMM", Arity: Variadic, Traits: sparse, Cost: 1},
+	SparseReduce:   {Name: "SparseReduce", Arity: Variadic, Traits: sparse, Cost: 1},
+	SpMM:           {Name: "SpMM", Arity: Variadic, Traits: sparse, Cost: 1},
+	TransposedSpMM: {Name: "TransposedSpMM", Arity: Variadic, Traits: sparse, Cost: 1},
+
+	Check:   {Name: "Check", Arity: Variadic, Traits: MayFail},
+	Library: {Name: "Library", Arity: Variadic, Traits: MayFail},
+	Extract: {Name: "Extract", Arity: 1},
+	Watch:   {Name: "Watch", Arity: Variadic},
+
+	If:    {Name: "If", Arity: 1, Traits: control},
+	While: {Name: "While", Arity: Variadic, Traits: control | loop},
+	For:   {Name: "For", Arity: Variadic, Traits: control | loop},
 }
-
-// String returns the name of the constant.
-func (op Op) String() string { return opNames[op] }
-
-// Arity returns the number of arguments, or -1 if it varies.
-func (op Op) Arity() int {
-	switch op {
-	case Invalid, Param, Const, Iota:
-		return 0
-	case Add, Sub, Mul, Div, Quotient, Remainder, Min, Max, Equal, NotEqual, Less, LessEqual, And, Or, Pow, Atan2, MatMul, Gather, Scatter:
-		return 2
-	case Select, Slice:
-		return 3
-	case UpdateSlice:
-		return 4
-	case Concat, Check, Library, Watch, While, For:
-		return -1
-	}
-	if op.IsRowwise() || op.IsSparse() || op == SparseCall {
-		return -1
-	}
-	return 1
-}
-
-// IsRowwise reports whether op works on whole rows.
-func (op Op) IsRowwise() bool { return op >= SliceCols && op <= PoolGrad }
-
-// isCommutative reports whether the two arguments, if they are numbers, may change places.
-func (op Op) isCommutative() bool {
-	switch op {
-	case Add, Mul, Min, Max, Equal, NotEqual, And, Or:
-		return true
-	}
-	return false
-}
-
-// IsPredicate reports whether op gives truth values.
-func (op Op) IsPredicate() bool { return op >= Equal && op <= Or }
-
-// IsControl reports whether op has blocks.
-func (op Op) IsControl() bool { return op >= If && op <= For }
-
-// IsLoop reports whether op repeats a block.
-func (op Op) IsLoop() bool { return op == While || op == For }
-
-// NeedsFloats reports whether op is cell-wise work that is not defined on integers.
-func (op Op) NeedsFloats() bool { return op == Div || op >= Sqrt && op <= Trunc || op.IsMaths() }
-
-// IsCellwise reports whether each cell of the result depends on the matching cells of the arguments alone.
-func (op Op) IsCellwise() bool { return op >= Add && op <= Erf }
-
-// IsMaths reports whether op is a maths function.
-func (op Op) IsMaths() bool { return op >= Pow && op <= Erf }
-
-// IsAggregate reports whether op joins cells along an axis.
-func (op Op) IsAggregate() bool { return op >= ReduceSum && op <= ReduceMax }

@@ -33,9 +33,6 @@ const (
 	Either        // of a result: sparse if it is computed that way; the compiler replaces this with one of the others
 )
 
-// IsSparse reports whether op is a kernel's work on the parts of a sparse matrix.
-func (op Op) IsSparse() bool { return op >= Densify && op <= TransposedSpMM }
-
 // IsSparseConst reports whether n is a constant in CSR form.
 func (n *Node) IsSparseConst() bool { return n.Op == Const && n.Value.IsSparse() }
 

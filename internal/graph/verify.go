@@ -78,7 +78,7 @@ func (v *verifier) block(b *Block) {
 		for _, inner := range n.Blocks {
 			v.block(inner)
 		}
-		if arity := n.Op.Arity(); arity >= 0 && len(n.Args) != arity || v.err == nil && !isWellTyped(n) {
+		if arity := n.Op.Row().Arity; arity != Variadic && len(n.Args) != arity || v.err == nil && !isWellTyped(n) {
 			v.fail(n, "the arguments or the type do not suit the op")
 		}
 		v.define(n)

@@ -1,5 +1,11 @@
 package opcode
 
+import (
+	"sync"
+
+	"github.com/opcc/opcc/internal/graph"
+)
+
 // Derivative is the backward pass of an opcode whose definition has a loop or a routine, which grad cannot go through.
 // Its parameters are the opcode's operands, its results, and the gradients by the first few of those. It gives a list
 // of the gradients by the first few operands.
@@ -21,3 +27,16 @@ var derivatives = map[string]*Derivative{
 
 // Derivative returns the opcode's own backward pass, or nil if it has none.
 func (o *Opcode) Derivative() *Derivative { return derivatives[o.Name] }
+
+var gradients = sync.OnceValue(func() map[graph.Op]*Opcode {
+	rows := map[graph.Op]*Opcode{}
+	for op := range graph.Ops() {
+		if formula := op.Row().Gradient; formula != "" {
+			rows[op] = &Opcode{Name: op.String(), code: "x, y, g => " + formula, parsed: new(parsed)}
+		}
+	}
+	return rows
+})
+
+// Gradient returns a primitive's [graph.Primitive.Gradient] as a row with the parameters x, y and g.
+func Gradient(op graph.Op) *Opcode { return gradients()[op] }

@@ -6,7 +6,7 @@ var generators = []Opcode{
 	native("STRINGINIT", "sinit", "matrix", "text, rows, cols => Parse(text, rows, cols)", "A matrix from the numbers in a constant string, in row order."),
 
 	library("RANDOM", "rand", "rand Rand", `rows=1, cols=1, min=0, max=1, sparsity=1, pdf='uniform', seed=-1, lambda=1 =>
-		When(Surely(min == max & sparsity == 1 & pdf == 'uniform' & lambda == 1), Untyped(Expand(min, rows, cols)),
+		When(Surely(min == max & sparsity == 1 & pdf == 'uniform' & lambda == 1), Untyped(Broadcast(min, rows, cols)),
 			Routine(RANDOM(rows, cols, min, max, sparsity, pdf, seed, lambda), Result(0, rows, cols), effect=!Surely(seed != -1)))`,
 		`Draws that are "uniform", "normal" or "poisson", each kept with the chance sparsity. A seed gives the same numbers on every machine.`),
 	library("SAMPLE", "sample", "sample", `range, size, replace=FALSE, seed=None =>

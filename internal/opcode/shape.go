@@ -1,9 +1,9 @@
 package opcode
 
 var indexing = []Opcode{
-	native("RIGHT_INDEX", "rightIndex", "[]", "X, rl, ru, cl, cu => Region(X, rl, ru, cl, cu)",
+	native("RIGHT_INDEX", "rightIndex", "[]", "X, rl, ru, cl, cu => Slice(X, rl, ru, cl, cu)",
 		"X[rl:ru, cl:cu]: a range of rows and columns, counted from 1."),
-	native("LEFT_INDEX", "leftIndex", "[]=", "X, Y, rl, ru, cl, cu => Patch(X, Y, rl, ru, cl, cu)",
+	native("LEFT_INDEX", "leftIndex", "[]=", "X, Y, rl, ru, cl, cu => UpdateSlice(X, Y, rl, ru, cl, cu)",
 		"X after X[rl:ru, cl:cu] = Y. A scalar fills the range."),
 	alias("MAPLEFTINDEX", "mapLeftIndex", "LEFT_INDEX"),
 }
@@ -18,12 +18,12 @@ var reorganising = []Opcode{
 	native("RESHAPE", "rshape", "matrix", "X, rows, cols, byrow=TRUE => When(byrow, Reshape(X, rows, cols), t(Reshape(t(X), cols, rows)))",
 		"Pours the cells into another shape, in row order unless byrow is FALSE."),
 	native("REV", "rev", "rev", "X => Gather(X, nrow(X) + 1 - COUNT(nrow(X)))", "Turns a matrix upside down."),
-	native("CBIND", "cbind", "cbind", "X, rest... => Join(X, rest)",
+	native("CBIND", "cbind", "cbind", "X, rest... => ConcatCols(X, rest)",
 		"Puts matrices next to each other."),
-	native("RBIND", "rbind", "rbind", "X, rest... => Stack(X, rest)",
+	native("RBIND", "rbind", "rbind", "X, rest... => ConcatRows(X, rest)",
 		"Puts matrices under each other."),
 	native("APPEND", "append", "append", `A, B, cbind=TRUE => Check(cbind | !IsString(A), 'cbind does not apply to strings');
-		When(IsString(A), A + "\n" + B, When(cbind, Join(A, B), Stack(A, B)))`,
+		When(IsString(A), A + "\n" + B, When(cbind, ConcatCols(A, B), ConcatRows(A, B)))`,
 		"Joins two matrices or two strings, or extends a list."),
 	alias("MAPPEND", "mappend", "APPEND"),
 	alias("RAPPEND", "rappend", "APPEND"),

@@ -61,7 +61,7 @@ func TestEveryCompiledOpcodeAndPrimitiveIsDrawn(t *testing.T) {
 			missing = append(missing, o.Name)
 		}
 	}
-	for op := graph.Const; op <= graph.For; op++ {
+	for op := range graph.Ops() {
 		if !reached[op] && op != graph.Library && op != graph.Watch {
 			missing = append(missing, op.String())
 		}

@@ -1,8 +1,12 @@
 package randplan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/opcc/opcc/internal/graph"
 )
 
 // operation is one kind of step.
@@ -86,12 +90,6 @@ var (
 		{"sqrt(%v)", "sqrt(abs(%v))"}, {"exp(%v)", "exp(min(%v, 3))"}, {"EXP(%v)", "EXP(-ABS(%v))"},
 		{"log(%v)", "log(abs(%v) + 0.5)"}, {"%v^3", "tanh(%v)^3"}, {"1 / %v", "1 / (%v^2 + 1)"},
 	}
-	mathsUnary = []formula{
-		{text: "sin(%v)"}, {text: "cos(%v)"}, {text: "tan(%v)"}, {text: "atan(%v)"}, {text: "erf(%v)"},
-		{"asin(%v)", "asin(0.9 * sin(%v))"}, {"acos(%v)", "acos(0.9 * tanh(%v))"}, {"log1p(%v)", "log1p(abs(%v))"},
-		{"log2(%v)", "log2(abs(%v) + 0.5)"}, {"log10(%v)", "log10(abs(%v) + 0.5)"},
-		{"sinh(%v)", "sinh(2 * atan(%v))"}, {"cosh(%v)", "cosh(min(abs(%v), 3))"}, {"expm1(%v)", "expm1(min(%v, 3))"},
-	}
 	columnwise = []formula{
 		{text: "cumsum(%v)"}, {text: "cummin(%v)"}, {text: "cummax(%v)"}, {text: "cumprod(1 + tanh(%v) / 8)"}, {text: "rev(%v)"},
 	}
@@ -106,6 +104,23 @@ var (
 		{text: "%v & %v"}, {text: "%v | %v"}, {text: "xor(%v, %v)"}, {text: "%[1]v * (%[1]v > %[2]v)"},
 	}
 )
+
+// tameArguments keeps some maths functions within their domains, and away from overflow.
+var tameArguments = map[graph.Op]string{
+	graph.Asin: "0.9 * sin(%v)", graph.Acos: "0.9 * tanh(%v)", graph.Sinh: "2 * atan(%v)", graph.Cosh: "min(abs(%v), 3)",
+	graph.Exp: "min(%v, 3)", graph.Expm1: "min(%v, 3)",
+	graph.Log: "abs(%v) + 0.5", graph.Log1p: "abs(%v)", graph.Log2: "abs(%v) + 0.5", graph.Log10: "abs(%v) + 0.5",
+}
+
+// mathsUnary has a formula for every maths function of one argument.
+var mathsUnary = func() (formulas []formula) {
+	for op := range graph.Ops() {
+		if name := strings.ToLower(op.String()); op.IsMaths() && op.Row().Arity == 1 {
+			formulas = append(formulas, formula{name + "(%v)", name + "(" + cmp.Or(tameArguments[op], "%v") + ")"})
+		}
+	}
+	return formulas
+}()
 
 func unary(formulas []formula) func(*builder, *variable) *variable {
 	return func(b *builder, x *variable) *variable { return b.define(x.shape, b.formula(formulas), x) }

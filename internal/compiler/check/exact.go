@@ -66,7 +66,7 @@ func (c *checker) widen64(n *graph.Node, done map[*graph.Node]*graph.Node) *grap
 	}
 	c.spend(1)
 	wide := c.b.Convert(n, tensor.Float64)
-	if c.rangeOf(n).bound > exactInF32 && n.Op != graph.Convert && (isMove(n) || isIntegerArithmetic(n)) {
+	if c.rangeOf(n).bound > exactInF32 && n.Op != graph.Convert && (n.Op.Has(graph.Moves) || n.Op.Has(graph.ClosedOnInts)) {
 		args := slices.Clone(n.Args)
 		for i, arg := range args {
 			if slices.Contains(cellArgs(n), arg) {
@@ -110,7 +110,7 @@ func (c *checker) checkRange(n *graph.Node, used bool, visited map[*graph.Node]b
 	}
 	visited[n] = used
 	c.spend(1)
-	b, computes := c.b, isIntegerArithmetic(n)
+	b, computes := c.b, n.Op.Has(graph.ClosedOnInts)
 	var inRange *graph.Node
 	if (used || computes) && c.rangeOf(n).bound > exactInF64 {
 		sizes := b.Cell(graph.Abs, n)
@@ -122,7 +122,7 @@ func (c *checker) checkRange(n *graph.Node, used bool, visited map[*graph.Node]b
 			return
 		}
 	}
-	if (computes || isMove(n)) && !c.converted[n] {
+	if (computes || n.Op.Has(graph.Moves)) && !c.converted[n] {
 		for _, arg := range cellArgs(n) {
 			c.checkRange(arg, computes, visited)
 		}

@@ -132,6 +132,15 @@ func (g *gradients) Backward(result, gradient *graph.Node) []*graph.Node {
 	return pass.gradients
 }
 
+// Formula implements [grad.Host].
+func (g *gradients) Formula(n, gradient *graph.Node) *graph.Node {
+	var args []value
+	for _, arg := range []*graph.Node{n.Args[0], n, gradient} {
+		args = append(args, value{node: arg, matrix: !arg.Type.IsScalar()})
+	}
+	return g.c.expand(opcode.Gradient(n.Op), g.c.spelling, args).node
+}
+
 // Spend implements [grad.Host].
 func (g *gradients) Spend(steps int) { g.c.spend(steps) }
 

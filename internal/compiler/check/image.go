@@ -11,7 +11,7 @@ import (
 // rowIntrinsic evaluates the intrinsics that work on whole rows. It reports false for any other name.
 // The geometry of a window comes as the four lists input_shape, its size, stride and padding.
 func (c *checker) rowIntrinsic(x *syntax.Call) (value, bool) {
-	names := []string{"Scan", "Slide", "Area", "Pad", "Crop", "Conv", "ConvData", "ConvFilter", "Pool", "Spread"}
+	names := []string{"Scan", "Conv1D", "Area", "Pad", "Crop", "Conv", "ConvGradInput", "ConvGradFilter", "Pool", "PoolGrad"}
 	if !slices.Contains(names, x.Name) {
 		return value{}, false
 	}
@@ -22,14 +22,14 @@ func (c *checker) rowIntrinsic(x *syntax.Call) (value, bool) {
 	switch x.Name {
 	case "Scan":
 		return c.scan(primitives[c.text(a[0])], a[1:]), true
-	case "Slide":
+	case "Conv1D":
 		return c.slide(a[0], a[1]), true
 	case "Area":
 		size := c.integers(a[0], "pool_size", 2, 0, 1)
 		return value{node: c.b.Cell(graph.Mul, size[0], size[1]), untyped: true}, true
 	case "Pad", "Crop":
 		return c.reframe(x.Name, a), true
-	case "Pool", "Spread":
+	case "Pool", "PoolGrad":
 		return c.pool(x.Name, primitives[c.text(a[0])], a[1:]), true
 	}
 	return c.convolve(x.Name, a), true
@@ -149,7 +149,7 @@ func (c *checker) convolve(name string, a []value) value {
 	switch name {
 	case "Conv":
 		return result.with(c.b.Conv(images(), filters(), w))
-	case "ConvData":
+	case "ConvGradInput":
 		return result.with(c.b.Crop(c.b.ConvGradInput(gradient(m[0]), filters(), w), f))
 	}
 	return result.with(c.b.ConvGradFilter(images(), gradient(m[1]), count, w))

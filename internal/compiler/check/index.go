@@ -139,21 +139,21 @@ func (c *checker) atMost(x, y *graph.Node) *graph.Node {
 // indexPrimitive evaluates an intrinsic that picks, joins or numbers rows and columns. It reports false if the name is not one.
 func (c *checker) indexPrimitive(name string, a []value) (v value, ok bool) {
 	switch name {
-	case "Region":
+	case "Slice":
 		v = c.region(a[0], subscript{a[1], a[2]}, subscript{a[3], a[4]})
-	case "Patch":
+	case "UpdateSlice":
 		v = c.patch(a[0], a[1], subscript{a[2], a[3]}, subscript{a[4], a[5]})
 	case "Gather":
 		v = c.gather(a[0], a[1])
 	case "Scatter":
 		v = c.scatter(a[0], a[1], c.size(a[2]))
-	case "Stack":
+	case "ConcatRows":
 		v = c.join(0, a)
-	case "Join":
+	case "ConcatCols":
 		v = c.join(1, a)
 	case "Sequence":
 		v = c.sequence(a[0], a[1], a[2])
-	case "Count":
+	case "Iota":
 		v = value{node: c.b.Iota(tensor.Float64, c.size(a[0])), matrix: true, untyped: true}
 	case "RowNumbers":
 		v = c.places(c.matrix(a[0]), 0)

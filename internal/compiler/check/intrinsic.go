@@ -13,8 +13,10 @@ import (
 // primitives are the cell-wise and aggregate ops, by name.
 var primitives = func() map[string]graph.Op {
 	ops := map[string]graph.Op{}
-	for op := graph.Add; op.IsCellwise() || op.IsAggregate(); op++ {
-		ops[op.String()] = op
+	for op := range graph.Ops() {
+		if op.IsCellwise() || op.IsAggregate() {
+			ops[op.String()] = op
+		}
 	}
 	return ops
 }()

@@ -29,8 +29,8 @@ func (c *checker) matrixPrimitive(name string, a []value) value {
 		return c.product(x, c.matrix(a[1]))
 	case "Reshape":
 		return c.reshape(x, c.size(a[1]), c.size(a[2]))
-	case "Shaped", "Expand":
-		return c.shaped(x, c.size(a[1]), c.size(a[2]), name == "Expand")
+	case "Shaped", "Broadcast":
+		return c.shaped(x, c.size(a[1]), c.size(a[2]), name == "Broadcast")
 	}
 	axis := axes[c.text(a[1])]
 	x.node, x.matrix = c.b.Aggregate(primitives[name], axis, x.node), axis != graph.AllCells

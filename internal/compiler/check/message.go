@@ -49,7 +49,7 @@ func spellSize(s graph.Size, depth int, inner bool) string {
 	switch {
 	case s.Known():
 		return s.String()
-	case sizeOperators[n.Op] == "" || depth == 0:
+	case n.Op.Row().InSize == "" || depth == 0:
 		if n.Name == "" {
 			return "?"
 		}
@@ -64,7 +64,7 @@ func spellSize(s graph.Size, depth int, inner bool) string {
 		return spellSize(size, depth-1, !isCall)
 	}
 	x, y := operand(0), operand(1)
-	switch op := sizeOperators[n.Op]; {
+	switch op := n.Op.Row().InSize; {
 	case isCall:
 		return op + "(" + x + ", " + y + ")"
 	case inner:

@@ -139,7 +139,7 @@ func (p *printer) block(b *graph.Block) {
 			p.branch(n)
 		case n.Op.IsControl():
 			p.loop(n)
-		case n.Op >= graph.Scan && n.Op <= graph.PoolGrad:
+		case n.Op.IsRowwise() && !n.Op.Has(graph.Moves):
 			p.define(n, p.rowOperation(n))
 		case n.Op != graph.Extract:
 			p.define(n, p.operation(n))
@@ -202,15 +202,11 @@ func (p *printer) operands(n *graph.Node) []string {
 	return texts
 }
 
-// opcodeNames has the opcode for each primitive that is not simply its name in capitals.
-var opcodeNames = map[graph.Op]string{
-	graph.Add: "PLUS", graph.Sub: "MINUS", graph.Mul: "MULT", graph.Quotient: "INTDIV", graph.Remainder: "MODULUS", graph.Neg: "NEGATE",
-	graph.Select: "IFELSE", graph.MatMul: "MMULT",
-	graph.ReduceSum: "KP", graph.ReduceProd: "M", graph.ReduceMin: "MIN", graph.ReduceMax: "MAX", // after UA and the axis
-}
+// opcodeOf returns the opcode that spells a primitive.
+func opcodeOf(op graph.Op) string { return cmp.Or(op.Row().Opcode, strings.ToUpper(op.String())) }
 
 func (p *printer) operation(n *graph.Node) string {
-	name, operands := cmp.Or(opcodeNames[n.Op], strings.ToUpper(n.Op.String())), p.operands(n)
+	name, operands := opcodeOf(n.Op), p.operands(n)
 	switch {
 	case n.Op.IsAggregate():
 		name = [...]string{graph.AllCells: "UA", graph.EachRow: "UAR", graph.EachColumn: "UAC"}[n.Axis] + name
@@ -219,24 +215,22 @@ func (p *printer) operation(n *graph.Node) string {
 	case n.Op == graph.Convert:
 		name = conversion(n.Type.Elem)
 	case n.Op == graph.Iota:
-		name, operands = conversion(n.Type.Elem), []string{"COUNT(" + p.size(n.Type.Rows) + ")"}
+		name, operands = conversion(n.Type.Elem), []string{name + "(" + p.size(n.Type.Rows) + ")"}
 	case n.Op == graph.Slice:
-		name, operands = "RIGHT_INDEX", append(operands[:1], p.ranges(n.Args[1], n.Args[2], n.Type)...)
+		operands = append(operands[:1], p.ranges(n.Args[1], n.Args[2], n.Type)...)
 	case n.Op == graph.SliceCols:
-		name, operands = "RIGHT_INDEX", append(operands[:1], p.ranges(nil, n.Args[1], n.Type)...)
+		operands = append(operands[:1], p.ranges(nil, n.Args[1], n.Type)...)
 	case n.Op == graph.UpdateSlice:
-		name, operands = "LEFT_INDEX", append(operands[:2], p.ranges(n.Args[2], n.Args[3], n.Args[1].Type)...)
+		operands = append(operands[:2], p.ranges(n.Args[2], n.Args[3], n.Args[1].Type)...)
 	case n.Op == graph.Scatter:
 		operands = append(operands, p.size(n.Type.Rows))
-	case n.Op == graph.ConcatCols || n.Op == graph.Concat && n.Type.Cols != n.Args[0].Type.Cols:
-		name = "CBIND"
-	case n.Op == graph.Concat:
-		name = "RBIND"
+	case n.Op == graph.Concat && n.Type.Cols != n.Args[0].Type.Cols:
+		name = opcodeOf(graph.ConcatCols)
 	case n.Op == graph.Broadcast || n.Op == graph.Reshape:
 		operands = append(operands, p.size(n.Type.Rows), p.size(n.Type.Cols))
 	}
 	text := name + "(" + strings.Join(operands, ", ") + ")"
-	if n.Type.IsScalar() && (n.Op == graph.MatMul || n.Op >= graph.Reshape && n.Op <= graph.Concat) {
+	if n.Type.IsScalar() && !n.Op.IsCellwise() && !n.Op.IsAggregate() {
 		return "CAST_AS_SCALAR(" + text + ")"
 	}
 	return text

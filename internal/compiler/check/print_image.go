@@ -7,8 +7,6 @@ import (
 	"github.com/opcc/opcc/internal/graph"
 )
 
-var scanNames = map[graph.Op]string{graph.ReduceSum: "UCUMKP", graph.ReduceProd: "UCUMM", graph.ReduceMin: "UCUMMIN", graph.ReduceMax: "UCUMMAX"}
-
 // rowOperation spells a primitive from Scan to Spread.
 func (p *printer) rowOperation(n *graph.Node) string {
 	operands, rows := p.operands(n), p.size(n.Args[0].Type.Rows)
@@ -25,13 +23,13 @@ func (p *printer) rowOperation(n *graph.Node) string {
 		if len(operands) > 1 {
 			return call("RECURRENCE", operands...)
 		}
-		return call(scanNames[n.Reducer], operands...)
+		return call("UCUM"+opcodeOf(n.Reducer), operands...)
 	case graph.Conv1D:
-		return call("CONV1D", operands...)
+		return call(opcodeOf(n.Op), operands...)
 	case graph.Pad, graph.Crop:
 		f := n.Padding()
 		geometry := []string{list("input_shape", rows, f.Channels, f.Height, f.Width), list("padding", "", f.Top, f.Left)}
-		return call(strings.ToUpper(n.Op.String()), append(operands[:len(operands)-5], geometry...)...)
+		return call(opcodeOf(n.Op), append(operands[:len(operands)-5], geometry...)...)
 	}
 	w := n.Window()
 	image, stride := list("input_shape", rows, w.Channels, w.Height, w.Width), list("stride", "", w.StrideY, w.StrideX)
@@ -41,11 +39,11 @@ func (p *printer) rowOperation(n *graph.Node) string {
 	pool, size := map[graph.Op]string{graph.ReduceSum: "SUMPOOLING", graph.ReduceMax: "MAXPOOLING"}[n.Reducer], list("pool_size", "", w.Rows, w.Cols)
 	switch {
 	case n.Op == graph.Conv:
-		return call("CONV2D", operands[0], operands[1], image, filters(n.Args[1]), stride)
+		return call(opcodeOf(n.Op), operands[0], operands[1], image, filters(n.Args[1]), stride)
 	case n.Op == graph.ConvGradInput:
-		return call("CONV2D_BACKWARD_DATA", operands[1], operands[0], image, filters(n.Args[1]), stride)
+		return call(opcodeOf(n.Op), operands[1], operands[0], image, filters(n.Args[1]), stride)
 	case n.Op == graph.ConvGradFilter:
-		return call("CONV2D_BACKWARD_FILTER", operands[0], operands[1], image, filters(n), stride)
+		return call(opcodeOf(n.Op), operands[0], operands[1], image, filters(n), stride)
 	case n.Op == graph.Pool:
 		return call(pool, operands[0], image, size, stride)
 	case n.Reducer == graph.ReduceSum: // the images only lend their shape

@@ -2,7 +2,6 @@ package check
 
 import (
 	"math"
-	"slices"
 
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/tensor"
@@ -74,26 +73,26 @@ func (c *checker) findRange(n *graph.Node) valueRange {
 		return valueRange{integers, mostCells(n.Type.Rows)}
 	case n.Op == graph.Extract && n.Args[0].Op == graph.Library && n.Args[0].Opcode != "RANDOM":
 		return valueRange{someIntegers, exactInF64} // places, counts, or the routine's operands in another order
-	case !isMove(n) && !isIntegerArithmetic(n):
+	case !n.Op.Has(graph.Moves) && !n.Op.Has(graph.ClosedOnInts):
 		return valueRange{}
 	}
 	args := cellArgs(n)
 	r := c.rangeOf(args[0])
 	for _, arg := range args[1:] {
-		if s := c.rangeOf(arg); isMove(n) || r.content != floats && s.content != floats {
+		if s := c.rangeOf(arg); n.Op.Has(graph.Moves) || r.content != floats && s.content != floats {
 			r = r.union(s)
 		} else {
 			r = valueRange{}
 		}
 	}
 	switch {
-	case isRounding(n) && r.content == floats && n.Type.Elem == tensor.Float64:
+	case n.Op.Has(graph.Rounds) && r.content == floats && n.Type.Elem == tensor.Float64:
 		return valueRange{someIntegers, exactInF64}
 	case r.content == floats, n.Op == graph.Convert && n.Type.Elem == tensor.Float32 && r.bound > exactInF32:
 		return valueRange{}
 	case n.Op == graph.Select && r.content == wholeConsts:
 		r.content = integers
-	case !isMove(n):
+	case !n.Op.Has(graph.Moves):
 		r.bound = c.arithmeticBound(n, args)
 	}
 	return r
@@ -166,25 +165,6 @@ func mostCells(sizes ...graph.Size) float64 {
 		cells *= float64(max(s.N, 1))
 	}
 	return min(cells, manyCells)
-}
-
-// isMove reports whether each cell of n is a cell of an argument, but for its sign or its fraction.
-func isMove(n *graph.Node) bool {
-	return isRounding(n) || slices.Contains([]graph.Op{
-		graph.Select, graph.Convert, graph.Broadcast, graph.Neg, graph.Abs, graph.Min, graph.Max, graph.ReduceMin, graph.ReduceMax,
-		graph.Transpose, graph.Reshape, graph.Slice, graph.SliceCols, graph.UpdateSlice, graph.Gather, graph.Concat, graph.ConcatCols,
-	}, n.Op)
-}
-
-func isRounding(n *graph.Node) bool {
-	return n.Op == graph.Floor || n.Op == graph.Ceil || n.Op == graph.Trunc
-}
-
-// isIntegerArithmetic reports whether n makes new integers from integers.
-func isIntegerArithmetic(n *graph.Node) bool {
-	return slices.Contains([]graph.Op{
-		graph.Add, graph.Sub, graph.Mul, graph.Quotient, graph.Remainder, graph.ReduceSum, graph.ReduceProd, graph.MatMul, graph.Scan, graph.Scatter,
-	}, n.Op)
 }
 
 // cellArgs returns the arguments that the cells of n come from, without conditions and places.

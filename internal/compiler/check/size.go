@@ -149,15 +149,11 @@ func dependsOnData(s graph.Size) bool {
 	seen := map[*graph.Node]bool{nil: true}
 	for work := []*graph.Node{s.Node}; len(work) > 0; work = work[1:] {
 		if n := work[0]; !seen[n] {
-			if n.Type.Elem != tensor.Int || n.Op != graph.Param && n.Op != graph.Const && sizeOperators[n.Op] == "" {
+			if n.Type.Elem != tensor.Int || n.Op != graph.Param && n.Op != graph.Const && n.Op.Row().InSize == "" {
 				return true
 			}
 			seen[n], work = true, append(work, n.Args...)
 		}
 	}
 	return false
-}
-
-var sizeOperators = map[graph.Op]string{
-	graph.Add: "+", graph.Sub: "-", graph.Mul: "*", graph.Quotient: "%/%", graph.Remainder: "%%", graph.Min: "min", graph.Max: "max",
 }

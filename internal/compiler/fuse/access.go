@@ -88,10 +88,3 @@ func elemOf(n *graph.Node) tensor.Type {
 	}
 	return n.Type.Elem
 }
-
-// multiplies reports whether the node runs on the register tiles of a product.
-func multiplies(n *graph.Node) bool {
-	return n.Op == graph.MatMul || n.Op == graph.Conv1D || isConvolution(n)
-}
-
-func isConvolution(n *graph.Node) bool { return n.Op >= graph.Conv && n.Op <= graph.ConvGradFilter }

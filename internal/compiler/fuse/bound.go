@@ -1,7 +1,6 @@
 package fuse
 
 import (
-	"github.com/opcc/opcc/internal/fused"
 	"github.com/opcc/opcc/internal/graph"
 )
 
@@ -14,12 +13,12 @@ const (
 
 func codeSize(n *graph.Node) int {
 	switch {
-	case multiplies(n):
+	case n.Op.Has(graph.Contraction):
 		return productSize
 	case !n.Op.IsCellwise():
 		return stageSize
 	}
-	return max(fused.Cost(n.Op), 1)
+	return max(n.Op.Cost(), 1)
 }
 
 // boundKernels divides the tasks, in their order, into runs that no kernel spans.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/opcc/opcc/internal/fused"
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/rt"
 )
 
 // liveRange is the stages through which a value is in memory.
@@ -136,28 +137,29 @@ func (g *groupBuilder) findAliases(ranges map[*graph.Node]*liveRange, firstWrite
 func (g *groupBuilder) reserveScratch(stage *fused.Stage) {
 	size := g.Elem.Size()
 	for _, n := range stage.Nodes {
+		var s fused.Scratch
 		switch {
-		case stage.Kind == fused.GemmReduce:
-			g.Scratch[n] = g.reserve(1, size, n.Type.Rows, n.Type.Cols)
-			g.reserve(1, fused.PackedLeftBytes+fused.PackedRightBytes)
-		case isConvolution(n):
-			if n.Op == graph.ConvGradFilter {
-				g.Scratch[n] = g.reserve(1, size, n.Type.Rows, n.Type.Cols)
-			} else {
-				g.Scratch[n] = g.reserve(1, 0)
-			}
-			g.reserve(1, fused.PackedLeftBytes+fused.PackedRightBytes)
-			g.reserve(1, size, graph.SizeOf(n.Window().PieceRows), graph.SizeOf(n.Window().Stride))
+		case stage.Kind == fused.GemmReduce || n.Op == graph.ConvGradFilter:
+			s.Accumulator = g.reserve(1, size, n.Type.Rows, n.Type.Cols)
 		case n.Op == graph.Scan:
-			g.Scratch[n] = g.reserve(2, size, n.Type.Cols) // the aggregate so far, and its lost digits
-		case stage.Kind == fused.Gemm:
-			g.Scratch[n] = g.reserve(1, g.productScratch(n))
-		case stage.Kind == fused.RowSweep && n.Axis == graph.EachRow:
-			g.Scratch[n] = g.reserve(0, fused.LineBytes)
-		case n.Axis == graph.EachColumn && n.Op == graph.ReduceSum:
-			g.Scratch[n] = g.reserve(3, size, n.Type.Cols) // a short run, then the total and its lost digits
+			s.Accumulator = g.reserve(2, size, n.Type.Cols)
 		case n.Axis == graph.EachColumn:
-			g.Scratch[n] = g.reserve(1, size, n.Type.Cols)
+			s.Accumulator = g.reserve(rt.Choose(n.Op == graph.ReduceSum, 3, 1), size, n.Type.Cols)
+		case stage.Kind == fused.RowSweep && n.Axis == graph.EachRow:
+			s.Lanes = g.reserve(0, fused.LineBytes)
+		}
+		switch {
+		case stage.Kind == fused.Gemm:
+			s.Packing = g.reserve(1, g.productScratch(n))
+		case stage.Kind == fused.GemmReduce || n.Op.IsConvolution():
+			s.Packing = g.reserve(1, fused.PackedLeftBytes+fused.PackedRightBytes)
+		}
+		if n.Op.IsConvolution() {
+			tile := fused.TileOf(n)
+			s.Patches = g.reserve(1, size, graph.SizeOf(tile.Rows), graph.SizeOf(tile.Stride))
+		}
+		if s != (fused.Scratch{}) {
+			g.Scratch[n] = s
 		}
 	}
 }
@@ -177,8 +179,9 @@ func (g *groupBuilder) productScratch(n *graph.Node) (bytes int) {
 	return bytes + fused.PackedRightBytes
 }
 
-func (g *groupBuilder) reserve(copies, cellBytes int, cells ...graph.Size) int {
+func (g *groupBuilder) reserve(copies, cellBytes int, cells ...graph.Size) *fused.Region {
 	cells = slices.DeleteFunc(cells, func(s graph.Size) bool { return s == graph.One })
-	g.Regions = append(g.Regions, fused.Region{Cells: cells, CellBytes: cellBytes, Copies: copies})
-	return len(g.Regions) - 1
+	r := &fused.Region{Cells: cells, CellBytes: cellBytes, Copies: copies}
+	g.Regions = append(g.Regions, r)
+	return r
 }

@@ -25,7 +25,7 @@ func (fs *fuser) group(p cluster) *fused.Group {
 			Index: len(fs.out.Groups), Pos: last.Pos, Elem: fused.ElemOf(elemOf(last)),
 			Loops: fused.Loops{
 				Rows:    rowsOf(last),
-				Buffers: map[*graph.Node]fused.Buffer{}, Scratch: map[*graph.Node]int{}, Words: map[*graph.Node]int{},
+				Buffers: map[*graph.Node]fused.Buffer{}, Scratch: map[*graph.Node]fused.Scratch{}, Words: map[*graph.Node]int{},
 				Contracted: map[*graph.Node]bool{}, Recomputed: map[*graph.Node]bool{}, Packed: map[*graph.Node]*graph.Node{},
 			},
 		},
@@ -135,7 +135,7 @@ func (g *groupBuilder) template() fused.Template {
 	}
 	aggregates, sweeps := 0, 0
 	for _, s := range g.Stages {
-		if multiplies(s.Nodes[0]) {
+		if s.Nodes[0].Op.Has(graph.Contraction) {
 			return fused.Product
 		}
 		if s.Kind != fused.ColumnSweep || len(s.Nodes) > len(s.Stores) || len(g.Stages) == 1 {

@@ -70,7 +70,7 @@ func (g *groupBuilder) step() int {
 		return fused.PackedRows
 	case g.has(graph.MatMul):
 		return 2 * fused.TileRows
-	case slices.ContainsFunc(g.Nodes, isConvolution) && !slices.ContainsFunc(g.Nodes, dependsOnUnrolling):
+	case slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op.IsConvolution() }) && !slices.ContainsFunc(g.Nodes, dependsOnUnrolling):
 		return 1 // a row is a whole image
 	}
 	return fused.UnrollRows
@@ -91,7 +91,7 @@ func (g *groupBuilder) addCosts(s *rt.Shape) {
 		if n.Op.IsSparse() {
 			g.addSparseCost(s, n)
 		}
-		if !multiplies(n) {
+		if !n.Op.Has(graph.Contraction) {
 			g.add(&s.Cycles, float64(stage.Cost())*size/addedBytesPerCycle, g.perRow(stage.Width))
 			continue
 		}
@@ -138,7 +138,7 @@ func (g *groupBuilder) addScratch(s *rt.Shape) {
 }
 
 // addRegion adds at least the bytes of a region, or of its run for one row, with the padding to whole lines.
-func (g *groupBuilder) addRegion(f *rt.Formula, r fused.Region) {
+func (g *groupBuilder) addRegion(f *rt.Formula, r *fused.Region) {
 	copies := max(r.Copies, 1)
 	g.add(f, float64(copies*r.CellBytes), r.Cells...)
 	if len(r.Cells) > 0 || r.CellBytes%fused.LineBytes != 0 {

@@ -31,7 +31,7 @@ func (g *groupBuilder) prefersNarrow() bool {
 			spared += joiningLanes
 		default:
 			idle := 1 - float64(fused.Width(n).N*g.Elem.Size())/fused.LineBytes
-			spared += idle * float64(fused.Cost(n.Op)-1)
+			spared += idle * float64(n.Op.Cost()-1)
 		}
 	}
 	for _, o := range g.Operands {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/opcc/opcc/internal/fused"
 	"github.com/opcc/opcc/internal/graph"
 )
 
@@ -150,7 +149,7 @@ func chooseStores(tasks []*task, p transferCosts) {
 		if t.external || !isPointwise(t.node) {
 			continue
 		}
-		t.recomputeCost = fused.Cost(t.node.Op)
+		t.recomputeCost = t.node.Op.Cost()
 		for j, l := range t.edges {
 			if !slices.Contains(t.edges[:j], l) {
 				t.recomputeCost = min(t.recomputeCost+fetchCost(t, l.from, p), math.MaxInt16)

@@ -25,7 +25,7 @@ func (g *groupBuilder) divideIntoStages() {
 	clusters := partition(tasks, cacheCosts)
 	// A product has the time to wait for its rows, and then a sweep of the same level finds them in cache.
 	slices.SortStableFunc(clusters, func(a, b cluster) int {
-		sweeps := func(p cluster) int { return rt.Choose(multiplies(p.tasks[0].node), 0, 1) }
+		sweeps := func(p cluster) int { return rt.Choose(p.tasks[0].node.Op.Has(graph.Contraction), 0, 1) }
 		return cmp.Or(a.level-b.level, sweeps(a)-sweeps(b))
 	})
 	for _, p := range clusters {

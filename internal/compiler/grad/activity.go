@@ -85,14 +85,12 @@ func (r *activity) learn(loop *graph.Node) []*graph.Node {
 // carries reports whether a small change in argument i can change n.
 func carries(n *graph.Node, i int) bool {
 	switch n.Op {
-	case graph.Floor, graph.Ceil, graph.Trunc, graph.Quotient:
-		return false
 	case graph.Select:
 		return i > 0
 	case graph.Gather, graph.Scatter, graph.PoolGrad:
 		return i == 0
 	}
-	return !n.Op.IsPredicate()
+	return !n.Op.Has(graph.Flat)
 }
 
 // verifyLoops refuses a gradient in a loop whose loss depends on the variable through earlier iterations.

@@ -10,8 +10,7 @@ import (
 // both have any shape that broadcasts to the result's. It is never asked about an argument that carries no change.
 type derivative func(d *step, g node) node
 
-// derivatives has a row for each primitive with a derivative. A row reuses the result
-// only where that cancels no digits: 1 - tanh(x)^2 would be 0 long before the slope of tanh is.
+// derivatives has a row for each primitive with a derivative, unless that is a formula in [graph.Primitive.Gradient].
 var derivatives = map[graph.Op]derivative{
 	graph.Watch:     same,
 	graph.Convert:   same,
@@ -31,28 +30,8 @@ var derivatives = map[graph.Op]derivative{
 		return d.unless(d.isZero(d.x), d.ifElse(d.cell(graph.Less, d.x, d.number(0)), d.neg(g), g))
 	},
 
-	graph.Sqrt:    func(d *step, g node) node { return d.over(g, d.plus(d.n, d.n)) },
-	graph.Pow:     either(byBase, byExponent),
-	graph.Exp:     func(d *step, g node) node { return d.times(g, d.n) },
-	graph.Expm1:   func(d *step, g node) node { return d.times(g, d.cell(graph.Exp, d.x)) },
-	graph.Log:     func(d *step, g node) node { return d.over(g, d.x) },
-	graph.Log1p:   func(d *step, g node) node { return d.over(g, d.onePlus(d.x)) },
-	graph.Log2:    func(d *step, g node) node { return d.times(g, d.over(d.number(math.Log2E), d.x)) },
-	graph.Log10:   func(d *step, g node) node { return d.times(g, d.over(d.number(math.Log10E), d.x)) },
-	graph.Sin:     func(d *step, g node) node { return d.times(g, d.cell(graph.Cos, d.x)) },
-	graph.Cos:     func(d *step, g node) node { return d.neg(d.times(g, d.cell(graph.Sin, d.x))) },
-	graph.Tan:     func(d *step, g node) node { return d.times(g, d.onePlus(d.square(d.n))) },
-	graph.Asin:    arcsine,
-	graph.Acos:    func(d *step, g node) node { return d.neg(arcsine(d, g)) },
-	graph.Atan:    arctangent,
-	graph.Atan2:   either(angle, func(d *step, g node) node { return angle(d, d.neg(g)) }),
-	graph.Sinh:    func(d *step, g node) node { return d.times(g, d.cell(graph.Cosh, d.x)) },
-	graph.Cosh:    func(d *step, g node) node { return d.times(g, d.cell(graph.Sinh, d.x)) },
-	graph.Tanh:    func(d *step, g node) node { return d.times(g, d.times(d.number(4), d.sigmoidSlope(d.plus(d.x, d.x)))) },
-	graph.Sigmoid: func(d *step, g node) node { return d.times(g, d.sigmoidSlope(d.x)) },
-	graph.Erf: func(d *step, g node) node {
-		return d.times(g, d.times(d.number(2/math.SqrtPi), d.cell(graph.Exp, d.neg(d.square(d.x)))))
-	},
+	graph.Pow:   either(byBase, byExponent),
+	graph.Atan2: either(angle, func(d *step, g node) node { return angle(d, d.neg(g)) }),
 
 	graph.ReduceSum:  func(d *step, g node) node { return d.b.Broadcast(g, d.x.Type.Rows, d.x.Type.Cols) },
 	graph.ReduceProd: product,
@@ -99,6 +78,8 @@ func either(first, second derivative) derivative {
 	return func(d *step, g node) node { return [...]derivative{first, second}[d.i](d, g) }
 }
 
+func byFormula(d *step, g node) node { return d.host.Formula(d.n, g) }
+
 func same(_ *step, g node) node    { return g }
 func negated(d *step, g node) node { return d.neg(g) }
 
@@ -116,24 +97,6 @@ func byBase(d *step, g node) node {
 func byExponent(d *step, g node) node {
 	flat := d.cell(graph.And, d.isZero(d.other()), d.cell(graph.LessEqual, d.number(0), d.x))
 	return d.unless(flat, d.times(g, d.times(d.n, d.cell(graph.Log, d.other()))))
-}
-
-func arcsine(d *step, g node) node {
-	return d.over(g, d.cell(graph.Sqrt, d.times(d.oneMinus(d.x), d.onePlus(d.x))))
-}
-
-// sigmoidSlope is an even function, so it is taken at -|x|, where the sigmoid is small and keeps its digits.
-// A choice stands for the magnitude, whose kink at 0 would show in higher derivatives.
-func (d *step) sigmoidSlope(x node) node {
-	s := d.cell(graph.Sigmoid, d.ifElse(d.cell(graph.Less, x, d.number(0)), x, d.neg(x)))
-	return d.times(s, d.oneMinus(s))
-}
-
-// arctangent divides by 1 + x^2. Beyond 1 it works from 1/x, since the square may overflow.
-func arctangent(d *step, g node) node {
-	far := d.cell(graph.Less, d.number(1), d.cell(graph.Abs, d.x))
-	square := d.square(d.ifElse(far, d.over(d.number(1), d.x), d.x))
-	return d.times(g, d.over(d.ifElse(far, square, d.number(1)), d.onePlus(square)))
 }
 
 // angle is the derivative of Atan2 by its first argument, with 0 at the origin and at infinity. The point is scaled

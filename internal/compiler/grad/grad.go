@@ -15,6 +15,8 @@ type Host interface {
 	// Backward returns the gradients by the operands of an opcode that has a derivative of its own, given the gradient
 	// g by the result that the Watch holds. They are in the order of the values that it saved.
 	Backward(result, g *graph.Node) []*graph.Node
+	// Formula evaluates the [graph.Primitive.Gradient] of n, given the gradient g by n.
+	Formula(n, g *graph.Node) *graph.Node
 	// Spend accounts for work.
 	Spend(steps int)
 	// Refuse ends the check, since the obstacle lies between a loss and the variable x. It does not return.
@@ -116,6 +118,9 @@ func (s *backward) opcode(n *graph.Node) {
 // primitive applies the table of derivatives.
 func (s *backward) primitive(n *graph.Node) {
 	derive := derivatives[n.Op]
+	if n.Op.Row().Gradient != "" {
+		derive = byFormula
+	}
 	if derive == nil {
 		s.refuse(n)
 	}

@@ -27,8 +27,6 @@ func (d *step) times(x, y node) node { return d.cell(graph.Mul, x, y) }
 func (d *step) over(x, y node) node  { return d.cell(graph.Div, x, y) }
 func (d *step) neg(x node) node      { return d.cell(graph.Neg, x) }
 func (d *step) square(x node) node   { return d.times(x, x) }
-func (d *step) onePlus(x node) node  { return d.plus(d.number(1), x) }
-func (d *step) oneMinus(x node) node { return d.minus(d.number(1), x) }
 func (d *step) equal(x, y node) node { return d.cell(graph.Equal, x, y) }
 func (d *step) isZero(x node) node   { return d.equal(x, d.number(0)) }
 

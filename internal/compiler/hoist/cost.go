@@ -8,7 +8,7 @@ import (
 
 // canFail reports whether n may end the call, other than for want of memory.
 func canFail(n *graph.Node) bool {
-	return slices.Contains([]graph.Op{graph.Check, graph.Library, graph.Gather, graph.Scatter}, n.Op) || n.IsCast() || n.IsIntQuotient()
+	return n.Op.Has(graph.MayFail) || n.IsCast() || n.IsIntQuotient()
 }
 
 // isWork reports whether n is more than a step on scalars that is always safe to take.
@@ -37,6 +37,6 @@ func repaysStoring(n *graph.Node) bool {
 			matrices = append(matrices, arg)
 		}
 	}
-	heavy := n.Op.IsMaths() || n.Op == graph.Div || n.Op == graph.Quotient || n.Op == graph.Remainder || n.Op == graph.Sqrt
+	heavy := n.Op.Cost() >= graph.Div.Cost()
 	return len(matrices) > 1 || len(matrices) == 1 && heavy
 }

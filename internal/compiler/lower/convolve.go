@@ -24,16 +24,16 @@ type im2colTile struct {
 }
 
 func (l *lowerer) convolution(n *graph.Node) convolution {
-	region := l.group.Scratch[n]
+	scratch := l.group.Scratch[n]
 	return convolution{
-		window: l.window(n), node: n, scratch: l.regions[region+1],
-		patches: view{base: l.regions[region+2], stride: l.bytes(l.integer(n.Window().Stride)), cellBytes: l.size, padded: true},
+		window: l.window(n), node: n, scratch: l.regions[scratch.Packing],
+		patches: view{base: l.regions[scratch.Patches], stride: l.bytes(l.integer(fused.TileOf(n).Stride)), cellBytes: l.size, padded: true},
 	}
 }
 
 func (c convolution) eachTile(body func(im2colTile)) {
-	w := c.node.Window()
-	mostLines, mostChannels, area := c.integer(w.PieceLines), c.integer(w.PieceChannels), c.IntMul(c.rows, c.cols)
+	tile := fused.TileOf(c.node)
+	mostLines, mostChannels, area := c.integer(tile.Lines), c.integer(tile.Channels), c.IntMul(c.rows, c.cols)
 	c.For(vir.N(0), c.outHeight, mostLines, func(line vir.Int) {
 		c.For(vir.N(0), c.channels, mostChannels, func(channel vir.Int) {
 			p := im2colTile{

@@ -14,10 +14,10 @@ type lowerer struct {
 	group *fused.Group
 	size  int // of an element
 
-	regions     []vir.Int // the address of each region of scratch memory
-	first, rows vir.Int   // the block in hand
-	scratchRow  vir.Int   // where its rows begin in scratch memory
-	sweeps      int       // see sweepsOf
+	regions     map[*fused.Region]vir.Int // the address of each region of scratch memory
+	first, rows vir.Int                   // the block in hand
+	scratchRow  vir.Int                   // where its rows begin in scratch memory
+	sweeps      int                       // see sweepsOf
 
 	accumulators map[*graph.Node]*accumulator // of the aggregates over all cells
 	// packedSums holds the sums of a flat kernel that share one total, a lane each, which spares registers and joins.
@@ -30,7 +30,7 @@ type lowerer struct {
 func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 	l := &lowerer{
 		Builder: vir.NewBuilder(target, g.Elem, argument(rt.FirstOperand+len(g.Operands)), g.Pos.Line),
-		group:   g, size: g.Elem.Size(),
+		group:   g, size: g.Elem.Size(), regions: map[*fused.Region]vir.Int{},
 		accumulators: map[*graph.Node]*accumulator{}, updates: map[*fused.Stage]vir.Int{}, packed: map[*graph.Node]vir.Int{},
 	}
 	l.sweeps = sweepsOf(g)

@@ -24,7 +24,7 @@ func (l *lowerer) layOutScratch() {
 		rows = l.IntMul(rows, l.streams())
 	}
 	for _, r := range l.group.Regions {
-		l.regions = append(l.regions, next)
+		l.regions[r] = next
 		var bytes vir.Int
 		switch {
 		case r.Copies > 0:
@@ -39,7 +39,7 @@ func (l *lowerer) layOutScratch() {
 }
 
 // runBytes returns the padded size of one copy of a region's cells.
-func (l *lowerer) runBytes(r fused.Region) vir.Int {
+func (l *lowerer) runBytes(r *fused.Region) vir.Int {
 	return l.RoundUp(l.times(l.count(r.Cells...), r.CellBytes), fused.LineBytes)
 }
 
@@ -57,7 +57,7 @@ func (l *lowerer) rowsOf(n *graph.Node) view {
 	home := l.group.Buffers[n]
 	if home.Operand == nil {
 		v := view{base: l.regions[home.Region], stride: vir.N(l.size), cellBytes: l.size, padded: true}
-		if r := l.group.Regions[home.Region]; len(r.Cells) > 0 {
+		if r := home.Region; len(r.Cells) > 0 {
 			v.stride = l.runBytes(r)
 		}
 		return l.from(v, l.scratchRow, vir.N(0))

@@ -51,7 +51,7 @@ func (l *lowerer) gemm(n *graph.Node) {
 	b, bT := fused.ProductOperand(n, 1)
 	p := product{
 		lowerer: l, m: l.rows, n: l.count(n.Type.Cols), k: l.count(n.Args[0].Type.Cols),
-		c: l.rowsOf(n), aT: aT, bT: bT, kept: l.packed[n], scratch: l.regions[l.group.Scratch[n]], allRows: l.count(l.group.Rows),
+		c: l.rowsOf(n), aT: aT, bT: bT, kept: l.packed[n], scratch: l.regions[l.group.Scratch[n].Packing], allRows: l.count(l.group.Rows),
 	}
 	if aT {
 		p.a = l.from(l.whole(a), vir.N(0), l.first)
@@ -76,7 +76,7 @@ func (l *lowerer) gemmReduce(n *graph.Node) {
 	p := product{
 		lowerer: l, m: l.count(n.Type.Rows), n: cols, k: l.rows,
 		a: l.rowsOf(a), b: l.rowsOf(n.Args[1]), c: view{base: l.matrixAccumulator(n).run, stride: l.bytes(cols), cellBytes: l.size},
-		aT: true, upper: isSymmetric(n), adds: vir.N(1), scratch: l.regions[l.group.Scratch[n]+1], allRows: vir.N(fused.TileRows),
+		aT: true, upper: isSymmetric(n), adds: vir.N(1), scratch: l.regions[l.group.Scratch[n].Packing], allRows: vir.N(fused.TileRows),
 	}
 	p.blocks()
 }

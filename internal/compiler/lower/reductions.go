@@ -19,10 +19,10 @@ type matrixAccumulator struct {
 }
 
 func (l *lowerer) matrixAccumulator(n *graph.Node) matrixAccumulator {
-	region := l.group.Scratch[n]
+	region := l.group.Scratch[n].Accumulator
 	t := matrixAccumulator{reducer: l.reducer(n), cells: l.count(n.Type.Rows, n.Type.Cols), run: l.regions[region], compensated: n.Op == graph.ReduceSum}
 	if t.compensated {
-		bytes := l.runBytes(l.group.Regions[region])
+		bytes := l.runBytes(region)
 		t.sum, t.compensation = l.IntAdd(t.run, bytes), l.IntAdd(t.run, l.times(bytes, 2))
 	}
 	return t

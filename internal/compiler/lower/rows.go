@@ -69,8 +69,8 @@ func (l *lowerer) concatCols(n *graph.Node) {
 
 // scanState returns where a scan keeps each column's aggregate from one block to the next, and its lost digits.
 func (l *lowerer) scanState(n *graph.Node) (value, compensation vir.Int) {
-	region := l.group.Scratch[n]
-	return l.regions[region], l.IntAdd(l.regions[region], l.runBytes(l.group.Regions[region]))
+	region := l.group.Scratch[n].Accumulator
+	return l.regions[region], l.IntAdd(l.regions[region], l.runBytes(region))
 }
 
 func (l *lowerer) startScan(n *graph.Node) {

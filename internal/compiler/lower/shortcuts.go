@@ -15,14 +15,15 @@ func sign(n *graph.Node, depth int) int {
 	if depth == 0 {
 		return 0
 	}
+	if n.Op.Has(graph.NonNegative) {
+		return 1
+	}
 	of := func(arg int) int { return sign(n.Args[arg], depth-1) }
 	switch n.Op {
 	case graph.Const:
 		if n.Type.IsScalar() {
 			return int(math.Copysign(1, n.Value.Float64()))
 		}
-	case graph.Abs, graph.Exp, graph.Sigmoid:
-		return 1
 	case graph.Neg:
 		return -of(0)
 	case graph.ReduceSum:

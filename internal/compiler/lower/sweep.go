@@ -89,7 +89,7 @@ func (s *sweep) openAggregate(n *graph.Node) {
 		if s.isNarrow(n) {
 			return
 		}
-		vectors.base = s.regions[s.group.Scratch[n]]
+		vectors.base = s.regions[s.group.Scratch[n].Lanes]
 		s.open(cursorKey{n, true}, s.from(vectors, s.scratchRow, vir.N(0)), !s.stage.Finishes(n))
 	}
 	if !s.stage.Finishes(n) {

@@ -17,13 +17,6 @@ const (
 	foldedCells = 1 << 12
 )
 
-// foldedOps are those, besides cell-wise work and aggregates, that cannot fail on constants.
-var foldedOps = []graph.Op{graph.MatMul, graph.Transpose, graph.Reshape, graph.Concat, graph.ConcatCols, graph.Iota}
-
-// unevenOps are those whose last bit depends on the instruction set, which is not known until a package runs.
-// Folded, exp(x) - exp(1) might not be 0 where x is 1.
-var unevenOps = []graph.Op{graph.Exp, graph.Log}
-
 // Fold replaces the work that depends on constants alone with its outcome, where that is small or no larger than they are.
 // The evaluator runs the same kernels as a call would.
 func Fold(f *graph.Func, evaluate Evaluator) (*graph.Func, error) {
@@ -90,13 +83,13 @@ func folds(n *graph.Node, constant []bool) bool {
 		return true
 	case !n.Type.Rows.Known() || !n.Type.Cols.Known() || n.IsIntQuotient():
 		return false
-	case slices.Contains(unevenOps, n.Op):
+	case n.Op.Has(graph.VariesByISA): // folded, exp(x) - exp(1) might not be 0 where x is 1
 		return false
 	case n.Op == graph.MatMul && cells(n)*guess(n.Args[0].Type.Cols) > foldedProduct:
 		return false
 	case n.Op == graph.Slice || n.Op == graph.SliceCols:
 		return constant[n.Args[0].ID] && liesWithin(n)
-	case !n.Op.IsCellwise() && !n.Op.IsAggregate() && !slices.Contains(foldedOps, n.Op):
+	case !n.Op.Has(graph.Folds):
 		return false
 	}
 	given := 0.0

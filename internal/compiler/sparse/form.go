@@ -1,8 +1,6 @@
 package sparse
 
 import (
-	"math"
-
 	"github.com/opcc/opcc/internal/graph"
 	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/tensor"
@@ -106,11 +104,6 @@ func (p *pass) cellForm(n *graph.Node) (f form) {
 	return form{}
 }
 
-// atZero holds the maths functions whose value at 0 is exact, and not 0.
-var atZero = map[graph.Op]float64{
-	graph.Exp: 1, graph.Cos: 1, graph.Cosh: 1, graph.Sigmoid: 0.5, graph.Log: math.Inf(-1), graph.Log2: math.Inf(-1), graph.Log10: math.Inf(-1),
-}
-
 // fillOf returns what cell-wise work gives outside the layouts of its arguments, where that is known exactly.
 func fillOf(n *graph.Node, args []form) (float64, bool) {
 	values := make([]tensor.Tensor, len(args))
@@ -122,10 +115,13 @@ func fillOf(n *graph.Node, args []form) (float64, bool) {
 		return values[0].Float64(), true
 	case n.Op == graph.Pow || n.Op == graph.Atan2:
 		return 0, x == 0 && y > 0
-	case (n.Op == graph.Log || n.Op == graph.Log2 || n.Op == graph.Log10) && x == 1:
-		return 0, true
 	case n.Op.IsMaths():
-		return atZero[n.Op], x == 0 && n.Op != graph.Acos
+		for _, known := range n.Op.Row().Exact {
+			if known.X == x {
+				return known.Y, true
+			}
+		}
+		return 0, false
 	}
 	v, ok := graph.Eval(n.Op, values...)
 	return v.Float64(), ok
