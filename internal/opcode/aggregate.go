@@ -9,7 +9,7 @@ func variance(sum, count string) string {
 // placeOf finds the last column that holds a row's extreme, with each NaN standing in as the worst value.
 func placeOf(extreme, worst string) string {
 	return "X => Check(ncol(X) > 0, 'a row without cells has no extreme'); best = " + extreme + "(ifelse(X == X, X, " + worst + "));" +
-		"Places(rowMaxs(ifelse(X == best, ColNumbers(X), 1)))"
+		"Positions(rowMaxs(ifelse(X == best, ColNumbers(X), 1)))"
 }
 
 var aggregates = []Opcode{

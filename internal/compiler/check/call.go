@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/opcc/opcc/internal/infer"
 	"github.com/opcc/opcc/internal/opcode"
 	"github.com/opcc/opcc/internal/suggest"
 	"github.com/opcc/opcc/internal/syntax"
@@ -12,7 +13,7 @@ import (
 
 func (c *checker) call(x *syntax.Call) value {
 	if x.Namespace != "" {
-		c.fail("a plan has no namespaces")
+		c.Fail("a plan has no namespaces")
 	}
 	if c.scope.definition {
 		if v, ok := c.intrinsic(x); ok {
@@ -41,7 +42,7 @@ func (c *checker) arguments(x *syntax.Call) []value {
 	for _, arg := range x.Args {
 		v := c.expr(arg.Value)
 		switch {
-		case v.node != nil:
+		case v.Node != nil:
 			v.label = arg.Name
 			args = append(args, v)
 		case c.scope.definition:
@@ -50,7 +51,7 @@ func (c *checker) arguments(x *syntax.Call) []value {
 			args = append(args, c.stringList(arg.Name, v.items))
 		case isShapeList(arg):
 			// The node marks the parameter as given. Only an image's geometry has these names.
-			args = append(args, value{node: v.items[0].node, items: v.items, label: arg.Name})
+			args = append(args, value{Value: infer.Value{Node: v.items[0].Node}, items: v.items, label: arg.Name})
 		default:
 			c.notOneValue(arg.Value, v)
 		}
@@ -62,7 +63,7 @@ func (c *checker) arguments(x *syntax.Call) []value {
 func (c *checker) candidates(name string) []*opcode.Opcode {
 	rows := opcode.Lookup(name)
 	if rows == nil {
-		c.fail("unknown function %s%s", name, suggest.Function(name, append(opcode.Names(), names(c.funcs)...)))
+		c.Fail("unknown function %s%s", name, suggest.Function(name, append(opcode.Names(), names(c.funcs)...)))
 	}
 	if !slices.ContainsFunc(rows, func(o *opcode.Opcode) bool { return o.Definition() != nil }) {
 		c.unimplemented(rows[0], name)
@@ -92,16 +93,16 @@ func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value 
 		c.unimplemented(o, spelling)
 	}
 	if !outer.definition {
-		c.b.Opcode, c.spelling = o.Name, spelling
+		c.b.Opcode, c.Spelling = o.Name, spelling
 	}
 	bound, fault := bind(d.Params, d.Variadic, placeVariant(d.Params, args))
 	if fault != "" {
-		c.fail("%s(%s) %s", spelling, o.Operands(), fault)
+		c.Fail("%s(%s) %s", spelling, o.Operands(), fault)
 	}
 	c.scope = scope{vars: make(map[string]value, len(bound)), definition: true, passed: args}
 	for i, p := range d.Params {
 		switch {
-		case bound[i].node != nil || p.Default == nil:
+		case bound[i].Node != nil || p.Default == nil:
 		case opcode.IsOptional(p):
 			bound[i].fault = fmt.Sprintf("this form of %s needs the argument %s", spelling, p.Name)
 		default:
@@ -118,7 +119,7 @@ func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value 
 // placeVariant lets a string in the place of an optional operand name the variant, as in MMCHAIN(X, v, "XtXv").
 func placeVariant(params []*syntax.Param, args []value) []value {
 	i := len(args) - 1
-	if i >= 0 && i+1 < len(params) && args[i].label == "" && isString(args[i]) && opcode.IsOptional(params[i]) && params[i+1].Name == "type" {
+	if i >= 0 && i+1 < len(params) && args[i].label == "" && args[i].IsString() && opcode.IsOptional(params[i]) && params[i+1].Name == "type" {
 		args[i].label = "type"
 	}
 	return args
@@ -144,13 +145,13 @@ func bind(params []*syntax.Param, variadic bool, args []value) (bound []value, f
 
 // inline evaluates a function of the plan. Several results, or none, make a list.
 func (c *checker) inline(decl *syntax.Func, args []value) value {
-	c.spend(bindingSteps(decl.Params, len(args)) + bindingSteps(decl.Results, 0))
+	c.Spend(bindingSteps(decl.Params, len(args)) + bindingSteps(decl.Results, 0))
 	bound, fault := bind(decl.Params, false, args)
 	if fault != "" {
-		c.fail("%s %s", decl.Name, fault)
+		c.Fail("%s %s", decl.Name, fault)
 	}
 	if len(c.calls) >= maxCallDepth {
-		c.failWith(status.OutOfMemory, "calls nest more than %d deep; they are inlined, so a function cannot call itself", maxCallDepth)
+		c.FailWith(status.OutOfMemory, "calls nest more than %d deep; they are inlined, so a function cannot call itself", maxCallDepth)
 	}
 	outer, site := c.scope, c.b.Pos
 	c.scope = scope{vars: map[string]value{}}
@@ -168,8 +169,8 @@ func (c *checker) inline(decl *syntax.Func, args []value) value {
 func (c *checker) passArguments(decl *syntax.Func, args []value) {
 	sizes := c.signature(decl.Params)
 	for i, p := range decl.Params {
-		if args[i].node == nil {
-			args[i] = c.operand(p.Default)
+		if args[i].Node == nil {
+			args[i].Value = c.operand(p.Default)
 		}
 		if p.Type.Kind == syntax.Scalar {
 			c.pass(decl, p, args[i], declared{elem: c.elemOf(p.Type)})
@@ -177,8 +178,8 @@ func (c *checker) passArguments(decl *syntax.Func, args []value) {
 		}
 		c.scope.vars[p.Name] = args[i]
 		for axis, dim := range p.Type.Dims {
-			if name, ok := dim.(*syntax.Ident); ok && sizes.isSize[name.Name] && c.scope.vars[name.Name].node == nil {
-				c.scope.vars[name.Name] = value{node: c.b.Size(sizeAlong(args[i], axis))}
+			if name, ok := dim.(*syntax.Ident); ok && sizes.isSize[name.Name] && c.scope.vars[name.Name].Node == nil {
+				c.scope.vars[name.Name] = plainValue(infer.Value{Node: c.b.Size(args[i].Size(axis))})
 			}
 		}
 	}
@@ -193,6 +194,6 @@ func (c *checker) passArguments(decl *syntax.Func, args []value) {
 func (c *checker) pass(decl *syntax.Func, p *syntax.Param, arg value, t declared) {
 	calls := c.calls
 	c.calls, c.b.Pos, c.b.Opcode = calls[:len(calls)-1], calls[len(calls)-1].pos, "FCALL"
-	c.scope.vars[p.Name] = c.fit(arg, t, "parameter "+p.Name+" of "+decl.Name)
+	c.scope.vars[p.Name] = plainValue(c.fit(arg.Value, t, "parameter "+p.Name+" of "+decl.Name))
 	c.calls = calls
 }

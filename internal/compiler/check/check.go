@@ -1,7 +1,7 @@
 // Package check turns a parsed plan into typed opcode graphs.
 //
 // It interprets each function symbolically: a variable holds a node, a call is inlined, and an opcode is replaced by
-// its definition until only primitives remain. What it cannot prove about sizes becomes a Check node.
+// its definition until only primitives remain. Package infer gives those their types and shapes.
 package check
 
 import (
@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/infer"
 	"github.com/opcc/opcc/internal/source"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/status"
@@ -30,7 +31,7 @@ type Options struct {
 
 // Plan checks every declaration of a plan. Its error is a *status.Error for the first fault.
 func Plan(file *syntax.File, opts Options) (program *graph.Program, err error) {
-	defer catch(&err)
+	defer infer.Catch(&err)
 	p := newPlan(opts)
 	p.declare(file)
 	for _, decl := range file.Consts {
@@ -45,16 +46,16 @@ func Plan(file *syntax.File, opts Options) (program *graph.Program, err error) {
 
 // Expr checks a formula over parameters. The program has one function, "expr", with one result, "result".
 func Expr(x syntax.Expr, params []*syntax.Param, opts Options) (program *graph.Program, err error) {
-	defer catch(&err)
+	defer infer.Catch(&err)
 	c := newPlan(opts).newChecker()
 	f := &graph.Func{Name: "expr", Pos: x.Position()}
 	c.declareParams(f, params)
 	c.watchFormula(x, params)
 	v := c.operand(x)
-	t := v.node.Type
-	f.Results = []graph.Decl{{Name: "result", Pos: f.Pos, Matrix: v.matrix, Type: t, Text: describe(v)}}
-	f.Results[0].Open = [2]bool{dependsOnData(t.Rows), dependsOnData(t.Cols)}
-	return &graph.Program{File: f.Pos.File, Funcs: []*graph.Func{c.finish(f, v.node)}}, nil
+	t := v.Node.Type
+	f.Results = []graph.Decl{{Name: "result", Pos: f.Pos, Matrix: v.Matrix, Type: t, Text: v.String()}}
+	f.Results[0].Open = [2]bool{infer.DependsOnData(t.Rows), infer.DependsOnData(t.Cols)}
+	return &graph.Program{File: f.Pos.File, Funcs: []*graph.Func{c.finish(f, v.Node)}}, nil
 }
 
 // plan is what the declarations of a file share.
@@ -93,21 +94,14 @@ func (p *plan) declare(file *syntax.File) {
 // checker builds the graph of one function or one const. Its builder is at the place to blame.
 type checker struct {
 	*plan
-	b     *graph.Builder
+	*infer.Builder
+	b     *graph.Builder // the same as Graph
 	scope scope
 
-	calls     []call    // the inlined calls in progress
-	spelling  string    // how the plan wrote the opcode in progress
-	branches  int       // the open blocks, which may never run
-	counters  []counter // of the For loops in progress
+	calls     []call // the inlined calls in progress
 	inConst   bool
 	gradients *gradients // nil unless the function calls grad
-	constants map[*constant]value
-	sizeNames map[*graph.Node]string // the declared sizes
-	natural   map[*graph.Node]bool   // whether an integer is known not to be negative
-	ranges    map[*graph.Node]valueRange
-	converted map[*graph.Node]bool // whether a float matrix is the outcome of a conversion to int
-	inScript  bool
+	constants map[*constant]infer.Value
 }
 
 // scope holds the variables of a function, or of an opcode's definition.
@@ -124,11 +118,10 @@ type call struct {
 }
 
 func (p *plan) newChecker() *checker {
-	return &checker{
-		plan: p, b: graph.NewBuilder(), scope: scope{vars: map[string]value{}},
-		constants: map[*constant]value{}, sizeNames: map[*graph.Node]string{}, natural: map[*graph.Node]bool{},
-		ranges: map[*graph.Node]valueRange{}, converted: map[*graph.Node]bool{},
-	}
+	c := &checker{plan: p, scope: scope{vars: map[string]value{}}, constants: map[*constant]infer.Value{}}
+	c.Builder = infer.NewBuilder(c)
+	c.b = c.Graph
+	return c
 }
 
 func (c *checker) finish(f *graph.Func, results ...*graph.Node) *graph.Func {
@@ -142,6 +135,6 @@ func (c *checker) finish(f *graph.Func, results ...*graph.Node) *graph.Func {
 // at moves the blame to a place in the plan. Inside a definition it stays with the opcode that the plan wrote.
 func (c *checker) at(n syntax.Node) {
 	if !c.scope.definition {
-		c.b.Pos, c.b.Opcode, c.spelling = n.Position(), "", ""
+		c.b.Pos, c.b.Opcode, c.Spelling = n.Position(), "", ""
 	}
 }

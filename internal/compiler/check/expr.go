@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opcc/opcc/internal/infer"
 	"github.com/opcc/opcc/internal/opcode"
 	"github.com/opcc/opcc/internal/suggest"
 	"github.com/opcc/opcc/internal/syntax"
@@ -13,23 +14,23 @@ import (
 )
 
 // operand evaluates an expression that must give one scalar or matrix.
-func (c *checker) operand(x syntax.Expr) value {
+func (c *checker) operand(x syntax.Expr) infer.Value {
 	v := c.expr(x)
-	if v.node == nil {
+	if v.Node == nil {
 		c.notOneValue(x, v)
 	}
-	return v
+	return v.Value
 }
 
 func (c *checker) notOneValue(x syntax.Expr, v value) {
 	c.at(x)
 	switch call, isCall := x.(*syntax.Call); {
 	case !isCall || c.scope.definition:
-		c.fail("a list cannot stand for a scalar or a matrix")
+		c.Fail("a list cannot stand for a scalar or a matrix")
 	case len(v.items) == 0:
-		c.fail("%s has no result", call.Name)
+		c.Fail("%s has no result", call.Name)
 	default:
-		c.fail("%s has %d results; take them with [a, b] = %[1]s(...)", call.Name, len(v.items))
+		c.Fail("%s has %d results; take them with [a, b] = %[1]s(...)", call.Name, len(v.items))
 	}
 }
 
@@ -56,28 +57,28 @@ func (c *checker) leaf(x syntax.Expr) (v value) {
 	switch x := x.(type) {
 	case *syntax.Number:
 		if x.IsInt && x.Int <= math.MaxInt {
-			return c.literal(tensor.Scalar(int(x.Int)))
+			return plainValue(c.Literal(tensor.Scalar(int(x.Int))))
 		}
-		return c.literal(tensor.Scalar(x.Value))
+		return plainValue(c.Literal(tensor.Scalar(x.Value)))
 	case *syntax.StringLit:
-		c.spend(len(x.Value) / bytesPerStep)
-		return c.literal(tensor.Scalar(x.Value))
+		c.Spend(len(x.Value) / bytesPerStep)
+		return plainValue(c.Literal(tensor.Scalar(x.Value)))
 	case *syntax.BoolLit:
-		return c.literal(tensor.Scalar(x.Value))
+		return plainValue(c.Literal(tensor.Scalar(x.Value)))
 	case *syntax.ListLit:
 		for _, item := range x.Elems {
-			v.items = append(v.items, c.operand(item))
+			v.items = append(v.items, plainValue(c.operand(item)))
 		}
 	case *syntax.Index:
-		return c.index(x)
+		return plainValue(c.index(x))
 	default:
-		c.fail("a plan cannot hold this expression")
+		c.Fail("a plan cannot hold this expression")
 	}
 	return v
 }
 
 func (c *checker) unary(x *syntax.Unary) value {
-	operand := c.operand(x.X)
+	operand := plainValue(c.operand(x.X))
 	c.at(x)
 	switch x.Op {
 	case syntax.Neg:
@@ -85,12 +86,12 @@ func (c *checker) unary(x *syntax.Unary) value {
 	case syntax.Not:
 		return c.builtin("!", []value{operand})
 	}
-	c.numbers(operand)
+	c.RequireNumbers(operand.Value)
 	return operand
 }
 
 func (c *checker) binary(x *syntax.Binary) value {
-	operands := []value{c.operand(x.X), c.operand(x.Y)}
+	operands := []value{plainValue(c.operand(x.X)), plainValue(c.operand(x.Y))}
 	c.at(x)
 	return c.builtin(x.Op.String(), operands)
 }
@@ -98,19 +99,19 @@ func (c *checker) binary(x *syntax.Binary) value {
 func (c *checker) lookup(name string) value {
 	if v, ok := c.scope.vars[name]; ok {
 		if v.fault != "" {
-			c.fail("%s", v.fault)
+			c.Fail("%s", v.fault)
 		}
 		return v
 	}
 	if k := c.consts[name]; k != nil && !c.scope.definition {
-		return c.useConstant(k)
+		return plainValue(c.useConstant(k))
 	}
 	number, ok := syntax.Predeclared[name]
 	if !ok {
 		known := slices.Concat(names(c.scope.vars), names(c.consts), names(syntax.Predeclared), []string{"TRUE", "FALSE"})
-		c.fail("unknown name %s%s", name, suggest.Hint(name, known))
+		c.Fail("unknown name %s%s", name, suggest.Hint(name, known))
 	}
-	return c.literal(tensor.Scalar(number))
+	return plainValue(c.Literal(tensor.Scalar(number)))
 }
 
 func names[V any](m map[string]V) []string { return slices.Collect(maps.Keys(m)) }
@@ -120,7 +121,7 @@ func (c *checker) unimplemented(o *opcode.Opcode, spelling string) {
 		c.b.Opcode = o.Name
 	}
 	if spelling == o.Name {
-		c.failWith(status.Unimplemented, "the opcode %s is not implemented", o.Name)
+		c.FailWith(status.Unimplemented, "the opcode %s is not implemented", o.Name)
 	}
-	c.failWith(status.Unimplemented, "%s (the opcode %s) is not implemented", spelling, o.Name)
+	c.FailWith(status.Unimplemented, "%s (the opcode %s) is not implemented", spelling, o.Name)
 }

@@ -7,30 +7,13 @@ import (
 	"github.com/opcc/opcc/status"
 )
 
-// fail ends the check with a fault at the current place.
-func (c *checker) fail(format string, args ...any) {
-	c.failWith(status.InvalidArguments, format, args...)
-}
-
-func (c *checker) failWith(code status.Status, format string, args ...any) {
-	err := status.Errorf(code, format, args...)
-	err.Primitive = c.b.Pos.Primitive(c.b.Opcode)
-	if len(c.calls) > 0 {
-		last := c.calls[len(c.calls)-1]
-		err.Message += fmt.Sprintf(" (in %s, called at %v)", last.name, last.pos)
+// Context implements [infer.Host].
+func (c *checker) Context() string {
+	if len(c.calls) == 0 {
+		return ""
 	}
-	panic(err)
-}
-
-// catch turns the panic that fail starts into an error.
-func catch(err *error) {
-	switch r := recover().(type) {
-	case nil:
-	case *status.Error:
-		*err = r
-	default:
-		panic(r)
-	}
+	last := c.calls[len(c.calls)-1]
+	return fmt.Sprintf(" (in %s, called at %v)", last.name, last.pos)
 }
 
 // failBecause passes on the error of a callback, at the current place unless it has its own.
@@ -42,5 +25,5 @@ func (c *checker) failBecause(err error) {
 		}
 		code = known.Status
 	}
-	c.failWith(code, "%w", err)
+	c.FailWith(code, "%w", err)
 }

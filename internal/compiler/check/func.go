@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/infer"
 	"github.com/opcc/opcc/internal/rt"
 	"github.com/opcc/opcc/internal/suggest"
 	"github.com/opcc/opcc/internal/syntax"
@@ -22,20 +23,20 @@ func (c *checker) function(decl *syntax.Func) *graph.Func {
 	for i, r := range decl.Results {
 		c.at(r)
 		if types[i].elem == tensor.Int {
-			results[i].node = c.b.Convert(beforeTruncation(results[i].node), tensor.Int)
+			results[i].Node = c.b.Convert(infer.BeforeTruncation(results[i].Node), tensor.Int)
 		}
-		nodes[i] = results[i].node
-		f.Results = append(f.Results, newDecl(r, results[i], types[i].open))
+		nodes[i] = results[i].Node
+		f.Results = append(f.Results, newDecl(r, results[i].Value, types[i].open))
 	}
 	return c.finish(f, nodes...)
 }
 
-func newDecl(p *syntax.Param, v value, open [2]bool) graph.Decl {
-	d := graph.Decl{Name: p.Name, Pos: p.Pos, Matrix: v.matrix, Type: v.node.Type, Open: open}
+func newDecl(p *syntax.Param, v infer.Value, open [2]bool) graph.Decl {
+	d := graph.Decl{Name: p.Name, Pos: p.Pos, Matrix: v.Matrix, Type: v.Node.Type, Open: open}
 	if p.Type.Sparse {
 		d.Layout = graph.Sparse
 	}
-	d.Text = spellType(d, len(p.Type.Dims), reach)
+	d.Text = spellType(d, len(p.Type.Dims), infer.SearchDepth)
 	return d
 }
 
@@ -47,13 +48,11 @@ func spellType(d graph.Decl, dims, depth int) string {
 	sizes := []string{"?", "?"}
 	for axis, s := range [...]graph.Size{d.Type.Rows, d.Type.Cols} {
 		if !d.Open[axis] {
-			sizes[axis] = spellSize(s, depth, false)
+			sizes[axis] = infer.SpellSize(s, depth)
 		}
 	}
 	return rt.Choose(d.Layout == graph.Sparse, "sparse ", "") + d.Type.Elem.String() + "[" + strings.Join(sizes[:dims], ", ") + "]"
 }
-
-func sizeAlong(v value, axis int) graph.Size { return [...]graph.Size{v.rows(), v.cols()}[axis] }
 
 // sizeNames are the names that a parameter list binds by its shapes.
 type sizeNames struct {
@@ -88,7 +87,7 @@ func (c *checker) distinct(params []*syntax.Param) map[string]bool {
 	seen := make(map[string]bool, len(params))
 	for _, p := range params {
 		if c.at(p); seen[p.Name] {
-			c.fail("%s is declared twice", p.Name)
+			c.Fail("%s is declared twice", p.Name)
 		}
 		seen[p.Name] = true
 	}
@@ -117,7 +116,7 @@ func (c *checker) walkSize(x syntax.Expr, visit func(*syntax.Ident)) {
 	}
 	if operands == nil {
 		c.at(x)
-		c.fail("a size is made of whole numbers, names, +, -, *, %%/%%, %%%%, min and max")
+		c.Fail("a size is made of whole numbers, names, +, -, *, %%/%%, %%%%, min and max")
 	}
 	for _, operand := range operands {
 		c.walkSize(operand, visit)
@@ -128,13 +127,13 @@ func (c *checker) walkSize(x syntax.Expr, visit func(*syntax.Ident)) {
 func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 	define := func(name string, elem tensor.Type, matrix bool) *graph.Node {
 		n := c.b.Param(graph.Scalar(elem))
-		n.Name, c.scope.vars[name] = name, value{node: n, matrix: matrix}
+		n.Name, c.scope.vars[name] = name, plainValue(infer.Value{Node: n, Matrix: matrix})
 		return n
 	}
 	for _, name := range c.signature(params).inOrder {
 		c.at(name)
-		n := define(name.Name, tensor.Int, false)
-		f.Sizes, c.sizeNames[n], c.natural[n] = append(f.Sizes, name.Name), name.Name, true
+		c.DeclareSize(define(name.Name, tensor.Int, false))
+		f.Sizes = append(f.Sizes, name.Name)
 	}
 	for _, p := range params {
 		c.at(p)
@@ -142,11 +141,11 @@ func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 	}
 	// A shape may name a later parameter, so shapes are filled in once all exist.
 	for _, p := range params {
-		v, t := c.scope.vars[p.Name], c.declaredType(p.Type, false)
-		v.node.Type.Rows, v.node.Type.Cols = t.sizes[0], t.sizes[1]
+		v, t := c.scope.vars[p.Name].Value, c.declaredType(p.Type, false)
+		v.Node.Type.Rows, v.Node.Type.Cols = t.sizes[0], t.sizes[1]
 		f.Params = append(f.Params, newDecl(p, v, t.open))
-		if c.at(p); v.matrix && v.elem() == tensor.Int {
-			c.set(p.Name, c.indices(v))
+		if c.at(p); v.Matrix && v.Elem() == tensor.Int {
+			c.set(p.Name, c.IntMatrix(v))
 		}
 	}
 	for i, p := range params {
@@ -162,8 +161,8 @@ func (c *checker) defaultValue(p *syntax.Param) tensor.Tensor {
 	defer c.b.Close()
 	v := c.operand(p.Default)
 	if p.Type.Kind == syntax.Scalar {
-		if v = c.fit(v, declared{elem: c.elemOf(p.Type)}, "parameter "+p.Name); v.isConst() {
-			return v.node.Value
+		if v = c.fit(v, declared{elem: c.elemOf(p.Type)}, "parameter "+p.Name); v.IsConst() {
+			return v.Node.Value
 		}
 	}
 	return tensor.Tensor{}
@@ -181,13 +180,13 @@ func (c *checker) body(decl *syntax.Func) ([]value, []declared) {
 	for i, r := range decl.Results {
 		c.at(r)
 		if _, ok := c.scope.vars[r.Name]; !ok {
-			c.fail("the result %s is never assigned", r.Name)
+			c.Fail("the result %s is never assigned", r.Name)
 		}
 		v := c.lookup(r.Name)
 		if at := lastAssignment(decl.Body, r.Name); at != nil {
 			c.at(at)
 		}
-		results[i] = c.fit(v, types[i], "result "+r.Name)
+		results[i].Value = c.fit(v.Value, types[i], "result "+r.Name)
 	}
 	return results, types
 }
@@ -206,7 +205,7 @@ func (c *checker) elemOf(t syntax.Type) tensor.Type {
 	}[t.Elem]
 	if t.Kind != syntax.Scalar && (elem == tensor.Bool || elem == tensor.String) {
 		c.at(t)
-		c.failWith(status.Unimplemented, "only matrices of f32, f64 and int are implemented")
+		c.FailWith(status.Unimplemented, "only matrices of f32, f64 and int are implemented")
 	}
 	return elem
 }
@@ -218,7 +217,7 @@ func (c *checker) declaredType(t syntax.Type, isResult bool) declared {
 			d.sizes[axis] = c.declaredSize(dim)
 		} else if !isResult {
 			c.at(dim)
-			c.fail("only a result may have the size ?; give this size a name")
+			c.Fail("only a result may have the size ?; give this size a name")
 		}
 	}
 	return d
@@ -228,40 +227,40 @@ func (c *checker) declaredSize(x syntax.Expr) graph.Size {
 	c.walkSize(x, func(name *syntax.Ident) {
 		c.at(name)
 		if _, ok := c.scope.vars[name.Name]; !ok && c.consts[name.Name] == nil {
-			c.fail("the size %s does not stand alone in any parameter%s", name.Name, suggest.Hint(name.Name, names(c.scope.vars)))
+			c.Fail("the size %s does not stand alone in any parameter%s", name.Name, suggest.Hint(name.Name, names(c.scope.vars)))
 		}
-		if v := c.lookup(name.Name); v.elem() != tensor.Int || v.matrix {
-			c.fail("a size must be an int, but %s is %s", name.Name, describe(v))
+		if v := c.lookup(name.Name); v.Elem() != tensor.Int || v.Matrix {
+			c.Fail("a size must be an int, but %s is %s", name.Name, v.String())
 		}
 	})
 	v := c.operand(x)
-	if c.at(x); v.elem() != tensor.Int {
-		c.fail("a size must be an int, not %s", describe(v))
+	if c.at(x); v.Elem() != tensor.Int {
+		c.Fail("a size must be an int, not %s", v.String())
 	}
-	return c.size(v)
+	return c.Size(v)
 }
 
 // fit converts v to the declared type of a parameter or a result.
-func (c *checker) fit(v value, t declared, what string) value {
-	if isString(v) != (t.elem == tensor.String) {
-		c.fail("%s is %v, but is given %s", what, t.elem, describe(v))
+func (c *checker) fit(v infer.Value, t declared, what string) infer.Value {
+	if v.IsString() != (t.elem == tensor.String) {
+		c.Fail("%s is %v, but is given %s", what, t.elem, v.String())
 	}
 	if !t.matrix {
-		return c.convert(c.scalar(v, fmt.Sprintf("%s, which is %v,", what, t.elem)), t.elem)
+		return c.Convert(c.Scalar(v, fmt.Sprintf("%s, which is %v,", what, t.elem)), t.elem)
 	}
 	for axis, open := range t.open {
 		if open {
-			t.sizes[axis] = sizeAlong(v, axis)
+			t.sizes[axis] = v.Size(axis)
 		}
 	}
 	want := graph.Type{Elem: t.elem, Rows: t.sizes[0], Cols: t.sizes[1]}
-	m := messagef("%s is %s, but is given %s", what, shape(want), v)
-	if !v.matrix && !want.IsScalar() {
-		c.fail("%s", m.static())
+	m := infer.Messagef("%s is %s, but is given %s", what, infer.Shape(want), v)
+	if !v.Matrix && !want.IsScalar() {
+		c.Fail("%s", m.String())
 	}
-	v = c.conform(v, want.Rows, want.Cols, m)
-	if v.matrix = true; t.elem == tensor.Int {
-		return c.indices(v)
+	v = c.Conform(v, want.Rows, want.Cols, m)
+	if v.Matrix = true; t.elem == tensor.Int {
+		return c.IntMatrix(v)
 	}
-	return c.convert(v, t.elem)
+	return c.Convert(v, t.elem)
 }

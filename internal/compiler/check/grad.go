@@ -6,6 +6,7 @@ import (
 
 	"github.com/opcc/opcc/internal/compiler/grad"
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/infer"
 	"github.com/opcc/opcc/internal/opcode"
 	"github.com/opcc/opcc/internal/source"
 	"github.com/opcc/opcc/status"
@@ -34,23 +35,23 @@ func newGradients(c *checker) *gradients {
 }
 
 // gradient evaluates grad(loss, x).
-func (c *checker) gradient(loss, x value) value {
-	loss = c.scalar(c.float(loss), c.subject())
-	if !x.node.Type.IsFloat() {
-		c.fail("%s differentiates by an f32 or an f64, not by %s", c.subject(), describe(x))
+func (c *checker) gradient(loss, x infer.Value) infer.Value {
+	loss = c.Scalar(c.Float(loss), c.Subject())
+	if !x.Node.Type.IsFloat() {
+		c.Fail("%s differentiates by an f32 or an f64, not by %s", c.Subject(), x.String())
 	}
-	if x.node.Op != graph.Watch || x.node.Text != "" {
-		c.fail("the second argument of %s must be the name of a variable or of a const", c.subject())
+	if x.Node.Op != graph.Watch || x.Node.Text != "" {
+		c.Fail("the second argument of %s must be the name of a variable or of a const", c.Subject())
 	}
 	g, site := c.gradients, c.b.Pos
 	g.site = site
-	gradient, verify := g.tape.Gradient(loss.node, g.source(x.node, loss.node))
+	gradient, verify := g.tape.Gradient(loss.Node, g.source(x.Node, loss.Node))
 	g.unverified = append(g.unverified, func() {
 		g.site = site
 		verify()
 	})
 	c.b.Pos = site
-	return x.with(c.b.Reshape(c.b.Convert(gradient, x.elem()), x.rows(), x.cols()))
+	return x.With(c.b.Reshape(c.b.Convert(gradient, x.Elem()), x.Rows(), x.Cols()))
 }
 
 // source returns the watch to differentiate by. A loss that was handed to a function knows nothing of that function's
@@ -87,20 +88,20 @@ func (c *checker) watchResults(o *opcode.Opcode, operands []value, result value)
 		return result
 	}
 	results := result.items
-	if result.node != nil {
+	if result.Node != nil {
 		results = []value{result}
 	}
 	var saved []*graph.Node
 	for _, v := range slices.Concat(operands, results) {
-		if v.matrix {
-			v.node = c.b.Convert(v.node, results[0].elem())
+		if v.Matrix {
+			v.Node = c.b.Convert(v.Node, results[0].Elem())
 		}
-		saved = append(saved, v.node)
+		saved = append(saved, v.Node)
 	}
 	for i := range o.Derivative().Results {
-		results[i].node = c.b.Watch(results[i].node, o.Name, i, saved...)
+		results[i].Node = c.b.Watch(results[i].Node, o.Name, i, saved...)
 	}
-	if result.node != nil {
+	if result.Node != nil {
 		return results[0]
 	}
 	return result
@@ -115,18 +116,18 @@ func (g *gradients) Backward(result, gradient *graph.Node) []*graph.Node {
 	o := opcode.Lookup(result.Text)[0]
 	var args []value
 	for _, n := range result.Args[1:] {
-		args = append(args, value{node: n, matrix: n.Type.IsFloat()})
+		args = append(args, plainValue(infer.Value{Node: n, Matrix: n.Type.IsFloat()}))
 	}
 	for i, v := range args[len(o.Definition().Params):][:o.Derivative().Results] {
 		if i == result.Index {
-			args = append(args, v.with(gradient))
+			args = append(args, plainValue(v.With(gradient)))
 		} else {
-			args = append(args, v.with(c.b.Broadcast(c.b.Number(v.elem(), 0), v.rows(), v.cols())))
+			args = append(args, plainValue(v.With(c.b.Broadcast(c.b.Number(v.Elem(), 0), v.Rows(), v.Cols()))))
 		}
 	}
 	pass := backwardPass{block: open[len(open)-1]}
-	for _, v := range c.expand(&o.Derivative().Opcode, c.spelling, args).items {
-		pass.gradients = append(pass.gradients, v.node)
+	for _, v := range c.expand(&o.Derivative().Opcode, c.Spelling, args).items {
+		pass.gradients = append(pass.gradients, v.Node)
 	}
 	g.passes[key] = pass
 	return pass.gradients
@@ -136,13 +137,13 @@ func (g *gradients) Backward(result, gradient *graph.Node) []*graph.Node {
 func (g *gradients) Formula(n, gradient *graph.Node) *graph.Node {
 	var args []value
 	for _, arg := range []*graph.Node{n.Args[0], n, gradient} {
-		args = append(args, value{node: arg, matrix: !arg.Type.IsScalar()})
+		args = append(args, plainValue(infer.Value{Node: arg, Matrix: !arg.Type.IsScalar()}))
 	}
-	return g.c.expand(opcode.Gradient(n.Op), g.c.spelling, args).node
+	return g.c.expand(opcode.Gradient(n.Op), g.c.Spelling, args).Node
 }
 
 // Spend implements [grad.Host].
-func (g *gradients) Spend(steps int) { g.c.spend(steps) }
+func (g *gradients) Spend(steps int) { g.c.Spend(steps) }
 
 // Refuse implements [grad.Host].
 func (g *gradients) Refuse(x, obstacle *graph.Node) {
@@ -158,5 +159,5 @@ func (g *gradients) Refuse(x, obstacle *graph.Node) {
 		what = "a branch that calls " + what
 	}
 	g.c.b.Pos, g.c.b.Opcode = g.site, "GRAD"
-	g.c.failWith(status.Unimplemented, "grad has no derivative for %s on line %d, which lies between the loss and %s", what, obstacle.Pos.Line, x.Name)
+	g.c.FailWith(status.Unimplemented, "grad has no derivative for %s on line %d, which lies between the loss and %s", what, obstacle.Pos.Line, x.Name)
 }

@@ -24,18 +24,19 @@ const (
 
 // enter accounts for one more step inside the current one, which leave ends.
 func (c *checker) enter() {
-	c.spend(1)
+	c.Spend(1)
 	if c.depth++; c.depth > maxDepth {
-		c.failWith(status.OutOfMemory, "expressions nest more than %d deep once calls are inlined", maxDepth)
+		c.FailWith(status.OutOfMemory, "expressions nest more than %d deep once calls are inlined", maxDepth)
 	}
 }
 
 func (c *checker) leave() { c.depth-- }
 
-func (c *checker) spend(steps int) {
+// Spend implements [infer.Host].
+func (c *checker) Spend(steps int) {
 	polls := c.steps / stepsPerPoll
 	if c.steps += steps; c.nodes+c.b.Len() > c.MaxNodes || c.steps/stepsPerNode > c.MaxNodes {
-		c.failWith(status.OutOfMemory, "the plan is past the limit of %d operations once its calls are inlined", c.MaxNodes)
+		c.FailWith(status.OutOfMemory, "the plan is past the limit of %d operations once its calls are inlined", c.MaxNodes)
 	}
 	if c.steps/stepsPerPoll > polls && c.Stopped != nil {
 		if err := c.Stopped(c.b.Pos); err != nil {
@@ -61,11 +62,14 @@ func Bytes(rows, cols int, elem tensor.Type) float64 {
 	return 8 * cells
 }
 
-// reserve accounts for the memory of a constant.
-func (c *checker) reserve(rows, cols int, elem tensor.Type) {
+// Reserve implements [infer.Host].
+func (c *checker) Reserve(rows, cols int, elem tensor.Type) {
+	if elem == tensor.String {
+		c.Spend(rows / bytesPerStep)
+	}
 	bytes := Bytes(rows, cols, elem)
 	if bytes > float64(c.MaxConstBytes-c.constBytes) {
-		c.failWith(status.OutOfMemory, "%.0f more bytes take the constants past their limit of %d bytes", bytes, c.MaxConstBytes)
+		c.FailWith(status.OutOfMemory, "%.0f more bytes take the constants past their limit of %d bytes", bytes, c.MaxConstBytes)
 	}
 	c.constBytes += int64(bytes)
 }
@@ -73,9 +77,9 @@ func (c *checker) reserve(rows, cols int, elem tensor.Type) {
 // reserveFor accounts for a constant, once it has been converted to elem.
 func (c *checker) reserveFor(t tensor.Tensor, elem tensor.Type) {
 	if !t.IsSparse() {
-		c.reserve(t.Rows(), t.Cols(), elem)
+		c.Reserve(t.Rows(), t.Cols(), elem)
 		return
 	}
-	c.reserve(len(t.Offsets())+len(t.Indices()), 1, tensor.Int)
-	c.reserve(len(t.Indices()), 1, elem)
+	c.Reserve(len(t.Offsets())+len(t.Indices()), 1, tensor.Int)
+	c.Reserve(len(t.Indices()), 1, elem)
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/opcc/opcc/internal/infer"
 	"github.com/opcc/opcc/internal/opcode"
 	"github.com/opcc/opcc/internal/suggest"
 	"github.com/opcc/opcc/internal/syntax"
@@ -44,7 +45,7 @@ func (c *checker) takesList(x *syntax.Call) bool {
 // entry evaluates a scalar, a matrix or a list.
 func (c *checker) entry(x syntax.Expr) value {
 	if !c.givesList(x) {
-		return c.operand(x)
+		return plainValue(c.operand(x))
 	}
 	c.enter()
 	defer c.leave()
@@ -57,17 +58,17 @@ func (c *checker) entry(x syntax.Expr) value {
 	call := x.(*syntax.Call)
 	switch args := c.entries(call); c.opcodeOf(call) {
 	case "APPEND":
-		c.spend(len(args[0].items))
+		c.Spend(len(args[0].items))
 		return newList(slices.Concat(args[0].items, args[1:])...)
 	case "EVAL":
 		results := c.evalCall(args)
-		if results.node == nil {
+		if results.Node == nil {
 			return newList(results.items...)
 		}
 		return newList(results)
 	case "CAST_AS_LIST":
 		if len(args) != 1 || !args[0].isList {
-			c.fail("%s takes one list", call.Name)
+			c.Fail("%s takes one list", call.Name)
 		}
 		if items := args[0].items; len(items) == 1 && items[0].isList {
 			return items[0]
@@ -85,38 +86,38 @@ func (c *checker) entries(x *syntax.Call) []value {
 		args[i].label = arg.Name
 	}
 	c.at(x)
-	c.b.Opcode, c.spelling = c.opcodeOf(x), x.Name
+	c.b.Opcode, c.Spelling = c.opcodeOf(x), x.Name
 	return args
 }
 
 func (c *checker) sublist(x *syntax.Index) value {
 	l, s := c.entry(x.X), c.subscript(x.Rows)
 	if c.at(x); !x.Single || x.Rows.From == nil {
-		c.fail("a list takes one position, one name or one range")
+		c.Fail("a list takes one position, one name or one range")
 	}
-	first := c.position(l, s.from)
-	return newList(l.items[first:max(first, c.position(l, s.to)+1)]...)
+	first := c.position(l, s.From)
+	return newList(l.items[first:max(first, c.position(l, s.To)+1)]...)
 }
 
 // position returns the place, from 0, of the entry that a number or a name picks.
-func (c *checker) position(l, index value) int {
-	if index.node == nil || !index.isConst() {
-		c.fail("in a plan, the index of a list is a constant")
+func (c *checker) position(l value, index infer.Value) int {
+	if index.Node == nil || !index.IsConst() {
+		c.Fail("in a plan, the index of a list is a constant")
 	}
 	var labels []string
 	for _, item := range l.items {
 		labels = append(labels, item.label)
 	}
-	if c.spend(len(labels) / stepsPerNode); isString(index) {
+	if c.Spend(len(labels) / stepsPerNode); index.IsString() {
 		name := c.text(index)
 		if name == "" || !slices.Contains(labels, name) {
-			c.fail("the list has no entry named %q%s", name, suggest.Hint(name, labels))
+			c.Fail("the list has no entry named %q%s", name, suggest.Hint(name, labels))
 		}
 		return slices.Index(labels, name)
 	}
-	i := index.node.Value.Int()
+	i := index.Node.Value.Int()
 	if i < 1 || i > len(labels) {
-		c.fail("a list of %d has no entry %d", len(labels), i)
+		c.Fail("a list of %d has no entry %d", len(labels), i)
 	}
 	return i - 1
 }
@@ -125,8 +126,8 @@ const listIsFixed = "in a plan, a list is assigned whole, and does not change in
 
 func (c *checker) setList(target syntax.Expr, l value) {
 	name, ok := target.(*syntax.Ident)
-	if c.at(target); !ok || c.branches > 0 && c.scope.vars[name.Name].isList {
-		c.fail(listIsFixed)
+	if c.at(target); !ok || c.IsConditional() && c.scope.vars[name.Name].isList {
+		c.Fail(listIsFixed)
 	}
 	c.scope.vars[name.Name] = l
 }
@@ -135,23 +136,23 @@ func (c *checker) setList(target syntax.Expr, l value) {
 func (c *checker) listCall(x *syntax.Call) (value, bool) {
 	switch name := c.opcodeOf(x); {
 	case c.givesList(x):
-		c.fail("%s", newList().fault)
+		c.Fail("%s", newList().fault)
 	case name == "EXISTS":
 		return c.exists(x), true
 	case name == "EVAL":
 		results := c.evalCall(c.entries(x))
-		if results.node == nil && len(results.items) > 0 {
+		if results.Node == nil && len(results.items) > 0 {
 			results = results.items[0]
 		}
-		if results.node != nil {
-			results = c.matrix(results)
+		if results.Node != nil {
+			results.Value = c.Matrix(results.Value)
 		}
 		return results, true
 	case name == "REMOVE":
 		return c.remove(c.entries(x)), true
 	case len(x.Args) != 1 || !c.takesList(x):
 	case name == "LENGTH" || name == "NROW":
-		return c.literal(tensor.Scalar(len(c.entries(x)[0].items))), true
+		return plainValue(c.Literal(tensor.Scalar(len(c.entries(x)[0].items)))), true
 	case name == "CBIND" || name == "RBIND":
 		return c.builtin(x.Name, c.plain(c.entries(x)[0].items)), true
 	case name == "CAST_AS_MATRIX":
@@ -166,8 +167,8 @@ func (c *checker) listCall(x *syntax.Call) (value, bool) {
 func (c *checker) plain(entries []value) []value {
 	values := make([]value, len(entries))
 	for i, v := range entries {
-		if values[i] = v.with(v.node); v.isList {
-			c.fail("%s", v.fault)
+		if values[i] = plainValue(v.Value); v.isList {
+			c.Fail("%s", v.fault)
 		}
 	}
 	return values
@@ -175,7 +176,7 @@ func (c *checker) plain(entries []value) []value {
 
 func (c *checker) exists(x *syntax.Call) value {
 	if len(x.Args) != 1 {
-		c.fail("%s takes one variable, or its name", x.Name)
+		c.Fail("%s takes one variable, or its name", x.Name)
 	}
 	name, ok := x.Args[0].Value.(*syntax.Ident)
 	if !ok {
@@ -183,17 +184,17 @@ func (c *checker) exists(x *syntax.Call) value {
 	}
 	v, isSet := c.scope.vars[name.Name]
 	if v.fault != "" && !v.isList {
-		c.fail("%s", v.fault)
+		c.Fail("%s", v.fault)
 	}
-	return c.literal(tensor.Scalar(isSet || c.consts[name.Name] != nil))
+	return plainValue(c.Literal(tensor.Scalar(isSet || c.consts[name.Name] != nil)))
 }
 
 // evalCall calls the function that the first argument names. A lone list after it stands for its entries.
 func (c *checker) evalCall(args []value) value {
 	if len(args) == 0 || args[0].isList {
-		c.fail("%s needs the name of a function first", c.subject())
+		c.Fail("%s needs the name of a function first", c.Subject())
 	}
-	name, args := c.text(args[0]), args[1:]
+	name, args := c.text(args[0].Value), args[1:]
 	if len(args) == 1 && args[0].isList {
 		args = slices.Clone(args[0].items)
 	}
@@ -203,9 +204,9 @@ func (c *checker) evalCall(args []value) value {
 
 func (c *checker) remove(args []value) value {
 	if len(args) != 2 || !args[0].isList {
-		c.fail("%s takes a list and a position", c.subject())
+		c.Fail("%s takes a list and a position", c.Subject())
 	}
-	items, i := args[0].items, c.position(args[0], args[1])
+	items, i := args[0].items, c.position(args[0], args[1].Value)
 	removed := items[i]
 	if !removed.isList {
 		removed = newList(removed)

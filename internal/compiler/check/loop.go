@@ -1,9 +1,8 @@
 package check
 
 import (
-	"math"
-
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/infer"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/tensor"
 )
@@ -17,18 +16,18 @@ func (c *checker) loop(s syntax.Stmt, op graph.Op, first *graph.Node, iterate fu
 	before := c.values(names)
 	var vars []merged
 	for i, v := range before {
-		if v.node != nil {
-			vars = append(vars, c.newMerged(names[i], v))
+		if v.Node != nil {
+			vars = append(vars, merged{names[i], c.NewPhi(v.Value)})
 		}
 	}
 	var body *graph.Block
 	for settled := false; !settled; c.restore(names, before) {
 		c.at(s)
-		c.open()
+		c.Open()
 		var index *graph.Node
 		if op == graph.For {
 			index = c.b.Param(graph.Scalar(tensor.Int))
-			c.natural[index] = true
+			c.AssumeSize(index)
 		}
 		c.unflatten(vars, c.b.Param)
 		c.hideUnset(names)
@@ -37,13 +36,13 @@ func (c *checker) loop(s syntax.Stmt, op graph.Op, first *graph.Node, iterate fu
 		c.at(s)
 		c.requireSameLists(names, before)
 		settled = c.widen(vars, start)
-		body = c.close(append(own, c.flatten(vars, c.scope.vars)...)...)
+		body = c.Close(append(own, c.flatten(vars, c.scope.vars)...)...)
 	}
 	control := c.b.Control(op, append([]*graph.Node{first}, c.flatten(vars, c.scope.vars)...), body)
 	for _, name := range names {
 		c.markUnset(name)
 	}
-	c.pick(vars, control)
+	c.extract(vars, control)
 }
 
 // hideUnset stops a loop from reading a const, or asking about a variable, that it goes on to assign.
@@ -60,7 +59,7 @@ func (c *checker) hideUnset(names []string) {
 func (c *checker) requireSameLists(names []string, before []value) {
 	for i, v := range before {
 		if v.isList && !c.scope.vars[names[i]].isList {
-			c.fail(listIsFixed)
+			c.Fail(listIsFixed)
 		}
 	}
 }
@@ -77,15 +76,11 @@ func (c *checker) carried(vars []merged) []value {
 func (c *checker) widen(vars []merged, start []value) (settled bool) {
 	settled = true
 	for i, v := range c.carried(vars) {
-		m, old := &vars[i], vars[i]
-		if !c.admit(m, v) {
-			c.fail("%s", twoTypes(m.name, start[i], v))
+		ok, changed := c.MergeIteration(&vars[i].Phi, v.Value)
+		if !ok {
+			c.Fail("%s", twoTypes(vars[i].name, start[i], v))
 		}
-		settled = settled && m.t == old.t && m.varies == old.varies && m.kind.untyped == old.kind.untyped && m.kind.matrix == old.kind.matrix
-		if m.cells.bound > old.cells.bound {
-			m.cells.bound = math.Inf(1) // it may grow in every iteration
-		}
-		settled = settled && (m.cells == old.cells || !m.cells.holdsIntegers() || !m.t.IsFloat())
+		settled = settled && !changed
 	}
 	return settled
 }
@@ -99,25 +94,25 @@ func (c *checker) whileLoop(s *syntax.While) {
 
 // forLoop checks a for, or a parfor, which runs in the same order.
 func (c *checker) forLoop(s *syntax.For) {
-	from, to, step := c.bound(s.From), c.bound(s.To), c.literal(tensor.Scalar(1))
+	from, to, step := c.bound(s.From), c.bound(s.To), c.Literal(tensor.Scalar(1))
 	if s.Step != nil {
 		step = c.bound(s.Step)
-		c.assert(c.cell(graph.NotEqual, step, c.literal(tensor.Scalar(0))).node, "the step of a loop cannot be 0")
+		c.Assert(c.Cell(graph.NotEqual, step, c.Literal(tensor.Scalar(0))).Node, "the step of a loop cannot be 0")
 	}
 	c.at(s)
-	count := c.iterations(from, to, step)
+	count := c.TripCount(from, to, step)
 	c.loop(s, graph.For, count, func(index *graph.Node) []*graph.Node {
-		c.counters = append(c.counters, counter{index, count})
-		c.set(s.Var.Name, c.term(from, step, index))
-		c.block(s.Body)
-		c.counters = c.counters[:len(c.counters)-1]
+		c.Counting(index, count, func() {
+			c.set(s.Var.Name, c.Term(from, step, index))
+			c.block(s.Body)
+		})
 		return nil
 	})
 }
 
-func (c *checker) bound(x syntax.Expr) value {
+func (c *checker) bound(x syntax.Expr) infer.Value {
 	v := c.operand(x)
 	c.at(x)
-	c.numbers(v)
-	return c.scalar(v, "the range of a loop")
+	c.RequireNumbers(v)
+	return c.Scalar(v, "the range of a loop")
 }

@@ -44,8 +44,8 @@ type printer struct {
 	prefix     string          // of the variables, which no declared name has
 	constNames map[constKey]string
 
-	names []string                      // by ID, the expression for each node so far
-	picks map[*graph.Node][]*graph.Node // of each control node
+	names    []string                      // by ID, the expression for each node so far
+	extracts map[*graph.Node][]*graph.Node // of each control node
 }
 
 // constKey is equal for the nodes of one const in several functions.
@@ -61,10 +61,10 @@ func (p *printer) line(format string, args ...any) {
 }
 
 func (p *printer) function(f *graph.Func) {
-	p.names, p.picks = make([]string, f.NumNodes), map[*graph.Node][]*graph.Node{}
+	p.names, p.extracts = make([]string, f.NumNodes), map[*graph.Node][]*graph.Node{}
 	f.Body.Walk(func(n *graph.Node) {
 		if n.Op == graph.Extract {
-			p.picks[n.Args[0]] = append(p.picks[n.Args[0]], n)
+			p.extracts[n.Args[0]] = append(p.extracts[n.Args[0]], n)
 		}
 	})
 	p.line("")

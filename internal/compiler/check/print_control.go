@@ -48,13 +48,13 @@ func (p *printer) indented(write func()) {
 }
 
 func (p *printer) branch(n *graph.Node) {
-	picks := p.picks[n]
-	explicit := p.nameSlots(picks, func(i int) string { return p.slotVariable(n, i) })
+	extracts := p.extracts[n]
+	explicit := p.nameSlots(extracts, func(i int) string { return p.slotVariable(n, i) })
 	for i, header := range [...]string{"if (" + p.typed(n.Args[0]) + ") {", "} else {"} {
 		p.line("%s", header)
 		p.indented(func() {
 			p.block(n.Blocks[i])
-			p.assignSlots(n, picks, n.Blocks[i].Results, explicit)
+			p.assignSlots(n, extracts, n.Blocks[i].Results, explicit)
 		})
 	}
 	p.line("}")
@@ -64,7 +64,7 @@ func (p *printer) loop(n *graph.Node) {
 	body, first := n.Blocks[0], p.typed(n.Args[0])
 	initial, params, next := n.Carried()
 	explicit := p.nameSlots(params, func(i int) string { return p.slotVariable(n, i) })
-	for _, pick := range p.picks[n] {
+	for _, pick := range p.extracts[n] {
 		p.names[pick.ID] = p.names[params[pick.Index].ID]
 	}
 	p.assignSlots(n, params, initial, explicit)

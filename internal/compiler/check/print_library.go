@@ -23,7 +23,7 @@ func (p *printer) library(n *graph.Node) {
 	default:
 		p.line("[%s] = %s", strings.Join(targets, ", "), call)
 	}
-	for _, pick := range p.picks[n] {
+	for _, pick := range p.extracts[n] {
 		name := targets[pick.Index/graph.ExtractsPerResult]
 		switch part := pick.Index % graph.ExtractsPerResult; {
 		case part != graph.ExtractValue:

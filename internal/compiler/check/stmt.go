@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/infer"
 	"github.com/opcc/opcc/internal/syntax"
 )
 
@@ -17,9 +18,9 @@ func (c *checker) block(stmts []syntax.Stmt) {
 		case *syntax.MultiAssign:
 			c.multiAssign(s)
 		case *syntax.CallStmt:
-			if v := c.expr(s.Call); v.node != nil || len(v.items) > 0 {
+			if v := c.expr(s.Call); v.Node != nil || len(v.items) > 0 {
 				c.at(s.Call)
-				c.fail("the result of %s is not used", s.Call.Name)
+				c.Fail("the result of %s is not used", s.Call.Name)
 			}
 		case *syntax.If:
 			c.branch(s)
@@ -37,9 +38,9 @@ func (c *checker) assign(s *syntax.Assign) {
 		c.setList(s.Target, c.entry(s.Value))
 		return
 	}
-	v := c.operand(s.Value)
+	v := plainValue(c.operand(s.Value))
 	if s.Accumulate {
-		operands := []value{c.operand(s.Target), v}
+		operands := []value{plainValue(c.operand(s.Target)), v}
 		c.at(s)
 		v = c.builtin("+", operands)
 	}
@@ -53,9 +54,9 @@ func (c *checker) store(target syntax.Expr, v value) {
 		return
 	}
 	if x, ok := target.(*syntax.Index); ok {
-		v = c.assignIndex(x, v)
+		v.Value = c.assignIndex(x, v.Value)
 	}
-	c.set(variableOf(target), v)
+	c.set(variableOf(target), v.Value)
 }
 
 // variableOf returns the variable that an assignment sets.
@@ -72,33 +73,33 @@ func variableOf(target syntax.Expr) string {
 func (c *checker) multiAssign(s *syntax.MultiAssign) {
 	v := c.expr(s.Call)
 	results := v.items
-	if v.node != nil {
+	if v.Node != nil {
 		results = []value{v}
 	}
 	if c.at(s); len(results) != len(s.Targets) {
-		c.fail("the number of variables is %d, but the number of results of %s is %d", len(s.Targets), s.Call.Name, len(results))
+		c.Fail("the number of variables is %d, but the number of results of %s is %d", len(s.Targets), s.Call.Name, len(results))
 	}
 	for i, target := range s.Targets {
 		c.store(target, results[i])
 	}
 }
 
-func (c *checker) set(name string, v value) {
-	if n := v.node; n.Name == "" && n.Op != graph.Const && !c.scope.definition {
+func (c *checker) set(name string, v infer.Value) {
+	if n := v.Node; n.Name == "" && n.Op != graph.Const && !c.scope.definition {
 		n.Name = name
 	}
-	c.scope.vars[name] = c.watch(name, v, c.scope.watched[name])
+	c.scope.vars[name] = plainValue(c.watch(name, v, c.scope.watched[name]))
 }
 
 // walkAssigned visits each variable that the statements set, in the order of the text.
 func (c *checker) walkAssigned(stmts []syntax.Stmt, visit func(name string)) {
-	c.spend(len(stmts))
+	c.Spend(len(stmts))
 	for _, s := range stmts {
 		switch s := s.(type) {
 		case *syntax.Assign:
 			visit(variableOf(s.Target))
 		case *syntax.MultiAssign:
-			c.spend(len(s.Targets))
+			c.Spend(len(s.Targets))
 			for _, target := range s.Targets {
 				visit(variableOf(target))
 			}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/infer"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/internal/trace"
 	"github.com/opcc/opcc/tensor"
@@ -32,15 +33,15 @@ type tracer struct {
 	*trace.Checked
 	trace           *trace.Trace
 	classes         map[int]*graph.Node // the sizes and integers, by their values
-	inputs, results []value
+	inputs, results []infer.Value
 	storage         graph.Layout // of the results
 }
 
 func checkSteps(t *trace.Trace, limit int, opts Options) (checked *trace.Checked, err error) {
-	defer catch(&err)
+	defer infer.Catch(&err)
 	checked = &trace.Checked{Func: &graph.Func{Name: "script", Pos: t.Steps[0].Site.Expr.Position()}}
 	c := tracer{checker: newPlan(opts).newChecker(), Checked: checked, trace: t, classes: map[int]*graph.Node{}}
-	c.b.Pos, c.inScript = c.Func.Pos, true
+	c.b.Pos, c.Speculative = c.Func.Pos, true
 	c.declareInputs()
 	for foreseen := true; foreseen && c.Steps < limit; c.Steps++ {
 		foreseen = c.step(t.Steps[c.Steps])
@@ -72,29 +73,29 @@ func (c *tracer) known(number int) *graph.Node {
 func (c *tracer) declareSize(size int, from trace.Source) {
 	if c.known(size) == nil {
 		n := c.b.Param(graph.Scalar(tensor.Int))
-		c.classes[size], c.natural[n] = n, true
+		c.classes[size] = c.AssumeSize(n).Node
 		c.Func.Sizes, c.Sources = append(c.Func.Sizes, "n"+strconv.Itoa(n.Index)), append(c.Sources, from)
 	}
 }
 
-func (c *tracer) input(i int) value {
+func (c *tracer) input(i int) infer.Value {
 	switch in := &c.trace.Inputs[i]; {
 	case !in.IsScalar():
 		rows, cols := graph.SizeOf(c.known(in.Rows())), graph.SizeOf(c.known(in.Cols()))
 		return c.param(i, graph.Type{Elem: tensor.Float64, Rows: rows, Cols: cols}, true)
 	case in.Type() == tensor.Int:
 		if c.known(in.Int()) == nil {
-			c.classes[in.Int()] = c.param(i, graph.Scalar(tensor.Int), false).node
+			c.classes[in.Int()] = c.param(i, graph.Scalar(tensor.Int), false).Node
 		}
-		return value{node: c.known(in.Int())}
+		return infer.Value{Node: c.known(in.Int())}
 	case c.trace.IsConstant(in):
-		return c.literal(in.Tensor)
+		return c.Literal(in.Tensor)
 	}
 	return c.param(i, graph.Scalar(tensor.Float64), false)
 }
 
-func (c *tracer) param(input int, t graph.Type, matrix bool) value {
-	v := value{node: c.b.Param(t), matrix: matrix}
+func (c *tracer) param(input int, t graph.Type, matrix bool) infer.Value {
+	v := infer.Value{Node: c.b.Param(t), Matrix: matrix}
 	c.Func.Params = append(c.Func.Params, c.port("x"+strconv.Itoa(input), v))
 	if c.trace.Inputs[input].IsSparse() {
 		c.Func.Params[len(c.Func.Params)-1].Layout, c.storage = graph.Sparse, graph.Either
@@ -103,8 +104,8 @@ func (c *tracer) param(input int, t graph.Type, matrix bool) value {
 	return v
 }
 
-func (c *tracer) port(name string, v value) graph.Decl {
-	return graph.Decl{Name: name, Pos: v.node.Pos, Matrix: v.matrix, Type: v.node.Type, Text: describe(v)}
+func (c *tracer) port(name string, v infer.Value) graph.Decl {
+	return graph.Decl{Name: name, Pos: v.Node.Pos, Matrix: v.Matrix, Type: v.Node.Type, Text: v.String()}
 }
 
 // step checks one step, and reports whether the shapes of its results are known before the call.
@@ -112,33 +113,33 @@ func (c *tracer) step(s trace.Step) (foreseen bool) {
 	clear(c.scope.vars)
 	for i, ref := range s.Operands {
 		if ref < 0 {
-			c.scope.vars[strconv.Itoa(i)] = c.inputs[^ref]
+			c.scope.vars[strconv.Itoa(i)] = plainValue(c.inputs[^ref])
 		} else {
-			c.scope.vars[strconv.Itoa(i)] = c.results[ref]
+			c.scope.vars[strconv.Itoa(i)] = plainValue(c.results[ref])
 		}
 	}
 	foreseen = true
 	for _, v := range c.siteResults(s.Site) {
-		if v.matrix || v.elem() == tensor.Float32 {
-			v = c.convert(v, tensor.Float64)
+		if v.Matrix || v.Elem() == tensor.Float32 {
+			v = c.Convert(v, tensor.Float64)
 		}
-		rows, rowsForeseen := c.guard(v.rows())
-		cols, colsForeseen := c.guard(v.cols())
-		c.results = append(c.results, v.with(c.b.Reshape(v.node, rows, cols)))
+		rows, rowsForeseen := c.guard(v.Rows())
+		cols, colsForeseen := c.guard(v.Cols())
+		c.results = append(c.results, v.With(c.b.Reshape(v.Node, rows, cols)))
 		foreseen = foreseen && rowsForeseen && colsForeseen
 	}
 	return foreseen
 }
 
-func (c *tracer) siteResults(site *trace.Site) []value {
+func (c *tracer) siteResults(site *trace.Site) []infer.Value {
 	if site.Results == 1 {
-		return []value{c.operand(site.Expr)}
+		return []infer.Value{c.operand(site.Expr)}
 	}
 	v := c.expr(site.Expr)
 	if c.at(site.Expr); site.Results > len(v.items) {
-		c.fail("%s does not have %d results", site.Expr.(*syntax.Call).Name, site.Results)
+		c.Fail("%s does not have %d results", site.Expr.(*syntax.Call).Name, site.Results)
 	}
-	return v.items[:site.Results]
+	return c.operands(v.items[:site.Results]...)
 }
 
 // guard returns One for a computed size that is 1 in this trace, and notes what that takes for granted.
@@ -179,8 +180,8 @@ func (c *tracer) declareResults() {
 	for ref, v := range c.results {
 		if wanted[ref] {
 			result := c.port("y"+strconv.Itoa(ref), v)
-			result.Layout, result.Open = c.storage, [2]bool{!c.isForeseen(v.rows()), !c.isForeseen(v.cols())}
-			c.Func.Results, c.Results, nodes = append(c.Func.Results, result), append(c.Results, trace.Ref(ref)), append(nodes, v.node)
+			result.Layout, result.Open = c.storage, [2]bool{!c.isForeseen(v.Rows()), !c.isForeseen(v.Cols())}
+			c.Func.Results, c.Results, nodes = append(c.Func.Results, result), append(c.Results, trace.Ref(ref)), append(nodes, v.Node)
 		}
 	}
 	c.finish(c.Func, nodes...)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opcc/opcc/internal/graph"
+	"github.com/opcc/opcc/internal/infer"
 	"github.com/opcc/opcc/internal/opcode"
 	"github.com/opcc/opcc/internal/syntax"
 	"github.com/opcc/opcc/tensor"
@@ -75,7 +76,7 @@ func (c *checker) noteCall(w *watchlist, x *syntax.Call) {
 	}
 	w.differentiates = true
 	c.at(x)
-	c.spend(len(callee.consts) + bindingSteps(params, len(x.Args)))
+	c.Spend(len(callee.consts) + bindingSteps(params, len(x.Args)))
 	for name, why := range callee.consts {
 		note(&w.consts, name, why)
 	}
@@ -103,27 +104,27 @@ func (c *checker) startWatching(w *watchlist, params []*syntax.Param) {
 	if c.gradients == nil {
 		c.gradients = newGradients(c)
 		for _, name := range slices.Sorted(maps.Keys(w.consts)) {
-			if k := c.consts[name]; c.branches == 0 {
+			if k := c.consts[name]; !c.IsConditional() {
 				c.constants[k] = c.watch(name, c.useConstant(k), w.consts[name])
 			}
 		}
 	}
 	for _, p := range params {
 		if why := w.variables[p.Name]; why != 0 {
-			v := c.watch(p.Name, c.scope.vars[p.Name], why)
-			c.scope.vars[p.Name], c.gradients.parameters[v.node] = v, true
+			v := c.watch(p.Name, c.scope.vars[p.Name].Value, why)
+			c.scope.vars[p.Name], c.gradients.parameters[v.Node] = plainValue(v), true
 		}
 	}
 }
 
 // watch gives a float a node of its own. The 3 of x = 3 counts as one, if grad names x.
-func (c *checker) watch(name string, v value, why interest) value {
-	if why == named && v.untyped && v.elem() == tensor.Int {
-		v = c.float(v)
+func (c *checker) watch(name string, v infer.Value, why interest) infer.Value {
+	if why == named && v.Untyped && v.Elem() == tensor.Int {
+		v = c.Float(v)
 	}
-	if why != 0 && v.node.Type.IsFloat() {
-		v.node = c.b.Watch(v.node, "", 0)
-		v.node.Name = name
+	if why != 0 && v.Node.Type.IsFloat() {
+		v.Node = c.b.Watch(v.Node, "", 0)
+		v.Node.Name = name
 	}
 	return v
 }

@@ -1,4 +1,4 @@
-package check
+package infer
 
 import (
 	"math"
@@ -52,16 +52,16 @@ func (r valueRange) union(s valueRange) valueRange {
 	return u
 }
 
-func (c *checker) rangeOf(n *graph.Node) valueRange {
-	r, known := c.ranges[n]
+func (b *Builder) rangeOf(n *graph.Node) valueRange {
+	r, known := b.ranges[n]
 	if !known {
-		r = c.findRange(n)
-		c.ranges[n] = r
+		r = b.findRange(n)
+		b.ranges[n] = r
 	}
 	return r
 }
 
-func (c *checker) findRange(n *graph.Node) valueRange {
+func (b *Builder) findRange(n *graph.Node) valueRange {
 	switch {
 	case n.Op == graph.Const:
 		return constRange(n.Value)
@@ -77,9 +77,9 @@ func (c *checker) findRange(n *graph.Node) valueRange {
 		return valueRange{}
 	}
 	args := cellArgs(n)
-	r := c.rangeOf(args[0])
+	r := b.rangeOf(args[0])
 	for _, arg := range args[1:] {
-		if s := c.rangeOf(arg); n.Op.Has(graph.Moves) || r.content != floats && s.content != floats {
+		if s := b.rangeOf(arg); n.Op.Has(graph.Moves) || r.content != floats && s.content != floats {
 			r = r.union(s)
 		} else {
 			r = valueRange{}
@@ -93,7 +93,7 @@ func (c *checker) findRange(n *graph.Node) valueRange {
 	case n.Op == graph.Select && r.content == wholeConsts:
 		r.content = integers
 	case !n.Op.Has(graph.Moves):
-		r.bound = c.arithmeticBound(n, args)
+		r.bound = b.arithmeticBound(n, args)
 	}
 	return r
 }
@@ -122,8 +122,8 @@ func constRange(v tensor.Tensor) valueRange {
 }
 
 // arithmeticBound bounds the result of integer arithmetic.
-func (c *checker) arithmeticBound(n *graph.Node, args []*graph.Node) float64 {
-	x, y, t := c.rangeOf(args[0]).bound, c.rangeOf(args[len(args)-1]).bound, args[0].Type
+func (b *Builder) arithmeticBound(n *graph.Node, args []*graph.Node) float64 {
+	x, y, t := b.rangeOf(args[0]).bound, b.rangeOf(args[len(args)-1]).bound, args[0].Type
 	op, terms := n.Op, mostCells(t.Rows)
 	switch {
 	case op == graph.Scan && len(args) > 1:

@@ -1,4 +1,4 @@
-package check
+package infer
 
 import (
 	"fmt"
@@ -7,31 +7,32 @@ import (
 	"github.com/opcc/opcc/internal/syntax"
 )
 
-// message describes a fault of shapes that may show at compile time or at the call. It is put into words on demand.
-type message struct {
+// Message describes a fault of shapes that may show at compile time or at the call. It is put into words on demand.
+type Message struct {
 	format string // with a %s for each part
 	parts  []any  // strings, integers as sizes, and values and shapes, of which it shows the types
 }
 
-// shape is a declared matrix type.
-type shape graph.Type
+// Shape is a declared matrix type.
+type Shape graph.Type
 
-func messagef(format string, parts ...any) message { return message{format, parts} }
+// Messagef returns a message with a %s for each part.
+func Messagef(format string, parts ...any) Message { return Message{format, parts} }
 
 // render spells the sizes and the plain text by the given functions.
-func (m message) render(size func(graph.Size) string, plain func(string) string) string {
+func (m Message) render(size func(graph.Size) string, plain func(string) string) string {
 	words := make([]any, len(m.parts))
 	for i, part := range m.parts {
-		if v, ok := part.(value); ok && v.matrix {
-			part = shape(v.node.Type)
+		if v, ok := part.(Value); ok && v.Matrix {
+			part = Shape(v.Node.Type)
 		}
 		switch part := part.(type) {
-		case shape:
+		case Shape:
 			words[i] = fmt.Sprintf("%v[%s, %s]", part.Elem, size(part.Rows), size(part.Cols))
 		case graph.Size:
 			words[i] = size(part)
-		case value:
-			words[i] = part.elem()
+		case Value:
+			words[i] = part.Elem()
 		case string:
 			words[i] = plain(part)
 		}
@@ -39,10 +40,14 @@ func (m message) render(size func(graph.Size) string, plain func(string) string)
 	return fmt.Sprintf(m.format, words...)
 }
 
-func (m message) static() string { return m.render(sizeText, func(s string) string { return s }) }
+// String spells the sizes by their names.
+func (m Message) String() string { return m.render(sizeText, func(s string) string { return s }) }
 
 // sizeText spells a size by the names of the parameters, or as ? where it cannot.
-func sizeText(s graph.Size) string { return spellSize(s, reach, false) }
+func sizeText(s graph.Size) string { return spellSize(s, SearchDepth, false) }
+
+// SpellSize writes a size as a declaration would, up to a depth of operations.
+func SpellSize(s graph.Size, depth int) string { return spellSize(s, depth, false) }
 
 func spellSize(s graph.Size, depth int, inner bool) string {
 	n := s.Node
