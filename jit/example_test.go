@@ -7,6 +7,7 @@ import (
 	"log"
 	"testing/fstest"
 
+	"github.com/opcc/opcc/internal/compiler"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
@@ -98,4 +99,22 @@ func layer(X: f64[n, 2]) -> (Y: f64[n, 2]) { Y = X %*% W }`, jit.Files(files))
 		fmt.Println(p.Name, p.Decl)
 	}
 	// Output: X f64[n, 2]
+}
+
+func ExampleLoad() {
+	compiled, err := compiler.Compile("half.ir", "func half(x: f64) -> (y: f64) { y = x / 2 }", compiler.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	prog, err := jit.Load(compiled) // codegen.Generate could write the same program as a package
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer prog.Close()
+	results, err := prog.Funcs()[0].Run(context.Background(), tensor.Scalar(3.0))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(results[0])
+	// Output: 1.5
 }

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/jithook"
 	"github.com/opcc/opcc/internal/suggest"
 	"github.com/opcc/opcc/jit/internal/loader"
 	"github.com/opcc/opcc/status"
@@ -64,11 +63,10 @@ func CompileExpr(expr, params string, options ...Option) (*Program, error) {
 	})
 }
 
-// Scripts build their programs without a plan's text, and come in by a door that is not exported.
-func init() {
-	jithook.Load = func(compiled *compiler.Program, options ...Option) (*Program, error) {
-		return compile(options, func(compiler.Options) (*compiler.Program, error) { return compiled, nil })
-	}
+// Load makes a program that package compiler has compiled callable. The options that bound compiling have no say in
+// what is already done.
+func Load(compiled *compiler.Program, options ...Option) (*Program, error) {
+	return compile(options, func(compiler.Options) (*compiler.Program, error) { return compiled, nil })
 }
 
 func compile(options []Option, front func(compiler.Options) (*compiler.Program, error)) (p *Program, err error) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/explain"
 	"github.com/opcc/opcc/internal/vir"
 	"github.com/opcc/opcc/marks"
 )
@@ -57,16 +56,13 @@ func (o *marksOptions) list(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	kernels, err := prog.Kernels(target.Name)
+	if err != nil {
+		return err
+	}
 	var list []kernelMarks
-	for _, k := range explain.Kernels(prog) {
-		code, err := k.Assemble(target)
-		if err != nil {
-			return err
-		}
-		list = append(list, kernelMarks{
-			Func: k.Func.Name, Kernel: k.Name(), Template: string(k.Template), ISA: target.Name,
-			FrameSize: code.Frame.Size, Code: hex.EncodeToString(code.Code), Marks: code.Frame.Marks(),
-		})
+	for _, k := range kernels {
+		list = append(list, kernelMarks{k.Func, k.Name, k.Template, k.ISA, k.Frame.Size, hex.EncodeToString(k.Code), k.Frame.Marks()})
 	}
 	if o.asJSON {
 		return writeJSONLines(cmd.OutOrStdout(), list)

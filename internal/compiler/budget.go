@@ -43,13 +43,12 @@ func (b *budget) compute(f *graph.Func) ([]tensor.Tensor, error) {
 		return nil, n.Pos.Errorf(status.OutOfMemory, "a constant of %d x %d is past the memory limit of %d bytes", n.Type.Rows.N, n.Type.Cols.N, b.constBytes())
 	}
 	if _, ok := b.Context.Deadline(); ok {
-		return b.evaluate(f)
+		return b.evaluate(b.Context, f)
 	}
-	o, start := b.Options, time.Now()
+	start := time.Now()
 	ctx, cancel := context.WithTimeout(b.Context, b.time)
 	defer cancel()
-	o.Context = ctx
-	results, err := o.evaluate(f)
+	results, err := b.evaluate(ctx, f)
 	if b.time -= time.Since(start); errors.Is(err, context.DeadlineExceeded) {
 		return nil, f.Pos.Errorf(status.OutOfMemory, "computing the constants is past the limit of %v", constTime)
 	}

@@ -1,92 +1,124 @@
-// Package compiler is the pipeline from a plan's text to kernels, for packages jit and codegen.
+// Package compiler turns a plan into kernels. A build tool needs two calls: [Compile] gives a [Program], and
+// [Program.Kernels] gives its machine code, with the marks. Package codegen writes a program as a Go package, and
+// package jit loads one.
 //
-//	text → syntax → check → sparse → simplify → fold → hoist → fuse → schedule   once
-//	fused group → lower → allocate registers → select → encode                   for each instruction set
+// All else that this package exports is for opcc alone, and may change in any release.
+//
+// The passes are in passes.go, and each is a package under internal:
+//
+//	text → syntax → check → sparse → simplify → fold → hoist → tile → fuse → schedule   once
+//	fused group → lower → allocate registers → select → encode                          for each instruction set
 package compiler
 
 import (
-	"fmt"
+	"cmp"
+	"path"
+	"path/filepath"
+	"strings"
 
-	"github.com/opcc/opcc/internal/amd64"
-	"github.com/opcc/opcc/internal/arm64"
-	"github.com/opcc/opcc/internal/compiler/fuse"
-	"github.com/opcc/opcc/internal/compiler/hoist"
-	"github.com/opcc/opcc/internal/compiler/lower"
-	"github.com/opcc/opcc/internal/compiler/rewrite"
-	"github.com/opcc/opcc/internal/compiler/sparse"
-	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/compiler/check"
+	"github.com/opcc/opcc/internal/datafile"
 	"github.com/opcc/opcc/internal/graph"
-	"github.com/opcc/opcc/internal/object"
 	"github.com/opcc/opcc/internal/schedule"
-	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/internal/trace"
+	"github.com/opcc/opcc/tensor"
 )
 
-// Program is a compiled plan, short of its machine code.
+// Program is a compiled plan, short of its machine code. Its fields are for opcc alone.
 type Program struct {
 	Graph *graph.Program // as it was checked
 	Funcs []*schedule.Func
 }
 
-// pass rewrites a graph.
-type pass struct {
-	name string
-	run  func(*graph.Func) (*graph.Func, error)
+// Compile compiles a plan. The name is the file that errors blame, and that read's paths are relative to.
+// Every error is a *status.Error.
+func Compile(name, src string, o Options) (_ *Program, err error) {
+	defer recoverAs(&err)
+	file, err := syntax.Parse(name, src, syntax.Plan)
+	if err != nil {
+		return nil, err
+	}
+	var files datafile.Cache
+	defer files.Close()
+	b := newBudget(o)
+	checking := b.checking()
+	checking.Read = b.reader(name, &files)
+	return b.compile(check.Plan(file, checking))
 }
 
-func exploitSparsity(f *graph.Func) (*graph.Func, error) { return sparse.Rewrite(f), nil }
-
-func simplify(f *graph.Func) (*graph.Func, error) { return rewrite.Simplify(f), nil }
-
-// Schedule takes a checked function through the passes that do not depend on the instruction set.
-func Schedule(f *graph.Func, o Options) (*schedule.Func, error) { return newBudget(o).optimise(f) }
-
-func (b *budget) optimise(f *graph.Func) (*schedule.Func, error) {
-	return b.schedule(f,
-		pass{"sparse", exploitSparsity},
-		pass{"simplify", simplify},
-		pass{"fold", func(f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, b.compute) }},
-		pass{"hoist", func(f *graph.Func) (*graph.Func, error) { return hoist.Func(f), nil }},
-	)
+// CompileExpr compiles one formula over a list of parameters, such as "X: f32[n, d], a: f32".
+func CompileExpr(expr, params string, o Options) (*Program, error) {
+	declared, err := syntax.ParseParams(strings.TrimSpace(o.Name+" parameters"), params)
+	if err != nil {
+		return nil, err
+	}
+	formula, err := syntax.ParseExpr(cmp.Or(o.Name, "formula"), expr)
+	if err != nil {
+		return nil, err
+	}
+	o.Files, o.HostFiles = nil, false
+	b := newBudget(o)
+	checked, err := check.Expr(formula, declared, b.checking())
+	if err == nil && o.Name != "" {
+		checked.Funcs[0].Name = o.Name
+	}
+	return b.compile(checked, err)
 }
 
-func (o Options) schedule(f *graph.Func, passes ...pass) (_ *schedule.Func, err error) {
-	mustVerify("check", func() error { return graph.Verify(f) })
-	tile := func(f *graph.Func) (*graph.Func, error) { return lower.TileConvolutions(f), nil }
-	for _, p := range append(passes, pass{"tile", tile}) {
-		if err := o.Stopped(f.Pos); err != nil {
+// CompileTrace compiles the first steps of a script's trace, as a program with one function.
+func CompileTrace(t *trace.Trace, o Options) (*Program, *trace.Checked, error) {
+	b := newBudget(o)
+	checked, err := check.Trace(t, b.checking())
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := b.compile(&graph.Program{File: checked.Func.Pos.File, Funcs: []*graph.Func{checked.Func}}, nil)
+	return p, checked, err
+}
+
+// Ops returns the checked graph as a plan of one opcode a line, which compiles to the same code.
+func (p *Program) Ops() string { return check.Print(p.Graph) }
+
+func (b *budget) compile(checked *graph.Program, err error) (*Program, error) {
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{Graph: checked}
+	for _, f := range checked.Funcs {
+		s, err := b.schedule(f, false)
+		if err == nil {
+			err = b.hold(s)
+		}
+		if err != nil {
 			return nil, err
 		}
-		if f, err = p.run(f); err != nil {
-			return nil, err
+		p.Funcs = append(p.Funcs, s)
+	}
+	return p, nil
+}
+
+func (b *budget) checking() check.Options {
+	return check.Options{Evaluate: b.compute, Stopped: b.Stopped, MaxNodes: b.MaxNodes, MaxConstBytes: b.constBytes()}
+}
+
+// reader returns what loads the files of a plan, or nil if it may touch none.
+func (o Options) reader(plan string, files *datafile.Cache) func(string, map[string]tensor.Tensor) (tensor.Tensor, error) {
+	if o.Files == nil && !o.HostFiles {
+		return nil
+	}
+	return func(name string, args map[string]tensor.Tensor) (tensor.Tensor, error) {
+		reading, err := datafile.ReadOptions(args)
+		if err != nil {
+			return tensor.Tensor{}, err
 		}
-		mustVerify(p.name, func() error { return graph.Verify(f) })
-	}
-	return schedule.Build(fuse.Func(f, fuse.Options{Unfused: o.Unfused})), nil
-}
-
-// Lower writes the loops of a group for an instruction set.
-func Lower(g *fused.Group, target *vir.Target) *vir.Kernel {
-	k := lower.Group(g, target)
-	mustVerify("lower", k.Verify)
-	return k
-}
-
-// Assemble returns the machine code of a kernel, with its listing if that is asked for.
-func Assemble(k *vir.Kernel, listing bool) (*object.Kernel, error) {
-	if k.Target == vir.NEON {
-		return arm64.Assemble(k, listing)
-	}
-	return amd64.Assemble(k, listing)
-}
-
-// Verify makes every pass check what it gives, and panic on a fault. Tests set it, before they compile anything.
-var Verify bool
-
-func mustVerify(after string, verify func() error) {
-	if !Verify {
-		return
-	}
-	if err := verify(); err != nil {
-		panic(fmt.Sprintf("opcc: after the pass %q: %v", after, err))
+		reading.MaxBytes, reading.Context = int64(o.MemoryLimit), o.Context
+		if !o.HostFiles {
+			reading.FS, name = o.Files, path.Join(path.Dir(plan), name)
+		} else if !filepath.IsAbs(name) {
+			name = filepath.Join(filepath.Dir(plan), name)
+		}
+		array, err := files.Read(name, reading)
+		return array.Tensor, err
 	}
 }

@@ -16,8 +16,8 @@ import (
 var constantTarget = &vir.Target{Name: "const", VectorBytes: 64, Registers: 32, Contracts: true, MaskedMemory: true}
 
 // evaluate runs a function that has no parameters.
-func (o Options) evaluate(f *graph.Func) ([]tensor.Tensor, error) {
-	s, err := o.schedule(f, pass{"sparse", exploitSparsity}, pass{"simplify", simplify})
+func (b *budget) evaluate(ctx context.Context, f *graph.Func) ([]tensor.Tensor, error) {
+	s, err := b.schedule(f, true)
 	if err != nil {
 		return nil, err
 	}
@@ -26,13 +26,9 @@ func (o Options) evaluate(f *graph.Func) ([]tensor.Tensor, error) {
 		code := portable.Compile(Lower(g, constantTarget))
 		kernels[i] = rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Launch}
 	}
-	run, err := execute.New(s, kernels, execute.Options{Threads: o.Threads, MemoryLimit: o.MemoryLimit})
+	run, err := execute.New(s, kernels, execute.Options{Threads: b.Threads, MemoryLimit: b.MemoryLimit})
 	if err != nil {
 		return nil, err
-	}
-	ctx := o.Context
-	if ctx == nil {
-		ctx = context.Background()
 	}
 	return run.Run(ctx)
 }

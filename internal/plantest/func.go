@@ -68,7 +68,6 @@ func (e Engine) interpret(t T, src string) Func {
 	prog, err := compiler.Compile("test.ir", src, compiler.Options{Unfused: e.Unfused})
 	require.NoError(t, err)
 	s := prog.Funcs[len(prog.Funcs)-1]
-	require.NoError(t, verify(s))
 	var kernels []rt.Kernel
 	for _, g := range s.Fused.Groups {
 		code := portable.Compile(compiler.Lower(g, e.Target))

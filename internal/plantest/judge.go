@@ -1,7 +1,6 @@
 package plantest
 
 import (
-	"math"
 	"slices"
 
 	"github.com/stretchr/testify/require"
@@ -10,6 +9,9 @@ import (
 	"github.com/opcc/opcc/internal/reference"
 	"github.com/opcc/opcc/tensor"
 )
+
+// dirt fills the buffers before a call. Every element type holds it exactly.
+const dirt = 3141593.0
 
 // Check calls the function behind a [Fence] on each side, with dirty buffers, and compares its results with those
 // wanted. It returns the results.
@@ -31,7 +33,7 @@ func (f Func) CheckBehind(t T, fence *Fence, args, want []reference.Value) []ten
 	given, buffers := Tensors(args), make([]tensor.Tensor, len(want))
 	for i, w := range want {
 		if !w.Scalar {
-			w.Cells = slices.Repeat([]float64{math.Pi}, len(w.Cells))
+			w.Cells = slices.Repeat([]float64{dirt}, len(w.Cells))
 			buffers[i] = Tensor(w)
 		}
 	}
@@ -40,6 +42,9 @@ func (f Func) CheckBehind(t T, fence *Fence, args, want []reference.Value) []ten
 	for i, w := range want {
 		require.Equal(t, [2]int{w.Rows, w.Cols}, [2]int{got[i].Rows(), got[i].Cols()}, "shape of result %d", i)
 		require.NoError(t, reference.Check(w, Cells(got[i])), "result %d", i)
+		for _, cell := range w.Unknown() {
+			require.NotEqual(t, dirt, got[i].At(cell/w.Cols, cell%w.Cols), "cell %d of result %d was never written", cell, i)
+		}
 	}
 	for i, arg := range args {
 		if !arg.Scalar {
@@ -60,6 +65,7 @@ func SameBits(t T, want, got []tensor.Tensor, circumstance string) {
 }
 
 // Judge checks the last function of a plan against the reference evaluator, on each engine and each set of arguments.
+// It fails if there is a cell that the evaluator cannot bound, since any value would pass there.
 func Judge(t T, engines []Engine, src string, calls ...[]reference.Value) {
 	t.Helper()
 	funcs := make([]Func, len(engines))
@@ -69,6 +75,9 @@ func Judge(t T, engines []Engine, src string, calls ...[]reference.Value) {
 	for _, args := range calls {
 		want, err := reference.Eval(src, args...)
 		require.NoError(t, err)
+		for i, w := range want {
+			require.Empty(t, w.Unknown(), "the reference evaluator cannot judge these cells of result %d of\n%s", i, src)
+		}
 		for i, f := range funcs {
 			f.Check(labelled{t, engines[i], args}, args, want)
 		}

@@ -63,6 +63,16 @@ func (v Value) Decided() (count int) {
 	return count
 }
 
+// Unknown lists the cells, counted from 0, of which the evaluator can say nothing, and which [Check] therefore passes.
+func (v Value) Unknown() (cells []int) {
+	for i, bound := range v.Bounds {
+		if math.IsInf(bound, 1) {
+			cells = append(cells, i)
+		}
+	}
+	return cells
+}
+
 func (v Value) bound(i int) float64 {
 	if v.Bounds == nil {
 		return 0

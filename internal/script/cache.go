@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/jithook"
 	"github.com/opcc/opcc/internal/trace"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
@@ -17,8 +16,6 @@ const (
 	// doubtfulCells is the size of a result that is not allocated before its checks are, as it may stem from a bad index.
 	doubtfulCells = 1 << 16
 )
-
-var load = jithook.Load.(func(*compiler.Program, ...jit.Option) (*jit.Program, error))
 
 // cache holds the compiled traces.
 type cache struct {
@@ -63,7 +60,7 @@ func (in *interpreter) program(t *trace.Trace) (*program, error) {
 		return nil, err
 	}
 	own := []jit.Option{jit.HostFiles(), jit.Output(in.Output), jit.MemoryLimit(in.MemoryLimit)}
-	code, err := load(compiled, slices.Concat(in.JIT, own)...)
+	code, err := jit.Load(compiled, slices.Concat(in.JIT, own)...)
 	if err != nil {
 		return nil, err
 	}

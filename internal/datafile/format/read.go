@@ -122,9 +122,7 @@ func (f *File) list() (err error) {
 		return err
 	}
 	o := f.options.Text
-	if o.Part = f.options.Key; f.options.Script && o.Fill == nil {
-		o.Fill = new(true)
-	}
+	o.Part, o.EmptyIsZero = f.options.Key, f.options.Script
 	f.entries, err = chosen.parse(decoded, o, f.limit().Holding(int64(len(decoded))))
 	return err
 }

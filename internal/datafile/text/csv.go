@@ -208,6 +208,8 @@ func (t *table) cell(l line, i int) (float64, string, error) {
 		return math.NaN(), "NaN", nil
 	case text == "" && t.Fill != nil && !*t.Fill:
 		return 0, "", l.errorf(i, "the cell is empty, and fill is FALSE")
+	case text == "" && t.Default == nil && t.EmptyIsZero:
+		return 0, "0", nil
 	case text == "" && t.Default == nil:
 		return 0, "", l.errorf(i, "the cell is empty; write NA or a number in it, or pass default= for all empty cells")
 	case text == "":

@@ -13,6 +13,7 @@ type Options struct {
 	IndSep      string      // what follows an index in a libsvm file, if not ":"
 	Decimal     string      // the decimal mark of a CSV file, "." or ","; the other one may then group thousands
 	Fill        *bool       // whether a CSV cell may be empty; nil allows it if there is a Default
+	EmptyIsZero bool        // without Fill or Default, an empty cell inside the table is 0. Empty rows and ends of lines are still dropped
 	Default     *float64    // the value of an empty CSV cell; nil for 0
 	NAStrings   []string    // further spellings of NaN
 	Sparse      bool        // write the zeros of a CSV file as empty cells
@@ -25,7 +26,7 @@ func (o Options) emptyCell() *float64 {
 	switch {
 	case o.Fill != nil && !*o.Fill:
 		return nil
-	case o.Fill != nil && o.Default == nil:
+	case o.Default == nil && (o.Fill != nil || o.EmptyIsZero && o.Cols > 0): // a stated size says where the table ends
 		return new(0.0)
 	}
 	return o.Default

@@ -1,4 +1,4 @@
-package plantest
+package compiler_test
 
 import (
 	"slices"
@@ -7,18 +7,23 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/compiler"
+	"github.com/opcc/opcc/internal/fused"
+	"github.com/opcc/opcc/internal/schedule"
 )
 
 func TestVerifiersCatchWorkOutOfOrder(t *testing.T) {
 	prog, err := compiler.Compile("plan.ir", "func f(x: f32[n]) -> (s: f32) { y = cumsum(x) / sum(x); s = max(y - mean(y)) }", compiler.Options{})
 	require.NoError(t, err)
 	s := prog.Funcs[0]
-	require.NoError(t, verify(s))
 
 	slices.Reverse(s.Body)
-	require.ErrorContains(t, verify(s), "after scheduling")
+	require.ErrorContains(t, schedule.Verify(s), "before it is set")
 	slices.Reverse(s.Fused.Steps[s.Fused.Body])
-	require.ErrorContains(t, verify(s), "after fusion")
+	require.ErrorContains(t, fused.Verify(s.Fused), "before it is stored")
+	for _, g := range s.Fused.Groups {
+		slices.Reverse(g.Stages)
+	}
+	require.ErrorContains(t, fused.Verify(s.Fused), "before a stage stores it")
 	slices.Reverse(prog.Graph.Funcs[0].Body.Nodes)
 	require.Panics(t, func() { _, _ = compiler.Schedule(prog.Graph.Funcs[0], compiler.Options{}) })
 }
