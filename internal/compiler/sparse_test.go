@@ -35,7 +35,7 @@ var stayingSparse = map[string][]string{
 		"sum(U %*% t(V)) - sum(X * (U %*% t(V)))", "sum((X != 0) * (U %*% t(V) - X)^2)", "sum(X * Y + Y)", "t(u) %*% X %*% v",
 		"WSLOSS(X, U, V, Y, 'POST')", "WSLOSS(X, U, V, Y, 'PRE')", "WSLOSS(X, U, V, type='POST_NZ')", "WCEMM(X, abs(U) + 1, abs(V) + 1)",
 	},
-	"T[n]":    {"X %*% v", "rowSums(X)", "rowMaxs(-abs(X))", "rowMins(abs(X))", "rowProds(X / 2)", "exp(X %*% v / m) * rowSums(U)"},
+	"T[n]":    {"X %*% v", "rowSums(X)", "rowMaxs(-abs(X))", "rowMins(abs(X))", "rowProds(X / 2)", "exp(X %*% v / (m + 1)) * rowSums(U)"},
 	"T[1, m]": {"colSums(X)", "colMaxs(X)", "colMins(X * u)", "t(u) %*% X", "t(t(X) %*% (X %*% v))"},
 	"T[n, k]": {"X %*% V", "(X * (U %*% t(V) - Y)) %*% V + U", "t(t(V) %*% t(X))", "WDIVMM(X, U, V, type='MULT_RIGHT')"},
 	"T[m, k]": {"t(X) %*% U", "t(t(U) %*% (X / (abs(U %*% t(V)) + 1)))", "WDIVMM(X, U, V, Y, 'MULT_MINUS_4_LEFT')"},
