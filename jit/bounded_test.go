@@ -10,11 +10,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/execute"
-	"github.com/opcc/opcc/internal/portable"
-	"github.com/opcc/opcc/internal/rt"
-	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/backend/portable"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/runtime/execute"
+	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // largeCall is a call whose work lies along one size, so that a loop over that size must yield.

@@ -7,7 +7,7 @@ import (
 	"log"
 	"testing/fstest"
 
-	"github.com/opcc/opcc/internal/compiler"
+	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"

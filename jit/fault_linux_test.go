@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/execute"
-	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/runtime/execute"
+	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )

@@ -1,7 +1,7 @@
 package jit
 
 import (
-	"github.com/opcc/opcc/internal/execute"
+	"github.com/opcc/opcc/internal/runtime/execute"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )

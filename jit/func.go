@@ -6,8 +6,8 @@ import (
 	"runtime/pprof"
 	"sync"
 
-	"github.com/opcc/opcc/internal/execute"
-	"github.com/opcc/opcc/internal/schedule"
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/runtime/execute"
 	"github.com/opcc/opcc/status"
 )
 
@@ -81,7 +81,7 @@ func (f *Func) callThrough(ctx context.Context, frame CallFrame) error {
 	return nil
 }
 
-func (f *Func) frameError(doing string, p *schedule.Port, err error) error {
+func (f *Func) frameError(doing string, p *host.Port, err error) error {
 	code := status.RuntimeError
 	if e, ok := errors.AsType[*status.Error](err); ok {
 		code = e.Status

@@ -16,8 +16,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/opcode"
-	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/front/opcode"
+	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
@@ -70,7 +70,7 @@ var statementSeeds = []string{
 
 // plansOfTests returns the functions of the plans that other tests use, which blank lines divide.
 func plansOfTests(t testing.TB) (plans []string) {
-	for _, pattern := range []string{"../internal/compiler/check/testdata/plans/*.ir", "../examples/*/*.ir"} {
+	for _, pattern := range []string{"../internal/front/check/testdata/plans/*.ir", "../examples/*/*.ir"} {
 		paths, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		require.NotEmpty(t, paths)

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/suggest"
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/front/suggest"
 	"github.com/opcc/opcc/jit/internal/loader"
 	"github.com/opcc/opcc/status"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/execute"
+	"github.com/opcc/opcc/internal/runtime/execute"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"

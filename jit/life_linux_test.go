@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 )

@@ -5,12 +5,12 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/execute"
-	"github.com/opcc/opcc/internal/object"
-	"github.com/opcc/opcc/internal/portable"
-	"github.com/opcc/opcc/internal/rt"
-	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/backend/portable"
+	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/runtime/execute"
+	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/jit/internal/loader"
 	"github.com/opcc/opcc/status"
 )

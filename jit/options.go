@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"sync"
 
-	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/execute"
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/runtime/execute"
 	"github.com/opcc/opcc/jit/internal/loader"
 )
 

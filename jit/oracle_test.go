@@ -8,12 +8,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/execute"
-	"github.com/opcc/opcc/internal/fused"
-	"github.com/opcc/opcc/internal/rt"
-	"github.com/opcc/opcc/internal/steptest"
-	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/runtime/execute"
+	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/testing/steptest"
 	"github.com/opcc/opcc/tensor"
 )
 

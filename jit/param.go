@@ -1,8 +1,8 @@
 package jit
 
 import (
-	"github.com/opcc/opcc/internal/graph"
-	"github.com/opcc/opcc/internal/schedule"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -25,7 +25,7 @@ func (f *Func) Params() []Param { return describe(f.code.Params) }
 // Results describes the results.
 func (f *Func) Results() []Param { return describe(f.code.Results) }
 
-func describe(ports []schedule.Port) []Param {
+func describe(ports []host.Port) []Param {
 	size := func(s graph.Size, open bool) int {
 		if open || !s.Known() {
 			return -1

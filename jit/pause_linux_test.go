@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
-	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/execute"
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/runtime/execute"
 )
 
 func long() bool { return os.Getenv("OPCC_LONG") != "" }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
-	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 )

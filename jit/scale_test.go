@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/compiler"
+	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/jit"
 )
 

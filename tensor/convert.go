@@ -3,7 +3,7 @@ package tensor
 import (
 	"math"
 
-	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // Convert returns t with cells of another type, in the same layout. It copies the cells only if the type changes.

@@ -3,8 +3,8 @@ package tensor
 import (
 	"cmp"
 
-	"github.com/opcc/opcc/internal/datafile/array"
-	"github.com/opcc/opcc/internal/datafile/format"
+	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/datafile/format"
 )
 
 // ArrayInfo describes an array as its file stores it.

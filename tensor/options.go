@@ -5,8 +5,8 @@ import (
 	"context"
 	"io/fs"
 
-	"github.com/opcc/opcc/internal/datafile/array"
-	"github.com/opcc/opcc/internal/datafile/format"
+	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/datafile/format"
 )
 
 // FileOption says how to read or write a file. One that does not concern the format, or the direction, is ignored.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/opcc/opcc/internal/atomicfile"
-	"github.com/opcc/opcc/internal/datafile"
-	"github.com/opcc/opcc/internal/explain"
+	"github.com/opcc/opcc/cmd/opcc/internal/explain"
+	"github.com/opcc/opcc/internal/data/atomicfile"
+	"github.com/opcc/opcc/internal/data/datafile"
 )
 
 // artifact is a file that a command writes besides its results. It replaces only an empty file or one of its own kind.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/explain"
-	"github.com/opcc/opcc/internal/graph"
-	"github.com/opcc/opcc/internal/measure"
+	"github.com/opcc/opcc/cmd/opcc/internal/explain"
+	"github.com/opcc/opcc/cmd/opcc/internal/measure"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/tensor"
 )
 

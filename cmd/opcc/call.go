@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/source"
-	"github.com/opcc/opcc/internal/syntax"
-	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/jit"
 )
 

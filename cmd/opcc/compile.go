@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/codegen"
+	"github.com/opcc/opcc/codegen"
 	"github.com/opcc/opcc/status"
 )
 

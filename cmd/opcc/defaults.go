@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/tensor"
 )
 

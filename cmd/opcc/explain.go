@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/explain"
-	"github.com/opcc/opcc/internal/measure"
+	"github.com/opcc/opcc/cmd/opcc/internal/explain"
+	"github.com/opcc/opcc/cmd/opcc/internal/measure"
+	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/status"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/atomicfile"
-	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/internal/data/atomicfile"
+	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/status"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcc/opcc/internal/datafile"
-	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"

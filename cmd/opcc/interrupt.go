@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/opcc/opcc/internal/atomicfile"
+	"github.com/opcc/opcc/internal/data/atomicfile"
 )
 
 // grace is how long a command may take to end by itself after an interrupt. One that was replacing its files just then

@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/rt"
+	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
 )
 

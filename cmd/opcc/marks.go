@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/marks"
 )
 

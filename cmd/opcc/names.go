@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcc/opcc/internal/suggest"
+	"github.com/opcc/opcc/internal/front/suggest"
 	"github.com/opcc/opcc/jit"
 )
 

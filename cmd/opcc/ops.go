@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/opcode"
-	"github.com/opcc/opcc/internal/suggest"
+	"github.com/opcc/opcc/internal/front/opcode"
+	"github.com/opcc/opcc/internal/front/suggest"
 )
 
 // opcodeRow is what opcc ops says of one opcode.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/opcc/opcc/internal/atomicfile"
-	"github.com/opcc/opcc/internal/datafile"
+	"github.com/opcc/opcc/internal/data/atomicfile"
+	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/tensor"
 )
 

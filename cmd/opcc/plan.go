@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/schedule"
-	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/status"
 )
 
@@ -75,7 +75,7 @@ func compileFunc(cmd *cobra.Command, path string, f funcFlag) (*compiler.Program
 	if err != nil || f.name == "" {
 		return prog, err
 	}
-	i, err := f.pick(path, namesOf(prog.Funcs, func(s *schedule.Func) string { return s.Fused.Name }))
+	i, err := f.pick(path, namesOf(prog.Funcs, func(s *host.Func) string { return s.Fused.Name }))
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/datafile"
+	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )

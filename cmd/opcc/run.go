@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/syntax"
+	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/tensor"
 )
 

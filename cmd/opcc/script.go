@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/script"
+	"github.com/opcc/opcc/cmd/opcc/internal/script"
 )
 
 // scriptOptions are the flags that only a script takes.

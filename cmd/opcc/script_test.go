@@ -14,8 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/vir"
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/marks"
 )
 

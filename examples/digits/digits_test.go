@@ -12,9 +12,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/compiler"
-	"github.com/opcc/opcc/internal/gentest"
-	"github.com/opcc/opcc/internal/plantest"
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/testing/gentest"
+	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/plantest"
+	"github.com/opcc/opcc/internal/testing/plantest"
 )
 
 func cosine(x, y []float32) float64 {

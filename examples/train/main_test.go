@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/plantest"
+	"github.com/opcc/opcc/internal/testing/plantest"
 )
 
 func TestItLearnsDigitsThatItHasNotSeen(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/cpu"
 
-	"github.com/opcc/opcc/internal/amd64"
-	"github.com/opcc/opcc/internal/arm64"
-	"github.com/opcc/opcc/internal/object"
-	"github.com/opcc/opcc/internal/vir"
-	"github.com/opcc/opcc/internal/vmath/vmathtest"
+	"github.com/opcc/opcc/amd64"
+	"github.com/opcc/opcc/arm64"
+	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/vmathtest"
 	"github.com/opcc/opcc/jit/internal/loader"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/opcc/opcc/internal/object"
+	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/marks"
 )
 

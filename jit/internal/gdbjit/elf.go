@@ -4,7 +4,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 
-	"github.com/opcc/opcc/internal/object"
+	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/marks"
 )
 

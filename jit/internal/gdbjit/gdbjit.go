@@ -6,7 +6,7 @@ package gdbjit
 import (
 	"sync"
 
-	"github.com/opcc/opcc/internal/object"
+	"github.com/opcc/opcc/internal/ir/object"
 )
 
 // Entry is one object file in gdb's list. It has the layout of struct jit_code_entry.

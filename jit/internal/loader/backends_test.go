@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/cpu"
 
-	"github.com/opcc/opcc/internal/amd64"
-	"github.com/opcc/opcc/internal/arm64"
-	"github.com/opcc/opcc/internal/guard"
-	"github.com/opcc/opcc/internal/object"
-	"github.com/opcc/opcc/internal/steptest"
-	"github.com/opcc/opcc/internal/vir"
-	"github.com/opcc/opcc/internal/virtest"
+	"github.com/opcc/opcc/amd64"
+	"github.com/opcc/opcc/arm64"
+	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/guard"
+	"github.com/opcc/opcc/internal/testing/steptest"
+	"github.com/opcc/opcc/internal/testing/virtest"
 )
 
 // keepingLive returns a case that has so many vectors live across a loop, in which it may yield.

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/opcc/opcc/internal/amd64"
-	"github.com/opcc/opcc/internal/vir"
-	"github.com/opcc/opcc/internal/virtest"
+	"github.com/opcc/opcc/amd64"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/virtest"
 )
 
 func TestAVX2Conforms(t *testing.T) {

@@ -5,9 +5,9 @@ package loader
 import (
 	"testing"
 
-	"github.com/opcc/opcc/internal/arm64"
-	"github.com/opcc/opcc/internal/vir"
-	"github.com/opcc/opcc/internal/virtest"
+	"github.com/opcc/opcc/arm64"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/virtest"
 )
 
 func TestNEONConforms(t *testing.T) { virtest.Conform(t, vir.NEON, loading(arm64.Assemble)) }

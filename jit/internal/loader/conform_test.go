@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/object"
-	"github.com/opcc/opcc/internal/vir"
-	"github.com/opcc/opcc/internal/virtest"
+	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/virtest"
 )
 
 // loading returns the compiler that loads what a back end assembles.

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/opcc/opcc/internal/object"
+	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/jit/internal/execmem"
 	"github.com/opcc/opcc/jit/internal/gdbjit"
 	"github.com/opcc/opcc/jit/internal/symtab"

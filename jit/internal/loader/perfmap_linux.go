@@ -6,7 +6,7 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/opcc/opcc/internal/object"
+	"github.com/opcc/opcc/internal/ir/object"
 )
 
 // perfMapPath is where perf looks, whatever TMPDIR says.

@@ -22,8 +22,8 @@ import (
 	"github.com/google/pprof/profile"
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/object"
-	"github.com/opcc/opcc/internal/steptest"
+	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/testing/steptest"
 	"github.com/opcc/opcc/jit/internal/execmem"
 	"github.com/opcc/opcc/status"
 )

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
-	"github.com/opcc/opcc/internal/object"
-	"github.com/opcc/opcc/internal/steptest"
+	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/testing/steptest"
 	"github.com/opcc/opcc/jit/internal/execmem"
 	"github.com/opcc/opcc/marks"
 )

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/opcc/opcc/internal/object"
+	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/marks"
 )
 

@@ -1,0 +1,78 @@
+// Package amd64 turns kernels of the vector IR into AVX2 or AVX-512 machine code, on any host.
+//
+// AVX2 code needs AVX2 and FMA, and nothing newer. AVX-512 code needs the F, DQ, BW and VL subsets.
+package amd64
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/twitchyliquid64/golang-asm/obj"
+	"github.com/twitchyliquid64/golang-asm/obj/x86"
+
+	"github.com/opcc/opcc/internal/backend/asm"
+	"github.com/opcc/opcc/internal/backend/regalloc"
+	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/marks"
+)
+
+var arch = &asm.Arch{
+	Name: marks.AMD64, Link: &x86.Linkamd64, FrameSize: frameSize, Relocate: relocate,
+	Suffixes: map[uint8]string{broadcasting: ".BCST", zeroing: ".Z"},
+}
+
+// emitter selects the instructions of one kernel.
+type emitter struct {
+	*asm.Assembler
+	elem  vir.Elem
+	width int  // of a vector, in bytes
+	evex  bool // AVX-512
+	forms *forms
+
+	flagsOf  vir.Reg // the register whose value the last instruction left the sign and zero flags of, if any
+	streamed bool    // there is a store that needs a fence
+}
+
+// Assemble returns the machine code of a kernel for AVX2 or AVX-512, with its listing if that is asked for.
+func Assemble(k *vir.Kernel, listing bool) (*object.Kernel, error) {
+	if k.Target != vir.AVX2 && k.Target != vir.AVX512 {
+		return nil, fmt.Errorf("amd64: cannot assemble for %s", k.Target.Name)
+	}
+	e := &emitter{elem: k.Elem, width: k.Target.VectorBytes, evex: k.Target == vir.AVX512, forms: &avx2Forms}
+	if e.evex {
+		e.forms = &avx512Forms
+	}
+	program := regalloc.Allocate(k, e.machine())
+	defer program.Release()
+	e.Assembler = asm.New(arch, k, program, listing)
+	e.prologue()
+	for i := range program.Code {
+		e.instruction(&program.Code[i])
+	}
+	e.Line = k.Line
+	e.epilogue()
+	return e.Finish()
+}
+
+func (e *emitter) instruction(in *regalloc.Instr) {
+	flagsOf := e.flagsOf
+	e.Line, e.flagsOf = in.Line, vir.NoReg
+	switch {
+	case in.Op == vir.Bind, in.Op == vir.Poll, in.Op.Jumps():
+		e.control(in, flagsOf)
+	case isInt(in.Dst), in.Op == vir.IntStore:
+		e.integer(in)
+	case in.Op.Reads(), in.Op.Writes():
+		e.memory(in)
+	default:
+		e.vector(in)
+	}
+}
+
+func (e *emitter) unsupported(in *regalloc.Instr) { e.Errorf("there is no instruction for %s", in.Op) }
+
+// relocate fills in a displacement, which counts from its own end.
+func relocate(code []byte, r *obj.Reloc, poolOffset int) {
+	binary.LittleEndian.PutUint32(code[r.Off:], uint32(int64(poolOffset)+r.Add-int64(r.Off)-int64(r.Siz)))
+}

@@ -1,0 +1,103 @@
+package amd64
+
+import (
+	"github.com/twitchyliquid64/golang-asm/obj"
+	"github.com/twitchyliquid64/golang-asm/obj/x86"
+
+	"github.com/opcc/opcc/internal/backend/regalloc"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// memory emits the loads and stores of vectors and masks.
+func (e *emitter) memory(in *regalloc.Instr) {
+	mem := address(in.Mem)
+	switch in.Op {
+	case vir.Load:
+		e.Emit(moveWhole(in.Dst), mem, e.whole(in.Dst))
+	case vir.Store:
+		e.Emit(moveWhole(in.Args[0]), e.whole(in.Args[0]), mem)
+	case vir.StoreStream:
+		e.Emit(x86.AVMOVNTPS, e.whole(in.Args[0]), mem)
+		e.streamed = true
+	case vir.Broadcast, vir.ScalarArg:
+		e.Emit(broadcastFloat[e.elem], mem, e.whole(in.Dst))
+	case vir.LoadPart:
+		e.loadPart(in, mem)
+	case vir.StorePart:
+		e.storePart(in, mem)
+	case vir.StoreFirst:
+		e.Emit(moveLow(e.elem.Size()), reg(in.Args[0]), mem)
+	case vir.LoadWiden:
+		e.Emit(x86.AVCVTPS2PD, mem, e.whole(in.Dst))
+	case vir.StoreNarrow:
+		narrow, half := x86.AVCVTPD2PSY, low(in.Dst, e.width/2)
+		if e.evex {
+			narrow = x86.AVCVTPD2PS
+		}
+		e.Emit(narrow, e.whole(in.Args[0]), half)
+		e.Emit(x86.AVMOVUPS, half, mem)
+	case vir.Prefetch:
+		e.Emit(x86.APREFETCHT0, mem)
+	case vir.PrefetchFar:
+		e.Emit(x86.APREFETCHT1, mem)
+	default:
+		e.unsupported(in)
+	}
+}
+
+func moveWhole(r vir.Reg) obj.As {
+	if isMask(r) {
+		return x86.AKMOVW
+	}
+	return x86.AVMOVUPS
+}
+
+// moveLow returns the instruction that loads or stores a vector's lowest bytes, a power of two. A load clears the rest.
+func moveLow(bytes int) obj.As {
+	switch bytes {
+	case 4:
+		return x86.AVMOVSS
+	case 8:
+		return x86.AVMOVSD
+	}
+	return x86.AVMOVUPS
+}
+
+func (e *emitter) loadPart(in *regalloc.Instr, mem obj.Addr) {
+	switch mask, bytes := in.Args[1], int(in.Imm)*e.elem.Size(); {
+	case mask == vir.NoReg:
+		e.Emit(moveLow(bytes), mem, low(in.Dst, bytes))
+	case e.evex:
+		e.Emit(moveLanes[e.elem], mem, reg(mask), e.whole(in.Dst)).Scond = zeroing
+	default:
+		e.Emit(moveMasked[e.elem], mem, e.whole(mask), e.whole(in.Dst))
+	}
+}
+
+func (e *emitter) storePart(in *regalloc.Instr, mem obj.Addr) {
+	switch v, mask := in.Args[0], in.Args[1]; {
+	case mask == vir.NoReg:
+		e.storeLow(v, int(in.Imm)*e.elem.Size(), mem, in.Dst)
+	case e.evex:
+		e.Emit(moveLanes[e.elem], e.whole(v), reg(mask), mem)
+	default:
+		e.Emit(moveMasked[e.elem], e.whole(v), e.whole(mask), mem)
+	}
+}
+
+// storeLow stores a vector's lowest bytes, with no mask. Their number is a power of two, or less than 32.
+func (e *emitter) storeLow(v vir.Reg, bytes int, mem obj.Addr, spare vir.Reg) {
+	switch {
+	case bytes&(bytes-1) == 0:
+		e.Emit(moveLow(bytes), low(v, bytes), mem)
+	case bytes > xmmBytes:
+		e.Emit(x86.AVMOVUPS, reg(v), mem)
+		e.Emit(x86.AVEXTRACTF128, imm(1), low(v, ymmBytes), reg(spare))
+		mem.Offset += xmmBytes
+		e.storeLow(spare, bytes-xmmBytes, mem, vir.NoReg)
+	default: // three f32
+		e.Emit(x86.AVMOVSD, reg(v), mem)
+		mem.Offset += 8
+		e.Emit(x86.AVEXTRACTPS, imm(2), reg(v), mem)
+	}
+}

@@ -1,0 +1,64 @@
+// Package explain describes a compiled plan to its author: what was fused and why, the loops, and the code.
+package explain
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/status"
+)
+
+// Kernel is a fused group in its function.
+type Kernel struct {
+	Func *fused.Func
+	*fused.Group
+}
+
+// Kernels lists the kernels of all functions, in order.
+func Kernels(prog *compiler.Program) (kernels []Kernel) {
+	for _, f := range prog.Funcs {
+		for _, g := range f.Fused.Groups {
+			kernels = append(kernels, Kernel{f.Fused, g})
+		}
+	}
+	return kernels
+}
+
+// Symbol returns the name that profiles of the JIT give the kernel, such as "softmax.row0".
+func (k Kernel) Symbol() string { return k.Func.Name + "." + k.Name() }
+
+// Assemble returns the kernel's machine code, with its listing.
+func (k Kernel) Assemble(target *vir.Target) (*object.Kernel, error) {
+	code, err := compiler.Assemble(compiler.Lower(k.Group, target), true)
+	if err != nil {
+		return nil, k.Pos.Errorf(status.RuntimeError, "%w", err)
+	}
+	return code, nil
+}
+
+// Lines returns the lines of the plan that the kernel works for, as in "lines 3-5, 9".
+func (k Kernel) Lines() string {
+	var lines []int
+	for _, n := range k.Nodes {
+		if n.Pos.File == k.Func.Pos.File {
+			lines = append(lines, int(n.Pos.Line))
+		}
+	}
+	slices.Sort(lines)
+	return lineRanges(slices.Compact(lines))
+}
+
+func (k Kernel) heading() string {
+	return fmt.Sprintf("%s: %s, %v, %s", k.Name(), k.Template, k.Elem, k.Lines())
+}
+
+// stores returns the operands that the kernel writes to memory.
+func (k Kernel) stores() []fused.Operand {
+	return slices.DeleteFunc(slices.Clone(k.Operands), func(o fused.Operand) bool {
+		return o.Role != fused.MatrixOut && o.Role != fused.ScalarOut
+	})
+}

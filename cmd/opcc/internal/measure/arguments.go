@@ -1,0 +1,165 @@
+package measure
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// What stands for a size or a scalar that nobody gave.
+const (
+	defaultSide  = 1000      // of a matrix with two named sizes
+	defaultCells = 1_000_000 // of a matrix with one
+	defaultInt   = 10
+	defaultFloat = 0.5
+)
+
+// SizeNames returns the names that the shapes of a function's arguments can depend on.
+func SizeNames(f *graph.Func) []string {
+	names := slices.Clone(f.Sizes)
+	for _, p := range f.Params {
+		if !p.Matrix && p.Type.Elem == tensor.Int {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// Complete makes up the arguments that are the zero Tensor, the same each time. A size comes from an argument that
+// has it, else from sizes, else it gives about a million cells. Floats lie between 0 and 1, and indices are 1.
+func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
+	known, err := bindSizes(f, args, sizes)
+	if err != nil {
+		return err
+	}
+	for i, p := range f.Params {
+		if !p.Matrix {
+			if args[i].Type() == tensor.Invalid {
+				args[i] = scalar(p, sizes)
+			}
+			known[f.Body.Params[len(f.Sizes)+i]] = args[i].Int()
+		}
+	}
+	random, memory, bytes := rand.New(rand.NewPCG(1, 2)), rt.NewWorkspace(), 0.0
+	for i, p := range f.Params {
+		if args[i].Type() != tensor.Invalid {
+			continue
+		}
+		rows, cols := known.of(p.Type.Rows), known.of(p.Type.Cols)
+		if rows < 0 || cols < 0 {
+			return p.Pos.Errorf(status.InvalidArguments, "with these sizes %s would be %d x %d", p.Name, rows, cols)
+		}
+		const cellBytes = 8
+		sparse := p.Layout == graph.Sparse
+		if bytes += cellBytes * float64(rows) * float64(rt.Choose(sparse, 2*storedPerRow+1, cols)); memory.Afford(bytes) != nil {
+			return p.Pos.Errorf(status.OutOfMemory, "with these sizes %s would be %d x %d, which is past the memory", p.Name, rows, cols)
+		}
+		args[i] = rt.Choose(sparse, sparseMatrix, matrix)(p.Type.Elem, rows, cols, random)
+	}
+	return nil
+}
+
+// integers holds the values of integer nodes.
+type integers map[*graph.Node]int
+
+func (known integers) of(s graph.Size) int {
+	if s.Known() {
+		return s.N
+	}
+	n := s.Node
+	if _, ok := known[n]; !ok && len(n.Args) > 0 {
+		x, y := known.of(graph.SizeOf(n.Args[0])), known.of(graph.SizeOf(n.Args[len(n.Args)-1]))
+		known[n], _ = graph.EvalInts(n.Op, x, y) // the call reports a division by zero
+	}
+	return known[n]
+}
+
+// bindSizes finds the value of each size name.
+func bindSizes(f *graph.Func, args []tensor.Tensor, sizes map[string]int) (integers, error) {
+	known := integers{}
+	for i, name := range f.Sizes {
+		size := graph.Size{Node: f.Body.Params[i]}
+		value, fixed := sizes[name]
+		if !fixed {
+			value = defaultSize(f, size)
+		}
+		for j, p := range f.Params {
+			if args[j].Type() == tensor.Invalid || p.Type.Rows != size && p.Type.Cols != size {
+				continue
+			}
+			actual := rt.Choose(p.Type.Rows == size, args[j].Rows(), args[j].Cols())
+			if fixed && actual != value {
+				return nil, p.Pos.Errorf(status.InvalidArguments, "the size %s is set to %d, but is %d in the argument %s", name, value, actual, p.Name)
+			}
+			value = actual
+			break
+		}
+		known[size.Node] = value
+	}
+	return known, nil
+}
+
+// defaultSize keeps each matrix to about a million cells. Where there are several sizes, the body may pair any two.
+func defaultSize(f *graph.Func, size graph.Size) int {
+	value := rt.Choose(len(f.Sizes) > 1, defaultSide, defaultCells)
+	for _, p := range slices.Concat(f.Params, f.Results) {
+		switch other := rt.Choose(p.Type.Rows == size, p.Type.Cols, p.Type.Rows); {
+		case p.Type.Rows != size && p.Type.Cols != size:
+		case other.Known():
+			value = min(value, max(defaultCells/max(other.N, 1), 1))
+		default:
+			value = min(value, defaultSide)
+		}
+	}
+	return value
+}
+
+func scalar(p graph.Decl, sizes map[string]int) tensor.Tensor {
+	switch n, sized := sizes[p.Name]; {
+	case sized:
+		return tensor.Scalar(n)
+	case p.Type.Elem == tensor.Int:
+		return tensor.Scalar(defaultInt)
+	case p.Type.Elem == tensor.String:
+		return tensor.Scalar("")
+	}
+	return tensor.Scalar(defaultFloat).Convert(p.Type.Elem)
+}
+
+func matrix(elem tensor.Type, rows, cols int, random *rand.Rand) tensor.Tensor {
+	switch elem {
+	case tensor.Float32:
+		return filled(rows, cols, func() float32 { return 1 - random.Float32() }) // never 0, which log and / dislike
+	case tensor.Float64:
+		return filled(rows, cols, func() float64 { return 1 - random.Float64() })
+	}
+	return filled(rows, cols, func() int { return 1 })
+}
+
+// storedPerRow is how many cells each row of a sparse matrix gets, if it has as many columns.
+const storedPerRow = 8
+
+// sparseMatrix stores a cell in each of some equal ranges of the columns.
+func sparseMatrix(elem tensor.Type, rows, cols int, random *rand.Rand) tensor.Tensor {
+	perRow := min(storedPerRow, cols)
+	offsets, indices := make([]int, rows+1), make([]int, 0, rows*perRow)
+	for i := range rows {
+		for j := range perRow {
+			indices = append(indices, j*(cols/perRow)+random.IntN(cols/perRow))
+		}
+		offsets[i+1] = len(indices)
+	}
+	return tensor.CSR(offsets, indices, matrix(tensor.Float64, rows, perRow, random).Float64s(), rows, cols).Convert(elem)
+}
+
+func filled[T tensor.Element](rows, cols int, next func() T) tensor.Tensor {
+	cells := make([]T, rows*cols)
+	for i := range cells {
+		cells[i] = next()
+	}
+	return tensor.Of(cells, rows, cols)
+}

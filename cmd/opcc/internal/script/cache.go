@@ -1,0 +1,151 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/front/trace"
+	"github.com/opcc/opcc/jit"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+const (
+	// maxPrograms is how many compiled traces are kept before all are dropped.
+	maxPrograms = 4096
+	// doubtfulCells is the size of a result that is not allocated before its checks are, as it may stem from a bad index.
+	doubtfulCells = 1 << 16
+)
+
+// cache holds the compiled traces.
+type cache struct {
+	byKey map[string][]*program
+	count int
+	key   []byte
+}
+
+// program is a compiled trace.
+type program struct {
+	*trace.Checked
+	code    *jit.Program
+	entry   *jit.Func
+	results []jit.Param
+	frame   *jit.Frame // kept from the second run on: what runs only once should not hold on to its memory
+	runs    int
+}
+
+func (c *cache) clear() {
+	for _, programs := range c.byKey {
+		for _, p := range programs {
+			_ = p.code.Close() // at worst, the pages stay mapped
+		}
+	}
+	c.byKey, c.count = map[string][]*program{}, 0
+}
+
+// program finds or compiles the program for the start of a trace.
+func (in *interpreter) program(t *trace.Trace) (*program, error) {
+	c := &in.cache
+	c.key = t.AppendKey(c.key[:0])
+	for _, p := range c.byKey[string(c.key)] {
+		if p.Fits(t) {
+			return p, nil
+		}
+	}
+	if c.count == 0 || c.count == maxPrograms {
+		c.clear()
+	}
+	compiled, checked, err := compiler.CompileTrace(t, compiler.Options{HostFiles: true, MemoryLimit: in.MemoryLimit, Context: in.ctx})
+	if err != nil {
+		return nil, err
+	}
+	own := []jit.Option{jit.HostFiles(), jit.Output(in.Output), jit.MemoryLimit(in.MemoryLimit)}
+	code, err := jit.Load(compiled, slices.Concat(in.JIT, own)...)
+	if err != nil {
+		return nil, err
+	}
+	if in.Loaded != nil {
+		in.Loaded(code.Backend())
+	}
+	p := &program{Checked: checked, code: code, entry: code.Funcs()[0], results: code.Funcs()[0].Results()}
+	c.byKey[string(c.key)] = append(c.byKey[string(c.key)], p)
+	c.count++
+	in.stats.Compiled++
+	return p, nil
+}
+
+// run does the first steps of a trace, gives their results their outcomes, and returns how many steps those were.
+func (in *interpreter) run(t *trace.Trace, results []*object) (steps int, err error) {
+	p, err := in.program(t)
+	if err != nil {
+		return 0, err
+	}
+	frame := p.frame
+	if frame == nil {
+		if frame = p.entry.NewFrame(); p.runs > 0 {
+			p.frame = frame
+		}
+	}
+	p.runs++
+	in.stats.Launched++
+	for i, source := range p.Sources[len(p.Func.Sizes):] {
+		if err := frame.SetArg(i, t.Inputs[source.Input].Tensor); err != nil {
+			return 0, err
+		}
+	}
+	if err := in.provideBuffers(p, t, frame, results); err != nil {
+		return 0, err
+	}
+	if err := p.entry.Call(in.ctx, frame); err != nil {
+		return 0, err
+	}
+	return p.Steps, in.collect(p, frame, results)
+}
+
+// provideBuffers makes the outcomes whose shapes are known before the call.
+func (in *interpreter) provideBuffers(p *program, t *trace.Trace, frame *jit.Frame, results []*object) error {
+	for i, ref := range p.Results {
+		r := &p.Func.Results[i]
+		if !r.Matrix || r.Open[0] || r.Open[1] || p.results[i].Sparse {
+			continue
+		}
+		rows, cols := p.Size(t, r.Type.Rows), p.Size(t, r.Type.Cols)
+		if min(rows, cols) < 0 || float64(rows)*float64(cols) > doubtfulCells {
+			if err := p.Foresee(t); err != nil {
+				return err
+			}
+		}
+		var buffer tensor.Tensor
+		if min(rows, cols) >= 0 {
+			m, err := in.allocate(rows, cols)
+			if err != nil {
+				return r.Pos.Errorf(status.OutOfMemory, "%w", err)
+			}
+			results[ref].outcome, buffer = m, m.tensor()
+		}
+		if err := frame.SetBuffer(i, buffer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// collect takes the other outcomes from the frame.
+func (in *interpreter) collect(p *program, frame *jit.Frame, results []*object) error {
+	for i, ref := range p.Results {
+		outcome := &results[ref].outcome
+		if outcome.kind != unset {
+			continue
+		}
+		t, err := frame.Retval(i)
+		switch {
+		case err != nil:
+			return err
+		case t.IsScalar():
+			*outcome = scalarValue(&t)
+		default:
+			*outcome = in.adopt(t)
+		}
+	}
+	return nil
+}

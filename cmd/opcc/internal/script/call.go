@@ -1,0 +1,157 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/front/opcode"
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/status"
+)
+
+// resolveAndApply finds out what a call means, the first time that it runs.
+func resolveAndApply(in *interpreter, x *expr, args []value) value {
+	c := x.call()
+	x.callee, x.apply = in.function.module.funcs[c.Name], applyFunction
+	switch rows := opcode.Lookup(c.Name); {
+	case c.Namespace != "":
+		x.callee = in.namespaced(c.Namespace, c.Name)
+	case x.callee != nil:
+	case slices.ContainsFunc(rows, isImplemented) && (knowsLabels(rows, c) || in.libraryScript(c.Name) == ""):
+		x.apply = builtin(x, rows)
+	default:
+		if x.callee = in.foreign(c.Name, args); x.callee != nil {
+			break
+		}
+		if rows == nil {
+			in.unknownFunction(c.Name)
+		}
+		in.failWith(status.Unimplemented, "%s (the opcode %s) is not implemented", c.Name, rows[0].Name)
+	}
+	return x.apply(in, x, args)
+}
+
+func isImplemented(o *opcode.Opcode) bool { return o.Support() != opcode.Unimplemented }
+
+// knowsLabels reports whether opcodes have a parameter for each named argument. Where they lack one, the call is meant
+// for a library script of the same name, as SystemDS has for sigmoid.
+func knowsLabels(rows []*opcode.Opcode, c *syntax.Call) bool {
+	return !slices.ContainsFunc(c.Args, func(arg syntax.Arg) bool {
+		return arg.Name != "" && !slices.ContainsFunc(rows, func(o *opcode.Opcode) bool {
+			return isImplemented(o) && hasParam(o.Definition().Params, arg.Name)
+		})
+	})
+}
+
+func hasParam(params []*syntax.Param, name string) bool {
+	return slices.ContainsFunc(params, func(p *syntax.Param) bool { return p.Name == name })
+}
+
+func applyFunction(in *interpreter, x *expr, args []value) value {
+	return in.results(x, x.call().Name, in.invoke(x.callee, x.call().Name, in.labels(x), args, x.site.Results))
+}
+
+// results returns the first items of a list, which it takes, in the form that the site wants.
+func (in *interpreter) results(x *expr, name string, all value) value {
+	switch want := x.site.Results; {
+	case x.mayBeVoid && len(all.items) == 0:
+		in.heap.set(&all, value{})
+	case want > len(all.items):
+		in.fail("the number of results of %s is %d, not %d", name, len(all.items), want)
+	case want == 1:
+		in.heap.set(&all, retain(all.items[0]))
+	}
+	return all
+}
+
+// labels is [syntax.Call.Labels] for a call that the interpreter makes itself, with one value for each argument.
+func (in *interpreter) labels(x *expr) []string {
+	for _, arg := range x.call().Args {
+		if _, ok := arg.Value.(*syntax.ListLit); ok {
+			in.fail("%s takes no [...] as an argument", x.call().Name)
+		}
+	}
+	return x.call().Labels()
+}
+
+// invoke takes the arguments and runs a function. It returns a named list of its first results, as many as are wanted.
+func (in *interpreter) invoke(f *function, name string, labels []string, args []value, wanted int) value {
+	in.stopIfCancelled()
+	caller, site := in.frame, &call{name: name, pos: in.at, caller: in.calls, depth: 1}
+	if in.calls != nil {
+		site.depth += in.calls.depth
+	}
+	if site.depth > maxCallDepth {
+		in.failWith(status.OutOfMemory, "calls nest more than %d deep", maxCallDepth)
+	}
+	callee := newFrame(in.prepare(f))
+	in.bind(callee, name, labels, args)
+	in.frame, in.calls = callee, site
+	for i, param := range f.Params {
+		if in.vars[i].kind == unset {
+			v := in.eval(f.defaults[i])
+			in.at, in.vars[i] = param.Pos, v
+			in.conform(&in.vars[i], param, "parameter")
+		}
+	}
+	in.block(f.body)
+	results := in.newList([]string{})
+	for _, r := range f.Results[:min(wanted, len(f.Results))] {
+		place := &in.vars[f.slots[r.Name]]
+		if in.at = r.Pos; place.kind == unset {
+			in.fail("the result %s was not assigned", r.Name)
+		}
+		in.conform(place, r, "result")
+		in.add(results, retain(*place))
+		results.names = append(results.names, r.Name)
+	}
+	in.heap.releaseAll(callee.vars)
+	in.frame, in.calls, in.at = caller, site.caller, site.pos
+	return results
+}
+
+// bind moves the arguments to their parameters.
+func (in *interpreter) bind(callee frame, name string, labels []string, args []value) {
+	params := callee.function.Params
+	for i, place := range in.places(name, params, labels) {
+		callee.vars[place] = take(&args[i])
+		in.conform(&callee.vars[place], params[place], "parameter")
+	}
+}
+
+// places returns the parameter of each argument, or fails.
+func (in *interpreter) places(name string, params []*syntax.Param, labels []string) []int {
+	places, fault := syntax.Bind(params, false, labels)
+	if fault != "" {
+		in.fail("%s %s", name, fault)
+	}
+	return places
+}
+
+var scalarKinds = map[syntax.Elem]kind{syntax.F32: double, syntax.F64: double, syntax.Int: integer, syntax.Bool: boolean, syntax.String: text}
+
+// conform converts a value to the declared type of a parameter or a result.
+func (in *interpreter) conform(v *value, decl *syntax.Param, role string) {
+	want := ""
+	switch v.literal = false; decl.Type.Kind {
+	case syntax.Scalar:
+		if in.force(v); v.kind == matrix && len(v.cells) == 1 {
+			in.heap.set(v, doubleValue(v.cells[0]))
+		}
+		if k, typed := scalarKinds[decl.Type.Elem]; typed && v.isScalar() {
+			*v = in.convert(*v, k)
+		} else if typed {
+			want = "a scalar"
+		}
+	case syntax.Matrix:
+		if v.kind == list || v.kind == text {
+			want = "a matrix"
+		}
+	case syntax.List:
+		if in.force(v); v.kind != list {
+			want = "a list"
+		}
+	}
+	if want != "" {
+		in.fail("the %s %s must be %s, not %s", role, decl.Name, want, v.describe())
+	}
+}

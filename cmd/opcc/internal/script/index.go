@@ -1,0 +1,141 @@
+package script
+
+import "github.com/opcc/opcc/internal/front/syntax"
+
+// span is a range of rows, columns or entries, counted from 0 and without its end.
+type span struct{ from, to int }
+
+func (s span) size() int { return s.to - s.from }
+
+// span returns what no, one or two bounds pick among the rows, the columns or the entries of a value.
+func (in *interpreter) span(bounds []value, size int, unit string, of value) span {
+	if len(bounds) == 0 {
+		return span{0, size}
+	}
+	first, last := in.number(&bounds[0], "an index").int(), in.number(&bounds[len(bounds)-1], "an index").int()
+	for _, i := range [...]int{first, last} {
+		if i < 1 || i > size {
+			in.fail("%s has no %s %d", of.describe(), unit, i)
+		}
+	}
+	in.refuseBackwards(bounds)
+	return span{first - 1, last}
+}
+
+func (in *interpreter) refuseBackwards(bounds []value) {
+	if len(bounds) == 2 {
+		if first, last := in.number(&bounds[0], "an index").int(), in.number(&bounds[1], "an index").int(); first > last {
+			in.fail("the range %d:%d goes backwards", first, last)
+		}
+	}
+}
+
+// splitBounds divides the operands of an index, after the first, between its rows and its columns.
+func splitBounds(x *expr, bounds []value) (rows, cols []value) {
+	count := 0
+	if r := x.Expr.(*syntax.Index).Rows; r.To != nil {
+		count = 2
+	} else if r.From != nil {
+		count = 1
+	}
+	return bounds[:count], bounds[count:]
+}
+
+func (in *interpreter) rectangle(x *expr, m value, bounds []value) (rows, cols span) {
+	if m.kind != matrix {
+		in.fail("%s cannot be indexed", m.describe())
+	}
+	rowBounds, colBounds := splitBounds(x, bounds)
+	return in.span(rowBounds, m.rows, "row", m), in.span(colBounds, m.cols, "column", m)
+}
+
+func (in *interpreter) entries(x *expr, l value, bounds []value) span {
+	rows, cols := splitBounds(x, bounds)
+	in.span(cols, 1, "column", l)
+	return in.listSpan(l, rows)
+}
+
+// applyIndex leaves a range of a matrix to the compiler, which may read it in place. A range of a list is a list.
+func applyIndex(in *interpreter, x *expr, args []value) value {
+	in.forceAll(args[1:])
+	in.settle(&args[0])
+	if args[0].kind == pending && in.record.hasSparse() {
+		in.force(&args[0]) // the compiler would make it dense
+	}
+	v, bounds := args[0], args[1:]
+	switch {
+	case v.kind == matrix && v.sparse != nil:
+		rows, cols := in.rectangle(x, v, bounds)
+		return in.sparseBlock(v.sparse, rows, cols)
+	case v.kind == list:
+		return in.extend(in.newList(nil), v, in.entries(x, v, bounds))
+	case v.kind == pending: // the compiled code checks the bounds, but takes a range that goes backwards for an empty one
+		rows, cols := splitBounds(x, bounds)
+		in.refuseBackwards(rows)
+		in.refuseBackwards(cols)
+	default:
+		if rows, cols := in.rectangle(x, v, bounds); rows.size() == 1 && cols.size() == 1 {
+			return in.copyOf(v.cells[rows.from*v.cols+cols.from:], 1, 1)
+		}
+	}
+	return in.postpone(x, args)
+}
+
+// assignIndexed takes a value for a part of a variable, which changes in place unless something else holds it.
+func (in *interpreter) assignIndexed(target *expr, v value) {
+	bounds, variable := in.push(target.operands[1:]), target.operands[0]
+	place := &in.vars[variable.slot]
+	if place.kind == unset {
+		*place = in.unassigned(variable)
+	}
+	if in.at = target.pos; place.kind == list {
+		in.overwriteEntries(place, in.entries(target, *place, bounds), &v)
+	} else {
+		in.flush() // the work on record may hold the matrix
+		in.settle(place)
+		in.settle(&v)
+		in.makeDense(&v)
+		rows, cols := in.rectangle(target, *place, bounds)
+		in.overwriteCells(place, rows, cols, v)
+	}
+	if in.heap.release(v); variable.last {
+		in.heap.release(take(place))
+	}
+	in.pop(bounds)
+}
+
+func (in *interpreter) overwriteCells(m *value, rows, cols span, v value) {
+	switch in.own(m); {
+	case v.isNumber():
+		for i := rows.from; i < rows.to && cols.size() > 0; i++ {
+			for j := cols.from; j < cols.to; j++ {
+				m.cells[i*m.cols+j] = v.float()
+			}
+		}
+	case v.kind == matrix && v.rows == rows.size() && v.cols == cols.size():
+		m.paste(rows, cols, v.cells)
+	default:
+		in.fail("%s does not fit a range of %d x %d", v.describe(), rows.size(), cols.size())
+	}
+}
+
+func (o *object) paste(rows, cols span, cells []float64) {
+	for i := 0; i*cols.size() < len(cells); i++ { // a matrix without cells may have any number of rows
+		copy(o.cells[(rows.from+i)*o.cols+cols.from:], cells[i*cols.size():(i+1)*cols.size()])
+	}
+}
+
+// overwriteEntries puts the items of a list of as many in a range, with any names, or any other value in one place.
+func (in *interpreter) overwriteEntries(l *value, s span, v *value) {
+	switch in.own(l); {
+	case v.kind == list && len(v.items) == s.size():
+		for i, item := range v.items {
+			in.put(*l, s.from+i, retain(item))
+			l.setName(s.from+i, v.nameOf(i))
+		}
+	case s.size() == 1:
+		in.put(*l, s.from, take(v))
+	default:
+		in.fail("%s does not fit a range of %d entries", v.describe(), s.size())
+	}
+}

@@ -1,0 +1,115 @@
+// Package script runs DML scripts.
+//
+// It interprets control flow, calls, scalars and lists. Work on matrices is only recorded, as a trace, and gives pending
+// values. When one of those is needed, the trace goes through the compiler as one function, whose results are the values
+// that something still holds, so all others fuse away. A variable lets go of its value at its last use, and values count
+// their holders: that tells which results are wanted, which memory is free again, and which matrix may change in place.
+package script
+
+import (
+	"context"
+	"io"
+
+	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/jit"
+	"github.com/opcc/opcc/status"
+)
+
+// Options are the surroundings of a script.
+type Options struct {
+	Args        map[string]string // the texts of $1 and $name, by what follows the $
+	Libs        []string          // folders of library scripts
+	Output      io.Writer         // takes what the script prints; may be nil
+	MemoryLimit int               // in bytes; the memory of the host if 0
+	JIT         []jit.Option
+	Loaded      func(jit.Backend) // is told how each compiled trace runs; may be nil
+}
+
+// Stats says what a run took.
+type Stats struct {
+	Compiled, Launched int // traces
+	AllocatedBytes     int // for the matrices that the script held, not counting reuse
+	HeldBytes          int // at the end, when no variable is live
+}
+
+const (
+	maxCallDepth = 10_000
+	// maxDepth bounds the Go stack: it counts the expressions and blocks in progress, through all calls.
+	maxDepth = 4 * syntax.MaxHeight
+)
+
+// Run runs the text of the script at a path. The script can read and write any file that the process can.
+// The error is a *status.Error.
+func Run(ctx context.Context, path, text string, options Options) (stats Stats, err error) {
+	file, err := syntax.Parse(path, text, syntax.Script)
+	if err != nil {
+		return Stats{}, err
+	}
+	in := newInterpreter(ctx, options)
+	defer func() {
+		in.cache.clear()
+		in.files.Close()
+		stats = in.stats
+		stats.HeldBytes = in.heap.held
+		switch cause := recover().(type) {
+		case nil:
+		case *status.Error:
+			err = cause
+		default:
+			err = in.locate(status.Errorf(status.RuntimeError, "internal error: %v", cause), in.calls)
+		}
+	}()
+	in.main = in.newModule(file)
+	main := in.prepare(&function{Func: &syntax.Func{Body: file.Body}, module: in.main})
+	in.frame = newFrame(main)
+	in.block(main.body)
+	in.flush()
+	return in.stats, nil
+}
+
+// interpreter is the state of one run. A fault ends it by a panic with a *status.Error.
+type interpreter struct {
+	Options
+	ctx   context.Context
+	stats Stats
+
+	main    *module
+	modules map[string]*module // by absolute path
+	library []*module
+	sites   int
+
+	frame
+	calls *call
+	at    source.Pos // the place to blame
+	depth int
+	stack []value // the operands of the operations in progress
+
+	heap   heap
+	record record
+	cache  cache
+	files  datafile.Cache
+}
+
+func newInterpreter(ctx context.Context, options Options) *interpreter {
+	if options.Output == nil {
+		options.Output = io.Discard
+	}
+	in := &interpreter{Options: options, ctx: ctx, modules: map[string]*module{}}
+	in.heap.limit.Limit = options.MemoryLimit
+	return in
+}
+
+// enter accounts for one more step inside the current one. The caller lowers depth again.
+func (in *interpreter) enter() {
+	if in.depth++; in.depth > maxDepth {
+		in.failWith(status.OutOfMemory, "expressions and blocks nest more than %d deep, through all calls", maxDepth)
+	}
+}
+
+func (in *interpreter) stopIfCancelled() {
+	if err := in.ctx.Err(); err != nil {
+		in.failWith(status.RuntimeError, "%w", err)
+	}
+}

@@ -1,0 +1,80 @@
+package script
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/runtime/library"
+	"github.com/opcc/opcc/tensor"
+)
+
+// adopt returns a copy of a matrix of f64, which stays sparse only if it is sparse enough.
+func (in *interpreter) adopt(t tensor.Tensor) value {
+	switch {
+	case !t.IsSparse():
+		return in.copyOf(t.Float64s(), t.Rows(), t.Cols())
+	case !library.SparseEnough(float64(len(t.Indices())), t.Rows(), t.Cols()):
+		return in.denseBlock(&t, span{0, t.Rows()}, span{0, t.Cols()})
+	}
+	in.reserve(sparseBytes(&t), "a sparse matrix")
+	in.heap.held += sparseBytes(&t)
+	t = tensor.CSR(slices.Clone(t.Offsets()), slices.Clone(t.Indices()), slices.Clone(t.Float64s()), t.Rows(), t.Cols())
+	return value{kind: matrix, object: &object{holders: 1, rows: t.Rows(), cols: t.Cols(), sparse: &t}}
+}
+
+func sparseBytes(t *tensor.Tensor) int { return (len(t.Offsets()) + 2*len(t.Indices())) * cellBytes }
+
+// storedIn returns the range of the stored cells of row i that lie in some columns.
+func storedIn(t *tensor.Tensor, i int, cols span) span {
+	start := t.Offsets()[i]
+	row := t.Indices()[start:t.Offsets()[i+1]]
+	from, _ := slices.BinarySearch(row, cols.from)
+	to, _ := slices.BinarySearch(row, cols.to)
+	return span{start + from, start + to}
+}
+
+func (in *interpreter) denseBlock(t *tensor.Tensor, rows, cols span) value {
+	m, indices, values := in.newMatrix(rows.size(), cols.size()), t.Indices(), t.Float64s()
+	clear(m.cells)
+	for i := range m.rows {
+		stored := storedIn(t, rows.from+i, cols)
+		for k := stored.from; k < stored.to; k++ {
+			m.cells[i*m.cols+indices[k]-cols.from] = values[k]
+		}
+	}
+	return m
+}
+
+// sparseBlock returns a rectangle of a sparse matrix.
+func (in *interpreter) sparseBlock(t *tensor.Tensor, rows, cols span) value {
+	offsets := make([]int, 1, rows.size()+1)
+	var indices []int
+	var values []float64
+	for i := rows.from; i < rows.to; i++ {
+		stored := storedIn(t, i, cols)
+		for _, j := range t.Indices()[stored.from:stored.to] {
+			indices = append(indices, j-cols.from)
+		}
+		values, offsets = append(values, t.Float64s()[stored.from:stored.to]...), append(offsets, len(indices))
+	}
+	return in.adopt(tensor.CSR(offsets, indices, values, rows.size(), cols.size()))
+}
+
+func (in *interpreter) diagonal(t *tensor.Tensor) value {
+	m := in.newMatrix(t.Rows(), 1)
+	for i := range m.cells {
+		m.cells[i] = t.At(i, i)
+	}
+	return m
+}
+
+// hasSparse reports whether any of the work on record is on a sparse matrix.
+func (r *record) hasSparse() bool {
+	return slices.ContainsFunc(r.operands, func(v value) bool { return v.kind == matrix && v.sparse != nil })
+}
+
+// makeDense replaces a sparse matrix by a dense one.
+func (in *interpreter) makeDense(v *value) {
+	if v.kind == matrix && v.sparse != nil {
+		in.heap.set(v, in.denseBlock(v.sparse, span{0, v.rows}, span{0, v.cols}))
+	}
+}

@@ -1,0 +1,133 @@
+package script
+
+import (
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// frame is a function in progress.
+type frame struct {
+	function *function
+	vars     []value
+}
+
+func newFrame(f *function) frame { return frame{f, make([]value, len(f.slots))} }
+
+func (in *interpreter) block(b block) {
+	in.enter()
+	for _, slot := range b.dead {
+		if in.vars[slot].object != nil {
+			in.heap.release(take(&in.vars[slot]))
+		}
+	}
+	for _, s := range b.stmts {
+		in.stmt(s)
+	}
+	in.depth--
+}
+
+func (in *interpreter) stmt(s *stmt) {
+	switch s.Stmt.(type) {
+	case *syntax.If:
+		if in.holds(s.operands[0]) {
+			in.block(s.body)
+		} else {
+			in.block(s.other)
+		}
+	case *syntax.While:
+		for in.holds(s.operands[0]) {
+			in.iterate(s)
+		}
+		in.leaveLoop(s)
+	case *syntax.For:
+		in.forLoop(s)
+		in.leaveLoop(s)
+	default:
+		in.assignAll(s, in.eval(s.operands[0]))
+	}
+}
+
+func (in *interpreter) holds(condition *expr) bool {
+	return in.evalNumber(condition, "a condition").float() != 0
+}
+
+func (in *interpreter) evalNumber(x *expr, user string) value {
+	v := in.eval(x)
+	in.at = x.pos
+	number := in.number(&v, user)
+	in.heap.release(v)
+	return number
+}
+
+// iterate runs a loop's body. A trace never spans two iterations, so each has the same ones.
+func (in *interpreter) iterate(loop *stmt) {
+	in.flush()
+	in.at = loop.Position()
+	in.stopIfCancelled()
+	in.block(loop.body)
+}
+
+func (in *interpreter) leaveLoop(loop *stmt) {
+	in.block(loop.other)
+	in.flush()
+}
+
+// forLoop counts in integers: as in SystemDS, the bounds and the step lose their fractions.
+func (in *interpreter) forLoop(s *stmt) {
+	var bounds [3]value
+	for i, x := range s.operands {
+		bounds[i] = intValue(in.evalNumber(x, "a loop's range").int())
+	}
+	from, to, step := bounds[0].int(), bounds[1].int(), direction(bounds[0], bounds[1]).int()
+	if len(s.operands) == 3 {
+		step = bounds[2].int()
+	}
+	if in.at = s.Position(); step == 0 {
+		in.fail("a loop counts in whole numbers, so it cannot go from %d to %d in steps of 0", from, to)
+	}
+	for i := from; step > 0 && i <= to || step < 0 && i >= to; i += step {
+		in.assign(s.targets[0], intValue(i))
+		if in.iterate(s); rt.AddInts(i, step) != i+step {
+			break
+		}
+	}
+}
+
+// direction is the step of a range that names none.
+func direction(from, to value) value {
+	if onNumbers(syntax.Greater, from, to).float() != 0 {
+		return intValue(-1)
+	}
+	return intValue(1)
+}
+
+func (in *interpreter) assignAll(s *stmt, v value) {
+	targets := s.targets
+	if len(targets) == 1 {
+		in.assign(targets[0], v)
+		return
+	}
+	if len(targets) > 1 && (v.kind != list || len(v.items) < len(targets)) {
+		in.at = s.Position()
+		in.fail("%s does not fill %d variables", v.describe(), len(targets))
+	}
+	for i, target := range targets {
+		in.assign(target, retain(v.items[i]))
+	}
+	in.heap.release(v)
+}
+
+func (in *interpreter) assign(target *expr, v value) {
+	switch v.literal = false; {
+	case target.slot >= 0 && target.last:
+		in.heap.release(v)
+		in.heap.set(&in.vars[target.slot], value{kind: spent})
+	case target.slot >= 0:
+		in.heap.set(&in.vars[target.slot], v)
+	case len(target.operands) == 0 || target.operands[0].slot < 0:
+		in.at = target.pos
+		in.fail("an argument that the command line gives cannot be assigned")
+	default:
+		in.assignIndexed(target, v)
+	}
+}

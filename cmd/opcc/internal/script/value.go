@@ -1,0 +1,190 @@
+package script
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// kind is what a value is.
+type kind uint8
+
+const (
+	unset kind = iota // a variable that was never assigned
+	spent             // a variable that will not be read again
+	boolean
+	integer
+	double
+	text
+	matrix
+	list
+	pending // a result of the trace that is being recorded
+)
+
+// value is a scalar, or one hold on an object. Whoever has it must release it or pass it on.
+type value struct {
+	kind    kind
+	literal bool // it is spelled out in the expression
+	word    uint64
+	text    string
+	*object
+}
+
+// object is a matrix, a list or a pending value. It changes only while it has one holder.
+type object struct {
+	holders int
+
+	rows, cols int
+	cells      []float64
+	sparse     *tensor.Tensor // in place of the cells
+	extended   bool           // cells have been appended to it
+	base       *object        // the longer matrix, which it holds, whose first cells are its own; or nil
+
+	items   []value
+	names   []string // of the items, or nil
+	nesting int      // how deep lists lie inside it
+
+	ref     int   // its number among the results of the trace; for a matrix, where it last was first among the operands
+	outcome value // once the trace has run
+}
+
+func boolValue(b bool) value {
+	if b {
+		return value{kind: boolean, word: 1}
+	}
+	return value{kind: boolean}
+}
+
+func intValue(n int) value        { return value{kind: integer, word: uint64(n)} }
+func doubleValue(x float64) value { return value{kind: double, word: math.Float64bits(x)} }
+func textValue(s string) value    { return value{kind: text, text: s} }
+
+// literalValue returns the value of a literal, which may be a negated number. Anything else is unset.
+func literalValue(x syntax.Expr) value {
+	switch x := x.(type) {
+	case *syntax.Number:
+		if x.IsInt && x.Int <= math.MaxInt {
+			return intValue(int(x.Int))
+		}
+		return doubleValue(x.Value)
+	case *syntax.StringLit:
+		return textValue(x.Value)
+	case *syntax.BoolLit:
+		return boolValue(x.Value)
+	case *syntax.Unary:
+		if v := literalValue(x.X); x.Op == syntax.Neg && v.isNumber() {
+			return exact(graph.Neg, v, v)
+		}
+	}
+	return value{}
+}
+
+// parseArgument types the text of a $ argument.
+func parseArgument(s string) value {
+	if strings.EqualFold(s, "true") || strings.EqualFold(s, "false") {
+		return boolValue(strings.EqualFold(s, "true"))
+	}
+	if n, err := strconv.Atoi(s); err == nil {
+		return intValue(n)
+	}
+	if x, ok := parseNumber(s); ok {
+		return doubleValue(x)
+	}
+	return textValue(s)
+}
+
+// parseNumber reads a double. Unlike Go, it takes "inf", "nan" and "1_0" for words.
+func parseNumber(s string) (float64, bool) {
+	x, err := strconv.ParseFloat(s, 64)
+	digits := strings.TrimLeft(s, "+-")
+	return x, err == nil && (digits == "NaN" || digits == "Infinity" || !strings.ContainsAny(digits, "nN_xX"))
+}
+
+func scalarValue(t *tensor.Tensor) value {
+	switch t.Type() {
+	case tensor.Bool:
+		return boolValue(t.Bool())
+	case tensor.Int:
+		return intValue(t.Int())
+	case tensor.String:
+		return textValue(t.Text())
+	}
+	return doubleValue(t.Float64())
+}
+
+func (v value) isScalar() bool { return v.kind >= boolean && v.kind <= text }
+func (v value) isNumber() bool { return v.kind >= boolean && v.kind <= double }
+func (v value) isWhole() bool  { return v.kind == boolean || v.kind == integer }
+
+// float returns a number as a double.
+func (v value) float() float64 {
+	if v.kind == double {
+		return math.Float64frombits(v.word)
+	}
+	return float64(int(v.word))
+}
+
+// int returns a number without its fraction.
+func (v value) int() int {
+	if v.kind == double {
+		return tensor.Scalar(v.float()).Int()
+	}
+	return int(v.word)
+}
+
+// tensor returns a scalar or a matrix, without a copy.
+func (v value) tensor() tensor.Tensor {
+	switch v.kind {
+	case boolean:
+		return tensor.Scalar(v.word != 0)
+	case integer:
+		return tensor.Scalar(v.int())
+	case double:
+		return tensor.Scalar(v.float())
+	case text:
+		return tensor.Scalar(v.text)
+	}
+	if v.sparse != nil {
+		return *v.sparse
+	}
+	return tensor.Of(v.cells, v.rows, v.cols)
+}
+
+// String returns a scalar as print writes it.
+func (v value) String() string { return v.tensor().Convert(tensor.String).Text() }
+
+// describe says what a value is, for a message.
+func (v value) describe() string {
+	switch v.kind {
+	case matrix:
+		return fmt.Sprintf("a %d x %d matrix", v.rows, v.cols)
+	case list:
+		return fmt.Sprintf("a list of %d", len(v.items))
+	}
+	return [...]string{boolean: "a boolean", integer: "an integer", double: "a double", text: "a string", pending: "a matrix"}[v.kind]
+}
+
+// scalar returns a scalar, or the cell of a 1 x 1 matrix. The user is what needs it.
+func (in *interpreter) scalar(v *value, user string) value {
+	switch in.force(v); {
+	case v.kind == matrix && len(v.cells) == 1:
+		return doubleValue(v.cells[0])
+	case !v.isScalar():
+		in.fail("%s needs a scalar, not %s", user, v.describe())
+	}
+	return *v
+}
+
+// number is scalar, but refuses a string.
+func (in *interpreter) number(v *value, user string) value {
+	s := in.scalar(v, user)
+	if s.kind == text {
+		in.fail("%s needs a number, not a string", user)
+	}
+	return s
+}

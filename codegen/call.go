@@ -1,0 +1,76 @@
+package codegen
+
+import (
+	"path"
+	"reflect"
+	"runtime"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/runtime/library"
+)
+
+// lib refers to a name of package library, which the generated package then takes.
+func (p *printer) lib(name string) *jen.Statement {
+	p.g.library = append(p.g.library, name)
+	return jen.Id(libraryName(name))
+}
+
+func (p *printer) call(body *jen.Group, s *host.Call) {
+	routine := path.Ext(runtime.FuncForPC(reflect.ValueOf(library.Routines[s.Node.Text]).Pointer()).Name())[1:]
+	args := []jen.Code{jen.Id("w"), p.lib("Process").Call(), p.lib(routine)}
+	for _, a := range s.Args {
+		if a.Var.Matrix {
+			args = append(args, p.lib("Matrix").Call(p.read(a.Var), p.read(a.Rows), p.read(a.Cols)))
+		} else {
+			args = append(args, p.lib("Scalar").Types(goType(a.Var.Elem)).Call(p.read(a.Var)))
+		}
+	}
+	for i := range s.NumOutputs() {
+		args = append(args, p.request(s.Output(i)))
+	}
+	run, failure := p.lib("Run").Call(args...), locate(s.Node.Pos, jen.Err())
+	if s.NumOutputs() == 0 {
+		body.If(jen.List(jen.Id("_"), jen.Err()).Op(":=").Add(run), jen.Err().Op("!=").Nil()).Block(p.fail(failure))
+		return
+	}
+	results := p.locals.local("results")
+	body.List(jen.Id(results), jen.Err()).Op(":=").Add(run)
+	p.failIf(body, jen.Err().Op("!=").Nil(), failure)
+	for i := range s.NumOutputs() {
+		p.receive(body, s.Output(i), jen.Id(results).Index(jen.Lit(i)))
+	}
+}
+
+func (p *printer) request(o host.Output) jen.Code {
+	size := func(declared, chosen *host.Var) jen.Code {
+		if chosen != nil {
+			return jen.Lit(-1)
+		}
+		return p.read(declared)
+	}
+	switch {
+	case o.Var == nil:
+		return p.lib("WantSizes").Call()
+	case o.Var.Matrix:
+		return p.lib("WantMatrix").Types(goType(o.Var.Elem)).Call(slot(o.Slot), size(o.Rows, o.NewRows), size(o.Cols, o.NewCols))
+	}
+	return p.lib("WantScalar").Types(goType(o.Var.Elem)).Call()
+}
+
+func (p *printer) receive(body *jen.Group, o host.Output, result jen.Code) {
+	if o.NewRows != nil {
+		p.define(body, o.NewRows, jen.Add(result).Dot("Rows"))
+	}
+	if o.NewCols != nil {
+		p.define(body, o.NewCols, jen.Add(result).Dot("Cols"))
+	}
+	switch {
+	case o.Var == nil:
+	case o.Var.Matrix:
+		p.define(body, o.Var, p.lib("CellsOf").Types(goType(o.Var.Elem)).Call(result))
+	default:
+		p.define(body, o.Var, p.lib("ValueOf").Types(goType(o.Var.Elem)).Call(result))
+	}
+}

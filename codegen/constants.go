@@ -1,0 +1,146 @@
+package codegen
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"math"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+const (
+	constantsFile = "constants.bin"
+	embedderFile  = "constants.go"
+	constantsVar  = "embedded_constants"
+)
+
+// constants gathers the constant matrices, each once, as [rt.Embedded] reads them.
+type constants struct {
+	data  []byte
+	names map[constantKey]string
+	decls []jen.Code
+	err   error // says that they do not fit in memory
+}
+
+type constantKey struct {
+	elem  tensor.Type
+	cells [sha256.Size]byte
+}
+
+// constant returns the name of the variable that holds a constant matrix.
+func (g *generator) constant(v *host.Var) string {
+	c := &g.constants
+	if c.data == nil {
+		c.data, c.names = []byte(header+"\n"), map[constantKey]string{}
+	}
+	if c.err == nil {
+		c.err = c.reserve(vir.BlockAlign + storedBytes(v.Const))
+	}
+	if c.err != nil {
+		return "_"
+	}
+	end := len(c.data)
+	c.data = append(c.data, make([]byte, -end&(vir.BlockAlign-1))...)
+	offset := len(c.data)
+	c.data = appendCells(c.data, v.Const)
+	key := constantKey{v.Elem, sha256.Sum256(c.data[offset:])}
+	if name, known := c.names[key]; known {
+		c.data = c.data[:end]
+		return name
+	}
+	name := g.globals.global(v.Name, "const")
+	c.names[key] = name
+	cells := support("Embedded").Types(goType(v.Elem)).Call(jen.Id(constantsVar), jen.Lit(offset), jen.Lit(v.Const.Rows()*v.Const.Cols()))
+	c.decls = append(c.decls, jen.Id(name).Op("=").Add(cells))
+	return name
+}
+
+// reserve makes room for so many more bytes of data.
+func (c *constants) reserve(bytes int) error {
+	needed := len(c.data) + bytes
+	if needed <= cap(c.data) {
+		return nil
+	}
+	var memory rt.Workspace
+	if err := memory.Afford(float64(needed)); err != nil {
+		return status.Errorf(status.OutOfMemory, "%s does not fit: %v", constantsFile, err)
+	}
+	spare := memory.Spare(0, float64(needed), float64(len(c.data)/2))
+	c.data = append(make([]byte, 0, needed+int(spare)), c.data...)
+	return nil
+}
+
+func storedBytes(t *tensor.Tensor) int {
+	return 4*len(t.Float32s()) + 8*len(t.Float64s()) + 8*len(t.Ints())
+}
+
+func appendCells(data []byte, t *tensor.Tensor) []byte {
+	// Two of the three slices are nil, and slices of floats cannot fail.
+	data, _ = binary.Append(data, binary.LittleEndian, t.Float32s())
+	data, _ = binary.Append(data, binary.LittleEndian, t.Float64s())
+	for _, cell := range t.Ints() {
+		data = binary.LittleEndian.AppendUint64(data, uint64(cell))
+	}
+	return data
+}
+
+func (g *generator) writeConstants() error {
+	if g.constants.data == nil {
+		return nil
+	}
+	g.files = append(g.files, File{constantsFile, g.constants.data})
+	f := g.newFile("")
+	f.Anon("embed")
+	f.Comment("//go:embed " + constantsFile)
+	f.Var().Id(constantsVar).Index().Byte() // the linker aligns bytes, but not strings
+	f.Line()
+	f.Var().Defs(g.constants.decls...)
+	return g.add(embedderFile, f)
+}
+
+// literal returns a constant scalar as an expression of its type.
+func literal(t *tensor.Tensor) *jen.Statement {
+	switch t.Type() {
+	case tensor.String:
+		return jen.Lit(t.Text())
+	case tensor.Bool:
+		return jen.Lit(t.Bool())
+	case tensor.Int:
+		return intLiteral(t.Int())
+	}
+	var number *jen.Statement
+	switch x := t.Float64(); {
+	case math.IsNaN(x):
+		number = jen.Qual("math", "NaN").Call()
+	case math.IsInf(x, 0):
+		number = jen.Qual("math", "Inf").Call(jen.Lit(int(math.Copysign(1, x))))
+	case x == 0 && math.Signbit(x):
+		number = jen.Qual("math", "Copysign").Call(jen.Lit(0), jen.Lit(-1))
+	case t.Type() == tensor.Float32:
+		number = jen.Id(strconv.FormatFloat(x, 'g', -1, 32))
+	default:
+		number = jen.Id(strconv.FormatFloat(x, 'g', -1, 64))
+	}
+	return goType(t.Type()).Call(number)
+}
+
+// intLiteral returns n as an expression that compiles where int has 32 bits too.
+func intLiteral(n int) *jen.Statement {
+	if int(int32(n)) != n {
+		return support("Narrow").Call(jen.Lit(n))
+	}
+	return jen.Lit(n)
+}
+
+func goType(t tensor.Type) *jen.Statement {
+	return jen.Id([...]string{
+		tensor.Float32: "float32", tensor.Float64: "float64", tensor.Int: "int", tensor.Bool: "bool", tensor.String: "string",
+	}[t])
+}

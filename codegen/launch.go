@@ -1,0 +1,91 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// launch prints a kernel's block, on the stack, and its run. Small work is one direct call.
+func (p *printer) launch(body *jen.Group, s *host.Launch) {
+	k, block := p.kernels[s.Group.Index], p.locals.local("block")
+	body.Line()
+	if k.Pos.File != nil {
+		body.Comment(comment(place(k.Pos) + ": " + string(k.Template) + " kernel"))
+	}
+	limit, words := k.direct()
+	body.Id(block).Op(":=").Index(jen.Lit(words)).Uint64().ValuesFunc(func(words *jen.Group) {
+		for i, o := range k.Operands {
+			if word := p.operand(o.Role, s.Operands[i]); i == 0 {
+				words.Add(support("FirstOperand")).Op(":").Add(word)
+			} else {
+				words.Add(word)
+			}
+		}
+	})
+	switch {
+	case limit < 0:
+		body.Add(p.run(k, block))
+	case k.Launch.Extent[0].Words != nil:
+		extent := p.locals.local("extent")
+		body.If(jen.Id(extent).Op(":=").Add(p.extent(s)), jen.Id(extent).Op("<=").Add(intLiteral(limit))).
+			BlockFunc(func(body *jen.Group) { callDirectly(body, k, block, jen.Id(extent)) }).
+			Else().Add(p.run(k, block))
+	case k.Launch.Extent[0].Scale <= float64(limit):
+		callDirectly(body, k, block, p.extent(s))
+	default:
+		body.Add(p.run(k, block))
+	}
+	for i, o := range k.Operands {
+		if v := s.Operands[i]; o.Role == fused.ScalarOut {
+			p.define(body, v, support("Scalar").Types(goType(v.Elem)).Call(jen.Op("&").Id(block).Index(support("FirstOperand").Op("+").Lit(i))))
+		}
+	}
+}
+
+func (p *printer) operand(role fused.Role, v *host.Var) *jen.Statement {
+	switch {
+	case role == fused.ScalarOut:
+		return jen.Lit(0)
+	case role == fused.ScalarIn:
+		return support("Word").Call(p.read(v))
+	case role != fused.IntIn:
+		return support("Address").Call(p.read(v))
+	case v.Const != nil && v.Const.Int() < 0: // Go refuses to convert a negative constant
+		return jen.Lit(uint64(v.Const.Int()))
+	}
+	return jen.Uint64().Call(p.read(v))
+}
+
+// extent returns the value of the kernel's extent, which is one term.
+func (p *printer) extent(s *host.Launch) (product *jen.Statement) {
+	term := s.Group.Launch.Extent[0]
+	if term.Scale != 1 || term.Words == nil {
+		product = intLiteral(rt.Truncate(term.Scale))
+	}
+	for _, word := range term.Words {
+		if size := p.read(s.Operands[word-rt.FirstOperand]); product == nil {
+			product = size
+		} else {
+			product = support("MulInts").Call(product, size)
+		}
+	}
+	return product
+}
+
+func callDirectly(body *jen.Group, k *kernel, block string, extent jen.Code) {
+	body.List(jen.Id(block).Index(support("FuelWord")), jen.Id(block).Index(support("ToWord"))).Op("=").
+		List(support("AmpleFuel"), jen.Uint64().Call(extent))
+	body.Id(k.symbol).Call(jen.Op("&").Id(block).Index(jen.Lit(0)))
+}
+
+func (p *printer) run(k *kernel, block string) *jen.Statement {
+	run := support("Launch")
+	if p.borrowed {
+		run = jen.Id("w").Dot("Run")
+	}
+	run.Call(jen.Op("&").Id(k.descriptor()), jen.Id(block).Index(jen.Op(":").Add(support("FirstOperand")).Op("+").Lit(len(k.Operands))))
+	return p.attempt(run, k.Pos)
+}

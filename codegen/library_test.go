@@ -1,0 +1,105 @@
+package codegen_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/codegen"
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/runtime/library"
+	"github.com/opcc/opcc/internal/testing/gentest"
+	"github.com/opcc/opcc/jit"
+)
+
+// Between them, these statements call every routine. They are grouped by what their package may import.
+const (
+	standardCalls = `print(table(g, g, v)); print(aggregate(v, g, "variance")); [C, N] = rowClassMeet(A, A); print(N)
+		print("%s %.1f %d", median(v), quantile(v, 0.3), countDistinct(g)); print(unique(A, "c")); print(order(A, 2))
+		[V, I] = topk(v, 2); print(I); print(roll(diag(v), 1)); print(removeEmpty(A * (A < 0), "cols")); print(PMM(g, v, 3))
+		print(REXPAND(g, 2)); print(sum(rand(9, 9, seed=1, pdf="normal"))); print(sample(9, 3, 1)); print(time() > 0)
+		print(bitwAnd(v, 5) + bitwOr(v, 2) + bitwXor(v, 1) + bitwShiftL(v, 2) + bitwShiftR(v, 1)); print(nrow(unique(v)))`
+	gonumCalls = `S = t(A) %*% A; print(solve(A, v) + inv(A) + det(A) + cholesky(S) + sqrtMatrixJava(S))
+		[P, L, U] = lu(A); [H, R] = qr(A); [w, V] = eigen(S); [X, D, Y] = svd(A); print(U + R + w + D)
+		[a, b] = fft(A); [a, b] = ifft(a, b); [a, b] = fft_linearized(a); [a, b] = ifft_linearized(a, b)
+		[a, b] = stft(a + 1, 2, 1); print(a); print(qt(pnorm(v / 4), 3))`
+	fileCalls = `write(A, "a.npy"); print(read("a.npy"))`
+)
+
+func callsPlan(statements string) string {
+	return `func show() {
+		A = f32(matrix("4 -2 1 0 3 6 -4 1 2 1 8 1 1 0 2 9", 4, 4)); v = matrix("3 -1 4 1", 4, 1); g = matrix("1 2 1 3", 4, 1)
+		` + statements + `
+	}
+	func best(x: f32[n], k: int) -> (V: f32[k], I: int[k]) { [V, I] = topk(x, k) }`
+}
+
+const libraryMain = `package main
+
+import (
+	"fmt"
+	"testing"
+
+	"user/all"
+)
+
+func main() {
+	fmt.Println(all.Show())
+	x, v, i := []float32{1, 5, 3}, make([]float32, 2), make([]int, 2)
+	fmt.Println(testing.AllocsPerRun(100, func() { all.Best(v, i, x, 2) }), v, i, all.Best(v, i, x[:1], 2))
+}
+`
+
+func compileCalls(t *testing.T, statements string) *compiler.Program {
+	prog, err := compiler.Compile("calls.ir", callsPlan(statements), compiler.Options{})
+	require.NoError(t, err)
+	return prog
+}
+
+func TestPackageImportsOnlyWhatItsRoutinesNeed(t *testing.T) {
+	for statements, want := range map[string][2]bool{standardCalls: {}, gonumCalls: {true, false}, fileCalls: {false, true}} {
+		files, err := codegen.Generate(compileCalls(t, statements), "calls")
+		require.NoError(t, err)
+		var text strings.Builder
+		for _, f := range files {
+			text.Write(f.Data)
+		}
+		require.Equal(t, want, [2]bool{strings.Contains(text.String(), `"gonum.org/`), strings.Contains(text.String(), `"github.com/`)}, statements)
+	}
+}
+
+func TestRoutinesAgreeWithTheJIT(t *testing.T) {
+	statements := strings.Join([]string{standardCalls, gonumCalls, fileCalls}, "\n")
+	prog := compileCalls(t, statements)
+	for name := range library.Routines {
+		require.Contains(t, prog.Graph.Funcs[0].String(), fmt.Sprintf("%q", name))
+	}
+	root, err := filepath.Abs("..")
+	require.NoError(t, err)
+	requirements, err := os.ReadFile(filepath.Join(root, "go.mod"))
+	require.NoError(t, err)
+	sums, err := os.ReadFile(filepath.Join(root, "go.sum"))
+	require.NoError(t, err)
+
+	m := gentest.New(t)
+	const opcc = "github.com/opcc/opcc"
+	m.WriteFile("go.mod", fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", strings.Replace(string(requirements), opcc, "user", 1), opcc, root))
+	m.WriteFile("go.sum", string(sums))
+	m.Generate("all", prog)
+	m.WriteFile("main.go", libraryMain)
+	m.Vet()
+	got := m.Run(m.Build())
+
+	t.Chdir(t.TempDir())
+	var want strings.Builder
+	jitted, err := jit.Compile("calls.ir", callsPlan(statements), jit.Output(&want), jit.HostFiles())
+	require.NoError(t, err)
+	defer jitted.Close()
+	show := jitted.Funcs()[0]
+	require.NoError(t, show.Call(t.Context(), show.NewFrame()))
+	require.Equal(t, want.String()+"<nil>\n0 [5 3] [2 3] calls.ir:14:68: cannot take the top 2 of 1 cells\n", got)
+}

@@ -1,0 +1,97 @@
+package codegen
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/ir/source"
+)
+
+func overlapping(result, other string) *jen.Statement {
+	return support("Overlapping").Call(jen.Lit(result), jen.Lit(other))
+}
+
+func (p *printer) separate(body *jen.Group, s *host.Separate) {
+	result, other := p.read(s.Result), p.read(s.Other)
+	overlap, differ := support("Overlap").Call(result, other), jen.Op("!").Add(support("Same")).Call(result, other)
+	refusal := overlapping(p.nameOf(s.Result), p.nameOf(s.Other))
+	switch {
+	case !s.MayBeSame:
+		p.failIf(body, overlap, refusal)
+	case s.Slot == host.NoSlot:
+		p.failIf(body, overlap.Op("&&").Add(differ), refusal)
+	default:
+		body.If(overlap).BlockFunc(func(body *jen.Group) {
+			p.failIf(body, differ, refusal)
+			if !p.borrowed {
+				p.borrow(body)
+			}
+			p.cloneArgument(body, s.Other, s.Slot)
+		})
+	}
+}
+
+func (p *printer) cloneArgument(body *jen.Group, param *host.Var, to host.Slot) {
+	body.Var().Err().Error()
+	clone := jen.List(p.read(param), jen.Err()).Op("=").Add(support("Clone")).Call(jen.Id("w"), slot(to), p.read(param))
+	body.If(clone, jen.Err().Op("!=").Nil()).Block(p.fail(jen.Err()))
+}
+
+func (p *printer) separateAll(body *jen.Group, s *host.SeparateAll) {
+	var list []jen.Code
+	add := func(vars []*host.Var, use string) {
+		for _, v := range vars {
+			list = append(list, span(p.nameOf(v), use))
+		}
+	}
+	add(s.Params, "Replaceable")
+	add(s.Patterns, "Protected")
+	add(s.Results, "Written")
+	spans := p.separateSpans(body, list)
+	for i, param := range s.Params {
+		body.If(jen.Id(spans).Index(jen.Lit(i)).Dot("Replaced")).BlockFunc(func(body *jen.Group) { p.cloneArgument(body, param, s.Slots[i]) })
+	}
+}
+
+func span(name, use string) jen.Code {
+	return jen.Line().Add(support("SpanOf")).Call(jen.Lit(name), support(use), jen.Id(name))
+}
+
+// separateSpans prints an array of spans and their test, and returns the array's name.
+func (p *printer) separateSpans(body *jen.Group, list []jen.Code) string {
+	spans := p.locals.local("spans")
+	body.Id(spans).Op(":=").Index(jen.Op("...")).Add(support("Span")).Values(append(list, jen.Line())...)
+	body.Add(p.attempt(support("Separate").Call(jen.Id(spans).Index(jen.Op(":"))), source.Pos{}))
+	return spans
+}
+
+// deliver copies the open results to the caller's slices, which it returns, and tests those against the other results.
+func (p *printer) deliver(body *jen.Group, buffers []buffer) (open []string) {
+	var list []jen.Code
+	shortage := p.locals.local("shortage")
+	for i, b := range buffers {
+		if !b.open {
+			list = append(list, span(b.name, "Protected"))
+			continue
+		}
+		dst := jen.Id(b.name)
+		if open == nil {
+			body.Var().Id(shortage).Error()
+		}
+		refill := jen.List(dst, jen.Id(shortage)).Op("=").Add(support("Refill")).Call(dst, p.read(b.of))
+		body.If(refill, jen.Id(shortage).Op("!=").Nil()).Block(p.fail(jen.Id(shortage)))
+		open, list = append(open, b.name), append(list, span(b.name, "Written"))
+		if p.ManyPorts {
+			continue
+		}
+		for j, other := range buffers {
+			if other.of.Elem == b.of.Elem && (!other.open || j < i) {
+				p.failIf(body, support("Overlap").Call(dst, jen.Id(other.name)), overlapping(b.name, other.name))
+			}
+		}
+	}
+	if p.ManyPorts && open != nil {
+		p.separateSpans(body, list)
+	}
+	return open
+}

@@ -1,0 +1,110 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/host"
+)
+
+// namesIn returns the size names that a declared size depends on, by their index in Sizes.
+func (p *printer) namesIn(n *graph.Node) (names []int) {
+	switch {
+	case n == nil:
+	case n.Op == graph.Param && n.Index < len(p.Sizes):
+		names = []int{n.Index}
+	default:
+		for _, a := range n.Args {
+			names = append(names, p.namesIn(a)...)
+		}
+	}
+	return names
+}
+
+// measure is a parameter in which a size stands alone, and its other size: one that cannot be 0, if possible.
+type measure struct{ matrix, other *host.Var }
+
+// indexSizes finds how each size name gets its value. One that occurs in a parameter that is sparse or has two size
+// names cannot follow from a length, and is passed.
+func (p *printer) indexSizes() {
+	p.passed, p.measures = map[*host.Var]bool{}, map[*host.Var]measure{}
+	for _, size := range p.Sizes {
+		p.measures[size] = measure{}
+	}
+	offer := func(size, matrix, other *host.Var) {
+		if best, isName := p.measures[size]; isName && (best.other == nil || !isPositive(best.other)) {
+			p.measures[size] = measure{matrix, other}
+		}
+	}
+	for _, param := range p.Params {
+		offer(param.Rows, param.Var, param.Cols)
+		offer(param.Cols, param.Var, param.Rows)
+		rows, cols := p.namesIn(param.Type.Rows.Node), p.namesIn(param.Type.Cols.Node)
+		names := slices.Concat(rows, cols)
+		if param.IsSparse() || rows != nil && cols != nil || slices.ContainsFunc(names, func(other int) bool { return other != names[0] }) {
+			for _, index := range names {
+				p.passed[p.Sizes[index]] = true
+			}
+		}
+	}
+}
+
+// bindSizes works out the sizes that are not passed, and then the other declared sizes.
+func (p *printer) bindSizes(body *jen.Group) {
+	for _, s := range p.Shapes {
+		p.shapes[s.Dst] = s
+	}
+	for _, size := range p.Sizes {
+		if p.vars[size.ID].name != "" {
+			continue
+		}
+		matrix, other := p.measures[size].matrix, p.measures[size].other
+		p.needShape(body, other)
+		length := jen.Len(p.read(matrix))
+		switch {
+		case !isPositive(other):
+			length = support("DivInts").Call(length, p.read(other))
+		case !isOne(other):
+			length.Op("/").Add(p.read(other))
+		}
+		p.define(body, size, length)
+	}
+	for _, s := range p.Shapes {
+		p.needShape(body, s.Dst)
+	}
+}
+
+func isPositive(size *host.Var) bool { return size.Const != nil && size.Const.Int() > 0 }
+
+func isOne(size *host.Var) bool { return size.Const != nil && size.Const.Int() == 1 }
+
+// needShape prints what computes a declared size, unless that is done.
+func (p *printer) needShape(body *jen.Group, v *host.Var) {
+	if s := p.shapes[v]; s != nil {
+		delete(p.shapes, v)
+		for _, a := range s.Args {
+			p.needShape(body, a)
+		}
+		p.assign(body, s)
+	}
+}
+
+func (p *printer) checkLengths(body *jen.Group) {
+	for _, port := range slices.Concat(p.Params, p.Results) {
+		if !port.IsBuffer() {
+			continue
+		}
+		if isOne(port.Cols) && p.measures[port.Rows].matrix == port.Var && !p.passed[port.Rows] {
+			continue // the size is this very length
+		}
+		length, rows, cols := jen.Len(p.read(port.Var)), p.read(port.Rows), p.read(port.Cols)
+		wrong := jen.Op("!").Add(support("Fits")).Call(length, rows, cols)
+		if isOne(port.Cols) {
+			wrong = jen.Add(length).Op("!=").Add(rows)
+		}
+		name := jen.Lit(p.vars[port.Var.ID].name)
+		p.failIf(body, wrong, support("WrongLength").Call(jen.Lit(p.name), name, length, jen.Lit(port.Text), rows, cols))
+	}
+}

@@ -1,0 +1,200 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/tensor"
+)
+
+func (p *printer) stmts(body *jen.Group, list []host.Stmt) {
+	for _, s := range list {
+		switch s := s.(type) {
+		case *host.Assign:
+			p.assign(body, s)
+		case *host.Move:
+			p.move(body, s)
+		case *host.Load:
+			p.define(body, s.Dst, p.cell(s.Matrix, s.At))
+		case *host.Store:
+			body.Add(p.cell(s.Matrix, s.At)).Op("=").Add(p.read(s.Src))
+		case *host.View:
+			p.view(body, s)
+		case *host.Paste:
+			p.paste(body, s)
+		case *host.Fill:
+			p.fill(body, s)
+		case *host.Alloc:
+			p.alloc(body, s)
+		case *host.Extend:
+			p.try(body, s.Dst.Var, s.Node.Pos, support("Grow").Call(jen.Id("w"), slot(s.Slot), p.read(s.Head), p.read(s.Dst.Rows), p.read(s.Dst.Cols)))
+		case *host.Clone:
+			p.try(body, s.Dst, s.Node.Pos, support("Clone").Call(jen.Id("w"), slot(s.Slot), p.read(s.Src)))
+		case *host.Copy:
+			body.Add(support("Copy")).Call(p.read(s.Dst), p.read(s.Src))
+		case *host.Arrange:
+			p.arrange(body, s)
+		case *host.Swap:
+			body.Id("w").Dot("Swap").Call(slot(s.A), slot(s.B))
+		case *host.Separate:
+			p.separate(body, s)
+		case *host.SeparateAll:
+			p.separateAll(body, s)
+		case *host.Check:
+			args := append([]jen.Code{jen.Lit(s.Node.Text)}, p.readAll(s.Values)...)
+			p.failIf(body, p.negation(s.Holds), locate(s.Node.Pos, support("Invalid").Call(args...)))
+		case *host.Launch:
+			p.launch(body, s)
+		case *host.Call:
+			p.call(body, s)
+		case *host.If:
+			p.branch(body, s)
+		case *host.While:
+			body.For(p.read(s.Cond)).BlockFunc(p.iteration(s.Body))
+		case *host.For:
+			i := jen.Id(p.nameOf(s.Index))
+			body.For(jen.Add(i).Op(":=").Lit(0), jen.Add(i).Op("<").Add(p.read(s.Count)), jen.Add(i).Op("++")).BlockFunc(p.iteration(s.Body))
+		}
+	}
+}
+
+func (p *printer) nameOf(v *host.Var) string {
+	known := &p.vars[v.ID]
+	switch {
+	case known.name != "":
+	case v.Const != nil:
+		known.name = p.g.constant(v)
+	default:
+		known.name = p.locals.local(v.Name)
+	}
+	return known.name
+}
+
+func (p *printer) read(v *host.Var) *jen.Statement {
+	if v.Const != nil && !v.Matrix {
+		return literal(v.Const)
+	}
+	if p.vars[v.ID].inline != nil {
+		return jen.Parens(p.condition(v))
+	}
+	p.vars[v.ID].read = true
+	return jen.Id(p.nameOf(v))
+}
+
+func (p *printer) readAll(vars []*host.Var) (list []jen.Code) {
+	for _, v := range vars {
+		list = append(list, p.read(v))
+	}
+	return list
+}
+
+// declared follows the declaration of variables, which Go refuses unless they are read.
+func (p *printer) declared(body *jen.Group, vars ...*host.Var) {
+	for _, v := range vars {
+		p.vars[v.ID].after = body.Null()
+	}
+}
+
+func (p *printer) define(body *jen.Group, v *host.Var, value jen.Code) {
+	body.Id(p.nameOf(v)).Op(":=").Add(value)
+	p.declared(body, v)
+}
+
+// try defines a variable by a call that may fail.
+func (p *printer) try(body *jen.Group, v *host.Var, pos source.Pos, call jen.Code) {
+	body.List(jen.Id(p.nameOf(v)), jen.Err()).Op(":=").Add(call)
+	p.failIf(body, jen.Err().Op("!=").Nil(), locate(pos, jen.Err()))
+	p.declared(body, v)
+}
+
+func (p *printer) fail(err jen.Code) *jen.Statement {
+	if p.failure != "" {
+		p.jumps = true
+		return jen.Id(p.failure).Op("=").Add(err).Line().Goto().Id(failLabel)
+	}
+	return jen.Return(append(slices.Clone(p.zeros), err)...)
+}
+
+func (p *printer) failIf(body *jen.Group, condition, err jen.Code) {
+	body.If(condition).Block(p.fail(err))
+}
+
+// attempt makes a call that gives only an error, and returns that with its place in the plan, if it has one.
+func (p *printer) attempt(call jen.Code, pos source.Pos) *jen.Statement {
+	return jen.If(jen.Err().Op(":=").Add(call), jen.Err().Op("!=").Nil()).Block(p.fail(locate(pos, jen.Err())))
+}
+
+func zeroOf(v *host.Var) *jen.Statement {
+	switch {
+	case v.Matrix:
+		return jen.Nil()
+	case v.Elem == tensor.Bool:
+		return jen.False()
+	case v.Elem == tensor.String:
+		return jen.Lit("")
+	}
+	return jen.Lit(0)
+}
+
+func place(pos source.Pos) string {
+	return fmt.Sprintf("%s:%d:%d", source.BaseName(pos.File.Name), pos.Line, pos.Column)
+}
+
+func locate(pos source.Pos, err *jen.Statement) *jen.Statement {
+	if pos.File == nil {
+		return err
+	}
+	return support("Locate").Call(jen.Lit(place(pos)), err)
+}
+
+func slot(s host.Slot) *jen.Statement { return jen.Lit(int(s)) }
+
+func (p *printer) move(body *jen.Group, s *host.Move) {
+	var dsts, srcs []jen.Code
+	for i, v := range s.Dsts {
+		dsts, srcs = append(dsts, jen.Id(p.nameOf(v))), append(srcs, p.condition(s.Srcs[i]))
+	}
+	if !s.First {
+		body.List(dsts...).Op("=").List(srcs...)
+		return
+	}
+	body.List(dsts...).Op(":=").List(srcs...)
+	p.declared(body, s.Dsts...)
+}
+
+func (p *printer) alloc(body *jen.Group, s *host.Alloc) {
+	take, args := support("Take").Types(goType(s.Dst.Var.Elem)), []jen.Code(nil)
+	if s.Prefer != nil {
+		take, args = support("TakeUnless"), []jen.Code{p.read(s.Prefer)}
+	}
+	p.try(body, s.Dst.Var, s.Node.Pos, take.Call(append(args, jen.Id("w"), slot(s.Slot), p.read(s.Dst.Rows), p.read(s.Dst.Cols))...))
+}
+
+func (p *printer) branch(body *jen.Group, s *host.If) {
+	for _, v := range s.Results {
+		body.Var().Id(p.nameOf(v)).Add(typeOf(v))
+	}
+	p.declared(body, s.Results...)
+	statement := body.If(p.condition(s.Cond)).BlockFunc(func(body *jen.Group) { p.stmts(body, s.Then) })
+	if s.Else != nil {
+		statement.Else().BlockFunc(func(body *jen.Group) { p.stmts(body, s.Else) })
+	}
+}
+
+func (p *printer) iteration(list []host.Stmt) func(*jen.Group) {
+	return func(body *jen.Group) {
+		launches := false
+		host.Walk(list, func(s host.Stmt) {
+			_, isLaunch := s.(*host.Launch)
+			launches = launches || isLaunch
+		})
+		if launches {
+			body.Add(support("Poll")).Call()
+		}
+		p.stmts(body, list)
+	}
+}

@@ -1,0 +1,97 @@
+package compiler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/opcc/opcc/internal/front/check"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// constTime is how long the constants of a plan may take to compute, unless the context has a deadline of its own.
+const constTime = time.Minute
+
+// budget is what one compilation has left to spend on constants.
+type budget struct {
+	Options
+	time  time.Duration
+	bytes int64
+	held  map[unsafe.Pointer]bool // the cells that have been paid for
+}
+
+func newBudget(o Options) *budget {
+	o.Context = cmp.Or(o.Context, context.Background())
+	if o.MemoryLimit == 0 {
+		o.machineBytes = rt.MachineBytes()
+	}
+	return &budget{Options: o, time: constTime, bytes: o.constBytes(), held: map[unsafe.Pointer]bool{}}
+}
+
+func (o Options) constBytes() int64 { return int64(cmp.Or(o.MemoryLimit, o.machineBytes)) }
+
+// compute runs a function without parameters, in the time that is left.
+func (b *budget) compute(f *graph.Func) ([]tensor.Tensor, error) {
+	if n := b.oversized(f); n != nil {
+		return nil, n.Pos.Errorf(status.OutOfMemory, "a constant of %d x %d is past the memory limit of %d bytes", n.Type.Rows.N, n.Type.Cols.N, b.constBytes())
+	}
+	if _, ok := b.Context.Deadline(); ok {
+		return b.evaluate(b.Context, f)
+	}
+	start := time.Now()
+	ctx, cancel := context.WithTimeout(b.Context, b.time)
+	defer cancel()
+	results, err := b.evaluate(ctx, f)
+	if b.time -= time.Since(start); errors.Is(err, context.DeadlineExceeded) {
+		return nil, f.Pos.Errorf(status.OutOfMemory, "computing the constants is past the limit of %v", constTime)
+	}
+	return results, err
+}
+
+// oversized returns a node that is known not to fit, so that no memory is spent on the way to it.
+func (b *budget) oversized(f *graph.Func) (first *graph.Node) {
+	if slices.ContainsFunc(f.Body.Nodes, (*graph.Node).IsSparseConst) {
+		return nil // most of its nodes are never made
+	}
+	f.Body.Walk(func(n *graph.Node) {
+		t := n.Type
+		if first == nil && t.Rows.Known() && t.Cols.Known() && check.Bytes(t.Rows.N, t.Cols.N, t.Elem) > float64(b.constBytes()) {
+			first = n
+		}
+	})
+	return first
+}
+
+// hold pays for the constants that a function keeps. Folding and packing give each function some of its own.
+func (b *budget) hold(s *host.Func) error {
+	for _, v := range s.Vars {
+		if v.Const == nil || !v.Matrix {
+			continue
+		}
+		if cells := address(v.Const); !b.held[cells] {
+			b.held[cells] = true
+			b.bytes -= int64(check.Bytes(v.Const.Rows(), v.Const.Cols(), v.Elem))
+		}
+	}
+	if b.bytes < 0 {
+		return s.Fused.Pos.Errorf(status.OutOfMemory, "the constants of %s are past the memory limit of %d bytes", s.Fused.Name, b.constBytes())
+	}
+	return nil
+}
+
+func address(t *tensor.Tensor) unsafe.Pointer {
+	switch t.Type() {
+	case tensor.Float32:
+		return unsafe.Pointer(unsafe.SliceData(t.Float32s()))
+	case tensor.Float64:
+		return unsafe.Pointer(unsafe.SliceData(t.Float64s()))
+	}
+	return unsafe.Pointer(unsafe.SliceData(t.Ints()))
+}

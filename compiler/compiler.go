@@ -1,0 +1,124 @@
+// Package compiler turns a plan into kernels. A build tool needs two calls: [Compile] gives a [Program], and
+// [Program.Kernels] gives its machine code, with the marks. Package codegen writes a program as a Go package, and
+// package jit loads one.
+//
+// All else that this package exports is for opcc alone, and may change in any release.
+//
+// The passes are in passes.go, and each is a package under internal:
+//
+//	text → syntax → check → sparse → simplify → fold → hoist → tile → fuse → schedule   once
+//	fused group → lower → allocate registers → select → encode                          for each instruction set
+package compiler
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/front/check"
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/front/trace"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Program is a compiled plan, short of its machine code. Its fields are for opcc alone.
+type Program struct {
+	Graph *graph.Program // as it was checked
+	Funcs []*host.Func
+}
+
+// Compile compiles a plan. The name is the file that errors blame, and that read's paths are relative to.
+// Every error is a *status.Error.
+func Compile(name, src string, o Options) (_ *Program, err error) {
+	defer recoverAs(&err)
+	file, err := syntax.Parse(name, src, syntax.Plan)
+	if err != nil {
+		return nil, err
+	}
+	var files datafile.Cache
+	defer files.Close()
+	b := newBudget(o)
+	checking := b.checking()
+	checking.Read = b.reader(name, &files)
+	return b.compile(check.Plan(file, checking))
+}
+
+// CompileExpr compiles one formula over a list of parameters, such as "X: f32[n, d], a: f32".
+func CompileExpr(expr, params string, o Options) (*Program, error) {
+	declared, err := syntax.ParseParams(strings.TrimSpace(o.Name+" parameters"), params)
+	if err != nil {
+		return nil, err
+	}
+	formula, err := syntax.ParseExpr(cmp.Or(o.Name, "formula"), expr)
+	if err != nil {
+		return nil, err
+	}
+	o.Files, o.HostFiles = nil, false
+	b := newBudget(o)
+	checked, err := check.Expr(formula, declared, b.checking())
+	if err == nil && o.Name != "" {
+		checked.Funcs[0].Name = o.Name
+	}
+	return b.compile(checked, err)
+}
+
+// CompileTrace compiles the first steps of a script's trace, as a program with one function.
+func CompileTrace(t *trace.Trace, o Options) (*Program, *trace.Checked, error) {
+	b := newBudget(o)
+	checked, err := check.Trace(t, b.checking())
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := b.compile(&graph.Program{File: checked.Func.Pos.File, Funcs: []*graph.Func{checked.Func}}, nil)
+	return p, checked, err
+}
+
+// Ops returns the checked graph as a plan of one opcode a line, which compiles to the same code.
+func (p *Program) Ops() string { return check.Print(p.Graph) }
+
+func (b *budget) compile(checked *graph.Program, err error) (*Program, error) {
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{Graph: checked}
+	for _, f := range checked.Funcs {
+		s, err := b.schedule(f, false)
+		if err == nil {
+			err = b.hold(s)
+		}
+		if err != nil {
+			return nil, err
+		}
+		p.Funcs = append(p.Funcs, s)
+	}
+	return p, nil
+}
+
+func (b *budget) checking() check.Options {
+	return check.Options{Evaluate: b.compute, Stopped: b.Stopped, MaxNodes: b.MaxNodes, MaxConstBytes: b.constBytes()}
+}
+
+// reader returns what loads the files of a plan, or nil if it may touch none.
+func (o Options) reader(plan string, files *datafile.Cache) func(string, map[string]tensor.Tensor) (tensor.Tensor, error) {
+	if o.Files == nil && !o.HostFiles {
+		return nil
+	}
+	return func(name string, args map[string]tensor.Tensor) (tensor.Tensor, error) {
+		reading, err := datafile.ReadOptions(args)
+		if err != nil {
+			return tensor.Tensor{}, err
+		}
+		reading.MaxBytes, reading.Context = int64(o.MemoryLimit), o.Context
+		if !o.HostFiles {
+			reading.FS, name = o.Files, path.Join(path.Dir(plan), name)
+		} else if !filepath.IsAbs(name) {
+			name = filepath.Join(filepath.Dir(plan), name)
+		}
+		array, err := files.Read(name, reading)
+		return array.Tensor, err
+	}
+}

@@ -1,0 +1,90 @@
+package fuse
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// access is a value that a kernel reads to compute a node.
+type access struct {
+	node *graph.Node
+	// whole says that each block of rows needs all of the value, and not just its own rows.
+	whole bool
+}
+
+// accesses returns what a node reads. A product reads a transposed side where it lies.
+func accesses(n *graph.Node) []access {
+	list := make([]access, len(n.Args))
+	for i, arg := range n.Args {
+		switch list[i] = (access{arg, n.Op.IsSparse()}); n.Op {
+		case graph.MatMul:
+			side, transposed := fused.ProductOperand(n, i)
+			list[i] = access{side, !accumulates(n) && (i == 1 || transposed)}
+		case graph.Transpose, graph.Conv1D:
+			list[i].whole = true
+		case graph.Conv, graph.ConvGradInput:
+			list[i].whole = i == 1
+		}
+	}
+	return list
+}
+
+// inKernel reports whether a kernel computes the node, rather than Go.
+func inKernel(n *graph.Node) bool {
+	if n.Op.IsCellwise() {
+		return n.Op.IsMaths() || !n.Type.IsScalar() && !n.IsCast()
+	}
+	return n.Op.IsAggregate() || n.Op.IsRowwise() || n.Op.IsSparse() || n.Op == graph.MatMul || n.Op == graph.Transpose
+}
+
+// isPointwise reports whether a sweep gets each vector of the node from the same place in its arguments, or reads it
+// from a view. Such a node can be computed again wherever it is needed.
+func isPointwise(n *graph.Node) bool {
+	return n.Op.IsCellwise() || n.Op == graph.SliceCols && n.Type.Cols != graph.One
+}
+
+func isSweep(n *graph.Node) bool { return isPointwise(n) || n.Op.IsAggregate() }
+
+// reducesRows reports whether the node is finished only when all the rows of its kernel are.
+func reducesRows(n *graph.Node) bool {
+	return n.Op.IsAggregate() && n.Axis != graph.EachRow || n.Op == graph.ConvGradFilter || n.Op == graph.TransposedSpMM || accumulates(n)
+}
+
+// smallProduct is the most cells of a product that each thread may keep a copy of for no better reason than to
+// divide a long inner size.
+const smallProduct = 128 * 128
+
+// accumulates reports whether a product t(A) %*% B is summed over blocks of the rows of A and B. That lets it share
+// a kernel with the work that makes them, and skip half of t(A) %*% A.
+func accumulates(n *graph.Node) bool {
+	if n.Op != graph.MatMul {
+		return false
+	}
+	a, aTransposed := fused.ProductOperand(n, 0)
+	b, bTransposed := fused.ProductOperand(n, 1)
+	rows, cols := n.Type.Rows, n.Type.Cols
+	small := rows.Known() && cols.Known() && float64(rows.N)*float64(cols.N) <= smallProduct
+	return aTransposed && !bTransposed && (small || a == b || inKernel(a) || inKernel(b))
+}
+
+// rowsOf returns the rows that the node's kernel runs over.
+func rowsOf(n *graph.Node) graph.Size {
+	switch {
+	case n.Op.IsAggregate() || n.Op == graph.ConvGradFilter:
+		return n.Args[0].Type.Rows
+	case accumulates(n):
+		return n.Args[1].Type.Rows
+	case n.Op == graph.TransposedSpMM: // its work is not divided
+		return graph.One
+	}
+	return n.Type.Rows
+}
+
+// elemOf returns the element type of the node's kernel. Conversions happen as an f64 kernel loads or stores.
+func elemOf(n *graph.Node) tensor.Type {
+	if n.Op == graph.Convert {
+		return tensor.Float64
+	}
+	return n.Type.Elem
+}

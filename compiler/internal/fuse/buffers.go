@@ -1,0 +1,187 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// liveRange is the stages through which a value is in memory.
+type liveRange struct {
+	written, lastRead int
+	// whole says that some stage reads other rows than those of its block, or other cells than those that it writes.
+	whole bool
+}
+
+// assignBuffers gives memory to each value that goes from one stage to another.
+func (g *groupBuilder) assignBuffers() {
+	ranges := g.liveRanges()
+	busyUntil := map[fused.Buffer]*liveRange{} // the last tenant of each piece of memory
+	firstWrite := map[*graph.Node]int{}
+	var pool []reusable
+	for _, o := range g.Operands {
+		if o.Role == fused.MatrixOut && !reducesRows(o.Node) {
+			firstWrite[o.Node] = ranges[o.Node].written
+			if g.holdsTemporaries(o.Node) {
+				pool = append(pool, reusable{g.Buffers[o.Node], o.Node.Type.Cols})
+			}
+		}
+	}
+	for i, stage := range g.Stages {
+		g.reserveScratch(stage)
+		if stage.Kind == fused.RowLoop {
+			g.bufferScalars(stage.Nodes[0])
+		}
+		for _, n := range stage.Stores {
+			if _, ok := g.Buffers[n]; ok || n.Type.IsScalar() {
+				continue
+			}
+			at := slices.IndexFunc(pool, func(t reusable) bool {
+				owner := t.buffer.Operand
+				return t.width == n.Type.Cols && g.endsBy(busyUntil[t.buffer], i) && (owner == nil || g.endsBy(ranges[n], ranges[owner].written))
+			})
+			if at < 0 {
+				at, pool = len(pool), append(pool, reusable{fused.Buffer{Region: g.reserve(0, g.Elem.Size(), n.Type.Cols)}, n.Type.Cols})
+			}
+			buffer := pool[at].buffer
+			g.Buffers[n], busyUntil[buffer] = buffer, ranges[n]
+			if buffer.Operand != nil {
+				firstWrite[buffer.Operand] = min(firstWrite[buffer.Operand], i)
+			}
+		}
+	}
+	g.findAliases(ranges, firstWrite)
+}
+
+// bufferScalars gives memory to the 1 x 1 matrices of a primitive on whole rows, which reads and writes nothing else.
+func (g *groupBuilder) bufferScalars(n *graph.Node) {
+	for _, x := range append([]*graph.Node{n}, n.Args...) {
+		if _, ok := g.Buffers[x]; !ok && x.Type.IsScalar() && x.Type.IsFloat() && (n.Op != graph.Pad || x == n.Args[0] || x == n) {
+			g.Buffers[x], g.ScalarBuffers = fused.Buffer{Region: g.reserve(1, g.Elem.Size())}, append(g.ScalarBuffers, x)
+		}
+	}
+}
+
+type reusable struct {
+	buffer fused.Buffer
+	width  graph.Size
+}
+
+func (g *groupBuilder) liveRanges() map[*graph.Node]*liveRange {
+	ranges := map[*graph.Node]*liveRange{}
+	for _, o := range g.Operands {
+		ranges[o.Node] = &liveRange{}
+	}
+	for i, stage := range g.Stages {
+		computed := make(map[*graph.Node]bool, len(stage.Nodes))
+		for _, n := range stage.Nodes {
+			computed[n] = true
+			if stage.Finishes(n) {
+				continue // it reads the aggregate's own vectors
+			}
+			for _, a := range g.reads(n) {
+				if s := ranges[a.node]; s != nil && !computed[a.node] {
+					s.lastRead, s.whole = i, s.whole || a.whole
+				}
+			}
+		}
+		for _, n := range stage.Stores {
+			ranges[n] = &liveRange{written: i, lastRead: i}
+		}
+	}
+	return ranges
+}
+
+// endsBy reports whether a stage may write over a value of the same width. A sweep may be its last reader, since it
+// loads a cell before it stores one.
+func (g *groupBuilder) endsBy(s *liveRange, stage int) bool {
+	sweep := g.Stages[stage].Kind == fused.RowSweep || g.Stages[stage].IsRowPerLane()
+	return s == nil || !s.whole && (s.lastRead < stage || s.lastRead == stage && sweep && s.written < stage)
+}
+
+// holdsTemporaries reports whether a result's memory should hold other values until its own is computed. That keeps a long
+// row out of scratch memory, but scratch is padded, which suits short ragged rows better.
+func (g *groupBuilder) holdsTemporaries(result *graph.Node) bool {
+	const shortRow = 1024
+	width := result.Type.Cols
+	bytes := float64(width.N) * float64(g.Elem.Size())
+	ragged := width.Known() && bytes < shortRow && int(bytes)%fused.LineBytes != 0
+	return !ragged && result.Type.Elem == elemOf(result)
+}
+
+// findAliases finds the inputs whose memory each result may take: those that are read before it is written.
+func (g *groupBuilder) findAliases(ranges map[*graph.Node]*liveRange, firstWrite map[*graph.Node]int) {
+	const enough = 8 // keeps the lists linear in a kernel with many operands
+	var inputs []*graph.Node
+	for _, o := range g.Operands {
+		if o.Role == fused.MatrixIn && o.Node.Type.Rows == g.Rows {
+			inputs = append(inputs, o.Node)
+		}
+	}
+	for i := range g.Operands {
+		o := &g.Operands[i]
+		written, ok := firstWrite[o.Node]
+		for _, in := range inputs {
+			read := *ranges[in]
+			read.written = -1
+			if ok && in.Type == o.Node.Type && len(o.MayAlias) < enough && g.endsBy(&read, written) {
+				o.MayAlias = append(o.MayAlias, in)
+			}
+		}
+	}
+}
+
+// reserveScratch gives scratch memory to the nodes of a stage that need some of their own.
+func (g *groupBuilder) reserveScratch(stage *fused.Stage) {
+	size := g.Elem.Size()
+	for _, n := range stage.Nodes {
+		var s fused.Scratch
+		switch {
+		case stage.Kind == fused.GemmReduce || n.Op == graph.ConvGradFilter:
+			s.Accumulator = g.reserve(1, size, n.Type.Rows, n.Type.Cols)
+		case n.Op == graph.Scan:
+			s.Accumulator = g.reserve(2, size, n.Type.Cols)
+		case n.Axis == graph.EachColumn:
+			s.Accumulator = g.reserve(rt.Choose(n.Op == graph.ReduceSum, 3, 1), size, n.Type.Cols)
+		case stage.Kind == fused.RowSweep && n.Axis == graph.EachRow:
+			s.Lanes = g.reserve(0, fused.LineBytes)
+		}
+		switch {
+		case stage.Kind == fused.Gemm:
+			s.Packing = g.reserve(1, g.productScratch(n))
+		case stage.Kind == fused.GemmReduce || n.Op.IsConvolution():
+			s.Packing = g.reserve(1, fused.PackedLeftBytes+fused.PackedRightBytes)
+		}
+		if n.Op.IsConvolution() {
+			tile := fused.TileOf(n)
+			s.Patches = g.reserve(1, size, graph.SizeOf(tile.Rows), graph.SizeOf(tile.Stride))
+		}
+		if s != (fused.Scratch{}) {
+			g.Scratch[n] = s
+		}
+	}
+}
+
+// productScratch returns the bytes in which a product packs its sides.
+func (g *groupBuilder) productScratch(n *graph.Node) (bytes int) {
+	if n.Args[0].Op == graph.Transpose {
+		bytes = fused.PackedLeftBytes
+	}
+	switch right := n.Args[1].Type; {
+	case g.Packed[n] != nil:
+		return bytes
+	case right.Rows.Known() && right.Cols.Known():
+		padded := float64(right.Rows.N) * (float64(right.Cols.N)*float64(g.Elem.Size()) + fused.LineBytes)
+		return bytes + int(min(padded, fused.PackedRightBytes))
+	}
+	return bytes + fused.PackedRightBytes
+}
+
+func (g *groupBuilder) reserve(copies, cellBytes int, cells ...graph.Size) *fused.Region {
+	cells = slices.DeleteFunc(cells, func(s graph.Size) bool { return s == graph.One })
+	r := &fused.Region{Cells: cells, CellBytes: cellBytes, Copies: copies}
+	g.Regions = append(g.Regions, r)
+	return r
+}

@@ -1,0 +1,181 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// The rough speed of one core, by which work is divided.
+const (
+	addedBytesPerCycle = 64 // two vectors of 32 bytes
+	movedBytesPerCycle = 8
+)
+
+// launchConfig tells the runner how the kernel's work and memory follow from its sizes.
+func (g *groupBuilder) launchConfig() rt.Shape {
+	var s rt.Shape
+	for _, o := range g.Operands {
+		if o.Role == fused.IntIn {
+			s.Sizes = append(s.Sizes, g.Words[o.Node])
+		}
+	}
+	if g.Flat {
+		g.add(&s.Extent, 1, g.Rows, g.Stages[0].Width)
+	} else {
+		g.add(&s.Extent, 1, g.Rows)
+	}
+	s.Step, s.Serial = g.step(), g.has(graph.Scan)
+	g.addCosts(&s)
+	g.addScratch(&s)
+	g.addStreams(&s)
+	for _, n := range g.Reductions {
+		g.addRegion(&s.PartialBytes, fused.PartialOf(n))
+	}
+	if _, fixed := s.FixedExtent(); !fixed && !g.Flat {
+		s.Width = g.resultWidth()
+	}
+	return s
+}
+
+// resultWidth returns the cells that one row adds to all the results, or nil if it is sure to add some.
+func (g *groupBuilder) resultWidth() (width rt.Formula) {
+	for _, n := range g.Nodes {
+		switch {
+		case n.Op.IsAggregate() && reducesRows(n):
+			g.add(&width, 1, n.Args[0].Type.Cols)
+		case reducesRows(n):
+			g.add(&width, 1, n.Type.Rows, n.Type.Cols)
+		case g.results[n] != "":
+			g.add(&width, 1, n.Type.Cols)
+		}
+	}
+	if slices.ContainsFunc(width, func(t rt.Term) bool { return t.Words == nil && t.Scale > 0 }) {
+		return nil
+	}
+	return width
+}
+
+// step returns the rows that the kernel's loops take together. Parts of the work start at its multiples, so a row
+// takes the same way through the code however the work is divided.
+func (g *groupBuilder) step() int {
+	switch {
+	case g.Flat:
+		return 16 * fused.LineBytes
+	case g.has(graph.Conv1D):
+		return 3 * 128 // holds the widest tiles, and the others' rows
+	case g.has(graph.Transpose) || slices.ContainsFunc(g.Nodes, accumulates):
+		return fused.PackedRows
+	case g.has(graph.MatMul):
+		return 2 * fused.TileRows
+	case slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op.IsConvolution() }) && !slices.ContainsFunc(g.Nodes, dependsOnUnrolling):
+		return 1 // a row is a whole image
+	}
+	return fused.UnrollRows
+}
+
+// dependsOnUnrolling reports whether a node's bits may differ between a row taken alone and one taken beside others.
+// Alone, its terms are summed in another order, and a division may go by a reciprocal.
+func dependsOnUnrolling(n *graph.Node) bool { return n.Op.IsAggregate() || n.Op == graph.Div }
+
+func (g *groupBuilder) has(op graph.Op) bool {
+	return slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op == op })
+}
+
+func (g *groupBuilder) addCosts(s *rt.Shape) {
+	size := float64(g.Elem.Size())
+	for _, stage := range g.Stages {
+		n := stage.Nodes[0]
+		if n.Op.IsSparse() {
+			g.addSparseCost(s, n)
+		}
+		if !n.Op.Has(graph.Contraction) {
+			g.add(&s.Cycles, float64(stage.Cost())*size/addedBytesPerCycle, g.perRow(stage.Width))
+			continue
+		}
+		g.add(&s.Cycles, size/addedBytesPerCycle, multiplications(n)...)
+		if n.Op == graph.MatMul {
+			g.add(&s.SharedBytes, size, multiplications(n)...)
+		}
+	}
+	for _, o := range g.Operands {
+		if t := o.Node.Type; !t.IsScalar() && t.Rows == g.Rows {
+			g.add(&s.Cycles, size/movedBytesPerCycle, g.perRow(t.Cols))
+			if !g.Flat {
+				g.add(&s.RowBytes, size, t.Cols)
+			}
+		}
+	}
+	if !g.Flat {
+		g.add(&s.RowBytes, size)
+	}
+}
+
+// perRow returns the cells of a matrix for each unit of the extent.
+func (g *groupBuilder) perRow(width graph.Size) graph.Size {
+	if g.Flat {
+		return graph.One
+	}
+	return width
+}
+
+func (g *groupBuilder) addScratch(s *rt.Shape) {
+	for _, r := range g.Regions {
+		switch {
+		case r.Copies > 0:
+			g.addRegion(&s.Scratch, r)
+		case len(r.Cells) > 0:
+			g.addRegion(&s.RowScratch, r)
+			g.add(&s.RowBytes, float64(r.CellBytes), r.Cells...)
+		default:
+			g.add(&s.RowScratch, float64(r.CellBytes))
+			g.add(&s.RowBytes, float64(r.CellBytes))
+			g.add(&s.Scratch, float64(fused.PaddingRows*r.CellBytes+fused.LineBytes))
+		}
+	}
+}
+
+// addRegion adds at least the bytes of a region, or of its run for one row, with the padding to whole lines.
+func (g *groupBuilder) addRegion(f *rt.Formula, r *fused.Region) {
+	copies := max(r.Copies, 1)
+	g.add(f, float64(copies*r.CellBytes), r.Cells...)
+	if len(r.Cells) > 0 || r.CellBytes%fused.LineBytes != 0 {
+		g.add(f, float64(copies*fused.LineBytes))
+	}
+}
+
+// add adds to a formula the product of a constant and some sizes.
+func (g *groupBuilder) add(f *rt.Formula, scale float64, sizes ...graph.Size) {
+	term := rt.Term{Scale: scale}
+	for _, size := range sizes {
+		if size.Known() {
+			term.Scale = float64(term.Scale * float64(size.N))
+		} else {
+			term.Words = append(term.Words, g.Words[size.Node])
+		}
+	}
+	slices.Sort(term.Words)
+	if i := slices.IndexFunc(*f, func(t rt.Term) bool { return slices.Equal(t.Words, term.Words) }); i >= 0 {
+		(*f)[i].Scale += term.Scale
+	} else {
+		*f = append(*f, term)
+	}
+}
+
+// multiplications returns the sizes whose product is the work of a product for one row of its kernel.
+func multiplications(n *graph.Node) []graph.Size {
+	x, y := n.Args[0].Type, n.Args[1].Type
+	switch {
+	case n.Op == graph.Conv1D:
+		return []graph.Size{y.Rows}
+	case n.Op == graph.Conv || n.Op == graph.ConvGradFilter:
+		return []graph.Size{n.Type.Cols, y.Cols}
+	case n.Op == graph.ConvGradInput:
+		return []graph.Size{x.Cols, y.Cols}
+	case accumulates(n):
+		return []graph.Size{n.Type.Rows, n.Type.Cols}
+	}
+	return []graph.Size{x.Cols, n.Type.Cols}
+}

@@ -1,0 +1,45 @@
+package fuse
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+)
+
+// sweepsNarrow reports whether the node's loop would go along rows that leave most lanes idle.
+func sweepsNarrow(n *graph.Node) bool {
+	return isSweep(n) && fused.IsNarrow(graph.Type{Elem: elemOf(n), Cols: fused.Width(n)})
+}
+
+// prefersNarrow reports whether the kernel's narrow rows can be taken a row to a lane, and that repays transposing them.
+// Each column then has code of its own.
+func (g *groupBuilder) prefersNarrow() bool {
+	// The costs for each row, in additions.
+	const transposing, joiningLanes = 4, 6
+	if g.Rows.Known() && g.Rows.N < fused.PaddingRows {
+		return false
+	}
+	spared, transposed, size := 0.0, 0, 0
+	for _, n := range g.Nodes {
+		if !sweepsNarrow(n) {
+			continue
+		}
+		size += fused.Width(n).N * codeSize(n)
+		switch {
+		case n.Axis == graph.EachColumn || n.Op == graph.SliceCols || n.Op == graph.Convert:
+			return false
+		case n.Axis == graph.EachRow:
+			spared += joiningLanes
+		default:
+			idle := 1 - float64(fused.Width(n).N*g.Elem.Size())/fused.LineBytes
+			spared += idle * float64(n.Op.Cost()-1)
+		}
+	}
+	for _, o := range g.Operands {
+		if o.Node.Type.Rows == g.Rows && fused.IsNarrow(o.Node.Type) {
+			transposed++
+		}
+	}
+	return size <= largestKernel && spared >= float64(transposing*max(transposed, 1))
+}
+
+func (g *groupBuilder) isNarrow(n *graph.Node) bool { return g.narrow && sweepsNarrow(n) }

@@ -1,0 +1,85 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+type packKey struct {
+	constant   *graph.Node
+	transposed bool
+}
+
+// pack returns the right side of a product in panels, if it is a constant.
+func (fs *fuser) pack(product *graph.Node) *graph.Node {
+	if product.Op != graph.MatMul || accumulates(product) {
+		return nil
+	}
+	side, transposed := fused.ProductOperand(product, 1)
+	if side.Op != graph.Const {
+		return nil
+	}
+	key := packKey{side, transposed}
+	if fs.packs[key] == nil {
+		k, n := product.Args[1].Type.Rows.N, product.Args[1].Type.Cols.N
+		packed := *side
+		if side.Type.Elem == tensor.Float32 {
+			packed.Value = panels(side.Value.Float32s(), k, n, fused.LineBytes/4, transposed)
+		} else {
+			packed.Value = panels(side.Value.Float64s(), k, n, fused.LineBytes/8, transposed)
+		}
+		packed.Type.Rows, packed.Type.Cols = graph.Size{N: packed.Value.Rows()}, graph.Size{N: packed.Value.Cols()}
+		packed.ID = fs.out.NumNodes
+		fs.out.NumNodes++
+		fs.packs[key] = &packed
+	}
+	return fs.packs[key]
+}
+
+// panels lays a k x n matrix out as [fused.PackedBytes] describes.
+func panels[T float32 | float64](cells []T, k, n, width int, transposed bool) tensor.Tensor {
+	count := (n + width - 1) / width
+	packed := make([]T, count*k*width)
+	rowStep, colStep := n, 1
+	if transposed {
+		rowStep, colStep = 1, k
+	}
+	for panel := range count {
+		for i := range k {
+			line := packed[(panel*k+i)*width:]
+			for j := range min(width, n-panel*width) {
+				line[j] = cells[i*rowStep+(panel*width+j)*colStep]
+			}
+		}
+	}
+	return tensor.Of(packed, count*k, width)
+}
+
+// placeConstants adds the packed constants to the steps, and drops those that only they were read for.
+func (fs *fuser) placeConstants() {
+	if len(fs.packs) == 0 {
+		return
+	}
+	read := map[*graph.Node]bool{}
+	for block, steps := range fs.out.Steps {
+		for _, n := range block.Results {
+			read[n] = true
+		}
+		for _, step := range steps {
+			for _, n := range step.Inputs() {
+				read[n] = true
+			}
+		}
+	}
+	var packed []fused.Step
+	unread := map[*graph.Node]bool{}
+	for key, n := range fs.packs {
+		packed, unread[key.constant] = append(packed, fused.Step{Node: n}), !read[key.constant]
+	}
+	slices.SortFunc(packed, func(a, b fused.Step) int { return a.Node.ID - b.Node.ID })
+	body := fs.out.Body
+	fs.out.Steps[body] = append(packed, slices.DeleteFunc(fs.out.Steps[body], func(s fused.Step) bool { return unread[s.Node] })...)
+}

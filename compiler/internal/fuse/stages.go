@@ -1,0 +1,135 @@
+package fuse
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// cacheCosts are those of a value that goes from one stage to another.
+var cacheCosts = transferCosts{load: 1, store: 2}
+
+// anotherStage is the reason for every cut inside a kernel.
+const anotherStage = "another stage needs it"
+
+func (g *groupBuilder) divideIntoStages() {
+	if g.Flat = g.isFlat(); g.Flat {
+		g.Stages = []*fused.Stage{g.onlyStage()}
+		return
+	}
+	g.narrow = g.prefersNarrow()
+	tasks, unfinished := g.stageTasks()
+	clusters := partition(tasks, cacheCosts)
+	// A product has the time to wait for its rows, and then a sweep of the same level finds them in cache.
+	slices.SortStableFunc(clusters, func(a, b cluster) int {
+		sweeps := func(p cluster) int { return rt.Choose(p.tasks[0].node.Op.Has(graph.Contraction), 0, 1) }
+		return cmp.Or(a.level-b.level, sweeps(a)-sweeps(b))
+	})
+	for _, p := range clusters {
+		last := p.tasks[len(p.tasks)-1]
+		if last.external {
+			continue
+		}
+		stage := &fused.Stage{Kind: stageKind(last.node), Width: fused.Width(last.node)}
+		if last.node.Op.IsAggregate() && last.node.Axis == graph.EachRow && !unfinished[last] {
+			stage.Kind, stage.Width = fused.ColumnSweep, graph.One
+		}
+		if slices.ContainsFunc(p.tasks, func(t *task) bool { return g.isNarrow(t.node) }) {
+			stage.Kind, stage.Width = fused.NarrowSweep, graph.One
+		}
+		for _, t := range p.tasks {
+			if stage.Nodes = append(stage.Nodes, t.node); t.recomputed {
+				g.Recomputed[t.node] = true
+			}
+			if t.level == p.level && t.stored != "" && !unfinished[t] && !reducesRows(t.node) {
+				stage.Stores = append(stage.Stores, t.node)
+			}
+		}
+		g.Stages = append(g.Stages, stage)
+	}
+}
+
+// isFlat reports whether the kernel has no use for rows: all its matrices have one shape, and no aggregate has an axis.
+func (g *groupBuilder) isFlat() bool {
+	width := fused.Width(g.Nodes[0])
+	for _, n := range g.Nodes {
+		if !n.Op.IsCellwise() && (!n.Op.IsAggregate() || n.Axis != graph.AllCells) || fused.Width(n) != width {
+			return false
+		}
+		for _, arg := range n.Args {
+			if !arg.Type.IsScalar() && (arg.Type.Rows != g.Rows || arg.Type.Cols != width) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (g *groupBuilder) onlyStage() *fused.Stage {
+	stage := &fused.Stage{Kind: fused.ColumnSweep, Width: fused.Width(g.Nodes[0]), Nodes: g.Nodes}
+	if g.Rows == graph.One && stage.Width == graph.One {
+		stage.Kind = fused.Scalars
+	}
+	for _, n := range g.Nodes {
+		if _, ok := g.results[n]; ok && n.Op.IsCellwise() {
+			stage.Stores = append(stage.Stores, n)
+		}
+	}
+	return stage
+}
+
+// stageTasks returns the kernel's work as tasks. A row aggregate is two: the first, which is in unfinished, leaves
+// a vector for each row, and the second joins the lanes of several rows at once.
+func (g *groupBuilder) stageTasks() (tasks []*task, unfinished map[*task]bool) {
+	of := make(map[*graph.Node]*task, len(g.Nodes))
+	unfinished = map[*task]bool{}
+	for _, n := range g.Nodes {
+		t := &task{node: n, early: n.Op.IsAggregate()}
+		for _, a := range g.reads(n) {
+			arg := a.node
+			if of[arg] == nil {
+				of[arg] = &task{node: arg, external: true}
+				tasks = append(tasks, of[arg])
+			}
+			t.edges = append(t.edges, g.stageEdge(of[arg], n))
+		}
+		if n.Op.IsAggregate() && n.Axis == graph.EachRow && !g.isNarrow(n) {
+			unfinished[t], tasks = true, append(tasks, t)
+			t = &task{node: n, edges: []edge{{from: t, cut: anotherStage}}}
+		}
+		t.stored = g.results[n]
+		of[n], tasks = t, append(tasks, t)
+	}
+	return tasks, unfinished
+}
+
+func (g *groupBuilder) stageEdge(from *task, user *graph.Node) edge {
+	arg := from.node
+	inStep := arg.Type.Cols == fused.Width(user) || g.isNarrow(user)
+	l := edge{from: from, sequential: inStep && isSweep(user) && user.Op != graph.SliceCols && !arg.Type.IsScalar() && arg.Type.Rows == g.Rows}
+	if !from.external && (!l.sequential || !isSweep(arg)) {
+		l.cut = anotherStage
+	}
+	return l
+}
+
+func stageKind(n *graph.Node) fused.StageKind {
+	switch {
+	case accumulates(n):
+		return fused.GemmReduce
+	case n.Op == graph.MatMul:
+		return fused.Gemm
+	case n.Op == graph.Transpose:
+		return fused.Transpose
+	case n.Op.IsSparse():
+		return fused.SparseLoop
+	case !isSweep(n):
+		return fused.RowLoop
+	case fused.Width(n) == graph.One:
+		return fused.ColumnSweep
+	}
+	return fused.RowSweep
+}

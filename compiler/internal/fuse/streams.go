@@ -1,0 +1,33 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// addStreams lets a kernel read in strands if one stream from memory would set its pace: it is all sweeps, its first
+// is light, and only one of its operands is large. With more streams than that, strands gain nothing.
+func (g *groupBuilder) addStreams(s *rt.Shape) {
+	first := g.Stages[0]
+	notSweep := func(stage *fused.Stage) bool { return stage.Kind != fused.RowSweep && stage.Kind != fused.ColumnSweep }
+	if first.Cost() > fused.LightCost || slices.ContainsFunc(g.Stages, notSweep) || !g.Flat && first.Kind != fused.RowSweep {
+		return
+	}
+	var large []*graph.Node
+	for _, o := range g.Operands {
+		if t := o.Node.Type; !t.IsScalar() && t.Rows == g.Rows && (g.Flat || t.Cols != graph.One) {
+			large = append(large, o.Node)
+		}
+	}
+	if len(large) != 1 || !slices.ContainsFunc(first.Nodes, func(n *graph.Node) bool { return slices.Contains(n.Args, large[0]) }) {
+		return
+	}
+	g.add(&s.StrandBytes, float64(fused.ElemOf(large[0].Type.Elem).Size()), g.perRow(large[0].Type.Cols))
+	extent, known := s.Extent.Constant()
+	if bytes, alsoKnown := s.StrandBytes.Constant(); known && alsoKnown && !rt.RepaysStrands(extent, bytes) {
+		s.StrandBytes = nil
+	}
+}

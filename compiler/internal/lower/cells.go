@@ -1,0 +1,152 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/backend/vmath"
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+func rounding(to vir.Rounding) func(*vir.Builder, vir.Vec) vir.Vec {
+	return func(b *vir.Builder, x vir.Vec) vir.Vec { return b.Round(x, to) }
+}
+
+func identity(_ *vir.Builder, x vir.Vec) vir.Vec { return x }
+
+// unary and binary give the vector code of the primitives. A conversion is done by the load or the store.
+var unary = map[graph.Op]func(*vir.Builder, vir.Vec) vir.Vec{
+	graph.Neg: (*vir.Builder).Neg, graph.Abs: (*vir.Builder).Abs, graph.Sqrt: (*vir.Builder).Sqrt,
+	graph.Floor: rounding(vir.Down), graph.Ceil: rounding(vir.Up), graph.Trunc: rounding(vir.ToZero),
+	graph.Convert: identity, graph.Broadcast: identity,
+	graph.Exp: vmath.Exp, graph.Expm1: vmath.Expm1, graph.Log: vmath.Log, graph.Log1p: vmath.Log1p,
+	graph.Log2: vmath.Log2, graph.Log10: vmath.Log10,
+	graph.Sin: vmath.Sin, graph.Cos: vmath.Cos, graph.Tan: vmath.Tan,
+	graph.Asin: vmath.Asin, graph.Acos: vmath.Acos, graph.Atan: vmath.Atan,
+	graph.Sinh: vmath.Sinh, graph.Cosh: vmath.Cosh, graph.Tanh: vmath.Tanh,
+	graph.Sigmoid: vmath.Sigmoid, graph.Erf: vmath.Erf,
+}
+
+var binary = map[graph.Op]func(*vir.Builder, vir.Vec, vir.Vec) vir.Vec{
+	graph.Add: (*vir.Builder).Add, graph.Sub: (*vir.Builder).Sub, graph.Mul: (*vir.Builder).Mul, graph.Div: (*vir.Builder).Div,
+	graph.Min: (*vir.Builder).Min, graph.Max: (*vir.Builder).Max,
+	graph.Quotient: vmath.Quotient, graph.Remainder: vmath.Remainder, graph.Pow: vmath.Pow, graph.Atan2: vmath.Atan2,
+}
+
+var conditions = map[graph.Op]vir.Cond{
+	graph.Equal: vir.Equal, graph.NotEqual: vir.NotEqual, graph.Less: vir.Less, graph.LessEqual: vir.LessEqual,
+}
+
+// cells evaluates cell-wise work on one bundle of vectors.
+type cells struct {
+	*lowerer
+	fetch func(*graph.Node) vir.Vec // gives a matrix that is not computed here
+	// fixed, unless it is nil, reports whether the divisor of a division stays the same for long enough to repay its reciprocal.
+	fixed  func(*graph.Node) bool
+	values map[*graph.Node]vir.Vec
+	masks  map[*graph.Node]vir.Mask
+}
+
+func (l *lowerer) newCells(fetch func(*graph.Node) vir.Vec) *cells {
+	return &cells{lowerer: l, fetch: fetch, values: map[*graph.Node]vir.Vec{}, masks: map[*graph.Node]vir.Mask{}}
+}
+
+func (c *cells) value(n *graph.Node) vir.Vec {
+	v := c.values[n]
+	switch {
+	case v != nil:
+		return v
+	case n.Type.IsScalar():
+		return c.scalar(n)
+	}
+	v = c.fetch(n)
+	c.values[n] = v
+	return v
+}
+
+func (c *cells) mask(n *graph.Node) vir.Mask {
+	if m := c.masks[n]; m != nil {
+		return m
+	}
+	return c.Compare(c.value(n), vir.NotEqual, c.Const(0))
+}
+
+// compute evaluates a node whose arguments are at hand. A contracted multiplication is left to its user.
+func (c *cells) compute(n *graph.Node) {
+	c.at(n)
+	switch {
+	case c.contracted(n):
+	case n.Op.IsPredicate():
+		c.masks[n] = c.predicate(n)
+		c.values[n] = c.Select(c.masks[n], c.Const(1), c.Const(0))
+	case n.Op == graph.Select:
+		c.values[n] = c.Select(c.mask(n.Args[0]), c.value(n.Args[1]), c.value(n.Args[2]))
+	case n.Op == graph.Exp && sign(n.Args[0], signDepth) < 0:
+		c.values[n] = c.apply(n, vmath.ExpNonPositive)
+	case n.Op == graph.Div && c.fixed != nil && c.fixed(n) && !c.group.Recomputed[n]:
+		c.values[n] = c.divideByFixed(c.value(n.Args[0]), c.value(n.Args[1]).At(0))
+	case len(n.Args) == 1:
+		c.values[n] = c.apply(n, unary[n.Op])
+	case c.contracted(n.Args[0]) || c.contracted(n.Args[1]):
+		c.values[n] = c.multiplyAdd(n)
+	default:
+		x, y := c.value(n.Args[0]), c.value(n.Args[1])
+		c.values[n] = c.inBatches(max(len(x), len(y)), func(share func(vir.Vec) vir.Vec) vir.Vec { return binary[n.Op](c.Builder, share(x), share(y)) })
+	}
+}
+
+func (c *cells) apply(n *graph.Node, f func(*vir.Builder, vir.Vec) vir.Vec) vir.Vec {
+	x := c.value(n.Args[0])
+	return c.inBatches(len(x), func(share func(vir.Vec) vir.Vec) vir.Vec { return f(c.Builder, share(x)) })
+}
+
+// inBatches does the work on a bundle of so many vectors in equal shares that the registers can hold.
+func (c *cells) inBatches(vectors int, work func(share func(vir.Vec) vir.Vec) vir.Vec) (v vir.Vec) {
+	most := c.Target().Registers / 4
+	batches := (vectors + most - 1) / most
+	for turn := range batches {
+		v = append(v, work(func(x vir.Vec) vir.Vec {
+			if len(x) == 1 {
+				return x
+			}
+			return x[turn*vectors/batches : (turn+1)*vectors/batches]
+		})...)
+	}
+	return v
+}
+
+func (l *lowerer) contracted(n *graph.Node) bool {
+	return l.Target().Contracts && l.group.Contracted[n]
+}
+
+func (c *cells) predicate(n *graph.Node) vir.Mask {
+	x, y := n.Args[0], n.Args[1]
+	switch n.Op {
+	case graph.And:
+		return c.MaskAnd(c.mask(x), c.mask(y))
+	case graph.Or:
+		return c.MaskOr(c.mask(x), c.mask(y))
+	}
+	return c.Compare(c.value(x), conditions[n.Op], c.value(y))
+}
+
+// multiplyAdd evaluates a sum or a difference, one side of which is a contracted multiplication.
+func (c *cells) multiplyAdd(n *graph.Node) vir.Vec {
+	product, other, subtract := n.Args[0], n.Args[1], c.MulSub
+	if c.contracted(other) {
+		product, other, subtract = other, product, c.NegMulAdd
+	}
+	x, y, z := c.value(product.Args[0]), c.value(product.Args[1]), c.value(other)
+	if n.Op == graph.Sub {
+		return subtract(x, y, z)
+	}
+	return c.MulAdd(x, y, z)
+}
+
+// scalars evaluates maths functions of scalars.
+func (l *lowerer) scalars(stage *fused.Stage) {
+	c := l.newCells(nil)
+	for _, n := range stage.Nodes {
+		c.compute(n)
+		l.StoreFirst(l.wordAddr(n), c.value(n))
+	}
+}

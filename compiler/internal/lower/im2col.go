@@ -1,0 +1,41 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+)
+
+// TileConvolutions gives each convolution its [fused.Im2colTile]. It runs on the graph, ahead of fusion, because the
+// tile's sizes are operands of the kernel.
+func TileConvolutions(f *graph.Func) *graph.Func {
+	convolves := false
+	f.Body.Walk(func(n *graph.Node) { convolves = convolves || n.Op.IsConvolution() })
+	if !convolves {
+		return f
+	}
+	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
+		if !old.Op.IsConvolution() {
+			return nil
+		}
+		return b.Copy(old, append(args, chooseTile(b, (&graph.Node{Args: args}).Window()).Args()...))
+	})
+}
+
+// chooseTile makes the tile about as deep and as wide as a block of a product's right side.
+func chooseTile(b *graph.Builder, w graph.Window) (t fused.Im2colTile) {
+	const side, lineCells = fused.PackedDepth, fused.LineBytes / 4
+	one := b.Int(1)
+	times := func(x, y *graph.Node) *graph.Node { return b.Cell(graph.Mul, x, y) }
+	ceilDiv := func(x, y *graph.Node) *graph.Node {
+		return b.Cell(graph.Add, b.Cell(graph.Quotient, b.Cell(graph.Sub, x, one), y), one)
+	}
+	fitting := func(each *graph.Node) *graph.Node {
+		return b.Cell(graph.Max, b.Cell(graph.Quotient, b.Int(side), each), one)
+	}
+	t.Channels = ceilDiv(w.Channels, ceilDiv(w.Channels, fitting(times(w.Rows, w.Cols)))) // in equal shares
+	t.Lines = b.Cell(graph.Min, fitting(w.OutWidth), w.OutHeight)
+	t.Rows = times(times(t.Channels, w.Rows), w.Cols)
+	// A spare cache line lets a store of a whole vector run past the end of a row.
+	t.Stride = times(b.Cell(graph.Add, ceilDiv(times(t.Lines, w.OutWidth), b.Int(lineCells)), one), b.Int(lineCells))
+	return t
+}

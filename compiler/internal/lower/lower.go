@@ -1,0 +1,212 @@
+// Package lower writes the loops of a fused group in the vector IR, for any instruction set.
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// lowerer writes one kernel.
+type lowerer struct {
+	*vir.Builder
+	group *fused.Group
+	size  int // of an element
+
+	regions     map[*fused.Region]vir.Int // the address of each region of scratch memory
+	first, rows vir.Int                   // the block in hand
+	scratchRow  vir.Int                   // where its rows begin in scratch memory
+	sweeps      int                       // see sweepsOf
+
+	accumulators map[*graph.Node]*accumulator // of the aggregates over all cells
+	// packedSums holds the sums of a flat kernel that share one total, a lane each, which spares registers and joins.
+	packedSums []*graph.Node
+	updates    map[*fused.Stage]vir.Int // how many more times a stage may add to its columns' short runs
+	packed     map[*graph.Node]vir.Int  // whether a product's right side is in its scratch memory already
+}
+
+// Group returns the kernel of a group.
+func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
+	l := &lowerer{
+		Builder: vir.NewBuilder(target, g.Elem, argument(rt.FirstOperand+len(g.Operands)), g.Pos.Line),
+		group:   g, size: g.Elem.Size(), regions: map[*fused.Region]vir.Int{},
+		accumulators: map[*graph.Node]*accumulator{}, updates: map[*fused.Stage]vir.Int{}, packed: map[*graph.Node]vir.Int{},
+	}
+	l.sweeps = sweepsOf(g)
+	l.layOutScratch()
+	l.copyScalarBuffers(true)
+	l.startReductions()
+	from, to := l.word(rt.FromWord), l.word(rt.ToWord)
+	extent, fixed := g.Launch.FixedExtent()
+	if fixed {
+		from, to = vir.N(0), vir.N(extent)
+	}
+	switch {
+	case g.Flat: // in no scope of its own, so that its last sums are at hand for the totals
+		l.first, l.rows = from, l.IntSub(to, from)
+		if g.Launch.StrandBytes != nil {
+			l.flatStreams()
+		}
+		l.stage(g.Stages[0])
+	case fixed:
+		l.If(from.Is(vir.Less, to), func() { l.block(from, to) })
+	default:
+		l.For(from, to, l.word(rt.BlockWord), func(first vir.Int) {
+			l.block(first, l.IntMin(l.IntSub(to, first), l.word(rt.BlockWord)))
+			l.Poll(vir.N(shortRunCycles)) // rows of no cells, however many, reach no other poll
+		})
+	}
+	l.finishReductions(fixed)
+	l.copyScalarBuffers(false)
+	return l.Finish()
+}
+
+// rowLoops gives the loops of the primitives that work on whole rows.
+var rowLoops = map[graph.Op]func(*lowerer, *graph.Node){
+	graph.SliceCols: (*lowerer).column, graph.ConcatCols: (*lowerer).concatCols, graph.Scan: (*lowerer).scan, graph.Conv1D: (*lowerer).conv1D,
+	graph.Pad: (*lowerer).padOrCrop, graph.Crop: (*lowerer).padOrCrop, graph.Pool: (*lowerer).pool, graph.PoolGrad: (*lowerer).poolGrad,
+	graph.Conv: (*lowerer).conv, graph.ConvGradInput: (*lowerer).convGradInput, graph.ConvGradFilter: (*lowerer).convGradFilter,
+}
+
+// block runs every stage over some rows.
+func (l *lowerer) block(first, rows vir.Int) {
+	l.first, l.rows = first, rows
+	if l.group.Launch.StrandBytes != nil {
+		l.rowStreams()
+	} else {
+		l.stages(l.group.Stages)
+	}
+}
+
+func (l *lowerer) stages(stages []*fused.Stage) {
+	for _, stage := range stages {
+		l.Scope(func() { l.stage(stage) })
+	}
+}
+
+func (l *lowerer) stage(stage *fused.Stage) {
+	last := stage.Nodes[len(stage.Nodes)-1]
+	l.at(last)
+	switch stage.Kind {
+	case fused.RowSweep:
+		l.rowSweep(stage)
+	case fused.ColumnSweep, fused.NarrowSweep:
+		l.columnSweep(stage)
+	case fused.Scalars:
+		l.scalars(stage)
+	case fused.Gemm:
+		l.gemm(last)
+	case fused.GemmReduce:
+		l.gemmReduce(last)
+	case fused.Transpose:
+		l.transposeStage(last)
+	case fused.SparseLoop:
+		l.sparseLoop(last)
+	case fused.RowLoop:
+		rowLoops[last.Op](l, last)
+	}
+}
+
+// at makes new instructions belong to the node's line.
+func (l *lowerer) at(n *graph.Node) { l.Line = n.Pos.Line }
+
+// argument returns the number that the vector IR knows a word of the block by.
+func argument(word int) int { return word - vir.ArgsOffset/8 }
+
+func (l *lowerer) word(word int) vir.Int { return l.IntArg(argument(word)) }
+
+func (l *lowerer) wordAddr(n *graph.Node) vir.Addr { return vir.ArgAddr(argument(l.group.Words[n])) }
+
+func (l *lowerer) scalar(n *graph.Node) vir.Vec {
+	if n.Op == graph.Const {
+		return l.Const(n.Value.Float64())
+	}
+	return l.ScalarArg(argument(l.group.Words[n]))
+}
+
+// count returns the product of some sizes.
+func (l *lowerer) count(sizes ...graph.Size) vir.Int {
+	product := vir.N(1)
+	for _, size := range sizes {
+		if size.Known() {
+			product = l.IntMul(product, vir.N(size.N))
+		} else {
+			product = l.IntMul(product, l.word(l.group.Words[size.Node]))
+		}
+	}
+	return product
+}
+
+// evaluate returns what the runner makes of a formula of whole numbers.
+func (l *lowerer) evaluate(f rt.Formula) vir.Int {
+	sum := vir.N(0)
+	for _, term := range f {
+		product := vir.N(int64(term.Scale))
+		for _, word := range term.Words {
+			product = l.IntMul(product, l.word(word))
+		}
+		sum = l.IntAdd(sum, product)
+	}
+	return sum
+}
+
+func (l *lowerer) times(x vir.Int, n int) vir.Int { return l.IntMul(x, vir.N(n)) }
+
+func (l *lowerer) bytes(cells vir.Int) vir.Int { return l.times(cells, l.size) }
+
+// pick returns x if the test holds, and otherwise y.
+func (l *lowerer) pick(t vir.Test, x, y vir.Int) vir.Int {
+	if holds, known := t.Known(); known && holds || x == y {
+		return x
+	} else if known {
+		return y
+	}
+	choice := l.IntVar(y)
+	l.If(t, func() { l.SetInt(choice, x) })
+	return l.Snapshot(choice)
+}
+
+// countDown runs body count/step times. The count is a multiple of step.
+func (l *lowerer) countDown(count vir.Int, step int, body func()) {
+	l.If(count.Is(vir.Greater, vir.N(0)), func() { l.countDownFromPositive(count, step, body) })
+}
+
+func (l *lowerer) countDownFromPositive(count vir.Int, step int, body func()) {
+	if count == vir.N(step) {
+		body()
+		return
+	}
+	left := l.IntVar(count)
+	l.Repeat(func() vir.Test {
+		body()
+		l.Advance(left, vir.N(-step))
+		return left.Is(vir.NotEqual, vir.N(0)) // which the subtraction's own flags answer
+	})
+}
+
+// A run that is known to be short has no poll of its own. The loop around it polls, at about this cost.
+const (
+	shortRunVectors = 16
+	shortRunCycles  = 32
+)
+
+// eachVector runs body for each vector of a run of cells, with its offset in bytes.
+func (l *lowerer) eachVector(cells vir.Int, body func(offset vir.Int, part vir.Part)) {
+	const vectorsPerPoll = 256
+	whole, rest := l.bytes(l.RoundDown(cells, l.Lanes())), l.IntAnd(cells, vir.N(l.Lanes()-1))
+	vectors := func(from, to vir.Int) {
+		l.For(from, to, vir.N(l.VectorBytes()), func(offset vir.Int) { body(offset, vir.Whole) })
+	}
+	if n, known := cells.Known(); known && n <= shortRunVectors*l.Lanes() {
+		vectors(vir.N(0), whole)
+	} else {
+		stride := vir.N(vectorsPerPoll * l.VectorBytes())
+		l.For(vir.N(0), whole, stride, func(from vir.Int) {
+			to := l.IntMin(l.IntAdd(from, stride), whole)
+			vectors(from, to)
+			l.Poll(l.IntShr(l.IntSub(to, from), 2))
+		})
+	}
+	l.If(rest.Is(vir.Greater, vir.N(0)), func() { body(whole, l.FirstLanes(rest)) })
+}

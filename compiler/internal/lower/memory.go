@@ -1,0 +1,97 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// view is a matrix in memory.
+type view struct {
+	base, stride vir.Int // in bytes
+	cellBytes    int
+	// padded says that a whole vector may be read or written wherever its first lane may.
+	padded bool
+}
+
+// layOutScratch finds the address of each region. It must take no more than the group's shape asks for.
+func (l *lowerer) layOutScratch() {
+	next, rows := l.word(rt.ScratchWord), l.word(rt.BlockWord)
+	if len(l.group.Regions) > 0 {
+		rows = l.IntMul(rows, l.streams())
+	}
+	for _, r := range l.group.Regions {
+		l.regions[r] = next
+		var bytes vir.Int
+		switch {
+		case r.Copies > 0:
+			bytes = l.times(l.runBytes(r), r.Copies)
+		case len(r.Cells) > 0:
+			bytes = l.IntMul(l.runBytes(r), rows)
+		default:
+			bytes = l.RoundUp(l.times(l.IntAdd(rows, vir.N(fused.PaddingRows)), r.CellBytes), fused.LineBytes)
+		}
+		next = l.IntAdd(next, bytes)
+	}
+}
+
+// runBytes returns the padded size of one copy of a region's cells.
+func (l *lowerer) runBytes(r *fused.Region) vir.Int {
+	return l.RoundUp(l.times(l.count(r.Cells...), r.CellBytes), fused.LineBytes)
+}
+
+// whole returns all of an operand.
+func (l *lowerer) whole(n *graph.Node) view {
+	if n.Type.IsScalar() {
+		return l.rowsOf(n)
+	}
+	cellBytes := fused.ElemOf(n.Type.Elem).Size()
+	return view{base: l.word(l.group.Words[n]), stride: l.times(l.count(n.Type.Cols), cellBytes), cellBytes: cellBytes}
+}
+
+// rowsOf returns the block's rows of a matrix. In a flat kernel, a row is one cell.
+func (l *lowerer) rowsOf(n *graph.Node) view {
+	home := l.group.Buffers[n]
+	if home.Operand == nil {
+		v := view{base: l.regions[home.Region], stride: vir.N(l.size), cellBytes: l.size, padded: true}
+		if r := home.Region; len(r.Cells) > 0 {
+			v.stride = l.runBytes(r)
+		}
+		return l.from(v, l.scratchRow, vir.N(0))
+	}
+	v := l.whole(home.Operand)
+	if l.group.Flat {
+		v.stride = vir.N(v.cellBytes)
+	}
+	v.base = l.IntAdd(v.base, l.IntMul(l.first, v.stride))
+	return v
+}
+
+// from returns the part of a matrix that starts at a row and a column.
+func (l *lowerer) from(v view, row, col vir.Int) view {
+	v.base = l.IntAdd(l.IntAdd(v.base, l.IntMul(row, v.stride)), l.times(col, v.cellBytes))
+	return v
+}
+
+// partIn returns the lanes to touch in a matrix, of those that are live.
+func (v view) partIn(live vir.Part) vir.Part {
+	if v.padded {
+		return vir.Whole
+	}
+	return live
+}
+
+// copyScalarBuffers copies the scalar inputs that have a home to it, or else the scalar results from theirs.
+func (l *lowerer) copyScalarBuffers(inputs bool) {
+	for _, n := range l.group.ScalarBuffers {
+		switch home := l.At(l.whole(n).base); {
+		case inputs && !slices.Contains(l.group.Nodes, n):
+			l.StoreFirst(home, l.scalar(n))
+		case !inputs && slices.Contains(l.group.Nodes, n):
+			l.StoreFirst(l.wordAddr(n), l.Broadcast(home))
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package lower
+
+import (
+	"math/bits"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// A narrow stage holds a vector of rows as a bundle with a vector for each column. A value with one cell in each row is
+// a bundle of one, and so is broadcast like any other.
+
+// isNarrow reports whether the stage works on the node as a bundle of columns.
+func (s *sweep) isNarrow(n *graph.Node) bool {
+	return s.stage.Kind == fused.NarrowSweep && fused.Width(n) != graph.One && !s.stage.Finishes(n)
+}
+
+func (s *sweep) openColumns(n *graph.Node) {
+	v := s.rowsOrRow(n)
+	v.cellBytes, _ = v.stride.Known()
+	s.open(cursorKey{node: n}, v, false).columns = n.Type.Cols.N
+}
+
+// rowChunk returns where a vector of a row lies, from the given column on. A dead lane stands for the last live row.
+// The piece runs on to a power of two, which takes no mask, wherever that stays within the rows in hand.
+func (s step) rowChunk(cur *cursor, row, column int, live vir.Part) (vir.Addr, vir.Part) {
+	cells, offset := min(cur.columns-column, s.Lanes()), vir.N(row*cur.cellBytes)
+	rounded := 1 << bits.Len(uint(cells-1))
+	if cur.padded || live.IsWhole() && (column+rounded)*s.size <= (s.Lanes()-row)*cur.cellBytes {
+		cells = rounded
+	}
+	if !live.IsWhole() && row > 0 {
+		offset = s.IntMin(offset, s.times(s.IntSub(live.Count, vir.N(1)), cur.cellBytes))
+	}
+	return s.At(cur.at, offset, vir.N(column*s.size)), s.FirstLanes(vir.N(cells))
+}
+
+func (s step) fetchColumns(cur *cursor, live vir.Part) (columns vir.Vec) {
+	if cur.cellBytes == 0 { // one row serves all
+		for column := range cur.columns {
+			columns = append(columns, s.Broadcast(s.At(cur.at, vir.N(column*s.size)))...)
+		}
+		return columns
+	}
+	for column := 0; column < cur.columns; column += s.Lanes() {
+		var rows vir.Vec
+		for row := range s.Lanes() {
+			rows = append(rows, s.Load(s.rowChunk(cur, row, column, live))...)
+		}
+		columns = append(columns, s.Transpose(rows)...)
+	}
+	return columns[:cur.columns]
+}
+
+// storeColumns writes so that the last store to any cell is the true one: whole vectors of rows forwards, over what ran
+// on, and others backwards, over what the dead lanes left.
+func (s step) storeColumns(cur *cursor, columns vir.Vec, live vir.Part) {
+	lanes := s.Lanes()
+	for first := (cur.columns - 1) / lanes * lanes; first >= 0; first -= lanes {
+		var square vir.Vec
+		for column := first; column < min(first+lanes, cur.columns); column++ {
+			square = append(square, columns.At(column)...)
+		}
+		rows := s.Transpose(square)
+		for row := range lanes {
+			if !live.IsWhole() {
+				row = lanes - 1 - row
+			}
+			addr, part := s.rowChunk(cur, row, first, live)
+			s.Store(addr, rows.At(row), part)
+		}
+	}
+}
+
+// reduceNarrow evaluates an aggregate of narrow rows.
+func (s step) reduceNarrow(c *cells, n *graph.Node, live vir.Part) {
+	const chain = 4 // short, so that a row adds little to the error of a sum over all cells
+	red, width := s.reducer(n), fused.Width(n).N
+	var chains vir.Vec
+	for first := 0; first < width; first += chain {
+		var acc vir.Vec
+		for column := first; column < min(first+chain, width); column++ {
+			acc = c.term(n, column, acc, vir.Whole)
+		}
+		chains = append(chains, acc...)
+	}
+	combined := red.combineAll(chains)
+	if n.Axis == graph.EachRow {
+		c.values[n] = red.negateIfMax(combined)
+		return
+	}
+	sum := &s.sums[n][0]
+	if *sum != nil {
+		combined = red.combine(*sum, combined)
+	}
+	s.update(sum, red.masked(live, combined, *sum))
+}

@@ -1,0 +1,42 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// An ordinary store first reads its line into the cache. For a result that the cache cannot hold, that is wasted.
+
+// mayStoreNonTemporal reports whether the sweep's speed can be that of writing its results to main memory.
+func (s *sweep) mayStoreNonTemporal() bool {
+	if cells, known := s.evaluate(s.group.Launch.Extent).Known(); known && cells < rt.UncachedBytes/s.size {
+		return false
+	}
+	if !s.Target().Streams || !s.group.Flat || len(s.stage.Stores) == 0 || s.stage.Cost() > longCost {
+		return false
+	}
+	for _, n := range s.stage.Stores {
+		if s.cursorOf[cursorKey{node: n}].cellBytes != s.size {
+			return false
+		}
+	}
+	return true
+}
+
+// storesNonTemporal tests whether the results are large, aligned, and not in the place of inputs, whose lines are read anyway.
+func (s *sweep) storesNonTemporal() vir.Test {
+	obstacles := s.IntVar(vir.N(1))
+	s.Seldom(s.evaluate(s.group.Launch.Extent).Is(vir.GreaterEqual, vir.N(rt.UncachedBytes/s.size)), func() {
+		s.SetInt(obstacles, vir.N(0))
+		for _, o := range s.group.Operands {
+			if result := s.cursorOf[cursorKey{node: o.Node}]; o.Role == fused.MatrixOut {
+				s.Advance(obstacles, s.IntAnd(result.at, vir.N(s.VectorBytes()-1)))
+				for _, in := range o.MayAlias {
+					s.If(result.at.Is(vir.Equal, s.cursorOf[cursorKey{node: in}].at), func() { s.Advance(obstacles, vir.N(1)) })
+				}
+			}
+		}
+	})
+	return obstacles.Is(vir.Equal, vir.N(0))
+}

@@ -1,0 +1,154 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+const (
+	// smallRight is the bytes of a B that stays in the first-level cache however it is laid out.
+	smallRight = 32 << 10
+	// fewRows is the rows of A that do not repay packing B.
+	fewRows = 4 * fused.TileRows
+	// rowsAhead is how far ahead packing asks for the rows that it copies.
+	rowsAhead = 6
+	// shortStride is the stride of a transposed A whose columns are close enough to be read in place.
+	shortStride = 512
+)
+
+// inPlace returns whether the tiles read B where it lies. Only a tile of one row masks its loads, so the others need
+// whole vectors there.
+func (p *product) inPlace() vir.Test {
+	if p.bT {
+		return vir.Always.Not()
+	}
+	if p.unpacked {
+		return vir.Always
+	}
+	most := p.pick(p.packedBytes().Is(vir.LessEqual, vir.N(smallRight)), vir.N(math.MaxInt32), vir.N(fewRows))
+	if !p.b.padded {
+		most = p.pick(p.IntAnd(p.n, vir.N(p.Lanes()-1)).Is(vir.Equal, vir.N(0)), most, vir.N(fused.TileRows-1))
+	}
+	if most == vir.N(math.MaxInt32) {
+		return vir.Always
+	}
+	return p.m.Is(vir.LessEqual, most)
+}
+
+// panelsAt makes a piece of B ready for the tiles.
+func (p *product) panelsAt(row, col, depth, cols vir.Int) panels {
+	line := vir.N(fused.LineBytes)
+	// The offset of the piece in the panels of all of B.
+	offset := p.IntAdd(p.IntMul(p.bytes(col), p.k), p.times(row, fused.LineBytes))
+	b := panels{next: p.times(p.k, fused.LineBytes), step: line, depth: depth, cols: cols, first: col}
+	if p.constant {
+		b.base = p.IntAdd(p.b.base, offset)
+		return b
+	}
+	// A piece of its own has a spare line in each panel, which spreads the panels over the cache's sets.
+	if b.base = p.scratch; p.aT {
+		b.base = p.IntAdd(p.scratch, vir.N(fused.PackedLeftBytes))
+	}
+	b.base = p.IntAdd(b.base, p.pick(p.fits(), offset, vir.N(0)))
+	b.next = p.pick(p.fits(), b.next, vir.N((fused.PackedDepth+1)*fused.LineBytes))
+	inPlace := p.inPlace()
+	p.If(inPlace.Not(), func() {
+		p.If(p.kept.Is(vir.Equal, vir.N(0)), func() {
+			p.Scope(func() {
+				if p.bT {
+					p.packTransposed(b, p.from(p.b, col, row))
+				} else {
+					p.pack(b, p.from(p.b, row, col))
+				}
+			})
+		})
+	})
+	if holds, known := inPlace.Known(); known && !holds {
+		return b
+	}
+	b.base = p.pick(inPlace, p.from(p.b, row, col).base, b.base)
+	b.next, b.step, b.ragged = p.pick(inPlace, line, b.next), p.pick(inPlace, p.b.stride, line), !p.b.padded
+	return b
+}
+
+// pack copies a piece of B into panels, a row at a time.
+func (p *product) pack(to panels, from view) {
+	source, target := p.IntVar(from.base), p.IntVar(to.base)
+	whole := p.RoundDown(to.cols, p.panelCells())
+	rest := p.IntSub(to.cols, whole)
+	p.countDown(to.depth, 1, func() {
+		src, dst := p.IntVar(source), p.IntVar(target)
+		p.countDown(whole, p.panelCells(), func() {
+			p.Prefetch(p.At(src, p.times(from.stride, rowsAhead)))
+			for i := 0; i < fused.LineBytes; i += p.VectorBytes() {
+				p.Store(p.At(dst, vir.N(i)), p.Load(p.At(src, vir.N(i)), vir.Whole), vir.Whole)
+			}
+			p.Advance(src, vir.N(fused.LineBytes))
+			p.Advance(dst, to.next)
+		})
+		p.copyRagged(dst, src, rest)
+		p.Advance(source, from.stride)
+		p.Advance(target, to.step)
+		p.Poll(p.IntAdd(to.cols, vir.N(8)))
+	})
+}
+
+// copyRagged copies a few cells to padded memory.
+func (l *lowerer) copyRagged(to, from, cells vir.Int) {
+	lanes := vir.N(l.Lanes())
+	l.For(vir.N(0), cells, lanes, func(i vir.Int) {
+		part := l.FirstLanes(l.IntMin(l.IntSub(cells, i), lanes))
+		l.Store(l.At(to, l.bytes(i)), l.Load(l.At(from, l.bytes(i)), part), vir.Whole)
+	})
+}
+
+// packTransposed fills panels from a B that is stored transposed.
+func (p *product) packTransposed(to panels, from view) {
+	width := vir.N(p.panelCells())
+	panel := view{base: p.IntVar(to.base), stride: to.step, cellBytes: p.size, padded: true}
+	p.For(vir.N(0), to.cols, width, func(col vir.Int) {
+		p.transpose(panel, p.from(from, col, vir.N(0)), p.IntMin(p.IntSub(to.cols, col), width), to.depth)
+		p.Advance(panel.base, to.next)
+	})
+}
+
+// packLeft makes the next rows of a transposed A ready for the tiles. So many of them are left.
+func (p *product) packLeft(from view, depth, left vir.Int) strips {
+	const next = (fused.PackedDepth + 2) * fused.LineBytes
+	stripBytes := fused.TileRows * p.size
+	step, base := (stripBytes+15)&^15, p.scratch
+	far := from.stride.Is(vir.Greater, vir.N(shortStride))
+	p.If(far, func() {
+		p.Scope(func() {
+			src, dst := p.IntVar(from.base), p.IntVar(base)
+			// A store may spill into the next step's place, which is written later.
+			p.countDown(depth, 1, func() {
+				for i := 0; i <= fused.PackedRows*p.size; i += fused.LineBytes {
+					p.Prefetch(p.At(src, p.times(from.stride, rowsAhead), vir.N(i)))
+				}
+				p.IfElse(left.Is(vir.GreaterEqual, vir.N(fused.PackedRows+p.Lanes())), func() {
+					for strip := range fused.PackedRows / fused.TileRows {
+						for i := 0; i < stripBytes; i += p.VectorBytes() {
+							p.Store(p.At(dst, vir.N(strip*next+i)), p.Load(p.At(src, vir.N(strip*stripBytes+i)), vir.Whole), vir.Whole)
+						}
+					}
+				}, func() {
+					strip := p.IntVar(dst)
+					p.For(vir.N(0), p.IntMin(left, vir.N(fused.PackedRows)), vir.N(fused.TileRows), func(row vir.Int) {
+						p.copyRagged(strip, p.IntAdd(src, p.bytes(row)), p.IntMin(p.IntSub(left, row), vir.N(fused.TileRows)))
+						p.Advance(strip, vir.N(next))
+					})
+				})
+				p.Advance(src, from.stride)
+				p.Advance(dst, vir.N(step))
+			})
+			p.Poll(p.times(depth, 64))
+		})
+	})
+	return strips{
+		base: p.pick(far, base, from.base), next: p.pick(far, vir.N(next), vir.N(stripBytes)),
+		row: vir.N(p.size), step: p.pick(far, vir.N(step), from.stride),
+	}
+}

@@ -1,0 +1,192 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// matrixAccumulator is a matrix of aggregates over all rows, in scratch memory. Stages join terms into run. A sum of columns
+// carries its run into sum and lost now and then.
+type matrixAccumulator struct {
+	reducer
+	cells                  vir.Int
+	run, sum, compensation vir.Int // addresses
+	compensated            bool
+}
+
+func (l *lowerer) matrixAccumulator(n *graph.Node) matrixAccumulator {
+	region := l.group.Scratch[n].Accumulator
+	t := matrixAccumulator{reducer: l.reducer(n), cells: l.count(n.Type.Rows, n.Type.Cols), run: l.regions[region], compensated: n.Op == graph.ReduceSum}
+	if t.compensated {
+		bytes := l.runBytes(region)
+		t.sum, t.compensation = l.IntAdd(t.run, bytes), l.IntAdd(t.run, l.times(bytes, 2))
+	}
+	return t
+}
+
+// eachLine runs body over the tally's cells and the padding that completes their last vector.
+func (l *lowerer) eachLine(t matrixAccumulator, body func(offset vir.Int)) {
+	l.Scope(func() { l.eachVector(t.cells, func(offset vir.Int, _ vir.Part) { body(offset) }) })
+}
+
+// add joins a vector of terms into the tally for good.
+func (t matrixAccumulator) add(offset vir.Int, terms vir.Vec) {
+	if !t.compensated {
+		t.Store(t.At(t.run, offset), t.combine(t.Load(t.At(t.run, offset), vir.Whole), terms), vir.Whole)
+		return
+	}
+	sum, compensation := t.kahanAdd(t.Load(t.At(t.sum, offset), vir.Whole), t.Load(t.At(t.compensation, offset), vir.Whole), terms)
+	t.Store(t.At(t.sum, offset), sum, vir.Whole)
+	t.Store(t.At(t.compensation, offset), compensation, vir.Whole)
+}
+
+func (t matrixAccumulator) result(offset vir.Int) vir.Vec {
+	x := t.Load(t.At(t.run, offset), vir.Whole)
+	if t.compensated {
+		x = t.Add(t.Load(t.At(t.sum, offset), vir.Whole), t.Add(x, t.Load(t.At(t.compensation, offset), vir.Whole)))
+	}
+	return t.negateIfMax(x)
+}
+
+// startReductions sets up whatever lasts from one block to the next.
+func (l *lowerer) startReductions() {
+	for _, stage := range l.group.Stages {
+		if slices.ContainsFunc(stage.Nodes, isColumnSum) {
+			l.updates[stage] = l.IntVar(vir.N(runLength))
+		}
+		if n := stage.Nodes[0]; stage.Kind == fused.Gemm {
+			l.packed[n] = l.IntVar(vir.N(0))
+		} else if n.Op == graph.Scan {
+			l.Scope(func() { l.startScan(n) })
+		}
+	}
+	sums := slices.DeleteFunc(slices.Clone(l.group.Reductions), func(n *graph.Node) bool { return n.Op != graph.ReduceSum })
+	if l.group.Flat && min(len(sums), l.Lanes()) > 1 {
+		l.packedSums = sums[:min(len(sums), l.Lanes())]
+	}
+	for _, n := range l.group.Reductions {
+		l.at(n)
+		if slices.Index(l.packedSums, n) > 0 {
+			l.accumulators[n] = l.accumulators[l.packedSums[0]]
+			continue
+		}
+		if fused.IsOverAllCells(n) {
+			l.accumulators[n] = l.reducer(n).newAccumulator()
+			continue
+		}
+		t := l.matrixAccumulator(n)
+		l.eachLine(t, func(offset vir.Int) {
+			l.Store(l.At(t.run, offset), l.Const(t.identity()), vir.Whole)
+			if t.compensated {
+				l.Store(l.At(t.sum, offset), l.Const(0), vir.Whole)
+				l.Store(l.At(t.compensation, offset), l.Const(0), vir.Whole)
+			}
+		})
+	}
+}
+
+func isColumnSum(n *graph.Node) bool { return n.Op == graph.ReduceSum && n.Axis == graph.EachColumn }
+
+// countUpdate notes that a stage has added to its columns' runs, and carries them when they are long enough.
+func (l *lowerer) countUpdate(stage *fused.Stage) {
+	left, counts := l.updates[stage]
+	if !counts {
+		return
+	}
+	l.Advance(left, vir.N(-1))
+	l.Seldom(left.Is(vir.Equal, vir.N(0)), func() {
+		l.SetInt(left, vir.N(runLength))
+		for _, n := range stage.Nodes {
+			if isColumnSum(n) {
+				t := l.matrixAccumulator(n)
+				l.eachLine(t, func(offset vir.Int) {
+					t.add(offset, l.Load(l.At(t.run, offset), vir.Whole))
+					l.Store(l.At(t.run, offset), l.Const(0), vir.Whole)
+				})
+			}
+		}
+	})
+}
+
+// finishReductions joins in the other chunks' aggregates if the caller asks, and writes them out: unfinished if this
+// call is one chunk of several, and otherwise as results.
+func (l *lowerer) finishReductions(undivided bool) {
+	nodes := l.group.Reductions
+	if len(nodes) == 0 {
+		return
+	}
+	l.Scope(func() {
+		partial, join := l.word(rt.PartialWord), l.word(rt.JoinWord)
+		if undivided {
+			partial, join = vir.N(0), vir.N(0)
+		}
+		eachPartial := func(at vir.Int, do func(n *graph.Node, at vir.Int)) {
+			for _, n := range nodes {
+				l.at(n)
+				do(n, at)
+				at = l.IntAdd(at, l.runBytes(fused.PartialOf(n)))
+			}
+		}
+		l.Seldom(partial.Is(vir.NotEqual, vir.N(0)), func() {
+			l.IfElse(join.Is(vir.Greater, vir.N(0)), func() {
+				at := l.IntVar(partial)
+				l.countDownFromPositive(join, 1, func() {
+					eachPartial(at, l.combinePartial)
+					l.Advance(at, l.evaluate(l.group.Launch.PartialBytes))
+				})
+			}, func() { eachPartial(partial, l.writePartial) })
+		})
+		for _, n := range nodes {
+			l.at(n)
+			if fused.IsOverAllCells(n) {
+				l.writeScalar(n) // an unfinished one does no harm in the chunk's own block
+			} else {
+				l.If(l.pick(join.Is(vir.Greater, vir.N(0)), vir.N(0), partial).Is(vir.Equal, vir.N(0)), func() { l.writeMatrix(n) })
+			}
+		}
+	})
+}
+
+func (l *lowerer) combinePartial(n *graph.Node, partial vir.Int) {
+	if fused.IsOverAllCells(n) {
+		if slices.Index(l.packedSums, n) <= 0 {
+			l.accumulators[n].add(l.Load(l.At(partial), vir.Whole))
+		}
+		return
+	}
+	t := l.matrixAccumulator(n)
+	l.eachVector(t.cells, func(offset vir.Int, part vir.Part) { t.add(offset, t.negateIfMax(l.Load(l.At(partial, offset), part))) })
+}
+
+func (l *lowerer) writePartial(n *graph.Node, partial vir.Int) {
+	if fused.IsOverAllCells(n) {
+		l.Store(l.At(partial), l.accumulators[n].result(), vir.Whole)
+	} else {
+		l.writeAccumulator(n, partial)
+	}
+}
+
+func (l *lowerer) writeAccumulator(n *graph.Node, to vir.Int) {
+	t := l.matrixAccumulator(n)
+	l.eachVector(t.cells, func(offset vir.Int, part vir.Part) { l.Store(l.At(to, offset), t.result(offset), part) })
+}
+
+func (l *lowerer) writeScalar(n *graph.Node) {
+	t := l.accumulators[n]
+	if lane := slices.Index(l.packedSums, n); lane >= 0 {
+		l.StoreFirst(l.wordAddr(n), l.Lane(t.result(), lane))
+	} else {
+		l.StoreFirst(l.wordAddr(n), t.negateIfMax(l.Across(t.result(), t.combine)))
+	}
+}
+
+func (l *lowerer) writeMatrix(n *graph.Node) {
+	l.writeAccumulator(n, l.whole(n).base)
+	if isSymmetric(n) {
+		l.mirror(l.whole(n), l.count(n.Type.Rows))
+	}
+}

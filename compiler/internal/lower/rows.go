@@ -1,0 +1,110 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// integer returns an integer scalar.
+func (l *lowerer) integer(n *graph.Node) vir.Int { return l.count(graph.SizeOf(n)) }
+
+// eachRow runs body for each row of the block, with the address of that row in each of the matrices.
+func (l *lowerer) eachRow(views []view, cycles int, body func(rows []vir.Int)) {
+	rows := make([]vir.Int, len(views))
+	for i, v := range views {
+		rows[i] = l.IntVar(v.base)
+	}
+	l.countDownFromPositive(l.rows, 1, func() {
+		body(rows)
+		for i, v := range views {
+			l.Advance(rows[i], v.stride)
+		}
+		l.Poll(vir.N(cycles))
+	})
+}
+
+// loadPart is Load, but reads a lone cell without a mask. The other lanes are then anything.
+func (l *lowerer) loadPart(from vir.Addr, part vir.Part) vir.Vec {
+	if part.Count == vir.N(1) {
+		return l.Broadcast(from)
+	}
+	return l.Load(from, part)
+}
+
+func (l *lowerer) copyRun(to, from, cells vir.Int) {
+	l.eachVector(cells, func(offset vir.Int, part vir.Part) {
+		l.Store(l.At(to, offset), l.loadPart(l.At(from, offset), part), part)
+	})
+}
+
+func (l *lowerer) fillRun(to, cells vir.Int, value vir.Vec) {
+	l.eachVector(cells, func(offset vir.Int, part vir.Part) { l.Store(l.At(to, offset), value, part) })
+}
+
+// columnsOf returns the block's rows of a range of columns, where they lie.
+func (l *lowerer) columnsOf(n *graph.Node) view {
+	v := l.from(l.rowsOf(n.Args[0]), vir.N(0), l.integer(n.Args[1]))
+	v.padded = false
+	return v
+}
+
+func (l *lowerer) copyRows(to, from view, cells vir.Int) {
+	l.Scope(func() {
+		l.eachRow([]view{to, from}, shortRunCycles, func(rows []vir.Int) { l.copyRun(rows[0], rows[1], cells) })
+	})
+}
+
+// column gathers a single column, which a sweep cannot read where it lies.
+func (l *lowerer) column(n *graph.Node) { l.copyRows(l.rowsOf(n), l.columnsOf(n), vir.N(1)) }
+
+// concatCols puts matrices side by side.
+func (l *lowerer) concatCols(n *graph.Node) {
+	to := l.rowsOf(n)
+	for _, part := range n.Args {
+		cells := l.count(part.Type.Cols)
+		l.copyRows(to, l.rowsOf(part), cells)
+		to = l.from(to, vir.N(0), cells)
+	}
+}
+
+// scanState returns where a scan keeps each column's aggregate from one block to the next, and its lost digits.
+func (l *lowerer) scanState(n *graph.Node) (value, compensation vir.Int) {
+	region := l.group.Scratch[n].Accumulator
+	return l.regions[region], l.IntAdd(l.regions[region], l.runBytes(region))
+}
+
+func (l *lowerer) startScan(n *graph.Node) {
+	value, compensation := l.scanState(n)
+	l.eachVector(l.count(n.Type.Cols), func(offset vir.Int, _ vir.Part) {
+		l.Store(l.At(value, offset), l.Const(l.reducer(n).identity()), vir.Whole)
+		l.Store(l.At(compensation, offset), l.Const(0), vir.Whole)
+	})
+}
+
+// scan goes down the block a vector of columns at a time.
+func (l *lowerer) scan(n *graph.Node) {
+	const cyclesPerRow = 20
+	red := l.reducer(n)
+	valueAt, compensationAt := l.scanState(n)
+	l.eachVector(l.count(n.Type.Cols), func(offset vir.Int, part vir.Part) {
+		views := []view{l.rowsOf(n)}
+		for _, arg := range n.Args {
+			views = append(views, l.rowsOf(arg))
+		}
+		t := accumulator{reducer: red, value: l.Var(l.Load(l.At(valueAt, offset), vir.Whole), 1)}
+		if red.op == graph.ReduceSum && len(n.Args) == 1 {
+			t.compensation = l.Var(l.Load(l.At(compensationAt, offset), vir.Whole), 1)
+		}
+		l.eachRow(views, cyclesPerRow, func(rows []vir.Int) {
+			if len(n.Args) > 1 {
+				l.Set(t.value, l.Mul(t.value, l.loadPart(l.At(rows[2], offset), part)))
+			}
+			t.add(red.negateIfMax(l.loadPart(l.At(rows[1], offset), part)))
+			l.Store(l.At(rows[0], offset), red.negateIfMax(t.value), part)
+		})
+		l.Store(l.At(valueAt, offset), t.value, vir.Whole)
+		if t.compensation != nil {
+			l.Store(l.At(compensationAt, offset), t.compensation, vir.Whole)
+		}
+	})
+}

@@ -1,0 +1,71 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// signDepth is how many operations deep the sign of a value is looked for.
+const signDepth = 4
+
+// sign returns 1 if no cell of n is below 0, -1 if none is above, and otherwise 0. NaN counts as either.
+func sign(n *graph.Node, depth int) int {
+	if depth == 0 {
+		return 0
+	}
+	if n.Op.Has(graph.NonNegative) {
+		return 1
+	}
+	of := func(arg int) int { return sign(n.Args[arg], depth-1) }
+	switch n.Op {
+	case graph.Const:
+		if n.Type.IsScalar() {
+			return int(math.Copysign(1, n.Value.Float64()))
+		}
+	case graph.Neg:
+		return -of(0)
+	case graph.ReduceSum:
+		return of(0)
+	case graph.Mul, graph.Div:
+		if n.Args[0] == n.Args[1] {
+			return 1
+		}
+		if n.Op == graph.Mul || n.Args[1].Op == graph.Const { // a divisor might be the zero of the other sign
+			return of(0) * of(1)
+		}
+	case graph.Sub:
+		if most := n.Args[1]; most.Op == graph.ReduceMax && most.Args[0] == n.Args[0] {
+			return -1
+		}
+	}
+	return 0
+}
+
+// divideByFixed returns x / y for a y that stays the same over a loop, with three multiplications in the loop.
+//
+// The reciprocal is split into two parts of the same sign, which together have twice the precision. So the quotient
+// is rounded as a division's but in about one case in a million, and is exact whenever a division's is; close to
+// underflow it may be off by one ULP. The parts of the reciprocal of a zero or an infinity are both that
+// reciprocal, which gives IEEE's results.
+func (l *lowerer) divideByFixed(x, y vir.Vec) vir.Vec {
+	digits, reach := 24, 80
+	if l.Elem() == vir.F64 {
+		digits, reach = 53, 900
+	}
+	power := func(exponent int) vir.Vec { return l.Const(math.Ldexp(1, exponent)) }
+	// Far from 1 the parts would overflow or lose digits, so both sides are scaled first.
+	size, shift := l.Abs(y), reach*3/4
+	scale := l.Select(l.Compare(size, vir.Less, power(-reach)), power(shift), power(0))
+	scale = l.Select(l.Compare(size, vir.Greater, power(reach)), power(-shift), scale)
+	ordinary := l.MaskAnd(l.Compare(size, vir.Greater, l.Const(0)), l.Compare(size, vir.Less, l.Const(math.Inf(1))))
+	scale = l.Select(ordinary, scale, power(0))
+	y = l.Mul(y, scale)
+
+	reciprocal := l.Div(power(0), y)
+	high := l.Mul(reciprocal, l.Const(1-math.Ldexp(1, 2-digits)))
+	low := l.Select(ordinary, l.Mul(l.NegMulAdd(y, high, power(0)), reciprocal), reciprocal)
+	x = l.Mul(x, scale)
+	return l.MulAdd(x, high, l.Mul(x, low))
+}

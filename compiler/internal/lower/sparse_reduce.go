@@ -1,0 +1,140 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// A loop over each row of a sparse matrix would mispredict its end in every row, which costs more than a short row's
+// work. So the terms of many rows are put in a window first, and a row takes its last few from there under a mask.
+const (
+	bufferCells = 1024 // holds a run of runLength steps, and a tail
+	stepVectors = 2
+)
+
+// sparseReduction aggregates the rows of a sparse matrix.
+type sparseReduction struct {
+	sparseLoop
+	op          reducer
+	buffer      vir.Addr
+	start, stop vir.Int // variables: the stored cells that are in the window
+	limit       vir.Int // the end of the block's stored cells
+}
+
+func (s sparseLoop) reduce() {
+	r := sparseReduction{
+		sparseLoop: s, op: s.reducer(s.node), buffer: s.Reserve(bufferCells*s.size + stepVectors*fused.LineBytes),
+		start: s.IntVar(s.offset(s.first)), limit: s.offset(s.IntAdd(s.first, s.rows)),
+	}
+	r.stop = s.IntVar(r.start)
+	s.eachOf(s.first, s.rows, s.rowsOf(s.node), func(from, to, row vir.Int) {
+		k, acc := s.IntVar(from), s.Var(s.Const(r.op.identity()), 1)
+		s.If(s.IntSub(to, k).Is(vir.Greater, r.step()), func() { s.Set(acc, r.head(k, to)) })
+		r.ensureBuffered(k, to)
+		x := s.Across(r.op.combine(acc, r.tail(k, to)), r.op.combine)
+		s.StoreFirst(s.At(row), r.op.negateIfMax(r.withImplicitZeros(x, s.IntSub(to, from))))
+	})
+}
+
+func (r sparseReduction) step() vir.Int { return vir.N(stepVectors * r.Lanes()) }
+
+// ensureBuffered makes the window hold the terms from k up to end.
+func (r sparseReduction) ensureBuffered(k, end vir.Int) {
+	r.If(end.Is(vir.Greater, r.stop), func() { r.Scope(func() { r.refill(k) }) })
+}
+
+func (r sparseReduction) refill(from vir.Int) {
+	r.SetInt(r.start, from)
+	r.SetInt(r.stop, r.IntMin(r.IntAdd(from, vir.N(bufferCells)), r.limit))
+	cells := r.IntSub(r.stop, from)
+	whole := r.RoundDown(cells, r.Lanes())
+	r.For(vir.N(0), whole, vir.N(r.Lanes()), func(i vir.Int) {
+		k := r.IntAdd(from, i)
+		r.prefetchNext(k)
+		x := r.Load(r.At(r.source.base, r.bytes(k)), vir.Whole)
+		r.Store(r.Offset(r.buffer, r.bytes(i)), r.weighted(x, k, r.Lanes()), vir.Whole)
+	})
+	r.For(whole, cells, vir.N(1), func(i vir.Int) {
+		k := r.IntAdd(from, i)
+		r.StoreFirst(r.Offset(r.buffer, r.bytes(i)), r.weighted(r.value(k), k, 1))
+	})
+	r.Poll(r.times(cells, 4))
+}
+
+// prefetchNext asks for the stored cells of the next window. Between windows, the processor's prefetcher loses its way.
+func (r sparseReduction) prefetchNext(k vir.Int) {
+	if r.Lanes() == 1 {
+		return
+	}
+	next := r.IntAdd(k, vir.N(bufferCells))
+	r.PrefetchFar(r.At(r.source.base, r.bytes(next)))
+	for lane := 0; r.isWeighted() && lane < r.Lanes(); lane += fused.LineBytes / indexBytes {
+		r.PrefetchFar(r.entryAt(graph.ColsArg, next, lane, indexBytes))
+	}
+}
+
+func (r sparseReduction) isWeighted() bool { return r.node.Args[graph.DenseArg].Type.IsFloat() }
+
+// weighted returns the terms of a vector of stored cells, or of one, from their values.
+func (r sparseReduction) weighted(x vir.Vec, k vir.Int, cells int) vir.Vec {
+	if !r.isWeighted() {
+		return r.op.negateIfMax(x)
+	}
+	weight := func(lane int) vir.Addr { return r.At(r.dense().base, r.bytes(r.entryAfter(graph.ColsArg, k, lane))) }
+	if cells == 1 {
+		return r.Mul(x, r.Broadcast(weight(0)))
+	}
+	return r.Mul(x, r.Gather(weight))
+}
+
+// terms returns a step's vectors, from an offset in the window.
+func (r sparseReduction) terms(offset vir.Int) (terms vir.Vec) {
+	for i := range stepVectors {
+		terms = append(terms, r.Load(r.Offset(r.Offset(r.buffer, offset), vir.N(i*r.VectorBytes())), vir.Whole)...)
+	}
+	return terms
+}
+
+// head joins whole steps, and moves k on, until the row has at most one step left.
+func (r sparseReduction) head(k, to vir.Int) vir.Vec {
+	step := stepVectors * r.Lanes()
+	total := r.op.newAccumulator()
+	r.Repeat(func() vir.Test {
+		end := r.IntAdd(k, r.IntMin(r.RoundDown(r.IntSub(r.IntSub(to, k), vir.N(1)), step), vir.N(runLength*step)))
+		r.ensureBuffered(k, end)
+		run := r.Var(r.Const(r.op.identity()), stepVectors)
+		r.For(r.bytes(r.IntSub(k, r.start)), r.bytes(r.IntSub(end, r.start)), vir.N(step*r.size), func(offset vir.Int) {
+			r.Set(run, r.op.combine(run, r.terms(offset)))
+		})
+		total.add(r.op.combineAll(run))
+		r.SetInt(k, end)
+		return r.IntSub(to, k).Is(vir.Greater, r.step())
+	})
+	return total.result()
+}
+
+// tail joins up to one step of terms, and perhaps none.
+func (r sparseReduction) tail(k, to vir.Int) vir.Vec {
+	terms, count := r.terms(r.bytes(r.IntSub(k, r.start))), r.Splat(r.IntSub(to, k))
+	for i := range terms {
+		live := r.BitsGreater(count, r.BitsAdd(r.LaneNumbers(), r.Bits(uint64(i*r.Lanes()))))
+		terms[i] = r.Select(live, terms.At(i), r.Const(r.op.identity()))[0]
+	}
+	return r.op.combineAll(terms)
+}
+
+// withImplicitZeros joins in the zeros of a row that stores so many cells. They win a product.
+func (r sparseReduction) withImplicitZeros(x vir.Vec, count vir.Int) vir.Vec {
+	if r.op.op == graph.ReduceSum {
+		return x
+	}
+	x, zero := r.Var(x, 1), r.op.negateIfMax(r.Const(0))
+	r.If(count.Is(vir.Less, r.integer(r.node.Args[graph.DenseArg])), func() {
+		if r.op.op != graph.ReduceProd {
+			zero = r.op.combine(x, zero)
+		}
+		r.Set(x, zero)
+	})
+	return x
+}

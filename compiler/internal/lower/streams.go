@@ -1,0 +1,57 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// Large work is cut into [rt.Strands]. The first stage takes a row of each side by side, and any others take one
+// strand after another.
+
+func (l *lowerer) isMultiStream() vir.Test { return l.word(rt.ApartWord).Is(vir.NotEqual, vir.N(0)) }
+
+// flatStreams does all of a flat kernel's work if that is in strands, and then leaves no cells for the usual loop.
+func (l *lowerer) flatStreams() {
+	left := l.IntVar(l.rows)
+	l.Seldom(l.isMultiStream(), func() {
+		l.multiStreamPass().over(l.rows)
+		l.SetInt(left, vir.N(0))
+	})
+	l.rows = l.Snapshot(left)
+}
+
+// rowStreams runs every stage over the block's rows in each strand, of which there may be only one.
+func (l *lowerer) rowStreams() {
+	first, stages := l.first, l.group.Stages
+	l.IfElse(l.isMultiStream().Not(), func() { l.stages(stages[:1]) }, func() {
+		l.Scope(func() {
+			p := l.multiStreamPass()
+			l.countDownFromPositive(l.rows, 1, func() { p.overRows(1) })
+		})
+	})
+	if len(stages) == 1 {
+		return
+	}
+	l.For(vir.N(0), l.streams(), vir.N(1), func(stream vir.Int) {
+		l.first, l.scratchRow = l.IntAdd(first, l.IntMul(stream, l.word(rt.ApartWord))), l.IntMul(stream, l.rows)
+		l.stages(stages[1:])
+	})
+}
+
+// streams returns how many strands the work is in.
+func (l *lowerer) streams() vir.Int {
+	if l.group.Launch.StrandBytes == nil {
+		return vir.N(1)
+	}
+	return l.pick(l.isMultiStream(), vir.N(rt.Strands), vir.N(1))
+}
+
+func (l *lowerer) multiStreamPass() *pass {
+	s := l.newSweep(l.group.Stages[0])
+	for _, cur := range s.cursors {
+		cur.pitch = l.IntMul(cur.stride, rt.Choose(cur.padded, l.rows, l.word(rt.ApartWord)))
+	}
+	p := s.newPass(rt.Strands, 1, false)
+	p.multiStream = true
+	return p
+}

@@ -1,0 +1,157 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// sweep writes a stage of cell-wise work and aggregates.
+type sweep struct {
+	*lowerer
+	stage      *fused.Stage
+	unrolling  unrolling
+	aggregates []*graph.Node // those that it joins along the run of cells
+	cursors    []*cursor
+	cursorOf   map[cursorKey]*cursor
+}
+
+// cursor is a pointer that moves through a matrix with the sweep.
+type cursor struct {
+	view
+	at    vir.Int // a variable
+	pitch vir.Int // the bytes between rows that are taken side by side
+	node  *graph.Node
+	// fixed says that it stays put along a row: it gives a row's one cell, or takes a row's unfinished aggregate.
+	fixed bool
+	// columns, unless it is 0, is the width of narrow rows, each of which counts as one cell.
+	columns int
+}
+
+// cursorKey tells the memory that a node works on from that of its value.
+type cursorKey struct {
+	node    *graph.Node
+	scratch bool
+}
+
+func (l *lowerer) newSweep(stage *fused.Stage) *sweep {
+	s := &sweep{lowerer: l, stage: stage, cursorOf: map[cursorKey]*cursor{}}
+	computed := make(map[*graph.Node]bool, len(stage.Nodes))
+	for _, n := range stage.Nodes {
+		computed[n] = true
+		if n.Op == graph.SliceCols {
+			s.open(cursorKey{n, true}, s.columnsOf(n), false)
+		} else if !s.stage.Finishes(n) {
+			for _, arg := range n.Args {
+				if !computed[arg] && !arg.Type.IsScalar() {
+					s.openValue(arg)
+				}
+			}
+		}
+		if n.Op.IsAggregate() {
+			s.openAggregate(n)
+		}
+	}
+	for _, n := range stage.Stores {
+		s.openValue(n)
+	}
+	s.unrolling = s.chooseUnrolling()
+	return s
+}
+
+func (s *sweep) openValue(n *graph.Node) {
+	switch {
+	case s.cursorOf[cursorKey{node: n}] != nil:
+	case s.stage.Kind == fused.NarrowSweep && n.Type.Cols != graph.One:
+		s.openColumns(n)
+	default:
+		s.open(cursorKey{node: n}, s.rowsOrRow(n), s.stage.Kind == fused.RowSweep && n.Type.Rows == s.group.Rows && n.Type.Cols == graph.One)
+	}
+}
+
+// rowsOrRow returns the block's rows of a matrix, or the one row that is broadcast over them.
+func (s *sweep) rowsOrRow(n *graph.Node) view {
+	if n.Type.Rows == s.group.Rows {
+		return s.rowsOf(n)
+	}
+	v := s.whole(n)
+	v.stride = vir.N(0)
+	return v
+}
+
+func (s *sweep) openAggregate(n *graph.Node) {
+	vectors := view{stride: vir.N(s.VectorBytes()), cellBytes: s.VectorBytes(), padded: true}
+	switch n.Axis {
+	case graph.EachColumn:
+		s.open(cursorKey{n, true}, view{base: s.matrixAccumulator(n).run, stride: vir.N(0), cellBytes: s.size, padded: true}, false)
+		return
+	case graph.EachRow:
+		if s.isNarrow(n) {
+			return
+		}
+		vectors.base = s.regions[s.group.Scratch[n].Lanes]
+		s.open(cursorKey{n, true}, s.from(vectors, s.scratchRow, vir.N(0)), !s.stage.Finishes(n))
+	}
+	if !s.stage.Finishes(n) {
+		s.aggregates = append(s.aggregates, n)
+	}
+}
+
+func (s *sweep) open(key cursorKey, v view, fixed bool) *cursor {
+	cur := &cursor{view: v, at: s.IntVar(v.base), pitch: v.stride, node: key.node, fixed: fixed}
+	s.cursors, s.cursorOf[key] = append(s.cursors, cur), cur
+	return cur
+}
+
+// padded reports whether the sweep may run on to the end of its last vector.
+func (s *sweep) padded() bool {
+	for _, cur := range s.cursors {
+		if !cur.padded && !cur.fixed || cur.columns > 0 {
+			return false
+		}
+	}
+	return len(s.aggregates) == 0
+}
+
+// columnSweep runs over the block's rows as one run of cells.
+func (l *lowerer) columnSweep(stage *fused.Stage) {
+	s := l.newSweep(stage)
+	s.newPass(1, s.unrolling.vectors, false).over(l.rows)
+}
+
+// rowSweep runs over each row of the block: several short rows side by side, or several vectors of one.
+func (l *lowerer) rowSweep(stage *fused.Stage) {
+	s, width := l.newSweep(stage), l.count(stage.Width)
+	single := l.rows
+	if rows := s.unrolling.rows; rows > 1 {
+		grouped := l.RoundDown(l.rows, rows)
+		if !s.unrolling.anyWidth {
+			grouped = l.pick(width.Is(vir.LessEqual, vir.N(s.unrolling.shortRow)), grouped, vir.N(0))
+		}
+		single = l.IntSub(l.rows, grouped)
+		s.eachRows(grouped, rows, 1)
+	}
+	s.eachRows(single, 1, s.unrolling.vectors)
+}
+
+// eachRows takes count rows, so many at a time, and so many vectors of each.
+func (s *sweep) eachRows(count vir.Int, rows, vectors int) {
+	s.If(count.Is(vir.Greater, vir.N(0)), func() {
+		s.Scope(func() {
+			s.countDownFromPositive(count, rows, func() { s.newPass(rows, vectors, rows > 1 && !s.unrolling.anyWidth).overRows(rows) })
+		})
+	})
+}
+
+// overRows does the work on the rows in hand, and moves the streams so many rows on.
+func (p *pass) overRows(next int) {
+	moved := p.over(p.count(p.stage.Width))
+	for _, cur := range p.cursors {
+		step := p.times(cur.stride, next)
+		if !cur.fixed {
+			step = p.IntSub(step, p.times(moved, cur.cellBytes))
+		}
+		p.Advance(cur.at, step)
+	}
+	p.countUpdate(p.stage)
+}

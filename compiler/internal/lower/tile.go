@@ -1,0 +1,231 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// chains is how many independent sums keep the multiply-add units busy.
+const chains = 8
+
+// tile is a piece of C that is summed in registers.
+type tile struct {
+	*product
+	rows, vectors int
+	a             strips
+	b             panels
+	// last is how many lanes of the last vector are live, or more than a vector has.
+	last vir.Int
+
+	pa, pb vir.Int     // variables
+	sums   [][]vir.Vec // by share of the steps, then by row
+}
+
+// tiles goes along the columns of a piece of B with tiles of the given height. It may skip the first few.
+func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int) {
+	widths := []int{chains, 2, 1}
+	if height > 1 {
+		// A tile leaves registers for a row of B and a cell of A.
+		widths = []int{4, 2, 1}
+		if p.Target().Registers < 32 {
+			widths = widths[1:]
+		}
+	}
+	lanes := p.Lanes()
+	place := func(vectors int, col, last vir.Int) {
+		t := tile{product: p, rows: height, vectors: vectors, a: a, b: b, last: last}
+		t.write(col, p.from(c, vir.N(0), col))
+	}
+	if cols, known := b.cols.Known(); known && !p.upper {
+		full := cols / (widths[0] * lanes) * widths[0] * lanes
+		p.Scope(func() {
+			p.For(vir.N(0), vir.N(full), vir.N(widths[0]*lanes), func(col vir.Int) { place(widths[0], col, vir.N(lanes)) })
+		})
+		if rest := cols - full; rest > 0 {
+			p.Scope(func() { place((rest+lanes-1)/lanes, vir.N(full), vir.N((rest-1)%lanes+1)) })
+		}
+		return
+	}
+	col := p.IntVar(p.RoundDown(skipped, p.panelCells()))
+	for i, vectors := range widths {
+		p.Scope(func() {
+			// The widest tile of one row takes whole vectors only, so that it needs no mask on B.
+			whole := height == 1 && i == 0 || lanes == 1
+			limit := p.IntSub(b.cols, vir.N((vectors-1)*lanes))
+			if whole {
+				limit = p.IntSub(b.cols, vir.N(vectors*lanes-1))
+			}
+			p.While(col.Is(vir.Less, limit), func() {
+				if whole {
+					place(vectors, col, vir.N(lanes))
+				} else {
+					place(vectors, col, p.IntSub(limit, col))
+				}
+				p.Advance(col, vir.N(vectors*lanes))
+			})
+		})
+	}
+}
+
+// write computes the tile that starts at a column of the piece of B.
+func (t *tile) write(col vir.Int, c view) {
+	splits := 1
+	for splits < 4 && splits*t.rows*t.vectors < chains {
+		splits *= 2
+	}
+	t.sums = make([][]vir.Vec, splits)
+	for share := range t.sums {
+		for range t.rows {
+			t.sums[share] = append(t.sums[share], t.Var(t.Const(0), t.vectors))
+		}
+	}
+	t.pa, t.pb = t.IntVar(t.a.base), t.IntVar(t.IntAdd(t.b.base, t.columnOffset(t.bytes(col))))
+	t.prefetch(col, c)
+	last := vir.Whole
+	if t.rows == 1 && t.b.ragged {
+		last = t.FirstLanes(t.IntMin(t.last, vir.N(t.Lanes())))
+	}
+	unroll := t.unroll()
+	t.countDown(t.RoundDown(t.b.depth, unroll), unroll, func() { t.steps(unroll, last) })
+	t.countDown(t.IntAnd(t.b.depth, vir.N(unroll-1)), 1, func() { t.steps(1, last) })
+	t.store(c)
+}
+
+// unroll returns the steps of the inner size that one iteration takes.
+func (t *tile) unroll() int {
+	switch sums := t.rows * t.vectors; {
+	case t.byLane():
+		return max(t.Lanes(), len(t.sums))
+	case sums > 12:
+		return 2
+	case sums > chains:
+		return 4
+	}
+	return len(t.sums)
+}
+
+// byLane reports whether a vector of each row of A serves as many steps as it has lanes.
+func (t *tile) byLane() bool { return t.Target().LaneMulAdd && !t.aT }
+
+// byColumn reports whether a vector of a column of A serves as many rows as it has lanes.
+func (t *tile) byColumn() bool { return t.Target().LaneMulAdd && t.a.row == vir.N(t.size) }
+
+// columnOffset returns how far into the panels a column is, given its offset in a plain row.
+func (t *tile) columnOffset(bytes vir.Int) vir.Int {
+	if t.b.next == vir.N(fused.LineBytes) {
+		return bytes
+	}
+	return t.IntAdd(t.IntMul(t.IntShr(bytes, 6), t.b.next), t.IntAnd(bytes, vir.N(fused.LineBytes-1)))
+}
+
+// steps adds so many steps of the inner size to the sums.
+func (t *tile) steps(count int, last vir.Part) {
+	byLane := t.byLane() && count%t.Lanes() == 0
+	group := t.vectors
+	if byLane {
+		group = 2 // the rows of A take six registers, which leaves two for B
+	}
+	a, b := strider{t.lowerer, t.pa, t.a.step, 0}, strider{t.lowerer, t.pb, t.b.step, 0}
+	cells := make([]vir.Vec, t.rows)
+	for step := range count {
+		for first := 0; first < t.vectors; first += group {
+			row := t.loadB(b, first, min(first+group, t.vectors), last)
+			for i, sums := range t.sums[step%len(t.sums)] {
+				sums = sums[first:][:len(row)]
+				switch lane := i % t.Lanes(); {
+				case byLane:
+					if first == 0 && step%t.Lanes() == 0 {
+						cells[i] = t.Load(a.at(t.times(t.a.row, i)), vir.Whole)
+					}
+					t.Set(sums, t.MulAddLane(row, cells[i], step%t.Lanes(), sums))
+				case t.byColumn():
+					if lane == 0 {
+						cells[i] = t.Load(a.at(t.times(t.a.row, i)), t.FirstLanes(vir.N(min(t.rows-i, t.Lanes()))))
+					}
+					t.Set(sums, t.MulAddLane(row, cells[i-lane], lane, sums))
+				default:
+					t.Set(sums, t.Contract(row, t.Broadcast(a.at(t.times(t.a.row, i))), sums))
+				}
+			}
+		}
+		a.next()
+		b.next()
+	}
+	a.commit()
+	b.commit()
+}
+
+func (t *tile) loadB(b strider, from, to int, last vir.Part) (row vir.Vec) {
+	for i := from; i < to; i++ {
+		part := vir.Whole
+		if i == t.vectors-1 {
+			part = last
+		}
+		bytes := i * t.VectorBytes()
+		addr := t.Offset(b.at(t.times(t.b.next, bytes/fused.LineBytes)), vir.N(bytes%fused.LineBytes))
+		if bytes%fused.LineBytes == 0 && t.readsLongRowsOfB() {
+			t.Prefetch(t.Offset(addr, vir.N(2*chains*t.VectorBytes())))
+		}
+		row = append(row, t.Load(addr, part)...)
+	}
+	return row
+}
+
+// store joins the shares, and writes them to C or adds them to it.
+func (t *tile) store(c view) {
+	sums := t.sums[0]
+	for splits := len(t.sums); splits > 1; splits /= 2 {
+		for share := range splits / 2 {
+			for i, sum := range t.sums[share] {
+				t.Set(sum, t.Add(sum, t.sums[share+splits/2][i]))
+			}
+		}
+	}
+	columns := func(from, to int, part vir.Part) {
+		each := func(do func(addr vir.Addr, sum vir.Vec)) {
+			w := strider{t.lowerer, t.IntVar(c.base), c.stride, 0}
+			for i := range t.rows {
+				for red := from; red < to; red++ {
+					do(w.at(vir.N(red*t.VectorBytes())), sums[i].At(red))
+				}
+				if i < t.rows-1 {
+					w.next()
+				}
+			}
+		}
+		t.If(t.b.adds, func() { each(func(addr vir.Addr, sum vir.Vec) { t.Set(sum, t.Add(sum, t.Load(addr, part))) }) })
+		each(func(addr vir.Addr, sum vir.Vec) { t.Store(addr, sum, part) })
+	}
+	if c.padded || t.last == vir.N(t.Lanes()) {
+		columns(0, t.vectors, vir.Whole)
+		return
+	}
+	if t.vectors > 1 {
+		columns(0, t.vectors-1, vir.Whole)
+	}
+	t.IfElse(t.last.Is(vir.GreaterEqual, vir.N(t.Lanes())),
+		func() { columns(t.vectors-1, t.vectors, vir.Whole) },
+		func() { columns(t.vectors-1, t.vectors, t.FirstLanes(t.last)) })
+}
+
+// strider moves a pointer by a stride. A constant stride goes into displacements until the walker settles.
+type strider struct {
+	*lowerer
+	pointer, stride vir.Int
+	pending         int
+}
+
+func (w *strider) at(offset vir.Int) vir.Addr { return w.At(w.pointer, offset, vir.N(w.pending)) }
+
+func (w *strider) next() {
+	if stride, known := w.stride.Known(); known {
+		w.pending += stride
+	} else {
+		w.Advance(w.pointer, w.stride)
+	}
+}
+
+func (w *strider) commit() {
+	w.Advance(w.pointer, vir.N(w.pending))
+	w.pending = 0
+}

@@ -1,0 +1,58 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// transposeStage computes the block's rows of a transpose, from as many columns of its argument.
+func (l *lowerer) transposeStage(n *graph.Node) {
+	l.transpose(l.rowsOf(n), l.from(l.whole(n.Args[0]), vir.N(0), l.first), l.count(n.Type.Cols), l.rows)
+}
+
+// transpose copies a rows x cols matrix, transposed, in squares of one vector a side. There are few enough
+// columns to go without a poll.
+func (l *lowerer) transpose(to, from view, rows, cols vir.Int) {
+	lanes := vir.N(l.Lanes())
+	l.For(vir.N(0), rows, lanes, func(row vir.Int) {
+		height := l.IntMin(l.IntSub(rows, row), lanes)
+		l.For(vir.N(0), cols, lanes, func(col vir.Int) {
+			width := l.IntMin(l.IntSub(cols, col), lanes)
+			src, dst := l.from(from, row, col), l.from(to, col, row)
+			whole := l.IntMin(height, width).Is(vir.Equal, lanes)
+			if l.Lanes() == 1 {
+				whole = vir.Always
+			}
+			l.IfElse(whole, func() { l.square(dst, src, lanes, lanes) }, func() { l.square(dst, src, height, width) })
+		})
+		l.Poll(l.times(l.IntAdd(cols, lanes), 2*l.Lanes()))
+	})
+}
+
+// square transposes up to a vector's lanes of rows and of columns. Past the last row it reads that row again, and
+// past the last column it writes that column again, going backwards so that the true one is written last.
+func (l *lowerer) square(to, from view, height, width vir.Int) {
+	lanes := l.Lanes()
+	within := func(v view, count vir.Int) func(offset vir.Int) vir.Addr {
+		last := l.IntMul(v.stride, l.IntSub(count, vir.N(1)))
+		return func(offset vir.Int) vir.Addr {
+			if count != vir.N(lanes) {
+				offset = l.IntMin(offset, last)
+			}
+			return l.At(v.base, offset)
+		}
+	}
+	var rows vir.Vec
+	source, live, offset := within(from, height), l.FirstLanes(width), l.IntVar(vir.N(0))
+	for range lanes {
+		rows = append(rows, l.Load(source(offset), live)...)
+		l.Advance(offset, from.stride)
+	}
+	columns := l.Transpose(rows)
+	target, live := within(to, width), to.partIn(l.FirstLanes(height))
+	l.SetInt(offset, l.times(to.stride, lanes))
+	for i := lanes - 1; i >= 0; i-- {
+		l.SetInt(offset, l.IntSub(offset, to.stride))
+		l.Store(target(offset), columns.At(i), live)
+	}
+}

@@ -1,0 +1,220 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// window is a [graph.Window] in a kernel.
+type window struct {
+	*lowerer
+	channels, rows, cols, strideX, outHeight, outWidth vir.Int
+	line, plane, strideY                               vir.Int // in bytes
+}
+
+func (l *lowerer) window(n *graph.Node) window {
+	w := n.Window()
+	line := l.bytes(l.integer(w.Width))
+	return window{
+		lowerer: l, channels: l.integer(w.Channels), rows: l.integer(w.Rows), cols: l.integer(w.Cols),
+		strideX: l.integer(w.StrideX), outHeight: l.integer(w.OutHeight), outWidth: l.integer(w.OutWidth),
+		line: line, plane: l.IntMul(line, l.integer(w.Height)), strideY: l.IntMul(line, l.integer(w.StrideY)),
+	}
+}
+
+// walk runs body count times, with the given addresses moved on by their steps each time. A few times are unrolled.
+func (l *lowerer) walk(count vir.Int, starts, steps []vir.Int, body func(at []vir.Int)) {
+	const unrolled = 3
+	at := make([]vir.Int, len(starts))
+	if n, known := count.Known(); known && n <= unrolled {
+		for turn := range n {
+			for i := range at {
+				at[i] = l.IntAdd(starts[i], l.times(steps[i], turn))
+			}
+			body(at)
+		}
+		return
+	}
+	for i := range at {
+		at[i] = l.IntVar(starts[i])
+	}
+	l.countDown(count, 1, func() {
+		body(at)
+		for i := range at {
+			l.Advance(at[i], steps[i])
+		}
+	})
+}
+
+func ints(x ...vir.Int) []vir.Int { return x }
+
+// pixelCycles is the rough cost of one vector of pixels.
+var pixelCycles = vir.N(4)
+
+// eachPixel runs body, which costs so many cycles, with the offset of each pixel of a window from its first.
+// It polls in the innermost loop that may be long, and leaves a small window to the loop around it.
+func (w window) eachPixel(cycles vir.Int, body func(offset vir.Int)) {
+	const smallArea = 9
+	cols, colsKnown := w.cols.Known()
+	rows, rowsKnown := w.rows.Known()
+	narrow := colsKnown && cols <= shortRunVectors
+	small := narrow && rowsKnown && rows*cols <= smallArea
+	w.walk(w.rows, ints(vir.N(0)), ints(w.line), func(row []vir.Int) {
+		w.walk(w.cols, row, ints(vir.N(w.size)), func(at []vir.Int) {
+			if body(at[0]); !narrow {
+				w.Poll(cycles)
+			}
+		})
+		if narrow && !small {
+			w.Poll(w.times(cycles, cols))
+		}
+	})
+}
+
+// runCycles is the cost of a run of cells that its own polls may miss: all of a short one, and the start of any.
+func (l *lowerer) runCycles(cells vir.Int) vir.Int {
+	return l.IntAdd(l.IntMin(cells, vir.N(256)), vir.N(shortRunCycles))
+}
+
+// windowVector is some neighbouring places of a window along a line, one to a lane.
+type windowVector struct {
+	out, in vir.Int // the offsets of the first in a line of the result, and in one of the image
+	live    vir.Part
+	pixels  func(vir.Addr) vir.Vec // loads the same pixel of each window
+}
+
+// eachVectorOfWindows goes along a line of the result. If body stores pixels, the places are never apart by more than a cell.
+func (w window) eachVectorOfWindows(stores bool, body func(windowVector)) {
+	adjacent := func() {
+		w.eachVector(w.outWidth, func(offset vir.Int, live vir.Part) {
+			body(windowVector{offset, offset, live, func(at vir.Addr) vir.Vec { return w.loadPart(at, live) }})
+		})
+	}
+	alternate := func() {
+		w.eachVector(w.outWidth, func(offset vir.Int, live vir.Part) {
+			body(windowVector{offset, w.times(offset, 2), live, func(at vir.Addr) vir.Vec { return w.loadAlternate(at, live) }})
+		})
+	}
+	singly := func() {
+		w.For(vir.N(0), w.bytes(w.outWidth), vir.N(w.size), func(offset vir.Int) {
+			body(windowVector{offset, w.IntMul(offset, w.strideX), w.FirstLanes(vir.N(1)), w.Broadcast})
+			w.Poll(vir.N(shortRunCycles))
+		})
+	}
+	w.IfElse(w.strideX.Is(vir.Equal, vir.N(1)), adjacent, func() {
+		if stores || w.Lanes() == 1 {
+			singly()
+		} else {
+			w.IfElse(w.strideX.Is(vir.Equal, vir.N(2)), alternate, singly)
+		}
+	})
+}
+
+// loadAlternate loads every other cell, and touches nothing after the last.
+func (l *lowerer) loadAlternate(from vir.Addr, live vir.Part) vir.Vec {
+	lanes, count := vir.N(l.Lanes()), live.Count
+	if live.IsWhole() {
+		count = lanes
+	}
+	span := l.IntSub(l.times(count, 2), vir.N(1))
+	// If one vector holds them all, the second is the last cell again.
+	skip := l.IntMin(l.IntSub(span, vir.N(1)), lanes)
+	first := l.Load(from, l.FirstLanes(l.IntMin(span, lanes)))
+	return l.Evens(first, l.Load(l.Offset(from, l.bytes(skip)), l.FirstLanes(l.IntSub(span, skip))))
+}
+
+// eachLine runs body for each line of the result of each plane of each image in the block. It gets that line of
+// the first matrix, and the line of the others where those windows start.
+func (w window) eachLine(views []view, prepare func(rows []vir.Int), body func(out vir.Int, in []vir.Int)) {
+	outLine := w.bytes(w.outWidth)
+	planes, lines := ints(w.IntMul(outLine, w.outHeight)), ints(outLine)
+	for range views[1:] {
+		planes, lines = append(planes, w.plane), append(lines, w.strideY)
+	}
+	w.eachRow(views, shortRunCycles, func(rows []vir.Int) {
+		prepare(rows)
+		w.walk(w.channels, rows, planes, func(plane []vir.Int) {
+			w.walk(w.outHeight, plane, lines, func(at []vir.Int) {
+				body(at[0], at[1:])
+				w.Poll(w.IntMul(w.IntMul(w.rows, w.cols), w.runCycles(w.outWidth)))
+			})
+		})
+	})
+}
+
+func (l *lowerer) pool(n *graph.Node) {
+	w, red := l.window(n), l.reducer(n)
+	w.eachLine([]view{l.rowsOf(n), l.rowsOf(n.Args[0])}, func([]vir.Int) {}, func(out vir.Int, in []vir.Int) {
+		w.eachVectorOfWindows(false, func(p windowVector) {
+			combined, first := l.Var(l.Const(red.identity()), 1), l.IntAdd(in[0], p.in)
+			w.eachPixel(pixelCycles, func(offset vir.Int) {
+				l.Set(combined, red.combine(combined, red.negateIfMax(p.pixels(l.At(first, offset)))))
+			})
+			l.Store(l.At(out, p.out), red.negateIfMax(combined), p.live)
+		})
+	})
+}
+
+func (l *lowerer) poolGrad(n *graph.Node) {
+	w, views := l.window(n), []view{l.rowsOf(n.Args[0]), l.rowsOf(n)}
+	if n.Reducer == graph.ReduceMax {
+		views = append(views, l.rowsOf(n.Args[1]))
+	}
+	zero := func(rows []vir.Int) { l.fillRun(rows[1], l.count(n.Type.Cols), l.Const(0)) }
+	w.eachLine(views, zero, func(out vir.Int, in []vir.Int) {
+		w.eachVectorOfWindows(true, func(p windowVector) {
+			gradient, to := l.loadPart(l.At(out, p.out), p.live), l.IntAdd(in[0], p.in)
+			share := func(vir.Int) vir.Vec { return gradient }
+			if n.Reducer == graph.ReduceMax {
+				share = w.toFirstGreatest(gradient, l.IntAdd(in[1], p.in), p)
+			}
+			w.eachPixel(pixelCycles, func(offset vir.Int) {
+				l.Store(l.At(to, offset), l.Add(p.pixels(l.At(to, offset)), share(offset)), p.live)
+			})
+		})
+	})
+}
+
+// toFirstGreatest returns a function that gives each pixel of the windows, in turn, its share of their gradients.
+func (w window) toFirstGreatest(gradient vir.Vec, image vir.Int, p windowVector) func(offset vir.Int) vir.Vec {
+	lowest := w.Const(math.Inf(-1))
+	best := w.Var(lowest, 1)
+	w.eachPixel(pixelCycles, func(offset vir.Int) {
+		pixel := p.pixels(w.At(image, offset))
+		w.Set(best, w.Select(w.Compare(best, vir.Less, pixel), pixel, best))
+	})
+	left := w.Var(w.Select(w.Compare(lowest, vir.Less, best), gradient, w.Const(0)), 1)
+	return func(offset vir.Int) vir.Vec {
+		wins := w.Compare(p.pixels(w.At(image, offset)), vir.Equal, best)
+		share := w.Select(wins, left, w.Const(0))
+		w.Set(left, w.Select(wins, w.Const(0), left))
+		return share
+	}
+}
+
+// padOrCrop adds a margin to each image, or takes it off.
+func (l *lowerer) padOrCrop(n *graph.Node) {
+	f := n.Padding()
+	width, height, top, left := l.integer(f.Width), l.integer(f.Height), l.integer(f.Top), l.integer(f.Left)
+	line, outerLine := l.bytes(width), l.bytes(l.IntAdd(width, l.times(left, 2)))
+	planes := ints(l.IntMul(line, height), l.IntMul(outerLine, l.IntAdd(height, l.times(top, 2))))
+	inner, outer, from := l.rowsOf(n), l.rowsOf(n.Args[0]), 1
+	if n.Op == graph.Pad {
+		inner, outer, from = outer, inner, 0
+	}
+	l.eachRow([]view{inner, outer}, shortRunCycles, func(rows []vir.Int) {
+		if n.Op == graph.Pad {
+			l.fillRun(rows[1], l.count(n.Type.Cols), l.scalar(n.Args[1]))
+		}
+		corner := l.IntAdd(rows[1], l.IntAdd(l.IntMul(top, outerLine), l.bytes(left)))
+		l.walk(l.integer(f.Channels), ints(rows[0], corner), planes, func(plane []vir.Int) {
+			l.walk(height, plane, ints(line, outerLine), func(at []vir.Int) {
+				l.copyRun(at[1-from], at[from], width)
+				l.Poll(vir.N(shortRunCycles))
+			})
+			l.Poll(vir.N(1)) // the image may have no lines
+		})
+	})
+}

@@ -1,0 +1,114 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Evaluator runs a function that has no parameters.
+type Evaluator func(*graph.Func) ([]tensor.Tensor, error)
+
+const (
+	// foldedProduct is the most multiplications of a product that is done at compile time unasked.
+	foldedProduct = 1 << 24
+	// foldedCells is the size of a constant that is cheaper to keep than to make at each call, however small its arguments.
+	foldedCells = 1 << 12
+)
+
+// Fold replaces the work that depends on constants alone with its outcome, where that is small or no larger than they are.
+// The evaluator runs the same kernels as a call would.
+func Fold(f *graph.Func, evaluate Evaluator) (*graph.Func, error) {
+	constant, wanted := findConstants(f)
+	if len(wanted) == 0 {
+		return f, nil
+	}
+	b, copies := graph.NewBuilder(), make([]*graph.Node, f.NumNodes)
+	f.Body.Walk(func(n *graph.Node) {
+		if constant[n.ID] {
+			args := make([]*graph.Node, len(n.Args))
+			for i, arg := range n.Args {
+				args[i] = copies[arg.ID]
+			}
+			b.Pos, b.Opcode = n.Pos, n.Opcode
+			copies[n.ID] = b.Copy(n, args)
+		}
+	})
+	part := &graph.Func{Name: f.Name, Pos: f.Pos}
+	var results []*graph.Node
+	for _, n := range wanted {
+		part.Results = append(part.Results, graph.Decl{Name: n.Name, Pos: n.Pos, Matrix: !n.Type.IsScalar(), Type: n.Type})
+		results = append(results, copies[n.ID])
+	}
+	values, err := evaluate(b.Finish(part, results...))
+	if err != nil {
+		return nil, err
+	}
+	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.Node {
+		if i, found := slices.BinarySearchFunc(wanted, old, graph.ByID); found {
+			return b.Const(values[i])
+		}
+		return nil
+	}), nil
+}
+
+// findConstants returns, by ID, which nodes are known at compile time, and those among them that are worth replacing.
+func findConstants(f *graph.Func) (constant []bool, wanted []*graph.Node) {
+	constant = make([]bool, f.NumNodes)
+	want := func(user graph.Op, nodes []*graph.Node) {
+		for _, n := range nodes {
+			readInPlace := user == graph.MatMul && n.Op == graph.Transpose && n.Args[0].Op == graph.Const
+			if constant[n.ID] && n.Op != graph.Const && !readInPlace {
+				wanted = append(wanted, n)
+			}
+		}
+	}
+	f.Body.Walk(func(n *graph.Node) {
+		if constant[n.ID] = folds(n, constant); !constant[n.ID] {
+			want(n.Op, n.Args)
+		}
+		for _, inner := range n.Blocks {
+			want(n.Op, inner.Results)
+		}
+	})
+	want(graph.Invalid, f.Body.Results)
+	slices.SortFunc(wanted, graph.ByID)
+	return constant, slices.Compact(wanted)
+}
+
+func folds(n *graph.Node, constant []bool) bool {
+	switch {
+	case n.Op == graph.Const:
+		return true
+	case !n.Type.Rows.Known() || !n.Type.Cols.Known() || n.IsIntQuotient():
+		return false
+	case n.Op.Has(graph.VariesByISA): // folded, exp(x) - exp(1) might not be 0 where x is 1
+		return false
+	case n.Op == graph.MatMul && cells(n)*guess(n.Args[0].Type.Cols) > foldedProduct:
+		return false
+	case n.Op == graph.Slice || n.Op == graph.SliceCols:
+		return constant[n.Args[0].ID] && liesWithin(n)
+	case !n.Op.Has(graph.Folds):
+		return false
+	}
+	given := 0.0
+	for _, arg := range n.Args {
+		if !constant[arg.ID] {
+			return false
+		}
+		given += cells(arg)
+	}
+	return cells(n) <= max(given, foldedCells)
+}
+
+// liesWithin reports whether a Slice or a Columns is in range, which the Check that does not run here would say.
+func liesWithin(n *graph.Node) bool {
+	x, last := n.Args[0].Type, len(n.Args)-1
+	fits := func(first *graph.Node, size, whole graph.Size) bool {
+		return first.Op == graph.Const && first.Value.Int() >= 0 && first.Value.Int() <= whole.N-size.N
+	}
+	return fits(n.Args[last], n.Type.Cols, x.Cols) && (n.Op == graph.SliceCols || fits(n.Args[1], n.Type.Rows, x.Rows))
+}
+
+func cells(n *graph.Node) float64 { return guess(n.Type.Rows) * guess(n.Type.Cols) }

@@ -1,0 +1,78 @@
+// Package rewrite changes a graph into one that gives the same values and fuses better. No rule here changes what
+// happens to NaN, infinities or signed zeros; sums and products of matrices may be reordered.
+package rewrite
+
+import (
+	"math"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Simplify applies the algebraic rules. Fusion relies on two of them: no vector is transposed, and no product is a column.
+func Simplify(f *graph.Func) *graph.Func {
+	chains := newChains(f)
+	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
+		switch t := b.NewType(old.Type); {
+		case old.Op == graph.Transpose:
+			return transpose(b, args[0])
+		case old.Op == graph.Reshape:
+			return reshape(b, args[0], t.Rows, t.Cols)
+		case old.Op == graph.MatMul:
+			return chains.multiply(b, old)
+		case old.Op.IsAggregate():
+			return aggregate(b, old.Op, old.Axis, args[0])
+		case old.Op.IsCellwise() && old.Op != graph.Convert && old.Op != graph.Broadcast && t.IsFloat():
+			return cell(b, old.Op, t, args)
+		}
+		return nil
+	})
+}
+
+// transpose knows that a row and a column lie alike in memory, and that a product can read its sides transposed.
+func transpose(b *graph.Builder, x *graph.Node) *graph.Node {
+	if t := x.Type; t.Rows == graph.One || t.Cols == graph.One {
+		return reshape(b, x, t.Cols, t.Rows)
+	}
+	return b.Transpose(x)
+}
+
+func reshape(b *graph.Builder, x *graph.Node, rows, cols graph.Size) *graph.Node {
+	if x.Op != graph.Const || !rows.Known() || !cols.Known() || x.Type.Rows == rows && x.Type.Cols == cols || !x.Type.IsFloat() {
+		return b.Reshape(x, rows, cols)
+	}
+	if x.Type.Elem == tensor.Float32 {
+		return b.Const(tensor.Of(x.Value.Float32s(), rows.N, cols.N))
+	}
+	return b.Const(tensor.Of(x.Value.Float64s(), rows.N, cols.N))
+}
+
+// aggregate reads a transposed argument where it lies.
+func aggregate(b *graph.Builder, op graph.Op, axis graph.Axis, x *graph.Node) *graph.Node {
+	if x.Op != graph.Transpose {
+		return b.Aggregate(op, axis, x)
+	}
+	other := [...]graph.Axis{graph.AllCells: graph.AllCells, graph.EachRow: graph.EachColumn, graph.EachColumn: graph.EachRow}
+	return transpose(b, b.Aggregate(op, other[axis], x.Args[0]))
+}
+
+// cell works on repeated values before they are repeated, and multiplies where that is the same as dividing.
+func cell(b *graph.Builder, op graph.Op, t graph.Type, args []*graph.Node) *graph.Node {
+	for i, arg := range args {
+		if arg.Op == graph.Broadcast {
+			args[i] = arg.Args[0]
+		}
+	}
+	if last := args[len(args)-1]; op == graph.Div && hasExactReciprocal(last) {
+		op, args[1] = graph.Mul, b.Number(t.Elem, 1/last.Value.Float64())
+	}
+	return b.Broadcast(b.Convert(b.Cell(op, args...), t.Elem), t.Rows, t.Cols)
+}
+
+func hasExactReciprocal(n *graph.Node) bool {
+	if !n.IsScalarConst() {
+		return false
+	}
+	fraction, exponent := math.Frexp(n.Value.Float64())
+	return math.Abs(fraction) == 0.5 && exponent > -100 && exponent < 100
+}

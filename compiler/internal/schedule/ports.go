@@ -1,0 +1,155 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/host"
+
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+)
+
+// home is the result whose memory a kernel may write a matrix into.
+type home struct {
+	result *host.Var
+	proved bool // the matrix is known to have as many cells
+}
+
+// declare makes the ports, and the statements that compute their sizes.
+func (b *builder) declare() {
+	f := b.Fused
+	b.aliases = aliases{isParam: map[*host.Var]bool{}, wholes: map[*host.Var]*host.Var{}, clashes: map[[2]*host.Var]bool{}}
+	for i, name := range f.Sizes {
+		b.Sizes = append(b.Sizes, b.define(f.Body.Params[i]))
+		b.Sizes[i].Name = name
+	}
+	for i, n := range f.Body.Params[len(f.Sizes):] {
+		d := &f.Params[i]
+		v := b.newVar(d.Name, d.Type.Elem, d.Matrix)
+		b.vars[n.ID], b.isParam[v] = v, true
+		if d.Matrix && !isMatrix(n) && d.Layout == graph.Dense {
+			b.emit(&host.Load{Dst: b.define(n), Matrix: v})
+		}
+		b.Params = append(b.Params, host.Port{Decl: d, Value: host.Value{Var: v}})
+		if d.Layout == graph.Sparse {
+			b.declareSparse(&b.Params[i])
+		}
+	}
+	for i := range b.Params {
+		b.declareSizes(&b.Params[i])
+	}
+	b.Results = make([]host.Port, len(f.Results))
+	for i := range b.Results {
+		p := &b.Results[i]
+		if p.Decl = &f.Results[i]; p.IsBuffer() {
+			p.Var = b.newVar(p.Name, p.Type.Elem, true)
+			b.declareSizes(p)
+		}
+	}
+}
+
+func (b *builder) declareSizes(p *host.Port) {
+	b.hoist(p.Type.Rows.Node)
+	b.hoist(p.Type.Cols.Node)
+	p.Value = b.shaped(p.Var, p.Type)
+}
+
+// hoist computes a declared size before the body.
+func (b *builder) hoist(n *graph.Node) {
+	if n == nil || n.Op == graph.Const || b.vars[n.ID] != nil {
+		return
+	}
+	for _, a := range n.Args {
+		b.hoist(a)
+	}
+	b.Shapes = append(b.Shapes, b.assign(n))
+}
+
+// findHomes pairs each result with the matrix whose cells it is.
+func (b *builder) findHomes() {
+	b.homes = map[*graph.Node]home{}
+	for i, p := range slices.Backward(b.Results) { // of two equal results, the first is the home
+		n := b.Fused.Body.Results[i]
+		if n.Op == graph.Reshape {
+			n = n.Args[0]
+		}
+		if p.IsBuffer() {
+			b.homes[n] = home{p.Var, sameCells(n.Type, p.Type)}
+		}
+	}
+}
+
+// sameCells reports whether two shapes are sure to have as many cells.
+func sameCells(a, b graph.Type) bool {
+	x, y := factors(a), factors(b)
+	return x == y || x == [2]graph.Size{y[1], y[0]}
+}
+
+// factors returns two sizes whose product is the number of cells, looking into the length of a vector.
+func factors(t graph.Type) [2]graph.Size {
+	length := t.Rows
+	if t.Rows == graph.One {
+		length = t.Cols
+	}
+	if n := length.Node; (t.Rows == graph.One || t.Cols == graph.One) && n != nil && n.Op == graph.Mul {
+		return [2]graph.Size{graph.SizeOf(n.Args[0]), graph.SizeOf(n.Args[1])}
+	}
+	return [2]graph.Size{t.Rows, t.Cols}
+}
+
+// placeAtHome lets a kernel write into the caller's memory. Unless the sizes are proved, that depends on a test,
+// because the Check that compares them may come after the kernel.
+func (b *builder) placeAtHome(g *fused.Group, out fused.Operand, h home) *host.Var {
+	b.noteWrite(g, out, h.result)
+	return b.moveIn(out.Node, h)
+}
+
+// moveIn gives a matrix its home, which is about to be written.
+func (b *builder) moveIn(n *graph.Node, h home) *host.Var {
+	b.written = append(b.written, h.result)
+	if !h.proved {
+		return b.alloc(n, h.result)
+	}
+	b.vars[n.ID] = h.result
+	return h.result
+}
+
+// finish delivers the results that no kernel has.
+func (b *builder) finish() {
+	results := b.Fused.Body.Results
+	for i, n := range results {
+		if p := &b.Results[i]; !p.IsBuffer() && !p.IsSparse() {
+			p.Value = b.shaped(b.leave(n, p), n.Type)
+		}
+	}
+	for i, n := range results {
+		p := &b.Results[i]
+		switch {
+		case !p.IsBuffer() || b.variable(n) == p.Var:
+			continue
+		case isMatrix(n):
+			b.emit(&host.Copy{Dst: p.Var, Src: b.read(n)})
+		default:
+			b.emit(&host.Store{Matrix: p.Var, Src: b.read(n)})
+		}
+		b.written = append(b.written, p.Var)
+	}
+}
+
+// leave returns a variable from which the caller can read a scalar or an open result. Its memory is not the
+// caller's, so delivering one result cannot spoil another.
+func (b *builder) leave(n *graph.Node, p *host.Port) *host.Var {
+	src := b.read(n)
+	if !p.Matrix || isMatrix(n) && !b.isParam[b.whole(src)] {
+		return src
+	}
+	if !isMatrix(n) {
+		dst, slot := b.box(n)
+		b.count(slot, +1)
+		return dst
+	}
+	dst, slot := b.newVar(p.Name, p.Type.Elem, true), b.freeSlot(n.Type)
+	b.count(slot, +1)
+	b.emit(&host.Clone{Node: n, Dst: dst, Src: src, Slot: slot})
+	return dst
+}

@@ -1,0 +1,95 @@
+package compiler
+
+import (
+	"fmt"
+
+	"github.com/opcc/opcc/compiler/internal/schedule"
+
+	"github.com/opcc/opcc/amd64"
+	"github.com/opcc/opcc/arm64"
+	"github.com/opcc/opcc/compiler/internal/fuse"
+	"github.com/opcc/opcc/compiler/internal/hoist"
+	"github.com/opcc/opcc/compiler/internal/lower"
+	"github.com/opcc/opcc/compiler/internal/rewrite"
+	"github.com/opcc/opcc/compiler/internal/sparse"
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// graphPass rewrites the graph of a function.
+type graphPass struct {
+	name string
+	run  func(*budget, *graph.Func) (*graph.Func, error)
+	// forCalls marks a pass that does not repay its time on a constant, which is computed once.
+	forCalls bool
+}
+
+func infallible(run func(*graph.Func) *graph.Func) func(*budget, *graph.Func) (*graph.Func, error) {
+	return func(_ *budget, f *graph.Func) (*graph.Func, error) { return run(f), nil }
+}
+
+func graphPasses() []graphPass {
+	return []graphPass{
+		{name: "sparse", run: infallible(sparse.Rewrite)},
+		{name: "simplify", run: infallible(rewrite.Simplify)},
+		{name: "fold", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, b.compute) }, forCalls: true},
+		{name: "hoist", run: infallible(hoist.Func), forCalls: true},
+		{name: "tile", run: infallible(lower.TileConvolutions)},
+	}
+}
+
+// Schedule takes a checked function through the passes that do not depend on the instruction set.
+func Schedule(f *graph.Func, o Options) (*host.Func, error) {
+	return newBudget(o).schedule(f, false)
+}
+
+func (b *budget) schedule(f *graph.Func, isConstant bool) (_ *host.Func, err error) {
+	mustVerify("check", graph.Verify, f)
+	for _, p := range graphPasses() {
+		if isConstant && p.forCalls {
+			continue
+		}
+		if err := b.Stopped(f.Pos); err != nil {
+			return nil, err
+		}
+		if f, err = p.run(b, f); err != nil {
+			return nil, err
+		}
+		mustVerify(p.name, graph.Verify, f)
+	}
+	kernels := fuse.Func(f, fuse.Options{Unfused: b.Unfused})
+	mustVerify("fuse", fused.Verify, kernels)
+	program := schedule.Build(kernels)
+	mustVerify("schedule", host.Verify, program)
+	return program, nil
+}
+
+// Lower writes the loops of a group for an instruction set.
+func Lower(g *fused.Group, target *vir.Target) *vir.Kernel {
+	k := lower.Group(g, target)
+	mustVerify("lower", (*vir.Kernel).Verify, k)
+	return k
+}
+
+// Assemble returns the machine code of a kernel, with its listing if that is asked for.
+func Assemble(k *vir.Kernel, listing bool) (*object.Kernel, error) {
+	if k.Target == vir.NEON {
+		return arm64.Assemble(k, listing)
+	}
+	return amd64.Assemble(k, listing)
+}
+
+// Verify makes every pass check what it gives, and panic on a fault. Tests set it, before they compile anything.
+var Verify bool
+
+func mustVerify[T any](after string, verify func(T) error, output T) {
+	if !Verify {
+		return
+	}
+	if err := verify(output); err != nil {
+		panic(fmt.Sprintf("opcc: after the pass %q: %v", after, err))
+	}
+}

@@ -1,0 +1,147 @@
+package compiler_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/testing/gentest"
+	"github.com/opcc/opcc/internal/testing/guard"
+	"github.com/opcc/opcc/internal/testing/plantest"
+	"github.com/opcc/opcc/internal/testing/randplan"
+	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/tensor"
+)
+
+// sharing says how a plan's work was cut up.
+type sharing struct{ divided, stranded bool }
+
+// requireSameOnAnyThreads judges a plan on one thread and on several.
+func requireSameOnAnyThreads(t *testing.T, c gentest.Case) sharing {
+	want, err := reference.Eval(c.Source, c.Args...)
+	require.NoError(t, err)
+	return requireWantedOnAnyThreads(t, c, want)
+}
+
+func requireWantedOnAnyThreads(t *testing.T, c gentest.Case, want []reference.Value) (s sharing) {
+	engines := machineCode(t)
+	if plantest.Long() {
+		engines = plantest.Engines()
+	}
+	for _, e := range engines {
+		var first []tensor.Tensor
+		for i, threads := range []int{1, 2, 5} {
+			e.Threads = threads
+			fence := &plantest.Fence{Side: guard.Sides[i%2]}
+			got := e.Compile(t, c.Source).CheckBehind(t, fence, c.Args, want)
+			if i == 0 {
+				first = got
+			}
+			plantest.SameBits(t, first, got, fmt.Sprintf("on %v with %d threads, of\n%s", e, threads, c.Source))
+			s.divided = s.divided || threads > 1 && fence.LaterChunks.Load() > 0
+			s.stranded = s.stranded || fence.Stranded.Load()
+		}
+	}
+	return s
+}
+
+// large sizes take several chunks, blocks and pieces, and make the kernels yield.
+var large = [][3]int{{67, 290, 270}, {26, 300, 256}, {12_001, 19, 5}, {5, 30_001, 3}, {301, 400, 1}}
+
+func TestLargeSizesGiveTheSameBitsOnAnyThreads(t *testing.T) {
+	plantest.NeedSpeed(t)
+	eachFamily(t, func(t *testing.T, f family, elem syntax.Elem) {
+		for i, s := range large {
+			if plantest.Long() || (i+int(elem))%2 == 0 {
+				src, args := f.instance(elem, s[0], s[1], s[2], false)
+				requireSameOnAnyThreads(t, gentest.Case{Source: src, Args: args})
+			}
+		}
+	})
+}
+
+// dividedCases returns a plan of each kind of kernel, at sizes whose work threads share.
+func dividedCases() (cases []gentest.Case) {
+	add := func(src string, args []reference.Value) { cases = append(cases, gentest.Case{Source: src, Args: args}) }
+	add(families["flat"].instance(syntax.F64, 3001, 171, 0, false))
+	add(families["normalise"].instance(syntax.F32, 9001, 37, 0, false))
+	add(families["inner"].instance(syntax.F32, 2003, 45, 39, false))
+	add(geometry{251, 3, 12, 13, 5, 3, 3, 1, 1, 1, 1}.plan(syntax.F32, true, "A: T[?, ?], B: T[?, ?]",
+		"Y = conv2d(X, F, CONV); A = Y / (rowMaxs(abs(Y)) + 1); B = conv2d_backward_filter(X / 7, D, CONV) + sum(conv2d(X + 1, F, CONV) / sum(b))"))
+	add(sparsePlan(syntax.F32, "k", "T[m, k]", "t(X * sigmoid(U %*% t(V))) %*% U"), sparseArgs(syntax.F32, 701, 130, 9, 0.6))
+	add(`func f(X: f32[n, d], y: f32[n]) -> (g: f32[d]) { g = t(X) %*% (rowSums(X) - y) }`,
+		[]reference.Value{plantest.Random(1, syntax.F32, 3001, 99), plantest.Random(2, syntax.F32, 3001, 1)})
+	add(`func f(X: f32[n, d]) -> (G: f32[n, d]) { G = SCATTER(tanh(X / 3), floor(seq(1, n) / 4) + 1, n) }`,
+		[]reference.Value{plantest.Random(1, syntax.F32, 5003, 61)})
+	return cases
+}
+
+func TestThreadsShareEachKindOfWork(t *testing.T) {
+	plantest.NeedSpeed(t)
+	t.Parallel()
+	for _, c := range dividedCases() {
+		require.True(t, requireSameOnAnyThreads(t, c).divided, "too small to divide:\n%s", c.Source)
+	}
+}
+
+func TestOneLargeInputIsReadInStrands(t *testing.T) {
+	plantest.NeedSpeed(t)
+	t.Parallel()
+	check := func(elem syntax.Elem, rows, cols int, body string) {
+		src := strings.ReplaceAll("func f(X: T[n, d], y: T[n], q: T[1, d]) -> (R: T[?, ?]) { "+body+" }", "T[", fmt.Sprint(elem, "["))
+		args := []reference.Value{plantest.Random(1, elem, rows, cols), plantest.Random(2, elem, rows, 1), plantest.Random(3, elem, 1, cols)}
+		require.True(t, requireSameOnAnyThreads(t, gentest.Case{Source: src, Args: args}).stranded, "%d x %d of\n%s", rows, cols, src)
+	}
+	for _, body := range []string{
+		"R = rowSums((X - q)^2)", "R = colMaxs(X * y)", "R = colSums(X) + sum(X * y)", "R = rowMaxs(X) - rowMeans(X) + y",
+		"R = t(X) %*% (sigmoid(X %*% t(q)) - y)", "E = exp(X - rowMaxs(X)); R = colSums(E / rowSums(E))",
+		"C = X * q + y; R = rowMaxs(exp(C / rowSums(abs(C))) * C)",
+	} {
+		check(syntax.F32, 6111, 67, body)  // a rest of rows, and of cells
+		check(syntax.F64, 208, 1000, body) // no rest, and sums that are carried
+	}
+	check(syntax.F64, 300_007, 7, "R = rowSums(X * q) + y")
+	check(syntax.F64, 300_007, 7, "R = matrix(sum(X) + sum(X^2) + max(X), 1, 1)")
+}
+
+func TestLargeRandomPlansGiveTheSameBitsOnAnyThreads(t *testing.T) {
+	plantest.NeedSpeed(t)
+	t.Parallel()
+	count, divided := 6, 0
+	if plantest.Long() {
+		count = 150
+	}
+	for seed := range count {
+		c := randplan.FromSeed(seed, randplan.Large|randplan.Maths|randplan.Reorg|randplan.Sparse|randplan.Layers)
+		if requireWantedOnAnyThreads(t, gentest.Case{Source: c.Source(), Args: c.Args}, c.Want).divided {
+			divided++
+		}
+	}
+	t.Logf("threads shared the work of %d plans of %d", divided, count)
+	require.Positive(t, divided)
+}
+
+func TestGeneratedPackagesGiveTheBitsOfTheJIT(t *testing.T) {
+	t.Parallel()
+	var cases []gentest.Case
+	for _, src := range languagePlans(t) {
+		cases = append(cases, gentest.Case{Source: src, Args: languageArgs(src, 7, 4)})
+	}
+	engines, random := plantest.Native(), 6
+	if plantest.Long() {
+		random = 200
+	}
+	for seed := range random {
+		c := randplan.FromSeed(seed, randplan.All&^randplan.Pressure)
+		cases = append(cases, gentest.Case{Source: c.Source(), Args: c.Args})
+	}
+	if plantest.Emulated() {
+		engines = engines[:1]
+	} else {
+		cases = append(cases, dividedCases()...)
+	}
+	gentest.New(t).Judge(engines, cases)
+}

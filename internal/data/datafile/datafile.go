@@ -1,0 +1,116 @@
+// Package datafile reads and writes tensors in data files, for plans, scripts and the command line.
+// docs/files.md describes the formats and the limits. Every error is a *status.Error that names the file.
+package datafile
+
+import (
+	"io"
+
+	"github.com/opcc/opcc/internal/data/atomicfile"
+	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/datafile/format"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Options say how to read or write a file. With a nil FS, reading uses the operating system's paths, as writing always does.
+type Options = format.Options
+
+// Info is the key, the stored type and the shape of an array. It marshals to the JSON of opcc inspect.
+type Info = array.Info
+
+// Array is a tensor in a file.
+type Array struct {
+	Key string
+	// Name is the key to write it under if it has no Key and its file needs one.
+	Name string
+	// Tensor is a scalar for no dimensions, a column for one, and a x (b*c*...) for the shape (a, b, c, ...).
+	// Without Options.As, floats of up to 32 bits are read as Float32 and all other numbers as Float64.
+	Tensor tensor.Tensor
+	// Shape is the shape in the file. For writing it may be nil, which stands for the tensor's own.
+	Shape []int
+}
+
+// Row returns the tensor, but a 1-D array as a row.
+func (a Array) Row() tensor.Tensor {
+	switch t := a.Tensor; {
+	case len(a.Shape) != 1:
+		return t
+	case t.Type() == tensor.Float32:
+		return tensor.Of(t.Float32s(), 1, t.Rows())
+	case t.Type() == tensor.Int:
+		return tensor.Of(t.Ints(), 1, t.Rows())
+	default:
+		return tensor.Of(t.Float64s(), 1, t.Rows())
+	}
+}
+
+// File is an open data file, from which several arrays can be read. Arrays lists them, and Close releases it.
+type File struct{ *format.File }
+
+// Open opens a file and lists its arrays, without reading their cells unless it is a text file.
+func Open(path string, o Options) (File, error) {
+	f, err := format.Open(path, o)
+	return File{f}, err
+}
+
+// Read reads one array, and takes memory for it alone. The key may be empty if the file has only one.
+func (f File) Read(key string) (Array, error) { return built(f.File.Read(key)) }
+
+// Cache reads like [Read], but keeps files of several arrays open, so that each is listed only once.
+// The zero value is ready, and Close releases the files. Every Read must have the same FS and context.
+type Cache struct{ format.Cache }
+
+// Read reads the array o.Key of a file.
+func (c *Cache) Read(path string, o Options) (Array, error) { return built(c.Cache.Read(path, o)) }
+
+func built(a array.Array, err error) (Array, error) {
+	if err != nil {
+		return Array{}, err
+	}
+	builders := array.Builders[tensor.Tensor]{
+		Float32: builder[float32](), Float64: builder[float64](), Int: builder[int](), Bool: tensor.Scalar[bool], Text: tensor.Scalar[string],
+	}
+	return Array{Key: a.Key, Tensor: builders.Build(a), Shape: a.Shape}, nil
+}
+
+func builder[T tensor.Element]() array.Builder[T, tensor.Tensor] {
+	return array.Builder[T, tensor.Tensor]{Scalar: tensor.Scalar[T], Dense: tensor.Of[T], Sparse: tensor.CSR[T]}
+}
+
+// Read reads the array o.Key of a file.
+func Read(path string, o Options) (Array, error) {
+	f, err := Open(path, o)
+	if err != nil {
+		return Array{}, err
+	}
+	defer f.Close()
+	return f.Read(o.Key)
+}
+
+// WritePickleListing lists the opcodes of a pickle, or of the pickle in a PyTorch file, one a line.
+func WritePickleListing(w io.Writer, path string, o Options) error {
+	return format.WritePickleListing(w, path, o)
+}
+
+// SplitKey splits a command line's "model.pt:fc1.weight". The key is empty if there is none.
+func SplitKey(spec string) (path, key string) { return format.SplitKey(spec) }
+
+// Write writes a tensor under o.Key, all or nothing.
+func Write(path string, o Options, t tensor.Tensor) error {
+	a, err := array.Of(o.Key, t, nil)
+	if err != nil {
+		return format.CannotWrite(path, err)
+	}
+	return format.Write(path, o, a)
+}
+
+// Stage adds the file of the arrays to a batch. Only .npz and safetensors files hold several, and they keep their others.
+func Stage(b *atomicfile.Batch, path string, o Options, arrays ...Array) (err error) {
+	checked := make([]array.Array, len(arrays))
+	for i, a := range arrays {
+		if checked[i], err = array.Of(a.Key, a.Tensor, a.Shape); err != nil {
+			return format.CannotWrite(path, err)
+		}
+		checked[i].Name = a.Name
+	}
+	return format.Stage(b, path, o, checked)
+}

@@ -1,0 +1,199 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/opcc/opcc/internal/front/infer"
+	"github.com/opcc/opcc/internal/front/opcode"
+	"github.com/opcc/opcc/internal/front/suggest"
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/status"
+)
+
+func (c *checker) call(x *syntax.Call) value {
+	if x.Namespace != "" {
+		c.Fail("a plan has no namespaces")
+	}
+	if c.scope.definition {
+		if v, ok := c.intrinsic(x); ok {
+			return v
+		}
+		return c.builtin(x.Name, c.arguments(x))
+	}
+	if v, ok := c.listCall(x); ok {
+		return v
+	}
+	decl := c.funcs[x.Name]
+	if decl == nil {
+		c.candidates(x.Name) // blame the name before its arguments
+	}
+	args := c.arguments(x)
+	c.at(x)
+	if decl != nil {
+		return c.inline(decl, args)
+	}
+	return c.builtin(x.Name, args)
+}
+
+// arguments evaluates the arguments of a call. In a definition, a list stands for its items.
+func (c *checker) arguments(x *syntax.Call) []value {
+	args := make([]value, 0, len(x.Args))
+	for _, arg := range x.Args {
+		v := c.expr(arg.Value)
+		switch {
+		case v.Node != nil:
+			v.label = arg.Name
+			args = append(args, v)
+		case c.scope.definition:
+			args = append(args, v.items...)
+		case isStringList(arg):
+			args = append(args, c.stringList(arg.Name, v.items))
+		case isShapeList(arg):
+			// The node marks the parameter as given. Only an image's geometry has these names.
+			args = append(args, value{Value: infer.Value{Node: v.items[0].Node}, items: v.items, label: arg.Name})
+		default:
+			c.notOneValue(arg.Value, v)
+		}
+	}
+	return args
+}
+
+// candidates returns the opcodes that a name may mean, of which at least one is implemented.
+func (c *checker) candidates(name string) []*opcode.Opcode {
+	rows := opcode.Lookup(name)
+	if rows == nil {
+		c.Fail("unknown function %s%s", name, suggest.Function(name, append(opcode.Names(), names(c.funcs)...)))
+	}
+	if !slices.ContainsFunc(rows, func(o *opcode.Opcode) bool { return o.Definition() != nil }) {
+		c.unimplemented(rows[0], name)
+	}
+	return rows
+}
+
+// builtin applies the first opcode of that name or spelling that takes the arguments.
+func (c *checker) builtin(name string, args []value) value {
+	rows := c.candidates(name)
+	if len(rows) > 1 {
+		for _, o := range rows {
+			if d := o.Definition(); d != nil {
+				if _, fault := bind(d.Params, d.Variadic, args); fault == "" {
+					return c.expand(o, name, args)
+				}
+			}
+		}
+	}
+	return c.expand(rows[0], name, args)
+}
+
+// expand evaluates the definition of an opcode.
+func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value {
+	d, outer := o.Definition(), c.scope
+	if d == nil {
+		c.unimplemented(o, spelling)
+	}
+	if !outer.definition {
+		c.b.Opcode, c.Spelling = o.Name, spelling
+	}
+	bound, fault := bind(d.Params, d.Variadic, placeVariant(d.Params, args))
+	if fault != "" {
+		c.Fail("%s(%s) %s", spelling, o.Operands(), fault)
+	}
+	c.scope = scope{vars: make(map[string]value, len(bound)), definition: true, passed: args}
+	for i, p := range d.Params {
+		switch {
+		case bound[i].Node != nil || p.Default == nil:
+		case opcode.IsOptional(p):
+			bound[i].fault = fmt.Sprintf("this form of %s needs the argument %s", spelling, p.Name)
+		default:
+			bound[i] = c.expr(p.Default)
+		}
+		c.scope.vars[p.Name] = bound[i]
+	}
+	c.block(d.Steps)
+	result := c.expr(d.Result)
+	c.scope = outer
+	return c.watchResults(o, bound, result)
+}
+
+// placeVariant lets a string in the place of an optional operand name the variant, as in MMCHAIN(X, v, "XtXv").
+func placeVariant(params []*syntax.Param, args []value) []value {
+	i := len(args) - 1
+	if i >= 0 && i+1 < len(params) && args[i].label == "" && args[i].IsString() && opcode.IsOptional(params[i]) && params[i+1].Name == "type" {
+		args[i].label = "type"
+	}
+	return args
+}
+
+// bind gives each parameter its argument, or no node if it has a default. The fault is that of [syntax.Bind].
+func bind(params []*syntax.Param, variadic bool, args []value) (bound []value, fault string) {
+	labels := make([]string, len(args))
+	for i, arg := range args {
+		labels[i] = arg.label
+	}
+	places, fault := syntax.Bind(params, variadic, labels)
+	bound = make([]value, len(params))
+	for i, place := range places {
+		if variadic && place == len(params)-1 {
+			bound[place].items = append(bound[place].items, args[i])
+		} else {
+			bound[place], bound[place].label = args[i], ""
+		}
+	}
+	return bound, fault
+}
+
+// inline evaluates a function of the plan. Several results, or none, make a list.
+func (c *checker) inline(decl *syntax.Func, args []value) value {
+	c.Spend(bindingSteps(decl.Params, len(args)) + bindingSteps(decl.Results, 0))
+	bound, fault := bind(decl.Params, false, args)
+	if fault != "" {
+		c.Fail("%s %s", decl.Name, fault)
+	}
+	if len(c.calls) >= maxCallDepth {
+		c.FailWith(status.OutOfMemory, "calls nest more than %d deep; they are inlined, so a function cannot call itself", maxCallDepth)
+	}
+	outer, site := c.scope, c.b.Pos
+	c.scope = scope{vars: map[string]value{}}
+	c.calls = append(c.calls, call{decl.Name, site})
+	c.passArguments(decl, bound)
+	results, _ := c.body(decl)
+	c.scope, c.calls, c.b.Pos = outer, c.calls[:len(c.calls)-1], site
+	if len(results) == 1 {
+		return results[0]
+	}
+	return value{items: results}
+}
+
+// passArguments binds the parameters and size names of the innermost call.
+func (c *checker) passArguments(decl *syntax.Func, args []value) {
+	sizes := c.signature(decl.Params)
+	for i, p := range decl.Params {
+		if args[i].Node == nil {
+			args[i].Value = c.operand(p.Default)
+		}
+		if p.Type.Kind == syntax.Scalar {
+			c.pass(decl, p, args[i], declared{elem: c.elemOf(p.Type)})
+			continue
+		}
+		c.scope.vars[p.Name] = args[i]
+		for axis, dim := range p.Type.Dims {
+			if name, ok := dim.(*syntax.Ident); ok && sizes.isSize[name.Name] && c.scope.vars[name.Name].Node == nil {
+				c.scope.vars[name.Name] = plainValue(infer.Value{Node: c.b.Size(args[i].Size(axis))})
+			}
+		}
+	}
+	for i, p := range decl.Params {
+		if p.Type.Kind != syntax.Scalar {
+			c.pass(decl, p, args[i], c.declaredType(p.Type, false))
+		}
+	}
+}
+
+// pass converts an argument, blaming the caller for a fault.
+func (c *checker) pass(decl *syntax.Func, p *syntax.Param, arg value, t declared) {
+	calls := c.calls
+	c.calls, c.b.Pos, c.b.Opcode = calls[:len(calls)-1], calls[len(calls)-1].pos, "FCALL"
+	c.scope.vars[p.Name] = plainValue(c.fit(arg.Value, t, "parameter "+p.Name+" of "+decl.Name))
+	c.calls = calls
+}

@@ -1,0 +1,140 @@
+// Package check turns a parsed plan into typed opcode graphs.
+//
+// It interprets each function symbolically: a variable holds a node, a call is inlined, and an opcode is replaced by
+// its definition until only primitives remain. Package infer gives those their types and shapes.
+package check
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/opcc/opcc/internal/front/infer"
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Options gives the checker its services and its limits.
+type Options struct {
+	// Read loads the array for a read(path, name=value, ...); the values are scalars. If nil, no file may be read.
+	Read func(path string, args map[string]tensor.Tensor) (tensor.Tensor, error)
+	// Evaluate runs a function without parameters, to compute a const. The results must stay valid.
+	Evaluate func(*graph.Func) ([]tensor.Tensor, error)
+	// Stopped, unless it is nil, is asked now and then whether to give up at a place, and with what error.
+	Stopped func(source.Pos) error
+
+	MaxNodes      int   // made for the whole plan, with its calls inlined; a default if 0
+	MaxConstBytes int64 // of all constants together; unlimited if 0
+}
+
+// Plan checks every declaration of a plan. Its error is a *status.Error for the first fault.
+func Plan(file *syntax.File, opts Options) (program *graph.Program, err error) {
+	defer infer.Catch(&err)
+	p := newPlan(opts)
+	p.declare(file)
+	for _, decl := range file.Consts {
+		p.constant(p.consts[decl.Name])
+	}
+	funcs := make([]*graph.Func, len(file.Funcs))
+	for i, decl := range file.Funcs {
+		funcs[i] = p.newChecker().function(decl)
+	}
+	return &graph.Program{File: file.Source, Funcs: funcs}, nil
+}
+
+// Expr checks a formula over parameters. The program has one function, "expr", with one result, "result".
+func Expr(x syntax.Expr, params []*syntax.Param, opts Options) (program *graph.Program, err error) {
+	defer infer.Catch(&err)
+	c := newPlan(opts).newChecker()
+	f := &graph.Func{Name: "expr", Pos: x.Position()}
+	c.declareParams(f, params)
+	c.watchFormula(x, params)
+	v := c.operand(x)
+	t := v.Node.Type
+	f.Results = []graph.Decl{{Name: "result", Pos: f.Pos, Matrix: v.Matrix, Type: t, Text: v.String()}}
+	f.Results[0].Open = [2]bool{infer.DependsOnData(t.Rows), infer.DependsOnData(t.Cols)}
+	return &graph.Program{File: f.Pos.File, Funcs: []*graph.Func{c.finish(f, v.Node)}}, nil
+}
+
+// plan is what the declarations of a file share.
+type plan struct {
+	Options
+	funcs      map[string]*syntax.Func
+	consts     map[string]*constant
+	watchlists map[*syntax.Func]*watchlist
+
+	nodes, steps, depth int // spent so far; nodes counts finished functions only
+	constBytes          int64
+	constDepth          int // the constants in progress
+}
+
+func newPlan(opts Options) *plan {
+	opts.MaxNodes = cmp.Or(opts.MaxNodes, defaultMaxNodes)
+	opts.MaxConstBytes = cmp.Or(opts.MaxConstBytes, math.MaxInt64)
+	return &plan{Options: opts, funcs: map[string]*syntax.Func{}, consts: map[string]*constant{}, watchlists: map[*syntax.Func]*watchlist{}}
+}
+
+func (p *plan) declare(file *syntax.File) {
+	for _, decl := range file.Consts {
+		if earlier := p.consts[decl.Name]; earlier != nil {
+			panic(decl.Pos.Errorf(status.InvalidArguments, "const %s is already declared on line %d", decl.Name, earlier.Pos.Line))
+		}
+		p.consts[decl.Name] = &constant{Const: decl}
+	}
+	for _, decl := range file.Funcs {
+		if earlier := p.funcs[decl.Name]; earlier != nil {
+			panic(decl.Pos.Errorf(status.InvalidArguments, "func %s is already declared on line %d", decl.Name, earlier.Pos.Line))
+		}
+		p.funcs[decl.Name] = decl
+	}
+}
+
+// checker builds the graph of one function or one const. Its builder is at the place to blame.
+type checker struct {
+	*plan
+	*infer.Builder
+	b     *graph.Builder // the same as Graph
+	scope scope
+
+	calls     []call // the inlined calls in progress
+	inConst   bool
+	gradients *gradients // nil unless the function calls grad
+	constants map[*constant]infer.Value
+}
+
+// scope holds the variables of a function, or of an opcode's definition.
+type scope struct {
+	vars       map[string]value
+	watched    map[string]interest
+	definition bool
+	passed     []value // in a definition, the arguments as the call has them
+}
+
+type call struct {
+	name string
+	pos  source.Pos
+}
+
+func (p *plan) newChecker() *checker {
+	c := &checker{plan: p, scope: scope{vars: map[string]value{}}, constants: map[*constant]infer.Value{}}
+	c.Builder = infer.NewBuilder(c)
+	c.b = c.Graph
+	return c
+}
+
+func (c *checker) finish(f *graph.Func, results ...*graph.Node) *graph.Func {
+	if c.gradients != nil {
+		return c.gradients.finish(f, results)
+	}
+	c.nodes += c.b.Len()
+	return c.b.Finish(f, results...)
+}
+
+// at moves the blame to a place in the plan. Inside a definition it stays with the opcode that the plan wrote.
+func (c *checker) at(n syntax.Node) {
+	if !c.scope.definition {
+		c.b.Pos, c.b.Opcode, c.Spelling = n.Position(), "", ""
+	}
+}

@@ -1,0 +1,140 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/front/infer"
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// constant is a const declaration, which is evaluated once, on first use.
+type constant struct {
+	*syntax.Const
+	started, done bool
+	kind          infer.Value // without a node
+	data          tensor.Tensor
+	origin        string // the call that read it, if it is a file's array unchanged
+}
+
+func (p *plan) constant(k *constant) {
+	if k.done {
+		return
+	}
+	c := p.newChecker()
+	if c.at(k); k.started {
+		c.Fail("const %s depends on itself", k.Name)
+	}
+	if p.constDepth++; p.constDepth > maxCallDepth {
+		c.FailWith(status.OutOfMemory, "constants nest more than %d deep; declare each before its use", maxCallDepth)
+	}
+	defer func() { p.constDepth-- }()
+	k.started, c.inConst = true, true
+	c.watchFormula(k.Value, nil)
+	v := c.operand(k.Value)
+	c.at(k)
+	result := graph.Decl{Name: k.Name, Pos: k.Pos, Matrix: v.Matrix, Type: v.Node.Type, Text: v.String()}
+	result.Open = [2]bool{!v.Rows().Known(), !v.Cols().Known()}
+	f := c.finish(&graph.Func{Name: k.Name, Pos: k.Pos, Results: []graph.Decl{result}}, v.Node)
+	k.kind, k.data, k.done = v.With(nil), v.Node.Value, true
+	if v.Node.Op == graph.Const && len(f.Body.Nodes) == 1 {
+		k.origin = v.Node.Text
+	} else {
+		k.data = c.evaluate(f)
+	}
+}
+
+// evaluate runs the function of a const.
+func (c *checker) evaluate(f *graph.Func) tensor.Tensor {
+	if c.Evaluate == nil {
+		c.FailWith(status.Unimplemented, "const %s needs computing, which is turned off here", f.Name)
+	}
+	if slices.ContainsFunc(f.Body.Nodes, (*graph.Node).IsSparseConst) {
+		f.Results[0].Layout = graph.Either
+	}
+	results, err := c.Evaluate(f)
+	if err != nil {
+		c.failBecause(err)
+	}
+	c.reserveFor(results[0], results[0].Type())
+	return results[0]
+}
+
+func (c *checker) useConstant(k *constant) infer.Value {
+	v, ok := c.constants[k]
+	if !ok {
+		c.constant(k)
+		if v = k.kind.With(c.b.Const(k.data)); !v.IsConst() {
+			v.Node.Name, v.Node.Text = k.Name, k.origin
+		}
+		c.constants[k] = v
+	}
+	return v
+}
+
+// read loads an array. The options are constant scalars with names.
+func (c *checker) read(path string, options []value) infer.Value {
+	if c.Read == nil {
+		c.Fail("cannot read %q: this plan has no access to files", path)
+	}
+	args, origin := map[string]tensor.Tensor{}, "read("+syntax.QuoteString(path)
+	for _, option := range options {
+		if _, twice := args[option.label]; twice || option.label == "" || !option.IsConst() {
+			c.Fail(`after its path, read takes constants under different names, such as key="w"`)
+		}
+		args[option.label] = option.Node.Value
+		origin += fmt.Sprintf(", %s=%s", syntax.QuoteName(option.label), literalText(option.Node.Value))
+	}
+	data, err := c.Read(path, args)
+	if err != nil {
+		c.failBecause(err)
+	}
+	c.reserveFor(data, data.Type())
+	v := infer.Value{Node: c.b.Const(data), Matrix: !data.IsScalar()}
+	if !v.IsConst() {
+		v.Node.Text = origin + ")"
+	}
+	return v
+}
+
+// isStringList reports whether an argument is naStrings=[...].
+func isStringList(arg syntax.Arg) bool {
+	_, ok := arg.Value.(*syntax.ListLit)
+	return ok && arg.Name == "naStrings"
+}
+
+// stringList returns such an argument as one string.
+func (c *checker) stringList(name string, items []value) value {
+	texts := make([]tensor.Tensor, len(items))
+	for i, item := range items {
+		if item.Node == nil || !item.IsConst() {
+			c.Fail(`%s takes a list of constants, such as ["?", "-"]`, name)
+		}
+		texts[i] = item.Node.Value
+	}
+	return value{Value: c.Literal(tensor.Scalar(datafile.JoinList(texts))), label: name}
+}
+
+// parseMatrix makes an untyped constant from numbers in a string.
+func (c *checker) parseMatrix(text string, rows, cols graph.Size) infer.Value {
+	var cells []float64
+	for field := range strings.FieldsSeq(text) {
+		number, err := strconv.ParseFloat(field, 64)
+		if err != nil {
+			c.Fail("%q is not a number", field)
+		}
+		cells = append(cells, number)
+	}
+	c.Reserve(len(cells), 1, tensor.Float64)
+	data := tensor.Of(cells, rows.N, cols.N)
+	if !rows.Known() || !cols.Known() || data.Validate() != nil {
+		data = tensor.Of(cells, len(cells), 1)
+	}
+	return c.Reshape(infer.Value{Node: c.b.Const(data), Matrix: true, Untyped: true}, rows, cols)
+}

@@ -1,0 +1,87 @@
+package check
+
+import (
+	"github.com/opcc/opcc/internal/front/infer"
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// routine evaluates Routine(OPCODE(operands), results..., effect=FALSE), which calls the opcode's routine.
+// The opcode, given those very operands, must make the same call, for that is how [Print] writes it.
+func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
+	var args []*graph.Node
+	for _, v := range c.operands(c.arguments(call)...) {
+		args = append(args, v.Node)
+	}
+	var declared []routineResult
+	effect := false
+	for _, arg := range rest {
+		if arg.Name == "effect" {
+			effect = c.operand(arg.Value).Node.Value.Bool()
+		} else {
+			declared = append(declared, c.routineResult(arg.Value.(*syntax.Call)))
+		}
+	}
+	if effect && c.inConst {
+		c.Fail("a const must be the same each time, so it cannot use %s in this way", c.Subject())
+	}
+	n := c.b.Library(call.Name, graph.Type{}, effect, args...)
+	results := make([]value, len(declared))
+	for i, o := range declared {
+		results[i] = plainValue(c.extractResult(n, i*graph.ExtractsPerResult, o))
+	}
+	if len(results) == 1 {
+		return results[0]
+	}
+	return value{items: results}
+}
+
+// routineResult describes a result of a routine.
+type routineResult struct {
+	kind infer.Value // without a node
+	elem tensor.Type
+	size [2]graph.Size
+}
+
+// chosen is a size that the routine works out from the data.
+var chosen = graph.Size{N: -1}
+
+// routineResult evaluates one of these:
+//
+//	Like(x)                 a value of the type and the shape of x
+//	Result('int')           a scalar of that type, or of 'string'
+//	Result(x)               a scalar of the float type of x, in which a list of values meets
+//	Result(x, rows, cols)   a matrix of that type; the constant -1 is a size that the routine chooses
+func (c *checker) routineResult(x *syntax.Call) routineResult {
+	a := c.operands(c.arguments(x)...)
+	if x.Name == "Like" {
+		return routineResult{a[0].With(nil), a[0].Elem(), [2]graph.Size{a[0].Rows(), a[0].Cols()}}
+	}
+	o := routineResult{size: [2]graph.Size{graph.One, graph.One}}
+	if name, ok := x.Args[0].Value.(*syntax.StringLit); ok {
+		o.elem = map[string]tensor.Type{"int": tensor.Int, "string": tensor.String}[name.Value]
+		return o
+	}
+	sizes := a[len(a)-len(x.Args)+1:]
+	c.RequireNumbers(a...)
+	if o.elem, o.kind = infer.Promote(a[:len(a)-len(sizes)]...); o.elem == tensor.Int {
+		o.elem, o.kind.Untyped = tensor.Float64, true
+	}
+	o.kind.Matrix = len(sizes) > 0
+	for axis, size := range sizes {
+		if o.size[axis] = chosen; !size.IsConst() || size.Node.Value.Float64() != -1 {
+			o.size[axis] = c.Size(size)
+		}
+	}
+	return o
+}
+
+func (c *checker) extractResult(n *graph.Node, first int, o routineResult) infer.Value {
+	for axis, size := range o.size {
+		if size == chosen {
+			o.size[axis] = c.AssumeSize(c.b.Extract(n, first+graph.ExtractRows+axis, graph.Scalar(tensor.Int)))
+		}
+	}
+	return o.kind.With(c.b.Extract(n, first+graph.ExtractValue, graph.Type{Elem: o.elem, Rows: o.size[0], Cols: o.size[1]}))
+}

@@ -1,0 +1,113 @@
+package check
+
+import (
+	"github.com/opcc/opcc/internal/front/infer"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/tensor"
+)
+
+// primitives holds every primitive by its name, under which a definition calls it.
+var primitives = func() map[string]graph.Op {
+	ops := map[string]graph.Op{}
+	for op := range graph.Ops() {
+		ops[op.String()] = op
+	}
+	return ops
+}()
+
+var axes = map[string]graph.Axis{"all": graph.AllCells, "rows": graph.EachRow, "cols": graph.EachColumn}
+
+// primitive evaluates an intrinsic that takes scalars and matrices, and gives one. It takes a scalar for a 1 x 1 matrix.
+func (c *checker) primitive(name string, a []infer.Value) infer.Value {
+	span := func(i int) infer.Range { return infer.Range{From: a[i], To: a[i+1]} }
+	switch op := primitives[name]; op {
+	case graph.Invalid:
+		return c.derived(name, a)
+	case graph.Convert:
+		return c.Convert(a[0], elemNames[c.text(a[1])])
+	case graph.Broadcast:
+		return c.Broadcast(c.Matrix(a[0]), c.Size(a[1]), c.Size(a[2]))
+	case graph.MatMul:
+		return c.MatMul(a[0], a[1])
+	case graph.Transpose:
+		x := c.Matrix(a[0])
+		return x.With(c.b.Transpose(x.Node))
+	case graph.Reshape:
+		return c.Reshape(c.Matrix(a[0]), c.Size(a[1]), c.Size(a[2]))
+	case graph.Slice:
+		return c.Slice(a[0], span(1), span(3))
+	case graph.UpdateSlice:
+		return c.UpdateSlice(a[0], a[1], span(2), span(4))
+	case graph.Gather:
+		return c.Gather(a[0], a[1])
+	case graph.Scatter:
+		return c.Scatter(a[0], a[1], c.Size(a[2]))
+	case graph.ConcatCols:
+		return c.Concat(1, a)
+	case graph.Iota:
+		return infer.Value{Node: c.b.Iota(tensor.Float64, c.Size(a[0])), Matrix: true, Untyped: true}
+	case graph.Scan:
+		return c.Scan(primitives[c.text(a[0])], a[1:]...)
+	case graph.Conv1D:
+		return c.Conv1D(a[0], a[1])
+	default:
+		if op.IsAggregate() {
+			return c.Reduce(op, axes[c.text(a[1])], a[0])
+		}
+		return c.Cell(op, a...)
+	}
+}
+
+var elemNames = map[string]tensor.Type{"f32": tensor.Float32, "f64": tensor.Float64, "int": tensor.Int, "bool": tensor.Bool}
+
+// derived is primitive for the intrinsics that are no primitive of the graph.
+func (c *checker) derived(name string, a []infer.Value) infer.Value {
+	answer := func(holds bool) infer.Value { return c.Literal(tensor.Scalar(holds)) }
+	switch x := a[0]; name {
+	case "IsInt":
+		return answer(x.Elem() == tensor.Int || x.Elem() == tensor.Bool)
+	case "IsBool":
+		return answer(x.Elem() == tensor.Bool)
+	case "IsString":
+		return answer(x.IsString())
+	case "IsCell":
+		return answer(x.Node.Type.IsScalar())
+	case "IsConst":
+		return answer(x.IsConst())
+	case "Surely": // whether the test is known to hold
+		return answer(x.IsConst() && x.Node.Value.Bool())
+	case "Greater", "GreaterEqual":
+		c.BroadcastShapes(a) // so that a message has the shapes in the order in which they were written
+		return c.Cell(rt.Choose(name == "Greater", graph.Less, graph.LessEqual), a[1], a[0])
+	case "Rows":
+		return infer.Value{Node: c.b.Size(c.Matrix(x).Rows())}
+	case "Cols":
+		return infer.Value{Node: c.b.Size(c.Matrix(x).Cols())}
+	case "AsMatrix":
+		return c.Matrix(x)
+	case "AsScalar":
+		x = c.Conform(x, graph.One, graph.One, infer.Messagef("%s needs a 1 x 1 matrix, not %s", c.Subject(), x))
+		x.Matrix = false
+		return x
+	case "Shaped":
+		return c.RequireShape(c.Matrix(x), c.Size(a[1]), c.Size(a[2]))
+	case "Untyped":
+		return infer.Value{Node: c.b.Convert(x.Node, tensor.Float64), Matrix: true, Untyped: true}
+	case "ConcatRows":
+		return c.Concat(0, a)
+	case "Sequence":
+		return c.Sequence(x, a[1], a[2])
+	case "RowNumbers":
+		return c.Positions(c.Matrix(x), 0)
+	case "ColNumbers":
+		return c.Positions(c.Matrix(x), 1)
+	case "Positions":
+		return c.PositionMatrix(x)
+	case "Parse":
+		return c.parseMatrix(c.text(x), c.Size(a[1]), c.Size(a[2]))
+	case "Gradient":
+		return c.gradient(x, a[1])
+	}
+	panic("check: the table of opcodes calls " + name + ", which is no intrinsic")
+}

@@ -1,0 +1,258 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Print writes a checked program as a plan of one opcode a line, which checks back to the same graphs.
+func Print(program *graph.Program) string {
+	p := printer{taken: map[string]bool{}, constNames: map[constKey]string{}}
+	for _, f := range program.Funcs {
+		for _, name := range f.Sizes {
+			p.taken[name] = true
+		}
+		for _, d := range slices.Concat(f.Params, f.Results) {
+			p.taken[d.Name] = true
+		}
+	}
+	p.prefix = "v"
+	for name := range p.taken {
+		if rest := strings.TrimLeft(name, "v"); rest != "" && rest[0] >= '0' && rest[0] <= '9' {
+			p.prefix = max(p.prefix, name[:len(name)-len(rest)]+"v")
+		}
+	}
+	for _, f := range program.Funcs {
+		p.function(f)
+	}
+	return strings.TrimPrefix(p.consts.String()+p.funcs.String(), "\n")
+}
+
+type printer struct {
+	consts, funcs strings.Builder
+	indent        string
+
+	taken      map[string]bool // the names that a const must not have
+	prefix     string          // of the variables, which no declared name has
+	constNames map[constKey]string
+
+	names    []string                      // by ID, the expression for each node so far
+	extracts map[*graph.Node][]*graph.Node // of each control node
+}
+
+// constKey is equal for the nodes of one const in several functions.
+type constKey struct {
+	name string
+	typ  graph.Type
+	f32  *float32
+	f64  *float64
+}
+
+func (p *printer) line(format string, args ...any) {
+	p.funcs.WriteString(p.indent + fmt.Sprintf(format, args...) + "\n")
+}
+
+func (p *printer) function(f *graph.Func) {
+	p.names, p.extracts = make([]string, f.NumNodes), map[*graph.Node][]*graph.Node{}
+	f.Body.Walk(func(n *graph.Node) {
+		if n.Op == graph.Extract {
+			p.extracts[n.Args[0]] = append(p.extracts[n.Args[0]], n)
+		}
+	})
+	p.line("")
+	for doc := range strings.Lines(f.Doc) {
+		p.line("%s", strings.TrimSpace("# "+doc))
+	}
+	results := ""
+	if len(f.Results) > 0 {
+		results = " -> (" + declarations(f.Results) + ")"
+	}
+	p.line("func %s(%s)%s {", syntax.QuoteName(f.Name), declarations(f.Params), results)
+	p.indent = "  "
+	isResult := map[string]bool{}
+	for _, d := range f.Results {
+		isResult[d.Name] = true
+	}
+	for i, n := range f.Body.Params {
+		p.names[n.ID] = syntax.QuoteName(n.Name)
+		if i -= len(f.Sizes); i >= 0 && f.Params[i].Matrix && n.Type.IsScalar() {
+			p.define(n, "CAST_AS_SCALAR("+p.names[n.ID]+")")
+		} else if isResult[n.Name] {
+			p.define(n, p.names[n.ID])
+		}
+	}
+	p.block(f.Body)
+	for i, d := range f.Results {
+		p.line("%s = %s", syntax.QuoteName(d.Name), p.typed(f.Body.Results[i]))
+	}
+	p.indent = ""
+	p.line("}")
+}
+
+func declarations(decls []graph.Decl) string {
+	texts := make([]string, len(decls))
+	for i, d := range decls {
+		dims := 0
+		if d.Matrix {
+			if dims = 2; d.Type.Cols == graph.One && !d.Open[1] {
+				dims = 1
+			}
+		}
+		texts[i] = syntax.QuoteName(d.Name) + ": " + spellType(d, dims, syntax.MaxHeight)
+		if d.Default.Type() != tensor.Invalid {
+			texts[i] += " = " + literalText(d.Default)
+		}
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (p *printer) variable(n *graph.Node) string { return p.prefix + strconv.Itoa(n.ID) }
+
+func (p *printer) define(n *graph.Node, text string) {
+	p.names[n.ID] = p.variable(n)
+	if n.Name != "" && n.Op != graph.Param && syntax.QuoteName(n.Name) == n.Name {
+		text += " # " + n.Name
+	}
+	p.line("%s = %s", p.names[n.ID], text)
+}
+
+func (p *printer) block(b *graph.Block) {
+	for _, n := range b.Nodes {
+		switch {
+		case n.IsScalarConst():
+			p.names[n.ID] = literalText(n.Value)
+		case n.Op == graph.Const:
+			p.names[n.ID] = p.matrix(n)
+		case n.Op == graph.Check:
+			p.line("ASSERT(%s)", strings.Join(slices.Insert(p.operands(n), 1, syntax.QuoteString(n.Text)), ", "))
+		case n.Op == graph.Library:
+			p.library(n)
+		case n.Op == graph.If:
+			p.branch(n)
+		case n.Op.IsControl():
+			p.loop(n)
+		case n.Op.IsRowwise() && !n.Op.Has(graph.Moves):
+			p.define(n, p.rowOperation(n))
+		case n.Op != graph.Extract:
+			p.define(n, p.operation(n))
+		}
+	}
+}
+
+// matrix declares a constant matrix, once, and returns its name.
+func (p *printer) matrix(n *graph.Node) string {
+	key := constKey{name: n.Name, typ: n.Type}
+	if cells := n.Value.Float32s(); len(cells) > 0 {
+		key.f32 = &cells[0]
+	} else if cells := n.Value.Float64s(); len(cells) > 0 {
+		key.f64 = &cells[0]
+	}
+	if p.constNames[key] == "" {
+		name := n.Name
+		if name == "" || p.taken[name] || strings.HasPrefix(name, p.prefix) {
+			name = fmt.Sprintf("%s0_const%d", p.prefix, len(p.constNames))
+		}
+		p.taken[name], p.constNames[key] = true, syntax.QuoteName(name)
+		text := n.Text
+		if text == "" {
+			text = matrixText(n.Value)
+		}
+		fmt.Fprintf(&p.consts, "const %s = %s\n", p.constNames[key], text)
+	}
+	return p.constNames[key]
+}
+
+func matrixText(m tensor.Tensor) string {
+	cells := make([]string, m.Rows()*m.Cols())
+	for i := range cells {
+		cells[i] = floatText(m.At(i/m.Cols(), i%m.Cols()), m.Type())
+	}
+	return fmt.Sprintf(`%s(STRINGINIT("%s", %d, %d))`, conversion(m.Type()), strings.Join(cells, " "), m.Rows(), m.Cols())
+}
+
+func conversion(elem tensor.Type) string { return strings.ToUpper(elem.String()) }
+
+// typed returns the expression for n, with a conversion if it would be an untyped float without one.
+func (p *printer) typed(n *graph.Node) string {
+	if n.IsScalarConst() && (n.Type.IsFloat() || n.Type.Elem == tensor.Int && n.Value.Int() == math.MinInt) {
+		return conversion(n.Type.Elem) + "(" + p.names[n.ID] + ")"
+	}
+	return p.names[n.ID]
+}
+
+// operands spells the arguments of n. A literal stands bare where another operand gives it its type.
+func (p *printer) operands(n *graph.Node) []string {
+	bare := n.Op.IsCellwise() && slices.ContainsFunc(n.Args, func(a *graph.Node) bool {
+		return a.Type.IsFloat() && a.Op != graph.Const && (n.Op != graph.Select || !a.Type.IsScalar() || a != n.Args[0])
+	})
+	texts := make([]string, len(n.Args))
+	for i, a := range n.Args {
+		if texts[i] = p.names[a.ID]; !bare {
+			texts[i] = p.typed(a)
+		}
+	}
+	return texts
+}
+
+// opcodeOf returns the opcode that spells a primitive.
+func opcodeOf(op graph.Op) string { return cmp.Or(op.Row().Opcode, strings.ToUpper(op.String())) }
+
+func (p *printer) operation(n *graph.Node) string {
+	name, operands := opcodeOf(n.Op), p.operands(n)
+	switch {
+	case n.Op.IsAggregate():
+		name = [...]string{graph.AllCells: "UA", graph.EachRow: "UAR", graph.EachColumn: "UAC"}[n.Axis] + name
+	case n.Op == graph.Convert && n.Type.Elem == tensor.String:
+		name, operands = "PLUS", []string{`""`, operands[0]}
+	case n.Op == graph.Convert:
+		name = conversion(n.Type.Elem)
+	case n.Op == graph.Iota:
+		name, operands = conversion(n.Type.Elem), []string{name + "(" + p.size(n.Type.Rows) + ")"}
+	case n.Op == graph.Slice:
+		operands = append(operands[:1], p.ranges(n.Args[1], n.Args[2], n.Type)...)
+	case n.Op == graph.SliceCols:
+		operands = append(operands[:1], p.ranges(nil, n.Args[1], n.Type)...)
+	case n.Op == graph.UpdateSlice:
+		operands = append(operands[:2], p.ranges(n.Args[2], n.Args[3], n.Args[1].Type)...)
+	case n.Op == graph.Scatter:
+		operands = append(operands, p.size(n.Type.Rows))
+	case n.Op == graph.Concat && n.Type.Cols != n.Args[0].Type.Cols:
+		name = opcodeOf(graph.ConcatCols)
+	case n.Op == graph.Broadcast || n.Op == graph.Reshape:
+		operands = append(operands, p.size(n.Type.Rows), p.size(n.Type.Cols))
+	}
+	text := name + "(" + strings.Join(operands, ", ") + ")"
+	if n.Type.IsScalar() && !n.Op.IsCellwise() && !n.Op.IsAggregate() {
+		return "CAST_AS_SCALAR(" + text + ")"
+	}
+	return text
+}
+
+// ranges spells the first and last row and column of a rectangle of shape t. A nil corner stands for 0.
+func (p *printer) ranges(top, left *graph.Node, t graph.Type) []string {
+	after := func(start *graph.Node, count graph.Size) string {
+		switch {
+		case start == nil:
+			return p.size(count)
+		case start.Op == graph.Const && count.Known():
+			return strconv.Itoa(start.Value.Int() + count.N)
+		}
+		return p.names[start.ID] + " + " + p.size(count)
+	}
+	return []string{after(top, graph.One), after(top, t.Rows), after(left, graph.One), after(left, t.Cols)}
+}
+
+func (p *printer) size(s graph.Size) string {
+	if s.Known() {
+		return s.String()
+	}
+	return p.names[s.Node.ID]
+}

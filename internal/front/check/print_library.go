@@ -1,0 +1,36 @@
+package check
+
+import (
+	"strings"
+
+	"github.com/opcc/opcc/internal/front/opcode"
+	"github.com/opcc/opcc/internal/ir/graph"
+)
+
+// library prints a call of a routine, and names what is picked from it.
+func (p *printer) library(n *graph.Node) {
+	count := opcode.Lookup(n.Text)[0].RoutineResults()
+	targets := make([]string, count)
+	for i := range targets {
+		targets[i] = p.variable(n) + string(rune('a'+i))
+	}
+	call := n.Text + "(" + strings.Join(p.operands(n), ", ") + ")"
+	switch count {
+	case 0:
+		p.line("%s", call)
+	case 1:
+		p.line("%s = %s", targets[0], call)
+	default:
+		p.line("[%s] = %s", strings.Join(targets, ", "), call)
+	}
+	for _, pick := range p.extracts[n] {
+		name := targets[pick.Index/graph.ExtractsPerResult]
+		switch part := pick.Index % graph.ExtractsPerResult; {
+		case part != graph.ExtractValue:
+			name = [...]string{graph.ExtractRows: "NROW(", graph.ExtractCols: "NCOL("}[part] + name + ")"
+		case pick.Type.IsScalar() && pick.Type.IsFloat():
+			name = "CAST_AS_SCALAR(" + name + ")"
+		}
+		p.names[pick.ID] = name
+	}
+}

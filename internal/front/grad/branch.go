@@ -1,0 +1,65 @@
+package grad
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+)
+
+// branch goes back through an If with another on the same condition. The values inside the first are out of sight
+// by now, so each side computes again those that its derivatives need.
+func (s *backward) branch(n *graph.Node) {
+	var sides [2]backward
+	var blocks [2]*graph.Block
+	for i, old := range n.Blocks {
+		s.b.Open()
+		sides[i] = s.side(n, old)
+		blocks[i] = s.b.Close()
+	}
+	sources := slices.Concat(sides[0].waiting, sides[1].waiting)
+	slices.SortFunc(sources, graph.ByID)
+	sources = slices.Compact(sources)
+	for i, block := range blocks {
+		s.b.Reopen(block)
+		gradients := make([]*graph.Node, len(sources))
+		for j, source := range sources {
+			if gradients[j] = sides[i].adjoints[source]; gradients[j] == nil {
+				gradients[j] = s.zeros(source.Type)
+			}
+		}
+		s.b.Close(gradients...)
+	}
+	s.b.Pos = n.Pos
+	backward := s.b.Control(graph.If, n.Args, blocks[:]...)
+	for j, source := range sources {
+		s.add(source, s.b.Extract(backward, j, source.Type))
+	}
+}
+
+// side goes back through one side of the If n, as far as the nodes before n, which it leaves waiting.
+func (s *backward) side(n *graph.Node, block *graph.Block) backward {
+	opcode := s.b.Opcode
+	results := s.b.Inline(block, s.withoutEffects)
+	s.b.Opcode = opcode
+	side := backward{Tape: s.Tape, activity: s.activity}
+	s.activity.explore(results...)
+	for _, pick := range s.extracts[n] {
+		if result := results[pick.Index]; s.activity.active[result] {
+			side.add(result, s.fit(s.adjoints[pick], result.Type))
+		}
+	}
+	side.back(n.ID)
+	return side
+}
+
+// withoutEffects keeps a repeated branch from printing twice. What a clock or a random generator gave is lost.
+func (s *backward) withoutEffects(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.Node {
+	s.host.Spend(1)
+	switch {
+	case old.Op == graph.Extract && old.Args[0].Op == graph.Library && old.Args[0].Effect:
+		s.refuse(old.Args[0])
+	case old.Op == graph.Library && old.Effect:
+		return b.Int(0)
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package grad
+
+import "github.com/opcc/opcc/internal/ir/graph"
+
+// byFill adds up g over the margin of a Pad.
+func byFill(d *step, g node) node {
+	margin := d.b.Pad(d.filled(0, d.other()), d.number(1), d.n.Padding())
+	return d.b.Aggregate(graph.ReduceSum, graph.AllCells, d.where(margin, g))
+}
+
+func pool(d *step, g node) node {
+	if d.n.Reducer == graph.ReduceSum {
+		return d.b.PoolGrad(graph.ReduceSum, g, nil, d.n.Window())
+	}
+	return d.b.PoolGrad(d.n.Reducer, g, d.x, d.n.Window())
+}
+
+// poolGrad gives each window the sum of g over the pixels that it spread to. For Greatest that is one pixel, which
+// a Spread of ones marks. Windows that overlap would see each other's marks, so they take turns.
+func poolGrad(d *step, g node) node {
+	w := d.n.Window()
+	if d.n.Reducer == graph.ReduceSum {
+		return d.b.Pool(graph.ReduceSum, g, w)
+	}
+	down, across := d.phases(w.Rows, w.StrideY), d.phases(w.Cols, w.StrideX)
+	sums := d.filled(0, d.x)
+	for phase := range down * across {
+		d.host.Spend(1)
+		active := d.number(1)
+		if down*across > 1 {
+			active = d.b.Convert(d.equal(d.phaseOfEachWindow(w, down, across), d.wide(d.b.Int(phase))), d.n.Type.Elem)
+		}
+		marks := d.b.PoolGrad(d.n.Reducer, d.b.Broadcast(active, d.x.Type.Rows, d.x.Type.Cols), d.n.Args[1], w)
+		sums = d.ifElse(active, d.b.Pool(graph.ReduceSum, d.where(marks, g), w), sums)
+	}
+	return sums
+}
+
+// phases returns how many steps part two windows that do not overlap, which must be known now.
+func (d *step) phases(size, stride node) int {
+	if size == stride {
+		return 1
+	}
+	if size.Op != graph.Const || stride.Op != graph.Const {
+		d.refuse(d.n)
+	}
+	return (size.Value.Int()-1)/stride.Value.Int() + 1
+}
+
+// phaseOfEachWindow returns a row that numbers the windows of an image in a pattern of down x across.
+func (d *step) phaseOfEachWindow(w graph.Window, down, across int) node {
+	quotient := func(x, y node) node { return d.cell(graph.Floor, d.over(x, d.wide(y))) }
+	remainder := func(x, y node) node { return d.minus(x, d.times(quotient(x, y), d.wide(y))) }
+	count := d.x.Type.Cols
+	place := d.minus(d.b.Reshape(d.b.Iota(indexType, count), graph.One, count), d.b.Number(indexType, 1))
+	line, column := remainder(quotient(place, w.OutWidth), d.b.Int(down)), remainder(remainder(place, w.OutWidth), d.b.Int(across))
+	return d.plus(d.times(line, d.wide(d.b.Int(across))), column)
+}

@@ -1,0 +1,113 @@
+// Package infer builds a graph for a front end. It infers shapes and element types, broadcasts, and checks what the
+// graph's own builder takes on trust.
+//
+// What it cannot prove about sizes becomes a Check node. What is sure to be wrong is a panic with a *status.Error at
+// the builder's position, which [Catch] returns.
+package infer
+
+import (
+	"cmp"
+
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Host is the front end, which keeps the limits. Its first two methods may fail.
+type Host interface {
+	// Spend accounts for steps of work that may make no node.
+	Spend(steps int)
+	// Reserve accounts for the memory of a constant matrix, or of so many bytes of a string.
+	Reserve(rows, cols int, elem tensor.Type)
+	// Context returns words to end a message with, such as the call that is being inlined.
+	Context() string
+}
+
+// Builder builds one function. The position of its Graph is the place to blame.
+type Builder struct {
+	Graph *graph.Builder
+	// Spelling is how the user wrote the operation in progress, for messages.
+	Spelling string
+	// Speculative says that the function is built anew for its very operands if a check fails at the call.
+	Speculative bool
+
+	host        Host
+	open        int       // blocks, which may never run
+	counters    []counter // of the For loops in progress
+	named       map[*graph.Node]bool
+	nonNegative map[*graph.Node]bool
+	ranges      map[*graph.Node]valueRange
+	converted   map[*graph.Node]bool // whether a float matrix is the outcome of a conversion to int
+}
+
+// NewBuilder returns a builder with the function's body open.
+func NewBuilder(host Host) *Builder {
+	return &Builder{
+		Graph: graph.NewBuilder(), host: host,
+		named: map[*graph.Node]bool{}, nonNegative: map[*graph.Node]bool{},
+		ranges: map[*graph.Node]valueRange{}, converted: map[*graph.Node]bool{},
+	}
+}
+
+// AssumeSize notes that an integer is not negative, and returns it as a size.
+func (b *Builder) AssumeSize(n *graph.Node) graph.Size {
+	b.nonNegative[n] = true
+	return graph.SizeOf(n)
+}
+
+// DeclareSize is [Builder.AssumeSize] for a size that the user has named. Two of those that must agree are an error.
+func (b *Builder) DeclareSize(n *graph.Node) {
+	b.named[n], b.nonNegative[n] = true, true
+}
+
+// Open starts the block of a branch or a loop.
+func (b *Builder) Open() {
+	if b.open++; b.open > syntax.MaxNesting {
+		b.FailWith(status.OutOfMemory, "blocks nest more than %d deep once calls are inlined", syntax.MaxNesting)
+	}
+	b.Graph.Open()
+}
+
+// Close ends the innermost block.
+func (b *Builder) Close(results ...*graph.Node) *graph.Block {
+	b.open--
+	return b.Graph.Close(results...)
+}
+
+// IsConditional reports whether the innermost block may never run.
+func (b *Builder) IsConditional() bool { return b.open > 0 }
+
+// Counting builds the body of a For, knowing that its index is less than count.
+func (b *Builder) Counting(index, count *graph.Node, body func()) {
+	b.counters = append(b.counters, counter{index, count})
+	body()
+	b.counters = b.counters[:len(b.counters)-1]
+}
+
+// Subject names the operation in progress, for a message.
+func (b *Builder) Subject() string { return cmp.Or(b.Spelling, "this") }
+
+// Fail ends the building with a fault at the current place.
+func (b *Builder) Fail(format string, args ...any) {
+	b.FailWith(status.InvalidArguments, format, args...)
+}
+
+// FailWith is [Builder.Fail] for any status.
+func (b *Builder) FailWith(code status.Status, format string, args ...any) {
+	err := status.Errorf(code, format, args...)
+	err.Primitive = b.Graph.Pos.Primitive(b.Graph.Opcode)
+	err.Message += b.host.Context()
+	panic(err)
+}
+
+// Catch, when deferred, turns the panic of [Builder.Fail] into an error.
+func Catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *status.Error:
+		*err = r
+	default:
+		panic(r)
+	}
+}

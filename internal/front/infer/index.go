@@ -1,0 +1,105 @@
+package infer
+
+import (
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Range is a range of rows or columns as it was written, from 1 and with both ends. Without nodes it is all of them.
+type Range struct{ From, To Value }
+
+// bounds is a range that has been checked: an integer that counts from 0, and a length.
+type bounds struct {
+	first *graph.Node
+	size  graph.Size
+}
+
+// counter is the index of a For in progress, which is less than count.
+type counter struct{ index, count *graph.Node }
+
+var axisNouns = [...]string{"row", "column"}
+
+// Slice returns a rectangle of x.
+func (b *Builder) Slice(x Value, rows, cols Range) Value {
+	x = b.Matrix(x)
+	down, across := b.bounds(x, 0, rows), b.bounds(x, 1, cols)
+	return x.With(b.Graph.Region(x.Node, down.first, across.first, down.size, across.size))
+}
+
+// UpdateSlice returns x with y in a rectangle. It keeps the type of x, if it has one. A scalar y fills the whole range.
+func (b *Builder) UpdateSlice(x, y Value, rows, cols Range) Value {
+	x, y = b.Matrix(x), b.Float(y)
+	if parts := []Value{x, y}; x.Untyped || b.isCount(x) {
+		b.keepIntegers(parts, true)
+		x, y = parts[0], parts[1]
+	}
+	down, across := b.bounds(x, 0, rows), b.bounds(x, 1, cols)
+	elem := x.Elem()
+	if x.Untyped {
+		elem, x.Untyped = y.Elem(), y.Untyped
+	}
+	if y.Matrix {
+		want := Shape{Elem: elem, Rows: down.size, Cols: across.size}
+		y = b.Conform(y, down.size, across.size, Messagef("cannot store %s in a range of %s", y, want))
+	}
+	cells := b.Graph.Broadcast(b.As(y, elem), down.size, across.size)
+	return x.With(b.Graph.UpdateSlice(b.Graph.Convert(x.Node, elem), cells, down.first, across.first))
+}
+
+// Gather returns the rows of x that a vector lists, counted from 1.
+func (b *Builder) Gather(x, list Value) Value {
+	x, list = b.Matrix(x), b.Matrix(list)
+	if list.Rows() == graph.One {
+		list.Node = b.Graph.Reshape(list.Node, list.Cols(), graph.One)
+	}
+	list = b.Conform(list, list.Rows(), graph.One, Messagef("a list of rows must be a vector, not %s", list))
+	return x.With(b.Graph.Gather(x.Node, b.As(list, tensor.Float64)))
+}
+
+// Scatter returns so many rows, each the sum of the rows of x for which the column list names it.
+func (b *Builder) Scatter(x, list Value, rows graph.Size) Value {
+	x, list = b.Matrix(x), b.Matrix(list)
+	list = b.Conform(list, x.Rows(), graph.One, Messagef("%s needs a column with a place for each row of %s, not %s", b.Subject(), x, list))
+	return x.With(b.Graph.Scatter(x.Node, list.Node, rows))
+}
+
+// bounds makes sure that a subscript lies within x. A range that ends just before its start is empty.
+func (b *Builder) bounds(x Value, axis int, s Range) bounds {
+	g, size := b.Graph, x.Size(axis)
+	if s.From.Node == nil {
+		return bounds{g.Int(0), size}
+	}
+	b.RequireNumbers(s.From, s.To)
+	from, to := b.As(b.Scalar(s.From, "an index"), tensor.Int), b.As(b.Scalar(s.To, "an index"), tensor.Int)
+	first := g.Cell(graph.Sub, from, g.Int(1))
+	length := g.Cell(graph.Sub, to, first)
+	if first == g.Int(0) && graph.SizeOf(to) == size {
+		return bounds{first, size}
+	}
+	m := Messagef("%ss %s:%s are not a range of %s", axisNouns[axis], graph.SizeOf(from), graph.SizeOf(to), x)
+	if from == to {
+		m = Messagef("%s %s is outside %s", axisNouns[axis], graph.SizeOf(from), x)
+	}
+	b.Require(g.Cell(graph.And, b.atMost(g.Int(0), first), b.atMost(to, g.Size(size))), m)
+	b.Require(b.atMost(g.Int(0), length), m)
+	return bounds{first, graph.SizeOf(length)}
+}
+
+// atMost returns x <= y for integers, as a constant if signs or the count of a loop prove it.
+func (b *Builder) atMost(x, y *graph.Node) *graph.Node {
+	g := b.Graph
+	truth := g.Cell(graph.LessEqual, x, y)
+	if truth.Op == graph.Const {
+		return truth
+	}
+	slack := g.Cell(graph.Sub, y, x)
+	proved := b.isNonNegative(slack)
+	for _, loop := range b.counters[max(len(b.counters)-SearchDepth, 0):] {
+		toGo := g.Cell(graph.Sub, g.Cell(graph.Sub, loop.count, g.Int(1)), loop.index)
+		proved = proved || b.isNonNegative(g.Cell(graph.Sub, slack, toGo))
+	}
+	if proved {
+		return g.Const(tensor.Scalar(true))
+	}
+	return truth
+}

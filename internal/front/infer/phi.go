@@ -1,0 +1,94 @@
+package infer
+
+import (
+	"math"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Phi is the type of a value that comes from one of several places: two branches, or before a loop and its last iteration.
+type Phi struct {
+	kind   Value // without a node
+	t      graph.Type
+	varies [2]bool // whether the rows, and the columns, are a value of their own
+	cells  valueRange
+}
+
+// NewPhi returns the type of v alone.
+func (b *Builder) NewPhi(v Value) Phi {
+	return Phi{kind: v.With(nil), t: v.Node.Type, cells: b.phiRange(v)}
+}
+
+// phiRange is the range of v, unless v is a true float.
+func (b *Builder) phiRange(v Value) valueRange {
+	if v.Untyped || v.Elem() == tensor.Int || b.isCount(v) {
+		return b.rangeOf(v.Node)
+	}
+	return valueRange{}
+}
+
+// Merge widens p to hold v as well. It reports false if no one type holds both.
+func (b *Builder) Merge(p *Phi, v Value) bool {
+	isNumber := func(t graph.Type) bool { return t.IsFloat() || t.Elem == tensor.Int }
+	yields := func(kind Value, from, to graph.Type) bool {
+		return kind.Untyped && isNumber(to) && (to.IsFloat() || !from.IsFloat())
+	}
+	cells := p.cells.union(b.phiRange(v))
+	switch t := v.Node.Type; {
+	case p.kind.Matrix != v.Matrix && (!t.IsScalar() || !p.t.IsScalar() || p.varies != [2]bool{}):
+		return false
+	case cells.content == integers && cells.bound > exactInF32 && (t.Elem == tensor.Float32 || p.t.Elem == tensor.Float32):
+		p.t.Elem, p.kind.Untyped = tensor.Float64, true // a count gives no integer its type
+	case t.Elem == p.t.Elem:
+		p.kind.Untyped = p.kind.Untyped && v.Untyped
+	case yields(v, t, p.t):
+	case yields(p.kind, p.t, t):
+		p.t.Elem, p.kind.Untyped = t.Elem, v.Untyped
+	default:
+		return false
+	}
+	if p.kind.Matrix, p.cells = p.kind.Matrix || v.Matrix, cells; !p.kind.Untyped && cells.content == someIntegers {
+		p.cells = valueRange{}
+	}
+	p.varies = [2]bool{p.varies[0] || v.Rows() != p.t.Rows, p.varies[1] || v.Cols() != p.t.Cols}
+	return true
+}
+
+// MergeIteration is [Builder.Merge] for the value at the end of a loop's body. If p has changed, the body was built
+// on a wrong assumption, and must be built again.
+func (b *Builder) MergeIteration(p *Phi, v Value) (ok, changed bool) {
+	old := *p
+	if !b.Merge(p, v) {
+		return false, false
+	}
+	if p.cells.bound > old.cells.bound {
+		p.cells.bound = math.Inf(1) // it may grow in every iteration
+	}
+	rangeMatters := p.cells.holdsIntegers() && p.t.IsFloat()
+	return true, p.t != old.t || p.varies != old.varies || p.kind != old.kind || rangeMatters && p.cells != old.cells
+}
+
+// Flatten returns the nodes that stand for v at a block's edge: each size that varies, and then v in the type of p.
+func (b *Builder) Flatten(p Phi, v Value) (nodes []*graph.Node) {
+	for axis, varies := range p.varies {
+		if varies {
+			nodes = append(nodes, b.Graph.Size(v.Size(axis)))
+		}
+	}
+	return append(nodes, b.As(v, p.t.Elem))
+}
+
+// Unflatten is the inverse of [Builder.Flatten], for nodes that next makes.
+func (b *Builder) Unflatten(p Phi, next func(graph.Type) *graph.Node) Value {
+	for axis, size := range [...]*graph.Size{&p.t.Rows, &p.t.Cols} {
+		if p.varies[axis] {
+			*size = b.AssumeSize(next(graph.Scalar(tensor.Int)))
+		}
+	}
+	n := next(p.t)
+	if p.t.IsFloat() {
+		b.ranges[n] = p.cells
+	}
+	return p.kind.With(n)
+}

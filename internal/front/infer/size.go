@@ -1,0 +1,159 @@
+package infer
+
+import (
+	"strings"
+
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Require makes sure of a truth about sizes, now if it is a constant and else at the call.
+func (b *Builder) Require(truth *graph.Node, m Message) {
+	if b.Graph.Holds(truth) {
+		return
+	}
+	if truth.Op == graph.Const {
+		b.Fail("%s", m.String())
+	}
+	var sizes []*graph.Node
+	text := m.render(func(s graph.Size) string {
+		if s.Known() {
+			return s.String()
+		}
+		sizes = append(sizes, s.Node)
+		return "%v"
+	}, func(s string) string { return strings.ReplaceAll(s, "%", "%%") })
+	b.Graph.Check(truth, text, sizes...)
+}
+
+func (b *Builder) equal(x, y graph.Size) *graph.Node {
+	return b.Graph.Cell(graph.Equal, b.Graph.Size(x), b.Graph.Size(y))
+}
+
+// Agree makes sure that two sizes are equal, and returns the one about which more is known.
+func (b *Builder) Agree(x, y graph.Size, m Message) graph.Size {
+	if x == y {
+		return x
+	}
+	xNamed, yNamed := b.named[x.Node], b.named[y.Node]
+	if xNamed && yNamed {
+		b.Fail("%s", m.String())
+	}
+	b.Require(b.equal(x, y), m)
+	if y.Known() || yNamed && !x.Known() {
+		return y
+	}
+	return x
+}
+
+// Conform returns v under the shape that it must have.
+func (b *Builder) Conform(v Value, rows, cols graph.Size, m Message) Value {
+	b.Agree(v.Rows(), rows, m)
+	b.Agree(v.Cols(), cols, m)
+	return v.With(b.Graph.Reshape(v.Node, rows, cols))
+}
+
+// BroadcastShapes makes each size of the operands either One or the same.
+func (b *Builder) BroadcastShapes(operands []Value) {
+	rows, cols := graph.One, graph.One
+	var rowsFrom, colsFrom Value
+	for _, v := range operands {
+		for _, other := range operands {
+			b.refuseMissingTranspose(v, other)
+		}
+	}
+	meet := func(size *graph.Size, from *Value, s graph.Size, v Value) {
+		if *size == graph.One {
+			*size, *from = s, v
+		} else if s != graph.One && s != *size {
+			m := Messagef("the shapes do not agree in %s: %s and %s", b.Subject(), *from, v)
+			if !b.Speculative && (!size.Known() || !s.Known()) {
+				m.format += "; a size broadcasts only if it is 1 at compile time"
+			}
+			*size = b.Agree(*size, s, m)
+		}
+	}
+	for _, v := range operands {
+		meet(&rows, &rowsFrom, v.Rows(), v)
+		meet(&cols, &colsFrom, v.Cols(), v)
+	}
+	for i, v := range operands {
+		operands[i].Node = b.Graph.Reshape(v.Node, unlessOne(v.Rows(), rows), unlessOne(v.Cols(), cols))
+	}
+}
+
+// refuseMissingTranspose fails on a vector that is sure to fit the other axis of a matrix, but not its own. That is a missing
+// t(), which would go unnoticed whenever the matrix happened to be square. A script is checked for the sizes that it has.
+func (b *Builder) refuseMissingTranspose(vector, matrix Value) {
+	for axis, words := range [2][4]string{{"column", "width", "height", "row"}, {"row", "height", "width", "column"}} {
+		length, along, across := vector.Size(axis), matrix.Size(axis), matrix.Size(1-axis)
+		if vector.Size(1-axis) != graph.One || length == graph.One || along == graph.One || length == along || length != across {
+			continue
+		}
+		if fits := b.equal(length, along); b.Graph.Holds(fits) || b.Speculative && fits.Op != graph.Const {
+			continue
+		}
+		name := "..."
+		if vector.Node.Name != "" && !b.Speculative {
+			name = syntax.QuoteName(vector.Node.Name)
+		}
+		b.Fail("the shapes do not agree in %s: the %s %s fits the %s of %s, but not its %s; t(%s) would be a %s",
+			b.Subject(), words[0], vector.String(), words[1], matrix.String(), words[2], name, words[3])
+	}
+}
+
+func unlessOne(s, wanted graph.Size) graph.Size {
+	if s == graph.One {
+		return s
+	}
+	return wanted
+}
+
+// Size returns a number as a size, which must not be negative.
+func (b *Builder) Size(v Value) graph.Size {
+	b.RequireNumbers(v)
+	n := b.As(b.Scalar(v, "a size"), tensor.Int)
+	if n.Op == graph.Const && n.Value.Int() < 0 {
+		b.Fail("a size cannot be %d", n.Value.Int())
+	}
+	if !b.isNonNegative(n) {
+		b.Graph.Check(b.Graph.Cell(graph.LessEqual, b.Graph.Int(0), n), "a size cannot be %v", n)
+	}
+	return graph.SizeOf(n)
+}
+
+// SearchDepth is how many operations deep the builder looks into an integer, to prove something of it or to spell it.
+const SearchDepth = 6
+
+func (b *Builder) isNonNegative(n *graph.Node) bool { return b.isNonNegativeWithin(n, SearchDepth) }
+
+func (b *Builder) isNonNegativeWithin(n *graph.Node, depth int) bool {
+	switch {
+	case n.Op == graph.Const:
+		return n.Value.Int() >= 0
+	case b.nonNegative[n] || depth == 0:
+		return b.nonNegative[n]
+	}
+	switch n.Op {
+	case graph.Add, graph.Mul, graph.Min, graph.Quotient, graph.Remainder:
+		return b.isNonNegativeWithin(n.Args[0], depth-1) && b.isNonNegativeWithin(n.Args[1], depth-1)
+	case graph.Max:
+		return b.isNonNegativeWithin(n.Args[0], depth-1) || b.isNonNegativeWithin(n.Args[1], depth-1)
+	}
+	return false
+}
+
+// DependsOnData reports whether a size needs more than integer arithmetic on the function's parameters.
+func DependsOnData(s graph.Size) bool {
+	seen := map[*graph.Node]bool{nil: true}
+	for work := []*graph.Node{s.Node}; len(work) > 0; work = work[1:] {
+		if n := work[0]; !seen[n] {
+			if n.Type.Elem != tensor.Int || n.Op != graph.Param && n.Op != graph.Const && n.Op.Row().InSize == "" {
+				return true
+			}
+			seen[n], work = true, append(work, n.Args...)
+		}
+	}
+	return false
+}

@@ -1,0 +1,124 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Value is a scalar or a matrix, with what the graph does not record about it.
+type Value struct {
+	Node *graph.Node
+	// Matrix tells a 1 x 1 matrix from a scalar.
+	Matrix bool
+	// Untyped marks a value that takes the float type that it meets. Until then it is an f64 or an int.
+	Untyped bool
+}
+
+// Elem returns the element type.
+func (v Value) Elem() tensor.Type { return v.Node.Type.Elem }
+
+// Rows returns the number of rows.
+func (v Value) Rows() graph.Size { return v.Node.Type.Rows }
+
+// Cols returns the number of columns.
+func (v Value) Cols() graph.Size { return v.Node.Type.Cols }
+
+// Size returns the rows for axis 0, and the columns for axis 1.
+func (v Value) Size(axis int) graph.Size { return [...]graph.Size{v.Rows(), v.Cols()}[axis] }
+
+// IsConst reports whether v is a constant scalar.
+func (v Value) IsConst() bool { return v.Node.IsScalarConst() }
+
+// IsString reports whether v is a string.
+func (v Value) IsString() bool { return v.Elem() == tensor.String }
+
+// With returns a value of the same kind that holds another node.
+func (v Value) With(n *graph.Node) Value { return Value{Node: n, Matrix: v.Matrix, Untyped: v.Untyped} }
+
+// String returns the type of v as a plan would write it.
+func (v Value) String() string { return Messagef("%s", v).String() }
+
+// Literal returns a constant. A number is untyped.
+func (b *Builder) Literal(t tensor.Tensor) Value {
+	return Value{Node: b.Graph.Const(t), Untyped: t.Type() == tensor.Float64 || t.Type() == tensor.Int}
+}
+
+// Promote returns the type in which numbers meet, and a value without a node that has the kind of their result.
+func Promote(operands ...Value) (elem tensor.Type, result Value) {
+	elem, result.Untyped = tensor.Int, true
+	best := 0
+	for _, v := range operands {
+		result.Matrix = result.Matrix || v.Matrix
+		if v.Node.Type.IsFloat() {
+			if r := v.rank(); r > best || r == best && v.Elem() == tensor.Float64 {
+				best, elem, result.Untyped = r, v.Elem(), v.Untyped
+			}
+		} else if best == 0 && !v.Untyped {
+			result.Untyped = false
+		}
+	}
+	return elem, result
+}
+
+// rank orders floats by whose type wins.
+func (v Value) rank() int {
+	switch {
+	case v.Untyped:
+		return 1
+	case !v.Matrix:
+		return 2
+	}
+	return 3
+}
+
+// RequireNumbers fails if any of the values is a string.
+func (b *Builder) RequireNumbers(values ...Value) {
+	if slices.ContainsFunc(values, Value.IsString) {
+		b.Fail("%s needs a number, not a string", b.Subject())
+	}
+}
+
+// Float returns a number as a float. An int or a bool becomes an untyped one.
+func (b *Builder) Float(v Value) Value {
+	b.RequireNumbers(v)
+	if v.Node.Type.IsFloat() {
+		return v
+	}
+	return Value{Node: b.Graph.Convert(v.Node, tensor.Float64), Untyped: true}
+}
+
+// Convert gives v an element type for good.
+func (b *Builder) Convert(v Value, elem tensor.Type) Value {
+	if v.IsString() != (elem == tensor.String) {
+		b.Fail("cannot convert %s to %v", v.String(), elem)
+	}
+	if elem == tensor.Int && !v.Node.Type.IsScalar() {
+		return b.IntMatrix(v)
+	}
+	if elem != tensor.Float32 && elem != tensor.Float64 {
+		v = b.Scalar(v, "a conversion to "+elem.String())
+	}
+	if v.Untyped && v.Node.Op == graph.Const && !v.IsConst() && v.Elem() != elem {
+		b.host.Reserve(v.Rows().N, v.Cols().N, elem)
+		return Value{Node: b.Graph.Const(v.Node.Value.Convert(elem)), Matrix: true}
+	}
+	if elem == tensor.Int {
+		return Value{Node: b.toInt(v)}
+	}
+	return Value{Node: b.As(v, elem), Matrix: v.Matrix}
+}
+
+// Scalar returns v, which must be a scalar or a 1 x 1 matrix, as a scalar.
+func (b *Builder) Scalar(v Value, user string) Value {
+	if !v.Node.Type.IsScalar() {
+		m := Messagef("%s needs a scalar, not %s", user, v)
+		if b.named[v.Rows().Node] || b.named[v.Cols().Node] {
+			b.Fail("%s", m.String())
+		}
+		v = b.Conform(v, graph.One, graph.One, m)
+	}
+	v.Matrix = false
+	return v
+}

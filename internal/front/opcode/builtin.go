@@ -1,0 +1,53 @@
+package opcode
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+)
+
+// builtins are the rows that SystemDS has no opcode for.
+var builtins = slices.Concat(primitiveBuiltins(), basicBuiltins, layerParts, statisticalBuiltins, []Opcode{load})
+
+// primitiveBuiltins returns a row for each [graph.Primitive.Builtin].
+func primitiveBuiltins() (rows []Opcode) {
+	for op := range graph.Ops() {
+		if params, doc, ok := strings.Cut(op.Row().Builtin, ": "); ok {
+			name := op.String()
+			rows = append(rows, native(strings.ToUpper(name), "", strings.ToLower(name), fmt.Sprintf("%s => %s(%[1]s)", params, name), doc))
+		}
+	}
+	return rows
+}
+
+var basicBuiltins = []Opcode{
+	native("F32", "", "f32", "x => Convert(x, 'f32')", "Converts a scalar or a matrix to f32."),
+	native("F64", "", "f64", "x => Convert(x, 'f64')", "Converts a scalar or a matrix to f64."),
+	native("INT", "", "int", "x => Convert(x, 'int')", "Converts a scalar or a matrix to int, toward zero. NaN gives 0."),
+	native("NEGATE", "", "", "x => Neg(x)", "Unary minus. It changes the sign of a zero too."),
+	native("ROUNDTO", "", "", `x, digits => places = int(AsScalar(digits)); up = 10^max(places, 0); down = 10^max(-places, 0);
+		y = x * up / down; r = round(y); ifelse(abs(y) < abs(y) + 1, ifelse(r == 0, r, r * down / up), x)`,
+		"round(x, digits): the nearest multiple of 10^-digits, by ROUND of x * 10^digits."),
+	native("SD", "", "sd", "X => sqrt(var(X))", "The sample standard deviation of all cells."),
+	native("ROWSDS", "", "rowSds", "X => sqrt(rowVars(X))", "The sample standard deviation of each row."),
+	native("COLSDS", "", "colSds", "X => sqrt(colVars(X))", "The sample standard deviation of each column."),
+	native("OUTER", "", "outer", "u, v, op => Apply(op, Shaped(u, nrow(u), 1), Shaped(v, 1, ncol(v)))",
+		"Applies the operator named op to each pair from the column u and the row v."),
+	native("EXPAND", "", "", "x, rows, cols => Broadcast(x, rows, cols)", "Repeats a scalar, a row or a column to a shape, keeping its type."),
+	native("MATRIX", "", "matrix", `data, rows, cols, byrow=TRUE =>
+		When(IsString(data), When(byrow, STRINGINIT(data, rows, cols), t(STRINGINIT(data, cols, rows))),
+			When(IsCell(data), Untyped(Broadcast(data, rows, cols)), RESHAPE(data, rows, cols, byrow)))`,
+		"Makes a matrix from one value, from numbers in a string, or from the cells of another matrix."),
+	native("CHANNELSUMS", "", "", "X, channels => rowSums(RESHAPE(colSums(X), channels, ncol(X) %/% channels))",
+		"The sum of each channel over a batch of images, as a column."),
+	native("SPREAD", "", "", `b, cols => k = nrow(b);
+		Check(cols %% k == 0, '%v columns do not divide into %v channels', cols, k);
+		RESHAPE(Broadcast(Shaped(b, k, 1), k, cols %/% k), 1, cols)`,
+		"A row that repeats each cell of the column b over its channel's columns."),
+	native("COUNT", "", "", "n => Iota(n)", "seq(1, n), for an n that is not negative."),
+	native("GATHER", "", "", "X, I => Gather(X, I)", "X[I, ]: the rows that the vector I lists."),
+	native("SCATTER", "", "", "X, I, rows => Scatter(X, I, rows)", "So many rows of zeros, with each row of X added to the one that the column I lists."),
+	native("GRAD", "", "grad", "loss, X => Gradient(loss, X)", "The derivative of a scalar by the current value of the variable X."),
+}

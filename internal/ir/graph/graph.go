@@ -1,0 +1,163 @@
+// Package graph is the typed opcode graph: a function as values and the primitives that compute them.
+//
+// Sizes are values too, so shapes are compared by identity and computed like any other integer. A float whose two
+// sizes are both the constant 1 is a scalar: the graph does not tell it from a 1 x 1 matrix.
+package graph
+
+import (
+	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Program is a checked plan.
+type Program struct {
+	File  *source.File
+	Funcs []*Func
+}
+
+// Func is one function, with its calls inlined.
+type Func struct {
+	Name    string
+	Doc     string
+	Pos     source.Pos
+	Params  []Decl
+	Results []Decl
+	// Sizes are the size names, in order of first appearance in the parameters.
+	Sizes []string
+	// Body takes the sizes and then the parameters, and yields the results in their declared element types.
+	Body *Block
+	// NumNodes is more than any ID in the function.
+	NumNodes int
+}
+
+// Decl is a parameter or a result as it was declared.
+type Decl struct {
+	Name   string
+	Pos    source.Pos
+	Matrix bool // passed as a slice, even if it is 1 x 1
+	// Layout is that of a matrix.
+	Layout Layout
+	// Type gives sizes that are constants or nodes of the body, which depend on its integer parameters alone
+	// unless Open says otherwise.
+	Type Type
+	Open [2]bool // whether the rows, and the columns, were declared as ?
+	Text string  // the type as written, for messages
+	// Default is the value of a parameter that a caller may leave out, if that is a constant scalar.
+	Default tensor.Tensor
+}
+
+// Block is a run of nodes. Each comes after its arguments and its sizes, which may belong to an enclosing block.
+// Effects happen in the order of the nodes, and a node may rely on any Check before it.
+type Block struct {
+	Params  []*Node // of op Param; not listed in Nodes
+	Nodes   []*Node
+	Results []*Node
+}
+
+// Node is a value, or an effect. It does not change once it is built.
+type Node struct {
+	ID   int // unique in its function, and small enough to index a slice
+	Op   Op
+	Args []*Node
+	Type Type
+
+	Axis    Axis          // of an aggregate
+	Reducer Op            // the aggregate of a Scan, a Pool, a Spread or a Reduce
+	Index   int           // of a Param or a Pick
+	Value   tensor.Tensor // of a Const
+	Text    string        // the message of a Check; the routine of a Library node; the call that read a Const
+	Blocks  []*Block      // of control flow
+	Effect  bool          // it runs even if nothing uses it: a Check, a routine such as print, or control flow around one
+
+	Pos    source.Pos
+	Opcode string // the opcode that the plan wrote, for errors
+	Name   string // the variable that first held it, if any
+}
+
+// IsScalarConst reports whether n is a constant scalar.
+func (n *Node) IsScalarConst() bool { return n.Op == Const && n.Type.IsScalar() }
+
+// IsZero reports whether n is a constant scalar that is a zero of either sign.
+func (n *Node) IsZero() bool { return n.IsScalarConst() && n.Value.Float64() == 0 }
+
+// IsIntQuotient reports whether n divides integers, and so may fail.
+func (n *Node) IsIntQuotient() bool { return n.Op == Quotient && !n.Type.IsFloat() }
+
+// ByID orders nodes as they were made.
+func ByID(a, b *Node) int { return a.ID - b.ID }
+
+// Axis is what an aggregate runs over.
+type Axis uint8
+
+// The axes.
+const (
+	AllCells   Axis = iota // gives a scalar
+	EachRow                // gives a column
+	EachColumn             // gives a row
+)
+
+// Type is an element type with a shape. Matrices are dense and row-major.
+type Type struct {
+	Elem       tensor.Type
+	Rows, Cols Size
+}
+
+// Scalar returns the type of a scalar.
+func Scalar(elem tensor.Type) Type { return Type{Elem: elem, Rows: One, Cols: One} }
+
+// IsScalar reports whether both sizes are known to be 1.
+func (t Type) IsScalar() bool { return t.Rows == One && t.Cols == One }
+
+// IsFloat reports whether the elements are f32 or f64.
+func (t Type) IsFloat() bool { return t.Elem == tensor.Float32 || t.Elem == tensor.Float64 }
+
+// Size is a number of rows or columns. Two sizes are known to agree exactly when they are ==.
+type Size struct {
+	Node *Node // an integer scalar that is not a Const, or nil
+	N    int   // the size, when Node is nil
+}
+
+// One is the size that broadcasts.
+var One = Size{N: 1}
+
+// Known reports whether the size is a constant.
+func (s Size) Known() bool { return s.Node == nil }
+
+// SizeOf returns the value of an integer scalar as a size.
+func SizeOf(n *Node) Size {
+	if n.Op == Const {
+		return Size{N: n.Value.Int()}
+	}
+	return Size{Node: n}
+}
+
+// Walk visits the parameters and nodes of the block in order. A node with blocks comes after their contents.
+func (b *Block) Walk(visit func(*Node)) {
+	for _, p := range b.Params {
+		visit(p)
+	}
+	for _, n := range b.Nodes {
+		for _, inner := range n.Blocks {
+			inner.Walk(visit)
+		}
+		visit(n)
+	}
+}
+
+// Uses returns, by ID, how many times each node is an argument or a block's result.
+func (f *Func) Uses() []int {
+	uses := make([]int, f.NumNodes)
+	count := func(nodes []*Node) {
+		for _, n := range nodes {
+			uses[n.ID]++
+		}
+	}
+	count(f.Body.Results)
+	f.Body.Walk(func(n *Node) {
+		count(n.Args)
+		for _, inner := range n.Blocks {
+			count(inner.Results)
+		}
+	})
+	return uses
+}

@@ -1,0 +1,67 @@
+// Package host is the Go side of a compiled function: a small imperative program that checks sizes, manages memory and
+// launches kernels. Package execute interprets it and package codegen prints it, so neither decides anything.
+//
+// A variable holds a scalar, or refers to the cells of a matrix; sizes are variables of their own. The cells are
+// the caller's, a constant's, or those of a numbered slot in a workspace that is kept from one call to the next.
+package host
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Func is a scheduled function. To call it, set Sizes and Params, run Shapes, compare the shapes of the arguments
+// with the declared ones, set the results for which [Port.IsBuffer] holds, run Body, and read the other results.
+type Func struct {
+	Fused *fused.Func
+
+	Vars    []*Var // by ID
+	Sizes   []*Var // one for each size name
+	Params  []Port
+	Results []Port
+	Shapes  []*Assign // computes the declared sizes
+	Body    []Stmt
+	Slots   int // how many slots the statements use
+	// ManyPorts says that the ports are tested for overlap by sorting them.
+	ManyPorts bool
+}
+
+// Var is a variable. Only a [Move], a [Separate] or a [SeparateAll] sets one a second time.
+type Var struct {
+	ID     int
+	Name   string // from the plan, if it has one there; not unique
+	Elem   tensor.Type
+	Matrix bool
+	Const  *tensor.Tensor // its value from the start, or nil
+}
+
+// Value is a variable with its sizes, which are nil for a scalar.
+type Value struct {
+	Var, Rows, Cols *Var
+}
+
+// Place is a cell of a matrix whose rows are Stride cells apart. It counts from 0, and the zero Place is the first cell.
+type Place struct{ Row, Col, Stride *Var }
+
+// Port is a parameter or a result.
+type Port struct {
+	*graph.Decl
+	Value
+	Offsets, Indices *Var // of a sparse matrix
+}
+
+// IsOpen reports whether a size of the result is known only at the end, or it is sparse. Its cells are then left in a slot.
+func (p *Port) IsOpen() bool { return p.Open[0] || p.Open[1] || p.IsSparse() }
+
+// IsSparse reports whether the port is a matrix in CSR form. Its variable then holds the stored values.
+func (p *Port) IsSparse() bool { return p.Layout == graph.Sparse }
+
+// IsBuffer reports whether the result is written into memory that the caller gives.
+func (p *Port) IsBuffer() bool { return p.Matrix && !p.IsOpen() }
+
+// Slot is the number of a piece of memory in the workspace.
+type Slot int
+
+// NoSlot is the slot of cells that are the caller's or a constant's.
+const NoSlot Slot = -1

@@ -1,0 +1,172 @@
+// Package execute interprets a schedule, around kernels that are given to it as functions.
+package execute
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/runtime/library"
+	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Options are the surroundings of a call.
+type Options struct {
+	Threads     int       // GOMAXPROCS if 0
+	MemoryLimit int       // in bytes, for one machine; the memory of the host if 0
+	Output      io.Writer // takes what print writes, which is dropped if this is nil
+	Files       fs.FS     // what read may open
+	HostFiles   bool      // lets read and write use the operating system's paths instead
+	// Guard, unless it is nil, runs work on any goroutine of a call, and returns its panic as an error.
+	Guard func(work func()) error
+}
+
+// Func is a function that is ready to run. It is safe for concurrent use, through a [Machine] for each goroutine.
+type Func struct {
+	*host.Func
+	options Options
+	kernels []kernel   // by group
+	start   []register // the constants, by variable
+	binders []binder   // by size name
+	open    []int      // the results that are open
+	sparse  []int      // the parameters that are sparse
+}
+
+// New pairs a schedule with the kernels of its groups, in their order.
+func New(s *host.Func, kernels []rt.Kernel, options Options) (*Func, error) {
+	f := &Func{Func: s, options: options, start: make([]register, len(s.Vars)), binders: findBinders(s)}
+	f.kernels = make([]kernel, len(kernels))
+	for _, v := range s.Vars {
+		if v.Const != nil {
+			f.start[v.ID].set(v.Elem, v.Matrix, v.Const)
+		}
+	}
+	for i := range s.Results {
+		if s.Results[i].IsOpen() {
+			f.open = append(f.open, i)
+		}
+	}
+	for i := range s.Params {
+		if s.Params[i].IsSparse() {
+			f.sparse = append(f.sparse, i)
+		}
+	}
+	var err error
+	host.Walk(s.Body, func(s host.Stmt) {
+		switch s := s.(type) {
+		case *host.Launch:
+			f.kernels[s.Group.Index] = newKernel(kernels[s.Group.Index], s)
+		case *host.Call:
+			if err == nil && library.Routines[s.Node.Text] == nil {
+				err = blame(s.Node, status.Errorf(status.Unimplemented, "there is no library routine %q", s.Node.Text))
+			}
+		}
+	})
+	return f, err
+}
+
+// Run calls the function once, and returns results that are the caller's to keep.
+func (f *Func) Run(ctx context.Context, args ...tensor.Tensor) ([]tensor.Tensor, error) {
+	return f.RunInto(ctx, args, nil)
+}
+
+// RunInto is [Func.Run] with buffers for the first results, as [Machine.SetBuffer] takes them.
+func (f *Func) RunInto(ctx context.Context, args, buffers []tensor.Tensor) ([]tensor.Tensor, error) {
+	m := f.NewMachine()
+	for i := range buffers {
+		if err := m.SetBuffer(i, &buffers[i]); err != nil {
+			return nil, err
+		}
+	}
+	for i := range args {
+		if err := m.SetArg(i, &args[i]); err != nil {
+			return nil, err
+		}
+	}
+	if err := m.Call(ctx); err != nil {
+		return nil, err
+	}
+	results := make([]tensor.Tensor, len(f.Results))
+	for i := range results {
+		results[i] = m.Result(i)
+	}
+	return results, nil
+}
+
+// Machine makes one call at a time, and keeps its arguments, its buffers and its memory for the next.
+// Tensors are slow to pass around, so it takes them apart when they are set, and makes them when they are asked for.
+type Machine struct {
+	f             *Func
+	args, buffers []operand
+	bound         bool       // the registers of the ports and their sizes agree with those
+	delivered     [][]byte   // by result, the cells of an open one
+	lent          []interval // see findLent
+	lentKnown     bool
+	spans         []rt.Span // of the last test for overlap
+
+	work      *rt.Workspace
+	registers []register // by variable
+	moving    []register // the sources of a Move
+	block     []uint64   // the operands of a launch; aligned, with room for the private memory of a direct call
+	textBytes float64    // at least what the strings in the registers take
+	joiner    rt.Joiner
+	intercept Interceptor
+	run       func() // made once, so that a guarded call allocates nothing
+	err       error  // of run
+}
+
+// NewMachine returns a machine with no arguments set.
+func (f *Func) NewMachine() *Machine {
+	results := len(f.Results)
+	m := &Machine{
+		f: f, args: make([]operand, len(f.Params)), buffers: make([]operand, results), delivered: make([][]byte, results),
+		work: rt.NewWorkspace(), registers: slices.Clone(f.start), block: f.newBlock(),
+	}
+	m.work.Threads, m.work.Limit, m.work.Guard = f.options.Threads, f.options.MemoryLimit, f.options.Guard
+	m.work.Begin(m.resultSlot(results))
+	m.run = func() { m.err = m.stmts(f.Body) }
+	return m
+}
+
+// Call runs the function.
+func (m *Machine) Call(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return blame(nil, err)
+	}
+	m.work.Context, m.intercept = ctx, interceptorOf(ctx)
+	if !m.bound {
+		if err := m.bind(); err != nil {
+			return err
+		}
+	}
+	if err := m.checkSparse(); err != nil {
+		return err
+	}
+	if guard := m.f.options.Guard; guard == nil {
+		m.run()
+	} else if err := guard(m.run); err != nil {
+		return err
+	}
+	if m.err != nil || m.f.open == nil {
+		return m.err
+	}
+	return m.deliver()
+}
+
+// Forget leaves the last results to the caller for good, and lets go of all that the caller gave.
+func (m *Machine) Forget() {
+	m.work.Context, m.intercept, m.bound = nil, nil, false
+	for i := range m.f.Results {
+		m.work.Disown(m.resultSlot(i))
+	}
+	m.joiner = rt.Joiner{}
+	clear(m.args)
+	clear(m.buffers)
+	clear(m.delivered)
+	clear(m.moving[:cap(m.moving)])
+	copy(m.registers, m.f.start)
+}

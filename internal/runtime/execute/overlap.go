@@ -1,0 +1,104 @@
+package execute
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+func (m *Machine) separate(s *host.Separate) error {
+	switch result, other := m.reg(s.Result).cells, m.reg(s.Other).cells; {
+	case !rt.Overlap(result, other):
+	case !s.MayBeSame || !rt.Same(result, other):
+		return m.f.invalid("%w", rt.Overlapping(s.Result.Name, s.Other.Name))
+	case s.Slot != host.NoSlot:
+		return m.cloneArgument(s.Other, s.Slot)
+	}
+	return nil
+}
+
+func (m *Machine) cloneArgument(param *host.Var, slot host.Slot) error {
+	m.bound = false
+	return blame(nil, m.clone(param, slot, m.reg(param).cells))
+}
+
+func (m *Machine) separateAll(s *host.SeparateAll) error {
+	m.spans = m.spans[:0]
+	add := func(vars []*host.Var, use rt.Use) {
+		for _, v := range vars {
+			m.spans = append(m.spans, rt.SpanOf(v.Name, use, m.reg(v).cells))
+		}
+	}
+	add(s.Params, rt.Replaceable)
+	add(s.Patterns, rt.Protected)
+	add(s.Results, rt.Written)
+	if err := rt.Separate(m.spans); err != nil {
+		return m.f.invalid("%w", err)
+	}
+	for i, param := range s.Params {
+		if m.spans[i].Replaced {
+			if err := m.cloneArgument(param, s.Slots[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// separateDelivered fails if the memory that an open result is about to get overlaps another result.
+func (m *Machine) separateDelivered() error {
+	m.spans = m.spans[:0]
+	for i := range m.f.Results {
+		if p := &m.f.Results[i]; p.IsBuffer() {
+			m.spans = append(m.spans, rt.SpanOf(p.Name, rt.Protected, m.reg(p.Var).cells))
+		} else if p.Matrix && !p.IsSparse() {
+			m.spans = append(m.spans, rt.SpanOf(p.Name, rt.Written, m.delivered[i]))
+		}
+	}
+	if err := rt.Separate(m.spans); err != nil {
+		return m.f.invalid("%w", err)
+	}
+	return nil
+}
+
+// interval is a range of addresses.
+type interval struct{ start, end uint64 }
+
+// findLent lists the memory that the caller has passed in, by its start. Each end is the greatest so far, so the ends are
+// in order too.
+func (m *Machine) findLent() {
+	m.lent = m.lent[:0]
+	add := func(memory []byte) {
+		if start := rt.Address(memory); len(memory) > 0 {
+			m.lent = append(m.lent, interval{start, start + uint64(len(memory))})
+		}
+	}
+	for _, operands := range [...][]operand{m.args, m.buffers} {
+		for i := range operands {
+			add(operands[i].cells)
+			add(bytesOf(operands[i].offsets))
+			add(bytesOf(operands[i].indices))
+		}
+	}
+	slices.SortFunc(m.lent, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
+	for i := 1; i < len(m.lent); i++ {
+		m.lent[i].end = max(m.lent[i].end, m.lent[i-1].end)
+	}
+	m.lentKnown = true
+}
+
+// isLent reports whether the caller has passed in some of a slot's memory.
+func (m *Machine) isLent(slot int) bool {
+	memory := m.work.Memory(slot)
+	if len(memory) == 0 {
+		return false
+	}
+	if !m.lentKnown {
+		m.findLent()
+	}
+	start := rt.Address(memory)
+	before, _ := slices.BinarySearchFunc(m.lent, start+uint64(len(memory)), func(a interval, end uint64) int { return cmp.Compare(a.start, end) })
+	return before > 0 && m.lent[before-1].end > start
+}

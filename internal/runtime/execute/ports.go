@@ -1,0 +1,241 @@
+package execute
+
+import (
+	"fmt"
+
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// operand is an argument or a buffer.
+type operand struct {
+	register
+	pattern
+	rows, cols int
+	isSet      bool
+}
+
+// SetArg sets an argument, if it has the parameter's type. The call checks its shape.
+func (m *Machine) SetArg(i int, t *tensor.Tensor) error {
+	return m.setOperand(&m.args[i], &m.f.Params[i], "argument", t)
+}
+
+// SetBuffer gives a matrix result the memory to be written to, or takes it away if t is the zero Tensor. The buffer of
+// an open result is used if it is large enough. A result without one is in the machine's memory until the next call.
+func (m *Machine) SetBuffer(i int, t *tensor.Tensor) error {
+	switch p := &m.f.Results[i]; {
+	case t.Type() == tensor.Invalid:
+		m.buffers[i], m.bound = operand{}, false
+		return nil
+	case !p.Matrix:
+		return m.f.invalid("result %s is a scalar, so it takes no buffer", p.Name)
+	case p.IsSparse():
+		return m.f.invalid("result %s is sparse, so it takes no buffer", p.Name)
+	default:
+		return m.setOperand(&m.buffers[i], p, "the buffer for", t)
+	}
+}
+
+// ShareBuffers gives the machine the buffers of another, if that runs the same function.
+func (m *Machine) ShareBuffers(other *Machine) {
+	if other.f == m.f {
+		copy(m.buffers, other.buffers)
+		m.bound = false
+	}
+}
+
+func (m *Machine) setOperand(o *operand, p *host.Port, role string, t *tensor.Tensor) error {
+	if err := m.f.CheckType(p, role, t); err != nil {
+		return err
+	}
+	o.set(p.Type.Elem, p.Matrix, t)
+	o.pattern = pattern{t.Offsets(), t.Indices()}
+	o.rows, o.cols, o.isSet, m.bound = t.Rows(), t.Cols(), true, false
+	return nil
+}
+
+// Result returns a result of the last call, which must have succeeded.
+func (m *Machine) Result(i int) tensor.Tensor {
+	p := &m.f.Results[i]
+	if p.IsSparse() {
+		return m.sparseResult(i)
+	}
+	if p.IsOpen() {
+		return m.matrix(p.Value, m.delivered[i])
+	}
+	return m.tensor(p.Value)
+}
+
+// binder is the first place where a size name stands alone.
+type binder struct {
+	param int
+	rows  bool
+}
+
+func findBinders(s *host.Func) []binder {
+	first := map[*host.Var]binder{}
+	for i := len(s.Params) - 1; i >= 0; i-- {
+		first[s.Params[i].Cols] = binder{i, false}
+		first[s.Params[i].Rows] = binder{i, true}
+	}
+	binders := make([]binder, len(s.Sizes))
+	for i, size := range s.Sizes {
+		binders[i] = first[size]
+	}
+	return binders
+}
+
+// CheckType returns an error unless t is valid and of the port's type, whatever its sizes.
+// The role says what t is to the port, such as "argument".
+func (f *Func) CheckType(p *host.Port, role string, t *tensor.Tensor) error {
+	if err := t.Validate(); err != nil {
+		return f.invalid("%s %s: %w", role, p.Name, err)
+	}
+	fits := !t.IsScalar()
+	if !p.Matrix {
+		fits = t.Rows() == 1 && t.Cols() == 1
+	}
+	if !fits || t.IsSparse() != p.IsSparse() || t.Type() != p.Type.Elem {
+		return f.invalid("%s %s must be %s, not %s", role, p.Name, p.Text, typeText(t))
+	}
+	return nil
+}
+
+func (f *Func) invalid(format string, args ...any) error {
+	return status.Errorf(status.InvalidArguments, "%s: "+format, append([]any{f.Fused.Name}, args...)...)
+}
+
+func typeText(t *tensor.Tensor) string {
+	if t.IsScalar() {
+		return t.Type().String()
+	}
+	return rt.Choose(t.IsSparse(), "sparse ", "") + matrixText(t.Type(), t.Rows(), t.Cols())
+}
+
+func matrixText(elem tensor.Type, rows, cols int) string {
+	return fmt.Sprintf("%v[%d, %d]", elem, rows, cols)
+}
+
+// bind sets the ports and the sizes, and checks the shapes.
+func (m *Machine) bind() error {
+	f := m.f
+	m.work.Begin(m.resultSlot(len(f.Results)))
+	m.lentKnown = false
+	for i := range f.Params {
+		if !m.args[i].isSet {
+			return f.invalid("argument %s is not set", f.Params[i].Name)
+		}
+		*m.reg(f.Params[i].Var) = m.args[i].register
+	}
+	for i, b := range f.binders {
+		arg := &m.args[b.param]
+		m.reg(f.Sizes[i]).word = uint64(rt.Choose(b.rows, arg.rows, arg.cols))
+	}
+	for _, s := range f.Shapes {
+		if err := m.assign(s); err != nil {
+			return err
+		}
+	}
+	for i := range f.Params {
+		if p, arg := &f.Params[i], &m.args[i]; p.Matrix && !m.hasShape(p.Value, arg.rows, arg.cols) {
+			return m.wrongShape(p, "argument", arg)
+		}
+	}
+	err := m.bindBuffers()
+	m.bound = err == nil
+	return err
+}
+
+func (m *Machine) hasShape(v host.Value, rows, cols int) bool {
+	return rows == m.int(v.Rows) && cols == m.int(v.Cols)
+}
+
+func (m *Machine) wrongShape(p *host.Port, role string, o *operand) error {
+	wanted := matrixText(p.Type.Elem, m.int(p.Rows), m.int(p.Cols))
+	if !p.Type.Rows.Known() || !p.Type.Cols.Known() {
+		wanted = p.Text + ", here " + wanted
+	}
+	return m.f.invalid("%s %s is %s, but must be %s", role, p.Name, matrixText(p.Type.Elem, o.rows, o.cols), wanted)
+}
+
+// bindBuffers finds memory for the results whose sizes are known.
+func (m *Machine) bindBuffers() error {
+	for i := range m.f.Results {
+		switch p, buffer := &m.f.Results[i], &m.buffers[i]; {
+		case !p.IsBuffer():
+		case !buffer.isSet:
+			cells, err := m.ownBuffer(i)
+			if err != nil {
+				return err
+			}
+			m.reg(p.Var).setCells(cells)
+		case m.hasShape(p.Value, buffer.rows, buffer.cols):
+			*m.reg(p.Var) = buffer.register
+		default:
+			return m.wrongShape(p, "the buffer for", buffer)
+		}
+	}
+	return nil
+}
+
+// resultSlot returns the slot of a result that has no buffer. The next one is its spare.
+func (m *Machine) resultSlot(i int) int { return m.f.Slots + 2*i }
+
+func (m *Machine) ownBuffer(i int) ([]byte, error) {
+	p := &m.f.Results[i]
+	return m.ownMemory(i, m.int(p.Rows), m.int(p.Cols), cellBytes(p.Type.Elem))
+}
+
+// ownMemory returns the machine's memory for a result. When an earlier result has come back as an argument,
+// the slot and its spare take turns.
+func (m *Machine) ownMemory(i, rows, cols, cellBytes int) ([]byte, error) {
+	p, slot := &m.f.Results[i], m.resultSlot(i)
+	if m.isLent(slot) {
+		if m.work.Swap(slot, slot+1); m.isLent(slot) {
+			m.work.Disown(slot)
+		}
+	}
+	cells, err := m.work.Bytes(slot, rows, cols, cellBytes)
+	if err != nil {
+		e := asStatus(rt.Locate("result "+p.Name, err))
+		e.Primitive = p.Pos.Primitive("")
+		return nil, e
+	}
+	return cells, nil
+}
+
+// deliver copies the open results out of the slots that the next call will use again.
+func (m *Machine) deliver() error {
+	for _, i := range m.f.open {
+		if err := m.prepareDelivery(i); err != nil {
+			return err
+		}
+	}
+	if len(m.f.Results) > 1 {
+		if err := m.separateDelivered(); err != nil {
+			return err
+		}
+	}
+	for _, i := range m.f.open {
+		if p := &m.f.Results[i]; !p.IsSparse() {
+			rt.Copy(m.delivered[i], m.reg(p.Var).cells)
+		}
+	}
+	return nil
+}
+
+// prepareDelivery finds memory for an open result. A sparse one takes no buffer, and is delivered at once.
+func (m *Machine) prepareDelivery(i int) (err error) {
+	p := &m.f.Results[i]
+	if p.IsSparse() {
+		return m.deliverSparse(i)
+	}
+	if from, to := m.reg(p.Var).cells, m.buffers[i].cells; len(to) >= len(from) {
+		m.delivered[i] = to[:len(from)]
+	} else {
+		m.delivered[i], err = m.ownBuffer(i)
+	}
+	return err
+}

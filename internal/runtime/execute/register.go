@@ -1,0 +1,136 @@
+package execute
+
+import (
+	"unsafe"
+
+	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/tensor"
+)
+
+// register holds a variable.
+type register struct {
+	word  uint64 // as a kernel takes it: a number, 1 for true, or the address of the cells
+	cells []byte
+	text  string
+}
+
+func (m *Machine) reg(v *host.Var) *register { return &m.registers[v.ID] }
+
+func (m *Machine) int(v *host.Var) int { return int(m.registers[v.ID].word) }
+
+func (m *Machine) bool(v *host.Var) bool { return m.registers[v.ID].word != 0 }
+
+// float returns any scalar but a string as a number.
+func (m *Machine) float(v *host.Var) float64 {
+	switch v.Elem {
+	case tensor.Float32:
+		return float64(rt.Scalar[float32](&m.reg(v).word))
+	case tensor.Float64:
+		return rt.Scalar[float64](&m.reg(v).word)
+	}
+	return float64(m.int(v))
+}
+
+func (r *register) setFloat(elem tensor.Type, x float64) {
+	if elem == tensor.Float32 {
+		r.word = rt.Word(float32(x))
+	} else {
+		r.word = rt.Word(x)
+	}
+}
+
+func (r *register) setBool(x bool) { r.word = rt.Choose[uint64](x, 1, 0) }
+
+func (r *register) setCells(cells []byte) { r.cells, r.word = cells, rt.Address(cells) }
+
+// set takes a tensor of the given type, as a matrix or as a scalar.
+func (r *register) set(elem tensor.Type, matrix bool, t *tensor.Tensor) {
+	switch {
+	case matrix:
+		r.setCells(cellsOf(elem, t))
+	case elem == tensor.String:
+		r.text = t.Text()
+	case elem == tensor.Int:
+		r.word = uint64(t.Int())
+	case elem == tensor.Bool:
+		r.setBool(t.Bool())
+	default:
+		r.setFloat(elem, t.At(0, 0))
+	}
+}
+
+// scalar returns the value of a variable that is not a matrix.
+func (m *Machine) scalar(v *host.Var) tensor.Tensor {
+	switch v.Elem {
+	case tensor.Float32:
+		return tensor.Scalar(float32(m.float(v)))
+	case tensor.Float64:
+		return tensor.Scalar(m.float(v))
+	case tensor.Int:
+		return tensor.Scalar(m.int(v))
+	case tensor.Bool:
+		return tensor.Scalar(m.bool(v))
+	}
+	return tensor.Scalar(m.reg(v).text)
+}
+
+// native returns a scalar as the Go value that a generated package has for it.
+func (m *Machine) native(v *host.Var) any {
+	switch v.Elem {
+	case tensor.Float32:
+		return float32(m.float(v))
+	case tensor.Float64:
+		return m.float(v)
+	case tensor.Int:
+		return m.int(v)
+	case tensor.Bool:
+		return m.bool(v)
+	}
+	return m.reg(v).text
+}
+
+// tensor returns a value without copying its cells.
+func (m *Machine) tensor(v host.Value) tensor.Tensor {
+	if !v.Var.Matrix {
+		return m.scalar(v.Var)
+	}
+	return m.matrix(v, m.reg(v.Var).cells)
+}
+
+// matrix returns cells under the type and the sizes of a value.
+func (m *Machine) matrix(v host.Value, cells []byte) tensor.Tensor {
+	switch rows, cols := m.int(v.Rows), m.int(v.Cols); v.Var.Elem {
+	case tensor.Float32:
+		return tensor.Of(rt.Cells[float32](cells), rows, cols)
+	case tensor.Float64:
+		return tensor.Of(rt.Cells[float64](cells), rows, cols)
+	default:
+		return tensor.Of(rt.Cells[int](cells), rows, cols)
+	}
+}
+
+// cellsOf returns the memory of a dense matrix.
+func cellsOf(elem tensor.Type, t *tensor.Tensor) []byte {
+	switch elem {
+	case tensor.Float32:
+		return bytesOf(t.Float32s())
+	case tensor.Float64:
+		return bytesOf(t.Float64s())
+	}
+	return bytesOf(t.Ints())
+}
+
+func bytesOf[T any](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
+}
+
+func cellBytes(elem tensor.Type) int {
+	switch elem {
+	case tensor.Float32:
+		return 4
+	case tensor.Float64:
+		return 8
+	}
+	return int(unsafe.Sizeof(0))
+}

@@ -1,0 +1,59 @@
+package library
+
+import (
+	"fmt"
+
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// result returns the memory of the result i, in which the routine must set every cell.
+func result[T number](c *Call, i, rows, cols int) dense[T] {
+	o := &c.wanted[i]
+	if rows < 0 || cols < 0 {
+		c.fail("a matrix cannot be %d x %d", rows, cols)
+	}
+	if o.Rows >= 0 && o.Rows != rows || o.Cols >= 0 && o.Cols != cols { // kernels trust the sizes
+		c.fail("the result is %d x %d, not %s x %s", rows, cols, sizeText(o.Rows), sizeText(o.Cols))
+	}
+	if o.Rows, o.Cols = rows, cols; o.elem == elemOf[T]() {
+		return dense[T]{claim[T](c, o), rows, cols}
+	}
+	if other := &c.written[i]; o.isMatrix {
+		*other = Matrix(scratch[T](c, rows, cols), rows, cols)
+	} else {
+		*other = WantScalar[T]()
+	}
+	return dense[T]{cellsIn[T](&c.written[i]), rows, cols}
+}
+
+func sizeText(size int) string { return rt.Choose(size < 0, "?", fmt.Sprint(size)) }
+
+// zeroResult is result with every cell 0.
+func zeroResult[T number](c *Call, i, rows, cols int) dense[T] {
+	m := result[T](c, i, rows, cols)
+	clear(m.cells)
+	return m
+}
+
+func claim[T number](c *Call, o *Operand) []T {
+	if o.isMatrix {
+		cells, err := rt.Take[T](c.work, o.slot, o.Rows, o.Cols)
+		c.check(err)
+		c.reserve(0)
+		o.memory = bytesOf(cells)
+	}
+	return cellsIn[T](o)
+}
+
+// deliver converts a result that the routine wrote in another type than the wanted one.
+func (c *Call) deliver(to, from *Operand) {
+	switch {
+	case from.elem == anyElem:
+	case to.elem == f32Elem:
+		convertInto(claim[float32](c, to), from)
+	case to.elem == f64Elem:
+		convertInto(claim[float64](c, to), from)
+	case to.elem == intElem || to.elem == boolElem:
+		convertInto(claim[int](c, to), from)
+	}
+}

@@ -1,0 +1,76 @@
+package plantest
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/tensor"
+)
+
+var types = map[syntax.Elem]tensor.Type{
+	syntax.F32: tensor.Float32, syntax.F64: tensor.Float64, syntax.Int: tensor.Int, syntax.Bool: tensor.Bool,
+}
+
+// Tensor returns a value of the reference evaluator as a tensor of its type.
+func Tensor(v reference.Value) tensor.Tensor {
+	switch {
+	case v.Elem == syntax.String:
+		return tensor.Scalar(v.Text)
+	case v.Scalar:
+		return tensor.Scalar(v.Cells[0]).Convert(types[v.Elem])
+	}
+	return tensor.Of(slices.Clone(v.Cells), v.Rows, v.Cols).Convert(types[v.Elem])
+}
+
+// Tensors is [Tensor] for a list.
+func Tensors(values []reference.Value) []tensor.Tensor {
+	list := make([]tensor.Tensor, len(values))
+	for i, v := range values {
+		list[i] = Tensor(v)
+	}
+	return list
+}
+
+// Random returns a seeded matrix of multiples of 1/64 from -2 to 2.
+func Random(seed int, elem syntax.Elem, rows, cols int) reference.Value {
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	cells := make([]float64, rows*cols)
+	for i := range cells {
+		cells[i] = float64(random.IntN(257)-128) / 64
+	}
+	v := reference.Matrix(rows, cols, cells)
+	v.Elem = elem
+	return v
+}
+
+// RandomSparse is [Random] with rows of different lengths: from empty to a share of the columns, and the last full.
+func RandomSparse(seed int, elem syntax.Elem, rows, cols int, share float64) reference.Value {
+	v, random := Random(seed, elem, rows, cols), rand.New(rand.NewPCG(uint64(seed), 1))
+	for i := range rows - 1 {
+		kept := share * float64(random.IntN(4)) / 3
+		for j := range cols {
+			if random.Float64() >= kept {
+				v.Cells[i*cols+j] = 0
+			}
+		}
+	}
+	return v
+}
+
+// Cells returns the cells of a numeric result.
+func Cells(v tensor.Tensor) []float64 { return v.Dense().Convert(tensor.Float64).Float64s() }
+
+// Bits returns the bits of a result's cells, with every NaN alike.
+func Bits(v tensor.Tensor) []uint64 {
+	bits := make([]uint64, 0, v.Rows()*v.Cols())
+	for _, x := range Cells(v) {
+		if math.IsNaN(x) {
+			x = math.NaN()
+		}
+		bits = append(bits, math.Float64bits(x))
+	}
+	return bits
+}

@@ -1,0 +1,264 @@
+package randplan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+)
+
+// operation is one kind of step.
+type operation struct {
+	needs      Features
+	weight     int
+	keepsShape bool
+	// write adds statements that read the matrix x, and returns their result.
+	// It returns nil, having added nothing, if x does not suit it.
+	write func(b *builder, x *variable) *variable
+}
+
+func operations() []operation {
+	return slices.Concat(opcodeOperations(), []operation{
+		{Basic, 5, true, unary(basicUnary)},
+		{Basic, 8, true, binary(arithmetic)},
+		{Basic, 3, true, binary(logic)},
+		{Basic, 1, true, (*builder).ifelse},
+		{Basic, 3, true, (*builder).normalise},
+		{Basic, 1, true, (*builder).scaleByScalars},
+		{Basic, 1, true, (*builder).changeType},
+		{Basic, 4, false, (*builder).aggregate},
+		{Basic, 1, false, (*builder).outer},
+		{Basic, 2, false, (*builder).transpose},
+		{Basic, 3, false, (*builder).product},
+		{Maths, 10, true, unary(mathsUnary)},
+		{Maths, 1, true, binary([]formula{{text: "atan2(%[1]v, %[2]v)"}})},
+		{Pressure, 6, true, (*builder).crowd},
+		{Reorg, 4, false, (*builder).slice},
+		{Reorg, 3, false, (*builder).join},
+		{Reorg, 2, false, (*builder).reshape},
+		{Reorg, 3, true, unary(columnwise)},
+		{Reorg, 1, true, (*builder).overwrite},
+		{Control, 3, true, (*builder).branch},
+		{Control, 3, true, (*builder).forLoop},
+		{Control, 2, true, (*builder).whileLoop},
+		{Control | Reorg, 2, true, (*builder).rowLoop},
+		{Sparse, 3, true, (*builder).sampledProduct},
+		{Layers, 10, false, (*builder).slideWindow},
+		{Layers, 4, true, (*builder).perChannel},
+		{Layers, 2, false, (*builder).recur},
+		{Layers, 2, false, (*builder).filter},
+	})
+}
+
+// apply writes a random operation on the matrix x.
+func (b *builder) apply(x *variable, keepShape bool) *variable {
+	var urn []operation
+	for _, op := range operations() {
+		if b.has(op.needs) && (op.keepsShape || !keepShape) {
+			for range op.weight {
+				urn = append(urn, op)
+			}
+		}
+	}
+	for {
+		if v := pick(b, urn...).write(b, x); v != nil {
+			return v
+		}
+	}
+}
+
+// formula is a format with the operands as its arguments.
+type formula struct {
+	text string
+	tame string // if not empty, a variant that stays in the domain, and away from poles and overflow
+}
+
+func (b *builder) formula(formulas []formula) string {
+	f := pick(b, formulas...)
+	if f.tame == "" || b.has(Special) && b.oneIn(2) {
+		return f.text
+	}
+	return f.tame
+}
+
+var (
+	basicUnary = []formula{
+		{text: "-%v"}, {text: "abs(%v)"}, {text: "sign(%v)"}, {text: "!%v"}, {text: "%v^2"}, {text: "max(%v, 0)"},
+		{text: "round(%v)"}, {text: "floor(%v)"}, {text: "ceil(%v)"}, {text: "tanh(%v)"}, {text: "sigmoid(%v)"},
+		{"sqrt(%v)", "sqrt(abs(%v))"}, {"exp(%v)", "exp(min(%v, 3))"}, {"EXP(%v)", "EXP(-ABS(%v))"},
+		{"log(%v)", "log(abs(%v) + 0.5)"}, {"%v^3", "tanh(%v)^3"}, {"1 / %v", "1 / (%v^2 + 1)"},
+	}
+	columnwise = []formula{
+		{text: "cumsum(%v)"}, {text: "cummin(%v)"}, {text: "cummax(%v)"}, {text: "cumprod(1 + tanh(%v) / 8)"}, {text: "rev(%v)"},
+	}
+	arithmetic = []formula{
+		{text: "%v + %v"}, {text: "%v - %v"}, {text: "%v * %v"}, {text: "max(%v, %v)"}, {text: "min(%v, %v)"},
+		{text: "PLUS(%v, %v)"}, {text: "%[1]v * %[2]v + %[1]v"}, {text: "1 - %v * %v"},
+		{"%v / %v", "%v / (abs(%v) + 0.5)"}, {"%v^%v", "(abs(%v) + 0.5)^tanh(%v)"},
+		{"%v %%%% %v", "%v %%%% (abs(%v) + 0.5)"}, {"%v %%/%% %v", "%v %%/%% (abs(%v) + 0.5)"},
+	}
+	logic = []formula{
+		{text: "%v < %v"}, {text: "%v <= %v"}, {text: "%v > %v"}, {text: "%v >= %v"}, {text: "%v == %v"}, {text: "%v != %v"},
+		{text: "%v & %v"}, {text: "%v | %v"}, {text: "xor(%v, %v)"}, {text: "%[1]v * (%[1]v > %[2]v)"},
+	}
+)
+
+// tameArguments keeps some maths functions within their domains, and away from overflow.
+var tameArguments = map[graph.Op]string{
+	graph.Asin: "0.9 * sin(%v)", graph.Acos: "0.9 * tanh(%v)", graph.Sinh: "2 * atan(%v)", graph.Cosh: "min(abs(%v), 3)",
+	graph.Exp: "min(%v, 3)", graph.Expm1: "min(%v, 3)",
+	graph.Log: "abs(%v) + 0.5", graph.Log1p: "abs(%v)", graph.Log2: "abs(%v) + 0.5", graph.Log10: "abs(%v) + 0.5",
+}
+
+// mathsUnary has a formula for every maths function of one argument.
+var mathsUnary = func() (formulas []formula) {
+	for op := range graph.Ops() {
+		if name := strings.ToLower(op.String()); op.IsMaths() && op.Row().Arity == 1 {
+			formulas = append(formulas, formula{name + "(%v)", name + "(" + cmp.Or(tameArguments[op], "%v") + ")"})
+		}
+	}
+	return formulas
+}()
+
+func unary(formulas []formula) func(*builder, *variable) *variable {
+	return func(b *builder, x *variable) *variable { return b.define(x.shape, b.formula(formulas), x) }
+}
+
+func binary(formulas []formula) func(*builder, *variable) *variable {
+	return func(b *builder, x *variable) *variable {
+		left, right := x, b.other(x)
+		if b.oneIn(3) {
+			left, right = right, left
+		}
+		return b.define(x.shape, b.formula(formulas), left, right)
+	}
+}
+
+// other is partner, but never x, since the reference evaluator cannot tell that two rounded values are the same.
+func (b *builder) other(x *variable) *variable {
+	for {
+		if y := b.partner(x); y != x {
+			return y
+		}
+	}
+}
+
+func (b *builder) ifelse(x *variable) *variable {
+	condition := b.convert(b.operand(pick(b, x.shape, x.shape, shape{x.rows, one}, shape{one, x.cols})), x.elem)
+	return b.define(x.shape, pick(b, "ifelse(%v > 0, %v, %v)", "ifelse(%[1]v < 0.5, %[3]v, %[2]v)"), condition, x, b.partner(x))
+}
+
+func (b *builder) aggregate(x *variable) *variable {
+	kinds := [][3]string{
+		{"max(%v)", "rowMaxs(%v)", "colMaxs(%v)"}, {"min(%v)", "rowMins(%v)", "colMins(%v)"},
+		{"sum(%v)", "rowSums(%v)", "colSums(%v)"}, {"UAKP(%v)", "UARKP(%v)", "UACKP(%v)"},
+		{"sum(%v^2)", "rowSums(%v^2)", "UACSQKP(%v)"}, {"mean(%v)", "rowMeans(%v)", "colMeans(%v)"},
+	}
+	if b.has(NoSums) {
+		kinds = kinds[:2]
+	}
+	kind, axis := pick(b, kinds...), b.IntN(3)
+	return b.define([]shape{{}, {x.rows, one}, {one, x.cols}}[axis], kind[axis], x)
+}
+
+// normalise combines x with one of its own aggregates, as softmax does.
+func (b *builder) normalise(x *variable) *variable {
+	return b.define(x.shape, pick(b, "%v - %v", "%v * tanh(%v)", "%v / (abs(%v) + 1)"), x, b.aggregate(x))
+}
+
+// scaleByScalars does arithmetic on scalars alone, sizes among them.
+func (b *builder) scaleByScalars(x *variable) *variable {
+	formula := pick(b, "%v * 0.5 + 1", "tanh(%v)", "sqrt(abs(%v))", "max(%v, 0.25)", fmt.Sprintf("%%v / (%v + 1)", x.cols))
+	return b.define(x.shape, "%v * %v", x, b.define(shape{}, formula, b.operand(shape{})))
+}
+
+func (b *builder) changeType(x *variable) *variable {
+	if elem := pick(b, b.elems...); elem != x.elem {
+		return b.convert(x, elem)
+	}
+	return nil
+}
+
+// outer broadcasts a column with a row.
+func (b *builder) outer(x *variable) *variable {
+	s := shape{x.rows, pick(b, b.sizes...)}
+	other := shape{one, s.cols}
+	if x.cols != one {
+		s = shape{s.cols, x.cols}
+		other = shape{s.rows, one}
+	}
+	if x.rows != one && x.cols != one || !b.fits(s) {
+		return nil
+	}
+	return b.define(s, b.formula(arithmetic), x, b.operand(other))
+}
+
+func (b *builder) transpose(x *variable) *variable {
+	return b.define(shape{x.cols, x.rows}, "t(%v)", x)
+}
+
+// product multiplies x, on either side, with either operand transposed or not.
+func (b *builder) product(x *variable) *variable {
+	far := pick(b, b.sizes[0], b.sizes[1], b.sizes[2], b.sizes[2], one)
+	form := pick(b, []struct {
+		formula       string
+		other, result shape
+	}{
+		{"%v %%*%% %v", shape{x.cols, far}, shape{x.rows, far}},
+		{"%v %%*%% t(%v)", shape{far, x.cols}, shape{x.rows, far}},
+		{"t(%v) %%*%% %v", shape{x.rows, far}, shape{x.cols, far}},
+		{"%[2]v %%*%% %[1]v", shape{far, x.rows}, shape{far, x.cols}},
+		{"t(%v) %%*%% t(%v)", shape{far, x.rows}, shape{x.cols, far}},
+	}...)
+	if !b.fits(form.other) || !b.fits(form.result) || x.cells()*far.value > maxMultiplies || b.reorderable(x) || b.has(NoSums) {
+		return nil
+	}
+	v := b.define(form.result, form.formula, x, b.factor(form.other))
+	v.multiplied = true
+	return v
+}
+
+// reorderable reports whether a product with x may be reordered so that an infinity becomes NaN.
+func (b *builder) reorderable(x *variable) bool { return b.has(Special) && x.multiplied }
+
+func (b *builder) factor(s shape) *variable {
+	if v := b.operand(s); !b.reorderable(v) {
+		return v
+	}
+	return b.param(s)
+}
+
+// sampledProduct weights a product of thin factors by x, which need only visit the cells that x stores.
+func (b *builder) sampledProduct(x *variable) *variable {
+	rank := literal(1 + b.IntN(9))
+	v := b.define(x.shape, pick(b, "%v * (%v %%*%% t(%v))", "%v * sigmoid(%v %%*%% t(%v))", "%v / (abs(%v %%*%% t(%v)) + 1)"),
+		x, b.factor(shape{x.rows, rank}), b.factor(shape{x.cols, rank}))
+	v.multiplied = true
+	return v
+}
+
+// crowd makes more values than there are registers, and needs each again after it has used them all.
+func (b *builder) crowd(x *variable) *variable {
+	count := 12 + b.IntN(36)
+	if count*x.cells() > 4*maxCells || b.depth > 0 {
+		return nil
+	}
+	y := b.partner(x)
+	outside := len(b.scope)
+	terms := make([]*variable, count)
+	for i := range terms {
+		terms[i] = b.define(x.shape, pick(b, "%v * %v + %v", "abs(%v - %v) - %v", "tanh(%v + %v) * %v"), x, float64(i+1)/16, y)
+	}
+	peak := terms[0]
+	for _, term := range terms[1:] {
+		peak = b.define(x.shape, "max(%v, %v)", peak, term)
+	}
+	v := peak
+	for _, i := range b.Perm(count) {
+		v = b.define(x.shape, "%v * 0.75 + abs(%v - %v)", v, terms[i], peak)
+	}
+	b.scope = append(b.scope[:outside], v)
+	return v
+}
