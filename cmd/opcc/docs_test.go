@@ -22,7 +22,7 @@ var (
 	planName    = regexp.MustCompile("(?s).*`(\\w+\\.ir)`")
 	opccCommand = regexp.MustCompile(`(?m)^(?:\$ |//go:generate )?(?:opcc|go tool opcc|go run \./cmd/opcc) (.*)\n`)
 	link        = regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
-	goPackage   = regexp.MustCompile(` \./((?:bench|cmd|examples|internal|jit)(?:/[a-z0-9]+)*)`)
+	goPackage   = regexp.MustCompile(` \./((?:amd64|arm64|bench|cmd|codegen|compiler|examples|internal|jit)(?:/[a-z0-9]+)*)`)
 )
 
 // manual returns the text of each page, by its path.
@@ -30,7 +30,7 @@ func manual(t *testing.T) map[string]string {
 	paths, err := filepath.Glob(checkout + "/docs/*.md")
 	require.NoError(t, err)
 	pages := map[string]string{}
-	for _, path := range append(paths, checkout+"/README.md") {
+	for _, path := range append(paths, checkout+"/README.md", checkout+"/CONTRIBUTING.md") {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
 		pages[path] = string(text)
