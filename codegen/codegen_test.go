@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"go/parser"
 	"go/token"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/opcc/opcc/codegen"
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/testing/gentest"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/status"
 )
 
@@ -76,7 +76,7 @@ func TestPackageWorksInAnotherModule(t *testing.T) {
 	require.Equal(t, sampleOutput, m.Run(program))
 	require.Equal(t, sampleOutput, m.Run(program, "GODEBUG=cpu.all=off"))
 	require.Empty(t, m.Go(nil, "generate", "./..."))
-	if os.Getenv("OPCC_LONG") == "" {
+	if !testenv.Long() {
 		return
 	}
 	require.Equal(t, sampleOutput, m.Run(m.Build("-tags=purego")))

@@ -9,10 +9,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/internal/testing/guard"
 	"github.com/opcc/opcc/internal/testing/plantest"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
@@ -68,7 +68,7 @@ func TestAResultMayBeAnArgument(t *testing.T) {
 		for _, e := range plantest.Engines() {
 			f := e.Compile(t, "func f(A: f32[n, n], B: f32[n, n]) -> (C: f32[n, n]) { C = "+formula+" }")
 			for shared := range 2 {
-				args := []tensor.Tensor{plantest.Tensor(plantest.Random(1, syntax.F32, n, n)), plantest.Tensor(plantest.Random(2, syntax.F32, n, n))}
+				args := []tensor.Tensor{plantest.Tensor(plantest.Random(1, tensor.Float32, n, n)), plantest.Tensor(plantest.Random(2, tensor.Float32, n, n))}
 				want := f.Run(t, args...)
 				_, err := f.Into(args[shared:shared+1], args...)
 				require.NoError(t, err)
@@ -104,7 +104,7 @@ func TestRowsFromMainMemoryGiveTheSameBits(t *testing.T) {
 	plantest.NeedSpeed(t)
 	e := plantest.Native()[0]
 	f := e.Compile(t, "func f(X: f32[n, d]) -> (Y: f32[n, d]) { C = X - rowMeans(X); Y = C / rowSums(C^2) }")
-	rows := plantest.Tensor(plantest.Random(1, syntax.F32, few, cols))
+	rows := plantest.Tensor(plantest.Random(1, tensor.Float32, few, cols))
 	want := slices.Repeat(f.Run(t, rows)[0].Float32s(), many/few)
 	got := f.Run(t, tensor.Of(slices.Repeat(rows.Float32s(), many/few), many, cols))[0].Float32s()
 	require.True(t, slices.Equal(want, got))
@@ -134,7 +134,7 @@ func TestResultsTooLargeForTheCacheMayLieAnywhere(t *testing.T) {
 }
 
 func TestMoreCellsThanAnInt32Counts(t *testing.T) {
-	if !plantest.Long() || plantest.Emulated() || strconv.IntSize < 64 {
+	if !testenv.Long() || testenv.Emulated() || strconv.IntSize < 64 {
 		t.Skip("takes 9 GB: set OPCC_LONG=1")
 	}
 	const n = min(1<<31+5, math.MaxInt)

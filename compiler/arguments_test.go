@@ -13,6 +13,7 @@ import (
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/jit"
+	"github.com/opcc/opcc/tensor"
 )
 
 // argumentCases stand in for those of opcodeCases that are no plain calls, or on whose values an option has no bearing.
@@ -43,7 +44,7 @@ func callOutcome(t *testing.T, name, call string) (string, bool) {
 		return "", false
 	}
 	require.NoError(t, prog.Close())
-	results, err := plantest.Native()[0].Compile(t, src).Try(plantest.Tensors(opcodeArguments(syntax.F64, false))...)
+	results, err := plantest.Native()[0].Compile(t, src).Try(plantest.Tensors(opcodeArguments(tensor.Float64, false))...)
 	var text strings.Builder
 	for _, r := range results {
 		fmt.Fprintln(&text, r.Rows(), r.Cols(), plantest.Cells(r))

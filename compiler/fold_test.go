@@ -8,10 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/compiler"
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/tensor"
 )
 
 // cellwiseFormulas has each cell-wise primitive. None has a multiplication that an addition could take in.
@@ -37,7 +37,7 @@ func resultsFor(params, setup string, formulas []string) string {
 
 func TestFoldedMatricesHaveTheBitsOfEveryKernel(t *testing.T) {
 	t.Parallel()
-	for _, elem := range []syntax.Elem{syntax.F32, syntax.F64} {
+	for _, elem := range []tensor.Type{tensor.Float32, tensor.Float64} {
 		atTheCall := resultsFor(fmt.Sprintf("X: %[1]v[n, d], Y: %[1]v[n, d]", elem), "", cellwiseFormulas)
 		for _, edges := range []bool{false, true} {
 			args := opcodeArguments(elem, edges)[:2]
@@ -58,7 +58,7 @@ func TestFoldedMatricesHaveTheBitsOfEveryKernel(t *testing.T) {
 // The checker folds scalars by itself, and Go code works on those of a call.
 func TestFoldedScalarsHaveTheBitsOfTheKernels(t *testing.T) {
 	t.Parallel()
-	for _, elem := range []syntax.Elem{syntax.F32, syntax.F64} {
+	for _, elem := range []tensor.Type{tensor.Float32, tensor.Float64} {
 		e, edges := plantest.Native()[0], opcodeArguments(elem, true)[2].Cells
 		matrices := e.Compile(t, resultsFor(fmt.Sprintf("X: %[1]v[n], Y: %[1]v[n]", elem), "", cellwiseFormulas))
 		scalars := e.Compile(t, resultsFor(fmt.Sprintf("X: %[1]v, Y: %[1]v", elem), "", cellwiseFormulas))

@@ -10,7 +10,6 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/front/check"
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
@@ -26,13 +25,13 @@ func languagePlans(t *testing.T) []string {
 }
 
 func languageArgs(src string, rows, cols int) []reference.Value {
-	args := []reference.Value{plantest.Random(rows, syntax.F64, rows, cols)}
+	args := []reference.Value{plantest.Random(rows, tensor.Float64, rows, cols)}
 	if strings.Contains(src, "X: f32") {
-		args[0].Elem = syntax.F32
+		args[0].Elem = tensor.Float32
 	}
 	if strings.Contains(src, "I: int") {
 		args = append(args, reference.Matrix(4, 1, []float64{3, 1, float64(rows), 3}))
-		args[1].Elem = syntax.Int
+		args[1].Elem = tensor.Int
 	}
 	return args
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/tensor"
 )
 
 // geometry is a window over a batch of images.
@@ -27,7 +27,7 @@ var geometries = []geometry{
 
 // plan returns a function of X, F, a gradient D for each filter and a gradient G for each channel. If fixed, the
 // geometry is written into it; otherwise it is passed at the call.
-func (g geometry) plan(elem syntax.Elem, fixed bool, results, body string) (string, []reference.Value) {
+func (g geometry) plan(elem tensor.Type, fixed bool, results, body string) (string, []reference.Value) {
 	places := ((g.h+2*g.ph-g.r)/g.sh + 1) * ((g.w+2*g.pw-g.s)/g.sw + 1)
 	args := []reference.Value{
 		plantest.Random(1, elem, g.n, g.c*g.h*g.w), plantest.Random(2, elem, g.k, g.c*g.r*g.s),
@@ -43,7 +43,7 @@ func (g geometry) plan(elem syntax.Elem, fixed bool, results, body string) (stri
 			setup += fmt.Sprintf("%s = %d\n", name, value)
 		} else {
 			arg := reference.Scalar(float64(value))
-			arg.Elem = syntax.Int
+			arg.Elem = tensor.Int
 			params, args = params+", "+name+": int", append(args, arg)
 		}
 	}
@@ -64,7 +64,7 @@ func TestWindowsMatchTheReference(t *testing.T) {
 			t.Parallel()
 			for i, g := range geometries {
 				for j, fixed := range []bool{true, false} {
-					elem := []syntax.Elem{syntax.F32, syntax.F64}[(i+j)%2]
+					elem := []tensor.Type{tensor.Float32, tensor.Float64}[(i+j)%2]
 					src, args := g.plan(elem, fixed, "A: T[?, ?], B: T[?, ?]", body)
 					plantest.Judge(t, plantest.Engines(), src, args)
 				}
@@ -76,8 +76,8 @@ func TestWindowsMatchTheReference(t *testing.T) {
 func TestRunningAggregatesAndFilters(t *testing.T) {
 	var scans, filters [][]reference.Value
 	for _, s := range [][2]int{{0, 3}, {1, 1}, {3, 0}, {700, 1}, {210, 19}, {5, 300}, {1000, 7}} {
-		scans = append(scans, []reference.Value{plantest.Random(1, syntax.F32, s[0], s[1])})
-		filters = append(filters, []reference.Value{plantest.Random(1, syntax.F32, s[0], 1), plantest.Random(2, syntax.F32, s[1]+1, 1)})
+		scans = append(scans, []reference.Value{plantest.Random(1, tensor.Float32, s[0], s[1])})
+		filters = append(filters, []reference.Value{plantest.Random(1, tensor.Float32, s[0], 1), plantest.Random(2, tensor.Float32, s[1]+1, 1)})
 	}
 	plantest.Judge(t, plantest.Engines(), `func f(X: f32[n, d]) -> (A: f32[n, d], B: f32[n, d], c: f32[n]) {
 		A = cumsum(X * 2) - cummin(X); B = cummax(X) + cumprod(1 + X / 64); c = cumsum(rowSums(X))
@@ -96,7 +96,7 @@ func TestRecurrentAndNormalisingLayers(t *testing.T) {
 		n, steps, d, m := s[0], s[1], s[2], s[3]
 		var args []reference.Value
 		for i, shape := range [][2]int{{n, steps * d}, {d + m, 4 * m}, {1, 4 * m}, {n, m}, {n, m}} {
-			args = append(args, plantest.Random(i, syntax.F32, shape[0], shape[1]))
+			args = append(args, plantest.Random(i, tensor.Float32, shape[0], shape[1]))
 		}
 		calls = append(calls, args)
 	}
@@ -106,5 +106,5 @@ func TestRecurrentAndNormalisingLayers(t *testing.T) {
 	plantest.Judge(t, plantest.Engines(), `func f(X: f64[n, d], v: f64[k]) -> (Y: f64[n, d], a: f64[k], b: f64[k], dX: f64[n, d], dg: f64[k], db: f64[k]) {
 		[Y, a, b, centre, scale] = batch_norm2d(X, v, v + 1, v * 2, abs(v), "train", 1e-5, 0.9)
 		[dX, dg, db] = batch_norm2d_backward(X, X^2, v, 1e-5, centre, scale)
-	}`, []reference.Value{plantest.Random(1, syntax.F64, 9, 3*14), plantest.Random(2, syntax.F64, 3, 1)})
+	}`, []reference.Value{plantest.Random(1, tensor.Float64, 9, 3*14), plantest.Random(2, tensor.Float64, 3, 1)})
 }

@@ -17,11 +17,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
 )
 
 // libraryPlan is a function that runs statements, from the third line on, which may set R.
@@ -160,7 +160,7 @@ func TestNaNReachesEveryStatistic(t *testing.T) {
 }
 
 func TestLongInputsMatchTheReference(t *testing.T) {
-	x := plantest.Random(1, syntax.F64, 700, 2)
+	x := plantest.Random(1, tensor.Float64, 700, 2)
 	for i := 0; i < len(x.Cells); i += 37 {
 		x.Cells[i] = []float64{math.NaN(), math.Copysign(0, -1), math.Inf(-1), 1.0 / 3}[i%4]
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/compiler"
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/tensor"
 )
 
 // narrowFamilies are taken a row to a lane when k is fixed and small.
@@ -37,7 +37,7 @@ func TestNarrowRowsAreTransposedWhereThatPays(t *testing.T) {
 
 func TestNarrowRows(t *testing.T) {
 	for name, f := range narrowFamilies {
-		for elem, widths := range map[syntax.Elem][]int{syntax.F32: {2, 3, 4, 7, 8, 10, 15}, syntax.F64: {2, 3, 5, 7}} {
+		for elem, widths := range map[tensor.Type][]int{tensor.Float32: {2, 3, 4, 7, 8, 10, 15}, tensor.Float64: {2, 3, 5, 7}} {
 			t.Run(name+"/"+elem.String(), func(t *testing.T) {
 				t.Parallel()
 				for _, k := range widths {

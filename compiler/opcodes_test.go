@@ -14,9 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/front/opcode"
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/internal/testing/testenv"
+	"github.com/opcc/opcc/tensor"
 )
 
 // opcodeOperands declares what the cases may use. X and Y pair every edge value with every other, c and r list them,
@@ -25,7 +26,7 @@ const opcodeOperands = "X: T[n, n], Y: T[n, n], c: T[n], r: T[1, n], a: T, A: T[
 
 const side = 16
 
-func opcodeArguments(elem syntax.Elem, edges bool) []reference.Value {
+func opcodeArguments(elem tensor.Type, edges bool) []reference.Value {
 	var args []reference.Value
 	for i, shape := range [][2]int{{side, side}, {side, side}, {side, 1}, {1, side}, {1, 1}, {side, side}, {side, side}, {side, 1}} {
 		args = append(args, plantest.Random(i, elem, shape[0], shape[1]))
@@ -33,7 +34,7 @@ func opcodeArguments(elem syntax.Elem, edges bool) []reference.Value {
 	x, y, c, r, a, square, symmetric, g := args[0].Cells, args[1].Cells, args[2].Cells, args[3].Cells, &args[4], args[5].Cells, args[6].Cells, args[7].Cells
 	a.Scalar, a.Cells[0] = true, 2.5
 	huge, tiny := math.MaxFloat64, math.SmallestNonzeroFloat64
-	if elem == syntax.F32 {
+	if elem == tensor.Float32 {
 		huge, tiny = math.MaxFloat32, math.SmallestNonzeroFloat32
 	}
 	values := [side]float64{1, 0, math.Copysign(0, -1), -1, 0.5, -0.5, 2.5, -7, 3, 1 << 31, tiny, huge, -huge, math.Inf(1), math.Inf(-1), math.NaN()}
@@ -199,32 +200,32 @@ func TestEveryOpcode(t *testing.T) {
 			t.Parallel()
 			require.NotEmpty(t, cases[name], "the row works, so it needs a case")
 			for call := range strings.SplitSeq(cases[name], " | ") {
-				runOpcodeCase(t, o, o.Name, call, syntax.F32)
-				runOpcodeCase(t, o, o.Name, call, syntax.F64)
+				runOpcodeCase(t, o, o.Name, call, tensor.Float32)
+				runOpcodeCase(t, o, o.Name, call, tensor.Float64)
 			}
 			first, _, _ := strings.Cut(cases[name], " | ")
 			for _, spelling := range o.Spellings() {
-				runOpcodeCase(t, o, spelling, first, syntax.F64)
+				runOpcodeCase(t, o, spelling, first, tensor.Float64)
 			}
 		})
 	}
 }
 
 func opcodeEngines() []plantest.Engine {
-	if plantest.Long() {
+	if testenv.Long() {
 		return plantest.Engines()
 	}
 	return plantest.Native()[:1]
 }
 
-func runOpcodeCase(t *testing.T, o *opcode.Opcode, spelling, call string, elem syntax.Elem) {
+func runOpcodeCase(t *testing.T, o *opcode.Opcode, spelling, call string, elem tensor.Type) {
 	if !token.IsIdentifier(strings.ReplaceAll(spelling, ".", "")) {
 		return // an operator, which is this very row to the checker
 	}
 	params := strings.ReplaceAll(opcodeOperands, "T", elem.String())
 	if statements, truth, ok := strings.Cut(call, " => "); ok {
 		src := fmt.Sprintf(`func near(X: f64[m, k], Y: f64[m, k]) -> (ok: bool) { ok = max(abs(X - Y)) <= %v * max(abs(Y)) }
-			func f(%s) -> (ok: bool) { %s; ok = %s }`, map[syntax.Elem]float64{syntax.F32: 1e-5, syntax.F64: 1e-13}[elem], params, statements, truth)
+			func f(%s) -> (ok: bool) { %s; ok = %s }`, map[tensor.Type]float64{tensor.Float32: 1e-5, tensor.Float64: 1e-13}[elem], params, statements, truth)
 		for _, e := range opcodeEngines() {
 			results := e.Compile(t, strings.ReplaceAll(src, "@", spelling)).Run(t, plantest.Tensors(opcodeArguments(elem, false))...)
 			require.True(t, results[0].Bool(), src)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -98,7 +98,7 @@ func TestNaNSurvivesEveryAggregateAtEveryPlace(t *testing.T) {
 
 func TestLongSumsDoNotDrift(t *testing.T) {
 	n := 1_000_000
-	if plantest.Emulated() {
+	if testenv.Emulated() {
 		n /= 4
 	}
 	x32, x64 := repeated(1.0/255, n), slices.Repeat([]float64{1.0 / 255}, n)
@@ -121,7 +121,7 @@ func TestLongSumsDoNotDrift(t *testing.T) {
 func TestEveryTailStaysInsideItsOperands(t *testing.T) {
 	var calls [][]reference.Value
 	for n := range longestTail + 1 {
-		calls = append(calls, []reference.Value{plantest.Random(n, syntax.F32, 5, n), plantest.Random(n, syntax.F64, 5, n)})
+		calls = append(calls, []reference.Value{plantest.Random(n, tensor.Float32, 5, n), plantest.Random(n, tensor.Float64, 5, n)})
 	}
 	for _, body := range []string{
 		"A = X + 1; B = Y * Y",

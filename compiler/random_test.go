@@ -11,14 +11,15 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/randplan"
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 // TestMain seeds the random plans. -rapid.seed and -rapid.checks ask for others, or more.
 func TestMain(m *testing.M) {
 	checks := 40
-	if plantest.Long() {
+	if testenv.Long() {
 		checks = 2000
-	} else if plantest.Emulated() {
+	} else if testenv.Emulated() {
 		checks = 15
 	}
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(checks), "rapid.nofailfile": "true"} {

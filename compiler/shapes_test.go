@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/internal/testing/testenv"
+	"github.com/opcc/opcc/tensor"
 )
 
 // family is a function over the sizes m, k and n, and the element type T.
@@ -32,7 +33,7 @@ var families = map[string]family{
 var parameter = regexp.MustCompile(`T\[(\w), (\w)\]`)
 
 // instance returns the plan and some arguments. If fixed, the sizes are written into the plan.
-func (f family) instance(elem syntax.Elem, m, k, n int, fixed bool) (src string, args []reference.Value) {
+func (f family) instance(elem tensor.Type, m, k, n int, fixed bool) (src string, args []reference.Value) {
 	sizes := map[string]int{"m": m, "k": k, "n": n, "1": 1}
 	params, _, _ := strings.Cut(string(f), "->")
 	for i, p := range parameter.FindAllStringSubmatch(params, -1) {
@@ -42,13 +43,13 @@ func (f family) instance(elem syntax.Elem, m, k, n int, fixed bool) (src string,
 	if fixed {
 		src = regexp.MustCompile(`\b[mkn]\b`).ReplaceAllStringFunc(src, func(name string) string { return strconv.Itoa(sizes[name]) })
 	}
-	name := map[syntax.Elem]string{syntax.F32: "f32", syntax.F64: "f64"}[elem]
+	name := elem.String()
 	return "func f" + regexp.MustCompile(`\bT\b`).ReplaceAllString(src, name), args
 }
 
-func eachFamily(t *testing.T, test func(*testing.T, family, syntax.Elem)) {
+func eachFamily(t *testing.T, test func(*testing.T, family, tensor.Type)) {
 	for name, f := range families {
-		for _, elem := range []syntax.Elem{syntax.F32, syntax.F64} {
+		for _, elem := range []tensor.Type{tensor.Float32, tensor.Float64} {
 			t.Run(fmt.Sprint(name, "/", elem), func(t *testing.T) {
 				t.Parallel()
 				test(t, f, elem)
@@ -64,14 +65,14 @@ var edges = [][3]int{
 }
 
 func TestEveryEdgeOfEveryLoop(t *testing.T) {
-	eachFamily(t, func(t *testing.T, f family, elem syntax.Elem) {
+	eachFamily(t, func(t *testing.T, f family, elem tensor.Type) {
 		var src string
 		var calls [][]reference.Value
 		for i, s := range edges {
 			var args []reference.Value
 			src, args = f.instance(elem, s[0], s[1], s[2], false)
 			calls = append(calls, args)
-			if plantest.Long() || (i+int(elem))%2 == 0 && (!plantest.Emulated() || i%3 == 0) {
+			if testenv.Long() || (i+int(elem))%2 == 0 && (!testenv.Emulated() || i%3 == 0) {
 				fixed, _ := f.instance(elem, s[0], s[1], s[2], true)
 				plantest.Judge(t, plantest.Engines(), fixed, args)
 			}

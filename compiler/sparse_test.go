@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/compiler"
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
 	"github.com/opcc/opcc/jit"
@@ -48,12 +47,12 @@ var stayingSparse = map[string][]string{
 
 var becomingDense = []string{"X", "X + 1", "X + D", "exp(X) / rowSums(exp(X))", "t(t(X))", "cumsum(X)", "X * (D > 0) + D"}
 
-func sparsePlan(elem syntax.Elem, rank, result, formula string) string {
+func sparsePlan(elem tensor.Type, rank, result, formula string) string {
 	src := "func f(X: sparse T[n, m], Y: sparse T[n, m], D: T[n, m], U: T[n, k], V: T[m, k], u: T[n], v: T[m]) -> (R: " + result + ")"
 	return strings.NewReplacer("T", elem.String(), "k]", rank+"]").Replace(src) + " { R = " + formula + " }"
 }
 
-func sparseArgs(elem syntax.Elem, n, m, k int, share float64) []reference.Value {
+func sparseArgs(elem tensor.Type, n, m, k int, share float64) []reference.Value {
 	return []reference.Value{
 		plantest.RandomSparse(1, elem, n, m, share), plantest.RandomSparse(2, elem, n, m, share), plantest.Random(3, elem, n, m),
 		plantest.Random(4, elem, n, k), plantest.Random(5, elem, m, k), plantest.Random(6, elem, n, 1), plantest.Random(7, elem, m, 1),
@@ -75,7 +74,7 @@ func kernelsOf(t *testing.T, src string) (text string) {
 
 func TestSparseWorkMatchesTheReference(t *testing.T) {
 	judge := func(t *testing.T, result, formula string) {
-		for _, elem := range []syntax.Elem{syntax.F32, syntax.F64} {
+		for _, elem := range []tensor.Type{tensor.Float32, tensor.Float64} {
 			plantest.Judge(t, sparseEngines(), sparsePlan(elem, "k", result, formula),
 				sparseArgs(elem, 0, 3, 2, 1), sparseArgs(elem, 3, 0, 0, 1), sparseArgs(elem, 1, 1, 1, 1), sparseArgs(elem, 21, 43, 7, 0.5))
 		}
@@ -85,14 +84,14 @@ func TestSparseWorkMatchesTheReference(t *testing.T) {
 			t.Run(formula, func(t *testing.T) {
 				t.Parallel()
 				judge(t, result, formula)
-				require.NotRegexp(t, `Densify|Product:`, kernelsOf(t, sparsePlan(syntax.F64, "k", result, formula)))
+				require.NotRegexp(t, `Densify|Product:`, kernelsOf(t, sparsePlan(tensor.Float64, "k", result, formula)))
 			})
 		}
 	}
 	for _, formula := range becomingDense {
 		t.Run(formula, func(t *testing.T) {
 			judge(t, "T[n, m]", formula)
-			require.Contains(t, kernelsOf(t, sparsePlan(syntax.F64, "k", "T[n, m]", formula)), "Densify")
+			require.Contains(t, kernelsOf(t, sparsePlan(tensor.Float64, "k", "T[n, m]", formula)), "Densify")
 		})
 	}
 }
@@ -105,8 +104,8 @@ func TestSparseValuesPassThroughControlFlow(t *testing.T) {
 		"X; S = Y; for (i in 1:k) { R = R + S; S = S + 1 }":                                         true,
 		"X; if (k > 1) R = D": true,
 	} {
-		src := sparsePlan(syntax.F64, "k", "sparse T[n, m]", body)
-		plantest.Judge(t, sparseEngines(), src, sparseArgs(syntax.F64, 5, 9, 0, 1), sparseArgs(syntax.F64, 12, 7, 3, 0.5))
+		src := sparsePlan(tensor.Float64, "k", "sparse T[n, m]", body)
+		plantest.Judge(t, sparseEngines(), src, sparseArgs(tensor.Float64, 5, 9, 0, 1), sparseArgs(tensor.Float64, 12, 7, 3, 0.5))
 		require.Equal(t, densifies, strings.Contains(kernelsOf(t, src), "Densify"), body)
 	}
 }
@@ -114,15 +113,15 @@ func TestSparseValuesPassThroughControlFlow(t *testing.T) {
 func TestSparseProductsOfEveryWidth(t *testing.T) {
 	for _, k := range []int{1, 2, 8, 31, 32, 150} {
 		for _, rank := range []string{"k", strconv.Itoa(k)} {
-			src := sparsePlan(syntax.F32, rank, "T[n, k]", "X %*% (t(X * (U %*% t(V))) %*% U)")
-			plantest.Judge(t, sparseEngines(), src, sparseArgs(syntax.F32, 9, 11, k, 1))
+			src := sparsePlan(tensor.Float32, rank, "T[n, k]", "X %*% (t(X * (U %*% t(V))) %*% U)")
+			plantest.Judge(t, sparseEngines(), src, sparseArgs(tensor.Float32, 9, 11, k, 1))
 		}
 	}
 }
 
 func TestLongSparseRows(t *testing.T) {
 	for _, formula := range []string{"X %*% v", "rowMaxs(X)", "rowSums(X + Y)", "rowSums(X %*% V)"} {
-		plantest.Judge(t, sparseEngines(), sparsePlan(syntax.F32, "k", "T[n]", formula), sparseArgs(syntax.F32, 7, 2500, 1, 1))
+		plantest.Judge(t, sparseEngines(), sparsePlan(tensor.Float32, "k", "T[n]", formula), sparseArgs(tensor.Float32, 7, 2500, 1, 1))
 	}
 }
 
@@ -130,16 +129,16 @@ func TestSparseMatricesOfConstantShape(t *testing.T) {
 	for _, shape := range [][2]int{{1, 1}, {0, 3}, {3, 0}, {1, 5}, {5, 1}} {
 		src := fmt.Sprintf(`func f(X: sparse f64[%d, %d], v: f64[%[2]d]) -> (y: f64[%[1]d], s: f64, Z: sparse f64[%[2]d, %[1]d]) {
 			y = X %%*%% v; s = sum(t(X) %%*%% y) + max(X); Z = t(X * t(v)) }`, shape[0], shape[1])
-		args := []reference.Value{plantest.RandomSparse(1, syntax.F64, shape[0], shape[1], 1), plantest.Random(2, syntax.F64, shape[1], 1)}
+		args := []reference.Value{plantest.RandomSparse(1, tensor.Float64, shape[0], shape[1], 1), plantest.Random(2, tensor.Float64, shape[1], 1)}
 		plantest.Judge(t, sparseEngines(), src, args)
 	}
 }
 
 func TestAProductThatIsUsedInFullHasOneValue(t *testing.T) {
-	src := sparsePlan(syntax.F32, "k", "T", "sum((X != 0) * (P != P2))")
+	src := sparsePlan(tensor.Float32, "k", "T", "sum((X != 0) * (P != P2))")
 	src = strings.Replace(src, "{ R", "{ P = (U / 3) %*% t(V / 7); P2 = rev(rev(P)); R", 1)
 	var args []tensor.Tensor
-	for _, arg := range sparseArgs(syntax.F32, 20, 20, 40, 1) {
+	for _, arg := range sparseArgs(tensor.Float32, 20, 20, 40, 1) {
 		args = append(args, plantest.Tensor(arg))
 	}
 	require.Zero(t, plantest.Native()[0].Compile(t, src).Run(t, args...)[0].Float64())

@@ -7,12 +7,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/gentest"
 	"github.com/opcc/opcc/internal/testing/guard"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/randplan"
 	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -28,7 +28,7 @@ func requireSameOnAnyThreads(t *testing.T, c gentest.Case) sharing {
 
 func requireWantedOnAnyThreads(t *testing.T, c gentest.Case, want []reference.Value) (s sharing) {
 	engines := machineCode(t)
-	if plantest.Long() {
+	if testenv.Long() {
 		engines = plantest.Engines()
 	}
 	for _, e := range engines {
@@ -53,9 +53,9 @@ var large = [][3]int{{67, 290, 270}, {26, 300, 256}, {12_001, 19, 5}, {5, 30_001
 
 func TestLargeSizesGiveTheSameBitsOnAnyThreads(t *testing.T) {
 	plantest.NeedSpeed(t)
-	eachFamily(t, func(t *testing.T, f family, elem syntax.Elem) {
+	eachFamily(t, func(t *testing.T, f family, elem tensor.Type) {
 		for i, s := range large {
-			if plantest.Long() || (i+int(elem))%2 == 0 {
+			if testenv.Long() || (i+int(elem))%2 == 0 {
 				src, args := f.instance(elem, s[0], s[1], s[2], false)
 				requireSameOnAnyThreads(t, gentest.Case{Source: src, Args: args})
 			}
@@ -66,16 +66,16 @@ func TestLargeSizesGiveTheSameBitsOnAnyThreads(t *testing.T) {
 // dividedCases returns a plan of each kind of kernel, at sizes whose work threads share.
 func dividedCases() (cases []gentest.Case) {
 	add := func(src string, args []reference.Value) { cases = append(cases, gentest.Case{Source: src, Args: args}) }
-	add(families["flat"].instance(syntax.F64, 3001, 171, 0, false))
-	add(families["normalise"].instance(syntax.F32, 9001, 37, 0, false))
-	add(families["inner"].instance(syntax.F32, 2003, 45, 39, false))
-	add(geometry{251, 3, 12, 13, 5, 3, 3, 1, 1, 1, 1}.plan(syntax.F32, true, "A: T[?, ?], B: T[?, ?]",
+	add(families["flat"].instance(tensor.Float64, 3001, 171, 0, false))
+	add(families["normalise"].instance(tensor.Float32, 9001, 37, 0, false))
+	add(families["inner"].instance(tensor.Float32, 2003, 45, 39, false))
+	add(geometry{251, 3, 12, 13, 5, 3, 3, 1, 1, 1, 1}.plan(tensor.Float32, true, "A: T[?, ?], B: T[?, ?]",
 		"Y = conv2d(X, F, CONV); A = Y / (rowMaxs(abs(Y)) + 1); B = conv2d_backward_filter(X / 7, D, CONV) + sum(conv2d(X + 1, F, CONV) / sum(b))"))
-	add(sparsePlan(syntax.F32, "k", "T[m, k]", "t(X * sigmoid(U %*% t(V))) %*% U"), sparseArgs(syntax.F32, 701, 130, 9, 0.6))
+	add(sparsePlan(tensor.Float32, "k", "T[m, k]", "t(X * sigmoid(U %*% t(V))) %*% U"), sparseArgs(tensor.Float32, 701, 130, 9, 0.6))
 	add(`func f(X: f32[n, d], y: f32[n]) -> (g: f32[d]) { g = t(X) %*% (rowSums(X) - y) }`,
-		[]reference.Value{plantest.Random(1, syntax.F32, 3001, 99), plantest.Random(2, syntax.F32, 3001, 1)})
+		[]reference.Value{plantest.Random(1, tensor.Float32, 3001, 99), plantest.Random(2, tensor.Float32, 3001, 1)})
 	add(`func f(X: f32[n, d]) -> (G: f32[n, d]) { G = SCATTER(tanh(X / 3), floor(seq(1, n) / 4) + 1, n) }`,
-		[]reference.Value{plantest.Random(1, syntax.F32, 5003, 61)})
+		[]reference.Value{plantest.Random(1, tensor.Float32, 5003, 61)})
 	return cases
 }
 
@@ -90,7 +90,7 @@ func TestThreadsShareEachKindOfWork(t *testing.T) {
 func TestOneLargeInputIsReadInStrands(t *testing.T) {
 	plantest.NeedSpeed(t)
 	t.Parallel()
-	check := func(elem syntax.Elem, rows, cols int, body string) {
+	check := func(elem tensor.Type, rows, cols int, body string) {
 		src := strings.ReplaceAll("func f(X: T[n, d], y: T[n], q: T[1, d]) -> (R: T[?, ?]) { "+body+" }", "T[", fmt.Sprint(elem, "["))
 		args := []reference.Value{plantest.Random(1, elem, rows, cols), plantest.Random(2, elem, rows, 1), plantest.Random(3, elem, 1, cols)}
 		require.True(t, requireSameOnAnyThreads(t, gentest.Case{Source: src, Args: args}).stranded, "%d x %d of\n%s", rows, cols, src)
@@ -100,18 +100,18 @@ func TestOneLargeInputIsReadInStrands(t *testing.T) {
 		"R = t(X) %*% (sigmoid(X %*% t(q)) - y)", "E = exp(X - rowMaxs(X)); R = colSums(E / rowSums(E))",
 		"C = X * q + y; R = rowMaxs(exp(C / rowSums(abs(C))) * C)",
 	} {
-		check(syntax.F32, 6111, 67, body)  // a rest of rows, and of cells
-		check(syntax.F64, 208, 1000, body) // no rest, and sums that are carried
+		check(tensor.Float32, 6111, 67, body)  // a rest of rows, and of cells
+		check(tensor.Float64, 208, 1000, body) // no rest, and sums that are carried
 	}
-	check(syntax.F64, 300_007, 7, "R = rowSums(X * q) + y")
-	check(syntax.F64, 300_007, 7, "R = matrix(sum(X) + sum(X^2) + max(X), 1, 1)")
+	check(tensor.Float64, 300_007, 7, "R = rowSums(X * q) + y")
+	check(tensor.Float64, 300_007, 7, "R = matrix(sum(X) + sum(X^2) + max(X), 1, 1)")
 }
 
 func TestLargeRandomPlansGiveTheSameBitsOnAnyThreads(t *testing.T) {
 	plantest.NeedSpeed(t)
 	t.Parallel()
 	count, divided := 6, 0
-	if plantest.Long() {
+	if testenv.Long() {
 		count = 150
 	}
 	for seed := range count {
@@ -131,14 +131,14 @@ func TestGeneratedPackagesGiveTheBitsOfTheJIT(t *testing.T) {
 		cases = append(cases, gentest.Case{Source: src, Args: languageArgs(src, 7, 4)})
 	}
 	engines, random := plantest.Native(), 6
-	if plantest.Long() {
+	if testenv.Long() {
 		random = 200
 	}
 	for seed := range random {
 		c := randplan.FromSeed(seed, randplan.All&^randplan.Pressure)
 		cases = append(cases, gentest.Case{Source: c.Source(), Args: c.Args})
 	}
-	if plantest.Emulated() {
+	if testenv.Emulated() {
 		engines = engines[:1]
 	} else {
 		cases = append(cases, dividedCases()...)

@@ -2,7 +2,6 @@ package jit
 
 import (
 	"fmt"
-	"os"
 	"runtime/debug"
 	"slices"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/execute"
 	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 // largeCall is a call whose work lies along one size, so that a loop over that size must yield.
@@ -92,8 +92,6 @@ var largeCalls = []largeCall{
 	pooling("pooling with a tall window", huge, 1, huge, 1),
 }
 
-func emulated() bool { return os.Getenv("OPCC_EXEC") != "" }
-
 func controlWords(block *uint64) []uint64 { return unsafe.Slice(block, rt.FirstOperand) }
 
 // counting reduces a kernel to its loops, which add the instructions that they stand for to a word of the block.
@@ -157,7 +155,7 @@ func countInstructions(t *testing.T, c largeCall, target *vir.Target) (most, tot
 }
 
 func TestNoEntryIntoAKernelGrowsWithTheShape(t *testing.T) {
-	if build, _ := debug.ReadBuildInfo(); emulated() || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if build, _ := debug.ReadBuildInfo(); testenv.Emulated() || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("the counts are the same on any host, and slow to take on this one")
 	}
 	const limit = 700_000 // instructions, of which a processor runs three or so in a cycle

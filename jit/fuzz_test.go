@@ -18,6 +18,7 @@ import (
 
 	"github.com/opcc/opcc/internal/front/opcode"
 	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
@@ -41,7 +42,7 @@ func FuzzSourceToRun(f *testing.F) {
 // Changed bytes seldom make a call that parses, so this test makes the calls itself.
 func TestOpcodesTakeAnyOperands(t *testing.T) {
 	random, ran := rand.New(rand.NewPCG(2, 2)), 0
-	for round := range rt.Choose(long(), 100, 2) {
+	for round := range rt.Choose(testenv.Long(), 100, 2) {
 		for _, o := range implementedOpcodes() {
 			call := randomCall(random, o, round%3)
 			for _, form := range []string{"%s", "[p, q] = %s; r = sum(p) + sum(q)", "r = sum(grad(sum(%s), Y))"} {

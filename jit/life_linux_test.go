@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
@@ -43,7 +44,7 @@ const spreadCells = 1 << 19
 
 func TestCompilesCallsAndClosesAtOnce(t *testing.T) {
 	const workers = 4
-	zeros, rounds := make([]float64, spreadCells), rt.Choose(emulated(), 3, 30)
+	zeros, rounds := make([]float64, spreadCells), rt.Choose(testenv.Emulated(), 3, 30)
 	failures := make([]error, workers)
 	var running sync.WaitGroup
 	for worker := range workers {
@@ -95,10 +96,10 @@ func measureFootprint(t *testing.T) (f footprint) {
 }
 
 func TestRoundsOfCompileCallAndCloseLeaveNothingBehind(t *testing.T) {
-	if emulated() {
+	if testenv.Emulated() {
 		t.Skip("the process is the emulator's")
 	}
-	rounds, zeros, goroutines := rt.Choose(long(), 100_000, 500), make([]float64, spreadCells), runtime.NumGoroutine()
+	rounds, zeros, goroutines := rt.Choose(testenv.Long(), 100_000, 500), make([]float64, spreadCells), runtime.NumGoroutine()
 	churn := func(rounds int) footprint {
 		for round := range rounds {
 			prog, err := compileRound(round)

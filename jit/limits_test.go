@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 )
@@ -20,8 +21,6 @@ import (
 const million = 1_000_000
 
 var repeat = strings.Repeat
-
-func long() bool { return os.Getenv("OPCC_LONG") != "" }
 
 // tower returns functions that each call the one before twice.
 func tower(base string) string {
@@ -88,13 +87,13 @@ func allocatedBytes() uint64 {
 }
 
 func TestExcessIsRefusedWithLittleWork(t *testing.T) {
-	if os.Getenv("OPCC_EXEC") != "" {
+	if testenv.Emulated() {
 		t.Skip("the limits are the same on any host, and slow to reach on this one")
 	}
 	for _, e := range excesses {
 		t.Run(e.name, func(t *testing.T) {
 			plan, before := e.plan(), allocatedBytes()
-			if len(plan) > million/2 && e.refusal == "operations" && !long() {
+			if len(plan) > million/2 && e.refusal == "operations" && !testenv.Long() {
 				t.Skip("needs OPCC_LONG=1")
 			}
 			err := compileAndCall(t.Context(), plan)

@@ -2,7 +2,6 @@ package jit
 
 import (
 	"context"
-	"os"
 	"runtime"
 	"runtime/metrics"
 	"slices"
@@ -15,9 +14,8 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/runtime/execute"
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
-
-func long() bool { return os.Getenv("OPCC_LONG") != "" }
 
 // lockThread ties the goroutine to its thread, and returns a clock of that thread's CPU time, for any thread to read.
 func lockThread() func() time.Duration {
@@ -73,7 +71,7 @@ func timeEntries(t *testing.T, c largeCall) (times []time.Duration) {
 }
 
 func TestNoEntryIntoAKernelTakesLong(t *testing.T) {
-	if !long() || emulated() {
+	if !testenv.Long() || testenv.Emulated() {
 		t.Skip("needs OPCC_LONG=1 and no emulator")
 	}
 	for _, c := range largeCalls {
@@ -91,7 +89,7 @@ func stopsSoFar() *metrics.Float64Histogram {
 }
 
 func TestCollectionsGoOnDuringALongCall(t *testing.T) {
-	if !long() || emulated() {
+	if !testenv.Long() || testenv.Emulated() {
 		t.Skip("needs OPCC_LONG=1 and no emulator")
 	}
 	prog, err := CompileExpr("sum(exp(x * y))", "x: f32[n], y: f32[1, m]", Threads(1))

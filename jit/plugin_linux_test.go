@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 // pause is linked after the plugin's Go code, so it runs once the plugin's module is in the runtime's list, and before
@@ -22,7 +24,7 @@ __attribute__((constructor)) static void hold(void) {
 
 func TestFirstCompileAndPluginOpenInAnyOrder(t *testing.T) {
 	prog, _ := compile(t, "axpy")
-	if _, err := exec.LookPath("gcc"); err != nil || os.Getenv("OPCC_EXEC") != "" || prog.Backend().Reason != "" {
+	if _, err := exec.LookPath("gcc"); err != nil || testenv.Emulated() || prog.Backend().Reason != "" {
 		t.Skip("needs gcc, registered machine code, and no emulator")
 	}
 	dir := t.TempDir()

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 )
@@ -20,7 +21,7 @@ func TestRefusedExecutableMemoryFallsBackToTheInterpreter(t *testing.T) {
 	const childVariable = "OPCC_JIT_CHILD"
 	prog, _ := compile(t, "axpy")
 	native := prog.Backend().ISA
-	if native == vir.Go.Name || os.Getenv("OPCC_EXEC") != "" {
+	if native == vir.Go.Name || testenv.Emulated() {
 		t.Skip("needs machine code, and no emulator")
 	}
 	if os.Getenv(childVariable) == "" { // the refusal cannot be undone

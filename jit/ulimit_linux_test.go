@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
@@ -21,7 +22,7 @@ func TestResultsPastAnRlimitAreRefused(t *testing.T) {
 	const childVariable, megabyte, room = "OPCC_JIT_RLIMIT", 1 << 20, 400
 	resources := map[string]int{"VmSize": syscall.RLIMIT_AS, "VmData": syscall.RLIMIT_DATA}
 	field := os.Getenv(childVariable)
-	if os.Getenv("OPCC_EXEC") != "" {
+	if testenv.Emulated() {
 		t.Skip("an emulator ignores these limits")
 	}
 	if field == "" { // a slip ends the process

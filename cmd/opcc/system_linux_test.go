@@ -12,11 +12,12 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 func TestRefusedExecutableMemoryIsReportedOnce(t *testing.T) {
 	const childVariable = "OPCC_CLI_CHILD"
-	if vir.Host() == vir.Go || os.Getenv("OPCC_EXEC") != "" {
+	if vir.Host() == vir.Go || testenv.Emulated() {
 		t.Skip("needs machine code, and no emulator")
 	}
 	if os.Getenv(childVariable) == "" { // the refusal cannot be undone
@@ -48,7 +49,7 @@ func TestRefusedExecutableMemoryIsReportedOnce(t *testing.T) {
 }
 
 func TestWhatUlimitForbidsIsAnError(t *testing.T) {
-	if os.Getenv("OPCC_EXEC") != "" {
+	if testenv.Emulated() {
 		t.Skip("an emulator ignores these limits")
 	}
 	t.Chdir(t.TempDir())

@@ -15,6 +15,7 @@ import (
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/testing/gentest"
 	"github.com/opcc/opcc/internal/testing/plantest"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )
@@ -35,7 +36,7 @@ func read(t testing.TB, path string, options ...tensor.FileOption) tensor.Tensor
 // images returns all the images, or under an emulator the first few.
 func images(t testing.TB) tensor.Tensor {
 	all := read(t, "digits_x.npy")
-	if plantest.Emulated() {
+	if testenv.Emulated() {
 		return tensor.Of(all.Float32s()[:61*64], 61, 64)
 	}
 	return all
@@ -45,7 +46,7 @@ func (m model) check(t *testing.T, got []float32) {
 	want := read(t, m.expected).Float32s()[:10*images(t).Rows()]
 	require.Len(t, got, len(want))
 	require.InDeltaSlice(t, want, got, 1e-5)
-	if !plantest.Emulated() {
+	if !testenv.Emulated() {
 		require.Equal(t, m.right, countRight(got, read(t, "digits_y.npy").Float64s()))
 	}
 }
@@ -75,7 +76,7 @@ func TestWeightsFromNumPy(t *testing.T) {
 }
 
 func TestCommandLine(t *testing.T) {
-	if plantest.Emulated() {
+	if testenv.Emulated() {
 		t.Skip("the command would not run under the emulator")
 	}
 	opcc, out := filepath.Join(t.TempDir(), "opcc.exe"), filepath.Join(t.TempDir(), "p.npy")

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/compiler"
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/tensor"
 )
 
 func TestNoKernelOutgrowsItsBound(t *testing.T) {
@@ -33,7 +33,7 @@ func TestNoKernelOutgrowsItsBound(t *testing.T) {
 			for _, g := range groups {
 				require.Less(t, len(g.Stages), statements)
 			}
-			plantest.Judge(t, plantest.Native()[:1], src.String(), []reference.Value{plantest.Random(1, syntax.F64, 5, 7)})
+			plantest.Judge(t, plantest.Native()[:1], src.String(), []reference.Value{plantest.Random(1, tensor.Float64, 5, 7)})
 		})
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/compiler"
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
@@ -26,7 +25,7 @@ func TestOneCellPassesThroughControlFlowAsAMatrix(t *testing.T) {
 	} {
 		src := "func f(A: f64[n, d]) -> (y: f64, Y: f64[?, ?]) {\n" + body + "\ny = sum(X); Y = X }"
 		plantest.Judge(t, plantest.Engines(), src,
-			[]reference.Value{plantest.Random(1, syntax.F64, 1, 2)}, []reference.Value{plantest.Random(2, syntax.F64, 3, 2)})
+			[]reference.Value{plantest.Random(1, tensor.Float64, 1, 2)}, []reference.Value{plantest.Random(2, tensor.Float64, 3, 2)})
 	}
 }
 
@@ -45,7 +44,7 @@ func TestRowsAreAppendedInPlace(t *testing.T) {
 		"Z = rbind(A, X); X = rbind(X, A); y = y + sum(Z * X) / 100":                        true,
 	} {
 		src := "func f(A: f64[n, d]) -> (y: f64, Y: f64[?, ?]) {\nX = A; y = 0.0; for (i in 1:6) { " + body + " }\nY = X }"
-		plantest.Judge(t, plantest.Engines(), src, []reference.Value{plantest.Random(1, syntax.F64, 3, 5)})
+		plantest.Judge(t, plantest.Engines(), src, []reference.Value{plantest.Random(1, tensor.Float64, 3, 5)})
 		prog, err := compiler.Compile("f.ir", src, compiler.Options{})
 		require.NoError(t, err)
 		extends := false

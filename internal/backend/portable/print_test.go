@@ -23,6 +23,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/internal/testing/guard"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/internal/testing/virtest"
 )
 
@@ -63,7 +64,7 @@ func TestPrintedKernelsGiveTheInterpretersBits(t *testing.T) {
 	if _, err := exec.LookPath("go"); err != nil {
 		t.Skip(err)
 	}
-	long := os.Getenv("OPCC_LONG") != ""
+	long := testenv.Long()
 	// Go takes most of a minute to compile all the cases.
 	cases := slices.DeleteFunc(virtest.Cases(vir.Go), func(c virtest.Case) bool {
 		farOff := strings.Contains(c.Name, "/at") && !strings.HasSuffix(c.Name, "at-2147483648")

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
@@ -153,7 +154,7 @@ func TestOneDimensionIsAColumnOrARow(t *testing.T) {
 
 func TestAFileCutAnywhereIsRefused(t *testing.T) {
 	step := 7
-	if os.Getenv("OPCC_LONG") != "" {
+	if testenv.Long() {
 		step = 1
 	}
 	for _, name := range []string{"npy_f4.npy", "npz_compressed.npz", "dtypes.safetensors", "torch_tensor.pt", "torch_legacy_views.pt", "pickle_numpy_protocol0.pkl", "pickle_numpy_protocol5.pkl",

@@ -200,14 +200,11 @@ type declared struct {
 }
 
 func (c *checker) elemOf(t syntax.Type) tensor.Type {
-	elem := [...]tensor.Type{
-		syntax.F32: tensor.Float32, syntax.F64: tensor.Float64, syntax.Int: tensor.Int, syntax.Bool: tensor.Bool, syntax.String: tensor.String,
-	}[t.Elem]
-	if t.Kind != syntax.Scalar && (elem == tensor.Bool || elem == tensor.String) {
+	if t.Kind != syntax.Scalar && (t.Elem == tensor.Bool || t.Elem == tensor.String) {
 		c.at(t)
 		c.FailWith(status.Unimplemented, "only matrices of f32, f64 and int are implemented")
 	}
-	return elem
+	return t.Elem
 }
 
 func (c *checker) declaredType(t syntax.Type, isResult bool) declared {

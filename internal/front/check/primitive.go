@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/opcc/opcc/internal/front/infer"
+	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
@@ -25,7 +26,7 @@ func (c *checker) primitive(name string, a []infer.Value) infer.Value {
 	case graph.Invalid:
 		return c.derived(name, a)
 	case graph.Convert:
-		return c.Convert(a[0], elemNames[c.text(a[1])])
+		return c.Convert(a[0], syntax.ElemType(c.text(a[1])))
 	case graph.Broadcast:
 		return c.Broadcast(c.Matrix(a[0]), c.Size(a[1]), c.Size(a[2]))
 	case graph.MatMul:
@@ -58,8 +59,6 @@ func (c *checker) primitive(name string, a []infer.Value) infer.Value {
 		return c.Cell(op, a...)
 	}
 }
-
-var elemNames = map[string]tensor.Type{"f32": tensor.Float32, "f64": tensor.Float64, "int": tensor.Int, "bool": tensor.Bool}
 
 // derived is primitive for the intrinsics that are no primitive of the graph.
 func (c *checker) derived(name string, a []infer.Value) infer.Value {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/testing/plantest"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -83,7 +84,7 @@ func arguments(used []variable, cells [][]float64) (args []tensor.Tensor) {
 
 // engine returns plain Go, which is the quickest to compile for, unless the slow tests are asked for.
 func engine() plantest.Engine {
-	if plantest.Long() {
+	if testenv.Long() {
 		return plantest.Native()[0]
 	}
 	return plantest.Native()[len(plantest.Native())-1]
@@ -103,7 +104,7 @@ func (tr trial) check(t *testing.T, orders int) {
 		src := tr.plan(orders, fixed)
 		f := engine().Compile(t, src)
 		got := f.Run(t, arguments(used, cells)...)
-		if !fixed || plantest.Long() {
+		if !fixed || testenv.Long() {
 			requireRoundTrip(t, src, arguments(used, cells), got)
 		}
 		for i, v := range used {

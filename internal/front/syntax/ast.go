@@ -1,6 +1,9 @@
 package syntax
 
-import "github.com/opcc/opcc/internal/ir/source"
+import (
+	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/tensor"
+)
 
 // Node is an expression or a statement.
 type Node interface {
@@ -61,7 +64,7 @@ type Param struct {
 type Type struct {
 	At
 	Kind   Kind
-	Elem   Elem
+	Elem   tensor.Type // Float64 for a script's double, and Invalid for its unknown
 	Sparse bool
 	// Dims holds the sizes of a plan's matrix as written: one for a column, else two.
 	// Each is any expression, or an *UnknownSize. A script declares none.
@@ -79,22 +82,14 @@ const (
 	List
 )
 
-// Elem is the type of a scalar or a cell.
-type Elem uint8
-
-// The element types. A script's double is F64, and its unknown is Any.
-const (
-	Any Elem = iota
-	F32
-	F64
-	Int
-	Bool
-	String
-)
-
-// String returns the name that a plan gives the type.
-func (e Elem) String() string {
-	return [...]string{"unknown", "f32", "f64", "int", "bool", "string"}[e]
+// ElemType returns the element type that a plan calls by a name, or [tensor.Invalid] if there is none.
+func ElemType(name string) tensor.Type {
+	for elem := tensor.Float32; elem <= tensor.String; elem++ {
+		if elem.String() == name {
+			return elem
+		}
+	}
+	return tensor.Invalid
 }
 
 // Stmt is one of *Assign, *MultiAssign, *CallStmt, *If, *While and *For.

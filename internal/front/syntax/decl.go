@@ -1,6 +1,10 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/opcc/opcc/tensor"
+)
 
 // file parses declarations, and in a script statements.
 func (p *parser) file() *File {
@@ -119,10 +123,8 @@ func (p *parser) planType() Type {
 	if t.Sparse {
 		p.advance(spaced)
 	}
-	for t.Elem = F32; !p.tok.is(t.Elem.String()); t.Elem++ {
-		if t.Elem == String {
-			p.failExpecting("a type: f32, f64, int, bool or string")
-		}
+	if t.Elem = ElemType(p.tok.text); t.Elem == tensor.Invalid {
+		p.failExpecting("a type: f32, f64, int, bool or string")
 	}
 	p.advance(spaced)
 	if p.tok.kind == tokLBracket {
@@ -131,11 +133,11 @@ func (p *parser) planType() Type {
 		if len(t.Dims) != 1 && len(t.Dims) != 2 {
 			fail(open.Pos, "expected one size or two, found %d", len(t.Dims))
 		}
-		if t.Elem > Int {
+		if t.Elem == tensor.Bool || t.Elem == tensor.String {
 			fail(t.Pos, "expected a matrix of f32, f64 or int, found %v", t.Elem)
 		}
 	}
-	if t.Sparse && (t.Kind != Matrix || t.Elem == Int) {
+	if t.Sparse && (t.Kind != Matrix || t.Elem == tensor.Int) {
 		fail(t.Pos, "expected a matrix of f32 or f64 after 'sparse'")
 	}
 	return t
@@ -167,18 +169,18 @@ func (p *parser) scriptType() Type {
 	return t
 }
 
-func (p *parser) scriptElem() (elem Elem) {
+func (p *parser) scriptElem() (elem tensor.Type) {
 	switch strings.ToLower(p.tok.text) {
 	case "double":
-		elem = F64
+		elem = tensor.Float64
 	case "int", "integer":
-		elem = Int
+		elem = tensor.Int
 	case "boolean":
-		elem = Bool
+		elem = tensor.Bool
 	case "string":
-		elem = String
+		elem = tensor.String
 	case "unknown":
-		elem = Any
+		elem = tensor.Invalid
 	default:
 		p.failExpecting("a type, such as Double or Matrix[Double]")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/status"
 )
 
@@ -81,10 +82,7 @@ func commentsOf(text string, dialect Dialect) (all []string) {
 }
 
 func TestSystemDSScripts(t *testing.T) {
-	root := os.Getenv("OPCC_SYSTEMDS")
-	if root == "" {
-		t.Skip("OPCC_SYSTEMDS does not name a checkout of apache/systemds")
-	}
+	root := testenv.SystemDS(t)
 	count := 0
 	for _, dir := range []string{"scripts/builtin", "scripts/nn/layers", "src/test/scripts/functions/codegen"} {
 		require.NoError(t, filepath.WalkDir(filepath.Join(root, dir), func(path string, _ fs.DirEntry, err error) error {

@@ -1,7 +1,6 @@
 package execute_test
 
 import (
-	"os"
 	"slices"
 	"testing"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/opcc/opcc/internal/runtime/execute"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/internal/testing/flowtest"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -34,7 +34,7 @@ func load(t *testing.T, f *graph.Func, compile compiler.Options) *execute.Func {
 
 func TestRandomControlFlowKeepsEveryValue(t *testing.T) {
 	seeds := 150
-	if os.Getenv("OPCC_LONG") != "" {
+	if testenv.Long() {
 		seeds = 5000
 	}
 	for seed := range seeds {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/opcc/opcc/codegen"
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 // Module is a Go module in a temporary folder. Its path is "user", and its language is Go 1.21.
@@ -90,8 +91,8 @@ func (m *Module) Run(program string, env ...string) string {
 }
 
 func (m *Module) emulator() []string {
-	if command := os.Getenv("OPCC_EXEC"); command != "" {
-		return strings.Fields(command)
+	if testenv.Emulated() {
+		return testenv.Emulator()
 	}
 	if strings.TrimSpace(m.Go(nil, "env", "GOHOSTARCH")) == runtime.GOARCH {
 		return nil

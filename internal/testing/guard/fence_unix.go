@@ -3,16 +3,17 @@
 package guard
 
 import (
-	"os"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 // mapFenced returns an inaccessible page, inner bytes, and another such page.
 func mapFenced(inner int) []byte {
 	fence := unix.PROT_NONE
-	if strings.Contains(os.Getenv("OPCC_EXEC"), "qemu-x86_64") {
+	if strings.Contains(strings.Join(testenv.Emulator(), " "), "qemu-x86_64") {
 		fence = unix.PROT_READ // qemu's masked loads fault on lanes that a processor leaves alone
 	}
 	memory, err := unix.Mmap(-1, 0, inner+2*page, fence, unix.MAP_PRIVATE|unix.MAP_ANON)

@@ -2,7 +2,6 @@
 package plantest
 
 import (
-	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -10,20 +9,15 @@ import (
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit"
 )
 
 func init() { compiler.Verify = true }
 
-// Long reports whether the slow tests are asked for.
-func Long() bool { return os.Getenv("OPCC_LONG") != "" }
-
-// Emulated reports whether the test runs under the emulator that OPCC_EXEC names, where it should do less.
-func Emulated() bool { return os.Getenv("OPCC_EXEC") != "" }
-
 // NeedSpeed skips a test that would take minutes under an emulator, or in the interpreter.
 func NeedSpeed(t *testing.T) {
-	if (Emulated() || len(Native()) == 1) && !Long() {
+	if (testenv.Emulated() || len(Native()) == 1) && !testenv.Long() {
 		t.Skip("too slow without machine code on a real processor: set OPCC_LONG=1")
 	}
 }
@@ -54,7 +48,7 @@ var Native = sync.OnceValue(func() (engines []Engine) {
 
 // Engines returns an engine for every instruction set. Under an emulator, it returns the best native one alone.
 func Engines() []Engine {
-	if Emulated() {
+	if testenv.Emulated() {
 		return Native()[:1]
 	}
 	engines := slices.Clone(Native())

@@ -5,24 +5,19 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/reference"
 	"github.com/opcc/opcc/tensor"
 )
 
-var types = map[syntax.Elem]tensor.Type{
-	syntax.F32: tensor.Float32, syntax.F64: tensor.Float64, syntax.Int: tensor.Int, syntax.Bool: tensor.Bool,
-}
-
 // Tensor returns a value of the reference evaluator as a tensor of its type.
 func Tensor(v reference.Value) tensor.Tensor {
 	switch {
-	case v.Elem == syntax.String:
+	case v.Elem == tensor.String:
 		return tensor.Scalar(v.Text)
 	case v.Scalar:
-		return tensor.Scalar(v.Cells[0]).Convert(types[v.Elem])
+		return tensor.Scalar(v.Cells[0]).Convert(v.Elem)
 	}
-	return tensor.Of(slices.Clone(v.Cells), v.Rows, v.Cols).Convert(types[v.Elem])
+	return tensor.Of(slices.Clone(v.Cells), v.Rows, v.Cols).Convert(v.Elem)
 }
 
 // Tensors is [Tensor] for a list.
@@ -35,7 +30,7 @@ func Tensors(values []reference.Value) []tensor.Tensor {
 }
 
 // Random returns a seeded matrix of multiples of 1/64 from -2 to 2.
-func Random(seed int, elem syntax.Elem, rows, cols int) reference.Value {
+func Random(seed int, elem tensor.Type, rows, cols int) reference.Value {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	cells := make([]float64, rows*cols)
 	for i := range cells {
@@ -47,7 +42,7 @@ func Random(seed int, elem syntax.Elem, rows, cols int) reference.Value {
 }
 
 // RandomSparse is [Random] with rows of different lengths: from empty to a share of the columns, and the last full.
-func RandomSparse(seed int, elem syntax.Elem, rows, cols int, share float64) reference.Value {
+func RandomSparse(seed int, elem tensor.Type, rows, cols int, share float64) reference.Value {
 	v, random := Random(seed, elem, rows, cols), rand.New(rand.NewPCG(uint64(seed), 1))
 	for i := range rows - 1 {
 		kept := share * float64(random.IntN(4)) / 3

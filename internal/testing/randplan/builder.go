@@ -8,14 +8,14 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/tensor"
 )
 
 // variable is a parameter, a statement's result, or a literal.
 type variable struct {
 	shape
 	name       string
-	elem       syntax.Elem
+	elem       tensor.Type
 	unused     bool // no statement reads it yet, so it must become a result
 	multiplied bool // it comes from a matrix product
 }
@@ -28,7 +28,7 @@ type builder struct {
 	features  Features
 	salt      uint64
 	sizes     []size
-	elems     []syntax.Elem // that parameters may have
+	elems     []tensor.Type // that parameters may have
 	scope     []*variable
 	named     int // statements' results so far
 	depth     int // of blocks
@@ -41,7 +41,7 @@ type builder struct {
 func newBuilder(t *rapid.T, features Features) *builder {
 	return &builder{
 		features: features,
-		elems:    rapid.SampledFrom([][]syntax.Elem{{syntax.F32}, {syntax.F64}, {syntax.F32, syntax.F64}}).Draw(t, "types"),
+		elems:    rapid.SampledFrom([][]tensor.Type{{tensor.Float32}, {tensor.Float64}, {tensor.Float32, tensor.Float64}}).Draw(t, "types"),
 		sizes:    drawSizes(t, features),
 		salt:     rapid.Uint64().Draw(t, "salt"),
 		result:   Case{Name: "f", Sizes: map[string]int{}},
@@ -135,7 +135,7 @@ func (b *builder) constant(s shape) *variable {
 	return v
 }
 
-func (b *builder) typeOf(s shape, elem syntax.Elem) string {
+func (b *builder) typeOf(s shape, elem tensor.Type) string {
 	switch {
 	case s.isScalar():
 		return elem.String()
@@ -159,7 +159,7 @@ func (b *builder) line(format string, args ...any) {
 func (b *builder) define(s shape, formula string, args ...any) *variable {
 	b.named++
 	v := &variable{shape: s, name: fmt.Sprintf("v%d", b.named), unused: true}
-	var ofMatrices, ofScalars syntax.Elem
+	var ofMatrices, ofScalars tensor.Type
 	for _, arg := range args {
 		if operand, ok := arg.(*variable); ok {
 			if operand.isScalar() {
@@ -170,7 +170,7 @@ func (b *builder) define(s shape, formula string, args ...any) *variable {
 			v.multiplied = v.multiplied || operand.multiplied
 		}
 	}
-	if v.elem = ofMatrices; v.elem == syntax.Any {
+	if v.elem = ofMatrices; v.elem == tensor.Invalid {
 		v.elem = ofScalars
 	}
 	b.line(v.name+" = "+formula, args...)
@@ -178,7 +178,7 @@ func (b *builder) define(s shape, formula string, args ...any) *variable {
 	return v
 }
 
-func (b *builder) convert(x *variable, elem syntax.Elem) *variable {
+func (b *builder) convert(x *variable, elem tensor.Type) *variable {
 	if x.elem == elem {
 		return x
 	}

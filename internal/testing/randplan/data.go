@@ -3,12 +3,12 @@ package randplan
 import (
 	"math"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/tensor"
 )
 
 // argument makes the value of a parameter.
-func (b *builder) argument(s shape, elem syntax.Elem, sparse bool) reference.Value {
+func (b *builder) argument(s shape, elem tensor.Type, sparse bool) reference.Value {
 	v := reference.Scalar(0)
 	if !s.isScalar() {
 		v = reference.Matrix(s.rows.value, s.cols.value, make([]float64, s.cells()))
@@ -31,7 +31,7 @@ func (b *builder) argument(s shape, elem syntax.Elem, sparse bool) reference.Val
 		}
 	}
 	for i, c := range v.Cells {
-		if elem == syntax.F32 {
+		if elem == tensor.Float32 {
 			v.Cells[i] = float64(float32(c))
 		}
 		if sparse && c == 0 {
@@ -41,9 +41,9 @@ func (b *builder) argument(s shape, elem syntax.Elem, sparse bool) reference.Val
 	return v
 }
 
-func (b *builder) special(elem syntax.Elem) float64 {
+func (b *builder) special(elem tensor.Type) float64 {
 	edges := []float64{math.SmallestNonzeroFloat32, 1e-40, 0x1p-126, 88.7, 100, 1 << 23, 1e20, math.MaxFloat32}
-	if elem == syntax.F64 {
+	if elem == tensor.Float64 {
 		edges = []float64{math.SmallestNonzeroFloat64, 1e-310, 0x1p-1022, 709.7, 740, 1 << 52, 1e160, math.MaxFloat64}
 	}
 	return pick(b, 1.0, -1) * pick(b, math.NaN(), math.Inf(1), 0, 1, pick(b, edges...), pick(b, edges...))

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/tensor"
 )
 
 // reducer makes one cell of many.
@@ -125,7 +125,7 @@ func (a arithmetic) product(cells []cell) cell {
 
 func (c *call) rowIndexMax(x value) value {
 	c.require(x.cols > 0, "a row has no cells")
-	c.elem = syntax.Int
+	c.elem = tensor.Int
 	return build(x.rows, 1, func(i, _ int) cell {
 		row, best := x.row(i), 0
 		for j, x := range row {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
 )
 
 // builtin is an opcode or a built-in function.
@@ -49,7 +49,7 @@ type call struct {
 	arithmetic
 	plan  *Plan
 	pos   source.Pos
-	elem  syntax.Elem // the common type; a built-in whose result has another sets it
+	elem  tensor.Type // the common type; a built-in whose result has another sets it
 	args  []value     // as given
 	bound map[string]value
 	more  []value // the results after the first
@@ -65,9 +65,9 @@ func (p *Plan) callBuiltin(name string, args []argument, pos source.Pos) []value
 		c.bound = bind(strings.Fields(b.params), args, pos)
 	}
 	c.elem = commonElem(c.args)
-	if c.elem == syntax.F32 {
+	if c.elem == tensor.Float32 {
 		c.arithmetic = single
-	} else if c.elem != syntax.F64 && slices.ContainsFunc(c.args, func(x value) bool { return !x.scalar }) {
+	} else if c.elem != tensor.Float64 && slices.ContainsFunc(c.args, func(x value) bool { return !x.scalar }) {
 		c.arithmetic = p.untyped
 	}
 	first := b.run(c)
@@ -84,13 +84,13 @@ func (p *Plan) callBuiltin(name string, args []argument, pos source.Pos) []value
 
 // typed labels a result with the call's type. An integer has no -0, and one with a fraction is no integer.
 func (c *call) typed(x value) value {
-	if c.elem != syntax.Int {
+	if c.elem != tensor.Int {
 		return x.as(c.elem)
 	}
 	if slices.ContainsFunc(x.cells, func(x cell) bool { return x.v != saturate(x.v, 64) }) {
-		return x.as(syntax.Any)
+		return x.as(untyped)
 	}
-	return x.each(func(x cell) cell { return cell{v: x.v + 0, err: x.err} }).as(syntax.Int)
+	return x.each(func(x cell) cell { return cell{v: x.v + 0, err: x.err} }).as(tensor.Int)
 }
 
 // results returns the first of several results, and keeps the others.
@@ -118,8 +118,8 @@ func (c *call) raw(param string) value {
 
 // common converts x to the call's type.
 func (c *call) common(x value) value {
-	c.require(x.elem != syntax.String, "want a number, got a string")
-	if c.elem == syntax.F32 {
+	c.require(x.elem != tensor.String, "want a number, got a string")
+	if c.elem == tensor.Float32 {
 		return x.converted(c.elem)
 	}
 	return x

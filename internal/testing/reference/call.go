@@ -6,6 +6,7 @@ import (
 
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/tensor"
 )
 
 // argument is a value in a call. It has no name if it goes by position.
@@ -80,7 +81,7 @@ func conform(x value, p *syntax.Param, pos source.Pos) value {
 	if x.scalar = p.Type.Kind == syntax.Scalar; x.scalar && len(x.cells) != 1 {
 		fail(pos, "%s is a scalar, not %s", p.Name, x.shape())
 	}
-	if (x.elem == syntax.String) != (p.Type.Elem == syntax.String) {
+	if (x.elem == tensor.String) != (p.Type.Elem == tensor.String) {
 		fail(pos, "%s is %v, not %v", p.Name, p.Type.Elem, x.elem)
 	}
 	x.fromSparse = x.fromSparse || p.Type.Sparse

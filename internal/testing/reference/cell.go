@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/tensor"
 )
 
 var cellOps = []builtin{
@@ -116,8 +116,8 @@ func unrounded(f func(float64) float64) func(arithmetic, cell) cell {
 func floating(b builtin) builtin {
 	return builtin{b.names, b.params, func(c *call) value {
 		x := b.run(c)
-		if c.elem == syntax.Int {
-			c.elem = syntax.Any
+		if c.elem == tensor.Int {
+			c.elem = untyped
 			if x.scalar && x.cells[0].v == saturate(x.cells[0].v, 53) {
 				return scalar(exact(x.cells[0].v))
 			}
@@ -129,7 +129,7 @@ func floating(b builtin) builtin {
 // logical gives a scalar result the type bool.
 func (c *call) logical(x value) value {
 	if x.scalar {
-		c.elem = syntax.Bool
+		c.elem = tensor.Bool
 	}
 	return x
 }
@@ -143,7 +143,7 @@ func comparison(names string, compare func(x, y cell) cell) builtin {
 		return r
 	}
 	return builtin{names, "X Y", func(c *call) value {
-		if x, y := c.raw("X"), c.raw("Y"); x.elem == syntax.String && y.elem == syntax.String {
+		if x, y := c.raw("X"), c.raw("Y"); x.elem == tensor.String && y.elem == tensor.String {
 			return c.logical(scalar(f(exact(float64(strings.Compare(x.text, y.text))), exact(0))))
 		}
 		return c.logical(c.zip(f, c.arg("X"), c.arg("Y")))
@@ -155,8 +155,8 @@ func predicate(names string, f func(cell) cell) builtin {
 }
 
 func plus(c *call) value {
-	if x, y := c.raw("X"), c.raw("Y"); x.elem == syntax.String || y.elem == syntax.String {
-		c.elem = syntax.String
+	if x, y := c.raw("X"), c.raw("Y"); x.elem == tensor.String || y.elem == tensor.String {
+		c.elem = tensor.String
 		return text(c.spell(x) + c.spell(y))
 	}
 	return c.zip(c.add, c.arg("X"), c.arg("Y"))
@@ -173,8 +173,8 @@ func extreme(aggregate string, f func(x, y cell) cell) func(*call) value {
 }
 
 func ifelse(c *call) value {
-	if yes, no := c.raw("A"), c.raw("B"); yes.elem == syntax.String {
-		if c.elem = syntax.String; c.flag("C", false) {
+	if yes, no := c.raw("A"), c.raw("B"); yes.elem == tensor.String {
+		if c.elem = tensor.String; c.flag("C", false) {
 			return yes
 		}
 		return no

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/tensor"
 )
 
 // A step that is too close to call has the height of the step as its bound.
@@ -160,7 +160,7 @@ func bitwise(names string, f func(c *call, x, y *big.Int) *big.Int) builtin {
 			}
 			r := f(c, word(x), word(y))
 			v, accuracy := r.Float64()
-			c.require(r.IsInt64() && accuracy == big.Exact && (c.elem != syntax.F32 || float64(float32(v)) == v), "%v cannot be exact", r)
+			c.require(r.IsInt64() && accuracy == big.Exact && (c.elem != tensor.Float32 || float64(float32(v)) == v), "%v cannot be exact", r)
 			return c.roundedUnless(true, exact(v))
 		}, c.arg("X"), c.arg("Y"))
 	}}

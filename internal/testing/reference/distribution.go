@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/tensor"
 )
 
 const distributionParams = "target dist mean sd rate df df1 df2 lower.tail"
@@ -61,8 +61,8 @@ func (c *call) cdf(dist string) (f func(float64) float64, least float64) {
 
 // approximate bounds the result of a library routine, which states no accuracy.
 func (c *call) approximate(f func(float64) float64) value {
-	if c.elem == syntax.Int {
-		c.elem = syntax.Any
+	if c.elem == tensor.Int {
+		c.elem = untyped
 	}
 	return c.arg("target").each(func(x cell) cell {
 		r := spread1(f, x)

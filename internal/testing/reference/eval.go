@@ -6,6 +6,7 @@ import (
 
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/tensor"
 )
 
 // maxDepth limits calls, and constants that are defined by each other.
@@ -100,7 +101,7 @@ func (f *frame) holds(cond syntax.Expr) bool {
 
 // only returns the cell of a scalar or a 1 x 1 matrix.
 func only(x value, pos source.Pos) cell {
-	if len(x.cells) != 1 || x.elem == syntax.String {
+	if len(x.cells) != 1 || x.elem == tensor.String {
 		fail(pos, "want one number, got %v %s", x.elem, x.shape())
 	}
 	return x.cells[0]
@@ -129,11 +130,11 @@ func (f *frame) eval(e syntax.Expr) value {
 		return f.lookup(e)
 	case *syntax.Number:
 		if e.IsInt {
-			return scalar(exact(e.Value)).as(syntax.Int)
+			return scalar(exact(e.Value)).as(tensor.Int)
 		}
 		return scalar(exact(e.Value))
 	case *syntax.BoolLit:
-		return scalar(boolean(e.Value)).as(syntax.Bool)
+		return scalar(boolean(e.Value)).as(tensor.Bool)
 	case *syntax.StringLit:
 		return text(e.Value)
 	case *syntax.Unary:
@@ -149,7 +150,7 @@ func (f *frame) eval(e syntax.Expr) value {
 	case *syntax.Index:
 		return f.index(e)
 	case *syntax.ListLit:
-		return column(mapped(e.Elems, func(x syntax.Expr) cell { return only(f.eval(x), e.Pos) })).as(syntax.Int)
+		return column(mapped(e.Elems, func(x syntax.Expr) cell { return only(f.eval(x), e.Pos) })).as(tensor.Int)
 	case *syntax.Call:
 		if results := f.call(e); len(results) > 0 {
 			return results[0]
@@ -194,7 +195,7 @@ func (f *frame) index(e *syntax.Index) value {
 		if rows.scalar {
 			rows = column(rows.cells)
 		}
-		x = f.operate("gather", e.Pos, x, rows.as(syntax.Int))
+		x = f.operate("gather", e.Pos, x, rows.as(tensor.Int))
 		e = &syntax.Index{At: e.At, Cols: e.Cols}
 	}
 	return f.operate("RIGHT_INDEX", e.Pos, append([]value{x}, f.rectangle(e, x)...)...)
@@ -209,9 +210,9 @@ func (f *frame) span(r syntax.Range, size int) []value {
 	if r.From == nil {
 		return []value{integer(1), integer(size)}
 	}
-	from := f.eval(r.From).converted(syntax.Int)
+	from := f.eval(r.From).converted(tensor.Int)
 	if r.To == nil {
 		return []value{from, from}
 	}
-	return []value{from, f.eval(r.To).converted(syntax.Int)}
+	return []value{from, f.eval(r.To).converted(tensor.Int)}
 }

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
 )
 
 var generateOps = []builtin{
@@ -21,15 +21,15 @@ var generateOps = []builtin{
 }
 
 func (c *call) fill(x cell) value {
-	c.elem = syntax.Any
+	c.elem = untyped
 	return build(c.size("rows"), c.size("cols"), func(int, int) cell { return x })
 }
 
 func matrix(c *call) value {
 	data := c.raw("data")
 	switch {
-	case data.elem == syntax.String:
-		c.elem = syntax.Any
+	case data.elem == tensor.String:
+		c.elem = untyped
 		cells := mapped(strings.Fields(data.text), func(field string) cell {
 			v, err := strconv.ParseFloat(field, 64)
 			c.require(err == nil, "%q is not a number", field)
@@ -54,7 +54,7 @@ func sequence(c *call) value {
 		length++
 	}
 	c.require(length <= math.MaxInt32, "the sequence is too long")
-	c.elem = syntax.Any
+	c.elem = untyped
 	a := c.plan.untyped
 	if step.v == math.Trunc(step.v) && from.v == math.Trunc(from.v) {
 		a = double

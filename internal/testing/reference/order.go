@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/tensor"
 )
 
 // orderOps sort, or tell values apart. Values that are too close to call make them fail with ErrUndecided.
@@ -59,7 +59,7 @@ func ranking(n int, compare func(i, j int) int) []int {
 }
 
 func positions(indices []int) value {
-	return column(mapped(indices, func(i int) cell { return count(i + 1) })).as(syntax.Int)
+	return column(mapped(indices, func(i int) cell { return count(i + 1) })).as(tensor.Int)
 }
 
 func order(c *call) value {
@@ -82,7 +82,7 @@ func order(c *call) value {
 		return 0
 	})
 	if c.flag("index.return", false) {
-		c.elem = syntax.Int
+		c.elem = tensor.Int
 		return positions(rows)
 	}
 	return build(x.rows, x.cols, func(i, j int) cell { return x.at(rows[i], j) })
@@ -146,7 +146,7 @@ func (c *call) distinct(cells []cell) value {
 }
 
 func (c *call) countDistinct(cells []cell) value {
-	c.elem = syntax.Int
+	c.elem = tensor.Int
 	return integer(c.distinct(mapped(cells, func(x cell) cell { return cell{v: x.v + 0, err: x.err} })).rows)
 }
 

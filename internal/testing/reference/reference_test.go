@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
 )
 
 func eval(t *testing.T, text string, args ...Value) []Value {
@@ -42,7 +42,7 @@ func f(x: f64[n], stop: int) -> (Y: f64[?, n + 1], total: f64) {
 	results, err := plan.Call("f", Matrix(2, 1, []int{1, 2}), Scalar(20))
 	require.NoError(t, err)
 	require.Equal(t, []float64{13, 0, 12}, results[0].Cells)
-	require.Equal(t, Value{Elem: syntax.F64, Scalar: true, Rows: 1, Cols: 1, Cells: []float64{24}, Bounds: []float64{0}}, results[1])
+	require.Equal(t, Value{Elem: tensor.Float64, Scalar: true, Rows: 1, Cols: 1, Cells: []float64{24}, Bounds: []float64{0}}, results[1])
 
 	missing := errors.New("no such file")
 	_, err = Load("p", text, func(string, string) (Value, error) { return Value{}, missing })

@@ -3,7 +3,7 @@ package reference
 import (
 	"slices"
 
-	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/tensor"
 )
 
 var reorgOps = []builtin{
@@ -154,7 +154,7 @@ func (c *call) rectangle(x value) (top, left, rows, cols int) {
 
 // leftIndex keeps the type of a matrix that has one.
 func leftIndex(c *call) value {
-	if elem := c.raw("X").elem; elem == syntax.F32 || elem == syntax.F64 {
+	if elem := c.raw("X").elem; elem == tensor.Float32 || elem == tensor.Float64 {
 		c.elem = elem
 	}
 	x, y := c.arg("X"), c.arg("Y")

@@ -6,16 +6,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
 )
 
 // scalarOps holds the conversions, the sizes, and the built-ins that act on the outside.
 var scalarOps = []builtin{
-	conversion("f32", syntax.F32),
-	conversion("f64 CAST_AS_DOUBLE as.double", syntax.F64),
-	conversion("CAST_AS_INT as.integer", syntax.Int),
-	conversion("CAST_AS_BOOLEAN as.logical as.boolean", syntax.Bool),
+	conversion("f32", tensor.Float32),
+	conversion("f64 CAST_AS_DOUBLE as.double", tensor.Float64),
+	conversion("CAST_AS_INT as.integer", tensor.Int),
+	conversion("CAST_AS_BOOLEAN as.logical as.boolean", tensor.Bool),
 	{"CAST_AS_SCALAR as.scalar", "X", func(c *call) value { return scalar(c.number("X")) }},
 	{"CAST_AS_MATRIX CASTDTM as.matrix", "X", func(c *call) value {
 		x := c.arg("X")
@@ -41,7 +41,7 @@ var scalarOps = []builtin{
 	}},
 }
 
-func conversion(names string, elem syntax.Elem) builtin {
+func conversion(names string, elem tensor.Type) builtin {
 	return builtin{names, "X", func(c *call) value {
 		x := c.arg("X").converted(elem)
 		c.elem = elem
@@ -51,7 +51,7 @@ func conversion(names string, elem syntax.Elem) builtin {
 
 func measure(names string, f func(value) int) builtin {
 	return builtin{names, "X", func(c *call) value {
-		c.elem = syntax.Int
+		c.elem = tensor.Int
 		return integer(f(c.raw("X")))
 	}}
 }
@@ -60,19 +60,19 @@ func read(c *call) value {
 	c.require(c.plan.read != nil, "the plan may read no file")
 	v, err := c.plan.read(c.raw("path").text, c.bound["key"].text)
 	c.require(err == nil, "%w", err)
-	if c.elem = syntax.F64; v.Elem == syntax.F32 {
-		c.elem = syntax.F32
+	if c.elem = tensor.Float64; v.Elem == tensor.Float32 {
+		c.elem = tensor.Float32
 	}
 	return v.internal(c.pos)
 }
 
 // spell returns a scalar as text, with floats in Java's style.
 func (c *call) spell(x value) string {
-	if x.elem == syntax.String {
+	if x.elem == tensor.String {
 		return x.text
 	}
 	v, bits := only(x, c.pos).v, 64
-	if x.elem == syntax.F32 {
+	if x.elem == tensor.Float32 {
 		bits = 32
 	}
 	withPoint := func(digits string) string {
@@ -82,9 +82,9 @@ func (c *call) spell(x value) string {
 		return digits + ".0"
 	}
 	switch size := math.Abs(v); {
-	case x.elem == syntax.Bool:
+	case x.elem == tensor.Bool:
 		return strings.ToUpper(fmt.Sprint(v != 0))
-	case x.elem == syntax.Int:
+	case x.elem == tensor.Int:
 		return fmt.Sprint(int64(v))
 	case !finite(v):
 		return strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(v))

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/tensor"
 )
 
 var statsOps = []builtin{
@@ -98,7 +98,7 @@ func (c *call) aggregateGroup(x, w []cell) cell {
 	case fn == "variance":
 		return c.covariance(x, x, w)
 	case fn == "centralmoment":
-		if order := c.raw("order"); order.elem == syntax.String {
+		if order := c.raw("order"); order.elem == tensor.String {
 			return c.moment(x, w, slices.Index([]string{"0", "1", "2", "3", "4"}, order.text))
 		}
 		return c.moment(x, w, c.integer("order"))
@@ -141,7 +141,7 @@ func table(c *call) value {
 			out.add(e.i-1, e.j-1, e.weight)
 		}
 	}
-	c.elem = syntax.Any
+	c.elem = untyped
 	return out.result(c.plan.untyped)
 }
 

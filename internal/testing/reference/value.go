@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/tensor"
 )
 
 // Value is an argument or a result. Its matrices are dense and row-major.
 type Value struct {
-	Elem       syntax.Elem // in an argument it may be left as Any
+	Elem       tensor.Type // in an argument it may be left unset
 	Scalar     bool        // if so, Rows and Cols are 1
 	Rows, Cols int
 	Cells      []float64
@@ -81,7 +81,7 @@ func (v Value) bound(i int) float64 {
 }
 
 func (v Value) internal(pos source.Pos) value {
-	if v.Elem == syntax.String {
+	if v.Elem == tensor.String {
 		return text(v.Text)
 	}
 	if v.Rows < 0 || v.Cols < 0 || len(v.Cells) != v.Rows*v.Cols {
@@ -94,7 +94,7 @@ func (v Value) internal(pos source.Pos) value {
 
 // value is a scalar or a matrix during evaluation. It never changes once built.
 type value struct {
-	elem       syntax.Elem // Any if untyped
+	elem       tensor.Type // or untyped
 	scalar     bool
 	rows, cols int
 	cells      []cell
@@ -116,10 +116,10 @@ func (x value) external() Value {
 
 func scalar(c cell) value { return value{scalar: true, rows: 1, cols: 1, cells: []cell{c}} }
 
-func integer(n int) value { return scalar(exact(float64(n))).as(syntax.Int) }
+func integer(n int) value { return scalar(exact(float64(n))).as(tensor.Int) }
 
 func text(s string) value {
-	x := scalar(cell{}).as(syntax.String)
+	x := scalar(cell{}).as(tensor.String)
 	x.text = s
 	return x
 }
@@ -138,7 +138,7 @@ func build(rows, cols int, f func(i, j int) cell) value {
 func column(cells []cell) value { return value{rows: len(cells), cols: 1, cells: cells} }
 
 // as relabels the type, and converts nothing.
-func (x value) as(elem syntax.Elem) value {
+func (x value) as(elem tensor.Type) value {
 	x.elem = elem
 	return x
 }
@@ -166,23 +166,23 @@ func (x value) each(f func(cell) cell) value {
 }
 
 // converted returns x in another type.
-func (x value) converted(elem syntax.Elem) value {
+func (x value) converted(elem tensor.Type) value {
 	switch {
 	case x.elem == elem:
 		return x
-	case elem == syntax.F32:
+	case elem == tensor.Float32:
 		x = x.each(narrow)
-	case elem == syntax.Int:
+	case elem == tensor.Int:
 		x = x.each(toInteger)
-	case elem == syntax.Bool:
+	case elem == tensor.Bool:
 		x = x.each(truth)
 	}
 	return x.as(elem)
 }
 
 // commonElem returns the type in which an operation on the operands is computed.
-func commonElem(operands []value) syntax.Elem {
-	var matrices, scalars [syntax.String + 1]bool
+func commonElem(operands []value) tensor.Type {
+	var matrices, scalars [tensor.String + 1]bool
 	hasMatrix := false
 	for _, x := range operands {
 		if x.scalar {
@@ -196,12 +196,15 @@ func commonElem(operands []value) syntax.Elem {
 		deciding = matrices
 	}
 	switch {
-	case deciding[syntax.F64]:
-		return syntax.F64
-	case deciding[syntax.F32]:
-		return syntax.F32
-	case deciding[syntax.Any] || scalars[syntax.Any] || scalars[syntax.F32] || scalars[syntax.F64]:
-		return syntax.Any
+	case deciding[tensor.Float64]:
+		return tensor.Float64
+	case deciding[tensor.Float32]:
+		return tensor.Float32
+	case deciding[untyped] || scalars[untyped] || scalars[tensor.Float32] || scalars[tensor.Float64]:
+		return untyped
 	}
-	return syntax.Int
+	return tensor.Int
 }
+
+// untyped is the element type of a number that takes the type of what it is combined with, as a literal does.
+const untyped = tensor.Invalid

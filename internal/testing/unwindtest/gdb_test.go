@@ -14,11 +14,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/testing/plantest"
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 func needGDB(t *testing.T) {
-	if _, err := exec.LookPath("gdb"); err != nil || !plantest.Long() || plantest.Emulated() {
+	if _, err := exec.LookPath("gdb"); err != nil || !testenv.Long() || testenv.Emulated() {
 		t.Skip("needs gdb, OPCC_LONG=1 and no emulator")
 	}
 }

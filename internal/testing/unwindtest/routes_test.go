@@ -19,6 +19,7 @@ import (
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/testing/gentest"
 	"github.com/opcc/opcc/internal/testing/plantest"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/internal/testing/unwindtest/workload"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
@@ -134,7 +135,7 @@ func (r route) check(t *testing.T) {
 		byLine, total := r.samples(t, steady.profile(t), r.callers+`.*workload.steady .*workload.Run `)
 		require.GreaterOrEqual(t, total, int64(10), "samples in the kernel")
 		require.Positive(t, byLine[costlyLine], byLine)
-		if plantest.Emulated() {
+		if testenv.Emulated() {
 			t.Skip("an emulator takes signals at the start of a block of code alone, so the shares are not true")
 		}
 		require.Greater(t, byLine[costlyLine], total*2/3, byLine)

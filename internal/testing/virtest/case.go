@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"os"
 
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 // Case is a kernel with its operands. Its arguments are the addresses of the input and of the output, then Args.
@@ -22,7 +22,7 @@ type Case struct {
 // Cases returns new copies of the cases for a target, for both element types. OPCC_LONG=1 adds many random ones.
 func Cases(target *vir.Target) []Case {
 	seeds := 24
-	if os.Getenv("OPCC_LONG") != "" {
+	if testenv.Long() {
 		seeds = 1000
 	}
 	var all []Case

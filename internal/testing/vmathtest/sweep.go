@@ -8,12 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 // Sweep runs each function of one argument on every stride-th f32, in a subtest, and logs its greatest error.
 // It is skipped unless [Long].
 func Sweep(t *testing.T, m Machine, stride uint64) {
-	if !Long() {
+	if !testenv.Long() {
 		t.Skip("set OPCC_LONG=1 to sweep the f32s")
 	}
 	for _, f := range functions {

@@ -5,18 +5,15 @@ package vmathtest
 import (
 	"math"
 	"math/rand/v2"
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 var elems = []vir.Elem{vir.F32, vir.F64}
-
-// Long reports whether slow, thorough tests were asked for.
-func Long() bool { return os.Getenv("OPCC_LONG") != "" }
 
 // suite is the machines under test. They share the work of finding the right results.
 type suite []Machine
@@ -46,7 +43,7 @@ func forEachFunction(t *testing.T, test func(t *testing.T, f function, elem vir.
 func (s suite) errorIsWithinTheBound(t *testing.T) {
 	forEachFunction(t, func(t *testing.T, f function, elem vir.Elem) {
 		count := [...]int{5000, 500}[elem]
-		if Long() {
+		if testenv.Long() {
 			count *= 400
 		}
 		points := f.points(elem, count)

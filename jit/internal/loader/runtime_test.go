@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
@@ -24,6 +23,7 @@ import (
 
 	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/internal/testing/steptest"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit/internal/execmem"
 	"github.com/opcc/opcc/status"
 )
@@ -203,10 +203,8 @@ func TestKernelsSurviveEverythingAtOnce(t *testing.T) {
 	}
 }
 
-func long() bool { return os.Getenv("OPCC_LONG") != "" }
-
 func stressTime() time.Duration {
-	if long() {
+	if testenv.Long() {
 		return 10 * time.Second
 	}
 	return 500 * time.Millisecond

@@ -17,6 +17,7 @@ import (
 
 	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/internal/testing/steptest"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit/internal/execmem"
 	"github.com/opcc/opcc/marks"
 )
@@ -48,7 +49,7 @@ func footprint(t *testing.T) (mappings string, resident int) {
 func TestLoadingAndClosingLeavesMemoryAndMappingsFlat(t *testing.T) {
 	needNative(t)
 	from, rounds := &pool{codeSize: 1 << 20, recordSize: 1 << 20}, 10_000
-	if long() {
+	if testenv.Long() {
 		from, rounds = &shared, 200_000
 	}
 	churn := func() (mappings, resident int) {
@@ -110,7 +111,7 @@ func TestGDBUnwindsFromEveryInstruction(t *testing.T) {
 		return
 	}
 	needNative(t)
-	if _, err := exec.LookPath("gdb"); err != nil || !long() || host != marks.AMD64 {
+	if _, err := exec.LookPath("gdb"); err != nil || !testenv.Long() || host != marks.AMD64 {
 		t.Skip("needs gdb, amd64 and OPCC_LONG=1")
 	}
 	binary := filepath.Join(t.TempDir(), "loader.test") // the running one has no symbols

@@ -6,6 +6,7 @@ import (
 	"github.com/opcc/opcc/internal/front/opcode"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
 )
 
 // resolveAndApply finds out what a call means, the first time that it runs.
@@ -127,7 +128,7 @@ func (in *interpreter) places(name string, params []*syntax.Param, labels []stri
 	return places
 }
 
-var scalarKinds = map[syntax.Elem]kind{syntax.F32: double, syntax.F64: double, syntax.Int: integer, syntax.Bool: boolean, syntax.String: text}
+var scalarKinds = map[tensor.Type]kind{tensor.Float32: double, tensor.Float64: double, tensor.Int: integer, tensor.Bool: boolean, tensor.String: text}
 
 // conform converts a value to the declared type of a parameter or a result.
 func (in *interpreter) conform(v *value, decl *syntax.Param, role string) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/front/opcode"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/status"
 )
 
@@ -57,7 +57,7 @@ var oddOperands = []string{
 }
 
 func TestBuiltinsTakeOrRefuseAnyOperands(t *testing.T) {
-	if os.Getenv("OPCC_LONG") == "" {
+	if !testenv.Long() {
 		t.Skip("takes most of a minute; set OPCC_LONG=1")
 	}
 	r := rand.New(rand.NewPCG(1, 2))

@@ -12,16 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/tensor"
 )
 
 // systemDS returns a path in the checkout of apache/systemds, at the tag 3.3.0-rc1, that OPCC_SYSTEMDS names.
 func systemDS(t *testing.T, path string) string {
-	root := os.Getenv("OPCC_SYSTEMDS")
-	if root == "" {
-		t.Skip("set OPCC_SYSTEMDS to a checkout of apache/systemds")
-	}
-	return filepath.Join(root, path)
+	return filepath.Join(testenv.SystemDS(t), path)
 }
 
 // summarise returns the columns of testdata/codegen.tsv: the shape, how many cells are not finite, and over the others,

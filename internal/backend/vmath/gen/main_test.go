@@ -9,10 +9,11 @@ import (
 
 	"github.com/opcc/opcc/internal/backend/vmath/exact"
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/testenv"
 )
 
 func TestGeneratedFileIsCurrent(t *testing.T) {
-	if os.Getenv("OPCC_LONG") == "" {
+	if !testenv.Long() {
 		t.Skip("set OPCC_LONG=1 to derive the coefficients again")
 	}
 	want, err := generate()
