@@ -126,7 +126,7 @@ func TestWhatX86LacksIsAnError(t *testing.T) {
 	require.ErrorContains(t, err, "cannot assemble for neon")
 
 	b := vir.NewBuilder(vir.AVX2, vir.F32, 1, 1)
-	b.Store(b.At(b.IntArg(0)), b.Exponent(b.Const(3)), vir.Whole)
+	b.Store(b.At(b.IntArg(0)), b.Exponent(b.Const(3)), vir.AllLanes)
 	_, err = Assemble(b.Finish(), false)
 	require.ErrorContains(t, err, "no instruction for exponent")
 }
@@ -139,14 +139,14 @@ func BenchmarkAssemble3000Instructions(b *testing.B) {
 			w.For(vir.N(0), w.IntArg(2), vir.N(128), func(i vir.Int) {
 				var x vir.Vec
 				for j := range 4 {
-					x = append(x, w.Load(w.At(w.IntArg(0), i, vir.N(32*j)), vir.Whole)...)
+					x = append(x, w.Load(w.At(w.IntArg(0), i, vir.N(32*j)), vir.AllLanes)...)
 				}
 				p := x
 				for j := range 22 {
 					p = w.MulAdd(p, x, w.Const(float64(j+1)))
 				}
 				for j := range p {
-					w.Store(w.At(w.IntArg(1), i, vir.N(32*j)), p.At(j), vir.Whole)
+					w.Store(w.At(w.IntArg(1), i, vir.N(32*j)), p.At(j), vir.AllLanes)
 				}
 			})
 			w.Poll(w.IntArg(2))

@@ -41,17 +41,17 @@ type form struct {
 type forms [vir.Poll + 1]form
 
 var avx2Forms = forms{
-	vir.Add:         {byElem{x86.AVADDPS, x86.AVADDPD}, binaryOp, argA | argB},
-	vir.Sub:         {byElem{x86.AVSUBPS, x86.AVSUBPD}, binaryOp, argB},
-	vir.Mul:         {byElem{x86.AVMULPS, x86.AVMULPD}, binaryOp, argA | argB},
-	vir.Div:         {byElem{x86.AVDIVPS, x86.AVDIVPD}, binaryOp, argB},
-	vir.Sqrt:        {byElem{x86.AVSQRTPS, x86.AVSQRTPD}, unary, argA},
-	vir.MulAdd:      {byElem{}, fusedMath, argA | argB | argC},
-	vir.NegMulAdd:   {byElem{}, fusedMath, argA | argB | argC},
-	vir.MulSub:      {byElem{}, fusedMath, argA | argB | argC},
-	vir.PickLess:    {byElem{x86.AVMINPS, x86.AVMINPD}, binaryOp, argB},
-	vir.PickGreater: {byElem{x86.AVMAXPS, x86.AVMAXPD}, binaryOp, argB},
-	vir.Round:       {byElem{x86.AVROUNDPS, x86.AVROUNDPD}, unaryImm, argA},
+	vir.Add:       {byElem{x86.AVADDPS, x86.AVADDPD}, binaryOp, argA | argB},
+	vir.Sub:       {byElem{x86.AVSUBPS, x86.AVSUBPD}, binaryOp, argB},
+	vir.Mul:       {byElem{x86.AVMULPS, x86.AVMULPD}, binaryOp, argA | argB},
+	vir.Div:       {byElem{x86.AVDIVPS, x86.AVDIVPD}, binaryOp, argB},
+	vir.Sqrt:      {byElem{x86.AVSQRTPS, x86.AVSQRTPD}, unary, argA},
+	vir.MulAdd:    {byElem{}, fusedMath, argA | argB | argC},
+	vir.NegMulAdd: {byElem{}, fusedMath, argA | argB | argC},
+	vir.MulSub:    {byElem{}, fusedMath, argA | argB | argC},
+	vir.PseudoMin: {byElem{x86.AVMINPS, x86.AVMINPD}, binaryOp, argB},
+	vir.PseudoMax: {byElem{x86.AVMAXPS, x86.AVMAXPD}, binaryOp, argB},
+	vir.Round:     {byElem{x86.AVROUNDPS, x86.AVROUNDPD}, unaryImm, argA},
 
 	vir.And:     {byElem{x86.AVANDPS, x86.AVANDPD}, binaryOp, argA | argB},
 	vir.Or:      {byElem{x86.AVORPS, x86.AVORPD}, binaryOp, argA | argB},

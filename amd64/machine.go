@@ -35,10 +35,10 @@ func (e *emitter) adapt(in *vir.Instr, isZero func(vir.Reg) bool) (spare bool) {
 		if isZero(in.Args[2]) { // on AVX-512; elsewhere this is an And by now
 			in.Args[2] = vir.NoReg
 		}
-	case vir.LoadPart, vir.StorePart:
+	case vir.LoadPartial, vir.StorePartial:
 		// AVX2's masked stores are so slow on AMD's processors that several plain ones are better.
 		bytes := int(in.Imm) * e.elem.Size()
-		if single := bytes&(bytes-1) == 0; bytes > 0 && (single || in.Op == vir.StorePart && !e.evex) {
+		if single := bytes&(bytes-1) == 0; bytes > 0 && (single || in.Op == vir.StorePartial && !e.evex) {
 			in.Args[1] = vir.NoReg
 			return !single && bytes > xmmBytes
 		}

@@ -16,14 +16,14 @@ func (e *emitter) memory(in *regalloc.Instr) {
 		e.Emit(moveWhole(in.Dst), mem, e.whole(in.Dst))
 	case vir.Store:
 		e.Emit(moveWhole(in.Args[0]), e.whole(in.Args[0]), mem)
-	case vir.StoreStream:
+	case vir.StoreNonTemporal:
 		e.Emit(x86.AVMOVNTPS, e.whole(in.Args[0]), mem)
 		e.streamed = true
 	case vir.Broadcast, vir.ScalarArg:
 		e.Emit(broadcastFloat[e.elem], mem, e.whole(in.Dst))
-	case vir.LoadPart:
+	case vir.LoadPartial:
 		e.loadPart(in, mem)
-	case vir.StorePart:
+	case vir.StorePartial:
 		e.storePart(in, mem)
 	case vir.StoreFirst:
 		e.Emit(moveLow(e.elem.Size()), reg(in.Args[0]), mem)

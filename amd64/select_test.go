@@ -35,8 +35,8 @@ func TestSelection(t *testing.T) {
 		{
 			"a load and a constant are operands",
 			func(b *vir.Builder, at vir.Addr) {
-				x := b.Add(b.Load(at, vir.Whole), b.Load(b.Offset(at, vir.N(64)), vir.Whole))
-				b.Store(at, b.Mul(b.Const(3), x), vir.Whole)
+				x := b.Add(b.Load(at, vir.AllLanes), b.Load(b.Offset(at, vir.N(64)), vir.AllLanes))
+				b.Store(at, b.Mul(b.Const(3), x), vir.AllLanes)
 			},
 			"VADDPS 64(AX), Y0, Y0; VMULPS pool<>(SB), Y0, Y0;",
 			"VADDPS 64(AX), Z0, Z0; VMULPS.BCST pool<>(SB), Z0, Z0;",
@@ -44,9 +44,9 @@ func TestSelection(t *testing.T) {
 		{
 			"a load stays before a store",
 			func(b *vir.Builder, at vir.Addr) {
-				x := b.Load(at, vir.Whole)
-				b.Store(at, b.Const(0), vir.Whole)
-				b.Store(at, b.Sqrt(x), vir.Whole)
+				x := b.Load(at, vir.AllLanes)
+				b.Store(at, b.Const(0), vir.AllLanes)
+				b.Store(at, b.Sqrt(x), vir.AllLanes)
 			},
 			"VXORPS X1, X1, X1; VMOVUPS Y1, (AX); VSQRTPS Y0, Y0;",
 			"VXORPS X1, X1, X1; VMOVUPS Z1, (AX); VSQRTPS Z0, Z0;",
@@ -54,8 +54,8 @@ func TestSelection(t *testing.T) {
 		{
 			"a choice of zero needs no blend",
 			func(b *vir.Builder, at vir.Addr) {
-				x := b.Load(at, vir.Whole)
-				b.Store(at, b.Select(b.Compare(x, vir.Greater, b.Const(1)), x, b.Const(0)), vir.Whole)
+				x := b.Load(at, vir.AllLanes)
+				b.Store(at, b.Select(b.Compare(x, vir.Greater, b.Const(1)), x, b.Const(0)), vir.AllLanes)
 			},
 			"VCMPPS $30, pool<>(SB), Y0, Y1; VANDPS Y0, Y1, Y1;",
 			"VCMPPS.BCST $30, pool<>(SB), Z0, K1; VMOVUPS.Z Z0, K1, Z0;",
@@ -72,7 +72,7 @@ func TestSelection(t *testing.T) {
 			"a countdown reuses the flags, and a poll is two instructions",
 			func(b *vir.Builder, at vir.Addr) {
 				n := b.IntVar(b.IntLoad(at, 8))
-				b.Repeat(func() vir.Test {
+				b.DoWhile(func() vir.Condition {
 					b.Poll(vir.N(9))
 					b.Advance(n, vir.N(-1))
 					return n.Is(vir.NotEqual, vir.N(0))
@@ -86,8 +86,8 @@ func TestSelection(t *testing.T) {
 		{
 			"rare code is out of line",
 			func(b *vir.Builder, at vir.Addr) {
-				x := b.Load(at, vir.Whole)
-				b.Rarely(b.Compare(x, vir.NotEqual, x), func() { b.Prefetch(at) })
+				x := b.Load(at, vir.AllLanes)
+				b.IfAnyUnlikely(b.Compare(x, vir.NotEqual, x), func() { b.Prefetch(at) })
 				b.StoreFirst(at, x)
 			},
 			"VTESTPS Y1, Y1; JNE label2; VMOVSS X0, (AX); JMP label3; PREFETCHT0 (AX); JMP label1",

@@ -63,7 +63,7 @@ func TestWhatNEONLacksIsAnError(t *testing.T) {
 	require.ErrorContains(t, err, "cannot assemble for avx2")
 
 	b := vir.NewBuilder(vir.NEON, vir.F32, 1, 1)
-	b.Store(b.At(b.IntArg(0)), b.Exponent(b.Const(3)), vir.Whole)
+	b.Store(b.At(b.IntArg(0)), b.Exponent(b.Const(3)), vir.AllLanes)
 	_, err = Assemble(b.Finish(), false)
 	require.ErrorContains(t, err, "no instruction for exponent")
 }

@@ -21,7 +21,7 @@ func (e *emitter) memory(in *regalloc.Instr, following []regalloc.Instr) {
 	switch t, v := moved(in); in.Op {
 	case vir.Load, vir.Store:
 		e.whole(in, following)
-	case vir.LoadPart, vir.StorePart:
+	case vir.LoadPartial, vir.StorePartial:
 		e.part(in)
 	case vir.Broadcast, vir.ScalarArg:
 		e.word(&loadEach, operands{d: v, n: e.displaced(in.Mem).Base})

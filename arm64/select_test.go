@@ -21,14 +21,14 @@ func listed(t *testing.T, k *vir.Kernel) string {
 
 func loadRun(b *vir.Builder, at vir.Addr, n int) (run vir.Vec) {
 	for i := range n {
-		run = append(run, b.Load(b.Offset(at, vir.N(i*vectorBytes)), vir.Whole)...)
+		run = append(run, b.Load(b.Offset(at, vir.N(i*vectorBytes)), vir.AllLanes)...)
 	}
 	return run
 }
 
 func storeRun(b *vir.Builder, at vir.Addr, run vir.Vec) {
 	for i := range run {
-		b.Store(b.Offset(at, vir.N(i*vectorBytes)), run.At(i), vir.Whole)
+		b.Store(b.Offset(at, vir.N(i*vectorBytes)), run.At(i), vir.AllLanes)
 	}
 }
 
@@ -50,7 +50,7 @@ func TestSelection(t *testing.T) {
 			"a pointer advances as it is read",
 			func(b *vir.Builder, at vir.Addr) {
 				p := b.IntVar(b.IntArg(1))
-				b.Repeat(func() vir.Test {
+				b.DoWhile(func() vir.Condition {
 					storeRun(b, at, loadRun(b, b.At(p), 2))
 					b.Advance(p, vir.N(32))
 					b.Poll(vir.N(9))
@@ -62,7 +62,7 @@ func TestSelection(t *testing.T) {
 		{
 			"constants are immediates where they can be",
 			func(b *vir.Builder, at vir.Addr) {
-				b.Store(at, b.Mul(b.Neg(b.Add(b.Abs(b.Const(0.1)), b.Const(2.5))), b.Const(0)), vir.Whole)
+				b.Store(at, b.Mul(b.Neg(b.Add(b.Abs(b.Const(0.1)), b.Const(2.5))), b.Const(0)), vir.AllLanes)
 			},
 			"ldr q0, [x26, #0]; mvni v1.4s, #0x80, lsl #24; and v0.16b, v0.16b, v1.16b; fmov v1.4s, #2.5e+00;",
 		},

@@ -13,7 +13,7 @@ import (
 
 // constantTarget is the machine that constants are computed on. It is interpreted, so a plan gives the same bytes on
 // every host; its wide vectors spread the interpreter's cost.
-var constantTarget = &vir.Target{Name: "const", VectorBytes: 64, Registers: 32, Contracts: true, MaskedMemory: true}
+var constantTarget = &vir.Target{Name: "const", VectorBytes: 64, Registers: 32, FastFMA: true, MaskedMemory: true}
 
 // evaluate runs a function that has no parameters.
 func (b *budget) evaluate(ctx context.Context, f *graph.Func) ([]tensor.Tensor, error) {

@@ -96,7 +96,7 @@ func TestFusedGivesTheBitsOfUnfused(t *testing.T) {
 	var pairs [][2]plantest.Engine
 	for _, e := range plantest.Engines() {
 		target := *e.Target
-		target.Contracts = false
+		target.FastFMA = false
 		pairs = append(pairs, [2]plantest.Engine{{Target: &target, Interpreted: true, Unfused: true}, {Target: &target, Interpreted: true}})
 	}
 	requireSameBits(t, randplan.NoSums|randplan.Maths|randplan.Special|randplan.Reorg|randplan.Control, pairs)

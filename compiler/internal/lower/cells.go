@@ -115,7 +115,7 @@ func (c *cells) inBatches(vectors int, work func(share func(vir.Vec) vir.Vec) vi
 }
 
 func (l *lowerer) contracted(n *graph.Node) bool {
-	return l.Target().Contracts && l.group.Contracted[n]
+	return l.Target().FastFMA && l.group.Contracted[n]
 }
 
 func (c *cells) predicate(n *graph.Node) vir.Mask {

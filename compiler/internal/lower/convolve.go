@@ -64,7 +64,7 @@ func (c convolution) eachCell(p im2colTile, image vir.Int, stores bool, body fun
 }
 
 func (c convolution) im2col(p im2colTile, image vir.Int) {
-	c.eachCell(p, image, false, func(cell, pixel vir.Addr, at windowVector) { c.Store(cell, at.pixels(pixel), vir.Whole) })
+	c.eachCell(p, image, false, func(cell, pixel vir.Addr, at windowVector) { c.Store(cell, at.pixels(pixel), vir.AllLanes) })
 }
 
 // planes returns one image of the result, or of its gradient, as a matrix with a row for each filter.
@@ -103,7 +103,7 @@ func (l *lowerer) convGradInput(n *graph.Node) {
 				a: l.from(l.whole(filters), vir.N(0), p.tap), b: c.planes(rows[1], p), c: c.patches,
 			})
 			c.eachCell(p, rows[0], true, func(cell, pixel vir.Addr, at windowVector) {
-				l.Store(pixel, l.Add(at.pixels(pixel), l.Load(cell, vir.Whole)), at.live)
+				l.Store(pixel, l.Add(at.pixels(pixel), l.Load(cell, vir.AllLanes)), at.live)
 			})
 		})
 	})

@@ -27,15 +27,15 @@ func (p *product) gemvRows(a, c view, rows int) {
 	p.For(vir.N(0), p.k, depth, func(from vir.Int) {
 		runs := p.Var(p.Const(0), rows)
 		left, right := p.IntAdd(a.base, p.bytes(from)), p.IntAdd(p.b.base, p.bytes(from))
-		p.eachVector(p.IntMin(p.IntSub(p.k, from), depth), func(offset vir.Int, part vir.Part) {
+		p.eachVector(p.IntMin(p.IntSub(p.k, from), depth), func(offset vir.Int, part vir.ActiveLanes) {
 			column, at := p.Load(p.At(right, offset), part), p.IntAdd(left, offset)
 			for i := range rows {
-				p.Set(runs.At(i), p.Contract(p.Load(p.At(at, p.times(a.stride, i)), part), column, runs.At(i)))
+				p.Set(runs.At(i), p.RelaxedMulAdd(p.Load(p.At(at, p.times(a.stride, i)), part), column, runs.At(i)))
 			}
 		})
 		p.Set(sums, p.Add(sums, runs))
 	})
 	for i := range rows {
-		p.StoreFirst(p.At(c.base, p.times(c.stride, i)), p.Across(sums.At(i), p.Add))
+		p.StoreFirst(p.At(c.base, p.times(c.stride, i)), p.ReduceLanes(sums.At(i), p.Add))
 	}
 }

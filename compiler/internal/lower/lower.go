@@ -156,7 +156,7 @@ func (l *lowerer) times(x vir.Int, n int) vir.Int { return l.IntMul(x, vir.N(n))
 func (l *lowerer) bytes(cells vir.Int) vir.Int { return l.times(cells, l.size) }
 
 // pick returns x if the test holds, and otherwise y.
-func (l *lowerer) pick(t vir.Test, x, y vir.Int) vir.Int {
+func (l *lowerer) pick(t vir.Condition, x, y vir.Int) vir.Int {
 	if holds, known := t.Known(); known && holds || x == y {
 		return x
 	} else if known {
@@ -178,7 +178,7 @@ func (l *lowerer) countDownFromPositive(count vir.Int, step int, body func()) {
 		return
 	}
 	left := l.IntVar(count)
-	l.Repeat(func() vir.Test {
+	l.DoWhile(func() vir.Condition {
 		body()
 		l.Advance(left, vir.N(-step))
 		return left.Is(vir.NotEqual, vir.N(0)) // which the subtraction's own flags answer
@@ -192,11 +192,11 @@ const (
 )
 
 // eachVector runs body for each vector of a run of cells, with its offset in bytes.
-func (l *lowerer) eachVector(cells vir.Int, body func(offset vir.Int, part vir.Part)) {
+func (l *lowerer) eachVector(cells vir.Int, body func(offset vir.Int, part vir.ActiveLanes)) {
 	const vectorsPerPoll = 256
 	whole, rest := l.bytes(l.RoundDown(cells, l.Lanes())), l.IntAnd(cells, vir.N(l.Lanes()-1))
 	vectors := func(from, to vir.Int) {
-		l.For(from, to, vir.N(l.VectorBytes()), func(offset vir.Int) { body(offset, vir.Whole) })
+		l.For(from, to, vir.N(l.VectorBytes()), func(offset vir.Int) { body(offset, vir.AllLanes) })
 	}
 	if n, known := cells.Known(); known && n <= shortRunVectors*l.Lanes() {
 		vectors(vir.N(0), whole)

@@ -77,9 +77,9 @@ func (l *lowerer) from(v view, row, col vir.Int) view {
 }
 
 // partIn returns the lanes to touch in a matrix, of those that are live.
-func (v view) partIn(live vir.Part) vir.Part {
+func (v view) partIn(live vir.ActiveLanes) vir.ActiveLanes {
 	if v.padded {
-		return vir.Whole
+		return vir.AllLanes
 	}
 	return live
 }

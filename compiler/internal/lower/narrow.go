@@ -24,19 +24,19 @@ func (s *sweep) openColumns(n *graph.Node) {
 
 // rowChunk returns where a vector of a row lies, from the given column on. A dead lane stands for the last live row.
 // The piece runs on to a power of two, which takes no mask, wherever that stays within the rows in hand.
-func (s step) rowChunk(cur *cursor, row, column int, live vir.Part) (vir.Addr, vir.Part) {
+func (s step) rowChunk(cur *cursor, row, column int, live vir.ActiveLanes) (vir.Addr, vir.ActiveLanes) {
 	cells, offset := min(cur.columns-column, s.Lanes()), vir.N(row*cur.cellBytes)
 	rounded := 1 << bits.Len(uint(cells-1))
-	if cur.padded || live.IsWhole() && (column+rounded)*s.size <= (s.Lanes()-row)*cur.cellBytes {
+	if cur.padded || live.IsAll() && (column+rounded)*s.size <= (s.Lanes()-row)*cur.cellBytes {
 		cells = rounded
 	}
-	if !live.IsWhole() && row > 0 {
+	if !live.IsAll() && row > 0 {
 		offset = s.IntMin(offset, s.times(s.IntSub(live.Count, vir.N(1)), cur.cellBytes))
 	}
 	return s.At(cur.at, offset, vir.N(column*s.size)), s.FirstLanes(vir.N(cells))
 }
 
-func (s step) fetchColumns(cur *cursor, live vir.Part) (columns vir.Vec) {
+func (s step) fetchColumns(cur *cursor, live vir.ActiveLanes) (columns vir.Vec) {
 	if cur.cellBytes == 0 { // one row serves all
 		for column := range cur.columns {
 			columns = append(columns, s.Broadcast(s.At(cur.at, vir.N(column*s.size)))...)
@@ -55,7 +55,7 @@ func (s step) fetchColumns(cur *cursor, live vir.Part) (columns vir.Vec) {
 
 // storeColumns writes so that the last store to any cell is the true one: whole vectors of rows forwards, over what ran
 // on, and others backwards, over what the dead lanes left.
-func (s step) storeColumns(cur *cursor, columns vir.Vec, live vir.Part) {
+func (s step) storeColumns(cur *cursor, columns vir.Vec, live vir.ActiveLanes) {
 	lanes := s.Lanes()
 	for first := (cur.columns - 1) / lanes * lanes; first >= 0; first -= lanes {
 		var square vir.Vec
@@ -64,7 +64,7 @@ func (s step) storeColumns(cur *cursor, columns vir.Vec, live vir.Part) {
 		}
 		rows := s.Transpose(square)
 		for row := range lanes {
-			if !live.IsWhole() {
+			if !live.IsAll() {
 				row = lanes - 1 - row
 			}
 			addr, part := s.rowChunk(cur, row, first, live)
@@ -74,14 +74,14 @@ func (s step) storeColumns(cur *cursor, columns vir.Vec, live vir.Part) {
 }
 
 // reduceNarrow evaluates an aggregate of narrow rows.
-func (s step) reduceNarrow(c *cells, n *graph.Node, live vir.Part) {
+func (s step) reduceNarrow(c *cells, n *graph.Node, live vir.ActiveLanes) {
 	const chain = 4 // short, so that a row adds little to the error of a sum over all cells
 	red, width := s.reducer(n), fused.Width(n).N
 	var chains vir.Vec
 	for first := 0; first < width; first += chain {
 		var acc vir.Vec
 		for column := first; column < min(first+chain, width); column++ {
-			acc = c.term(n, column, acc, vir.Whole)
+			acc = c.term(n, column, acc, vir.AllLanes)
 		}
 		chains = append(chains, acc...)
 	}

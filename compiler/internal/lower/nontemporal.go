@@ -13,7 +13,7 @@ func (s *sweep) mayStoreNonTemporal() bool {
 	if cells, known := s.evaluate(s.group.Launch.Extent).Known(); known && cells < rt.UncachedBytes/s.size {
 		return false
 	}
-	if !s.Target().Streams || !s.group.Flat || len(s.stage.Stores) == 0 || s.stage.Cost() > longCost {
+	if !s.Target().NonTemporalStores || !s.group.Flat || len(s.stage.Stores) == 0 || s.stage.Cost() > longCost {
 		return false
 	}
 	for _, n := range s.stage.Stores {
@@ -25,9 +25,9 @@ func (s *sweep) mayStoreNonTemporal() bool {
 }
 
 // storesNonTemporal tests whether the results are large, aligned, and not in the place of inputs, whose lines are read anyway.
-func (s *sweep) storesNonTemporal() vir.Test {
+func (s *sweep) storesNonTemporal() vir.Condition {
 	obstacles := s.IntVar(vir.N(1))
-	s.Seldom(s.evaluate(s.group.Launch.Extent).Is(vir.GreaterEqual, vir.N(rt.UncachedBytes/s.size)), func() {
+	s.IfUnlikely(s.evaluate(s.group.Launch.Extent).Is(vir.GreaterEqual, vir.N(rt.UncachedBytes/s.size)), func() {
 		s.SetInt(obstacles, vir.N(0))
 		for _, o := range s.group.Operands {
 			if result := s.cursorOf[cursorKey{node: o.Node}]; o.Role == fused.MatrixOut {

@@ -20,7 +20,7 @@ const (
 
 // inPlace returns whether the tiles read B where it lies. Only a tile of one row masks its loads, so the others need
 // whole vectors there.
-func (p *product) inPlace() vir.Test {
+func (p *product) inPlace() vir.Condition {
 	if p.bT {
 		return vir.Always.Not()
 	}
@@ -83,7 +83,7 @@ func (p *product) pack(to panels, from view) {
 		p.countDown(whole, p.panelCells(), func() {
 			p.Prefetch(p.At(src, p.times(from.stride, rowsAhead)))
 			for i := 0; i < fused.LineBytes; i += p.VectorBytes() {
-				p.Store(p.At(dst, vir.N(i)), p.Load(p.At(src, vir.N(i)), vir.Whole), vir.Whole)
+				p.Store(p.At(dst, vir.N(i)), p.Load(p.At(src, vir.N(i)), vir.AllLanes), vir.AllLanes)
 			}
 			p.Advance(src, vir.N(fused.LineBytes))
 			p.Advance(dst, to.next)
@@ -100,7 +100,7 @@ func (l *lowerer) copyRagged(to, from, cells vir.Int) {
 	lanes := vir.N(l.Lanes())
 	l.For(vir.N(0), cells, lanes, func(i vir.Int) {
 		part := l.FirstLanes(l.IntMin(l.IntSub(cells, i), lanes))
-		l.Store(l.At(to, l.bytes(i)), l.Load(l.At(from, l.bytes(i)), part), vir.Whole)
+		l.Store(l.At(to, l.bytes(i)), l.Load(l.At(from, l.bytes(i)), part), vir.AllLanes)
 	})
 }
 
@@ -131,7 +131,7 @@ func (p *product) packLeft(from view, depth, left vir.Int) strips {
 				p.IfElse(left.Is(vir.GreaterEqual, vir.N(fused.PackedRows+p.Lanes())), func() {
 					for strip := range fused.PackedRows / fused.TileRows {
 						for i := 0; i < stripBytes; i += p.VectorBytes() {
-							p.Store(p.At(dst, vir.N(strip*next+i)), p.Load(p.At(src, vir.N(strip*stripBytes+i)), vir.Whole), vir.Whole)
+							p.Store(p.At(dst, vir.N(strip*next+i)), p.Load(p.At(src, vir.N(strip*stripBytes+i)), vir.AllLanes), vir.AllLanes)
 						}
 					}
 				}, func() {

@@ -26,7 +26,7 @@ type pass struct {
 // position is the place of one vector, relative to the streams.
 type position struct {
 	row, vector int
-	live        vir.Part
+	live        vir.ActiveLanes
 }
 
 func (s *sweep) newPass(rows, vectors int, short bool) *pass {
@@ -125,11 +125,11 @@ func (p *pass) mainLoop(cells vir.Int) {
 	p.If(cells.Is(vir.Greater, vir.N(0)), func() {
 		left := p.IntVar(cells)
 		more := left.Is(vir.Greater, vir.N(0))
-		p.Repeat(func() vir.Test {
+		p.DoWhile(func() vir.Condition {
 			run := p.IntMin(left, vir.N(step*p.unrolling.run))
 			p.SetInt(left, p.IntSub(left, run))
 			p.countDownFromPositive(run, step, iteration)
-			p.Seldom(more, p.endRun)
+			p.IfUnlikely(more, p.endRun)
 			return more
 		})
 	})
@@ -151,7 +151,7 @@ func (p *pass) endRun() {
 // tailLoop takes what the main loop leaves, a vector at a time.
 func (p *pass) tailLoop(rest vir.Int) {
 	lanes := vir.N(p.Lanes())
-	one := func(live vir.Part) {
+	one := func(live vir.ActiveLanes) {
 		positions := make([]position, p.rows)
 		for row := range positions {
 			positions[row] = position{row: row, live: live}
@@ -167,11 +167,11 @@ func (p *pass) tailLoop(rest vir.Int) {
 		defer p.separateTailSums()()
 		switch {
 		case p.padded() || p.Lanes() == 1:
-			p.countDownFromPositive(rest, p.Lanes(), func() { one(vir.Whole) })
+			p.countDownFromPositive(rest, p.Lanes(), func() { one(vir.AllLanes) })
 		case p.unrolling.interleaved: // one copy of heavy work is enough
 			p.For(vir.N(0), rest, lanes, func(i vir.Int) { one(p.FirstLanes(p.IntMin(p.IntSub(rest, i), lanes))) })
 		default:
-			p.countDown(p.RoundDown(rest, p.Lanes()), p.Lanes(), func() { one(vir.Whole) })
+			p.countDown(p.RoundDown(rest, p.Lanes()), p.Lanes(), func() { one(vir.AllLanes) })
 			last := p.IntAnd(rest, vir.N(p.Lanes()-1))
 			p.If(last.Is(vir.Greater, vir.N(0)), func() { one(p.FirstLanes(last)) })
 		}
@@ -236,7 +236,7 @@ func (p *pass) flush(n *graph.Node, add func(*accumulator, vir.Vec)) {
 		for i, sum := range p.packedSums {
 			runs[i] = p.combined(sum, p.sums[sum])[0]
 		}
-		add(totals[0], p.Fold(runs.At, p.Add))
+		add(totals[0], p.TransposeReduce(runs.At, p.Add))
 	}
 }
 
@@ -256,7 +256,7 @@ func (p *pass) finish() {
 					totals[row].addLast(lanes)
 					lanes = totals[row].result()
 				}
-				p.Store(p.address(p.cursorOf[cursorKey{n, true}], position{row: row}), lanes, vir.Whole)
+				p.Store(p.address(p.cursorOf[cursorKey{n, true}], position{row: row}), lanes, vir.AllLanes)
 			}
 		}
 	}

@@ -46,7 +46,7 @@ func (p *pass) prefetch(positions []position) {
 	if p.sweeps == 1 || p.unrolling.interleaved || p.leavesMemoryIdle() { // for other sweeps, hints within the caches only cost time
 		p.IfElse(uncached.Not(), near, far)
 	} else {
-		p.Seldom(uncached, far)
+		p.IfUnlikely(uncached, far)
 	}
 }
 

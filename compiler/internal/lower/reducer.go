@@ -119,7 +119,7 @@ func (t *accumulator) result() vir.Vec {
 }
 
 // term returns sofar, which may be nil, joined with the live lanes of vector i of an aggregate's argument.
-func (c *cells) term(n *graph.Node, i int, acc vir.Vec, live vir.Part) vir.Vec {
+func (c *cells) term(n *graph.Node, i int, acc vir.Vec, live vir.ActiveLanes) vir.Vec {
 	red, arg := c.reducer(n), n.Args[0]
 	var combined vir.Vec
 	if c.contracted(arg) {
@@ -136,11 +136,11 @@ func (c *cells) term(n *graph.Node, i int, acc vir.Vec, live vir.Part) vir.Vec {
 }
 
 // masked returns joined in the live lanes, and in the others sofar, which may be nil.
-func (red reducer) masked(live vir.Part, combined, acc vir.Vec) vir.Vec {
+func (red reducer) masked(live vir.ActiveLanes, combined, acc vir.Vec) vir.Vec {
 	if acc == nil {
-		return red.Live(combined, live, red.identity())
+		return red.FillInactive(combined, live, red.identity())
 	}
-	if live.IsWhole() {
+	if live.IsAll() {
 		return combined
 	}
 	return red.Select(live.Mask, combined, acc)

@@ -30,24 +30,24 @@ func (l *lowerer) matrixAccumulator(n *graph.Node) matrixAccumulator {
 
 // eachLine runs body over the tally's cells and the padding that completes their last vector.
 func (l *lowerer) eachLine(t matrixAccumulator, body func(offset vir.Int)) {
-	l.Scope(func() { l.eachVector(t.cells, func(offset vir.Int, _ vir.Part) { body(offset) }) })
+	l.Scope(func() { l.eachVector(t.cells, func(offset vir.Int, _ vir.ActiveLanes) { body(offset) }) })
 }
 
 // add joins a vector of terms into the tally for good.
 func (t matrixAccumulator) add(offset vir.Int, terms vir.Vec) {
 	if !t.compensated {
-		t.Store(t.At(t.run, offset), t.combine(t.Load(t.At(t.run, offset), vir.Whole), terms), vir.Whole)
+		t.Store(t.At(t.run, offset), t.combine(t.Load(t.At(t.run, offset), vir.AllLanes), terms), vir.AllLanes)
 		return
 	}
-	sum, compensation := t.kahanAdd(t.Load(t.At(t.sum, offset), vir.Whole), t.Load(t.At(t.compensation, offset), vir.Whole), terms)
-	t.Store(t.At(t.sum, offset), sum, vir.Whole)
-	t.Store(t.At(t.compensation, offset), compensation, vir.Whole)
+	sum, compensation := t.kahanAdd(t.Load(t.At(t.sum, offset), vir.AllLanes), t.Load(t.At(t.compensation, offset), vir.AllLanes), terms)
+	t.Store(t.At(t.sum, offset), sum, vir.AllLanes)
+	t.Store(t.At(t.compensation, offset), compensation, vir.AllLanes)
 }
 
 func (t matrixAccumulator) result(offset vir.Int) vir.Vec {
-	x := t.Load(t.At(t.run, offset), vir.Whole)
+	x := t.Load(t.At(t.run, offset), vir.AllLanes)
 	if t.compensated {
-		x = t.Add(t.Load(t.At(t.sum, offset), vir.Whole), t.Add(x, t.Load(t.At(t.compensation, offset), vir.Whole)))
+		x = t.Add(t.Load(t.At(t.sum, offset), vir.AllLanes), t.Add(x, t.Load(t.At(t.compensation, offset), vir.AllLanes)))
 	}
 	return t.negateIfMax(x)
 }
@@ -80,10 +80,10 @@ func (l *lowerer) startReductions() {
 		}
 		t := l.matrixAccumulator(n)
 		l.eachLine(t, func(offset vir.Int) {
-			l.Store(l.At(t.run, offset), l.Const(t.identity()), vir.Whole)
+			l.Store(l.At(t.run, offset), l.Const(t.identity()), vir.AllLanes)
 			if t.compensated {
-				l.Store(l.At(t.sum, offset), l.Const(0), vir.Whole)
-				l.Store(l.At(t.compensation, offset), l.Const(0), vir.Whole)
+				l.Store(l.At(t.sum, offset), l.Const(0), vir.AllLanes)
+				l.Store(l.At(t.compensation, offset), l.Const(0), vir.AllLanes)
 			}
 		})
 	}
@@ -98,14 +98,14 @@ func (l *lowerer) countUpdate(stage *fused.Stage) {
 		return
 	}
 	l.Advance(left, vir.N(-1))
-	l.Seldom(left.Is(vir.Equal, vir.N(0)), func() {
+	l.IfUnlikely(left.Is(vir.Equal, vir.N(0)), func() {
 		l.SetInt(left, vir.N(runLength))
 		for _, n := range stage.Nodes {
 			if isColumnSum(n) {
 				t := l.matrixAccumulator(n)
 				l.eachLine(t, func(offset vir.Int) {
-					t.add(offset, l.Load(l.At(t.run, offset), vir.Whole))
-					l.Store(l.At(t.run, offset), l.Const(0), vir.Whole)
+					t.add(offset, l.Load(l.At(t.run, offset), vir.AllLanes))
+					l.Store(l.At(t.run, offset), l.Const(0), vir.AllLanes)
 				})
 			}
 		}
@@ -131,7 +131,7 @@ func (l *lowerer) finishReductions(undivided bool) {
 				at = l.IntAdd(at, l.runBytes(fused.PartialOf(n)))
 			}
 		}
-		l.Seldom(partial.Is(vir.NotEqual, vir.N(0)), func() {
+		l.IfUnlikely(partial.Is(vir.NotEqual, vir.N(0)), func() {
 			l.IfElse(join.Is(vir.Greater, vir.N(0)), func() {
 				at := l.IntVar(partial)
 				l.countDownFromPositive(join, 1, func() {
@@ -154,17 +154,19 @@ func (l *lowerer) finishReductions(undivided bool) {
 func (l *lowerer) combinePartial(n *graph.Node, partial vir.Int) {
 	if fused.IsOverAllCells(n) {
 		if slices.Index(l.packedSums, n) <= 0 {
-			l.accumulators[n].add(l.Load(l.At(partial), vir.Whole))
+			l.accumulators[n].add(l.Load(l.At(partial), vir.AllLanes))
 		}
 		return
 	}
 	t := l.matrixAccumulator(n)
-	l.eachVector(t.cells, func(offset vir.Int, part vir.Part) { t.add(offset, t.negateIfMax(l.Load(l.At(partial, offset), part))) })
+	l.eachVector(t.cells, func(offset vir.Int, part vir.ActiveLanes) {
+		t.add(offset, t.negateIfMax(l.Load(l.At(partial, offset), part)))
+	})
 }
 
 func (l *lowerer) writePartial(n *graph.Node, partial vir.Int) {
 	if fused.IsOverAllCells(n) {
-		l.Store(l.At(partial), l.accumulators[n].result(), vir.Whole)
+		l.Store(l.At(partial), l.accumulators[n].result(), vir.AllLanes)
 	} else {
 		l.writeAccumulator(n, partial)
 	}
@@ -172,7 +174,7 @@ func (l *lowerer) writePartial(n *graph.Node, partial vir.Int) {
 
 func (l *lowerer) writeAccumulator(n *graph.Node, to vir.Int) {
 	t := l.matrixAccumulator(n)
-	l.eachVector(t.cells, func(offset vir.Int, part vir.Part) { l.Store(l.At(to, offset), t.result(offset), part) })
+	l.eachVector(t.cells, func(offset vir.Int, part vir.ActiveLanes) { l.Store(l.At(to, offset), t.result(offset), part) })
 }
 
 func (l *lowerer) writeScalar(n *graph.Node) {
@@ -180,7 +182,7 @@ func (l *lowerer) writeScalar(n *graph.Node) {
 	if lane := slices.Index(l.packedSums, n); lane >= 0 {
 		l.StoreFirst(l.wordAddr(n), l.Lane(t.result(), lane))
 	} else {
-		l.StoreFirst(l.wordAddr(n), t.negateIfMax(l.Across(t.result(), t.combine)))
+		l.StoreFirst(l.wordAddr(n), t.negateIfMax(l.ReduceLanes(t.result(), t.combine)))
 	}
 }
 

@@ -24,7 +24,7 @@ func (l *lowerer) eachRow(views []view, cycles int, body func(rows []vir.Int)) {
 }
 
 // loadPart is Load, but reads a lone cell without a mask. The other lanes are then anything.
-func (l *lowerer) loadPart(from vir.Addr, part vir.Part) vir.Vec {
+func (l *lowerer) loadPart(from vir.Addr, part vir.ActiveLanes) vir.Vec {
 	if part.Count == vir.N(1) {
 		return l.Broadcast(from)
 	}
@@ -32,13 +32,13 @@ func (l *lowerer) loadPart(from vir.Addr, part vir.Part) vir.Vec {
 }
 
 func (l *lowerer) copyRun(to, from, cells vir.Int) {
-	l.eachVector(cells, func(offset vir.Int, part vir.Part) {
+	l.eachVector(cells, func(offset vir.Int, part vir.ActiveLanes) {
 		l.Store(l.At(to, offset), l.loadPart(l.At(from, offset), part), part)
 	})
 }
 
 func (l *lowerer) fillRun(to, cells vir.Int, value vir.Vec) {
-	l.eachVector(cells, func(offset vir.Int, part vir.Part) { l.Store(l.At(to, offset), value, part) })
+	l.eachVector(cells, func(offset vir.Int, part vir.ActiveLanes) { l.Store(l.At(to, offset), value, part) })
 }
 
 // columnsOf returns the block's rows of a range of columns, where they lie.
@@ -75,9 +75,9 @@ func (l *lowerer) scanState(n *graph.Node) (value, compensation vir.Int) {
 
 func (l *lowerer) startScan(n *graph.Node) {
 	value, compensation := l.scanState(n)
-	l.eachVector(l.count(n.Type.Cols), func(offset vir.Int, _ vir.Part) {
-		l.Store(l.At(value, offset), l.Const(l.reducer(n).identity()), vir.Whole)
-		l.Store(l.At(compensation, offset), l.Const(0), vir.Whole)
+	l.eachVector(l.count(n.Type.Cols), func(offset vir.Int, _ vir.ActiveLanes) {
+		l.Store(l.At(value, offset), l.Const(l.reducer(n).identity()), vir.AllLanes)
+		l.Store(l.At(compensation, offset), l.Const(0), vir.AllLanes)
 	})
 }
 
@@ -86,14 +86,14 @@ func (l *lowerer) scan(n *graph.Node) {
 	const cyclesPerRow = 20
 	red := l.reducer(n)
 	valueAt, compensationAt := l.scanState(n)
-	l.eachVector(l.count(n.Type.Cols), func(offset vir.Int, part vir.Part) {
+	l.eachVector(l.count(n.Type.Cols), func(offset vir.Int, part vir.ActiveLanes) {
 		views := []view{l.rowsOf(n)}
 		for _, arg := range n.Args {
 			views = append(views, l.rowsOf(arg))
 		}
-		t := accumulator{reducer: red, value: l.Var(l.Load(l.At(valueAt, offset), vir.Whole), 1)}
+		t := accumulator{reducer: red, value: l.Var(l.Load(l.At(valueAt, offset), vir.AllLanes), 1)}
 		if red.op == graph.ReduceSum && len(n.Args) == 1 {
-			t.compensation = l.Var(l.Load(l.At(compensationAt, offset), vir.Whole), 1)
+			t.compensation = l.Var(l.Load(l.At(compensationAt, offset), vir.AllLanes), 1)
 		}
 		l.eachRow(views, cyclesPerRow, func(rows []vir.Int) {
 			if len(n.Args) > 1 {
@@ -102,9 +102,9 @@ func (l *lowerer) scan(n *graph.Node) {
 			t.add(red.negateIfMax(l.loadPart(l.At(rows[1], offset), part)))
 			l.Store(l.At(rows[0], offset), red.negateIfMax(t.value), part)
 		})
-		l.Store(l.At(valueAt, offset), t.value, vir.Whole)
+		l.Store(l.At(valueAt, offset), t.value, vir.AllLanes)
 		if t.compensation != nil {
-			l.Store(l.At(compensationAt, offset), t.compensation, vir.Whole)
+			l.Store(l.At(compensationAt, offset), t.compensation, vir.AllLanes)
 		}
 	})
 }

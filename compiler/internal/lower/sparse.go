@@ -73,7 +73,7 @@ func (s sparseLoop) eachCell(from, to vir.Int, cycles int, body func(k vir.Int))
 	s.While(k.Is(vir.Less, to), func() {
 		end := s.IntMin(s.IntAdd(k, vir.N(cellsPerPoll)), to)
 		s.Poll(s.times(s.IntSub(end, k), cycles))
-		s.Repeat(func() vir.Test {
+		s.DoWhile(func() vir.Condition {
 			body(k)
 			s.Advance(k, vir.N(1))
 			return k.Is(vir.Less, end)
@@ -137,10 +137,10 @@ func (s sparseLoop) sddmm() {
 		sum := s.Var(s.Const(0), 1)
 		s.eachTile(width, 2, func(t columnTile) {
 			for i := range t.vectors {
-				s.Set(sum, s.Contract(s.Load(s.tileAddr(x, t, i), t.part(i)), s.Load(s.tileAddr(y, t, i), t.part(i)), sum))
+				s.Set(sum, s.RelaxedMulAdd(s.Load(s.tileAddr(x, t, i), t.part(i)), s.Load(s.tileAddr(y, t, i), t.part(i)), sum))
 			}
 		})
-		return s.Across(sum, s.Add)
+		return s.ReduceLanes(sum, s.Add)
 	})
 }
 
@@ -148,14 +148,14 @@ func (s sparseLoop) sddmm() {
 type columnTile struct {
 	offset  vir.Int // in bytes
 	vectors int
-	last    vir.Part
+	last    vir.ActiveLanes
 }
 
-func (t columnTile) part(i int) vir.Part {
+func (t columnTile) part(i int) vir.ActiveLanes {
 	if i == t.vectors-1 {
 		return t.last
 	}
-	return vir.Whole
+	return vir.AllLanes
 }
 
 func (s sparseLoop) tileAddr(row vir.Int, t columnTile, i int) vir.Addr {
@@ -167,7 +167,7 @@ func (s sparseLoop) eachTile(cells vir.Int, most int, body func(columnTile)) {
 	lanes := s.Lanes()
 	wide, step := s.bytes(s.RoundDown(cells, most*lanes)), vir.N(most*s.VectorBytes())
 	s.For(vir.N(0), wide, step, func(offset vir.Int) {
-		body(columnTile{offset, most, vir.Whole})
+		body(columnTile{offset, most, vir.AllLanes})
 		if n, known := cells.Known(); !known || n > shortRunVectors*lanes {
 			s.Poll(vir.N(most))
 		}
@@ -180,7 +180,7 @@ func (s sparseLoop) eachTile(cells vir.Int, most int, body func(columnTile)) {
 	}
 	for vectors := most / 2; vectors > 0; vectors /= 2 {
 		s.If(s.IntAnd(cells, vir.N(vectors*lanes)).Is(vir.Greater, vir.N(0)), func() {
-			body(columnTile{s.bytes(s.RoundDown(cells, 2*vectors*lanes)), vectors, vir.Whole})
+			body(columnTile{s.bytes(s.RoundDown(cells, 2*vectors*lanes)), vectors, vir.AllLanes})
 		})
 	}
 	rest := s.IntAnd(cells, vir.N(lanes-1))
@@ -202,7 +202,7 @@ func (s sparseLoop) spmm() {
 					s.prefetch(dense, k, t.vectors*s.VectorBytes())
 					x, terms := s.value(k), s.rowAt(dense, s.index(k))
 					for i := range t.vectors {
-						s.Set(sums.At(i), s.Contract(x, s.loadPart(s.tileAddr(terms, t, i), t.part(i)), sums.At(i)))
+						s.Set(sums.At(i), s.RelaxedMulAdd(x, s.loadPart(s.tileAddr(terms, t, i), t.part(i)), sums.At(i)))
 					}
 				})
 				for i := range t.vectors {
@@ -234,7 +234,7 @@ func (s sparseLoop) transposedSpMM() {
 					x, sums := s.value(k), s.rowAt(result, s.index(k))
 					for i := range tile.vectors {
 						at := s.tileAddr(sums, tile, i)
-						s.Store(at, s.Contract(x, terms.At(i), s.loadPart(at, tile.part(i))), tile.part(i))
+						s.Store(at, s.RelaxedMulAdd(x, terms.At(i), s.loadPart(at, tile.part(i))), tile.part(i))
 					}
 				})
 			})

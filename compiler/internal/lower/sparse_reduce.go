@@ -32,7 +32,7 @@ func (s sparseLoop) reduce() {
 		k, acc := s.IntVar(from), s.Var(s.Const(r.op.identity()), 1)
 		s.If(s.IntSub(to, k).Is(vir.Greater, r.step()), func() { s.Set(acc, r.head(k, to)) })
 		r.ensureBuffered(k, to)
-		x := s.Across(r.op.combine(acc, r.tail(k, to)), r.op.combine)
+		x := s.ReduceLanes(r.op.combine(acc, r.tail(k, to)), r.op.combine)
 		s.StoreFirst(s.At(row), r.op.negateIfMax(r.withImplicitZeros(x, s.IntSub(to, from))))
 	})
 }
@@ -52,8 +52,8 @@ func (r sparseReduction) refill(from vir.Int) {
 	r.For(vir.N(0), whole, vir.N(r.Lanes()), func(i vir.Int) {
 		k := r.IntAdd(from, i)
 		r.prefetchNext(k)
-		x := r.Load(r.At(r.source.base, r.bytes(k)), vir.Whole)
-		r.Store(r.Offset(r.buffer, r.bytes(i)), r.weighted(x, k, r.Lanes()), vir.Whole)
+		x := r.Load(r.At(r.source.base, r.bytes(k)), vir.AllLanes)
+		r.Store(r.Offset(r.buffer, r.bytes(i)), r.weighted(x, k, r.Lanes()), vir.AllLanes)
 	})
 	r.For(whole, cells, vir.N(1), func(i vir.Int) {
 		k := r.IntAdd(from, i)
@@ -91,7 +91,7 @@ func (r sparseReduction) weighted(x vir.Vec, k vir.Int, cells int) vir.Vec {
 // terms returns a step's vectors, from an offset in the window.
 func (r sparseReduction) terms(offset vir.Int) (terms vir.Vec) {
 	for i := range stepVectors {
-		terms = append(terms, r.Load(r.Offset(r.Offset(r.buffer, offset), vir.N(i*r.VectorBytes())), vir.Whole)...)
+		terms = append(terms, r.Load(r.Offset(r.Offset(r.buffer, offset), vir.N(i*r.VectorBytes())), vir.AllLanes)...)
 	}
 	return terms
 }
@@ -100,7 +100,7 @@ func (r sparseReduction) terms(offset vir.Int) (terms vir.Vec) {
 func (r sparseReduction) head(k, to vir.Int) vir.Vec {
 	step := stepVectors * r.Lanes()
 	total := r.op.newAccumulator()
-	r.Repeat(func() vir.Test {
+	r.DoWhile(func() vir.Condition {
 		end := r.IntAdd(k, r.IntMin(r.RoundDown(r.IntSub(r.IntSub(to, k), vir.N(1)), step), vir.N(runLength*step)))
 		r.ensureBuffered(k, end)
 		run := r.Var(r.Const(r.op.identity()), stepVectors)
@@ -118,7 +118,7 @@ func (r sparseReduction) head(k, to vir.Int) vir.Vec {
 func (r sparseReduction) tail(k, to vir.Int) vir.Vec {
 	terms, count := r.terms(r.bytes(r.IntSub(k, r.start))), r.Splat(r.IntSub(to, k))
 	for i := range terms {
-		live := r.BitsGreater(count, r.BitsAdd(r.LaneNumbers(), r.Bits(uint64(i*r.Lanes()))))
+		live := r.BitsGreater(count, r.BitsAdd(r.LaneIndices(), r.Bits(uint64(i*r.Lanes()))))
 		terms[i] = r.Select(live, terms.At(i), r.Const(r.op.identity()))[0]
 	}
 	return r.op.combineAll(terms)

@@ -75,7 +75,7 @@ func (s step) store(cur *cursor, v vir.Vec, positions []position) {
 	if cur.cellBytes != s.size {
 		store = s.StoreNarrow
 	} else if s.nonTemporal {
-		store = func(to vir.Addr, v vir.Vec, _ vir.Part) { s.StoreStream(to, v) }
+		store = func(to vir.Addr, v vir.Vec, _ vir.ActiveLanes) { s.StoreNonTemporal(to, v) }
 	}
 	for i, at := range positions {
 		store(s.address(cur, at), v.At(i), cur.partIn(at.live))
@@ -113,8 +113,8 @@ func (s step) fetch(key cursorKey, positions []position) (v vir.Vec) {
 func (s step) finishRows(n *graph.Node, positions []position) (v vir.Vec) {
 	cur, red := s.cursorOf[cursorKey{n, true}], s.reducer(n)
 	for _, at := range positions {
-		row := func(i int) vir.Vec { return s.Load(s.Offset(s.address(cur, at), vir.N(i*cur.cellBytes)), vir.Whole) }
-		v = append(v, red.negateIfMax(s.Fold(row, red.combine))...)
+		row := func(i int) vir.Vec { return s.Load(s.Offset(s.address(cur, at), vir.N(i*cur.cellBytes)), vir.AllLanes) }
+		v = append(v, red.negateIfMax(s.TransposeReduce(row, red.combine))...)
 	}
 	return v
 }
@@ -140,9 +140,9 @@ func (s step) reduceColumns(c *cells, n *graph.Node, positions []position) {
 	for i, at := range positions {
 		addr := s.address(cur, at)
 		if s.rows == 1 {
-			s.Store(addr, c.term(n, i, s.Load(addr, vir.Whole), vir.Whole), vir.Whole)
-		} else if s.columns[n] = c.term(n, i, s.columns[n], vir.Whole); at.row == s.rows-1 {
-			s.Store(addr, s.reducer(n).combine(s.Load(addr, vir.Whole), s.columns[n]), vir.Whole)
+			s.Store(addr, c.term(n, i, s.Load(addr, vir.AllLanes), vir.AllLanes), vir.AllLanes)
+		} else if s.columns[n] = c.term(n, i, s.columns[n], vir.AllLanes); at.row == s.rows-1 {
+			s.Store(addr, s.reducer(n).combine(s.Load(addr, vir.AllLanes), s.columns[n]), vir.AllLanes)
 		}
 	}
 }

@@ -8,12 +8,14 @@ import (
 // Large work is cut into [rt.Strands]. The first stage takes a row of each side by side, and any others take one
 // strand after another.
 
-func (l *lowerer) isMultiStream() vir.Test { return l.word(rt.ApartWord).Is(vir.NotEqual, vir.N(0)) }
+func (l *lowerer) isMultiStream() vir.Condition {
+	return l.word(rt.ApartWord).Is(vir.NotEqual, vir.N(0))
+}
 
 // flatStreams does all of a flat kernel's work if that is in strands, and then leaves no cells for the usual loop.
 func (l *lowerer) flatStreams() {
 	left := l.IntVar(l.rows)
-	l.Seldom(l.isMultiStream(), func() {
+	l.IfUnlikely(l.isMultiStream(), func() {
 		l.multiStreamPass().over(l.rows)
 		l.SetInt(left, vir.N(0))
 	})

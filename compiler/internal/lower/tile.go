@@ -81,7 +81,7 @@ func (t *tile) write(col vir.Int, c view) {
 	}
 	t.pa, t.pb = t.IntVar(t.a.base), t.IntVar(t.IntAdd(t.b.base, t.columnOffset(t.bytes(col))))
 	t.prefetch(col, c)
-	last := vir.Whole
+	last := vir.AllLanes
 	if t.rows == 1 && t.b.ragged {
 		last = t.FirstLanes(t.IntMin(t.last, vir.N(t.Lanes())))
 	}
@@ -119,7 +119,7 @@ func (t *tile) columnOffset(bytes vir.Int) vir.Int {
 }
 
 // steps adds so many steps of the inner size to the sums.
-func (t *tile) steps(count int, last vir.Part) {
+func (t *tile) steps(count int, last vir.ActiveLanes) {
 	byLane := t.byLane() && count%t.Lanes() == 0
 	group := t.vectors
 	if byLane {
@@ -135,7 +135,7 @@ func (t *tile) steps(count int, last vir.Part) {
 				switch lane := i % t.Lanes(); {
 				case byLane:
 					if first == 0 && step%t.Lanes() == 0 {
-						cells[i] = t.Load(a.at(t.times(t.a.row, i)), vir.Whole)
+						cells[i] = t.Load(a.at(t.times(t.a.row, i)), vir.AllLanes)
 					}
 					t.Set(sums, t.MulAddLane(row, cells[i], step%t.Lanes(), sums))
 				case t.byColumn():
@@ -144,7 +144,7 @@ func (t *tile) steps(count int, last vir.Part) {
 					}
 					t.Set(sums, t.MulAddLane(row, cells[i-lane], lane, sums))
 				default:
-					t.Set(sums, t.Contract(row, t.Broadcast(a.at(t.times(t.a.row, i))), sums))
+					t.Set(sums, t.RelaxedMulAdd(row, t.Broadcast(a.at(t.times(t.a.row, i))), sums))
 				}
 			}
 		}
@@ -155,9 +155,9 @@ func (t *tile) steps(count int, last vir.Part) {
 	b.commit()
 }
 
-func (t *tile) loadB(b strider, from, to int, last vir.Part) (row vir.Vec) {
+func (t *tile) loadB(b strider, from, to int, last vir.ActiveLanes) (row vir.Vec) {
 	for i := from; i < to; i++ {
-		part := vir.Whole
+		part := vir.AllLanes
 		if i == t.vectors-1 {
 			part = last
 		}
@@ -181,7 +181,7 @@ func (t *tile) store(c view) {
 			}
 		}
 	}
-	columns := func(from, to int, part vir.Part) {
+	columns := func(from, to int, part vir.ActiveLanes) {
 		each := func(do func(addr vir.Addr, sum vir.Vec)) {
 			w := strider{t.lowerer, t.IntVar(c.base), c.stride, 0}
 			for i := range t.rows {
@@ -197,14 +197,14 @@ func (t *tile) store(c view) {
 		each(func(addr vir.Addr, sum vir.Vec) { t.Store(addr, sum, part) })
 	}
 	if c.padded || t.last == vir.N(t.Lanes()) {
-		columns(0, t.vectors, vir.Whole)
+		columns(0, t.vectors, vir.AllLanes)
 		return
 	}
 	if t.vectors > 1 {
-		columns(0, t.vectors-1, vir.Whole)
+		columns(0, t.vectors-1, vir.AllLanes)
 	}
 	t.IfElse(t.last.Is(vir.GreaterEqual, vir.N(t.Lanes())),
-		func() { columns(t.vectors-1, t.vectors, vir.Whole) },
+		func() { columns(t.vectors-1, t.vectors, vir.AllLanes) },
 		func() { columns(t.vectors-1, t.vectors, t.FirstLanes(t.last)) })
 }
 

@@ -36,7 +36,7 @@ const (
 func (s *sweep) chooseUnrolling() unrolling {
 	cost, registers := s.stage.Cost(), s.Target().Registers
 	u := unrolling{vectors: 4, interleaved: cost > fused.LightCost, cycles: max(1, (cost+len(s.cursors)*s.VectorBytes()/4)/2)}
-	u.reciprocals = s.Target().Contracts && cost <= graph.Div.Cost()+fused.LightCost && (s.group.Flat || s.stage.Kind == fused.RowSweep)
+	u.reciprocals = s.Target().FastFMA && cost <= graph.Div.Cost()+fused.LightCost && (s.group.Flat || s.stage.Kind == fused.RowSweep)
 	switch {
 	case cost > heavyCost || s.stage.IsRowPerLane() && !s.group.Flat:
 		u.vectors = 1

@@ -81,19 +81,19 @@ func (l *lowerer) runCycles(cells vir.Int) vir.Int {
 // windowVector is some neighbouring places of a window along a line, one to a lane.
 type windowVector struct {
 	out, in vir.Int // the offsets of the first in a line of the result, and in one of the image
-	live    vir.Part
+	live    vir.ActiveLanes
 	pixels  func(vir.Addr) vir.Vec // loads the same pixel of each window
 }
 
 // eachVectorOfWindows goes along a line of the result. If body stores pixels, the places are never apart by more than a cell.
 func (w window) eachVectorOfWindows(stores bool, body func(windowVector)) {
 	adjacent := func() {
-		w.eachVector(w.outWidth, func(offset vir.Int, live vir.Part) {
+		w.eachVector(w.outWidth, func(offset vir.Int, live vir.ActiveLanes) {
 			body(windowVector{offset, offset, live, func(at vir.Addr) vir.Vec { return w.loadPart(at, live) }})
 		})
 	}
 	alternate := func() {
-		w.eachVector(w.outWidth, func(offset vir.Int, live vir.Part) {
+		w.eachVector(w.outWidth, func(offset vir.Int, live vir.ActiveLanes) {
 			body(windowVector{offset, w.times(offset, 2), live, func(at vir.Addr) vir.Vec { return w.loadAlternate(at, live) }})
 		})
 	}
@@ -113,16 +113,16 @@ func (w window) eachVectorOfWindows(stores bool, body func(windowVector)) {
 }
 
 // loadAlternate loads every other cell, and touches nothing after the last.
-func (l *lowerer) loadAlternate(from vir.Addr, live vir.Part) vir.Vec {
+func (l *lowerer) loadAlternate(from vir.Addr, live vir.ActiveLanes) vir.Vec {
 	lanes, count := vir.N(l.Lanes()), live.Count
-	if live.IsWhole() {
+	if live.IsAll() {
 		count = lanes
 	}
 	span := l.IntSub(l.times(count, 2), vir.N(1))
 	// If one vector holds them all, the second is the last cell again.
 	skip := l.IntMin(l.IntSub(span, vir.N(1)), lanes)
 	first := l.Load(from, l.FirstLanes(l.IntMin(span, lanes)))
-	return l.Evens(first, l.Load(l.Offset(from, l.bytes(skip)), l.FirstLanes(l.IntSub(span, skip))))
+	return l.EvenLanes(first, l.Load(l.Offset(from, l.bytes(skip)), l.FirstLanes(l.IntSub(span, skip))))
 }
 
 // eachLine runs body for each line of the result of each plane of each image in the block. It gets that line of

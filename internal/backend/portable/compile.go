@@ -191,7 +191,7 @@ func (c *compiler) access(in *vir.Instr) {
 		lanes = 1
 	case vir.ScalarArg, vir.Broadcast:
 		op, stride = vir.Load, 0
-	case vir.StoreStream:
+	case vir.StoreNonTemporal:
 		op = vir.Store
 	case vir.StoreFirst:
 		op, lanes = vir.Store, 1
@@ -203,7 +203,7 @@ func (c *compiler) access(in *vir.Instr) {
 		switch op {
 		case vir.IntLoad, vir.IntStore:
 			s.c = slot(in.Imm)
-		case vir.LoadPart, vir.StorePart:
+		case vir.LoadPartial, vir.StorePartial:
 			s.c = c.live(in, i)
 		}
 		c.emit(s)

@@ -100,9 +100,9 @@ func run[F float, W word](code *Code, r registers, pc int) int {
 			*(*F)(dst) = min(*(*F)(a), *(*F)(b))
 		case vir.Max:
 			*(*F)(dst) = max(*(*F)(a), *(*F)(b))
-		case vir.PickLess:
+		case vir.PseudoMin:
 			*(*W)(dst) = lanePick(*(*F)(a) < *(*F)(b), *(*W)(a), *(*W)(b))
-		case vir.PickGreater:
+		case vir.PseudoMax:
 			*(*W)(dst) = lanePick(*(*F)(a) > *(*F)(b), *(*W)(a), *(*W)(b))
 
 		case vir.And, vir.MaskAnd:
@@ -170,11 +170,11 @@ func runRare[F float, W word](code *Code, r registers, s *step) {
 		}
 	case isPositive:
 		*(*W)(dst) = lanePick(*(*int64)(a)+s.imm > 0, ^W(0), 0)
-	case vir.LoadPart:
+	case vir.LoadPartial:
 		if *(*W)(dst) = 0; *(*W)(r.at(s.c)) != 0 {
 			*(*W)(dst) = *(*W)(r.memory(s))
 		}
-	case vir.StorePart:
+	case vir.StorePartial:
 		if *(*W)(r.at(s.c)) != 0 {
 			*(*W)(r.memory(s)) = *(*W)(dst)
 		}

@@ -18,7 +18,7 @@ func sumOfSquares(target *vir.Target) *vir.Kernel {
 		b.Set(sum, b.MulAdd(v, v, sum))
 		b.Poll(vir.N(1))
 	})
-	b.StoreFirst(vir.ArgAddr(2), b.Across(sum, b.Add))
+	b.StoreFirst(vir.ArgAddr(2), b.ReduceLanes(sum, b.Add))
 	return b.Finish()
 }
 

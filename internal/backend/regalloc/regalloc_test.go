@@ -87,7 +87,7 @@ func product(target *vir.Target, rows, columns, bystanders int) *vir.Kernel {
 	b.For(vir.N(0), b.IntArg(3), vir.N(1), func(vir.Int) {
 		var waiting vir.Vec
 		for i := range bystanders {
-			waiting = append(waiting, b.Load(vector(out, i), vir.Whole)...)
+			waiting = append(waiting, b.Load(vector(out, i), vir.AllLanes)...)
 		}
 		sums := b.Var(b.Const(0), rows*columns)
 		b.For(vir.N(0), b.IntArg(3), vir.N(1), func(vir.Int) {
@@ -95,7 +95,7 @@ func product(target *vir.Target, rows, columns, bystanders int) *vir.Kernel {
 			for step := range 2 {
 				var row, factor vir.Vec
 				for j := range columns {
-					row = append(row, b.Load(vector(right, step*columns+j), vir.Whole)...)
+					row = append(row, b.Load(vector(right, step*columns+j), vir.AllLanes)...)
 				}
 				for i := range rows {
 					tile := next[i*columns:][:columns]
@@ -104,7 +104,7 @@ func product(target *vir.Target, rows, columns, bystanders int) *vir.Kernel {
 						continue
 					}
 					if i%b.Lanes() == 0 {
-						factor = b.Load(vector(left, step*rows+i), vir.Whole)
+						factor = b.Load(vector(left, step*rows+i), vir.AllLanes)
 					}
 					copy(tile, b.MulAddLane(row, factor, i%b.Lanes(), tile))
 				}
@@ -114,7 +114,7 @@ func product(target *vir.Target, rows, columns, bystanders int) *vir.Kernel {
 			b.Advance(right, b.IntArg(3))
 		})
 		for i, v := range append(sums, waiting...) {
-			b.Store(vector(out, i), vir.Vec{v}, vir.Whole)
+			b.Store(vector(out, i), vir.Vec{v}, vir.AllLanes)
 		}
 		b.Poll(vir.N(100))
 	})
@@ -149,14 +149,14 @@ func TestSlotsAreReusedAndConstantsTakeNone(t *testing.T) {
 				values = append(values, leaf(b, i)...)
 			}
 			for _, v := range append(values, values...) {
-				b.Store(b.At(b.IntArg(0)), vir.Vec{v}, vir.Whole)
+				b.Store(b.At(b.IntArg(0)), vir.Vec{v}, vir.AllLanes)
 			}
 		}
 		k := b.Finish()
 		m, _ := machine(4, 8)
 		return Allocate(k, m).BlockBytes - k.BlockBytes
 	}
-	loaded := func(b *vir.Builder, _ int) vir.Vec { return b.Load(b.At(b.IntArg(1)), vir.Whole) }
+	loaded := func(b *vir.Builder, _ int) vir.Vec { return b.Load(b.At(b.IntArg(1)), vir.AllLanes) }
 	require.Equal(t, (40-8+1)*16, blockBytes(1, loaded))
 	require.Equal(t, blockBytes(1, loaded), blockBytes(50, loaded))
 	require.Zero(t, blockBytes(2, func(b *vir.Builder, i int) vir.Vec { return b.Const(float64(i)) }))

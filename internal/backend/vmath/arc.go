@@ -27,8 +27,8 @@ func Acos(b *vir.Builder, x vir.Vec) vir.Vec {
 func asinReduced(b *vir.Builder, a vir.Vec) (angle vir.Vec, steep vir.Mask) {
 	half := b.Const(0.5)
 	folded := b.NegMulAdd(a, half, half)
-	z := b.LooseMin(b.Mul(a, a), folded)
-	return oddSeries(b, b.LooseMin(a, b.Sqrt(folded)), z, asinPoly), b.BitsGreater(a, half)
+	z := b.RelaxedMin(b.Mul(a, a), folded)
+	return oddSeries(b, b.RelaxedMin(a, b.Sqrt(folded)), z, asinPoly), b.BitsGreater(a, half)
 }
 
 // Atan returns the arctangent of x.
@@ -43,7 +43,7 @@ func Atan2(b *vir.Builder, y, x vir.Vec) vir.Vec {
 	sign, height := splitSign(b, y)
 	width := b.Abs(x)
 	// The operands are in opposite orders, so that one of the two has any NaN.
-	slope := b.Div(b.LooseMin(width, height), b.LooseMax(height, width))
+	slope := b.Div(b.RelaxedMin(width, height), b.RelaxedMax(height, width))
 	diagonal := b.Select(b.BitsGreater(width, b.Const(0)), b.Const(1), b.Const(0))
 	slope = b.Select(b.Compare(width, vir.Equal, height), diagonal, slope) // two zeros or two infinities
 	angle := quadrantAngle(b, slope, b.BitsGreater(height, width))

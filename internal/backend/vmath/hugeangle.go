@@ -15,19 +15,19 @@ func mendHugeAngles(b *vir.Builder, x, r, t vir.Vec, g grid) {
 	size := b.VectorBytes()
 	xs, rs, ts := stash(b, x), stash(b, r), stash(b, t)
 	b.For(vir.N(0), vir.N(len(x)*size), vir.N(size), func(at vir.Int) {
-		angle := b.Load(b.Offset(xs, at), vir.Whole)
+		angle := b.Load(b.Offset(xs, at), vir.AllLanes)
 		huge := b.BitsGreater(b.Abs(angle), hugeAngle(b))
 		replace := func(in vir.Addr, v vir.Vec) {
 			in = b.Offset(in, at)
-			b.Store(in, b.Select(huge, v, b.Load(in, vir.Whole)), vir.Whole)
+			b.Store(in, b.Select(huge, v, b.Load(in, vir.AllLanes)), vir.AllLanes)
 		}
 		distance, count := reduceHugeAngle(b, b.Select(huge, angle, hugeAngle(b)), g)
 		replace(rs, b.MulAdd(angle, b.Const(0), distance)) // NaN unless the angle is finite
 		replace(ts, count)
 	})
 	for i := range x {
-		b.Set(r.At(i), b.Load(b.Offset(rs, vir.N(i*size)), vir.Whole))
-		b.Set(t.At(i), b.Load(b.Offset(ts, vir.N(i*size)), vir.Whole))
+		b.Set(r.At(i), b.Load(b.Offset(rs, vir.N(i*size)), vir.AllLanes))
+		b.Set(t.At(i), b.Load(b.Offset(ts, vir.N(i*size)), vir.AllLanes))
 	}
 }
 
@@ -36,7 +36,7 @@ func stash(b *vir.Builder, x vir.Vec) vir.Addr {
 	blocks := (len(x)*b.VectorBytes() + vir.BlockAlign - 1) / vir.BlockAlign
 	place := b.Reserve(blocks * vir.BlockAlign)
 	for i := range x {
-		b.Store(b.Offset(place, vir.N(i*b.VectorBytes())), x.At(i), vir.Whole)
+		b.Store(b.Offset(place, vir.N(i*b.VectorBytes())), x.At(i), vir.AllLanes)
 	}
 	return place
 }
@@ -70,7 +70,7 @@ func gather(b *vir.Builder, base vir.Int, indices vir.Addr, stride int) vir.Vec 
 		offset := b.IntMul(b.IntLoad(b.Offset(indices, lane), size), vir.N(stride))
 		b.IntStore(b.Offset(gathered, lane), b.IntLoad(b.At(base, offset), size), size)
 	})
-	return b.Load(gathered, vir.Whole)
+	return b.Load(gathered, vir.AllLanes)
 }
 
 // turns is a sum modulo 2, in variables: an integer in the low bits of count, plus high + low, at most a half.

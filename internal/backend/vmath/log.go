@@ -45,7 +45,7 @@ func Log1p(b *vir.Builder, x vir.Vec) vir.Vec {
 	power := o.inversePower(b)
 	f := b.Var(b.MulSub(x, power, b.Sub(one, power)), len(x))
 	shift := b.Var(o.shift(b), len(x))
-	b.Rarely(o.unusual(b), func() {
+	b.IfAnyUnlikely(o.unusual(b), func() {
 		for i := range x {
 			o := octave{o.bits.At(i), logLow}
 			b.Set(f.At(i), b.Select(o.unusual(b), b.Sub(o.mantissa(b), b.Const(1)), f.At(i)))

@@ -65,7 +65,7 @@ func normalize(b *vir.Builder, x vir.Vec, low float64) (m, shift vir.Vec) {
 	o := octaveOf(b, x, low)
 	o.bits = b.Var(o.bits, len(x))
 	shift = b.Var(o.shift(b), len(x))
-	b.Rarely(o.unusual(b), func() {
+	b.IfAnyUnlikely(o.unusual(b), func() {
 		const lift = 64
 		for i := range x {
 			x := b.BitsSub(o.bits.At(i), octaveOffset(b, low)) // so that the fast path need not keep x

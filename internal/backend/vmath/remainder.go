@@ -41,11 +41,11 @@ func divideMagnitudes(b *vir.Builder, x, y vir.Vec) (q, rest vir.Vec) {
 // and removes about as many bits as the type has.
 func longDivision(b *vir.Builder, x, y vir.Vec) vir.Vec {
 	rest, again := b.Var(x, 1), b.IntVar(vir.N(0))
-	b.Repeat(func() vir.Test {
+	b.DoWhile(func() vir.Condition {
 		size := b.Abs(rest)
 		large := b.Compare(size, vir.GreaterEqual, y)
 		b.SetInt(again, vir.N(0))
-		b.Rarely(large, func() {
+		b.IfAnyUnlikely(large, func() {
 			// A multiple of y stands in for it where the quotient would overflow. Two factors span any type.
 			divisor := y
 			for range 2 {

@@ -49,6 +49,6 @@ func reduceAngle(b *vir.Builder, x, magnitude vir.Vec, g grid) (r, t vir.Vec) {
 		n = b.Sub(n, b.Const(g.phase))
 	}
 	r, t = b.Var(lessMultiple(b, x, n, piParts, g.step), len(x)), b.Var(t, len(x))
-	b.Rarely(huge, func() { mendHugeAngles(b, x, r, t, g) })
+	b.IfAnyUnlikely(huge, func() { mendHugeAngles(b, x, r, t, g) })
 	return r, t
 }

@@ -50,9 +50,9 @@ func splitSign(b *vir.Builder, x vir.Vec) (sign, magnitude vir.Vec) {
 }
 
 // atLeast, atMost and clamp limit x, and keep NaN.
-func atLeast(b *vir.Builder, x vir.Vec, low float64) vir.Vec { return b.LooseMax(b.Const(low), x) }
+func atLeast(b *vir.Builder, x vir.Vec, low float64) vir.Vec { return b.RelaxedMax(b.Const(low), x) }
 
-func atMost(b *vir.Builder, x vir.Vec, high float64) vir.Vec { return b.LooseMin(b.Const(high), x) }
+func atMost(b *vir.Builder, x vir.Vec, high float64) vir.Vec { return b.RelaxedMin(b.Const(high), x) }
 
 func clamp(b *vir.Builder, x vir.Vec, low, high float64) vir.Vec {
 	return atMost(b, atLeast(b, x, low), high)
@@ -62,7 +62,7 @@ func clamp(b *vir.Builder, x vir.Vec, low, high float64) vir.Vec {
 // Taking one vector at a time needs few registers.
 func mend(b *vir.Builder, y vir.Vec, unusual vir.Mask, fix func(i int, y vir.Vec) vir.Vec) vir.Vec {
 	y = b.Var(y, len(y))
-	b.Rarely(unusual, func() {
+	b.IfAnyUnlikely(unusual, func() {
 		for i := range y {
 			b.Set(y.At(i), fix(i, y.At(i)))
 		}

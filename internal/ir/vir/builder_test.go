@@ -49,7 +49,7 @@ func TestWhereInstructionsLand(t *testing.T) {
 		at   vir.Addr
 		loop func(body func())
 	}
-	square := func(b builder) { b.Store(b.at, b.Mul(b.ScalarArg(1), b.ScalarArg(1)), vir.Whole) }
+	square := func(b builder) { b.Store(b.at, b.Mul(b.ScalarArg(1), b.ScalarArg(1)), vir.AllLanes) }
 	const open, end = "branch int.const .label", ".int.add .branch label"
 	for name, c := range map[string]struct {
 		write func(b builder)
@@ -93,7 +93,7 @@ func TestWhereInstructionsLand(t *testing.T) {
 		},
 		"a loop whose test is known to fail runs once": {
 			func(b builder) {
-				b.Repeat(func() vir.Test { b.Prefetch(b.at); return vir.N(1).Is(vir.Less, vir.N(0)) })
+				b.DoWhile(func() vir.Condition { b.Prefetch(b.at); return vir.N(1).Is(vir.Less, vir.N(0)) })
 			},
 			"int.const .label .prefetch .branch",
 		},

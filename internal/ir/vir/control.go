@@ -1,7 +1,7 @@
 package vir
 
-// Test is a comparison of two integers. It is made where it is used, so it sees a variable's value then.
-type Test struct {
+// Condition is a comparison of two integers. It is made where it is used, so it sees a variable's value then.
+type Condition struct {
 	a    Int
 	cond Cond
 	b    Int
@@ -11,19 +11,19 @@ type Test struct {
 var Always = N(0).Is(Equal, N(0))
 
 // Is returns the test "x cond y".
-func (x Int) Is(cond Cond, y Int) Test { return Test{x, cond, y} }
+func (x Int) Is(cond Cond, y Int) Condition { return Condition{x, cond, y} }
 
 // Not returns the opposite test.
-func (t Test) Not() Test { return Test{t.a, t.cond.Not(), t.b} }
+func (t Condition) Not() Condition { return Condition{t.a, t.cond.Not(), t.b} }
 
 // Known returns the outcome, if both sides are constants.
-func (t Test) Known() (holds, known bool) {
+func (t Condition) Known() (holds, known bool) {
 	return t.cond.Holds(t.a.value, t.b.value), t.a.reg == NoReg && t.b.reg == NoReg
 }
 
-func (b *Builder) branch(t Test, to Label) {
+func (b *Builder) branch(t Condition, to Label) {
 	if t.a.reg == NoReg {
-		t = Test{t.b, t.cond.Swap(), t.a}
+		t = Condition{t.b, t.cond.Swap(), t.a}
 	}
 	in := b.withOperand(Instr{Op: Branch, Cond: t.cond, Label: to, Args: [3]Reg{b.inReg(t.a)}}, t.b)
 	b.emit(in)
@@ -38,10 +38,10 @@ func (b *Builder) Scope(body func()) {
 }
 
 // If runs then when the test holds.
-func (b *Builder) If(t Test, then func()) { b.IfElse(t, then, nil) }
+func (b *Builder) If(t Condition, then func()) { b.IfElse(t, then, nil) }
 
 // IfElse runs then when the test holds, and otherwise, which may be nil, when it does not.
-func (b *Builder) IfElse(t Test, then, otherwise func()) {
+func (b *Builder) IfElse(t Condition, then, otherwise func()) {
 	if holds, known := t.Known(); known {
 		if holds {
 			then()
@@ -65,8 +65,8 @@ func (b *Builder) IfElse(t Test, then, otherwise func()) {
 	})
 }
 
-// Rarely runs body when any lane of any of the masks holds. The body gives way to the code around it for registers.
-func (b *Builder) Rarely(m Mask, body func()) {
+// IfAnyUnlikely runs body when any lane of any of the masks holds. The body gives way to the code around it for registers.
+func (b *Builder) IfAnyUnlikely(m Mask, body func()) {
 	some := m[:1]
 	for i := 1; i < len(m); i++ {
 		some = b.MaskOr(some, m[i:i+1])
@@ -77,8 +77,8 @@ func (b *Builder) Rarely(m Mask, body func()) {
 	b.bind(skip)
 }
 
-// Seldom is [Builder.If] for a body that gives way to the code around it for registers.
-func (b *Builder) Seldom(t Test, body func()) {
+// IfUnlikely is [Builder.If] for a body that gives way to the code around it for registers.
+func (b *Builder) IfUnlikely(t Condition, body func()) {
 	if _, known := t.Known(); known {
 		b.If(t, body) // cold code always follows the branch around it
 	} else {
@@ -90,8 +90,8 @@ func (b *Builder) cold(body func()) {
 	b.within(func(r *region) { r.floor, r.scope, r.cold = len(b.nest), r.id, true }, body)
 }
 
-// Repeat runs body, and again for as long as the test that it returns holds.
-func (b *Builder) Repeat(body func() Test) {
+// DoWhile runs body, and again for as long as the test that it returns holds.
+func (b *Builder) DoWhile(body func() Condition) {
 	top := b.kernel.NewLabel()
 	b.within(func(r *region) { r.depth++ }, func() {
 		b.bind(top)
@@ -100,9 +100,9 @@ func (b *Builder) Repeat(body func() Test) {
 }
 
 // While runs body for as long as the test, of a variable, holds.
-func (b *Builder) While(t Test, body func()) {
+func (b *Builder) While(t Condition, body func()) {
 	b.If(t, func() {
-		b.Repeat(func() Test {
+		b.DoWhile(func() Condition {
 			body()
 			return t
 		})
@@ -117,7 +117,7 @@ func (b *Builder) For(from, to, step Int, body func(i Int)) {
 	}
 	b.If(from.Is(Less, to), func() {
 		i := b.IntVar(from)
-		b.Repeat(func() Test {
+		b.DoWhile(func() Condition {
 			body(i)
 			b.Advance(i, step)
 			return i.Is(Less, to)

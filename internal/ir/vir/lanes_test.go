@@ -43,7 +43,7 @@ func (s shape) run(values []float64, f func(b *vir.Builder, x vir.Vec) vir.Vec) 
 	}
 	y := f(b, x)
 	for i := range y {
-		b.Store(b.At(b.IntArg(0), vir.N(i*b.VectorBytes())), y.At(i), vir.Whole)
+		b.Store(b.At(b.IntArg(0), vir.N(i*b.VectorBytes())), y.At(i), vir.AllLanes)
 	}
 	code := portable.Compile(finish(s.T, b))
 	narrow, wide := make([]float32, len(y)*s.lanes), make([]float64, len(y)*s.lanes)
@@ -93,8 +93,8 @@ func TestMinAndMaxAreGos(t *testing.T) {
 func TestAcrossAndFoldJoinEveryLaneInTheSameOrder(t *testing.T) {
 	onEachShape(t, func(s shape) {
 		values := s.square()
-		across := s.run(values, func(b *vir.Builder, x vir.Vec) vir.Vec { return b.Across(x, b.Add) })
-		folded := s.run(values, func(b *vir.Builder, x vir.Vec) vir.Vec { return b.Fold(x.At, b.Add) })
+		across := s.run(values, func(b *vir.Builder, x vir.Vec) vir.Vec { return b.ReduceLanes(x, b.Add) })
+		folded := s.run(values, func(b *vir.Builder, x vir.Vec) vir.Vec { return b.TransposeReduce(x.At, b.Add) })
 		for i := range s.lanes {
 			sum := 0.0
 			for _, x := range values[i*s.lanes:][:s.lanes] {
@@ -120,7 +120,7 @@ func TestLiveFillsTheLanesPastTheCount(t *testing.T) {
 		row := s.square()[:s.lanes]
 		for n := 1; n <= s.lanes; n++ {
 			got := s.run(row, func(b *vir.Builder, x vir.Vec) vir.Vec {
-				return slices.Concat(b.Live(x, b.FirstLanes(vir.N(n)), 9), b.Live(x, b.FirstLanes(b.IntVar(vir.N(n))), 9))
+				return slices.Concat(b.FillInactive(x, b.FirstLanes(vir.N(n)), 9), b.FillInactive(x, b.FirstLanes(b.IntVar(vir.N(n))), 9))
 			})
 			require.Equal(s, slices.Repeat(slices.Concat(row[:n], slices.Repeat([]float64{9}, s.lanes-n)), 2), got)
 		}

@@ -25,9 +25,9 @@ func (b *Builder) MaskAndNot(x, y Mask) Mask { return b.each(Instr{Op: MaskAndNo
 // Select returns x in the lanes of the mask, and y in the others.
 func (b *Builder) Select(m Mask, x, y Vec) Vec { return b.each(Instr{Op: Select}, m, x, y) }
 
-// Live returns x with the dead lanes of the part set to fill.
-func (b *Builder) Live(x Vec, part Part, fill float64) Vec {
-	if part.IsWhole() {
+// FillInactive returns x with the dead lanes of the part set to fill.
+func (b *Builder) FillInactive(x Vec, part ActiveLanes, fill float64) Vec {
+	if part.IsAll() {
 		return x
 	}
 	return b.Select(part.Mask, x, b.Const(fill))
@@ -39,10 +39,10 @@ func (b *Builder) Min(x, y Vec) Vec {
 		x, y = y, x
 	}
 	if bound, known := b.Known(y); b.Target().ExactMinMax || known && !math.IsNaN(bound) && !isNegativeZero(bound) {
-		return b.LooseMin(y, x)
+		return b.RelaxedMin(y, x)
 	}
 	// The two picks differ only for zeros and NaN, and there the union of their bits is right.
-	return b.Or(b.LooseMin(x, y), b.LooseMin(y, x))
+	return b.Or(b.RelaxedMin(x, y), b.RelaxedMin(y, x))
 }
 
 // Max returns the greater of x and y as Go's max does.
@@ -52,30 +52,30 @@ func (b *Builder) Max(x, y Vec) Vec {
 	}
 	switch bound, known := b.Known(y); {
 	case b.Target().ExactMinMax, known && !math.IsNaN(bound) && (bound != 0 || isNegativeZero(bound)):
-		return b.LooseMax(y, x)
+		return b.RelaxedMax(y, x)
 	case known && bound == 0:
-		return b.Add(b.LooseMax(y, x), y) // turns -0 into +0
+		return b.Add(b.RelaxedMax(y, x), y) // turns -0 into +0
 	}
 	// Where the picks differ, the union of their bits is NaN or -0; subtracting the difference leaves NaN or +0.
-	first, second := b.LooseMax(x, y), b.LooseMax(y, x)
+	first, second := b.RelaxedMax(x, y), b.RelaxedMax(y, x)
 	return b.Sub(b.Or(first, second), b.Xor(first, second))
 }
 
-// LooseMin returns the lesser of x and y in one instruction. It is NaN if y is, but unspecified if x is NaN,
+// RelaxedMin returns the lesser of x and y in one instruction. It is NaN if y is, but unspecified if x is NaN,
 // and may take either of two zeros.
-func (b *Builder) LooseMin(x, y Vec) Vec {
+func (b *Builder) RelaxedMin(x, y Vec) Vec {
 	if b.Target().ExactMinMax {
 		return b.each(Instr{Op: Min}, x, y)
 	}
-	return b.each(Instr{Op: PickLess}, x, y)
+	return b.each(Instr{Op: PseudoMin}, x, y)
 }
 
-// LooseMax is the twin of [Builder.LooseMin].
-func (b *Builder) LooseMax(x, y Vec) Vec {
+// RelaxedMax is the twin of [Builder.LooseMin].
+func (b *Builder) RelaxedMax(x, y Vec) Vec {
 	if b.Target().ExactMinMax {
 		return b.each(Instr{Op: Max}, x, y)
 	}
-	return b.each(Instr{Op: PickGreater}, x, y)
+	return b.each(Instr{Op: PseudoMax}, x, y)
 }
 
 func isNegativeZero(x float64) bool { return x == 0 && math.Signbit(x) }

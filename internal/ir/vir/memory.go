@@ -62,22 +62,22 @@ func (b *Builder) table(elements []uint64) int64 {
 	return int64(i)
 }
 
-// Part says which lanes of a vector are live: the first Count, at least one. The zero Part is [Whole].
-type Part struct {
+// ActiveLanes says which lanes of a vector are live: the first Count, at least one. The zero Part is [Whole].
+type ActiveLanes struct {
 	Count Int
 	Mask  Mask
 }
 
-// Whole is every lane.
-var Whole = Part{}
+// AllLanes is every lane.
+var AllLanes = ActiveLanes{}
 
-// IsWhole reports whether every lane is known to be live.
-func (p Part) IsWhole() bool { return p.Mask == nil }
+// IsAll reports whether every lane is known to be live.
+func (p ActiveLanes) IsAll() bool { return p.Mask == nil }
 
 // FirstLanes returns the first count lanes. The count is at least 1, and at most the lanes of a vector.
-func (b *Builder) FirstLanes(count Int) Part {
+func (b *Builder) FirstLanes(count Int) ActiveLanes {
 	if count == N(b.Lanes()) || b.Lanes() == 1 {
-		return Whole
+		return AllLanes
 	}
 	var counts Vec
 	if n, known := count.Known(); known {
@@ -85,11 +85,11 @@ func (b *Builder) FirstLanes(count Int) Part {
 	} else {
 		counts = b.Splat(count)
 	}
-	return Part{count, b.BitsGreater(counts, b.LaneNumbers())}
+	return ActiveLanes{count, b.BitsGreater(counts, b.LaneIndices())}
 }
 
-// LaneNumbers returns the integers 0, 1, 2, ... across the lanes.
-func (b *Builder) LaneNumbers() Vec {
+// LaneIndices returns the integers 0, 1, 2, ... across the lanes.
+func (b *Builder) LaneIndices() Vec {
 	numbers := make([]uint64, b.Lanes())
 	for i := range numbers {
 		numbers[i] = uint64(i)
@@ -97,7 +97,7 @@ func (b *Builder) LaneNumbers() Vec {
 	return b.TableVec(numbers)
 }
 
-func (b *Builder) partial(in Instr, part Part) Reg {
+func (b *Builder) partial(in Instr, part ActiveLanes) Reg {
 	in.Imm, in.Args[1] = part.Count.value, part.Count.reg
 	if b.Target().MaskedMemory {
 		in.Args[1] = part.Mask[0]
@@ -106,28 +106,28 @@ func (b *Builder) partial(in Instr, part Part) Reg {
 }
 
 // Load reads the live lanes of a vector. The others are zero.
-func (b *Builder) Load(from Addr, part Part) Vec {
-	if part.IsWhole() {
+func (b *Builder) Load(from Addr, part ActiveLanes) Vec {
+	if part.IsAll() {
 		return Vec{b.emit(Instr{Op: Load, Mem: from})}
 	}
-	return Vec{b.partial(Instr{Op: LoadPart, Mem: from}, part)}
+	return Vec{b.partial(Instr{Op: LoadPartial, Mem: from}, part)}
 }
 
 // Store writes the live lanes of one vector.
-func (b *Builder) Store(to Addr, v Vec, part Part) {
+func (b *Builder) Store(to Addr, v Vec, part ActiveLanes) {
 	switch {
-	case part.IsWhole():
+	case part.IsAll():
 		b.emit(Instr{Op: Store, Mem: to, Args: [3]Reg{v[0]}})
 	case part.Count == N(1):
 		b.StoreFirst(to, v)
 	default:
-		b.partial(Instr{Op: StorePart, Mem: to, Args: [3]Reg{v[0]}}, part)
+		b.partial(Instr{Op: StorePartial, Mem: to, Args: [3]Reg{v[0]}}, part)
 	}
 }
 
-// StoreStream writes one vector to aligned memory, past the cache. It needs [Target.Streams].
-func (b *Builder) StoreStream(to Addr, v Vec) {
-	b.emit(Instr{Op: StoreStream, Mem: to, Args: [3]Reg{v[0]}})
+// StoreNonTemporal writes one vector to aligned memory, past the cache. It needs [Target.Streams].
+func (b *Builder) StoreNonTemporal(to Addr, v Vec) {
+	b.emit(Instr{Op: StoreNonTemporal, Mem: to, Args: [3]Reg{v[0]}})
 }
 
 // Broadcast reads one element into each lane.
@@ -145,10 +145,10 @@ func (b *Builder) Prefetch(addr Addr) { b.emit(Instr{Op: Prefetch, Mem: addr}) }
 func (b *Builder) PrefetchFar(addr Addr) { b.emit(Instr{Op: PrefetchFar, Mem: addr}) }
 
 // LoadWiden reads f32 elements into the live lanes of an f64 vector.
-func (b *Builder) LoadWiden(from Addr, part Part) Vec {
-	if !part.IsWhole() {
+func (b *Builder) LoadWiden(from Addr, part ActiveLanes) Vec {
+	if !part.IsAll() {
 		bounce := b.Reserve(b.VectorBytes())
-		b.Store(bounce, b.Const(0), Whole)
+		b.Store(bounce, b.Const(0), AllLanes)
 		b.copyF32(bounce, from, part.Count)
 		from = bounce
 	}
@@ -156,13 +156,13 @@ func (b *Builder) LoadWiden(from Addr, part Part) Vec {
 }
 
 // StoreNarrow writes the live lanes of one f64 vector as f32 elements.
-func (b *Builder) StoreNarrow(to Addr, v Vec, part Part) {
-	if part.IsWhole() {
+func (b *Builder) StoreNarrow(to Addr, v Vec, part ActiveLanes) {
+	if part.IsAll() {
 		b.emit(Instr{Op: StoreNarrow, Mem: to, Args: [3]Reg{v[0]}})
 		return
 	}
 	bounce := b.Reserve(b.VectorBytes())
-	b.StoreNarrow(bounce, v, Whole)
+	b.StoreNarrow(bounce, v, AllLanes)
 	b.copyF32(to, bounce, part.Count)
 }
 

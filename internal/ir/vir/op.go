@@ -22,39 +22,39 @@ const (
 	IntStore  // the Imm bytes of mem, 4 or 8, become the low bytes of a
 	TableAddr // the address of Kernel.Tables[Imm]
 
-	Const       // the bits Imm in each lane
-	TableVec    // Kernel.Tables[Imm], which is one vector long
-	Splat       // the low bits of the integer a in each lane
-	ScalarArg   // the element at mem in each lane: an argument that never changes
-	Broadcast   // the element at mem in each lane
-	Load        // the vector at mem
-	LoadPart    // the first n elements at mem, then zeros; the rest of mem is not touched
-	LoadWiden   // in an f64 kernel, one f32 at mem for each lane
-	Store       // mem = a
-	StoreStream // mem = a, past the cache; mem is aligned to a vector. Other threads see it once the kernel has returned
-	StorePart   // the first n elements of mem = a. In both, Imm is n, or 0 if unknown; b is the mask or, if Imm is 0, n
-	StoreFirst  // the element at mem = lane 0 of a
-	StoreNarrow // in an f64 kernel, one f32 at mem for each lane = a; Dst is a spare register for the back end
-	Prefetch    // hints that mem will be read; any address will do
-	PrefetchFar // the same, but brings it no nearer than the second-level cache
+	Const            // the bits Imm in each lane
+	TableVec         // Kernel.Tables[Imm], which is one vector long
+	Splat            // the low bits of the integer a in each lane
+	ScalarArg        // the element at mem in each lane: an argument that never changes
+	Broadcast        // the element at mem in each lane
+	Load             // the vector at mem
+	LoadPartial      // the first n elements at mem, then zeros; the rest of mem is not touched
+	LoadWiden        // in an f64 kernel, one f32 at mem for each lane
+	Store            // mem = a
+	StoreNonTemporal // mem = a, past the cache; mem is aligned to a vector. Other threads see it once the kernel has returned
+	StorePartial     // the first n elements of mem = a. In both, Imm is n, or 0 if unknown; b is the mask or, if Imm is 0, n
+	StoreFirst       // the element at mem = lane 0 of a
+	StoreNarrow      // in an f64 kernel, one f32 at mem for each lane = a; Dst is a spare register for the back end
+	Prefetch         // hints that mem will be read; any address will do
+	PrefetchFar      // the same, but brings it no nearer than the second-level cache
 
-	Add         // a + b
-	Sub         // a - b
-	Mul         // a * b
-	Div         // a / b
-	Sqrt        // the square root of a
-	MulAdd      // a*b + c, rounded once
-	NegMulAdd   // c - a*b, rounded once
-	MulSub      // a*b - c, rounded once
-	MulAddLane  // a*(lane Imm of b) + c, rounded once
-	Min         // as Go's min: NaN wins, and -0 is below +0
-	Max         // as Go's max
-	PickLess    // a if a < b, else b
-	PickGreater // a if a > b, else b
-	Round       // a, rounded to an integer in the Rounding Imm
-	Scale       // a * 2^floor(b), as VSCALEF
-	Exponent    // floor(log2 |a|), as VGETEXP
-	Mantissa    // a, scaled by a power of two into an interval, as VGETMANT with the control byte Imm
+	Add        // a + b
+	Sub        // a - b
+	Mul        // a * b
+	Div        // a / b
+	Sqrt       // the square root of a
+	MulAdd     // a*b + c, rounded once
+	NegMulAdd  // c - a*b, rounded once
+	MulSub     // a*b - c, rounded once
+	MulAddLane // a*(lane Imm of b) + c, rounded once
+	Min        // as Go's min: NaN wins, and -0 is below +0
+	Max        // as Go's max
+	PseudoMin  // a if a < b, else b
+	PseudoMax  // a if a > b, else b
+	Round      // a, rounded to an integer in the Rounding Imm
+	Scale      // a * 2^floor(b), as VSCALEF
+	Exponent   // floor(log2 |a|), as VGETEXP
+	Mantissa   // a, scaled by a power of two into an interval, as VGETMANT with the control byte Imm
 
 	And     // the bits a & b
 	Or      // the bits a | b
@@ -156,39 +156,39 @@ var ops = [numOps]struct {
 	IntStore:  {"int.store", NoClass, writes | immediate},
 	TableAddr: {"table.addr", IntClass, pure | immediate},
 
-	Const:       {"const", VecClass, pure | immediate},
-	TableVec:    {"table.vec", VecClass, pure | immediate},
-	Splat:       {"splat", VecClass, pure},
-	ScalarArg:   {"arg", VecClass, pure | reads},
-	Broadcast:   {"broadcast", VecClass, reads},
-	Load:        {"load", VecClass, reads},
-	LoadPart:    {"load.part", VecClass, reads},
-	LoadWiden:   {"load.widen", VecClass, reads},
-	Store:       {"store", NoClass, writes},
-	StoreStream: {"store.stream", NoClass, writes},
-	StorePart:   {"store.part", NoClass, writes},
-	StoreFirst:  {"store.first", NoClass, writes},
-	StoreNarrow: {"store.narrow", VecClass, writes},
-	Prefetch:    {"prefetch", NoClass, reads},
-	PrefetchFar: {"prefetch.far", NoClass, reads},
+	Const:            {"const", VecClass, pure | immediate},
+	TableVec:         {"table.vec", VecClass, pure | immediate},
+	Splat:            {"splat", VecClass, pure},
+	ScalarArg:        {"arg", VecClass, pure | reads},
+	Broadcast:        {"broadcast", VecClass, reads},
+	Load:             {"load", VecClass, reads},
+	LoadPartial:      {"load.part", VecClass, reads},
+	LoadWiden:        {"load.widen", VecClass, reads},
+	Store:            {"store", NoClass, writes},
+	StoreNonTemporal: {"store.stream", NoClass, writes},
+	StorePartial:     {"store.part", NoClass, writes},
+	StoreFirst:       {"store.first", NoClass, writes},
+	StoreNarrow:      {"store.narrow", VecClass, writes},
+	Prefetch:         {"prefetch", NoClass, reads},
+	PrefetchFar:      {"prefetch.far", NoClass, reads},
 
-	Add:         {"add", VecClass, pure | commutes},
-	Sub:         {"sub", VecClass, pure},
-	Mul:         {"mul", VecClass, pure | commutes},
-	Div:         {"div", VecClass, pure},
-	Sqrt:        {"sqrt", VecClass, pure},
-	MulAdd:      {"muladd", VecClass, pure | commutes},
-	NegMulAdd:   {"negmuladd", VecClass, pure | commutes},
-	MulSub:      {"mulsub", VecClass, pure | commutes},
-	MulAddLane:  {"muladd.lane", VecClass, pure | immediate},
-	Min:         {"min", VecClass, pure | commutes},
-	Max:         {"max", VecClass, pure | commutes},
-	PickLess:    {"pick.less", VecClass, pure},
-	PickGreater: {"pick.greater", VecClass, pure},
-	Round:       {"round", VecClass, pure | immediate},
-	Scale:       {"scale", VecClass, pure},
-	Exponent:    {"exponent", VecClass, pure},
-	Mantissa:    {"mantissa", VecClass, pure | immediate},
+	Add:        {"add", VecClass, pure | commutes},
+	Sub:        {"sub", VecClass, pure},
+	Mul:        {"mul", VecClass, pure | commutes},
+	Div:        {"div", VecClass, pure},
+	Sqrt:       {"sqrt", VecClass, pure},
+	MulAdd:     {"muladd", VecClass, pure | commutes},
+	NegMulAdd:  {"negmuladd", VecClass, pure | commutes},
+	MulSub:     {"mulsub", VecClass, pure | commutes},
+	MulAddLane: {"muladd.lane", VecClass, pure | immediate},
+	Min:        {"min", VecClass, pure | commutes},
+	Max:        {"max", VecClass, pure | commutes},
+	PseudoMin:  {"pick.less", VecClass, pure},
+	PseudoMax:  {"pick.greater", VecClass, pure},
+	Round:      {"round", VecClass, pure | immediate},
+	Scale:      {"scale", VecClass, pure},
+	Exponent:   {"exponent", VecClass, pure},
+	Mantissa:   {"mantissa", VecClass, pure | immediate},
 
 	And:     {"and", VecClass, pure | commutes},
 	Or:      {"or", VecClass, pure | commutes},

@@ -23,8 +23,8 @@ func (b *Builder) unzip(op Op, x, y Vec) (even, odd Vec) {
 	return b.each(Instr{Op: op}, x, y), b.each(Instr{Op: op, Imm: 1}, x, y)
 }
 
-// Evens returns the even lanes of x, and then those of y.
-func (b *Builder) Evens(x, y Vec) Vec {
+// EvenLanes returns the even lanes of x, and then those of y.
+func (b *Builder) EvenLanes(x, y Vec) Vec {
 	if b.VectorBytes() > 16 {
 		x, y = b.unzip(UnzipBlocks, x, y)
 	}
@@ -32,8 +32,8 @@ func (b *Builder) Evens(x, y Vec) Vec {
 	return evens
 }
 
-// Across joins the lanes of each vector of x, and returns the outcome in every lane.
-func (b *Builder) Across(x Vec, join func(x, y Vec) Vec) Vec {
+// ReduceLanes joins the lanes of each vector of x, and returns the outcome in every lane.
+func (b *Builder) ReduceLanes(x Vec, join func(x, y Vec) Vec) Vec {
 	for _, op := range b.unzipRounds() {
 		x = join(b.unzip(op, x, x))
 	}
@@ -48,9 +48,9 @@ func (b *Builder) Lane(x Vec, i int) Vec {
 	return x
 }
 
-// Fold joins the lanes of as many vectors as there are lanes: lane i of the result is the outcome for vector(i).
+// TransposeReduce joins the lanes of as many vectors as there are lanes: lane i of the result is the outcome for vector(i).
 // That takes one join for each vector, and gives the same bits as [Builder.Across].
-func (b *Builder) Fold(vector func(i int) Vec, join func(x, y Vec) Vec) Vec {
+func (b *Builder) TransposeReduce(vector func(i int) Vec, join func(x, y Vec) Vec) Vec {
 	rounds := b.unzipRounds()
 	var fold func(first, round int) Vec
 	fold = func(first, round int) Vec {
@@ -64,7 +64,7 @@ func (b *Builder) Fold(vector func(i int) Vec, join func(x, y Vec) Vec) Vec {
 
 // Gather reads one element for each lane, from its own address.
 func (b *Builder) Gather(address func(lane int) Addr) Vec {
-	return b.Fold(func(lane int) Vec { return b.Broadcast(address(lane)) }, func(even, _ Vec) Vec { return even })
+	return b.TransposeReduce(func(lane int) Vec { return b.Broadcast(address(lane)) }, func(even, _ Vec) Vec { return even })
 }
 
 // Transpose exchanges the lanes and the vectors of a bundle of up to as many vectors as there are lanes. The lanes that

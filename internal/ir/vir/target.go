@@ -7,12 +7,12 @@ type Target struct {
 	VectorBytes int // zero for one lane of either type
 	Registers   int // vector registers
 
-	// Contracts says that a fused multiply-add is no slower than a multiply.
-	Contracts bool
+	// FastFMA says that a fused multiply-add is no slower than a multiply.
+	FastFMA bool
 	// MaskedMemory says that LoadPart and StorePart take a mask. Otherwise they take a count.
 	MaskedMemory bool
-	// Streams selects StoreStream.
-	Streams bool
+	// NonTemporalStores selects StoreStream.
+	NonTemporalStores bool
 	// ExactMinMax selects Min and Max. Otherwise there are PickLess, PickGreater and MulSub, as on x86.
 	ExactMinMax bool
 	// LaneMulAdd selects MulAddLane.
@@ -27,10 +27,10 @@ type Target struct {
 var (
 	AVX512 = &Target{
 		Name: "avx512", VectorBytes: 64, Registers: 32,
-		Contracts: true, MaskedMemory: true, Streams: true, Exponents: true, LookupLanes: [2]int{F32: 32, F64: 16},
+		FastFMA: true, MaskedMemory: true, NonTemporalStores: true, Exponents: true, LookupLanes: [2]int{F32: 32, F64: 16},
 	}
-	AVX2 = &Target{Name: "avx2", VectorBytes: 32, Registers: 16, Contracts: true, MaskedMemory: true, Streams: true}
-	NEON = &Target{Name: "neon", VectorBytes: 16, Registers: 32, Contracts: true, ExactMinMax: true, LaneMulAdd: true}
+	AVX2 = &Target{Name: "avx2", VectorBytes: 32, Registers: 16, FastFMA: true, MaskedMemory: true, NonTemporalStores: true}
+	NEON = &Target{Name: "neon", VectorBytes: 16, Registers: 32, FastFMA: true, ExactMinMax: true, LaneMulAdd: true}
 	Go   = &Target{Name: "go", Registers: 16, ExactMinMax: true}
 )
 

@@ -136,9 +136,9 @@ func (b *Builder) MulSub(x, y, z Vec) Vec {
 	return b.each(Instr{Op: MulSub}, x, y, z)
 }
 
-// Contract returns x*y + z, rounded once or twice, whichever the target does faster.
-func (b *Builder) Contract(x, y, z Vec) Vec {
-	if b.Target().Contracts {
+// RelaxedMulAdd returns x*y + z, rounded once or twice, whichever the target does faster.
+func (b *Builder) RelaxedMulAdd(x, y, z Vec) Vec {
+	if b.Target().FastFMA {
 		return b.MulAdd(x, y, z)
 	}
 	return b.Add(b.Mul(x, y), z)

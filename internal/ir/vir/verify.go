@@ -72,17 +72,17 @@ func (k *Kernel) Has(op Op) bool {
 	switch t := k.Target; op {
 	case Min, Max:
 		return t.ExactMinMax
-	case PickLess, PickGreater, MulSub:
+	case PseudoMin, PseudoMax, MulSub:
 		return !t.ExactMinMax
-	case StoreStream:
-		return t.Streams
+	case StoreNonTemporal:
+		return t.NonTemporalStores
 	case MulAddLane:
 		return t.LaneMulAdd
 	case Scale, Exponent, Mantissa:
 		return t.Exponents
 	case Lookup:
 		return t.LookupLanes[k.Elem] > 0
-	case LoadPart, StorePart, UnzipLanes:
+	case LoadPartial, StorePartial, UnzipLanes:
 		return k.Lanes() > 1
 	case UnzipBlocks:
 		return t.VectorBytes > 16
@@ -113,11 +113,11 @@ func (v *verifier) argClasses(in *Instr) []Class {
 		return []Class{IntClass, optionalInt(in.Args[1])}
 	case IntMin, IntMax:
 		return []Class{IntClass, IntClass}
-	case LoadPart:
+	case LoadPartial:
 		return []Class{NoClass, v.partClass(in)}
-	case StorePart:
+	case StorePartial:
 		return []Class{VecClass, v.partClass(in)}
-	case Store, StoreStream, StoreFirst, StoreNarrow, Sqrt, Round, Exponent, Mantissa, BitsShl, BitsShr:
+	case Store, StoreNonTemporal, StoreFirst, StoreNarrow, Sqrt, Round, Exponent, Mantissa, BitsShl, BitsShr:
 		return []Class{VecClass}
 	case MulAdd, NegMulAdd, MulSub, MulAddLane, Lookup:
 		return []Class{VecClass, VecClass, VecClass}
@@ -160,7 +160,7 @@ func (v *verifier) inRange(in *Instr) bool {
 		return below(len(v.Tables)) && len(v.Tables[in.Imm]) == v.Lanes()
 	case Const:
 		return v.Elem == F64 || in.Imm>>32 == 0
-	case LoadPart, StorePart, MulAddLane:
+	case LoadPartial, StorePartial, MulAddLane:
 		return below(v.Lanes())
 	case Round:
 		return below(int(ToZero) + 1)

@@ -14,8 +14,8 @@ func sound(t *testing.T) *vir.Kernel {
 	b := vir.NewBuilder(vir.NEON, vir.F32, 1, 1)
 	n := b.IntArg(0)
 	b.For(vir.N(0), n, vir.N(1), func(i vir.Int) {
-		x := b.Load(b.At(n, i), vir.Whole)
-		b.Store(b.At(n), b.BitsShl(b.Add(x, x), 3), vir.Whole)
+		x := b.Load(b.At(n, i), vir.AllLanes)
+		b.Store(b.At(n), b.BitsShl(b.Add(x, x), 3), vir.AllLanes)
 	})
 	b.StoreFirst(b.At(n), b.Const(1))
 	return finish(t, b)

@@ -96,7 +96,7 @@ func (w *writer) output(bytes int) vir.Addr {
 
 func (w *writer) put(v vir.Vec) {
 	for i := range v {
-		w.Store(w.output(w.VectorBytes()), v.At(i), vir.Whole)
+		w.Store(w.output(w.VectorBytes()), v.At(i), vir.AllLanes)
 	}
 }
 

@@ -26,21 +26,21 @@ func (s *suite) memoryCases() {
 	} {
 		s.add(fmt.Sprint("at", disp), func(w *writer) { w.displaced(disp) })
 	}
-	if s.has(vir.StoreStream) {
+	if s.has(vir.StoreNonTemporal) {
 		s.add("stream", func(w *writer) { // an output of whole vectors is aligned against either guard
-			w.StoreStream(w.output(w.VectorBytes()), w.Load(w.input(s.elem.Size(), counting(s.elem, w.Lanes())...), vir.Whole))
+			w.StoreNonTemporal(w.output(w.VectorBytes()), w.Load(w.input(s.elem.Size(), counting(s.elem, w.Lanes())...), vir.AllLanes))
 		})
 	}
 	s.add("runs", (*writer).runs)
 	s.add("private", func(w *writer) {
-		x := w.Load(w.input(s.elem.Size(), counting(s.elem, w.Lanes())...), vir.Whole)
+		x := w.Load(w.input(s.elem.Size(), counting(s.elem, w.Lanes())...), vir.AllLanes)
 		near, far := w.Reserve(vir.BlockAlign), w.Offset(w.Reserve(1<<17), w.unknown(70000))
-		w.Store(near, x, vir.Whole)
-		w.Store(far, w.Neg(x), vir.Whole)
+		w.Store(near, x, vir.AllLanes)
+		w.Store(far, w.Neg(x), vir.AllLanes)
 		last := w.Reserve(vir.BlockAlign)
-		w.Store(last, w.Add(x, x), vir.Whole)
+		w.Store(last, w.Add(x, x), vir.AllLanes)
 		w.Poll(vir.N(2)) // with x live, so that it is saved at a large offset
-		w.put(append(x, w.Load(near, vir.Whole)[0], w.Load(far, vir.Whole)[0], w.Broadcast(last)[0]))
+		w.put(append(x, w.Load(near, vir.AllLanes)[0], w.Load(far, vir.AllLanes)[0], w.Broadcast(last)[0]))
 	})
 }
 
@@ -50,7 +50,7 @@ func (w *writer) partial(n int, count vir.Int) {
 	v := w.Load(w.input(size, counting(w.Elem(), n)...), part)
 	w.Store(w.output(w.VectorBytes()), w.Const(-1), part)
 	w.put(v)
-	w.put(w.Live(v, part, 9))
+	w.put(w.FillInactive(v, part, 9))
 	w.Store(w.output(n*size), w.Neg(v), part)
 }
 
@@ -59,7 +59,7 @@ func (w *writer) displaced(disp int) {
 	size, bytes := w.Elem().Size(), max(8, w.VectorBytes())
 	w.input(size, counting(w.Elem(), bytes/size)...)
 	most := max(1, w.Lanes()-1)
-	parts := []vir.Part{vir.Whole, w.FirstLanes(vir.N(most)), w.FirstLanes(w.unknown(most))}
+	parts := []vir.ActiveLanes{vir.AllLanes, w.FirstLanes(vir.N(most)), w.FirstLanes(w.unknown(most))}
 	for _, index := range []vir.Int{vir.N(0), w.unknown(-24)} {
 		at := func(base vir.Int, offset int) vir.Addr {
 			return w.At(w.IntSub(w.IntAdd(base, vir.N(int64(offset)-int64(disp))), index), index, vir.N(disp))
@@ -71,13 +71,13 @@ func (w *writer) displaced(disp int) {
 		for _, part := range parts {
 			w.Store(to(), w.Load(from, part), part)
 		}
-		w.put(w.Mul(w.Const(3), w.Load(from, vir.Whole)))
+		w.put(w.Mul(w.Const(3), w.Load(from, vir.AllLanes)))
 		w.put(w.Sub(w.Const(3), w.Broadcast(from)))
 		w.StoreFirst(to(), w.Broadcast(from))
 		w.IntStore(to(), w.IntLoad(from, 4), 8)
 		w.IntStore(to(), w.IntLoad(from, 8), 4)
 		if w.Elem() == vir.F64 {
-			w.StoreNarrow(to(), w.LoadWiden(from, vir.Whole), vir.Whole)
+			w.StoreNarrow(to(), w.LoadWiden(from, vir.AllLanes), vir.AllLanes)
 		}
 	}
 }
@@ -94,15 +94,15 @@ func (w *writer) runs() {
 		w.For(vir.N(0), vir.N(rounds), vir.N(1), func(vir.Int) {
 			var v vir.Vec
 			for _, i := range order {
-				v = append(v, w.Load(w.At(from, vir.N(i*step)), vir.Whole)...)
+				v = append(v, w.Load(w.At(from, vir.N(i*step)), vir.AllLanes)...)
 			}
 			w.Advance(from, vir.N(stride))
 			for j, i := range order {
-				w.Store(w.At(to, vir.N(i*step)), v.At(j), vir.Whole)
+				w.Store(w.At(to, vir.N(i*step)), v.At(j), vir.AllLanes)
 			}
 			for _, i := range order { // each load must see the store before it
-				sum := w.Add(w.Load(w.At(to, vir.N(i*step)), vir.Whole), w.Load(w.At(to), vir.Whole))
-				w.Store(w.At(to, vir.N((i+1)%len(order)*step)), sum, vir.Whole)
+				sum := w.Add(w.Load(w.At(to, vir.N(i*step)), vir.AllLanes), w.Load(w.At(to), vir.AllLanes))
+				w.Store(w.At(to, vir.N((i+1)%len(order)*step)), sum, vir.AllLanes)
 			}
 			w.Advance(to, vir.N(stride))
 		})

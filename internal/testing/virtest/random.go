@@ -32,7 +32,7 @@ func writeRandom(w *writer, seed uint64) {
 	for range cells * w.Lanes() {
 		w.input(w.Elem().Size(), g.element())
 	}
-	g.ints, g.vectors = []vir.Int{w.unknown(5)}, []vir.Vec{w.Load(g.source, vir.Whole)}
+	g.ints, g.vectors = []vir.Int{w.unknown(5)}, []vir.Vec{w.Load(g.source, vir.AllLanes)}
 	g.masks = []vir.Mask{g.newMask()}
 	for range 1 + g.IntN(1+int(seed%4)*15) {
 		g.vectorVars = append(g.vectorVars, w.Var(g.leaf(), 1))
@@ -71,14 +71,14 @@ func (g *generator) address(first vir.Addr) vir.Addr {
 	return g.Offset(first, vir.N(g.IntN(cells/2)*g.VectorBytes()))
 }
 
-func (g *generator) part() vir.Part {
+func (g *generator) part() vir.ActiveLanes {
 	switch g.IntN(6) {
 	case 0:
 		return g.FirstLanes(vir.N(1 + g.IntN(g.Lanes())))
 	case 1:
 		return g.FirstLanes(g.IntAdd(g.IntAnd(pick(g, g.ints), vir.N(g.Lanes()-1)), vir.N(1)))
 	}
-	return vir.Whole
+	return vir.AllLanes
 }
 
 func (g *generator) leaf() vir.Vec {
@@ -174,7 +174,7 @@ func (g *generator) construct(depth int) {
 	case 1:
 		g.IfElse(test, plain, plain)
 	case 2:
-		g.Rarely(pick(g, g.masks), plain)
+		g.IfAnyUnlikely(pick(g, g.masks), plain)
 	case 3:
 		g.Scope(plain)
 	default:

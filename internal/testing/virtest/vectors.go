@@ -47,12 +47,12 @@ func operations(target *vir.Target, elem vir.Elem) []operation {
 		triadic("muladd", b.MulAdd), triadic("negmuladd", b.NegMulAdd), triadic("mulsub", b.MulSub),
 		triadic("unfused", func(b b, x, y, z vir.Vec) vir.Vec { return b.Add(b.Mul(x, y), z) }),
 		dyadic("min", computes, b.Min), dyadic("max", computes, b.Max),
-		dyadic("loosemin", computes, b.LooseMin), dyadic("loosemax", computes, b.LooseMax),
+		dyadic("loosemin", computes, b.RelaxedMin), dyadic("loosemax", computes, b.RelaxedMax),
 		unary("neg", copies, b.Neg), unary("abs", copies, b.Abs),
 		dyadic("and", inspects, b.And), dyadic("or", inspects, b.Or), dyadic("xor", inspects, b.Xor), dyadic("andnot", inspects, b.AndNot),
 		dyadic("bitsadd", inspects, b.BitsAdd), dyadic("bitssub", inspects, b.BitsSub),
 		{"bitsgreater", 2, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.truth(w.BitsGreater(x[0], x[1])) }},
-		unary("across", computes, func(b b, x vir.Vec) vir.Vec { return b.Across(x, b.Sub) }),
+		unary("across", computes, func(b b, x vir.Vec) vir.Vec { return b.ReduceLanes(x, b.Sub) }),
 	}
 	for to := range vir.ToZero + 1 {
 		list = append(list, unary(fmt.Sprint("round", to), computes, func(b b, x vir.Vec) vir.Vec { return b.Round(x, to) }))
@@ -78,7 +78,7 @@ func maskOperations() (list []operation) {
 	}
 	return append(list, operation{"rarely", 2, copies, func(w *writer, x []vir.Vec) vir.Vec {
 		v := w.Var(x[0], 1)
-		w.Rarely(w.Compare(x[0], vir.Equal, x[1]), func() { w.Set(v, w.Const(7)) })
+		w.IfAnyUnlikely(w.Compare(x[0], vir.Equal, x[1]), func() { w.Set(v, w.Const(7)) })
 		return v
 	}})
 }
@@ -111,10 +111,10 @@ func (s *suite) vectorCases() {
 		var rows vir.Vec
 		numbers := counting(s.elem, w.Lanes()*w.Lanes())
 		for row := range slices.Chunk(numbers, w.Lanes()) {
-			rows = append(rows, w.Load(w.input(s.elem.Size(), row...), vir.Whole)...)
+			rows = append(rows, w.Load(w.input(s.elem.Size(), row...), vir.AllLanes)...)
 		}
 		w.put(w.Transpose(rows))
-		w.put(w.Fold(rows.At, w.Div))
+		w.put(w.TransposeReduce(rows.At, w.Div))
 	})
 }
 
@@ -136,13 +136,13 @@ func (w *writer) onEdges(op operation) {
 	w.For(vir.N(0), vir.N(len(column)*size), vir.N(w.VectorBytes()), func(i vir.Int) {
 		x := make([]vir.Vec, op.arity)
 		for j := range x {
-			x[j] = w.Load(w.Offset(columns[j], i), vir.Whole)
+			x[j] = w.Load(w.Offset(columns[j], i), vir.AllLanes)
 		}
 		result := op.apply(w, x)
 		if op.kind == computes {
 			result = w.settle(result)
 		}
-		w.Store(w.Offset(to, i), result, vir.Whole)
+		w.Store(w.Offset(to, i), result, vir.AllLanes)
 	})
 }
 
@@ -162,13 +162,13 @@ func (w *writer) constants() {
 		}
 	}
 	w.put(w.Bits(math.MaxUint64))
-	w.put(w.LaneNumbers())
+	w.put(w.LaneIndices())
 	w.put(w.Splat(w.IntArg(w.arg(0xfedcba9876543210))))
 	w.put(w.Splat(vir.N(-3)))
 	w.put(w.ScalarArg(w.arg([...]uint64{vir.F32: rt.Word[float32](0.3), vir.F64: rt.Word(0.3)}[elem])))
 	for n := 3; n < 40; n += 17 {
 		table := w.TableAddr(counting(elem, n+w.Lanes()))
-		w.put(w.Load(w.At(table, vir.N(n*elem.Size())), vir.Whole))
+		w.put(w.Load(w.At(table, vir.N(n*elem.Size())), vir.AllLanes))
 		w.put(w.Broadcast(w.At(table, w.unknown(2*elem.Size()))))
 	}
 }

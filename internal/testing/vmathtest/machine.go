@@ -44,13 +44,13 @@ func kernelOf(emit emitter, target *vir.Target, elem, stored vir.Elem, bundle in
 		place := func(arg, i int) vir.Addr { return b.At(b.IntArg(arg), at, vir.N(i*step)) }
 		load := func(arg int) (v vir.Vec) {
 			for i := range bundle {
-				v = append(v, read(place(arg, i), vir.Whole)...)
+				v = append(v, read(place(arg, i), vir.AllLanes)...)
 			}
 			return v
 		}
 		result := emit(b, load(xArg), load(yArg))
 		for i := range bundle {
-			write(place(resultArg, i), result.At(i), vir.Whole)
+			write(place(resultArg, i), result.At(i), vir.AllLanes)
 		}
 	})
 	return b.Finish()

@@ -27,7 +27,7 @@ func keepingLive(target *vir.Target, vectors int) virtest.Case {
 	}
 	b.For(vir.N(0), b.IntArg(2), vir.N(1), func(vir.Int) {
 		for _, v := range live {
-			b.Set(v, b.Add(v, b.Load(input, vir.Whole)))
+			b.Set(v, b.Add(v, b.Load(input, vir.AllLanes)))
 		}
 		b.Poll(vir.N(100))
 	})
@@ -35,7 +35,7 @@ func keepingLive(target *vir.Target, vectors int) virtest.Case {
 	for _, v := range live[1:] {
 		total = b.Add(total, v)
 	}
-	b.Store(output, total, vir.Whole)
+	b.Store(output, total, vir.AllLanes)
 	return virtest.Case{Kernel: b.Finish(), Input: make([]byte, target.VectorBytes), OutputBytes: target.VectorBytes, Args: []uint64{2}}
 }
 
