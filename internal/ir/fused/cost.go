@@ -13,5 +13,5 @@ func (s *Stage) Cost() int {
 	return cost
 }
 
-// LightCost is the most that a stage may cost for loads and stores to set its pace.
+// LightCost is the highest cost at which a stage is still bound by memory bandwidth.
 const LightCost = 12

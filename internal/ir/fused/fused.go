@@ -1,7 +1,11 @@
-// Package fused describes a graph after fusion: which nodes run together as a kernel, and in what order.
+// Package fused is the IR between fusion and lowering: which nodes of a graph run together as a kernel, in what
+// order, in which loops and in which buffers. Package fuse produces it, and package lower turns each kernel into vir.
 package fused
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/internal/ir/vir"
@@ -18,7 +22,7 @@ type Func struct {
 }
 
 // Step is a kernel, or else a node that Go evaluates: a constant, a scalar, a Reshape, a Check, a Library call,
-// a Pick or control flow. A node that no step names lives inside kernels only.
+// an Extract or control flow. A node that no step names lives inside kernels only.
 type Step struct {
 	Group *Group
 	Node  *graph.Node
@@ -62,6 +66,9 @@ type Group struct {
 	Launch   rt.Shape
 	Loops
 }
+
+// Name identifies the group within its function, as in "row0".
+func (g *Group) Name() string { return strings.ToLower(string(g.Template)) + strconv.Itoa(g.Index) }
 
 // ElemOf returns the element type of the vectors that hold a float.
 func ElemOf(elem tensor.Type) vir.Elem {

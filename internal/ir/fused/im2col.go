@@ -2,8 +2,8 @@ package fused
 
 import "github.com/opcc/opcc/internal/ir/graph"
 
-// Im2colTile is the part of an image that a convolution unfolds at a time: the windows of so many channels, for so
-// many lines of the result. It is a matrix with a row for each pixel of a window.
+// Im2colTile is the part of an image that a convolution unfolds at a time: the windows of Channels channels, for
+// Lines lines of the result. It is a matrix with a row for each pixel of a window.
 //
 // The fields are integer scalars. Go code computes them, since it must size the scratch memory before the kernel runs.
 type Im2colTile struct {

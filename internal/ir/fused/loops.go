@@ -9,19 +9,19 @@ type Loops struct {
 	Flat   bool
 	Rows   graph.Size
 	Stages []*Stage
-	// Reductions lists the aggregates over all rows, which last from block to block and are joined from chunk to chunk.
+	// Reductions lists the aggregates over all rows, which last from block to block and are combined across chunks.
 	Reductions []*graph.Node
 	// Buffers says where each matrix that a stage reads or writes is kept.
 	Buffers map[*graph.Node]Buffer
-	// ScalarBuffers lists the scalars that have a home, which they are copied to at the start or from at the end.
+	// ScalarBuffers lists the scalars that have a buffer, which they are copied to at the start or from at the end.
 	ScalarBuffers []*graph.Node
 	// Scratch gives the regions of each node that needs some of its own.
 	Scratch map[*graph.Node]Scratch
 	// Regions lists all scratch memory, in the order in which it is laid out.
 	Regions []*Region
-	// Words gives the word of the block that holds each operand.
+	// Words gives the word of the argument block that holds each operand.
 	Words map[*graph.Node]int
-	// Contracted holds the multiplications that are rounded together with the one sum that uses them.
+	// Contracted holds the multiplications that form an FMA with the one addition that uses them.
 	Contracted map[*graph.Node]bool
 	// Recomputed holds the nodes that another stage or kernel computes too, and must compute in the very same way.
 	Recomputed map[*graph.Node]bool
@@ -34,11 +34,12 @@ type StageKind string
 
 // The kinds of stage.
 const (
-	// RowSweep sweeps along each row. A row aggregate leaves it as one unfinished vector for each row.
+	// RowSweep sweeps along each row. A row aggregate leaves it as one vector of partial results for each row.
 	RowSweep StageKind = "along rows"
 	// ColumnSweep sweeps over values that have one cell in each row, a row to a lane, and finishes row aggregates.
 	ColumnSweep StageKind = "across rows"
-	// NarrowSweep is Across for rows that [IsNarrow] too. Each of their columns is a vector, and so their aggregates need no cut.
+	// NarrowSweep is a ColumnSweep that also takes matrices for which [IsNarrow] holds. Each of their columns is a
+	// vector, so their row aggregates need no further stage.
 	NarrowSweep StageKind = "across narrow rows"
 	// Scalars computes maths functions of scalars.
 	Scalars StageKind = "scalars"
@@ -59,7 +60,7 @@ type Stage struct {
 	Kind   StageKind
 	Width  graph.Size
 	Nodes  []*graph.Node // what it computes, in order
-	Stores []*graph.Node // which of those it writes to their homes
+	Stores []*graph.Node // which of those it writes to their buffers
 }
 
 // Buffer is the memory of an operand, or else a region of scratch with one row for each row of the block.
@@ -70,8 +71,8 @@ type Buffer struct {
 
 // Scratch is the regions that one node works in. Those that it has no use for are nil.
 type Scratch struct {
-	// Accumulator holds a reduction down the rows, or a scan's aggregate so far. A sum has a copy for the digits that
-	// rounding has lost, and a sum of columns one more for its latest run of terms.
+	// Accumulator holds a reduction down the rows, or a scan's running value. A sum has a second copy for its
+	// compensation term, and a column sum a third for the partial sum of its latest rows.
 	Accumulator *Region
 	// Lanes holds a row reduction before its lanes are combined: one vector for each row.
 	Lanes *Region
@@ -81,21 +82,21 @@ type Scratch struct {
 	Patches *Region
 }
 
-// Region is a piece of scratch memory: Copies of a run of cells, each padded to whole cache lines.
+// Region is a part of scratch memory: Copies of a run of cells, each padded to whole cache lines.
 type Region struct {
 	Cells     []graph.Size // their product is the cells in the run
 	CellBytes int
 	Copies    int // zero for a copy for each row of the block, which is not padded if it is a single cell
 }
 
-// The layout of scratch memory and the blocking of loops. They are the same for every instruction set, so that one
-// piece of Go code serves them all and constants are packed once.
+// The layout of scratch memory and the blocking of loops. They are the same for every instruction set, so that the
+// same Go code serves them all and constants are packed once.
 const (
 	// LineBytes is a cache line, and the widest vector.
 	LineBytes = 64
 	// PaddingRows follow a region of single cells, so that a vector across rows may run past the block's last.
 	PaddingRows = 16
-	// UnrollRows is the most rows that a sweep takes side by side.
+	// UnrollRows is the most rows that a sweep unrolls and jams.
 	UnrollRows = 4
 	// PackedBytes is the most of a product's right side that is packed at a time. It is laid out in panels one line
 	// wide: all the rows of the first line of columns, then all those of the second, padded with zeros.
@@ -106,7 +107,7 @@ const (
 	TileRows = 6
 	// PackedRows is the most rows of a transposed left side that are packed at a time.
 	PackedRows = 8 * TileRows
-	// A product's scratch memory is the slab, if its left side is transposed, and then the panels with their padding.
+	// A product's scratch memory is its packed left side, if that is transposed, then the padded panels of its right.
 	PackedLeftBytes  = (PackedRows / TileRows) * (PackedDepth + 2) * LineBytes
 	PackedRightBytes = PackedBytes + 32<<10
 )
@@ -144,7 +145,7 @@ func (s *Stage) Finishes(n *graph.Node) bool {
 // IsOverAllCells reports whether a node aggregates a matrix to a scalar.
 func IsOverAllCells(n *graph.Node) bool { return n.Op.IsAggregate() && n.Axis == graph.AllCells }
 
-// PartialOf returns the memory in which one chunk of the work leaves a node of [Loops.Totals] unfinished.
+// PartialOf returns the memory that holds one chunk's partial result for a node of [Loops.Reductions].
 func PartialOf(n *graph.Node) *Region {
 	if IsOverAllCells(n) {
 		return &Region{CellBytes: LineBytes, Copies: 1}

@@ -88,7 +88,7 @@ func (b *Builder) pure(op Op, t Type, args ...*Node) *Node {
 	return b.intern(keyOf(op, t, args), Node{Op: op, Type: t, Args: slices.Clone(args)}, b.depth())
 }
 
-// shared is pure for a node that also has an aggregate or a routine.
+// shared is like pure, for a node whose Reducer or Text is part of its identity.
 func (b *Builder) shared(n Node) *Node {
 	k := keyOf(n.Op, n.Type, n.Args)
 	k.bits, k.text, n.Args = uint64(n.Reducer), n.Text+" "+k.text, slices.Clone(n.Args)
@@ -146,7 +146,7 @@ func (b *Builder) Size(s Size) *Node {
 	return s.Node
 }
 
-// Aggregate joins the cells of x along an axis. One that gives a scalar always has the axis AllCells.
+// Aggregate reduces the cells of x along an axis. A reduction to a scalar always has the axis AllCells.
 func (b *Builder) Aggregate(op Op, axis Axis, x *Node) *Node {
 	t := aggregateType(axis, x.Type)
 	if t == x.Type {
@@ -219,7 +219,7 @@ func (b *Builder) Holds(truth *Node) bool {
 	return b.known[key{op: Check, args: [3]*Node{truth}}] != nil
 }
 
-// A Library node has these Picks for each result of its routine. Only a size that depends on the data is picked.
+// The Extracts of a Library node, for each result of its routine. A size is extracted only if it depends on the data.
 const (
 	ExtractRows = iota
 	ExtractCols

@@ -7,8 +7,8 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Cell returns cell-wise work other than Convert and Expand. It gives the truth values that And, Or and Select take
-// the type that they need; all else must have one element type already.
+// Cell returns a cell-wise op other than Convert and Broadcast. It converts the conditions of And, Or and Select to
+// the type that they need; all other arguments must have one element type already.
 func (b *Builder) Cell(op Op, args ...*Node) *Node {
 	t := cellType(op, args)
 	if op == And || op == Or || op == Select {

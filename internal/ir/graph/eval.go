@@ -9,7 +9,7 @@ import (
 )
 
 // Eval computes exact cell-wise work on scalars, without allocating. It reports false for a Quotient by 0, and for
-// what it leaves to others: the maths functions, Expand, and Convert, which is [tensor.Tensor.Convert].
+// what it leaves to others: the maths functions, Broadcast, and Convert, which is [tensor.Tensor.Convert].
 func Eval(op Op, args ...tensor.Tensor) (tensor.Tensor, bool) {
 	x, y := args[0], args[len(args)-1]
 	switch elem := x.Type(); {

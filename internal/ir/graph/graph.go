@@ -1,4 +1,5 @@
-// Package graph is the typed opcode graph: a function as values and the primitives that compute them.
+// Package graph is the compiler's high-level IR: a function as typed values and the primitives that compute them. The
+// front end builds it, the graph passes rewrite it, and fusion divides it into kernels.
 //
 // Sizes are values too, so shapes are compared by identity and computed like any other integer. A float whose two
 // sizes are both the constant 1 is a scalar: the graph does not tell it from a 1 x 1 matrix.
@@ -62,8 +63,8 @@ type Node struct {
 	Type Type
 
 	Axis    Axis          // of an aggregate
-	Reducer Op            // the aggregate of a Scan, a Pool, a Spread or a Reduce
-	Index   int           // of a Param or a Pick
+	Reducer Op            // the reduction of a Scan, a Pool, a PoolGrad or a SparseReduce
+	Index   int           // of a Param or an Extract
 	Value   tensor.Tensor // of a Const
 	Text    string        // the message of a Check; the routine of a Library node; the call that read a Const
 	Blocks  []*Block      // of control flow

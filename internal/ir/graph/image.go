@@ -19,7 +19,7 @@ type Window struct {
 	Image
 	Rows, Cols          *Node // of the rectangle
 	StrideY, StrideX    *Node // its steps
-	OutHeight, OutWidth *Node // how many places it takes
+	OutHeight, OutWidth *Node // the number of positions that it takes
 }
 
 func (b *Builder) product(factors ...*Node) *Node {
@@ -40,13 +40,13 @@ func (b *Builder) Padded(f Padding) Image {
 }
 
 // NewWindow returns a window that fits in the image.
-func (b *Builder) NewWindow(image Image, rows, cols, down, across *Node) Window {
-	places := func(size, window, step *Node) *Node {
+func (b *Builder) NewWindow(image Image, rows, cols, strideY, strideX *Node) Window {
+	positions := func(size, window, step *Node) *Node {
 		return b.Cell(Add, b.Cell(Quotient, b.Cell(Sub, size, window), step), b.Int(1))
 	}
 	return Window{
-		Image: image, Rows: rows, Cols: cols, StrideY: down, StrideX: across,
-		OutHeight: places(image.Height, rows, down), OutWidth: places(image.Width, cols, across),
+		Image: image, Rows: rows, Cols: cols, StrideY: strideY, StrideX: strideX,
+		OutHeight: positions(image.Height, rows, strideY), OutWidth: positions(image.Width, cols, strideX),
 	}
 }
 
@@ -69,11 +69,11 @@ func (n *Node) Padding() Padding {
 	return Padding{Image{args[0], args[1], args[2]}, args[3], args[4]}
 }
 
-func (b *Builder) windowed(op Op, t Type, with Op, w Window, args ...*Node) *Node {
+func (b *Builder) windowed(op Op, t Type, reducer Op, w Window, args ...*Node) *Node {
 	for _, field := range w.fields() {
 		args = append(args, *field)
 	}
-	return b.rowwise(op, t, with, args...)
+	return b.rowwise(op, t, reducer, args...)
 }
 
 // Pad gives each image of x a margin of the scalar fill.
@@ -92,17 +92,18 @@ func (b *Builder) Crop(x *Node, f Padding) *Node {
 	return b.rowwise(Crop, withCols(x, b.Cells(f.Image)), Invalid, x, f.Channels, f.Height, f.Width, f.Top, f.Left)
 }
 
-// Conv returns a plane for each filter: the dot product of its row with the windows of all channels at each place.
+// Conv returns a plane for each filter: the dot product of the filter's row with the window, over all channels, at
+// each position.
 func (b *Builder) Conv(x, filters *Node, w Window) *Node {
 	return b.windowed(Conv, withCols(x, b.product(b.Size(filters.Type.Rows), w.OutHeight, w.OutWidth)), Invalid, w, x, filters)
 }
 
-// ConvGradInput returns the gradient of a Conv by its images, given that by its result.
+// ConvGradInput returns the gradient of a Conv with respect to its images, given the gradient of its result.
 func (b *Builder) ConvGradInput(gradient, filters *Node, w Window) *Node {
 	return b.windowed(ConvGradInput, withCols(gradient, b.Cells(w.Image)), Invalid, w, gradient, filters)
 }
 
-// ConvGradFilter returns the gradient of a Conv by its filters, of which there are so many.
+// ConvGradFilter returns the gradient of a Conv with respect to its filters. The result has a row for each filter.
 func (b *Builder) ConvGradFilter(x, gradient *Node, filters Size, w Window) *Node {
 	t := Type{Elem: x.Type.Elem, Rows: filters, Cols: SizeOf(b.product(w.Channels, w.Rows, w.Cols))}
 	return b.windowed(ConvGradFilter, t, Invalid, w, x, gradient)
@@ -113,8 +114,8 @@ func (b *Builder) Pool(aggregate Op, x *Node, w Window) *Node {
 	return b.windowed(Pool, withCols(x, b.product(w.Channels, w.OutHeight, w.OutWidth)), aggregate, w, x)
 }
 
-// PoolGrad returns the gradient of a Pool by its images x. For a Sum each pixel of a window gets the window's gradient,
-// and x is nil. For Greatest the first greatest pixel does, unless that is -Inf; NaN never wins.
+// PoolGrad returns the gradient of a Pool with respect to its images x. For ReduceSum each pixel of a window gets the
+// window's gradient, and x is nil. For ReduceMax the first maximal pixel does, unless it is -Inf; NaN is never chosen.
 func (b *Builder) PoolGrad(aggregate Op, gradient, x *Node, w Window) *Node {
 	args := []*Node{gradient}
 	if x != nil {

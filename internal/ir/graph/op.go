@@ -16,7 +16,7 @@ const (
 	// On matrices a truth value is 1 or 0 of that type, and any value but 0 is true. On scalars it is a Bool.
 	// Integer arithmetic saturates, so that a size never wraps.
 
-	Add       // a + b; joins strings
+	Add       // a + b; concatenates strings
 	Sub       // a - b
 	Mul       // a * b
 	Div       // a / b, of floats
@@ -40,7 +40,7 @@ const (
 	Convert   // a, in the result's element type
 	Broadcast // a, repeated to the result's shape
 
-	// Maths functions: cell-wise work that only kernels do, even on scalars, so that each has one rounding.
+	// Maths functions. Only kernels compute them, even on scalars, so that a function rounds the same way everywhere.
 
 	Pow
 	Exp
@@ -109,7 +109,7 @@ const (
 	Check   // fails with InvalidArguments and the message Text unless a holds; the other arguments fill its %v verbs
 	Library // calls the routine Text
 	Extract // result Index of a, a node that has several
-	Watch   // a, as a node of its own for a gradient to tell apart; none is left in a checked function
+	Watch   // a, as a distinct node that differentiation can refer to; none is left in a checked function
 
 	// Control flow. These nodes have no type: each of their results is read by an Extract. A size that differs between
 	// branches, or from one iteration to the next, is a result or a carried value of its own, an integer that comes
@@ -146,8 +146,8 @@ var (
 	logarithm  = []Point{{0, math.Inf(-1)}, {1, 0}}
 )
 
-// sigmoidSlope is the derivative of the sigmoid at z. It is even, so it is taken at -|z|, where the sigmoid is small
-// and keeps its digits. A choice stands for the magnitude, whose kink at 0 would show in higher derivatives.
+// sigmoidSlope is the derivative of the sigmoid at z. It is even, so it is taken at -|z|, where 1 - s does not cancel.
+// It uses ifelse rather than abs, whose zero derivative at 0 would make higher derivatives wrong there.
 const sigmoidSlope = "s = sigmoid(ifelse(z < 0, z, -z)); slope = s * (1 - s);"
 
 // primitives has a row for each Op.

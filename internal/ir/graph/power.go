@@ -2,8 +2,8 @@ package graph
 
 import "math"
 
-// Power returns x^y. It avoids the general function where the exponent is a constant.
-// Three roundings stay within its bound of 3.5 ULP.
+// Power returns x^y. Small constant exponents become multiplications, divisions or a square root. Those round at most
+// three times, which stays within Pow's error bound of 3.5 ULP.
 func (b *Builder) Power(x, y *Node) *Node {
 	elem := x.Type.Elem
 	if !y.IsScalarConst() {

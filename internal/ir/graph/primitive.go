@@ -16,9 +16,9 @@ type Primitive struct {
 	// Builtin, for one that SystemDS has no opcode for, makes it a function of the plan language under its name in
 	// small letters. It has the parameters, a colon, and the documentation.
 	Builtin string
-	// Gradient is the derivative of cell-wise work on one argument, as a definition in the plan language: the gradient
-	// by the argument x, given the gradient g by the result y. It uses y only where that cancels no digits:
-	// 1 - y^2 would be 0 long before the slope of tanh is. The other derivatives are in package grad.
+	// Gradient is the derivative of a unary cell-wise op, in the plan language: the gradient of the argument x, given
+	// the gradient g of the result y. It uses y only where that causes no cancellation: 1 - y^2 would be 0 long before
+	// the slope of tanh is. The other derivatives are in package grad.
 	Gradient string
 	// Exact lists values of a maths function that need no rounding. With them, work on a sparse matrix stays sparse.
 	Exact []Point
@@ -55,7 +55,7 @@ const (
 	NonNegative  // no cell of the result is below 0
 	Folds        // it can be computed at compile time, where its arguments are constants
 	VariesByISA  // its last bit depends on the instruction set
-	MayFail      // it may end the call, other than for want of memory
+	MayFail      // it can fail for a reason other than lack of memory
 )
 
 // Ops yields every primitive.

@@ -2,8 +2,8 @@ package graph
 
 import "slices"
 
-// liveness finds what a function needs. It follows each result of control flow on its own, so a value that a loop
-// carries for nobody is dead.
+// liveness finds the nodes that a function needs. It tracks each result of control flow separately, so a loop-carried
+// value that nothing uses is dead.
 type liveness struct {
 	live    []bool
 	work    []*Node
@@ -137,7 +137,7 @@ func keepLast(nodes []*Node, keep []bool) []*Node {
 	return kept
 }
 
-// hoistConstants puts the constants first, in the order of their use, so that dead code leaves no trace in the order.
+// hoistConstants puts the constants first, in order of use, so that their order does not depend on dead code.
 func hoistConstants(f *Func) {
 	nodes, listed := make([]*Node, 0, len(f.Body.Nodes)), make([]bool, f.NumNodes)
 	list := func(used []*Node) {

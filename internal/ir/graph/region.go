@@ -37,7 +37,7 @@ func (b *Builder) Gather(x, list *Node) *Node {
 	return b.pure(Gather, Type{Elem: x.Type.Elem, Rows: list.Type.Rows, Cols: x.Type.Cols}, x, beforeWidening(list))
 }
 
-// Scatter returns so many rows, each the sum of the rows of x for which the column list names it.
+// Scatter returns a matrix with the given rows, each the sum of the rows of x that the column list sends to it.
 func (b *Builder) Scatter(x, list *Node, rows Size) *Node {
 	return b.pure(Scatter, Type{Elem: x.Type.Elem, Rows: rows, Cols: x.Type.Cols}, x, beforeWidening(list))
 }

@@ -2,8 +2,9 @@ package graph
 
 import "slices"
 
-// Rule is called for each old node in order, with the new arguments, and with the builder at the node's position and in
-// its block. It returns a node of the same type to stand for the old one, or nil for a copy. args is valid during the call only.
+// Rule is called for each old node in order, with the new arguments, and with the builder at the node's position and
+// in its block. It returns a replacement of the same type, or nil to have the node copied. args is valid during the
+// call only.
 type Rule func(b *Builder, old *Node, args []*Node) *Node
 
 // Rewrite builds f anew, and leaves f as it is. Parameters and control nodes are always copied, and so is everything
@@ -101,7 +102,7 @@ func (r *rewriter) decls(old []Decl) []Decl {
 	return decls
 }
 
-// New returns, during a [Rewrite], what stands for an old node that has been visited.
+// New returns, during a [Rewrite], the replacement of an old node that has been visited.
 func (b *Builder) New(old *Node) *Node { return b.mapped[old.ID] }
 
 // NewType returns, during a [Rewrite], an old node's type with new sizes.
@@ -114,12 +115,12 @@ func (b *Builder) NewType(t Type) Type {
 	return t
 }
 
-// Copy does, during a [Rewrite], the work of an old node, not a parameter or control flow, on new arguments.
+// Copy is [Builder.Rebuild] with the old node's own type, for use during a [Rewrite].
 func (b *Builder) Copy(old *Node, args []*Node) *Node {
 	return b.Rebuild(old, b.NewType(old.Type), args)
 }
 
-// Rebuild does the work of a node, not a parameter or control flow, on other arguments, for a result of type t.
+// Rebuild applies the op of old to other arguments, for a result of type t. old is not a parameter or control flow.
 func (b *Builder) Rebuild(old *Node, t Type, args []*Node) *Node {
 	switch old.Op {
 	case Const:
@@ -172,8 +173,8 @@ func (b *Builder) Rebuild(old *Node, t Type, args []*Node) *Node {
 	return b.Convert(b.Cell(old.Op, args...), t.Elem)
 }
 
-// Inline does the work of a closed branch again in the innermost block, and returns its results. What the branch takes
-// from the blocks around it must be visible here.
+// Inline copies a closed branch into the innermost block, and returns its results. The outer values that the branch
+// uses must be visible here.
 func (b *Builder) Inline(branch *Block, rule Rule) []*Node {
 	b.mapped = append(b.mapped, make([]*Node, b.Len()-len(b.mapped))...)
 	keep := func(nodes ...*Node) {
@@ -196,9 +197,9 @@ func (b *Builder) Inline(branch *Block, rule Rule) []*Node {
 	return r.block(branch)
 }
 
-// Boundaries gives [RewriteBorders] a say where values enter and leave blocks.
+// Boundaries holds the hooks that [RewriteBoundaries] calls where values enter and leave blocks.
 type Boundaries struct {
-	// Param and Result return what stands for a port of the function, and may change its declaration.
+	// Param and Result return the replacement of a parameter or a result, and may change its declaration.
 	Param, Result func(b *Builder, d *Decl, n *Node) *Node
 	// Control builds a control node anew. It may add values after the old ones.
 	Control func(b *Builder, old *Node, args []*Node, rebuild BlockRebuilder) *Node
@@ -207,19 +208,19 @@ type Boundaries struct {
 // BlockRebuilder rebuilds a block in the open one, and returns its results. It calls entered once the parameters are there.
 type BlockRebuilder func(old *Block, entered func()) []*Node
 
-// Substitute makes, during a [Rewrite], another node of the same type stand for an old one.
+// Substitute makes n, of the same type, the replacement of old during a [Rewrite].
 func (b *Builder) Substitute(old, n *Node) { b.mapped[old.ID] = n }
 
-// RewriteBoundaries is [Rewrite] with rules for the ports and for control flow too.
-func RewriteBoundaries(f *Func, borders Boundaries, rule Rule) *Func {
-	r := rewriter{Builder: NewBuilder(), rule: rule, control: borders.Control}
+// RewriteBoundaries is [Rewrite] with hooks for parameters, results and control flow too.
+func RewriteBoundaries(f *Func, hooks Boundaries, rule Rule) *Func {
+	r := rewriter{Builder: NewBuilder(), rule: rule, control: hooks.Control}
 	r.mapped = make([]*Node, f.NumNodes)
 	g := *f
 	nodes := r.params(f.Body)
 	g.Params = r.decls(f.Params)
 	for i, p := range f.Body.Params[len(f.Sizes):] {
 		r.Pos, r.Opcode = p.Pos, p.Opcode
-		r.mapped[p.ID] = borders.Param(r.Builder, &g.Params[i], r.New(p))
+		r.mapped[p.ID] = hooks.Param(r.Builder, &g.Params[i], r.New(p))
 	}
 	for _, n := range nodes {
 		r.node(n)
@@ -228,7 +229,7 @@ func RewriteBoundaries(f *Func, borders Boundaries, rule Rule) *Func {
 	results := r.appendNew(nil, f.Body.Results)
 	for i, n := range results {
 		r.Pos, r.Opcode = n.Pos, n.Opcode
-		results[i] = borders.Result(r.Builder, &g.Results[i], n)
+		results[i] = hooks.Result(r.Builder, &g.Results[i], n)
 	}
 	return r.Finish(&g, results...)
 }

@@ -2,17 +2,17 @@ package graph
 
 import "slices"
 
-// rowwise returns a node of one of the ops from Columns to Spread.
-func (b *Builder) rowwise(op Op, t Type, with Op, args ...*Node) *Node {
-	return b.shared(Node{Op: op, Type: t, Args: args, Reducer: with})
+// rowwise returns a node of an op for which [Op.IsRowwise] holds.
+func (b *Builder) rowwise(op Op, t Type, reducer Op, args ...*Node) *Node {
+	return b.shared(Node{Op: op, Type: t, Args: args, Reducer: reducer})
 }
 
 func withCols(x *Node, cols *Node) Type {
 	return Type{Elem: x.Type.Elem, Rows: x.Type.Rows, Cols: SizeOf(cols)}
 }
 
-// SliceCols returns so many columns of x, from the one at the integer first, counted from 0.
-// The caller has proved or checked that they exist.
+// SliceCols returns cols columns of x, from the one at the integer first, counted from 0. The caller has proved or
+// checked that they exist.
 func (b *Builder) SliceCols(x, first *Node, cols Size) *Node {
 	switch {
 	case cols == x.Type.Cols:
@@ -46,8 +46,8 @@ func (b *Builder) ConcatCols(parts ...*Node) *Node {
 	return b.rowwise(ConcatCols, withCols(first, cols), Invalid, parts...)
 }
 
-// Scan returns the running aggregate down each column of x. A Sum may take factors of the same shape, by which the
-// sum so far is multiplied before each cell is added.
+// Scan returns the running reduction down each column of x. ReduceSum may take factors of the same shape, by which the
+// running sum is multiplied before each cell is added.
 func (b *Builder) Scan(aggregate Op, x *Node, factors ...*Node) *Node {
 	switch {
 	case x.Type.Rows != One:

@@ -1,21 +1,21 @@
 package graph
 
-// A checked function treats a sparse matrix like any other, and only its ports and constants say that it is one.
-// The pass that exploits them takes each apart: the stored values are an ordinary column, and the offsets and the
-// indices are columns of Go's int that only the ops from Arrange to Disperse read.
+// A checked function treats a sparse matrix like any other: only its declarations and constants record the layout.
+// Package sparse splits each into its CSR arrays. The stored values are an ordinary column, and the offsets and the
+// indices are columns of Go's int that only SparseCall and the sparse ops read.
 //
-// All of these ops but Arrange take the arguments that these constants number, as far as they need them.
+// The sparse ops take their arguments at these positions, and leave out trailing ones that they do not need.
 const (
-	ValuesArg   = iota // the stored values; for Sample and Dots, a dense matrix
-	RowsArg            // the offsets; for Sample and Dots, the row of each stored cell
+	ValuesArg   = iota // the stored values; for SparseMask and SDDMM, a dense matrix
+	RowsArg            // the offsets; for SparseMask and SDDMM, the row of each stored cell
 	ColsArg            // the column of each stored cell
 	IntBytesArg        // the size of Go's int, for kernels that are built for any machine
-	SizeArg            // about how many cells a row stores; for Dots, the width of its matrices
-	DenseArg           // the dense side of a product; for Reduce, the number of columns
+	SizeArg            // about how many cells a row stores; for SDDMM, the width of its matrices
+	DenseArg           // the dense side of a product; for SparseReduce, the number of columns
 )
 
-// The routines of Arrange that join a sparse port to its parts. The others are functions of package rt, which fill
-// a matrix that they take first, or return a scalar.
+// The routines of SparseCall that convert between a sparse parameter or result and its CSR arrays. Other routines are
+// functions of package rt, which fill the matrix that is their first argument, or return a scalar.
 const (
 	OffsetsOf = "OffsetsOf" // the offsets of the parameter a
 	IndicesOf = "IndicesOf" // its indices
@@ -26,7 +26,7 @@ const (
 // Layout is how a matrix is passed.
 type Layout uint8
 
-// The kinds of storage.
+// The layouts.
 const (
 	Dense  Layout = iota
 	Sparse        // as CSR
@@ -41,7 +41,7 @@ func (b *Builder) SparseCall(routine string, t Type, args ...*Node) *Node {
 	return b.shared(Node{Op: SparseCall, Type: t, Text: routine, Args: args})
 }
 
-// SparseOp returns a node of one of the ops from Densify to Disperse. Only a Reduce has an aggregate.
+// SparseOp returns a node of an op for which [Op.IsSparse] holds. Only SparseReduce has a reducer.
 func (b *Builder) SparseOp(op, aggregate Op, rows, cols Size, args ...*Node) *Node {
 	return b.shared(Node{Op: op, Type: Type{Elem: args[0].Type.Elem, Rows: rows, Cols: cols}, Reducer: aggregate, Args: args})
 }

@@ -187,7 +187,8 @@ func isWellTypedExtract(n *Node) bool {
 	}
 }
 
-// extracts reports whether the Pick n has the type of its value, given that Picks of the same node stand for theirs.
+// extracts reports whether the Extract n has the type of the value that it selects. A size that is another Extract of
+// the same node counts as the value which that one selects.
 func extracts(n *Node, values []*Node) bool {
 	return n.Index < len(values) && matches(n.Type, values[n.Index].Type, values, func(size *Node) int {
 		if size.Op == Extract && size.Args[0] == n.Args[0] {
@@ -197,7 +198,8 @@ func extracts(n *Node, values []*Node) bool {
 	})
 }
 
-// matches reports whether t is u, once each size of t for which index gives a place is replaced by that value.
+// matches reports whether t equals u after substitution: a size of t whose index is not negative becomes
+// values[index].
 func matches(t, u Type, values []*Node, index func(size *Node) int) bool {
 	for _, s := range [...]*Size{&t.Rows, &t.Cols} {
 		if !s.Known() && index(s.Node) >= 0 {
