@@ -36,7 +36,7 @@ func requireWantedOnAnyThreads(t *testing.T, c gentest.Case, want []reference.Va
 		for i, threads := range []int{1, 2, 5} {
 			e.Threads = threads
 			fence := &plantest.Fence{Side: guard.Sides[i%2]}
-			got := e.Compile(t, c.Source).CheckBehind(t, fence, c.Args, want)
+			got := e.Compile(t, c.Source).CheckFenced(t, fence, c.Args, want)
 			if i == 0 {
 				first = got
 			}

@@ -26,7 +26,7 @@ func (c *checker) call(x *syntax.Call) value {
 	}
 	decl := c.funcs[x.Name]
 	if decl == nil {
-		c.candidates(x.Name) // blame the name before its arguments
+		c.candidates(x.Name) // report an unknown name before any error in the arguments
 	}
 	args := c.arguments(x)
 	c.at(x)
@@ -53,7 +53,7 @@ func (c *checker) arguments(x *syntax.Call) []value {
 			// The node marks the parameter as given. Only an image's geometry has these names.
 			args = append(args, value{Value: infer.Value{Node: v.items[0].Node}, items: v.items, label: arg.Name})
 		default:
-			c.notOneValue(arg.Value, v)
+			c.failNotOneValue(arg.Value, v)
 		}
 	}
 	return args
@@ -77,7 +77,7 @@ func (c *checker) builtin(name string, args []value) value {
 	if len(rows) > 1 {
 		for _, o := range rows {
 			if d := o.Definition(); d != nil {
-				if _, fault := bind(d.Params, d.Variadic, args); fault == "" {
+				if _, errMsg := bind(d.Params, d.Variadic, args); errMsg == "" {
 					return c.expand(o, name, args)
 				}
 			}
@@ -95,16 +95,16 @@ func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value 
 	if !outer.definition {
 		c.b.Opcode, c.Spelling = o.Name, spelling
 	}
-	bound, fault := bind(d.Params, d.Variadic, placeVariant(d.Params, args))
-	if fault != "" {
-		c.Fail("%s(%s) %s", spelling, o.Operands(), fault)
+	bound, errMsg := bind(d.Params, d.Variadic, labelVariant(d.Params, args))
+	if errMsg != "" {
+		c.Fail("%s(%s) %s", spelling, o.Operands(), errMsg)
 	}
 	c.scope = scope{vars: make(map[string]value, len(bound)), definition: true, passed: args}
 	for i, p := range d.Params {
 		switch {
 		case bound[i].Node != nil || p.Default == nil:
 		case opcode.IsOptional(p):
-			bound[i].fault = fmt.Sprintf("this form of %s needs the argument %s", spelling, p.Name)
+			bound[i].errMsg = fmt.Sprintf("this form of %s needs the argument %s", spelling, p.Name)
 		default:
 			bound[i] = c.expr(p.Default)
 		}
@@ -116,8 +116,8 @@ func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value 
 	return c.watchResults(o, bound, result)
 }
 
-// placeVariant lets a string in the place of an optional operand name the variant, as in MMCHAIN(X, v, "XtXv").
-func placeVariant(params []*syntax.Param, args []value) []value {
+// labelVariant takes a string that is passed for an optional operand as the argument "type", as in MMCHAIN(X, v, "XtXv").
+func labelVariant(params []*syntax.Param, args []value) []value {
 	i := len(args) - 1
 	if i >= 0 && i+1 < len(params) && args[i].label == "" && args[i].IsString() && opcode.IsOptional(params[i]) && params[i+1].Name == "type" {
 		args[i].label = "type"
@@ -125,37 +125,37 @@ func placeVariant(params []*syntax.Param, args []value) []value {
 	return args
 }
 
-// bind gives each parameter its argument, or no node if it has a default. The fault is that of [syntax.Bind].
-func bind(params []*syntax.Param, variadic bool, args []value) (bound []value, fault string) {
+// bind gives each parameter its argument, or no node if it has a default. The error message is that of [syntax.Bind].
+func bind(params []*syntax.Param, variadic bool, args []value) (bound []value, errMsg string) {
 	labels := make([]string, len(args))
 	for i, arg := range args {
 		labels[i] = arg.label
 	}
-	places, fault := syntax.Bind(params, variadic, labels)
+	positions, errMsg := syntax.Bind(params, variadic, labels)
 	bound = make([]value, len(params))
-	for i, place := range places {
-		if variadic && place == len(params)-1 {
-			bound[place].items = append(bound[place].items, args[i])
+	for i, position := range positions {
+		if variadic && position == len(params)-1 {
+			bound[position].items = append(bound[position].items, args[i])
 		} else {
-			bound[place], bound[place].label = args[i], ""
+			bound[position], bound[position].label = args[i], ""
 		}
 	}
-	return bound, fault
+	return bound, errMsg
 }
 
 // inline evaluates a function of the plan. Several results, or none, make a list.
 func (c *checker) inline(decl *syntax.Func, args []value) value {
 	c.Spend(bindingSteps(decl.Params, len(args)) + bindingSteps(decl.Results, 0))
-	bound, fault := bind(decl.Params, false, args)
-	if fault != "" {
-		c.Fail("%s %s", decl.Name, fault)
+	bound, errMsg := bind(decl.Params, false, args)
+	if errMsg != "" {
+		c.Fail("%s %s", decl.Name, errMsg)
 	}
 	if len(c.calls) >= maxCallDepth {
 		c.FailWith(status.OutOfMemory, "calls nest more than %d deep; they are inlined, so a function cannot call itself", maxCallDepth)
 	}
 	outer, site := c.scope, c.b.Pos
 	c.scope = scope{vars: map[string]value{}}
-	c.calls = append(c.calls, call{decl.Name, site})
+	c.calls = append(c.calls, inlinedCall{decl.Name, site})
 	c.passArguments(decl, bound)
 	results, _ := c.body(decl)
 	c.scope, c.calls, c.b.Pos = outer, c.calls[:len(c.calls)-1], site
@@ -167,13 +167,13 @@ func (c *checker) inline(decl *syntax.Func, args []value) value {
 
 // passArguments binds the parameters and size names of the innermost call.
 func (c *checker) passArguments(decl *syntax.Func, args []value) {
-	sizes := c.signature(decl.Params)
+	sizes := c.sizeNamesOf(decl.Params)
 	for i, p := range decl.Params {
 		if args[i].Node == nil {
 			args[i].Value = c.operand(p.Default)
 		}
 		if p.Type.Kind == syntax.Scalar {
-			c.pass(decl, p, args[i], declared{elem: c.elemOf(p.Type)})
+			c.passArgument(decl, p, args[i], resolvedType{elem: c.elemOf(p.Type)})
 			continue
 		}
 		c.scope.vars[p.Name] = args[i]
@@ -185,15 +185,15 @@ func (c *checker) passArguments(decl *syntax.Func, args []value) {
 	}
 	for i, p := range decl.Params {
 		if p.Type.Kind != syntax.Scalar {
-			c.pass(decl, p, args[i], c.declaredType(p.Type, false))
+			c.passArgument(decl, p, args[i], c.resolveType(p.Type, false))
 		}
 	}
 }
 
-// pass converts an argument, blaming the caller for a fault.
-func (c *checker) pass(decl *syntax.Func, p *syntax.Param, arg value, t declared) {
+// passArgument converts an argument to its parameter's type. An error points at the call.
+func (c *checker) passArgument(decl *syntax.Func, p *syntax.Param, arg value, t resolvedType) {
 	calls := c.calls
 	c.calls, c.b.Pos, c.b.Opcode = calls[:len(calls)-1], calls[len(calls)-1].pos, "FCALL"
-	c.scope.vars[p.Name] = plainValue(c.fit(arg.Value, t, "parameter "+p.Name+" of "+decl.Name))
+	c.scope.vars[p.Name] = plainValue(c.convertToDeclared(arg.Value, t, "parameter "+p.Name+" of "+decl.Name))
 	c.calls = calls
 }

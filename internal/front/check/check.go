@@ -1,4 +1,5 @@
-// Package check turns a parsed plan into typed opcode graphs.
+// Package check is the type checker: it turns the syntax tree of a plan, or a script's trace, into a typed graph of
+// primitives for each function. [Print] writes such graphs back as a plan.
 //
 // It interprets each function symbolically: a variable holds a node, a call is inlined, and an opcode is replaced by
 // its definition until only primitives remain. Package infer gives those their types and shapes.
@@ -16,26 +17,26 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Options gives the checker its services and its limits.
+// Options holds the checker's callbacks and limits.
 type Options struct {
 	// Read loads the array for a read(path, name=value, ...); the values are scalars. If nil, no file may be read.
 	Read func(path string, args map[string]tensor.Tensor) (tensor.Tensor, error)
 	// Evaluate runs a function without parameters, to compute a const. The results must stay valid.
 	Evaluate func(*graph.Func) ([]tensor.Tensor, error)
-	// Stopped, unless it is nil, is asked now and then whether to give up at a place, and with what error.
+	// Stopped, unless it is nil, is polled with the current position. If it returns an error, checking ends with that.
 	Stopped func(source.Pos) error
 
 	MaxNodes      int   // made for the whole plan, with its calls inlined; a default if 0
 	MaxConstBytes int64 // of all constants together; unlimited if 0
 }
 
-// Plan checks every declaration of a plan. Its error is a *status.Error for the first fault.
+// Plan checks every declaration of a plan. Its error is a *status.Error for the first mistake in the plan.
 func Plan(file *syntax.File, opts Options) (program *graph.Program, err error) {
 	defer infer.Catch(&err)
 	p := newPlan(opts)
 	p.declare(file)
 	for _, decl := range file.Consts {
-		p.constant(p.consts[decl.Name])
+		p.evalConstant(p.consts[decl.Name])
 	}
 	funcs := make([]*graph.Func, len(file.Funcs))
 	for i, decl := range file.Funcs {
@@ -91,14 +92,14 @@ func (p *plan) declare(file *syntax.File) {
 	}
 }
 
-// checker builds the graph of one function or one const. Its builder is at the place to blame.
+// checker builds the graph of one function or one const. Its builder holds the position that errors report.
 type checker struct {
 	*plan
 	*infer.Builder
 	b     *graph.Builder // the same as Graph
 	scope scope
 
-	calls     []call // the inlined calls in progress
+	calls     []inlinedCall // the inlined calls in progress
 	inConst   bool
 	gradients *gradients // nil unless the function calls grad
 	constants map[*constant]infer.Value
@@ -107,12 +108,12 @@ type checker struct {
 // scope holds the variables of a function, or of an opcode's definition.
 type scope struct {
 	vars       map[string]value
-	watched    map[string]interest
+	watched    map[string]watchReason
 	definition bool
 	passed     []value // in a definition, the arguments as the call has them
 }
 
-type call struct {
+type inlinedCall struct {
 	name string
 	pos  source.Pos
 }
@@ -132,7 +133,7 @@ func (c *checker) finish(f *graph.Func, results ...*graph.Node) *graph.Func {
 	return c.b.Finish(f, results...)
 }
 
-// at moves the blame to a place in the plan. Inside a definition it stays with the opcode that the plan wrote.
+// at sets the position of new nodes and of errors. Inside a definition it stays at the opcode that the plan wrote.
 func (c *checker) at(n syntax.Node) {
 	if !c.scope.definition {
 		c.b.Pos, c.b.Opcode, c.Spelling = n.Position(), "", ""

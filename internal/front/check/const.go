@@ -23,7 +23,7 @@ type constant struct {
 	origin        string // the call that read it, if it is a file's array unchanged
 }
 
-func (p *plan) constant(k *constant) {
+func (p *plan) evalConstant(k *constant) {
 	if k.done {
 		return
 	}
@@ -60,7 +60,7 @@ func (c *checker) evaluate(f *graph.Func) tensor.Tensor {
 	}
 	results, err := c.Evaluate(f)
 	if err != nil {
-		c.failBecause(err)
+		c.failFrom(err)
 	}
 	c.reserveFor(results[0], results[0].Type())
 	return results[0]
@@ -69,7 +69,7 @@ func (c *checker) evaluate(f *graph.Func) tensor.Tensor {
 func (c *checker) useConstant(k *constant) infer.Value {
 	v, ok := c.constants[k]
 	if !ok {
-		c.constant(k)
+		c.evalConstant(k)
 		if v = k.kind.With(c.b.Const(k.data)); !v.IsConst() {
 			v.Node.Name, v.Node.Text = k.Name, k.origin
 		}
@@ -93,7 +93,7 @@ func (c *checker) read(path string, options []value) infer.Value {
 	}
 	data, err := c.Read(path, args)
 	if err != nil {
-		c.failBecause(err)
+		c.failFrom(err)
 	}
 	c.reserveFor(data, data.Type())
 	v := infer.Value{Node: c.b.Const(data), Matrix: !data.IsScalar()}

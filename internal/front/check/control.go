@@ -15,7 +15,7 @@ func (c *checker) condition(x syntax.Expr) *graph.Node {
 	return c.Convert(c.Scalar(v, "a condition"), tensor.Bool).Node
 }
 
-// values returns what the variables hold. One that is not set gives no node.
+// values returns the current values of variables. That of an unset variable has no node.
 func (c *checker) values(names []string) []value {
 	values := make([]value, len(names))
 	for i, name := range names {
@@ -27,24 +27,24 @@ func (c *checker) values(names []string) []value {
 // restore undoes the assignments since values was called.
 func (c *checker) restore(names []string, values []value) {
 	for i, name := range names {
-		if c.scope.vars[name] = values[i]; values[i].Node == nil && values[i].fault == "" {
+		if c.scope.vars[name] = values[i]; values[i].Node == nil && values[i].errMsg == "" {
 			delete(c.scope.vars, name)
 		}
 	}
 }
 
-// merged is a variable whose value comes from one of two places: two branches, or before a loop and its last iteration.
-type merged struct {
+// phiVar is a variable whose value comes from one of two places: two branches, or before a loop and its last iteration.
+type phiVar struct {
 	name string
 	infer.Phi
 }
 
-func twoTypes(name string, x, y value) string {
+func typeMismatch(name string, x, y value) string {
 	return fmt.Sprintf("%s must keep one type through a loop or a branch, but is %s and then %s", name, x.Value, y.Value)
 }
 
 // flatten lists the nodes that stand for the variables.
-func (c *checker) flatten(vars []merged, values map[string]value) (nodes []*graph.Node) {
+func (c *checker) flatten(vars []phiVar, values map[string]value) (nodes []*graph.Node) {
 	for _, m := range vars {
 		nodes = append(nodes, c.Flatten(m.Phi, values[m.name].Value)...)
 	}
@@ -52,14 +52,14 @@ func (c *checker) flatten(vars []merged, values map[string]value) (nodes []*grap
 }
 
 // unflatten sets the variables from nodes that next makes, in the order of flatten.
-func (c *checker) unflatten(vars []merged, next func(graph.Type) *graph.Node) {
+func (c *checker) unflatten(vars []phiVar, next func(graph.Type) *graph.Node) {
 	for _, m := range vars {
 		c.set(m.name, c.Unflatten(m.Phi, next))
 	}
 }
 
 // extract sets the variables from the results of control flow.
-func (c *checker) extract(vars []merged, control *graph.Node) {
+func (c *checker) extract(vars []phiVar, control *graph.Node) {
 	i := -1
 	c.unflatten(vars, func(t graph.Type) *graph.Node {
 		i++
@@ -68,10 +68,10 @@ func (c *checker) extract(vars []merged, control *graph.Node) {
 }
 
 func (c *checker) markUnset(name string) {
-	c.scope.vars[name] = value{fault: name + " is not assigned on every path that leads here"}
+	c.scope.vars[name] = value{errMsg: name + " is not assigned on every path that leads here"}
 }
 
-// branch checks an if. With a constant condition only one side is looked at, which lets a recursion end.
+// branch checks an if. With a constant condition only one side is checked, which lets a recursion end.
 func (c *checker) branch(s *syntax.If) {
 	test, sides := c.condition(s.Cond), [2][]syntax.Stmt{s.Then, s.Else}
 	if test.Op == graph.Const {
@@ -104,16 +104,16 @@ func (c *checker) branch(s *syntax.If) {
 	c.extract(vars, c.b.Control(graph.If, []*graph.Node{test}, blocks[:]...))
 }
 
-// mergeBranches returns the variables that an if gives. Using any other that it sets is a fault.
-func (c *checker) mergeBranches(names []string, after [2]map[string]value) (vars []merged) {
+// mergeBranches returns the variables that get a phi after an if. The others that it assigns become unusable.
+func (c *checker) mergeBranches(names []string, after [2]map[string]value) (vars []phiVar) {
 	for _, name := range names {
 		x, y := after[0][name], after[1][name]
 		if x.Node == nil || y.Node == nil {
 			c.markUnset(name)
-		} else if m := (merged{name, c.NewPhi(x.Value)}); c.Merge(&m.Phi, y.Value) {
+		} else if m := (phiVar{name, c.NewPhi(x.Value)}); c.Merge(&m.Phi, y.Value) {
 			vars = append(vars, m)
 		} else {
-			c.scope.vars[name] = value{fault: twoTypes(name, x, y)}
+			c.scope.vars[name] = value{errMsg: typeMismatch(name, x, y)}
 		}
 	}
 	return vars

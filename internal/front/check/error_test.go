@@ -20,9 +20,9 @@ func TestErrors(t *testing.T) {
 		var got strings.Builder
 		for plan := range strings.SplitSeq(text, "---\n") {
 			_, err := checkText(plan, Options{Read: readZeros})
-			var fault *status.Error
-			require.ErrorAs(t, err, &fault, plan)
-			fmt.Fprintf(&got, "%v\n%v\n\n", fault.Status, fault)
+			var errMsg *status.Error
+			require.ErrorAs(t, err, &errMsg, plan)
+			fmt.Fprintf(&got, "%v\n%v\n\n", errMsg.Status, errMsg)
 		}
 		path = strings.TrimSuffix(path, ".ir") + ".txt"
 		if *update {

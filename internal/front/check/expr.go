@@ -17,12 +17,12 @@ import (
 func (c *checker) operand(x syntax.Expr) infer.Value {
 	v := c.expr(x)
 	if v.Node == nil {
-		c.notOneValue(x, v)
+		c.failNotOneValue(x, v)
 	}
 	return v.Value
 }
 
-func (c *checker) notOneValue(x syntax.Expr, v value) {
+func (c *checker) failNotOneValue(x syntax.Expr, v value) {
 	c.at(x)
 	switch call, isCall := x.(*syntax.Call); {
 	case !isCall || c.scope.definition:
@@ -98,8 +98,8 @@ func (c *checker) binary(x *syntax.Binary) value {
 
 func (c *checker) lookup(name string) value {
 	if v, ok := c.scope.vars[name]; ok {
-		if v.fault != "" {
-			c.Fail("%s", v.fault)
+		if v.errMsg != "" {
+			c.Fail("%s", v.errMsg)
 		}
 		return v
 	}

@@ -36,12 +36,12 @@ func newDecl(p *syntax.Param, v infer.Value, open [2]bool) graph.Decl {
 	if p.Type.Sparse {
 		d.Layout = graph.Sparse
 	}
-	d.Text = spellType(d, len(p.Type.Dims), infer.SearchDepth)
+	d.Text = formatType(d, len(p.Type.Dims), infer.SearchDepth)
 	return d
 }
 
-// spellType writes a declaration's type with the first few of its sizes.
-func spellType(d graph.Decl, dims, depth int) string {
+// formatType writes a declaration's type with the first few of its sizes.
+func formatType(d graph.Decl, dims, depth int) string {
 	if dims == 0 {
 		return d.Type.Elem.String()
 	}
@@ -60,9 +60,9 @@ type sizeNames struct {
 	isSize  map[string]bool
 }
 
-// signature finds the size names: those that stand alone as a size, and are neither a parameter nor a const.
-func (c *checker) signature(params []*syntax.Param) sizeNames {
-	s, isParam := sizeNames{isSize: map[string]bool{}}, c.distinct(params)
+// sizeNamesOf finds the size names: those that stand alone as a size, and are neither a parameter nor a const.
+func (c *checker) sizeNamesOf(params []*syntax.Param) sizeNames {
+	s, isParam := sizeNames{isSize: map[string]bool{}}, c.requireDistinct(params)
 	for _, p := range params {
 		for _, dim := range p.Type.Dims {
 			if name, ok := dim.(*syntax.Ident); ok && !isParam[name.Name] && c.consts[name.Name] == nil {
@@ -83,7 +83,7 @@ func (c *checker) signature(params []*syntax.Param) sizeNames {
 	return s
 }
 
-func (c *checker) distinct(params []*syntax.Param) map[string]bool {
+func (c *checker) requireDistinct(params []*syntax.Param) map[string]bool {
 	seen := make(map[string]bool, len(params))
 	for _, p := range params {
 		if c.at(p); seen[p.Name] {
@@ -130,7 +130,7 @@ func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 		n.Name, c.scope.vars[name] = name, plainValue(infer.Value{Node: n, Matrix: matrix})
 		return n
 	}
-	for _, name := range c.signature(params).inOrder {
+	for _, name := range c.sizeNamesOf(params).inOrder {
 		c.at(name)
 		c.DeclareSize(define(name.Name, tensor.Int, false))
 		f.Sizes = append(f.Sizes, name.Name)
@@ -141,7 +141,7 @@ func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 	}
 	// A shape may name a later parameter, so shapes are filled in once all exist.
 	for _, p := range params {
-		v, t := c.scope.vars[p.Name].Value, c.declaredType(p.Type, false)
+		v, t := c.scope.vars[p.Name].Value, c.resolveType(p.Type, false)
 		v.Node.Type.Rows, v.Node.Type.Cols = t.sizes[0], t.sizes[1]
 		f.Params = append(f.Params, newDecl(p, v, t.open))
 		if c.at(p); v.Matrix && v.Elem() == tensor.Int {
@@ -161,7 +161,7 @@ func (c *checker) defaultValue(p *syntax.Param) tensor.Tensor {
 	defer c.b.Close()
 	v := c.operand(p.Default)
 	if p.Type.Kind == syntax.Scalar {
-		if v = c.fit(v, declared{elem: c.elemOf(p.Type)}, "parameter "+p.Name); v.IsConst() {
+		if v = c.convertToDeclared(v, resolvedType{elem: c.elemOf(p.Type)}, "parameter "+p.Name); v.IsConst() {
 			return v.Node.Value
 		}
 	}
@@ -169,11 +169,11 @@ func (c *checker) defaultValue(p *syntax.Param) tensor.Tensor {
 }
 
 // body evaluates a function whose parameters are bound, and returns its results with their declared types.
-func (c *checker) body(decl *syntax.Func) ([]value, []declared) {
-	c.distinct(decl.Results)
-	results, types := make([]value, len(decl.Results)), make([]declared, len(decl.Results))
+func (c *checker) body(decl *syntax.Func) ([]value, []resolvedType) {
+	c.requireDistinct(decl.Results)
+	results, types := make([]value, len(decl.Results)), make([]resolvedType, len(decl.Results))
 	for i, r := range decl.Results {
-		types[i] = c.declaredType(r.Type, true)
+		types[i] = c.resolveType(r.Type, true)
 	}
 	c.startWatching(c.watchlistOf(decl), decl.Params)
 	c.block(decl.Body)
@@ -186,13 +186,13 @@ func (c *checker) body(decl *syntax.Func) ([]value, []declared) {
 		if at := lastAssignment(decl.Body, r.Name); at != nil {
 			c.at(at)
 		}
-		results[i].Value = c.fit(v.Value, types[i], "result "+r.Name)
+		results[i].Value = c.convertToDeclared(v.Value, types[i], "result "+r.Name)
 	}
 	return results, types
 }
 
-// declared is a type with its sizes evaluated.
-type declared struct {
+// resolvedType is a type with its sizes evaluated.
+type resolvedType struct {
 	elem   tensor.Type
 	matrix bool
 	sizes  [2]graph.Size
@@ -207,8 +207,8 @@ func (c *checker) elemOf(t syntax.Type) tensor.Type {
 	return t.Elem
 }
 
-func (c *checker) declaredType(t syntax.Type, isResult bool) declared {
-	d := declared{elem: c.elemOf(t), matrix: t.Kind == syntax.Matrix, sizes: [2]graph.Size{graph.One, graph.One}}
+func (c *checker) resolveType(t syntax.Type, isResult bool) resolvedType {
+	d := resolvedType{elem: c.elemOf(t), matrix: t.Kind == syntax.Matrix, sizes: [2]graph.Size{graph.One, graph.One}}
 	for axis, dim := range t.Dims {
 		if _, d.open[axis] = dim.(*syntax.UnknownSize); !d.open[axis] {
 			d.sizes[axis] = c.declaredSize(dim)
@@ -237,8 +237,8 @@ func (c *checker) declaredSize(x syntax.Expr) graph.Size {
 	return c.Size(v)
 }
 
-// fit converts v to the declared type of a parameter or a result.
-func (c *checker) fit(v infer.Value, t declared, what string) infer.Value {
+// convertToDeclared converts v to the declared type of a parameter or a result.
+func (c *checker) convertToDeclared(v infer.Value, t resolvedType, what string) infer.Value {
 	if v.IsString() != (t.elem == tensor.String) {
 		c.Fail("%s is %v, but is given %s", what, t.elem, v.String())
 	}

@@ -16,7 +16,7 @@ import (
 type gradients struct {
 	c          *checker
 	tape       *grad.Tape
-	site       source.Pos           // of the grad in hand
+	site       source.Pos           // of the current call of grad
 	parameters map[*graph.Node]bool // the watches that hold an argument
 	passes     map[[2]*graph.Node]backwardPass
 	unverified []func()
@@ -54,7 +54,7 @@ func (c *checker) gradient(loss, x infer.Value) infer.Value {
 	return x.With(c.b.Reshape(c.b.Convert(gradient, x.Elem()), x.Rows(), x.Cols()))
 }
 
-// source returns the watch to differentiate by. A loss that was handed to a function knows nothing of that function's
+// source returns the watch to differentiate by. A loss that was passed into a function cannot depend on that function's
 // parameters, but may depend on the variables that were passed for them.
 func (g *gradients) source(x, loss *graph.Node) *graph.Node {
 	for g.parameters[loss] {
@@ -73,7 +73,7 @@ func (g *gradients) source(x, loss *graph.Node) *graph.Node {
 	return x
 }
 
-// finish ends the function, now that its loops are whole.
+// finish ends the function. The gradients are verified only now, since that needs the complete loops around them.
 func (g *gradients) finish(f *graph.Func, results []*graph.Node) *graph.Func {
 	for _, verify := range g.unverified {
 		verify()

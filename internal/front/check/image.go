@@ -44,8 +44,8 @@ func (c *checker) matrices(values ...value) []infer.Value {
 	return matrices
 }
 
-// area returns the cells in a window of pool_size.
-func (c *checker) area(list value) infer.Value {
+// poolArea returns the cells in a window of pool_size.
+func (c *checker) poolArea(list value) infer.Value {
 	size := c.integers(list, "pool_size", 2, 0, 1)
 	return infer.Value{Node: c.b.Cell(graph.Mul, size[0], size[1]), Untyped: true}
 }

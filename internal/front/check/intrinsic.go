@@ -12,7 +12,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// intrinsic evaluates a call that only a definition can make. It reports false if the call is of an opcode.
+// intrinsic evaluates a call of an intrinsic, which only an opcode's definition can make. It reports false if the call is of an opcode.
 func (c *checker) intrinsic(x *syntax.Call) (value, bool) {
 	if opcode.Lookup(x.Name) != nil {
 		return value{}, false
@@ -38,9 +38,9 @@ func (c *checker) specialForm(x *syntax.Call) value {
 		c.Fail("%s cannot be called by way of a string", c.Subject())
 	case "Given": // Given(p) tells whether an optional parameter has an argument.
 		return answer(c.scope.vars[param()].Node != nil)
-	case "Named": // Named(p) tells whether the call gives a parameter by name, so that its place cannot mean another.
+	case "Named": // Named(p) tells whether the call gives a parameter by name, rather than by position.
 		return answer(slices.ContainsFunc(c.scope.passed, func(v value) bool { return v.label == param() }))
-	case "Without": // Without(p, x) is x, which has no use for the optional parameter p.
+	case "Without": // Without(p, x) is x, and fails if the optional parameter p is given.
 		if c.scope.vars[param()].Node != nil {
 			c.Fail("this form of %s takes no argument %s", c.Subject(), param())
 		}
@@ -50,7 +50,7 @@ func (c *checker) specialForm(x *syntax.Call) value {
 	case "Routine":
 		return c.routine(x.Args[0].Value.(*syntax.Call), x.Args[1:])
 	case "Area":
-		return plainValue(c.area(c.expr(x.Args[0].Value)))
+		return plainValue(c.poolArea(c.expr(x.Args[0].Value)))
 	}
 	if op := primitives[x.Name]; op.Has(graph.OnImages) {
 		return plainValue(c.imageIntrinsic(op, x))

@@ -8,7 +8,7 @@ import (
 )
 
 // routine evaluates Routine(OPCODE(operands), results..., effect=FALSE), which calls the opcode's routine.
-// The opcode, given those very operands, must make the same call, for that is how [Print] writes it.
+// The opcode, given those same operands, must make the same call, because [Print] writes the routine as that opcode.
 func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
 	var args []*graph.Node
 	for _, v := range c.operands(c.arguments(call)...) {
@@ -44,14 +44,14 @@ type routineResult struct {
 	size [2]graph.Size
 }
 
-// chosen is a size that the routine works out from the data.
-var chosen = graph.Size{N: -1}
+// dataDependent marks a size that the routine computes from the data.
+var dataDependent = graph.Size{N: -1}
 
 // routineResult evaluates one of these:
 //
 //	Like(x)                 a value of the type and the shape of x
 //	Result('int')           a scalar of that type, or of 'string'
-//	Result(x)               a scalar of the float type of x, in which a list of values meets
+//	Result(x)               a scalar of the float type of x, or of the common type if x is a list
 //	Result(x, rows, cols)   a matrix of that type; the constant -1 is a size that the routine chooses
 func (c *checker) routineResult(x *syntax.Call) routineResult {
 	a := c.operands(c.arguments(x)...)
@@ -70,7 +70,7 @@ func (c *checker) routineResult(x *syntax.Call) routineResult {
 	}
 	o.kind.Matrix = len(sizes) > 0
 	for axis, size := range sizes {
-		if o.size[axis] = chosen; !size.IsConst() || size.Node.Value.Float64() != -1 {
+		if o.size[axis] = dataDependent; !size.IsConst() || size.Node.Value.Float64() != -1 {
 			o.size[axis] = c.Size(size)
 		}
 	}
@@ -79,7 +79,7 @@ func (c *checker) routineResult(x *syntax.Call) routineResult {
 
 func (c *checker) extractResult(n *graph.Node, first int, o routineResult) infer.Value {
 	for axis, size := range o.size {
-		if size == chosen {
+		if size == dataDependent {
 			o.size[axis] = c.AssumeSize(c.b.Extract(n, first+graph.ExtractRows+axis, graph.Scalar(tensor.Int)))
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 const (
 	defaultMaxNodes = 100_000
-	// maxCallDepth bounds calls inside calls, and constants that wait for others.
+	// maxCallDepth bounds calls inside calls, and constants that are defined by other constants.
 	maxCallDepth = 200
 	// maxDepth bounds the Go stack: it counts the expressions and statements in progress, through all calls.
 	maxDepth = 2 * syntax.MaxHeight
@@ -22,7 +22,7 @@ const (
 	stepsPerPoll = 1 << 12
 )
 
-// enter accounts for one more step inside the current one, which leave ends.
+// enter spends a step and counts a level of recursion, which leave ends.
 func (c *checker) enter() {
 	c.Spend(1)
 	if c.depth++; c.depth > maxDepth {
@@ -40,12 +40,12 @@ func (c *checker) Spend(steps int) {
 	}
 	if c.steps/stepsPerPoll > polls && c.Stopped != nil {
 		if err := c.Stopped(c.b.Pos); err != nil {
-			c.failBecause(err)
+			c.failFrom(err)
 		}
 	}
 }
 
-// bindingSteps is the work of passing values to parameters. One with a name is searched for among them all.
+// bindingSteps is the work of passing values to parameters. It is quadratic, since a named one needs a search.
 func bindingSteps(params []*syntax.Param, args int) int {
 	return min(rt.MulInts(len(params), 4+args/stepsPerNode), 1<<28) // sums of it fit a 32-bit int
 }

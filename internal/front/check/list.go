@@ -11,10 +11,10 @@ import (
 )
 
 // A plan's list exists at compile time only, so its length and its indices are constants. Whether an expression gives
-// one shows in its syntax, and it has a fault for whatever else looks it up.
+// a list is decided from its syntax. A list carries an error message, which any use as a scalar or a matrix reports.
 
 func newList(entries ...value) value {
-	return value{isList: true, items: entries, fault: "a list cannot stand for a scalar or a matrix; as.matrix and as.scalar give what it holds"}
+	return value{isList: true, items: entries, errMsg: "a list cannot stand for a scalar or a matrix; as.matrix and as.scalar give what it holds"}
 }
 
 // opcodeOf returns the name of the first opcode that a call in a plan may mean, if any.
@@ -99,7 +99,7 @@ func (c *checker) sublist(x *syntax.Index) value {
 	return newList(l.items[first:max(first, c.position(l, s.To)+1)]...)
 }
 
-// position returns the place, from 0, of the entry that a number or a name picks.
+// position returns the index, from 0, of the entry that a number or a name picks.
 func (c *checker) position(l value, index infer.Value) int {
 	if index.Node == nil || !index.IsConst() {
 		c.Fail("in a plan, the index of a list is a constant")
@@ -136,7 +136,7 @@ func (c *checker) setList(target syntax.Expr, l value) {
 func (c *checker) listCall(x *syntax.Call) (value, bool) {
 	switch name := c.opcodeOf(x); {
 	case c.givesList(x):
-		c.Fail("%s", newList().fault)
+		c.Fail("%s", newList().errMsg)
 	case name == "EXISTS":
 		return c.exists(x), true
 	case name == "EVAL":
@@ -154,21 +154,21 @@ func (c *checker) listCall(x *syntax.Call) (value, bool) {
 	case name == "LENGTH" || name == "NROW":
 		return plainValue(c.Literal(tensor.Scalar(len(c.entries(x)[0].items)))), true
 	case name == "CBIND" || name == "RBIND":
-		return c.builtin(x.Name, c.plain(c.entries(x)[0].items)), true
+		return c.builtin(x.Name, c.unlabelled(c.entries(x)[0].items)), true
 	case name == "CAST_AS_MATRIX":
-		return c.builtin("RBIND", c.plain(c.entries(x)[0].items)), true
+		return c.builtin("RBIND", c.unlabelled(c.entries(x)[0].items)), true
 	case name == "CAST_AS_SCALAR" || name == "CAST_AS_DOUBLE" || name == "CAST_AS_INT" || name == "CAST_AS_BOOLEAN":
-		return c.builtin(x.Name, c.plain(c.entries(x)[0].items)), true
+		return c.builtin(x.Name, c.unlabelled(c.entries(x)[0].items)), true
 	}
 	return value{}, false
 }
 
-// plain returns entries without their names. None may be a list.
-func (c *checker) plain(entries []value) []value {
+// unlabelled returns entries without their names. None may be a list.
+func (c *checker) unlabelled(entries []value) []value {
 	values := make([]value, len(entries))
 	for i, v := range entries {
 		if values[i] = plainValue(v.Value); v.isList {
-			c.Fail("%s", v.fault)
+			c.Fail("%s", v.errMsg)
 		}
 	}
 	return values
@@ -183,8 +183,8 @@ func (c *checker) exists(x *syntax.Call) value {
 		name = &syntax.Ident{Name: c.text(c.operand(x.Args[0].Value))}
 	}
 	v, isSet := c.scope.vars[name.Name]
-	if v.fault != "" && !v.isList {
-		c.Fail("%s", v.fault)
+	if v.errMsg != "" && !v.isList {
+		c.Fail("%s", v.errMsg)
 	}
 	return plainValue(c.Literal(tensor.Scalar(isSet || c.consts[name.Name] != nil)))
 }
@@ -198,7 +198,7 @@ func (c *checker) evalCall(args []value) value {
 	if len(args) == 1 && args[0].isList {
 		args = slices.Clone(args[0].items)
 	}
-	c.plain(args)
+	c.unlabelled(args)
 	return c.apply(name, args)
 }
 

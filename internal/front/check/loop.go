@@ -7,21 +7,22 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// loop builds a While or a For, whose own argument is first. iterate checks the body once the carried variables are
-// set, given a For's index, and returns a While's next condition.
+// loop builds a While, for which first is the initial condition, or a For, for which it is the trip count. iterate
+// checks the body once the loop-carried variables are set. It takes a For's index, and returns a While's next condition.
 //
-// It first assumes that each variable keeps its type and shape, and tries again whenever the body widens one.
+// Types are found by iterating to a fixed point: it first assumes that each variable keeps its type and shape, and
+// checks the body again whenever that widens one.
 func (c *checker) loop(s syntax.Stmt, op graph.Op, first *graph.Node, iterate func(index *graph.Node) []*graph.Node) {
 	names := c.assigned(s)
 	before := c.values(names)
-	var vars []merged
+	var vars []phiVar
 	for i, v := range before {
 		if v.Node != nil {
-			vars = append(vars, merged{names[i], c.NewPhi(v.Value)})
+			vars = append(vars, phiVar{names[i], c.NewPhi(v.Value)})
 		}
 	}
 	var body *graph.Block
-	for settled := false; !settled; c.restore(names, before) {
+	for converged := false; !converged; c.restore(names, before) {
 		c.at(s)
 		c.Open()
 		var index *graph.Node
@@ -32,11 +33,11 @@ func (c *checker) loop(s syntax.Stmt, op graph.Op, first *graph.Node, iterate fu
 		c.unflatten(vars, c.b.Param)
 		c.hideUnset(names)
 		start := c.carried(vars)
-		own := iterate(index)
+		nextCond := iterate(index)
 		c.at(s)
 		c.requireSameLists(names, before)
-		settled = c.widen(vars, start)
-		body = c.Close(append(own, c.flatten(vars, c.scope.vars)...)...)
+		converged = c.widen(vars, start)
+		body = c.Close(append(nextCond, c.flatten(vars, c.scope.vars)...)...)
 	}
 	control := c.b.Control(op, append([]*graph.Node{first}, c.flatten(vars, c.scope.vars)...), body)
 	for _, name := range names {
@@ -64,7 +65,7 @@ func (c *checker) requireSameLists(names []string, before []value) {
 	}
 }
 
-func (c *checker) carried(vars []merged) []value {
+func (c *checker) carried(vars []phiVar) []value {
 	values := make([]value, len(vars))
 	for i, m := range vars {
 		values[i] = c.lookup(m.name)
@@ -72,17 +73,17 @@ func (c *checker) carried(vars []merged) []value {
 	return values
 }
 
-// widen admits the values at the end of an iteration, and reports whether the assumptions held.
-func (c *checker) widen(vars []merged, start []value) (settled bool) {
-	settled = true
+// widen merges the values at the end of an iteration into the phis, and reports whether none of their types changed.
+func (c *checker) widen(vars []phiVar, start []value) (converged bool) {
+	converged = true
 	for i, v := range c.carried(vars) {
 		ok, changed := c.MergeIteration(&vars[i].Phi, v.Value)
 		if !ok {
-			c.Fail("%s", twoTypes(vars[i].name, start[i], v))
+			c.Fail("%s", typeMismatch(vars[i].name, start[i], v))
 		}
-		settled = settled && !changed
+		converged = converged && !changed
 	}
-	return settled
+	return converged
 }
 
 func (c *checker) whileLoop(s *syntax.While) {
@@ -94,9 +95,9 @@ func (c *checker) whileLoop(s *syntax.While) {
 
 // forLoop checks a for, or a parfor, which runs in the same order.
 func (c *checker) forLoop(s *syntax.For) {
-	from, to, step := c.bound(s.From), c.bound(s.To), c.Literal(tensor.Scalar(1))
+	from, to, step := c.loopBound(s.From), c.loopBound(s.To), c.Literal(tensor.Scalar(1))
 	if s.Step != nil {
-		step = c.bound(s.Step)
+		step = c.loopBound(s.Step)
 		c.Assert(c.Cell(graph.NotEqual, step, c.Literal(tensor.Scalar(0))).Node, "the step of a loop cannot be 0")
 	}
 	c.at(s)
@@ -110,7 +111,7 @@ func (c *checker) forLoop(s *syntax.For) {
 	})
 }
 
-func (c *checker) bound(x syntax.Expr) infer.Value {
+func (c *checker) loopBound(x syntax.Expr) infer.Value {
 	v := c.operand(x)
 	c.at(x)
 	c.RequireNumbers(v)

@@ -24,7 +24,7 @@ func (c *checker) primitive(name string, a []infer.Value) infer.Value {
 	span := func(i int) infer.Range { return infer.Range{From: a[i], To: a[i+1]} }
 	switch op := primitives[name]; op {
 	case graph.Invalid:
-		return c.derived(name, a)
+		return c.derivedIntrinsic(name, a)
 	case graph.Convert:
 		return c.Convert(a[0], syntax.ElemType(c.text(a[1])))
 	case graph.Broadcast:
@@ -60,8 +60,8 @@ func (c *checker) primitive(name string, a []infer.Value) infer.Value {
 	}
 }
 
-// derived is primitive for the intrinsics that are no primitive of the graph.
-func (c *checker) derived(name string, a []infer.Value) infer.Value {
+// derivedIntrinsic evaluates the intrinsics that do not correspond to one primitive of the graph.
+func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 	answer := func(holds bool) infer.Value { return c.Literal(tensor.Scalar(holds)) }
 	switch x := a[0]; name {
 	case "IsInt":

@@ -106,7 +106,7 @@ func declarations(decls []graph.Decl) string {
 				dims = 1
 			}
 		}
-		texts[i] = syntax.QuoteName(d.Name) + ": " + spellType(d, dims, syntax.MaxHeight)
+		texts[i] = syntax.QuoteName(d.Name) + ": " + formatType(d, dims, syntax.MaxHeight)
 		if d.Default.Type() != tensor.Invalid {
 			texts[i] += " = " + literalText(d.Default)
 		}

@@ -6,20 +6,20 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// slotVariable names the variable that holds result i of a control node.
-func (p *printer) slotVariable(n *graph.Node, i int) string {
+// carriedVariable names the variable that holds result i of a control node.
+func (p *printer) carriedVariable(n *graph.Node, i int) string {
 	return p.variable(n) + "_" + strconv.Itoa(i)
 }
 
-// nameSlots names the Picks, or the carried parameters, of a control node. One that is the size of another is
-// spelled as such, since the checker derives it again; the others are marked in the result, by their place.
-func (p *printer) nameSlots(slots []*graph.Node, name func(i int) string) (explicit []bool) {
-	place := make(map[*graph.Node]int, len(slots))
+// nameCarried names the Extracts, or the loop-carried parameters, of a control node. One that is the size of another is
+// written as its NROW or NCOL, since the checker derives it again. The result says which need a variable of their own.
+func (p *printer) nameCarried(slots []*graph.Node, name func(i int) string) (explicit []bool) {
+	position := make(map[*graph.Node]int, len(slots))
 	explicit = make([]bool, len(slots))
 	for i, n := range slots {
-		place[n], explicit[i], p.names[n.ID] = i, true, name(i)
+		position[n], explicit[i], p.names[n.ID] = i, true, name(i)
 		for axis, s := range [...]graph.Size{n.Type.Rows, n.Type.Cols} {
-			if j, ok := place[s.Node]; ok {
+			if j, ok := position[s.Node]; ok {
 				explicit[j], p.names[s.Node.ID] = false, [...]string{"NROW(", "NCOL("}[axis]+name(i)+")"
 			}
 		}
@@ -27,15 +27,15 @@ func (p *printer) nameSlots(slots []*graph.Node, name func(i int) string) (expli
 	return explicit
 }
 
-// assignSlots sets the variables of a control node.
-func (p *printer) assignSlots(n *graph.Node, slots, values []*graph.Node, explicit []bool) {
+// assignCarried sets the variables of a control node.
+func (p *printer) assignCarried(n *graph.Node, slots, values []*graph.Node, explicit []bool) {
 	for i, v := range values {
 		text := p.typed(v)
 		if v.Type.IsScalar() && !slots[i].Type.IsScalar() {
 			text = "CAST_AS_MATRIX(" + text + ")"
 		}
 		if explicit[i] {
-			p.line("%s = %s", p.slotVariable(n, i), text)
+			p.line("%s = %s", p.carriedVariable(n, i), text)
 		}
 	}
 }
@@ -49,12 +49,12 @@ func (p *printer) indented(write func()) {
 
 func (p *printer) branch(n *graph.Node) {
 	extracts := p.extracts[n]
-	explicit := p.nameSlots(extracts, func(i int) string { return p.slotVariable(n, i) })
+	explicit := p.nameCarried(extracts, func(i int) string { return p.carriedVariable(n, i) })
 	for i, header := range [...]string{"if (" + p.typed(n.Args[0]) + ") {", "} else {"} {
 		p.line("%s", header)
 		p.indented(func() {
 			p.block(n.Blocks[i])
-			p.assignSlots(n, extracts, n.Blocks[i].Results, explicit)
+			p.assignCarried(n, extracts, n.Blocks[i].Results, explicit)
 		})
 	}
 	p.line("}")
@@ -63,11 +63,11 @@ func (p *printer) branch(n *graph.Node) {
 func (p *printer) loop(n *graph.Node) {
 	body, first := n.Blocks[0], p.typed(n.Args[0])
 	initial, params, next := n.Carried()
-	explicit := p.nameSlots(params, func(i int) string { return p.slotVariable(n, i) })
-	for _, pick := range p.extracts[n] {
-		p.names[pick.ID] = p.names[params[pick.Index].ID]
+	explicit := p.nameCarried(params, func(i int) string { return p.carriedVariable(n, i) })
+	for _, extract := range p.extracts[n] {
+		p.names[extract.ID] = p.names[params[extract.Index].ID]
 	}
-	p.assignSlots(n, params, initial, explicit)
+	p.assignCarried(n, params, initial, explicit)
 	if n.Op == graph.While {
 		p.line("%s = %s", p.variable(n), first)
 		p.line("while (%s) {", p.variable(n))
@@ -78,14 +78,14 @@ func (p *printer) loop(n *graph.Node) {
 	}
 	p.indented(func() {
 		// An iteration works on copies, so that it can set the variables in any order.
-		p.nameSlots(params, func(i int) string { return p.variable(params[i]) })
+		p.nameCarried(params, func(i int) string { return p.variable(params[i]) })
 		for i, param := range params {
 			if explicit[i] {
-				p.define(param, p.slotVariable(n, i))
+				p.define(param, p.carriedVariable(n, i))
 			}
 		}
 		p.block(body)
-		p.assignSlots(n, params, next, explicit)
+		p.assignCarried(n, params, next, explicit)
 		if n.Op == graph.While {
 			p.line("%s = %s", p.variable(n), p.typed(body.Results[0]))
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// rowOperation spells a primitive from Scan to Spread.
+// rowOperation writes a row-wise primitive: a scan, a convolution, padding or pooling.
 func (p *printer) rowOperation(n *graph.Node) string {
 	operands, rows := p.operands(n), p.size(n.Args[0].Type.Rows)
 	list := func(name string, first string, nodes ...*graph.Node) string {
@@ -46,7 +46,7 @@ func (p *printer) rowOperation(n *graph.Node) string {
 		return call(opcodeOf(n.Op), operands[0], operands[1], image, filters(n), stride)
 	case n.Op == graph.Pool:
 		return call(pool, operands[0], image, size, stride)
-	case n.Reducer == graph.ReduceSum: // the images only lend their shape
+	case n.Reducer == graph.ReduceSum: // only the shape of the images matters
 		operands[1] = fmt.Sprintf("EXPAND(%s(0), %s, %s)", conversion(n.Type.Elem), rows, p.size(n.Type.Cols))
 	}
 	return call(pool+"_BACKWARD", operands[1], operands[0], image, size, stride)

@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// library prints a call of a routine, and names what is picked from it.
+// library prints a call of a routine, and names the values extracted from it.
 func (p *printer) library(n *graph.Node) {
 	count := opcode.Lookup(n.Text)[0].RoutineResults()
 	targets := make([]string, count)
@@ -23,14 +23,14 @@ func (p *printer) library(n *graph.Node) {
 	default:
 		p.line("[%s] = %s", strings.Join(targets, ", "), call)
 	}
-	for _, pick := range p.extracts[n] {
-		name := targets[pick.Index/graph.ExtractsPerResult]
-		switch part := pick.Index % graph.ExtractsPerResult; {
+	for _, extract := range p.extracts[n] {
+		name := targets[extract.Index/graph.ExtractsPerResult]
+		switch part := extract.Index % graph.ExtractsPerResult; {
 		case part != graph.ExtractValue:
 			name = [...]string{graph.ExtractRows: "NROW(", graph.ExtractCols: "NCOL("}[part] + name + ")"
-		case pick.Type.IsScalar() && pick.Type.IsFloat():
+		case extract.Type.IsScalar() && extract.Type.IsFloat():
 			name = "CAST_AS_SCALAR(" + name + ")"
 		}
-		p.names[pick.ID] = name
+		p.names[extract.ID] = name
 	}
 }

@@ -13,14 +13,14 @@ import (
 
 // Trace checks as many steps of a script's trace as can run together, and at least one. It stops after a step whose
 // shape depends on data. It stops before a step that it cannot check, which may only lack a constant: such a step is
-// checked alone, for its very operands, once it is the first.
+// checked alone, with its sizes and scalars as constants, once it is the first.
 func Trace(t *trace.Trace, opts Options) (*trace.Checked, error) {
 	checked, err := checkSteps(t, len(t.Steps), opts)
 	if err != nil && checked.Steps > 0 {
 		checked, err = checkSteps(t, checked.Steps, opts)
 	}
 	if err != nil {
-		first, key := t.First()
+		first, key := t.FirstStep()
 		checked, err = checkSteps(first, 1, opts)
 		checked.Exact = key
 	}
@@ -43,8 +43,8 @@ func checkSteps(t *trace.Trace, limit int, opts Options) (checked *trace.Checked
 	c := tracer{checker: newPlan(opts).newChecker(), Checked: checked, trace: t, classes: map[int]*graph.Node{}}
 	c.b.Pos, c.Speculative = c.Func.Pos, true
 	c.declareInputs()
-	for foreseen := true; foreseen && c.Steps < limit; c.Steps++ {
-		foreseen = c.step(t.Steps[c.Steps])
+	for predictable := true; predictable && c.Steps < limit; c.Steps++ {
+		predictable = c.step(t.Steps[c.Steps])
 	}
 	c.declareResults()
 	return checked, nil
@@ -62,8 +62,8 @@ func (c *tracer) declareInputs() {
 	}
 }
 
-// known returns the node of a size or an integer, or nil if it has none yet.
-func (c *tracer) known(number int) *graph.Node {
+// classNode returns the node of a size or an integer, or nil if it has none yet.
+func (c *tracer) classNode(number int) *graph.Node {
 	if class, _ := c.trace.Class(number); class.Constant {
 		return c.b.Int(number)
 	}
@@ -71,7 +71,7 @@ func (c *tracer) known(number int) *graph.Node {
 }
 
 func (c *tracer) declareSize(size int, from trace.Source) {
-	if c.known(size) == nil {
+	if c.classNode(size) == nil {
 		n := c.b.Param(graph.Scalar(tensor.Int))
 		c.classes[size] = c.AssumeSize(n).Node
 		c.Func.Sizes, c.Sources = append(c.Func.Sizes, "n"+strconv.Itoa(n.Index)), append(c.Sources, from)
@@ -81,13 +81,13 @@ func (c *tracer) declareSize(size int, from trace.Source) {
 func (c *tracer) input(i int) infer.Value {
 	switch in := &c.trace.Inputs[i]; {
 	case !in.IsScalar():
-		rows, cols := graph.SizeOf(c.known(in.Rows())), graph.SizeOf(c.known(in.Cols()))
+		rows, cols := graph.SizeOf(c.classNode(in.Rows())), graph.SizeOf(c.classNode(in.Cols()))
 		return c.param(i, graph.Type{Elem: tensor.Float64, Rows: rows, Cols: cols}, true)
 	case in.Type() == tensor.Int:
-		if c.known(in.Int()) == nil {
+		if c.classNode(in.Int()) == nil {
 			c.classes[in.Int()] = c.param(i, graph.Scalar(tensor.Int), false).Node
 		}
-		return infer.Value{Node: c.known(in.Int())}
+		return infer.Value{Node: c.classNode(in.Int())}
 	case c.trace.IsConstant(in):
 		return c.Literal(in.Tensor)
 	}
@@ -96,7 +96,7 @@ func (c *tracer) input(i int) infer.Value {
 
 func (c *tracer) param(input int, t graph.Type, matrix bool) infer.Value {
 	v := infer.Value{Node: c.b.Param(t), Matrix: matrix}
-	c.Func.Params = append(c.Func.Params, c.port("x"+strconv.Itoa(input), v))
+	c.Func.Params = append(c.Func.Params, c.declOf("x"+strconv.Itoa(input), v))
 	if c.trace.Inputs[input].IsSparse() {
 		c.Func.Params[len(c.Func.Params)-1].Layout, c.storage = graph.Sparse, graph.Either
 	}
@@ -104,12 +104,12 @@ func (c *tracer) param(input int, t graph.Type, matrix bool) infer.Value {
 	return v
 }
 
-func (c *tracer) port(name string, v infer.Value) graph.Decl {
+func (c *tracer) declOf(name string, v infer.Value) graph.Decl {
 	return graph.Decl{Name: name, Pos: v.Node.Pos, Matrix: v.Matrix, Type: v.Node.Type, Text: v.String()}
 }
 
 // step checks one step, and reports whether the shapes of its results are known before the call.
-func (c *tracer) step(s trace.Step) (foreseen bool) {
+func (c *tracer) step(s trace.Step) (predictable bool) {
 	clear(c.scope.vars)
 	for i, ref := range s.Operands {
 		if ref < 0 {
@@ -118,17 +118,17 @@ func (c *tracer) step(s trace.Step) (foreseen bool) {
 			c.scope.vars[strconv.Itoa(i)] = plainValue(c.results[ref])
 		}
 	}
-	foreseen = true
+	predictable = true
 	for _, v := range c.siteResults(s.Site) {
 		if v.Matrix || v.Elem() == tensor.Float32 {
 			v = c.Convert(v, tensor.Float64)
 		}
-		rows, rowsForeseen := c.guard(v.Rows())
-		cols, colsForeseen := c.guard(v.Cols())
+		rows, rowsPredictable := c.guard(v.Rows())
+		cols, colsPredictable := c.guard(v.Cols())
 		c.results = append(c.results, v.With(c.b.Reshape(v.Node, rows, cols)))
-		foreseen = foreseen && rowsForeseen && colsForeseen
+		predictable = predictable && rowsPredictable && colsPredictable
 	}
-	return foreseen
+	return predictable
 }
 
 func (c *tracer) siteResults(site *trace.Site) []infer.Value {
@@ -142,12 +142,12 @@ func (c *tracer) siteResults(site *trace.Site) []infer.Value {
 	return c.operands(v.items[:site.Results]...)
 }
 
-// guard returns One for a computed size that is 1 in this trace, and notes what that takes for granted.
-func (c *tracer) guard(s graph.Size) (_ graph.Size, foreseen bool) {
+// guard returns One for a computed size that is 1 in this trace, and records the assumption as a guard.
+func (c *tracer) guard(s graph.Size) (_ graph.Size, predictable bool) {
 	if s.Known() || s.Node.Op == graph.Param {
 		return s, true
 	}
-	size, ok := c.Predict(c.trace, s.Node)
+	size, ok := c.EvalScalar(c.trace, s.Node)
 	if !ok {
 		return s, false
 	}
@@ -161,12 +161,12 @@ func (c *tracer) guard(s graph.Size) (_ graph.Size, foreseen bool) {
 	return s, true
 }
 
-func (c *tracer) isForeseen(s graph.Size) bool {
-	_, ok := c.Predict(c.trace, c.b.Size(s))
+func (c *tracer) isPredictable(s graph.Size) bool {
+	_, ok := c.EvalScalar(c.trace, c.b.Size(s))
 	return ok
 }
 
-// declareResults ends the function with the values that the script, or a step that is left, still needs.
+// declareResults ends the function with the values that the script, or an unchecked step, still needs.
 func (c *tracer) declareResults() {
 	wanted := slices.Clone(c.trace.Wanted)
 	for _, s := range c.trace.Steps[c.Steps:] {
@@ -179,8 +179,8 @@ func (c *tracer) declareResults() {
 	var nodes []*graph.Node
 	for ref, v := range c.results {
 		if wanted[ref] {
-			result := c.port("y"+strconv.Itoa(ref), v)
-			result.Layout, result.Open = c.storage, [2]bool{!c.isForeseen(v.Rows()), !c.isForeseen(v.Cols())}
+			result := c.declOf("y"+strconv.Itoa(ref), v)
+			result.Layout, result.Open = c.storage, [2]bool{!c.isPredictable(v.Rows()), !c.isPredictable(v.Cols())}
 			c.Func.Results, c.Results, nodes = append(c.Func.Results, result), append(c.Results, trace.Ref(ref)), append(nodes, v.Node)
 		}
 	}

@@ -9,7 +9,7 @@ type value struct {
 	isList bool // the items are the entries of a list that the plan made
 	items  []value
 	label  string // the name of an argument
-	fault  string // why a variable cannot be used
+	errMsg string // why a variable cannot be used
 }
 
 func plainValue(v infer.Value) value { return value{Value: v} }

@@ -14,26 +14,26 @@ import (
 // The builder shares equal nodes and folds constants, so a node does not identify a variable. Each value of a variable
 // that grad names is therefore held by a Watch, from its assignment until the function is finished.
 
-// interest is why a name is watched.
-type interest uint8
+// watchReason is why a name is watched.
+type watchReason uint8
 
 const (
-	passed interest = iota + 1 // to a parameter that is watched
-	named                      // by grad
+	passedToWatched watchReason = iota + 1 // to a parameter that is watched
+	namedByGrad                            // by grad
 )
 
 // watchlist has the names that the text of a function or a formula may differentiate by.
 type watchlist struct {
 	differentiates bool // itself, or in a function that it calls
-	variables      map[string]interest
-	consts         map[string]interest // for the functions that it calls too
+	variables      map[string]watchReason
+	consts         map[string]watchReason // for the functions that it calls too
 }
 
-func note(names *map[string]interest, name string, why interest) {
+func addWatch(names *map[string]watchReason, name string, reason watchReason) {
 	if *names == nil {
-		*names = map[string]interest{}
+		*names = map[string]watchReason{}
 	}
-	(*names)[name] = max((*names)[name], why)
+	(*names)[name] = max((*names)[name], reason)
 }
 
 func (c *checker) watchlistOf(decl *syntax.Func) *watchlist {
@@ -42,34 +42,34 @@ func (c *checker) watchlistOf(decl *syntax.Func) *watchlist {
 	}
 	w := &watchlist{}
 	c.watchlists[decl] = w
-	syntax.Calls(decl.Body, func(x *syntax.Call) { c.noteCall(w, x) })
+	syntax.Calls(decl.Body, func(x *syntax.Call) { c.watchCall(w, x) })
 	if w.differentiates {
 		local := map[string]bool{}
 		for _, param := range decl.Params {
 			local[param.Name] = true
 		}
 		c.walkAssigned(decl.Body, func(name string) { local[name] = true })
-		c.noteConsts(w, local)
+		c.watchConsts(w, local)
 	}
 	return w
 }
 
-func (c *checker) noteConsts(w *watchlist, local map[string]bool) {
-	for name, why := range w.variables {
+func (c *checker) watchConsts(w *watchlist, local map[string]bool) {
+	for name, reason := range w.variables {
 		if c.consts[name] != nil && !local[name] {
-			note(&w.consts, name, why)
+			addWatch(&w.consts, name, reason)
 		}
 	}
 }
 
-func (c *checker) noteCall(w *watchlist, x *syntax.Call) {
+func (c *checker) watchCall(w *watchlist, x *syntax.Call) {
 	var params []*syntax.Param
-	callee, why := &watchlist{}, passed
+	callee, reason := &watchlist{}, passedToWatched
 	if decl := c.funcs[x.Name]; decl != nil {
 		params, callee = decl.Params, c.watchlistOf(decl)
 	} else if x.Name == "grad" || x.Name == "GRAD" {
-		params, why = opcode.Lookup(x.Name)[0].Definition().Params, named
-		callee = &watchlist{differentiates: true, variables: map[string]interest{params[1].Name: named}}
+		params, reason = opcode.Lookup(x.Name)[0].Definition().Params, namedByGrad
+		callee = &watchlist{differentiates: true, variables: map[string]watchReason{params[1].Name: namedByGrad}}
 	}
 	if !callee.differentiates {
 		return
@@ -77,13 +77,13 @@ func (c *checker) noteCall(w *watchlist, x *syntax.Call) {
 	w.differentiates = true
 	c.at(x)
 	c.Spend(len(callee.consts) + bindingSteps(params, len(x.Args)))
-	for name, why := range callee.consts {
-		note(&w.consts, name, why)
+	for name, reason := range callee.consts {
+		addWatch(&w.consts, name, reason)
 	}
-	places, _ := syntax.Bind(params, false, x.Labels()) // the call itself reports a fault
-	for i, place := range places {
-		if name, ok := x.Args[i].Value.(*syntax.Ident); ok && callee.variables[params[place].Name] != 0 {
-			note(&w.variables, name.Name, why)
+	positions, _ := syntax.Bind(params, false, x.Labels()) // checking the call reports any error
+	for i, position := range positions {
+		if name, ok := x.Args[i].Value.(*syntax.Ident); ok && callee.variables[params[position].Name] != 0 {
+			addWatch(&w.variables, name.Name, reason)
 		}
 	}
 }
@@ -91,8 +91,8 @@ func (c *checker) noteCall(w *watchlist, x *syntax.Call) {
 // watchFormula prepares for the gradients in an expression that stands alone.
 func (c *checker) watchFormula(x syntax.Expr, params []*syntax.Param) {
 	w := &watchlist{}
-	syntax.CallsIn(func(call *syntax.Call) { c.noteCall(w, call) }, x)
-	c.noteConsts(w, nil)
+	syntax.CallsIn(func(call *syntax.Call) { c.watchCall(w, call) }, x)
+	c.watchConsts(w, nil)
 	c.startWatching(w, params)
 }
 
@@ -110,26 +110,26 @@ func (c *checker) startWatching(w *watchlist, params []*syntax.Param) {
 		}
 	}
 	for _, p := range params {
-		if why := w.variables[p.Name]; why != 0 {
-			v := c.watch(p.Name, c.scope.vars[p.Name].Value, why)
+		if reason := w.variables[p.Name]; reason != 0 {
+			v := c.watch(p.Name, c.scope.vars[p.Name].Value, reason)
 			c.scope.vars[p.Name], c.gradients.parameters[v.Node] = plainValue(v), true
 		}
 	}
 }
 
-// watch gives a float a node of its own. The 3 of x = 3 counts as one, if grad names x.
-func (c *checker) watch(name string, v infer.Value, why interest) infer.Value {
-	if why == named && v.Untyped && v.Elem() == tensor.Int {
+// watch wraps a float in a Watch node. An untyped integer, as in x = 3, becomes a float first if grad names x.
+func (c *checker) watch(name string, v infer.Value, reason watchReason) infer.Value {
+	if reason == namedByGrad && v.Untyped && v.Elem() == tensor.Int {
 		v = c.Float(v)
 	}
-	if why != 0 && v.Node.Type.IsFloat() {
+	if reason != 0 && v.Node.Type.IsFloat() {
 		v.Node = c.b.Watch(v.Node, "", 0)
 		v.Node.Name = name
 	}
 	return v
 }
 
-// withoutWatches rebuilds a finished function, which shares and folds what the watches kept apart.
+// withoutWatches rebuilds a finished function without its Watch nodes, so that the CSE and folding they blocked happen.
 func withoutWatches(f *graph.Func) *graph.Func {
 	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
 		switch old.Op {

@@ -6,8 +6,8 @@ func variance(sum, count string) string {
 		"max(" + sum + "(C * C) - drift * (drift / n), 0) / max(n - 1, 1)"
 }
 
-// placeOf finds the last column that holds a row's extreme, with each NaN standing in as the worst value.
-func placeOf(extreme, worst string) string {
+// extremeIndex finds the last column that holds a row's extreme, treating each NaN as the worst value.
+func extremeIndex(extreme, worst string) string {
 	return "X => Check(ncol(X) > 0, 'a row without cells has no extreme'); best = " + extreme + "(ifelse(X == X, X, " + worst + "));" +
 		"Positions(rowMaxs(ifelse(X == best, ColNumbers(X), 1)))"
 }
@@ -39,9 +39,9 @@ var aggregates = []Opcode{
 	native("UAM", "ua*", "prod", "X => ReduceProd(X, 'all')", "Multiplies all cells together. An empty matrix gives 1."),
 	native("UARM", "uar*", "rowProds", "X => ReduceProd(X, 'rows')", "Multiplies the cells of each row together."),
 	native("UACM", "uac*", "colProds", "X => ReduceProd(X, 'cols')", "Multiplies the cells of each column together."),
-	native("UARIMAX", "uarimax", "rowIndexMax", placeOf("rowMaxs", "-Inf"),
+	native("UARIMAX", "uarimax", "rowIndexMax", extremeIndex("rowMaxs", "-Inf"),
 		"Where each row has its greatest cell. The last of a tie counts, and NaN is skipped."),
-	native("UARIMIN", "uarimin", "rowIndexMin", placeOf("rowMins", "Inf"),
+	native("UARIMIN", "uarimin", "rowIndexMin", extremeIndex("rowMins", "Inf"),
 		"Where each row has its least cell. The last of a tie counts, and NaN is skipped."),
 	native("NROW", "nrow", "nrow", "X => Rows(X)", "The number of rows, as an int."),
 	native("NCOL", "ncol", "ncol", "X => Cols(X)", "The number of columns, as an int."),

@@ -38,7 +38,7 @@ func parse(o *Opcode) *Definition {
 	last := strings.LastIndex(body, ";") + 1
 	file, err := syntax.Parse(o.Name, "f("+params+"); "+body[:last]+"result = "+body[last:], syntax.Script)
 	if err != nil {
-		panic(fmt.Sprintf("opcode: the table is faulty: %v", err))
+		panic(fmt.Sprintf("opcode: the table does not parse: %v", err))
 	}
 	stmts := file.Body
 	d := &Definition{Variadic: variadic, Steps: stmts[1 : len(stmts)-1], Result: stmts[len(stmts)-1].(*syntax.Assign).Value}

@@ -1,4 +1,5 @@
-// Package opcode is the one table of opcodes. It drives the checker and the listings.
+// Package opcode is the front end's table of opcodes, which defines each in terms of the graph's primitives.
+// Package check expands those definitions, and "opcc ops" and the manual list the rows.
 //
 // A row's code is its parameters and its definition, as in "x, y=None => s = x * x; s + 1". The definition is in
 // the plan language, and its last expression is the result, or a [list] of several. A default of None makes a

@@ -19,7 +19,7 @@ var products = []Opcode{
 		"Moves each row to the place that the column p gives, or drops it for a 0."),
 }
 
-// In these, P is the product of the factors U and t(V), and a weight of 0 hides whatever P holds.
+// In these, P is the product of the factors U and t(V), and a weight of 0 gives 0 even where P is not finite.
 var quaternaries = []Opcode{
 	native("WSLOSS", "wsloss", "", `X, U, V, W=None, type=When(Given(W), 'POST', 'NONE') => P = U %*% t(V);
 		sum(Variant(type, NONE=Without(W, (X - P)^2), POST=ifelse(W != 0, W * (X - P)^2, 0),

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// foreign spells the functions that users bring from Go, NumPy and PyTorch.
+// foreign maps function names from Go, NumPy and PyTorch to what a plan writes instead.
 var foreign = map[string]string{
 	"argmax": "rowIndexMax(X)", "argmin": "rowIndexMin(X)", "clamp": "min(max(x, low), high)", "clip": "min(max(x, low), high)",
 	"dot": "sum(x * y)", "len": "nrow(X), ncol(X) or length(X)", "ln": "log(x)", "matmul": "A %*% B",
@@ -18,7 +18,7 @@ func Function(name string, candidates []string) string {
 	if spelling, ok := foreign[name]; ok {
 		return "; write " + spelling
 	}
-	// Names in capitals are opcodes, which are no help to one who writes built-ins, unless only the case is wrong.
+	// Names in capitals are opcodes, which do not help a user who writes DML's names. Offer one only if just the case differs.
 	if name != strings.ToUpper(name) {
 		candidates = slices.DeleteFunc(slices.Clone(candidates), func(c string) bool { return c == strings.ToUpper(c) && !strings.EqualFold(c, name) })
 	}

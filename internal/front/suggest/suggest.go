@@ -1,4 +1,4 @@
-// Package suggest finds the names that a user may have meant.
+// Package suggest finds the names that a user may have meant, for the "did you mean" of error messages.
 package suggest
 
 import (
@@ -9,14 +9,14 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Edit distance takes quadratic time, so only so many characters are compared, and Hint gives up on a crowd.
+// Edit distance takes quadratic time, so both the characters compared and the number of candidates are limited.
 const (
-	longest = 64
-	crowd   = 10_000
+	maxLength     = 64
+	maxCandidates = 10_000
 )
 
 func distance(a, b string) int {
-	fold := func(s string) string { return strings.ToLower(s[:min(len(s), longest)]) }
+	fold := func(s string) string { return strings.ToLower(s[:min(len(s), maxLength)]) }
 	return levenshtein.ComputeDistance(fold(a), fold(b))
 }
 
@@ -34,7 +34,7 @@ func Nearest(name string, candidates []string, n int) []string {
 
 // Hint returns "; did you mean X?" to end a message with, or nothing if no candidate is close.
 func Hint(name string, candidates []string) string {
-	if len(candidates) > crowd {
+	if len(candidates) > maxCandidates {
 		return ""
 	}
 	best := Nearest(name, candidates, 1)

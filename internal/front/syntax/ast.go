@@ -7,11 +7,11 @@ import (
 
 // Node is an expression or a statement.
 type Node interface {
-	// Position is the place to blame: an operation's operator, a call's name, else the node's start.
+	// Position is where errors about the node point: an operation's operator, a call's name, else the node's start.
 	Position() source.Pos
 }
 
-// At is the place of the node that embeds it.
+// At is the source position of the node that embeds it.
 type At struct{ Pos source.Pos }
 
 // Position implements Node.
@@ -27,7 +27,7 @@ type File struct {
 	Body    []Stmt    // scripts only: the statements outside functions
 }
 
-// Const is `const Name = Value`. It is at its name.
+// Const is `const Name = Value`. Its position is that of its name.
 type Const struct {
 	At
 	Name  string
@@ -42,7 +42,7 @@ type Import struct {
 	Dir       string // the argument of the last setwd before it, if any
 }
 
-// Func is a plan's `func` or a script's `function`. It is at its name.
+// Func is a plan's `func` or a script's `function`. Its position is that of its name.
 type Func struct {
 	At
 	Name    string
@@ -52,7 +52,7 @@ type Func struct {
 	Body    []Stmt
 }
 
-// Param is a parameter or a result. It is at its name.
+// Param is a parameter or a result. Its position is that of its name.
 type Param struct {
 	At
 	Name    string
@@ -99,7 +99,7 @@ type Stmt interface {
 }
 
 type (
-	// Assign is `Target = Value`, `Target <- Value` or `Target += Value`. It is at the operator.
+	// Assign is `Target = Value`, `Target <- Value` or `Target += Value`. Its position is that of the operator.
 	// A script's `x = ifdef($a, 1)` has a *Call as its value, whose first argument is a *ScriptArg.
 	Assign struct {
 		At
@@ -108,7 +108,7 @@ type (
 		Value      Expr
 	}
 
-	// MultiAssign is `[a, b] = f(...)`. It is at the operator.
+	// MultiAssign is `[a, b] = f(...)`. Its position is that of the operator.
 	MultiAssign struct {
 		At
 		Targets []Expr // each as in Assign
@@ -210,7 +210,7 @@ type (
 		Args      []Arg
 	}
 
-	// Index is `X[Rows, Cols]` or `X[Rows]`. It is at the opening bracket.
+	// Index is `X[Rows, Cols]` or `X[Rows]`. Its position is that of the opening bracket.
 	Index struct {
 		At
 		X          Expr
@@ -246,7 +246,7 @@ func (*ListLit) expr()     {}
 func (*ScriptArg) expr()   {}
 func (*UnknownSize) expr() {}
 
-// Arg is an argument of a call. It is at its start.
+// Arg is an argument of a call. Its position is that of its first token.
 type Arg struct {
 	At
 	Name  string // empty for a positional argument

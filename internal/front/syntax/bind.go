@@ -8,26 +8,26 @@ import (
 )
 
 // Bind returns, for each argument of a call, the index of its parameter. A label is an argument's name, or empty.
-// Named arguments go first, and the others fill the remaining places in order. If variadic is set, the last parameter
-// takes all that are left over. A fault ends a sentence about the function.
-func Bind(params []*Param, variadic bool, labels []string) (places []int, fault string) {
+// Named arguments go first, and the others fill the remaining parameters in order. If variadic is set, the last parameter
+// takes all that are left over. An error message lacks its subject: the caller puts the function's name first.
+func Bind(params []*Param, variadic bool, labels []string) (positions []int, errMsg string) {
 	if variadic {
 		params = params[:len(params)-1]
 	}
-	places, given := make([]int, len(labels)), make([]bool, len(params)+1)
+	positions, given := make([]int, len(labels)), make([]bool, len(params)+1)
 	for i, label := range labels {
 		if label == "" {
 			continue
 		}
-		switch place := slices.IndexFunc(params, func(p *Param) bool { return p.Name == label }); {
-		case place < 0 && variadic:
-			places[i] = len(params)
-		case place < 0:
+		switch position := slices.IndexFunc(params, func(p *Param) bool { return p.Name == label }); {
+		case position < 0 && variadic:
+			positions[i] = len(params)
+		case position < 0:
 			return nil, "has no parameter " + label + suggest.Hint(label, paramNames(params))
-		case given[place]:
+		case given[position]:
 			return nil, "is given " + label + " twice"
 		default:
-			places[i], given[place] = place, true
+			positions[i], given[position] = position, true
 		}
 	}
 	next := 0
@@ -41,14 +41,14 @@ func Bind(params []*Param, variadic bool, labels []string) (places []int, fault 
 		if next == len(params) && !variadic {
 			return nil, fmt.Sprintf("is given %d arguments, but takes at most %d", len(labels), len(params))
 		}
-		places[i], given[next] = next, true
+		positions[i], given[next] = next, true
 	}
 	for i, p := range params {
 		if !given[i] && p.Default == nil {
 			return nil, "needs the argument " + p.Name
 		}
 	}
-	return places, ""
+	return positions, ""
 }
 
 // Labels returns the names of the arguments, which are empty for positional ones.

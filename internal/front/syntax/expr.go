@@ -23,12 +23,12 @@ func (p *parser) binary(level int) Expr {
 			b.At = p.advance(spaced)
 			b.Y = p.binary(operators[b.Op].level)
 		}
-		x = p.grown(b, max(left, p.height))
+		x = p.setHeight(b, max(left, p.height))
 	}
 	return x
 }
 
-// nested is binary, for the places where it can recurse without a bracket.
+// nested calls binary and counts a level of nesting. It bounds the recursion where no bracket does.
 func (p *parser) nested(level int) Expr {
 	p.enter()
 	x := p.binary(level)
@@ -36,18 +36,18 @@ func (p *parser) nested(level int) Expr {
 	return x
 }
 
-// grown records the height of x, given that of its tallest operand.
-func (p *parser) grown(x Expr, operand int) Expr {
+// setHeight records the height of x, given that of its tallest operand.
+func (p *parser) setHeight(x Expr, operand int) Expr {
 	if p.height = operand + 1; p.height > MaxHeight {
 		fail(x.Position(), "the expression chains more than %d operations; split it into statements", MaxHeight)
 	}
 	return x
 }
 
-// operand parses an expression, and raises tallest to its height.
-func (p *parser) operand(tallest *int) Expr {
+// operand parses an expression, and raises maxHeight to its height.
+func (p *parser) operand(maxHeight *int) Expr {
 	x := p.expr()
-	*tallest = max(*tallest, p.height)
+	*maxHeight = max(*maxHeight, p.height)
 	return x
 }
 
@@ -67,7 +67,7 @@ func (p *parser) unary() Expr {
 	}
 	u.At = p.advance(tightAfter)
 	u.X = p.nested(operators[u.Op].level)
-	return p.grown(u, p.height)
+	return p.setHeight(u, p.height)
 }
 
 func (p *parser) postfix() Expr {
@@ -78,7 +78,7 @@ func (p *parser) postfix() Expr {
 	return x
 }
 
-// indexes reports whether the [ at hand indexes x. If not, it starts the statement `[a, b] = f()`.
+// indexes reports whether the current [ indexes x. If not, it starts the statement `[a, b] = f()`.
 func (p *parser) indexes(x Expr) bool {
 	if p.dialect == Plan {
 		return !p.lineEnded()
@@ -106,26 +106,26 @@ func (p *parser) indexes(x Expr) bool {
 }
 
 func (p *parser) index(x Expr) Expr {
-	index, tallest := &Index{X: x}, p.height
+	index, maxHeight := &Index{X: x}, p.height
 	index.At = p.bracketed(tokLBracket, tightBefore, func() {
-		index.Rows = p.subscript(&tallest)
+		index.Rows = p.subscript(&maxHeight)
 		if index.Single = !p.accept(tokComma, spaced); !index.Single {
-			index.Cols = p.subscript(&tallest)
+			index.Cols = p.subscript(&maxHeight)
 		}
 	})
-	return p.grown(index, tallest)
+	return p.setHeight(index, maxHeight)
 }
 
-func (p *parser) subscript(tallest *int) (r Range) {
+func (p *parser) subscript(maxHeight *int) (r Range) {
 	if p.tok.kind == tokComma || p.tok.kind == tokRBracket {
 		return r
 	}
 	if p.tok.kind == tokColon {
 		fail(p.tok.pos, "expected an expression before ':'; an empty subscript takes all, as in X[1, ]")
 	}
-	r.From = p.operand(tallest)
+	r.From = p.operand(maxHeight)
 	if p.accept(tokColon, tight) {
-		r.To = p.operand(tallest)
+		r.To = p.operand(maxHeight)
 	}
 	return r
 }
@@ -152,9 +152,9 @@ func (p *parser) primary() (x Expr) {
 		p.bracketed(tokLParen, spaced, func() { x = p.expr() })
 		return x
 	case t.kind == tokLBracket:
-		list, tallest := &ListLit{}, 0
-		list.At = p.list(tokLBracket, spaced, func() { list.Elems = append(list.Elems, p.operand(&tallest)) })
-		return p.grown(list, tallest)
+		list, maxHeight := &ListLit{}, 0
+		list.At = p.list(tokLBracket, spaced, func() { list.Elems = append(list.Elems, p.operand(&maxHeight)) })
+		return p.setHeight(list, maxHeight)
 	}
 	p.failExpecting("an expression")
 	return nil
@@ -177,23 +177,23 @@ func (p *parser) number() *Number {
 }
 
 func (p *parser) call(name *Ident) Expr {
-	call, tallest := &Call{At: name.At, Name: name.Name}, 0
+	call, maxHeight := &Call{At: name.At, Name: name.Name}, 0
 	if namespace, local, found := strings.Cut(name.Name, "::"); found && p.dialect == Script {
 		call.Namespace, call.Name = namespace, local
 	}
-	p.list(tokLParen, tightBefore, func() { call.Args = append(call.Args, p.arg(&tallest)) })
+	p.list(tokLParen, tightBefore, func() { call.Args = append(call.Args, p.arg(&maxHeight)) })
 	if p.dialect == Script {
 		p.skipSemicolons() // DML's grammar allows them after any call, even inside an expression
 	}
-	return p.grown(call, tallest)
+	return p.setHeight(call, maxHeight)
 }
 
-func (p *parser) arg(tallest *int) Arg {
+func (p *parser) arg(maxHeight *int) Arg {
 	arg := Arg{At: At{p.tok.pos}}
 	if p.tok.kind == tokName && p.peek().kind == tokAssign {
 		arg.Name = p.ident().Name
 		p.advance(tight)
 	}
-	arg.Value = p.operand(tallest)
+	arg.Value = p.operand(maxHeight)
 	return arg
 }

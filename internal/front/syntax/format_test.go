@@ -138,9 +138,9 @@ func FuzzFragment(f *testing.F) {
 
 func requirePlaced(t *testing.T, err error) {
 	t.Helper()
-	var fault *status.Error
-	require.ErrorAs(t, err, &fault)
-	require.Equal(t, status.InvalidArguments, fault.Status)
-	require.Positive(t, fault.Primitive.Line)
-	require.Contains(t, fault.Error(), fault.Message)
+	var errMsg *status.Error
+	require.ErrorAs(t, err, &errMsg)
+	require.Equal(t, status.InvalidArguments, errMsg.Status)
+	require.Positive(t, errMsg.Primitive.Line)
+	require.Contains(t, errMsg.Error(), errMsg.Message)
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/opcc/opcc/status"
 )
 
-// fault is the panic that ends a parse; run turns it into an error.
-type fault struct{ err *status.Error }
+// bailout is the panic that ends a parse; run turns it into an error.
+type bailout struct{ err *status.Error }
 
 func fail(pos source.Pos, format string, args ...any) {
-	panic(fault{pos.Errorf(status.InvalidArguments, format, args...)})
+	panic(bailout{pos.Errorf(status.InvalidArguments, format, args...)})
 }
 
-// lexer splits a text into tokens. A copy of it reads ahead.
+// lexer splits a text into tokens. To look ahead, the parser advances a copy of it.
 type lexer struct {
 	rest    string
 	pos     source.Pos // of rest
@@ -52,7 +52,7 @@ func (l *lexer) take(n int) string {
 	return text
 }
 
-// failAt reports a fault that lies offset bytes ahead.
+// failAt reports an error that lies offset bytes ahead.
 func (l *lexer) failAt(offset int, format string, args ...any) {
 	l.take(offset)
 	fail(l.pos, format, args...)

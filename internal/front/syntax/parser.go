@@ -6,7 +6,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/source"
 )
 
-// parser descends recursively over the tokens. Its methods panic with a fault.
+// parser descends recursively over the tokens. On an error its methods panic with a bailout.
 type parser struct {
 	dialect   Dialect
 	lex       lexer
@@ -25,7 +25,7 @@ func run[T any](p *parser, name, text string, rule func() T) (result T, err erro
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
-		case fault:
+		case bailout:
 			err = r.err
 		default:
 			panic(r)
@@ -38,7 +38,7 @@ func run[T any](p *parser, name, text string, rule func() T) (result T, err erro
 	return parsed, nil
 }
 
-// advance consumes the token, and returns its place. The style says how the formatter lays it out.
+// advance consumes the token, and returns its position. The style says how the formatter lays it out.
 func (p *parser) advance(s style) At {
 	if p.tokens++; p.tokens > maxTokens {
 		fail(p.tok.pos, "the text is past the limit of %d names, numbers and symbols", maxTokens)
@@ -106,7 +106,7 @@ func (p *parser) ident() *Ident {
 	return &Ident{at, t.name()}
 }
 
-// lineEnded reports whether a line break before the token ends what is complete so far.
+// lineEnded reports whether a line break before the token ends the statement, if that is complete.
 func (p *parser) lineEnded() bool { return p.tok.newline && p.brackets == 0 && p.dialect == Plan }
 
 // enter counts a level of recursion, which leave ends.
@@ -130,7 +130,7 @@ func (p *parser) bracketed(open tokenKind, s style, contents func()) At {
 	return at
 }
 
-// close consumes the bracket that pairs with the one at the given place.
+// close consumes the bracket that pairs with the one at the given position.
 func (p *parser) close(open tokenKind, at At) {
 	if closing := open + 1; !p.accept(closing, spaced) {
 		p.failExpecting(fmt.Sprintf("%v to close the %v at %d:%d", closing, open, at.Pos.Line, at.Pos.Column))

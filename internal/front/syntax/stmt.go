@@ -67,12 +67,12 @@ func (p *parser) statement() Stmt {
 	case p.tok.kind == tokKeyword || p.tok.kind > tokOperator && p.tok.kind != tokLParen || p.tok.kind == tokEOF:
 		p.failExpecting("a statement")
 	}
-	p.refuseDeclaration()
+	p.rejectDeclaration()
 	return p.simpleStmt()
 }
 
-// refuseDeclaration explains the words that start a statement in other places or other languages.
-func (p *parser) refuseDeclaration() {
+// rejectDeclaration explains the words that start a statement in other places or other languages.
+func (p *parser) rejectDeclaration() {
 	switch p.tok.text {
 	case "func", "const":
 		if p.dialect == Plan && p.peek().kind == tokName {

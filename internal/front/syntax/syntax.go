@@ -1,7 +1,8 @@
-// Package syntax parses plans and DML scripts, and formats them.
+// Package syntax is the compiler's first stage: it parses the text of a plan or a DML script into a syntax tree.
+// It also formats such text.
 //
-// Parsing takes linear time and stops at the first fault, which is a *status.Error with the status
-// InvalidArguments and a position.
+// Parsing takes linear time and stops at the first error, which is a *status.Error with the
+// status InvalidArguments and a position.
 package syntax
 
 import "math"

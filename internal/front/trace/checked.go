@@ -7,14 +7,14 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Checked is the start of a trace as a function. It serves the traces that have the same key, and that it [Checked.Fits].
+// Checked is a prefix of a trace as a graph. It can run any trace that has the same key and [Checked.Matches] it.
 type Checked struct {
 	Func    *graph.Func
-	Steps   int      // how many it covers
+	Steps   int      // the length of the prefix
 	Sources []Source // of the function's sizes, and then of its parameters
 	Results []Ref    // what the function's results are
 	Guards  []Guard
-	Exact   string // the key of [Trace.First], if that is what was checked
+	Exact   string // the key of [Trace.FirstStep], if that is what was checked
 }
 
 // Source is where a parameter comes from.
@@ -39,14 +39,14 @@ type Guard struct {
 	IsOne bool
 }
 
-// Fits reports whether the function's assumptions hold for a trace.
-func (c *Checked) Fits(t *Trace) bool {
+// Matches reports whether the function's assumptions hold for a trace.
+func (c *Checked) Matches(t *Trace) bool {
 	if c.Exact != "" {
-		_, key := t.First()
+		_, key := t.FirstStep()
 		return key == c.Exact
 	}
 	for _, g := range c.Guards {
-		if size, ok := c.Predict(t, g.Size); !ok || size.Int() == 1 != g.IsOne {
+		if size, ok := c.EvalScalar(t, g.Size); !ok || size.Int() == 1 != g.IsOne {
 			return false
 		}
 	}
@@ -58,25 +58,26 @@ func (c *Checked) Size(t *Trace, s graph.Size) int {
 	if s.Known() {
 		return s.N
 	}
-	if size, ok := c.Predict(t, s.Node); ok {
+	if size, ok := c.EvalScalar(t, s.Node); ok {
 		return size.Int()
 	}
 	return -1
 }
 
-// Foresee returns the error of the first check that the scalars and sizes of a trace are sure to fail.
-func (c *Checked) Foresee(t *Trace) error {
+// Precheck returns the error of the first check that the scalars and sizes of a trace are sure to fail.
+// The caller can so report a bad index before it allocates a result of the size that the index implies.
+func (c *Checked) Precheck(t *Trace) error {
 	for _, n := range c.Func.Body.Nodes {
 		if n.Op != graph.Check {
 			continue
 		}
-		if holds, ok := c.Predict(t, n.Args[0]); !ok || holds.Bool() {
+		if holds, ok := c.EvalScalar(t, n.Args[0]); !ok || holds.Bool() {
 			continue
 		}
 		values := make([]any, len(n.Args)-1)
 		for i, arg := range n.Args[1:] {
 			values[i] = "?"
-			if v, ok := c.Predict(t, arg); ok {
+			if v, ok := c.EvalScalar(t, arg); ok {
 				values[i] = v
 			}
 		}
@@ -87,13 +88,13 @@ func (c *Checked) Foresee(t *Trace) error {
 	return nil
 }
 
-// Predict computes a scalar before the call, if it takes only a little exact arithmetic on the scalars and sizes of a trace.
-func (c *Checked) Predict(t *Trace, n *graph.Node) (tensor.Tensor, bool) {
+// EvalScalar computes a scalar before the call, if it takes only a little exact arithmetic on the scalars and sizes of a trace.
+func (c *Checked) EvalScalar(t *Trace, n *graph.Node) (tensor.Tensor, bool) {
 	budget := 400
-	return c.predict(t, n, &budget)
+	return c.evalScalar(t, n, &budget)
 }
 
-func (c *Checked) predict(t *Trace, n *graph.Node, budget *int) (_ tensor.Tensor, ok bool) {
+func (c *Checked) evalScalar(t *Trace, n *graph.Node, budget *int) (_ tensor.Tensor, ok bool) {
 	switch *budget--; {
 	case *budget < 0 || !n.Type.IsScalar():
 		return tensor.Tensor{}, false
@@ -107,7 +108,7 @@ func (c *Checked) predict(t *Trace, n *graph.Node, budget *int) (_ tensor.Tensor
 	}
 	var args [3]tensor.Tensor
 	for i, arg := range n.Args {
-		if args[i], ok = c.predict(t, arg, budget); !ok {
+		if args[i], ok = c.evalScalar(t, arg, budget); !ok {
 			return tensor.Tensor{}, false
 		}
 	}

@@ -1,8 +1,9 @@
-// Package trace describes a run of operations that a script has asked for, and says when one compilation serves two runs.
+// Package trace is the input of the compiler when it runs a script: a sequence of recorded matrix operations.
+// It also gives the key under which a compiled trace is cached, and the guards that a later trace must pass to reuse it.
 //
-// A script declares no shapes, so a trace is compiled for the kinds of its inputs. A kind keeps of each size and each
-// integer only whether it is a constant, or else which others it equals. That decides all broadcasting, and stays the
-// same while the sizes in a loop change.
+// A script declares no shapes, so a trace is specialised on its inputs. The key records of each size and each
+// integer only its value if it is a constant, or else which others it equals. That decides all broadcasting, and stays
+// the same while the sizes in a loop change.
 package trace
 
 import (
@@ -33,20 +34,20 @@ type Step struct {
 // Input is a scalar or a matrix of f64.
 type Input struct {
 	tensor.Tensor
-	Literal bool // the script spells it out, so it is the same every time
+	Literal bool // it is a literal in the script, so it is the same every time
 }
 
 // Trace is a list of steps. Its inputs are in the order of their first use.
 type Trace struct {
 	Inputs []Input
 	Steps  []Step
-	Wanted []bool // by result, whether anything beyond the trace uses it
+	Wanted []bool // for each result, whether it is live after the trace
 	Exact  bool   // every size and scalar is a constant
 
 	classes []Class
 }
 
-// Class is the sizes and integers that have one value.
+// Class is an equivalence class: the sizes and integers of a trace that have the same value.
 type Class struct {
 	Value    int
 	Constant bool
@@ -127,8 +128,8 @@ func appendBool(key []byte, b bool) []byte {
 	return append(key, 0)
 }
 
-// First returns the first step alone as an exact trace, with its key.
-func (t *Trace) First() (*Trace, string) {
+// FirstStep returns the first step alone as an exact trace, with its key.
+func (t *Trace) FirstStep() (*Trace, string) {
 	first, inputs := t.Steps[0], 0
 	for _, operand := range first.Operands {
 		inputs = max(inputs, int(^operand)+1)

@@ -1,4 +1,4 @@
-// Package source names places in a plan, and makes the errors that point at them.
+// Package source holds source files and positions in them, which every IR carries, and makes errors that point at them.
 package source
 
 import (
@@ -15,7 +15,7 @@ type File struct {
 	Text string
 }
 
-// BaseName leaves out a file's folder, which differs between hosts, as its separator does.
+// BaseName returns a file's name without its folder. It accepts both separators, so that output is the same on every host.
 func BaseName(name string) string { return path.Base(strings.ReplaceAll(name, `\`, "/")) }
 
 // Line returns the text of line n, counted from 1, without its line ending.
@@ -28,7 +28,7 @@ func (f *File) Line(n int) string {
 	return ""
 }
 
-// Pos is a place in a file. The zero Pos is nowhere.
+// Pos is a position in a file. The zero Pos means that it is unknown.
 type Pos struct {
 	File         *File
 	Line, Column int32 // from 1; a column counts characters
@@ -41,7 +41,7 @@ func (p Pos) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File.Name, p.Line, p.Column)
 }
 
-// Primitive describes the place for an error, blaming the opcode if one is named.
+// Primitive returns the position as the location of an error, with the opcode that failed, if any.
 func (p Pos) Primitive(opcode string) *status.Primitive {
 	if p.File == nil {
 		return &status.Primitive{Opcode: opcode}

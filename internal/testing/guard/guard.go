@@ -32,41 +32,41 @@ type T interface {
 
 var page = os.Getpagesize()
 
-// spare holds mappings for reuse, since tests take millions. Those of class c have 1<<c pages between their guards.
-var spare struct {
+// pool holds mappings for reuse, since tests take millions. Those of class c have 1<<c pages between their guards.
+var pool struct {
 	sync.Mutex
 	classes [12][][]byte
 }
 
-// Borrow returns so many bytes, which hold anything, and the function that gives them back.
+// Borrow returns size uninitialised bytes, and the function that releases them.
 func Borrow(size int, side Side) (memory []byte, release func()) {
 	class := bits.Len(uint(max(size-1, 0) / page))
-	mapping, start := take(class), page
+	mapping, start := getMapping(class), page
 	if side == End || size == 0 {
 		start = len(mapping) - page - size
 	}
-	return unsafe.Slice(&mapping[start], size), func() { giveBack(class, mapping) }
+	return unsafe.Slice(&mapping[start], size), func() { putMapping(class, mapping) }
 }
 
-func take(class int) []byte {
-	spare.Lock()
-	defer spare.Unlock()
-	if class >= len(spare.classes) || len(spare.classes[class]) == 0 {
+func getMapping(class int) []byte {
+	pool.Lock()
+	defer pool.Unlock()
+	if class >= len(pool.classes) || len(pool.classes[class]) == 0 {
 		return mapFenced(page << class)
 	}
-	list := spare.classes[class]
-	spare.classes[class] = list[:len(list)-1]
+	list := pool.classes[class]
+	pool.classes[class] = list[:len(list)-1]
 	return list[len(list)-1]
 }
 
-func giveBack(class int, mapping []byte) {
-	if class >= len(spare.classes) {
+func putMapping(class int, mapping []byte) {
+	if class >= len(pool.classes) {
 		unmap(mapping)
 		return
 	}
-	spare.Lock()
-	defer spare.Unlock()
-	spare.classes[class] = append(spare.classes[class], mapping)
+	pool.Lock()
+	defer pool.Unlock()
+	pool.classes[class] = append(pool.classes[class], mapping)
 }
 
 // Make returns n zero elements, which hold no pointers. They last until the test ends.

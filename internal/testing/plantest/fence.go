@@ -16,7 +16,7 @@ import (
 )
 
 // Fence moves all that a kernel may touch against guard pages while it runs: its operands, constants and intermediates
-// among them, its block, its scratch space, and its unfinished aggregates. Each has the very size that the kernel declares.
+// among them, its block, its scratch space, and its partial aggregates. Each has exactly the size that the kernel declares.
 type Fence struct {
 	Side guard.Side
 	// LaterChunks counts the parts of divided work, but for the first of each launch.
@@ -36,7 +36,7 @@ func (f *Fence) launch(l *execute.Launch) error {
 	moved := make([][]byte, len(l.Cells))
 	for i, cells := range l.Cells {
 		role := l.Group.Operands[i].Role
-		if role != fused.MatrixIn && role != fused.MatrixOut || sharesAPart(cells, l.Cells) {
+		if role != fused.MatrixIn && role != fused.MatrixOut || partlyOverlaps(cells, l.Cells) {
 			continue
 		}
 		if first := slices.IndexFunc(l.Cells, func(other []byte) bool { return rt.Same(cells, other) }); moved[first] != nil {
@@ -52,16 +52,16 @@ func (f *Fence) launch(l *execute.Launch) error {
 	if err := l.Run(); err != nil {
 		return err
 	}
-	return bringBack(l, moved)
+	return copyBack(l, moved)
 }
 
-// sharesAPart reports whether cells overlap an operand that they are not the same as. Moving them would hide that.
-func sharesAPart(cells []byte, operands [][]byte) bool {
+// partlyOverlaps reports whether cells overlap an operand that they are not the same as. Moving them would hide that.
+func partlyOverlaps(cells []byte, operands [][]byte) bool {
 	return slices.ContainsFunc(operands, func(other []byte) bool { return rt.Overlap(cells, other) && !rt.Same(cells, other) })
 }
 
-// bringBack copies the results to where they belong, after which any operand that differs was written by mistake.
-func bringBack(l *execute.Launch, moved [][]byte) error {
+// copyBack copies the results to where they belong, after which any operand that differs was written by mistake.
+func copyBack(l *execute.Launch, moved [][]byte) error {
 	for i, o := range l.Group.Operands {
 		if o.Role == fused.MatrixOut {
 			copy(l.Cells[i], moved[i])
@@ -110,7 +110,7 @@ func (f *Fence) enter(k *rt.Kernel, words []uint64) {
 	copy(words[rt.FirstOperand:], block[rt.FirstOperand:])
 }
 
-// borrowLines returns aligned memory. It holds NaN, so a result shows what is read before it is written.
+// borrowLines returns aligned memory. It is filled with NaN, so that a read of uninitialised memory shows in a result.
 func (f *Fence) borrowLines(size int) ([]byte, func()) {
 	memory, release := guard.Borrow((size+vir.BlockAlign-1)/vir.BlockAlign*vir.BlockAlign, f.Side)
 	words := rt.Cells[uint64](memory)

@@ -37,10 +37,10 @@ func (e Engine) Compile(t T, src string) Func {
 
 // Of wraps a function of the JIT.
 func Of(t T, f *jit.Func) Func {
-	return framed(t, f).sparsely(func(i int) bool { return f.Params()[i].Sparse }, func(i int) bool { return f.Results()[i].Sparse })
+	return viaFrame(t, f).withSparseConversion(func(i int) bool { return f.Params()[i].Sparse }, func(i int) bool { return f.Results()[i].Sparse })
 }
 
-func framed(t T, f *jit.Func) Func {
+func viaFrame(t T, f *jit.Func) Func {
 	return func(ctx context.Context, args, buffers []tensor.Tensor) ([]tensor.Tensor, error) {
 		frame := f.NewFrame()
 		for i, arg := range args {
@@ -75,7 +75,7 @@ func (e Engine) interpret(t T, src string) Func {
 	}
 	f, err := execute.New(s, kernels, execute.Options{Threads: max(e.Threads, 1), Guard: recoverFault})
 	require.NoError(t, err)
-	return Func(f.RunInto).sparsely(func(i int) bool { return s.Params[i].IsSparse() }, func(i int) bool { return s.Results[i].IsSparse() })
+	return Func(f.RunInto).withSparseConversion(func(i int) bool { return s.Params[i].IsSparse() }, func(i int) bool { return s.Results[i].IsSparse() })
 }
 
 // recoverFault returns a stray access as an error, so that a failing plan can be shrunk.
@@ -106,8 +106,8 @@ func (f Func) Run(t T, args ...tensor.Tensor) []tensor.Tensor {
 	return results
 }
 
-// sparsely lets a function take dense arguments for its sparse parameters, and buffers for its sparse results.
-func (f Func) sparsely(paramIsSparse, resultIsSparse func(i int) bool) Func {
+// withSparseConversion lets a function take dense arguments for its sparse parameters, and buffers for its sparse results.
+func (f Func) withSparseConversion(paramIsSparse, resultIsSparse func(i int) bool) Func {
 	return func(ctx context.Context, args, buffers []tensor.Tensor) ([]tensor.Tensor, error) {
 		args, buffers = slices.Clone(args), slices.Clone(buffers)
 		for i, arg := range args {

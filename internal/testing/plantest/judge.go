@@ -10,15 +10,15 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// dirt fills the buffers before a call. Every element type holds it exactly.
-const dirt = 3141593.0
+// poison fills the buffers before a call. Every element type holds it exactly.
+const poison = 3141593.0
 
-// Check calls the function behind a [Fence] on each side, with dirty buffers, and compares its results with those
+// Check calls the function with a [Fence] on each side and poisoned buffers, and compares its results with those
 // wanted. It returns the results.
 func (f Func) Check(t T, args, want []reference.Value) (results []tensor.Tensor) {
 	t.Helper()
 	for _, side := range guard.Sides {
-		got := f.CheckBehind(t, &Fence{Side: side}, args, want)
+		got := f.CheckFenced(t, &Fence{Side: side}, args, want)
 		if results != nil {
 			SameBits(t, results, got, "with another alignment")
 		}
@@ -27,13 +27,13 @@ func (f Func) Check(t T, args, want []reference.Value) (results []tensor.Tensor)
 	return results
 }
 
-// CheckBehind is [Func.Check] for one fence.
-func (f Func) CheckBehind(t T, fence *Fence, args, want []reference.Value) []tensor.Tensor {
+// CheckFenced is [Func.Check] for one fence.
+func (f Func) CheckFenced(t T, fence *Fence, args, want []reference.Value) []tensor.Tensor {
 	t.Helper()
 	given, buffers := Tensors(args), make([]tensor.Tensor, len(want))
 	for i, w := range want {
 		if !w.Scalar {
-			w.Cells = slices.Repeat([]float64{dirt}, len(w.Cells))
+			w.Cells = slices.Repeat([]float64{poison}, len(w.Cells))
 			buffers[i] = Tensor(w)
 		}
 	}
@@ -43,7 +43,7 @@ func (f Func) CheckBehind(t T, fence *Fence, args, want []reference.Value) []ten
 		require.Equal(t, [2]int{w.Rows, w.Cols}, [2]int{got[i].Rows(), got[i].Cols()}, "shape of result %d", i)
 		require.NoError(t, reference.Check(w, Cells(got[i])), "result %d", i)
 		for _, cell := range w.Unknown() {
-			require.NotEqual(t, dirt, got[i].At(cell/w.Cols, cell%w.Cols), "cell %d of result %d was never written", cell, i)
+			require.NotEqual(t, poison, got[i].At(cell/w.Cols, cell%w.Cols), "cell %d of result %d was never written", cell, i)
 		}
 	}
 	for i, arg := range args {

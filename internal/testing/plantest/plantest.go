@@ -1,4 +1,4 @@
-// Package plantest runs plans for tests, by every way that this machine can, on guarded memory.
+// Package plantest runs plans for tests, on every back end that this machine can run or interpret, with guard pages.
 package plantest
 
 import (

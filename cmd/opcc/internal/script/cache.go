@@ -48,7 +48,7 @@ func (in *interpreter) program(t *trace.Trace) (*program, error) {
 	c := &in.cache
 	c.key = t.AppendKey(c.key[:0])
 	for _, p := range c.byKey[string(c.key)] {
-		if p.Fits(t) {
+		if p.Matches(t) {
 			return p, nil
 		}
 	}
@@ -111,7 +111,7 @@ func (in *interpreter) provideBuffers(p *program, t *trace.Trace, frame *jit.Fra
 		}
 		rows, cols := p.Size(t, r.Type.Rows), p.Size(t, r.Type.Cols)
 		if min(rows, cols) < 0 || float64(rows)*float64(cols) > doubtfulCells {
-			if err := p.Foresee(t); err != nil {
+			if err := p.Precheck(t); err != nil {
 				return err
 			}
 		}

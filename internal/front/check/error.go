@@ -16,8 +16,8 @@ func (c *checker) Context() string {
 	return fmt.Sprintf(" (in %s, called at %v)", last.name, last.pos)
 }
 
-// failBecause passes on the error of a callback, at the current place unless it has its own.
-func (c *checker) failBecause(err error) {
+// failFrom fails with the error of a callback, at the current position unless the error has its own.
+func (c *checker) failFrom(err error) {
 	code := status.InvalidArguments
 	if known := (*status.Error)(nil); errors.As(err, &known) {
 		if known.Primitive != nil && known.Primitive.Line > 0 {
