@@ -13,7 +13,7 @@ type access struct {
 	whole bool
 }
 
-// accesses returns what a node reads. A product reads a transposed side where it lies.
+// accesses returns what a node reads. A product reads a transposed operand in place, without a copy.
 func accesses(n *graph.Node) []access {
 	list := make([]access, len(n.Args))
 	for i, arg := range n.Args {
@@ -38,8 +38,8 @@ func inKernel(n *graph.Node) bool {
 	return n.Op.IsAggregate() || n.Op.IsRowwise() || n.Op.IsSparse() || n.Op == graph.MatMul || n.Op == graph.Transpose
 }
 
-// isPointwise reports whether a sweep gets each vector of the node from the same place in its arguments, or reads it
-// from a view. Such a node can be computed again wherever it is needed.
+// isPointwise reports whether a sweep computes each vector of the node from the same position in its arguments, or
+// reads it through a view. Such a node can be recomputed wherever it is needed.
 func isPointwise(n *graph.Node) bool {
 	return n.Op.IsCellwise() || n.Op == graph.SliceCols && n.Type.Cols != graph.One
 }
@@ -51,8 +51,8 @@ func reducesRows(n *graph.Node) bool {
 	return n.Op.IsAggregate() && n.Axis != graph.EachRow || n.Op == graph.ConvGradFilter || n.Op == graph.TransposedSpMM || accumulates(n)
 }
 
-// smallProduct is the most cells of a product that each thread may keep a copy of for no better reason than to
-// divide a long inner size.
+// smallProduct is the largest result, in cells, of which each thread keeps a copy merely to split a long inner
+// dimension.
 const smallProduct = 128 * 128
 
 // accumulates reports whether a product t(A) %*% B is summed over blocks of the rows of A and B. That lets it share

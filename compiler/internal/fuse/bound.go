@@ -4,9 +4,10 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// The rough size of code, in cell-wise additions. Compiling a kernel cannot be interrupted, and takes memory by its size.
+// Rough code sizes, in cell-wise additions. Kernel size is bounded because compiling one cannot be interrupted, and
+// takes memory in proportion to its size.
 const (
-	largestKernel = 8192
+	maxKernelSize = 8192
 	productSize   = 256
 	stageSize     = 32
 )
@@ -21,17 +22,17 @@ func codeSize(n *graph.Node) int {
 	return max(n.Op.Cost(), 1)
 }
 
-// boundKernels divides the tasks, in their order, into runs that no kernel spans.
+// boundKernels divides the tasks, in order, into segments of bounded code size. No kernel spans two segments.
 func boundKernels(tasks []*task) {
 	size := 0
 	for _, t := range tasks {
 		if !t.external {
 			size += codeSize(t.node)
 		}
-		t.segment = size / largestKernel
+		t.segment = size / maxKernelSize
 		for i := range t.edges {
-			if l := &t.edges[i]; l.fuses() && l.from.segment < t.segment {
-				l.cut = "its kernel would grow too large"
+			if e := &t.edges[i]; e.fuses() && e.from.segment < t.segment {
+				e.cut = "its kernel would grow too large"
 			}
 		}
 	}

@@ -8,17 +8,18 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-// liveRange is the stages through which a value is in memory.
+// liveRange is the stages during which a value occupies a buffer.
 type liveRange struct {
 	written, lastRead int
 	// whole says that some stage reads other rows than those of its block, or other cells than those that it writes.
 	whole bool
 }
 
-// assignBuffers gives memory to each value that goes from one stage to another.
+// assignBuffers gives a buffer to each value that goes from one stage to another, reusing those whose live range has
+// ended.
 func (g *groupBuilder) assignBuffers() {
 	ranges := g.liveRanges()
-	busyUntil := map[fused.Buffer]*liveRange{} // the last tenant of each piece of memory
+	busyUntil := map[fused.Buffer]*liveRange{} // the live range of each buffer's latest value
 	firstWrite := map[*graph.Node]int{}
 	var pool []reusable
 	for _, o := range g.Operands {
@@ -55,7 +56,8 @@ func (g *groupBuilder) assignBuffers() {
 	g.findAliases(ranges, firstWrite)
 }
 
-// bufferScalars gives memory to the 1 x 1 matrices of a primitive on whole rows, which reads and writes nothing else.
+// bufferScalars gives buffers to the 1 x 1 operands and result of a row-wise primitive, whose loop works on memory
+// only.
 func (g *groupBuilder) bufferScalars(n *graph.Node) {
 	for _, x := range append([]*graph.Node{n}, n.Args...) {
 		if _, ok := g.Buffers[x]; !ok && x.Type.IsScalar() && x.Type.IsFloat() && (n.Op != graph.Pad || x == n.Args[0] || x == n) {
@@ -79,7 +81,7 @@ func (g *groupBuilder) liveRanges() map[*graph.Node]*liveRange {
 		for _, n := range stage.Nodes {
 			computed[n] = true
 			if stage.Finishes(n) {
-				continue // it reads the aggregate's own vectors
+				continue // it reads only the aggregate's partial results
 			}
 			for _, a := range g.reads(n) {
 				if s := ranges[a.node]; s != nil && !computed[a.node] {
@@ -94,15 +96,15 @@ func (g *groupBuilder) liveRanges() map[*graph.Node]*liveRange {
 	return ranges
 }
 
-// endsBy reports whether a stage may write over a value of the same width. A sweep may be its last reader, since it
-// loads a cell before it stores one.
+// endsBy reports whether a live range ends in time for a stage to overwrite its buffer with a value of the same width.
+// A sweep may itself be the last reader, since it loads each cell before it stores it.
 func (g *groupBuilder) endsBy(s *liveRange, stage int) bool {
 	sweep := g.Stages[stage].Kind == fused.RowSweep || g.Stages[stage].IsRowPerLane()
 	return s == nil || !s.whole && (s.lastRead < stage || s.lastRead == stage && sweep && s.written < stage)
 }
 
-// holdsTemporaries reports whether a result's memory should hold other values until its own is computed. That keeps a long
-// row out of scratch memory, but scratch is padded, which suits short ragged rows better.
+// holdsTemporaries reports whether a result's buffer should hold intermediates until the result is computed. That
+// saves scratch memory for long rows. Short rows that end within a cache line are faster in scratch, which is padded.
 func (g *groupBuilder) holdsTemporaries(result *graph.Node) bool {
 	const shortRow = 1024
 	width := result.Type.Cols

@@ -1,4 +1,5 @@
-// Package fuse divides a graph into kernels, and each kernel into stages.
+// Package fuse is the fusion stage. It takes an optimised graph and returns a [fused.Func]: the graph divided into
+// kernels, and each kernel into stages, with its buffers and its launch configuration.
 //
 // Work that goes row by row over the same rows shares a kernel, whatever its widths: cell-wise work, row aggregates,
 // the left side of a product. A kernel ends where something needs a whole matrix or a finished aggregate. A value
@@ -16,7 +17,7 @@ type Options struct {
 	Unfused bool
 }
 
-// memoryCosts are those of a value that goes from one kernel to another.
+// memoryCosts are the costs of passing a value from one kernel to another.
 var memoryCosts = transferCosts{load: 6, store: 10}
 
 type fuser struct {
@@ -74,8 +75,8 @@ type blockTasks struct {
 	of     map[*graph.Node]*task
 	own    map[*graph.Node]bool
 	slices map[*graph.Node][]*task // of each matrix, so far
-	effect *task                   // the last one, which the next must follow
-	check  *task                   // the last one, which all later work must follow
+	effect *task                   // the latest effect, which the next one must follow
+	check  *task                   // the latest Check, which all later work must follow
 }
 
 // task returns the task of a node. A transpose gets one only when something other than a product reads it.
@@ -144,7 +145,7 @@ func (b *blockTasks) addExternalEdges(t *task) {
 	}
 }
 
-// orderSlices makes a Patch wait for the earlier slices of its matrix, so that it can write in place.
+// orderSlices makes an UpdateSlice wait for the earlier slices of its matrix, so that it can write in place.
 func (b *blockTasks) orderSlices(t *task) {
 	switch n := t.node; n.Op {
 	case graph.Slice, graph.SliceCols:
@@ -167,19 +168,19 @@ func (b *blockTasks) addKernelEdges(t *task) {
 	}
 }
 
-// rowEdge is a user's need for a value that it reads row by row, or broadcasts.
+// rowEdge returns the dependence of user on a value that it reads row by row, or broadcasts.
 func (b *blockTasks) rowEdge(arg, user *graph.Node) edge {
-	l := edge{from: b.task(arg), sequential: !b.Unfused && !arg.Type.IsScalar() && arg.Type.Rows == rowsOf(user) && arg.Type.Elem == elemOf(user)}
+	e := edge{from: b.task(arg), sequential: !b.Unfused && !arg.Type.IsScalar() && arg.Type.Rows == rowsOf(user) && arg.Type.Elem == elemOf(user)}
 	switch {
-	case l.from.external:
+	case e.from.external:
 	case b.Unfused:
-		l.cut = "fusion is off"
+		e.cut = "fusion is off"
 	case reducesRows(arg):
-		l.cut = "its users must wait for all its rows"
+		e.cut = "its users must wait for all its rows"
 	case arg.Type.Elem != elemOf(user) || arg.Type.Elem != elemOf(arg):
-		l.cut = "its element type changes"
-	case !l.sequential:
-		l.cut = "it is broadcast over the rows of its user"
+		e.cut = "its element type changes"
+	case !e.sequential:
+		e.cut = "it is broadcast over the rows of its user"
 	}
-	return l
+	return e
 }

@@ -14,10 +14,10 @@ type groupBuilder struct {
 	*fused.Group
 	member  map[*graph.Node]bool
 	results map[*graph.Node]string // with the reason for each
-	narrow  bool                   // narrow rows are taken a row to a lane
+	narrow  bool                   // narrow rows are processed one row per lane
 }
 
-// group makes the kernel for one part of a block.
+// group makes the kernel for one cluster of a block.
 func (fs *fuser) group(p cluster) *fused.Group {
 	last := p.tasks[len(p.tasks)-1].node
 	g := &groupBuilder{
@@ -57,8 +57,8 @@ func (fs *fuser) group(p cluster) *fused.Group {
 	return g.Group
 }
 
-// contract picks the multiplication, if any, that a sum rounds together with itself. It must have no other use,
-// for a value that is used twice must be the same both times.
+// contract picks the multiplication, if any, that forms an FMA with an addition or a sum. It must have no other use,
+// or its users would see differently rounded values.
 func (g *groupBuilder) contract(n *graph.Node, uses []int) {
 	if n.Op != graph.Add && n.Op != graph.Sub && n.Op != graph.ReduceSum {
 		return
@@ -139,11 +139,11 @@ func (g *groupBuilder) template() fused.Template {
 			return fused.Product
 		}
 		if s.Kind != fused.ColumnSweep || len(s.Nodes) > len(s.Stores) || len(g.Stages) == 1 {
-			sweeps++ // a stage that only finishes row aggregates is no pass of its own
+			sweeps++ // a stage that only finishes row aggregates does not count as a pass
 		}
 		usedAgain := func(n *graph.Node) bool { return n.Axis == graph.EachRow && !slices.Contains(s.Stores, n) }
 		if s.Kind == fused.NarrowSweep && slices.ContainsFunc(s.Nodes, usedAgain) {
-			sweeps++ // though its rows never leave the registers
+			sweeps++ // it counts as a second pass, although its rows stay in registers
 		}
 	}
 	for _, n := range g.Nodes {

@@ -14,7 +14,7 @@ const (
 	movedBytesPerCycle = 8
 )
 
-// launchConfig tells the runner how the kernel's work and memory follow from its sizes.
+// launchConfig tells the runtime how the kernel's work and memory depend on its sizes.
 func (g *groupBuilder) launchConfig() rt.Shape {
 	var s rt.Shape
 	for _, o := range g.Operands {
@@ -40,7 +40,7 @@ func (g *groupBuilder) launchConfig() rt.Shape {
 	return s
 }
 
-// resultWidth returns the cells that one row adds to all the results, or nil if it is sure to add some.
+// resultWidth returns the cells that one row contributes to all the results, or nil if that is known to be positive.
 func (g *groupBuilder) resultWidth() (width rt.Formula) {
 	for _, n := range g.Nodes {
 		switch {
@@ -58,14 +58,14 @@ func (g *groupBuilder) resultWidth() (width rt.Formula) {
 	return width
 }
 
-// step returns the rows that the kernel's loops take together. Parts of the work start at its multiples, so a row
-// takes the same way through the code however the work is divided.
+// step returns the number of rows that the kernel's loops process together. Chunks start at its multiples, so a row
+// takes the same path through the code however the work is divided.
 func (g *groupBuilder) step() int {
 	switch {
 	case g.Flat:
 		return 16 * fused.LineBytes
 	case g.has(graph.Conv1D):
-		return 3 * 128 // holds the widest tiles, and the others' rows
+		return 3 * 128 // a multiple of the widest tile, and of every other step
 	case g.has(graph.Transpose) || slices.ContainsFunc(g.Nodes, accumulates):
 		return fused.PackedRows
 	case g.has(graph.MatMul):
@@ -76,8 +76,8 @@ func (g *groupBuilder) step() int {
 	return fused.UnrollRows
 }
 
-// dependsOnUnrolling reports whether a node's bits may differ between a row taken alone and one taken beside others.
-// Alone, its terms are summed in another order, and a division may go by a reciprocal.
+// dependsOnUnrolling reports whether unroll-and-jam may change a node's rounding. In a row processed alone, terms are
+// summed in another order, and a division may become a multiplication by the reciprocal.
 func dependsOnUnrolling(n *graph.Node) bool { return n.Op.IsAggregate() || n.Op == graph.Div }
 
 func (g *groupBuilder) has(op graph.Op) bool {
@@ -137,7 +137,7 @@ func (g *groupBuilder) addScratch(s *rt.Shape) {
 	}
 }
 
-// addRegion adds at least the bytes of a region, or of its run for one row, with the padding to whole lines.
+// addRegion adds an upper bound on the padded bytes of a region. For a region with a copy per row, it adds one copy.
 func (g *groupBuilder) addRegion(f *rt.Formula, r *fused.Region) {
 	copies := max(r.Copies, 1)
 	g.add(f, float64(copies*r.CellBytes), r.Cells...)

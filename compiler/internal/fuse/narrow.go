@@ -5,20 +5,20 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// sweepsNarrow reports whether the node's loop would go along rows that leave most lanes idle.
+// sweepsNarrow reports whether a sweep along the node's rows would leave most lanes idle.
 func sweepsNarrow(n *graph.Node) bool {
 	return isSweep(n) && fused.IsNarrow(graph.Type{Elem: elemOf(n), Cols: fused.Width(n)})
 }
 
-// prefersNarrow reports whether the kernel's narrow rows can be taken a row to a lane, and that repays transposing them.
-// Each column then has code of its own.
+// prefersNarrow reports whether the kernel's narrow rows can be processed one row per lane, and whether that saves
+// more than transposing them costs. The code is then unrolled over the columns.
 func (g *groupBuilder) prefersNarrow() bool {
 	// The costs for each row, in additions.
-	const transposing, joiningLanes = 4, 6
+	const transposing, laneReduction = 4, 6
 	if g.Rows.Known() && g.Rows.N < fused.PaddingRows {
 		return false
 	}
-	spared, transposed, size := 0.0, 0, 0
+	saved, transposed, size := 0.0, 0, 0
 	for _, n := range g.Nodes {
 		if !sweepsNarrow(n) {
 			continue
@@ -28,10 +28,10 @@ func (g *groupBuilder) prefersNarrow() bool {
 		case n.Axis == graph.EachColumn || n.Op == graph.SliceCols || n.Op == graph.Convert:
 			return false
 		case n.Axis == graph.EachRow:
-			spared += joiningLanes
+			saved += laneReduction
 		default:
 			idle := 1 - float64(fused.Width(n).N*g.Elem.Size())/fused.LineBytes
-			spared += idle * float64(n.Op.Cost()-1)
+			saved += idle * float64(n.Op.Cost()-1)
 		}
 	}
 	for _, o := range g.Operands {
@@ -39,7 +39,7 @@ func (g *groupBuilder) prefersNarrow() bool {
 			transposed++
 		}
 	}
-	return size <= largestKernel && spared >= float64(transposing*max(transposed, 1))
+	return size <= maxKernelSize && saved >= float64(transposing*max(transposed, 1))
 }
 
 func (g *groupBuilder) isNarrow(n *graph.Node) bool { return g.narrow && sweepsNarrow(n) }

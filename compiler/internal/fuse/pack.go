@@ -58,7 +58,7 @@ func panels[T float32 | float64](cells []T, k, n, width int, transposed bool) te
 	return tensor.Of(packed, count*k, width)
 }
 
-// placeConstants adds the packed constants to the steps, and drops those that only they were read for.
+// placeConstants adds the packed constants to the steps, and drops the originals that nothing else reads.
 func (fs *fuser) placeConstants() {
 	if len(fs.packs) == 0 {
 		return

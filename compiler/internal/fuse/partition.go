@@ -9,61 +9,62 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// task is a node to be placed. The same placing divides a block into kernels, and a kernel into stages.
+// task is a node to be assigned to a cluster. The same algorithm divides a block into kernels, and a kernel into
+// stages.
 type task struct {
 	node  *graph.Node
 	edges []edge
-	// external marks work that is not ours to place, and values that are given. At each level it comes first.
+	// external marks inputs, and work that is done outside any cluster. It comes first at its level.
 	external bool
-	// early marks a task that runs as soon as it can, since it leaves less than it reads.
+	// early marks a task that runs as soon as it can, since its result is smaller than its input.
 	early bool
 	// stored says why the value must be in memory, and is empty while it need not be.
 	stored string
-	// recomputed says that more than one part computes it.
+	// recomputed says that more than one cluster computes it.
 	recomputed bool
-	// segment never falls from one task to the next. A later run has higher levels.
+	// segment is set by boundKernels, and never decreases along the tasks. A later segment has higher levels.
 	segment int
 
 	index         int
 	earliest      int
 	level         int
 	recomputeCost int   // the cost of computing it again from what is in memory
-	parent        *task // of the set that it has joined, at the level in hand
+	parent        *task // in the union-find forest of the current level
 	visited       int   // that level, plus one
 }
 
-// edge is a task's need for another.
+// edge is a dependence of a task on another.
 type edge struct {
 	from *task
 	// cut says why the two cannot share a loop, and is empty if they can.
 	cut string
-	// sequential says that the user reads the value in step with its own loop, so its other readers could do so with it.
+	// sequential says that the user reads the value in its own loop order, so other such readers can share that loop.
 	sequential bool
 }
 
 // gap is how many levels must lie between the two.
-func (l edge) gap() int {
-	if l.cut != "" && !l.from.external {
+func (e edge) gap() int {
+	if e.cut != "" && !e.from.external {
 		return 1
 	}
 	return 0
 }
 
-func (l edge) fuses() bool { return l.cut == "" && !l.from.external }
+func (e edge) fuses() bool { return e.cut == "" && !e.from.external }
 
 // transferCosts are the costs of moving one vector, in additions.
 type transferCosts struct{ load, store int }
 
-// cluster is a set of tasks that run together, or a single one that is outside.
+// cluster is a set of tasks that run together, or a single external task.
 type cluster struct {
 	level int
 	tasks []*task // in order; those of a lower level are computed again here
 }
 
-// partition divides the tasks, each of which comes after those that it needs, into parts in an order that can run.
+// partition divides topologically ordered tasks into clusters, which it returns in execution order.
 //
-// A task's level counts the cuts on the longest way to it. Any way between two tasks of one level is then free of
-// cuts, so joining the connected tasks of a level can never make a cycle.
+// A task's level counts the cuts on the longest path to it. Every path between two tasks of one level is then free of
+// cuts, so merging the connected tasks of a level cannot create a cycle.
 func partition(tasks []*task, p transferCosts) []cluster {
 	lowest, highest := 0, 0
 	for i, t := range tasks {
@@ -71,8 +72,8 @@ func partition(tasks []*task, p transferCosts) []cluster {
 			lowest = highest + 1
 		}
 		t.index, t.earliest = i, lowest
-		for _, l := range t.edges {
-			t.earliest = max(t.earliest, l.from.earliest+l.gap())
+		for _, e := range t.edges {
+			t.earliest = max(t.earliest, e.from.earliest+e.gap())
 		}
 		highest = max(highest, t.earliest)
 	}
@@ -98,7 +99,7 @@ func partition(tasks []*task, p transferCosts) []cluster {
 	return clusters
 }
 
-// sink puts each task that can join a user as late as its users allow, so that it is not stored to wait for them.
+// sink moves each task that can fuse with a user as late as its users allow, so that its value need not be stored.
 func sink(tasks []*task) {
 	latest, wanted := make([]int, len(tasks)), make([]bool, len(tasks))
 	for i := range latest {
@@ -109,22 +110,22 @@ func sink(tasks []*task) {
 		if wanted[i] && !t.early {
 			t.level = latest[i]
 		}
-		for _, l := range t.edges {
-			from := l.from.index
-			latest[from], wanted[from] = min(latest[from], t.level-l.gap()), wanted[from] || l.fuses()
+		for _, e := range t.edges {
+			from := e.from.index
+			latest[from], wanted[from] = min(latest[from], t.level-e.gap()), wanted[from] || e.fuses()
 		}
 	}
 }
 
-// hoistReductions finds the aggregates that sank away from a value which is computed earlier anyway, and keeps them with it:
-// the aggregate is cheaper to store than the value. It reports whether there were any.
+// hoistReductions marks as early the aggregates that sank below the level where their input is computed anyway, since
+// an aggregate is cheaper to store than its input. It reports whether there were any.
 func hoistReductions(tasks []*task) (found bool) {
-	source := make([]int, len(tasks)) // the lowest level that a task draws on through links that join
+	source := make([]int, len(tasks)) // the lowest level that a task reaches through fusible edges
 	for i, t := range tasks {
 		source[i] = t.level
-		for _, l := range t.edges {
-			if l.fuses() && l.from.node.Type.Cols != graph.One {
-				source[i] = min(source[i], source[l.from.index])
+		for _, e := range t.edges {
+			if e.fuses() && e.from.node.Type.Cols != graph.One {
+				source[i] = min(source[i], source[e.from.index])
 			}
 		}
 		if t.node.Op.IsAggregate() && source[i] < t.level && t.earliest <= source[i] {
@@ -138,11 +139,11 @@ func hoistReductions(tasks []*task) (found bool) {
 func chooseStores(tasks []*task, p transferCosts) {
 	neededLater := make([]bool, len(tasks))
 	for _, t := range tasks {
-		for _, l := range t.edges {
-			if l.cut != "" {
-				l.from.stored = cmp.Or(l.from.stored, l.cut)
+		for _, e := range t.edges {
+			if e.cut != "" {
+				e.from.stored = cmp.Or(e.from.stored, e.cut)
 			}
-			neededLater[l.from.index] = neededLater[l.from.index] || l.from.level < t.level
+			neededLater[e.from.index] = neededLater[e.from.index] || e.from.level < t.level
 		}
 	}
 	for i, t := range tasks {
@@ -150,18 +151,18 @@ func chooseStores(tasks []*task, p transferCosts) {
 			continue
 		}
 		t.recomputeCost = t.node.Op.Cost()
-		for j, l := range t.edges {
-			if !slices.Contains(t.edges[:j], l) {
-				t.recomputeCost = min(t.recomputeCost+fetchCost(t, l.from, p), math.MaxInt16)
+		for j, e := range t.edges {
+			if !slices.Contains(t.edges[:j], e) {
+				t.recomputeCost = min(t.recomputeCost+fetchCost(t, e.from, p), math.MaxInt16)
 			}
 		}
-		if trip := p.store + p.load; neededLater[i] && t.stored == "" && t.recomputeCost > trip {
-			t.stored = fmt.Sprintf("a later pass needs it, and a store and a load (cost %d) beat computing it again (%d)", trip, t.recomputeCost)
+		if roundTrip := p.store + p.load; neededLater[i] && t.stored == "" && t.recomputeCost > roundTrip {
+			t.stored = fmt.Sprintf("a later pass needs it, and a store and a load (cost %d) beat computing it again (%d)", roundTrip, t.recomputeCost)
 		}
 	}
 }
 
-// fetchCost is the cost of having arg at hand when t is computed again.
+// fetchCost is the cost of obtaining arg when t is recomputed.
 func fetchCost(t, arg *task, p transferCosts) int {
 	switch {
 	case t.node.Op == graph.SliceCols && !arg.node.Type.IsScalar():
@@ -188,7 +189,7 @@ func sameShape(a, b *graph.Node) bool {
 	return a.Type.Rows == b.Type.Rows && a.Type.Cols == b.Type.Cols
 }
 
-// components divides the tasks of one level into parts: those that are outside, then each connected set.
+// components divides the tasks of one level into clusters: each external task, then each connected component.
 func components(tasks []*task) []cluster {
 	level := tasks[0].level
 	var clusters []cluster
@@ -208,13 +209,13 @@ func components(tasks []*task) []cluster {
 	}
 	for i := 0; i < len(members); i++ {
 		t := members[i]
-		for _, l := range t.edges {
-			from := l.from
-			if l.fuses() && from.level < level && from.stored == "" && !canRecompute(from.node, t.node) {
+		for _, e := range t.edges {
+			from := e.from
+			if e.fuses() && from.level < level && from.stored == "" && !canRecompute(from.node, t.node) {
 				from.stored = "a later pass needs it"
 			}
-			computed := l.fuses() && (from.level == level || from.stored == "")
-			if !computed && !l.sequential {
+			computed := e.fuses() && (from.level == level || from.stored == "")
+			if !computed && !e.sequential {
 				continue
 			}
 			if visit(from) && computed {

@@ -9,7 +9,7 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-// cacheCosts are those of a value that goes from one stage to another.
+// cacheCosts are the costs of passing a value from one stage to another.
 var cacheCosts = transferCosts{load: 1, store: 2}
 
 // anotherStage is the reason for every cut inside a kernel.
@@ -23,7 +23,8 @@ func (g *groupBuilder) divideIntoStages() {
 	g.narrow = g.prefersNarrow()
 	tasks, unfinished := g.stageTasks()
 	clusters := partition(tasks, cacheCosts)
-	// A product has the time to wait for its rows, and then a sweep of the same level finds them in cache.
+	// Within a level, products go first: they are compute-bound, so they hide the latency of loading rows that the
+	// sweeps then find in cache.
 	slices.SortStableFunc(clusters, func(a, b cluster) int {
 		sweeps := func(p cluster) int { return rt.Choose(p.tasks[0].node.Op.Has(graph.Contraction), 0, 1) }
 		return cmp.Or(a.level-b.level, sweeps(a)-sweeps(b))
@@ -52,7 +53,8 @@ func (g *groupBuilder) divideIntoStages() {
 	}
 }
 
-// isFlat reports whether the kernel has no use for rows: all its matrices have one shape, and no aggregate has an axis.
+// isFlat reports whether the kernel can ignore row boundaries: all its matrices have one shape, and no aggregate has
+// an axis.
 func (g *groupBuilder) isFlat() bool {
 	width := fused.Width(g.Nodes[0])
 	for _, n := range g.Nodes {
@@ -81,8 +83,8 @@ func (g *groupBuilder) onlyStage() *fused.Stage {
 	return stage
 }
 
-// stageTasks returns the kernel's work as tasks. A row aggregate is two: the first, which is in unfinished, leaves
-// a vector for each row, and the second joins the lanes of several rows at once.
+// stageTasks returns the kernel's work as tasks. A row aggregate becomes two. The first, listed in unfinished, leaves
+// a vector of partial results for each row. The second reduces the lanes of several rows at once.
 func (g *groupBuilder) stageTasks() (tasks []*task, unfinished map[*task]bool) {
 	of := make(map[*graph.Node]*task, len(g.Nodes))
 	unfinished = map[*task]bool{}
@@ -108,12 +110,12 @@ func (g *groupBuilder) stageTasks() (tasks []*task, unfinished map[*task]bool) {
 
 func (g *groupBuilder) stageEdge(from *task, user *graph.Node) edge {
 	arg := from.node
-	inStep := arg.Type.Cols == fused.Width(user) || g.isNarrow(user)
-	l := edge{from: from, sequential: inStep && isSweep(user) && user.Op != graph.SliceCols && !arg.Type.IsScalar() && arg.Type.Rows == g.Rows}
-	if !from.external && (!l.sequential || !isSweep(arg)) {
-		l.cut = anotherStage
+	sameWidth := arg.Type.Cols == fused.Width(user) || g.isNarrow(user)
+	e := edge{from: from, sequential: sameWidth && isSweep(user) && user.Op != graph.SliceCols && !arg.Type.IsScalar() && arg.Type.Rows == g.Rows}
+	if !from.external && (!e.sequential || !isSweep(arg)) {
+		e.cut = anotherStage
 	}
-	return l
+	return e
 }
 
 func stageKind(n *graph.Node) fused.StageKind {

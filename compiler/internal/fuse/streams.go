@@ -8,8 +8,9 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-// addStreams lets a kernel read in strands if one stream from memory would set its pace: it is all sweeps, its first
-// is light, and only one of its operands is large. With more streams than that, strands gain nothing.
+// addStreams lets a kernel read its input as several concurrent streams if a single stream from memory would limit its
+// speed: all its stages are sweeps, the first is light, and only one operand is large. A kernel with more large
+// operands has several streams already.
 func (g *groupBuilder) addStreams(s *rt.Shape) {
 	first := g.Stages[0]
 	notSweep := func(stage *fused.Stage) bool { return stage.Kind != fused.RowSweep && stage.Kind != fused.ColumnSweep }

@@ -40,10 +40,11 @@ var conditions = map[graph.Op]vir.Cond{
 type cells struct {
 	*lowerer
 	fetch func(*graph.Node) vir.Vec // gives a matrix that is not computed here
-	// fixed, unless it is nil, reports whether the divisor of a division stays the same for long enough to repay its reciprocal.
-	fixed  func(*graph.Node) bool
-	values map[*graph.Node]vir.Vec
-	masks  map[*graph.Node]vir.Mask
+	// invariant, unless it is nil, reports whether a division's divisor is invariant for long enough to use its
+	// reciprocal.
+	invariant func(*graph.Node) bool
+	values    map[*graph.Node]vir.Vec
+	masks     map[*graph.Node]vir.Mask
 }
 
 func (l *lowerer) newCells(fetch func(*graph.Node) vir.Vec) *cells {
@@ -70,7 +71,7 @@ func (c *cells) mask(n *graph.Node) vir.Mask {
 	return c.Compare(c.value(n), vir.NotEqual, c.Const(0))
 }
 
-// compute evaluates a node whose arguments are at hand. A contracted multiplication is left to its user.
+// compute evaluates a node whose arguments are available. A multiplication that is part of an FMA is left to its user.
 func (c *cells) compute(n *graph.Node) {
 	c.at(n)
 	switch {
@@ -82,33 +83,33 @@ func (c *cells) compute(n *graph.Node) {
 		c.values[n] = c.Select(c.mask(n.Args[0]), c.value(n.Args[1]), c.value(n.Args[2]))
 	case n.Op == graph.Exp && sign(n.Args[0], signDepth) < 0:
 		c.values[n] = c.apply(n, vmath.ExpNonPositive)
-	case n.Op == graph.Div && c.fixed != nil && c.fixed(n) && !c.group.Recomputed[n]:
-		c.values[n] = c.divideByFixed(c.value(n.Args[0]), c.value(n.Args[1]).At(0))
+	case n.Op == graph.Div && c.invariant != nil && c.invariant(n) && !c.group.Recomputed[n]:
+		c.values[n] = c.divideByInvariant(c.value(n.Args[0]), c.value(n.Args[1]).At(0))
 	case len(n.Args) == 1:
 		c.values[n] = c.apply(n, unary[n.Op])
 	case c.contracted(n.Args[0]) || c.contracted(n.Args[1]):
 		c.values[n] = c.multiplyAdd(n)
 	default:
 		x, y := c.value(n.Args[0]), c.value(n.Args[1])
-		c.values[n] = c.inBatches(max(len(x), len(y)), func(share func(vir.Vec) vir.Vec) vir.Vec { return binary[n.Op](c.Builder, share(x), share(y)) })
+		c.values[n] = c.inBatches(max(len(x), len(y)), func(batch func(vir.Vec) vir.Vec) vir.Vec { return binary[n.Op](c.Builder, batch(x), batch(y)) })
 	}
 }
 
 func (c *cells) apply(n *graph.Node, f func(*vir.Builder, vir.Vec) vir.Vec) vir.Vec {
 	x := c.value(n.Args[0])
-	return c.inBatches(len(x), func(share func(vir.Vec) vir.Vec) vir.Vec { return f(c.Builder, share(x)) })
+	return c.inBatches(len(x), func(batch func(vir.Vec) vir.Vec) vir.Vec { return f(c.Builder, batch(x)) })
 }
 
-// inBatches does the work on a bundle of so many vectors in equal shares that the registers can hold.
-func (c *cells) inBatches(vectors int, work func(share func(vir.Vec) vir.Vec) vir.Vec) (v vir.Vec) {
-	most := c.Target().Registers / 4
-	batches := (vectors + most - 1) / most
-	for turn := range batches {
+// inBatches applies work to a bundle of vectors in equal batches that fit in the registers.
+func (c *cells) inBatches(vectors int, work func(batch func(vir.Vec) vir.Vec) vir.Vec) (v vir.Vec) {
+	batchSize := c.Target().Registers / 4
+	batches := (vectors + batchSize - 1) / batchSize
+	for i := range batches {
 		v = append(v, work(func(x vir.Vec) vir.Vec {
 			if len(x) == 1 {
 				return x
 			}
-			return x[turn*vectors/batches : (turn+1)*vectors/batches]
+			return x[i*vectors/batches : (i+1)*vectors/batches]
 		})...)
 	}
 	return v

@@ -5,8 +5,8 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// gemv multiplies by a B that turns out to be a column, which would fill one lane of a tile. Several rows of A side
-// by side keep more of it on its way from memory than one would.
+// gemv handles a B that is a single column at run time, which would fill only one lane of a tile. It processes several
+// rows of A together to keep more loads in flight.
 func (p *product) gemv() {
 	a, c := p.a, p.c
 	a.base, c.base = p.IntVar(a.base), p.IntVar(c.base)
@@ -23,7 +23,7 @@ func (p *product) gemv() {
 }
 
 func (p *product) gemvRows(a, c view, rows int) {
-	sums, depth := p.Var(p.Const(0), rows), vir.N(fused.PackedDepth*p.Lanes()) // as many terms a lane as a tile takes
+	sums, depth := p.Var(p.Const(0), rows), vir.N(fused.PackedDepth*p.Lanes()) // each lane sums as many terms as in a tile
 	p.For(vir.N(0), p.k, depth, func(from vir.Int) {
 		runs := p.Var(p.Const(0), rows)
 		left, right := p.IntAdd(a.base, p.bytes(from)), p.IntAdd(p.b.base, p.bytes(from))

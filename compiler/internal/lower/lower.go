@@ -1,4 +1,5 @@
-// Package lower writes the loops of a fused group in the vector IR, for any instruction set.
+// Package lower is the lowering stage. It takes a [fused.Group] and returns its loops as a kernel in the vector IR,
+// for any instruction set. Unrolling, tiling, packing and prefetching are decided here.
 package lower
 
 import (
@@ -15,14 +16,15 @@ type lowerer struct {
 	size  int // of an element
 
 	regions     map[*fused.Region]vir.Int // the address of each region of scratch memory
-	first, rows vir.Int                   // the block in hand
+	first, rows vir.Int                   // the current block of rows
 	scratchRow  vir.Int                   // where its rows begin in scratch memory
-	sweeps      int                       // see sweepsOf
+	sweeps      int                       // see countRowSweeps
 
 	accumulators map[*graph.Node]*accumulator // of the aggregates over all cells
-	// packedSums holds the sums of a flat kernel that share one total, a lane each, which spares registers and joins.
+	// packedSums lists the sums of a flat kernel that share one accumulator, a lane each, to save registers and
+	// horizontal reductions.
 	packedSums []*graph.Node
-	updates    map[*fused.Stage]vir.Int // how many more times a stage may add to its columns' short runs
+	updates    map[*fused.Stage]vir.Int // how many more times a stage may add to its partial column sums before a flush
 	packed     map[*graph.Node]vir.Int  // whether a product's right side is in its scratch memory already
 }
 
@@ -33,7 +35,7 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 		group:   g, size: g.Elem.Size(), regions: map[*fused.Region]vir.Int{},
 		accumulators: map[*graph.Node]*accumulator{}, updates: map[*fused.Stage]vir.Int{}, packed: map[*graph.Node]vir.Int{},
 	}
-	l.sweeps = sweepsOf(g)
+	l.sweeps = countRowSweeps(g)
 	l.layOutScratch()
 	l.copyScalarBuffers(true)
 	l.startReductions()
@@ -43,7 +45,7 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 		from, to = vir.N(0), vir.N(extent)
 	}
 	switch {
-	case g.Flat: // in no scope of its own, so that its last sums are at hand for the totals
+	case g.Flat: // not in a scope, so that finishReductions can still use its last partial sums
 		l.first, l.rows = from, l.IntSub(to, from)
 		if g.Launch.StrandBytes != nil {
 			l.flatStreams()
@@ -54,7 +56,7 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 	default:
 		l.For(from, to, l.word(rt.BlockWord), func(first vir.Int) {
 			l.block(first, l.IntMin(l.IntSub(to, first), l.word(rt.BlockWord)))
-			l.Poll(vir.N(shortRunCycles)) // rows of no cells, however many, reach no other poll
+			l.Poll(vir.N(shortRunCycles)) // empty rows, however many, would reach no other poll
 		})
 	}
 	l.finishReductions(fixed)
@@ -108,10 +110,10 @@ func (l *lowerer) stage(stage *fused.Stage) {
 	}
 }
 
-// at makes new instructions belong to the node's line.
+// at attributes new instructions to the node's source line.
 func (l *lowerer) at(n *graph.Node) { l.Line = n.Pos.Line }
 
-// argument returns the number that the vector IR knows a word of the block by.
+// argument converts the index of a word in the argument block to the vector IR's argument number.
 func argument(word int) int { return word - vir.ArgsOffset/8 }
 
 func (l *lowerer) word(word int) vir.Int { return l.IntArg(argument(word)) }
@@ -138,7 +140,7 @@ func (l *lowerer) count(sizes ...graph.Size) vir.Int {
 	return product
 }
 
-// evaluate returns what the runner makes of a formula of whole numbers.
+// evaluate emits the value of a formula with integer coefficients, as the runtime would compute it.
 func (l *lowerer) evaluate(f rt.Formula) vir.Int {
 	sum := vir.N(0)
 	for _, term := range f {
@@ -181,7 +183,7 @@ func (l *lowerer) countDownFromPositive(count vir.Int, step int, body func()) {
 	l.DoWhile(func() vir.Condition {
 		body()
 		l.Advance(left, vir.N(-step))
-		return left.Is(vir.NotEqual, vir.N(0)) // which the subtraction's own flags answer
+		return left.Is(vir.NotEqual, vir.N(0)) // the subtraction's flags give this test for free
 	})
 }
 

@@ -17,7 +17,7 @@ type view struct {
 	padded bool
 }
 
-// layOutScratch finds the address of each region. It must take no more than the group's shape asks for.
+// layOutScratch finds the address of each region. The total must not exceed what the launch configuration asks for.
 func (l *lowerer) layOutScratch() {
 	next, rows := l.word(rt.ScratchWord), l.word(rt.BlockWord)
 	if len(l.group.Regions) > 0 {
@@ -54,15 +54,15 @@ func (l *lowerer) whole(n *graph.Node) view {
 
 // rowsOf returns the block's rows of a matrix. In a flat kernel, a row is one cell.
 func (l *lowerer) rowsOf(n *graph.Node) view {
-	home := l.group.Buffers[n]
-	if home.Operand == nil {
-		v := view{base: l.regions[home.Region], stride: vir.N(l.size), cellBytes: l.size, padded: true}
-		if r := home.Region; len(r.Cells) > 0 {
+	buffer := l.group.Buffers[n]
+	if buffer.Operand == nil {
+		v := view{base: l.regions[buffer.Region], stride: vir.N(l.size), cellBytes: l.size, padded: true}
+		if r := buffer.Region; len(r.Cells) > 0 {
 			v.stride = l.runBytes(r)
 		}
 		return l.from(v, l.scratchRow, vir.N(0))
 	}
-	v := l.whole(home.Operand)
+	v := l.whole(buffer.Operand)
 	if l.group.Flat {
 		v.stride = vir.N(v.cellBytes)
 	}
@@ -76,7 +76,7 @@ func (l *lowerer) from(v view, row, col vir.Int) view {
 	return v
 }
 
-// partIn returns the lanes to touch in a matrix, of those that are live.
+// partIn returns the lanes to access, given the live ones. Padded memory needs no mask.
 func (v view) partIn(live vir.ActiveLanes) vir.ActiveLanes {
 	if v.padded {
 		return vir.AllLanes
@@ -84,14 +84,14 @@ func (v view) partIn(live vir.ActiveLanes) vir.ActiveLanes {
 	return live
 }
 
-// copyScalarBuffers copies the scalar inputs that have a home to it, or else the scalar results from theirs.
+// copyScalarBuffers copies the scalar inputs into their buffers, or else the scalar results out of theirs.
 func (l *lowerer) copyScalarBuffers(inputs bool) {
 	for _, n := range l.group.ScalarBuffers {
-		switch home := l.At(l.whole(n).base); {
+		switch buffer := l.At(l.whole(n).base); {
 		case inputs && !slices.Contains(l.group.Nodes, n):
-			l.StoreFirst(home, l.scalar(n))
+			l.StoreFirst(buffer, l.scalar(n))
 		case !inputs && slices.Contains(l.group.Nodes, n):
-			l.StoreFirst(l.wordAddr(n), l.Broadcast(home))
+			l.StoreFirst(l.wordAddr(n), l.Broadcast(buffer))
 		}
 	}
 }

@@ -17,13 +17,14 @@ func (s *sweep) isNarrow(n *graph.Node) bool {
 }
 
 func (s *sweep) openColumns(n *graph.Node) {
-	v := s.rowsOrRow(n)
+	v := s.rowsOrBroadcast(n)
 	v.cellBytes, _ = v.stride.Known()
 	s.open(cursorKey{node: n}, v, false).columns = n.Type.Cols.N
 }
 
-// rowChunk returns where a vector of a row lies, from the given column on. A dead lane stands for the last live row.
-// The piece runs on to a power of two, which takes no mask, wherever that stays within the rows in hand.
+// rowChunk returns the address and the lanes of one vector of a row, from the given column on. A row past the last
+// live one maps to that one. The lanes are rounded up to a power of two, which needs no mask, if that stays within the
+// current rows.
 func (s step) rowChunk(cur *cursor, row, column int, live vir.ActiveLanes) (vir.Addr, vir.ActiveLanes) {
 	cells, offset := min(cur.columns-column, s.Lanes()), vir.N(row*cur.cellBytes)
 	rounded := 1 << bits.Len(uint(cells-1))
@@ -53,8 +54,9 @@ func (s step) fetchColumns(cur *cursor, live vir.ActiveLanes) (columns vir.Vec) 
 	return columns[:cur.columns]
 }
 
-// storeColumns writes so that the last store to any cell is the true one: whole vectors of rows forwards, over what ran
-// on, and others backwards, over what the dead lanes left.
+// storeColumns transposes columns back into rows and stores them. Stores may overlap, so the correct value of a cell
+// must be written last. A full vector of rows goes forwards, overwriting the excess lanes of the row before. A partial
+// one goes backwards, overwriting what its dead lanes stored.
 func (s step) storeColumns(cur *cursor, columns vir.Vec, live vir.ActiveLanes) {
 	lanes := s.Lanes()
 	for first := (cur.columns - 1) / lanes * lanes; first >= 0; first -= lanes {

@@ -24,19 +24,20 @@ func (s *sweep) mayStoreNonTemporal() bool {
 	return true
 }
 
-// storesNonTemporal tests whether the results are large, aligned, and not in the place of inputs, whose lines are read anyway.
+// storesNonTemporal tests whether the results are large, aligned, and distinct from the inputs. The lines of a result
+// that aliases an input are in cache anyway.
 func (s *sweep) storesNonTemporal() vir.Condition {
-	obstacles := s.IntVar(vir.N(1))
+	violations := s.IntVar(vir.N(1))
 	s.IfUnlikely(s.evaluate(s.group.Launch.Extent).Is(vir.GreaterEqual, vir.N(rt.UncachedBytes/s.size)), func() {
-		s.SetInt(obstacles, vir.N(0))
+		s.SetInt(violations, vir.N(0))
 		for _, o := range s.group.Operands {
 			if result := s.cursorOf[cursorKey{node: o.Node}]; o.Role == fused.MatrixOut {
-				s.Advance(obstacles, s.IntAnd(result.at, vir.N(s.VectorBytes()-1)))
+				s.Advance(violations, s.IntAnd(result.at, vir.N(s.VectorBytes()-1)))
 				for _, in := range o.MayAlias {
-					s.If(result.at.Is(vir.Equal, s.cursorOf[cursorKey{node: in}].at), func() { s.Advance(obstacles, vir.N(1)) })
+					s.If(result.at.Is(vir.Equal, s.cursorOf[cursorKey{node: in}].at), func() { s.Advance(violations, vir.N(1)) })
 				}
 			}
 		}
 	})
-	return obstacles.Is(vir.Equal, vir.N(0))
+	return violations.Is(vir.Equal, vir.N(0))
 }

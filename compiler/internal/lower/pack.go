@@ -8,18 +8,18 @@ import (
 )
 
 const (
-	// smallRight is the bytes of a B that stays in the first-level cache however it is laid out.
-	smallRight = 32 << 10
-	// fewRows is the rows of A that do not repay packing B.
+	// smallRightBytes is the bytes of a B that stays in the first-level cache however it is laid out.
+	smallRightBytes = 32 << 10
+	// fewRows is the most rows of A for which packing B is not worthwhile.
 	fewRows = 4 * fused.TileRows
-	// rowsAhead is how far ahead packing asks for the rows that it copies.
+	// rowsAhead is the prefetch distance of packing, in rows.
 	rowsAhead = 6
 	// shortStride is the stride of a transposed A whose columns are close enough to be read in place.
 	shortStride = 512
 )
 
-// inPlace returns whether the tiles read B where it lies. Only a tile of one row masks its loads, so the others need
-// whole vectors there.
+// inPlace tests whether the tiles read B without packing it. Only a one-row tile masks its loads, so taller tiles need
+// B's rows to be whole vectors.
 func (p *product) inPlace() vir.Condition {
 	if p.bT {
 		return vir.Always.Not()
@@ -27,7 +27,7 @@ func (p *product) inPlace() vir.Condition {
 	if p.unpacked {
 		return vir.Always
 	}
-	most := p.pick(p.packedBytes().Is(vir.LessEqual, vir.N(smallRight)), vir.N(math.MaxInt32), vir.N(fewRows))
+	most := p.pick(p.packedBytes().Is(vir.LessEqual, vir.N(smallRightBytes)), vir.N(math.MaxInt32), vir.N(fewRows))
 	if !p.b.padded {
 		most = p.pick(p.IntAnd(p.n, vir.N(p.Lanes()-1)).Is(vir.Equal, vir.N(0)), most, vir.N(fused.TileRows-1))
 	}
@@ -37,17 +37,17 @@ func (p *product) inPlace() vir.Condition {
 	return p.m.Is(vir.LessEqual, most)
 }
 
-// panelsAt makes a piece of B ready for the tiles.
+// panelsAt makes a block of B ready for the tiles.
 func (p *product) panelsAt(row, col, depth, cols vir.Int) panels {
 	line := vir.N(fused.LineBytes)
-	// The offset of the piece in the panels of all of B.
+	// The offset of the block in the panels of all of B.
 	offset := p.IntAdd(p.IntMul(p.bytes(col), p.k), p.times(row, fused.LineBytes))
 	b := panels{next: p.times(p.k, fused.LineBytes), step: line, depth: depth, cols: cols, first: col}
 	if p.constant {
 		b.base = p.IntAdd(p.b.base, offset)
 		return b
 	}
-	// A piece of its own has a spare line in each panel, which spreads the panels over the cache's sets.
+	// A block that is packed alone has a spare line in each panel, which spreads the panels over the cache's sets.
 	if b.base = p.scratch; p.aT {
 		b.base = p.IntAdd(p.scratch, vir.N(fused.PackedLeftBytes))
 	}
@@ -73,7 +73,7 @@ func (p *product) panelsAt(row, col, depth, cols vir.Int) panels {
 	return b
 }
 
-// pack copies a piece of B into panels, a row at a time.
+// pack copies a block of B into panels, a row at a time.
 func (p *product) pack(to panels, from view) {
 	source, target := p.IntVar(from.base), p.IntVar(to.base)
 	whole := p.RoundDown(to.cols, p.panelCells())
@@ -114,7 +114,8 @@ func (p *product) packTransposed(to panels, from view) {
 	})
 }
 
-// packLeft makes the next rows of a transposed A ready for the tiles. So many of them are left.
+// packLeft packs the next rows of a transposed A, unless their stride is short. left is the number of rows that
+// remain.
 func (p *product) packLeft(from view, depth, left vir.Int) strips {
 	const next = (fused.PackedDepth + 2) * fused.LineBytes
 	stripBytes := fused.TileRows * p.size
@@ -123,7 +124,7 @@ func (p *product) packLeft(from view, depth, left vir.Int) strips {
 	p.If(far, func() {
 		p.Scope(func() {
 			src, dst := p.IntVar(from.base), p.IntVar(base)
-			// A store may spill into the next step's place, which is written later.
+			// A store may run over into the next step's cells, which are written later.
 			p.countDown(depth, 1, func() {
 				for i := 0; i <= fused.PackedRows*p.size; i += fused.LineBytes {
 					p.Prefetch(p.At(src, p.times(from.stride, rowsAhead), vir.N(i)))

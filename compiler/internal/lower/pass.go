@@ -7,23 +7,23 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// pass takes a sweep once along a run of cells: one row, or several side by side.
+// pass is one traversal of a run of cells by a sweep: one row, or several unrolled and jammed.
 type pass struct {
 	*sweep
 	rows, vectors int  // in flight; one of them is 1
-	short         bool // the run is known to need no carry and no poll on the way
-	nonTemporal   bool // its stores go past the cache
-	multiStream   bool // its rows are those of strands
+	short         bool // the run is known to be too short to need a flush of its sums, or a poll
+	nonTemporal   bool // its stores bypass the cache
+	multiStream   bool // each of its rows belongs to a different stream
 
 	rowCells map[*graph.Node]vir.Vec // each row's value of a column that is broadcast
 	// sums holds, for each aggregate, an accumulator for each vector in flight. They are variables if there is a loop,
 	// and otherwise plain values, nil until their first term.
 	sums         map[*graph.Node][]vir.Vec
 	loops        bool
-	accumulators map[*graph.Node][]*accumulator // where the sums of a long run are carried to: one for each row, or one for all
+	accumulators map[*graph.Node][]*accumulator // what the sums of a long run are flushed to: one for each row, or one for all
 }
 
-// position is the place of one vector, relative to the streams.
+// position locates one vector relative to the cursors.
 type position struct {
 	row, vector int
 	live        vir.ActiveLanes
@@ -36,7 +36,7 @@ func (s *sweep) newPass(rows, vectors int, short bool) *pass {
 	}
 }
 
-// over does the work on so many cells, and returns how many cells the streams have moved on by.
+// over processes width cells, and returns the number of cells by which the cursors have advanced.
 func (p *pass) over(width vir.Int) (moved vir.Int) {
 	if p.padded() {
 		width = p.RoundUp(width, p.Lanes())
@@ -111,7 +111,7 @@ func (p *pass) newSums(n *graph.Node, count int) []vir.Vec {
 	return sums
 }
 
-// mainLoop takes a multiple of the vectors in flight, in runs that are short enough to be summed plainly.
+// mainLoop processes a multiple of the vectors in flight, in runs short enough to be summed without compensation.
 func (p *pass) mainLoop(cells vir.Int) {
 	step := p.vectors * p.Lanes()
 	iteration := func() {
@@ -178,8 +178,8 @@ func (p *pass) tailLoop(rest vir.Int) {
 	})
 }
 
-// separateTailSums gives the tail accumulators of its own, so that it does not lengthen a run, until rejoin is called.
-func (p *pass) separateTailSums() (rejoin func()) {
+// separateTailSums gives the tail its own accumulators, so that it does not lengthen a run, until restore is called.
+func (p *pass) separateTailSums() (restore func()) {
 	main := p.sums
 	p.sums = map[*graph.Node][]vir.Vec{}
 	for _, n := range p.aggregates {
@@ -191,7 +191,7 @@ func (p *pass) separateTailSums() (rejoin func()) {
 	return func() { p.sums = main }
 }
 
-// positions returns the vectors that hold so many cells of each row.
+// positions returns the vectors that hold the given number of cells of each row.
 func (p *pass) positions(cells int) []position {
 	var positions []position
 	for row := range p.rows {
@@ -210,7 +210,7 @@ func (p *pass) advance(cells int) {
 	}
 }
 
-// combined joins those of the accumulators that have a value.
+// combined reduces the partial sums to one vector, skipping those that have no term yet.
 func (p *pass) combined(n *graph.Node, sums []vir.Vec) vir.Vec {
 	var bundle vir.Vec
 	for _, sum := range sums {
@@ -222,25 +222,25 @@ func (p *pass) combined(n *graph.Node, sums []vir.Vec) vir.Vec {
 	return p.reducer(n).combineAll(bundle)
 }
 
-// flush gives an aggregate's run to its total. The first of the sums that are abreast does so for them all.
+// flush adds an aggregate's partial sums to its accumulators. The first of packedSums does so for all of them.
 func (p *pass) flush(n *graph.Node, add func(*accumulator, vir.Vec)) {
-	totals := p.accumulators[n]
+	accumulators := p.accumulators[n]
 	switch slices.Index(p.packedSums, n) {
 	case -1:
-		each := len(p.sums[n]) / len(totals)
-		for i, total := range totals {
-			add(total, p.combined(n, p.sums[n][i*each:][:each]))
+		each := len(p.sums[n]) / len(accumulators)
+		for i, acc := range accumulators {
+			add(acc, p.combined(n, p.sums[n][i*each:][:each]))
 		}
 	case 0:
 		runs := make(vir.Vec, len(p.packedSums))
 		for i, sum := range p.packedSums {
 			runs[i] = p.combined(sum, p.sums[sum])[0]
 		}
-		add(totals[0], p.TransposeReduce(runs.At, p.Add))
+		add(accumulators[0], p.TransposeReduce(runs.At, p.Add))
 	}
 }
 
-// finish hands on the aggregates of the run.
+// finish passes the run's aggregates on, to their accumulators or to scratch memory.
 func (p *pass) finish() {
 	for _, n := range p.aggregates {
 		p.at(n)
@@ -252,9 +252,9 @@ func (p *pass) finish() {
 		default:
 			for row := range p.rows {
 				lanes := p.combined(n, p.sums[n][row*p.vectors:][:p.vectors])
-				if totals := p.accumulators[n]; totals != nil {
-					totals[row].addLast(lanes)
-					lanes = totals[row].result()
+				if accumulators := p.accumulators[n]; accumulators != nil {
+					accumulators[row].addLast(lanes)
+					lanes = accumulators[row].result()
 				}
 				p.Store(p.address(p.cursorOf[cursorKey{n, true}], position{row: row}), lanes, vir.AllLanes)
 			}

@@ -8,14 +8,15 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-// The processor's own prefetcher serves a plain pass over memory best. These hints are for where its streams are
-// broken: by the ends of rows, by the stages of a block, and by a product's tiles.
+// The hardware prefetcher serves a sequential pass over memory best. Software prefetches are for where the sequence is
+// broken: at the ends of rows, between the stages of a block, and by a product's tiles.
 
-// rowPrefetchDistance is how far ahead a kernel of one sweep asks for its rows, in bytes.
+// rowPrefetchDistance is the prefetch distance of a kernel with one sweep, in bytes.
 const rowPrefetchDistance = 2048
 
-// sweepsOf counts a kernel's sweeps along rows. It returns 0 if other loops read rows too, and ask for them.
-func sweepsOf(g *fused.Group) (sweeps int) {
+// countRowSweeps counts a kernel's row sweeps. It returns 0 if other kinds of loop also read rows, since those do the
+// prefetching.
+func countRowSweeps(g *fused.Group) (sweeps int) {
 	for _, stage := range g.Stages {
 		if stage.Kind == fused.RowSweep {
 			sweeps++
@@ -26,8 +27,8 @@ func sweepsOf(g *fused.Group) (sweeps int) {
 	return sweeps
 }
 
-// prefetch asks for a later line of each operand, for each line that the spots cover. What comes from main memory
-// stops at the second-level cache: on a Zen 4, asking for it in the first is slower than not asking at all.
+// prefetch prefetches a later line of each operand, for each line that the positions cover. Data from main memory is
+// fetched into L2 only: on a Zen 4, prefetching it into L1 is slower than no prefetch at all.
 func (p *pass) prefetch(positions []position) {
 	if !p.prefetches() || len(positions)*p.VectorBytes() < fused.LineBytes {
 		return
@@ -43,14 +44,14 @@ func (p *pass) prefetch(positions []position) {
 	}
 	near, far := func() { prefetchWith(p.Prefetch) }, func() { prefetchWith(p.PrefetchFar) }
 	uncached := p.word(rt.FarWord).Is(vir.NotEqual, vir.N(0))
-	if p.sweeps == 1 || p.unrolling.interleaved || p.leavesMemoryIdle() { // for other sweeps, hints within the caches only cost time
+	if p.sweeps == 1 || p.unrolling.interleaved || p.leavesMemoryIdle() { // other sweeps only lose by prefetching cached data
 		p.IfElse(uncached.Not(), near, far)
 	} else {
 		p.IfUnlikely(uncached, far)
 	}
 }
 
-// prefetches reports whether the pass gives hints at all. A kernel's only sweep gives none for rows taken side by side.
+// prefetches reports whether the pass prefetches at all. A kernel's only sweep does not when it jams several rows.
 func (p *pass) prefetches() bool {
 	if p.stage.Kind != fused.RowSweep || p.Lanes() == 1 || !slices.ContainsFunc(p.cursors, (*cursor).walksOperand) {
 		return false
@@ -58,8 +59,8 @@ func (p *pass) prefetches() bool {
 	return p.sweeps > 1 || p.sweeps == 1 && p.rows == 1
 }
 
-// prefetchDistance returns how many bytes ahead a stream is asked for. Each of several sweeps asks for the next block, so that
-// main memory is never idle.
+// prefetchDistance returns a cursor's prefetch distance in bytes. In a kernel with several sweeps each prefetches the
+// next block, so that main memory is never idle.
 func (p *pass) prefetchDistance(cur *cursor) vir.Int {
 	if p.sweeps == 1 {
 		return vir.N(rowPrefetchDistance)
@@ -67,16 +68,16 @@ func (p *pass) prefetchDistance(cur *cursor) vir.Int {
 	return p.IntMul(cur.stride, p.word(rt.BlockWord))
 }
 
-// leavesMemoryIdle reports whether the sweep lies between others, and only reads again what they have brought.
+// leavesMemoryIdle reports whether the sweep lies between others, and only rereads what they have brought into cache.
 func (s *sweep) leavesMemoryIdle() bool {
 	stages := s.group.Stages
 	return s.stage != stages[0] && s.stage != stages[len(stages)-1] && len(s.stage.Stores) == 0
 }
 
-// walksOperand reports whether the stream goes on through an operand from block to block.
+// walksOperand reports whether the cursor advances through an operand from block to block.
 func (cur *cursor) walksOperand() bool { return !cur.padded && !cur.fixed && cur.stride != vir.N(0) }
 
-// prefetch asks for a tile of C, and for the tile's share of the next rows of A.
+// prefetch prefetches a tile of C, and the tile's share of the next rows of A.
 func (t *tile) prefetch(col vir.Int, c view) {
 	rows := func(v view, lines int) {
 		w := strider{t.lowerer, t.IntVar(v.base), v.stride, 0}
@@ -95,12 +96,12 @@ func (t *tile) prefetch(col vir.Int, c view) {
 		rows(c, lines)
 	}
 	if !t.aT && !t.product.a.padded {
-		ratio := fused.PackedDepth * fused.PackedDepth * t.size / fused.PackedBytes // of a piece's depth to its columns
+		ratio := fused.PackedDepth * fused.PackedDepth * t.size / fused.PackedBytes // of a block's depth to its columns
 		rows(view{base: t.IntAdd(t.IntAdd(t.a.base, t.a.next), t.times(col, t.size*ratio)), stride: t.a.row}, lines*ratio)
 	}
 }
 
-// readsLongRowsOfB reports whether the tile may be going along the rows of a large B, where it lies.
+// readsLongRowsOfB reports whether the tile may be reading along the rows of a large, unpacked B.
 func (t *tile) readsLongRowsOfB() bool {
 	fits, known := t.fits().Known()
 	return t.rows == 1 && t.vectors == chains && t.b.ragged && !t.unpacked && (!known || !fits)

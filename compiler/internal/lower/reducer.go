@@ -8,8 +8,8 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// runLength is the most terms that one accumulator adds up plainly. Each costs up to half an ULP of the sum of
-// magnitudes, and with the few joins that follow, that must stay below 2e-6 in f32.
+// runLength is the most terms that are added up without compensation. Each costs up to half an ULP of the sum of
+// magnitudes, and with the few additions that combine the runs, the error must stay below 2e-6 in f32.
 const runLength = 24
 
 // reducer is the arithmetic of one kind of aggregate.
@@ -25,10 +25,10 @@ func (l *lowerer) reducer(n *graph.Node) reducer {
 	return reducer{l.Builder, cmp.Or(n.Reducer, graph.ReduceSum)}
 }
 
-// negates reports whether the greatest value is found as the least of the negatives, as is cheaper on x86.
+// negates reports whether the maximum is computed as -min(-x), which is cheaper on x86.
 func (red reducer) negates() bool { return red.op == graph.ReduceMax && !red.Target().ExactMinMax }
 
-// negateIfMax turns cells into the terms that join takes, and back.
+// negateIfMax converts cells to the terms that combine takes, and back.
 func (red reducer) negateIfMax(x vir.Vec) vir.Vec {
 	if red.negates() {
 		return red.Neg(x)
@@ -36,7 +36,7 @@ func (red reducer) negateIfMax(x vir.Vec) vir.Vec {
 	return x
 }
 
-// identity returns the term that changes nothing.
+// identity returns the identity element of combine.
 func (red reducer) identity() float64 {
 	switch {
 	case red.op == graph.ReduceSum:
@@ -61,7 +61,7 @@ func (red reducer) combine(x, y vir.Vec) vir.Vec {
 	return red.Max(x, y)
 }
 
-// combineAll joins the vectors of a bundle, pairwise.
+// combineAll reduces the vectors of a bundle to one, pairwise.
 func (red reducer) combineAll(x vir.Vec) vir.Vec {
 	if len(x) == 1 {
 		return x
@@ -74,7 +74,7 @@ func (red reducer) kahanAdd(sum, compensation, run vir.Vec) (newSum, newCompensa
 	term := red.Add(run, compensation)
 	newSum = red.Add(sum, term)
 	newCompensation = red.Sub(term, red.Sub(newSum, sum))
-	// An infinite sum has lost nothing, and must not turn into NaN.
+	// An infinite sum needs no compensation, which would turn it into NaN.
 	finite := red.Compare(red.Abs(newCompensation), vir.Less, red.Const(math.Inf(1)))
 	return newSum, red.Select(finite, newCompensation, red.Const(0))
 }
@@ -82,7 +82,7 @@ func (red reducer) kahanAdd(sum, compensation, run vir.Vec) (newSum, newCompensa
 // accumulator is an aggregate that takes any number of runs, lane by lane.
 type accumulator struct {
 	reducer
-	value, compensation vir.Vec // variables; only a sum has lost digits
+	value, compensation vir.Vec // variables; only a sum has a compensation term
 	last                vir.Vec
 }
 
@@ -104,7 +104,7 @@ func (t *accumulator) add(run vir.Vec) {
 	t.Set(t.value, value)
 }
 
-// addLast is a cheaper add, for one run that is at hand wherever the outcome is asked for.
+// addLast is a cheaper add for the final run, whose value must be in scope wherever result is called.
 func (t *accumulator) addLast(run vir.Vec) { t.last = run }
 
 func (t *accumulator) result() vir.Vec {
@@ -118,7 +118,7 @@ func (t *accumulator) result() vir.Vec {
 	return value
 }
 
-// term returns sofar, which may be nil, joined with the live lanes of vector i of an aggregate's argument.
+// term combines acc, which may be nil, with the live lanes of vector i of an aggregate's argument.
 func (c *cells) term(n *graph.Node, i int, acc vir.Vec, live vir.ActiveLanes) vir.Vec {
 	red, arg := c.reducer(n), n.Args[0]
 	var combined vir.Vec
@@ -135,7 +135,7 @@ func (c *cells) term(n *graph.Node, i int, acc vir.Vec, live vir.ActiveLanes) vi
 	return red.masked(live, combined, acc)
 }
 
-// masked returns joined in the live lanes, and in the others sofar, which may be nil.
+// masked returns combined in the live lanes. The others keep acc, or the identity if acc is nil.
 func (red reducer) masked(live vir.ActiveLanes, combined, acc vir.Vec) vir.Vec {
 	if acc == nil {
 		return red.FillInactive(combined, live, red.identity())

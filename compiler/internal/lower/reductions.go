@@ -9,8 +9,8 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-// matrixAccumulator is a matrix of aggregates over all rows, in scratch memory. Stages join terms into run. A sum of columns
-// carries its run into sum and lost now and then.
+// matrixAccumulator is a matrix of reductions over all rows, in scratch memory. Stages combine terms into run. A
+// column sum periodically flushes run into sum and compensation, by Kahan's method.
 type matrixAccumulator struct {
 	reducer
 	cells                  vir.Int
@@ -28,12 +28,12 @@ func (l *lowerer) matrixAccumulator(n *graph.Node) matrixAccumulator {
 	return t
 }
 
-// eachLine runs body over the tally's cells and the padding that completes their last vector.
+// eachLine runs body over the accumulator's cells and the padding that completes their last vector.
 func (l *lowerer) eachLine(t matrixAccumulator, body func(offset vir.Int)) {
 	l.Scope(func() { l.eachVector(t.cells, func(offset vir.Int, _ vir.ActiveLanes) { body(offset) }) })
 }
 
-// add joins a vector of terms into the tally for good.
+// add combines a vector of terms into the accumulator, with compensation if it has any.
 func (t matrixAccumulator) add(offset vir.Int, terms vir.Vec) {
 	if !t.compensated {
 		t.Store(t.At(t.run, offset), t.combine(t.Load(t.At(t.run, offset), vir.AllLanes), terms), vir.AllLanes)
@@ -91,7 +91,7 @@ func (l *lowerer) startReductions() {
 
 func isColumnSum(n *graph.Node) bool { return n.Op == graph.ReduceSum && n.Axis == graph.EachColumn }
 
-// countUpdate notes that a stage has added to its columns' runs, and carries them when they are long enough.
+// countUpdate counts one addition to a stage's partial column sums, and flushes them after runLength additions.
 func (l *lowerer) countUpdate(stage *fused.Stage) {
 	left, counts := l.updates[stage]
 	if !counts {
@@ -112,17 +112,17 @@ func (l *lowerer) countUpdate(stage *fused.Stage) {
 	})
 }
 
-// finishReductions joins in the other chunks' aggregates if the caller asks, and writes them out: unfinished if this
-// call is one chunk of several, and otherwise as results.
+// finishReductions combines the other chunks' partial results if the caller asks, and writes the reductions out: as
+// partial results if this call is one chunk of several, and otherwise as final ones.
 func (l *lowerer) finishReductions(undivided bool) {
 	nodes := l.group.Reductions
 	if len(nodes) == 0 {
 		return
 	}
 	l.Scope(func() {
-		partial, join := l.word(rt.PartialWord), l.word(rt.JoinWord)
+		partial, numPartials := l.word(rt.PartialWord), l.word(rt.JoinWord)
 		if undivided {
-			partial, join = vir.N(0), vir.N(0)
+			partial, numPartials = vir.N(0), vir.N(0)
 		}
 		eachPartial := func(at vir.Int, do func(n *graph.Node, at vir.Int)) {
 			for _, n := range nodes {
@@ -132,9 +132,9 @@ func (l *lowerer) finishReductions(undivided bool) {
 			}
 		}
 		l.IfUnlikely(partial.Is(vir.NotEqual, vir.N(0)), func() {
-			l.IfElse(join.Is(vir.Greater, vir.N(0)), func() {
+			l.IfElse(numPartials.Is(vir.Greater, vir.N(0)), func() {
 				at := l.IntVar(partial)
-				l.countDownFromPositive(join, 1, func() {
+				l.countDownFromPositive(numPartials, 1, func() {
 					eachPartial(at, l.combinePartial)
 					l.Advance(at, l.evaluate(l.group.Launch.PartialBytes))
 				})
@@ -143,9 +143,9 @@ func (l *lowerer) finishReductions(undivided bool) {
 		for _, n := range nodes {
 			l.at(n)
 			if fused.IsOverAllCells(n) {
-				l.writeScalar(n) // an unfinished one does no harm in the chunk's own block
+				l.writeScalar(n) // a partial value is harmless, as each chunk has its own argument block
 			} else {
-				l.If(l.pick(join.Is(vir.Greater, vir.N(0)), vir.N(0), partial).Is(vir.Equal, vir.N(0)), func() { l.writeMatrix(n) })
+				l.If(l.pick(numPartials.Is(vir.Greater, vir.N(0)), vir.N(0), partial).Is(vir.Equal, vir.N(0)), func() { l.writeMatrix(n) })
 			}
 		}
 	})

@@ -23,7 +23,7 @@ func (l *lowerer) eachRow(views []view, cycles int, body func(rows []vir.Int)) {
 	})
 }
 
-// loadPart is Load, but reads a lone cell without a mask. The other lanes are then anything.
+// loadPart is Load, but reads a single cell without a mask. The other lanes are then unspecified.
 func (l *lowerer) loadPart(from vir.Addr, part vir.ActiveLanes) vir.Vec {
 	if part.Count == vir.N(1) {
 		return l.Broadcast(from)
@@ -41,7 +41,7 @@ func (l *lowerer) fillRun(to, cells vir.Int, value vir.Vec) {
 	l.eachVector(cells, func(offset vir.Int, part vir.ActiveLanes) { l.Store(l.At(to, offset), value, part) })
 }
 
-// columnsOf returns the block's rows of a range of columns, where they lie.
+// columnsOf returns a view of a range of columns in the block's rows.
 func (l *lowerer) columnsOf(n *graph.Node) view {
 	v := l.from(l.rowsOf(n.Args[0]), vir.N(0), l.integer(n.Args[1]))
 	v.padded = false
@@ -54,7 +54,7 @@ func (l *lowerer) copyRows(to, from view, cells vir.Int) {
 	})
 }
 
-// column gathers a single column, which a sweep cannot read where it lies.
+// column copies out a single column, whose cells are not contiguous as a sweep needs.
 func (l *lowerer) column(n *graph.Node) { l.copyRows(l.rowsOf(n), l.columnsOf(n), vir.N(1)) }
 
 // concatCols puts matrices side by side.
@@ -67,7 +67,7 @@ func (l *lowerer) concatCols(n *graph.Node) {
 	}
 }
 
-// scanState returns where a scan keeps each column's aggregate from one block to the next, and its lost digits.
+// scanState returns where a scan keeps each column's running value and compensation term between blocks.
 func (l *lowerer) scanState(n *graph.Node) (value, compensation vir.Int) {
 	region := l.group.Scratch[n].Accumulator
 	return l.regions[region], l.IntAdd(l.regions[region], l.runBytes(region))

@@ -54,8 +54,8 @@ func (s sparseLoop) dense() view { return s.whole(s.node.Args[graph.DenseArg]) }
 
 func (s sparseLoop) rowAt(v view, i vir.Int) vir.Int { return s.IntAdd(v.base, s.IntMul(i, v.stride)) }
 
-// eachOf runs body for some rows, with the range of each one's stored cells and its address in a matrix.
-func (s sparseLoop) eachOf(first, count vir.Int, v view, body func(from, to, row vir.Int)) {
+// eachSparseRow runs body for count rows from first, with the range of each one's stored cells and its address in v.
+func (s sparseLoop) eachSparseRow(first, count vir.Int, v view, body func(from, to, row vir.Int)) {
 	row, from := s.IntVar(v.base), s.IntVar(s.offset(first))
 	s.For(s.IntAdd(first, vir.N(1)), s.IntAdd(s.IntAdd(first, count), vir.N(1)), vir.N(1), func(next vir.Int) {
 		to := s.offset(next)
@@ -66,7 +66,7 @@ func (s sparseLoop) eachOf(first, count vir.Int, v view, body func(from, to, row
 	})
 }
 
-// eachCell runs body, which takes about so many cycles, for each stored cell in a range of any length.
+// eachCell runs body, which costs about the given cycles, for each stored cell in a range of any length.
 func (s sparseLoop) eachCell(from, to vir.Int, cycles int, body func(k vir.Int)) {
 	const cellsPerPoll = 128
 	k := s.IntVar(from)
@@ -81,10 +81,11 @@ func (s sparseLoop) eachCell(from, to vir.Int, cycles int, body func(k vir.Int))
 	})
 }
 
-// sparsePrefetchDistance is how many stored cells early a dense row is asked for. The processor cannot guess which that will be.
+// sparsePrefetchDistance is how many stored cells ahead a dense row is prefetched. The hardware cannot predict these
+// indirect accesses.
 const sparsePrefetchDistance = 24
 
-// prefetch asks for some bytes from the row of a matrix that a later stored cell names.
+// prefetch prefetches the first bytes of the row of v that a later stored cell indexes.
 func (s sparseLoop) prefetch(v view, k vir.Int, bytes int) {
 	if s.Lanes() == 1 {
 		return
@@ -98,7 +99,7 @@ func (s sparseLoop) prefetch(v view, k vir.Int, bytes int) {
 }
 
 func (s sparseLoop) densify() {
-	s.eachOf(s.first, s.rows, s.rowsOf(s.node), func(from, to, row vir.Int) {
+	s.eachSparseRow(s.first, s.rows, s.rowsOf(s.node), func(from, to, row vir.Int) {
 		s.fillRun(row, s.count(s.node.Type.Cols), s.Const(0))
 		s.eachCell(from, to, 4, func(k vir.Int) { s.StoreFirst(s.At(row, s.bytes(s.index(k))), s.value(k)) })
 	})
@@ -125,11 +126,11 @@ func (s sparseLoop) mask() {
 }
 
 func (s sparseLoop) sddmm() {
-	const mostPrefetched = 4 * fused.LineBytes
+	const maxPrefetched = 4 * fused.LineBytes
 	width, right := s.integer(s.node.Args[graph.SizeArg]), s.dense()
 	prefetched := fused.LineBytes
 	if cells, known := width.Known(); known {
-		prefetched = min(cells, mostPrefetched/s.size) * s.size
+		prefetched = min(cells, maxPrefetched/s.size) * s.size
 	}
 	s.eachResult(shortRunCycles, func(k vir.Int) vir.Vec {
 		s.prefetch(right, k, prefetched)
@@ -162,7 +163,7 @@ func (s sparseLoop) tileAddr(row vir.Int, t columnTile, i int) vir.Addr {
 	return s.At(row, t.offset, vir.N(i*s.VectorBytes()))
 }
 
-// eachTile divides a row of so many cells into tiles of up to most vectors, which is a power of two.
+// eachTile divides a row into tiles of up to most vectors, which is a power of two.
 func (s sparseLoop) eachTile(cells vir.Int, most int, body func(columnTile)) {
 	lanes := s.Lanes()
 	wide, step := s.bytes(s.RoundDown(cells, most*lanes)), vir.N(most*s.VectorBytes())
@@ -190,13 +191,13 @@ func (s sparseLoop) eachTile(cells vir.Int, most int, body func(columnTile)) {
 // productVectors is the most vectors of a dense row that a product keeps in registers.
 const productVectors = 8
 
-// spmm adds up, for each row, the dense rows that its stored cells name.
+// spmm sums, for each sparse row, the dense rows that its stored cells index, weighted by their values.
 func (s sparseLoop) spmm() {
 	s.eachTile(s.count(s.node.Type.Cols), productVectors, func(t columnTile) {
 		s.Scope(func() {
 			dense, result := s.dense(), s.rowsOf(s.node)
 			dense.base, result.base, t.offset = s.IntAdd(dense.base, t.offset), s.IntAdd(result.base, t.offset), vir.N(0)
-			s.eachOf(s.first, s.rows, result, func(from, to, row vir.Int) {
+			s.eachSparseRow(s.first, s.rows, result, func(from, to, row vir.Int) {
 				sums := s.Var(s.Const(0), t.vectors)
 				s.eachCell(from, to, 4*t.vectors, func(k vir.Int) {
 					s.prefetch(dense, k, t.vectors*s.VectorBytes())
@@ -213,8 +214,8 @@ func (s sparseLoop) spmm() {
 	})
 }
 
-// transposedSpMM adds each dense row to the rows of the result that the stored cells beside it name. It does all the work
-// at once, in order, since a copy of the result for each thread could take more time than the product.
+// transposedSpMM scatters each dense row to the result rows that the matching sparse row indexes. It runs on one
+// thread, since a copy of the result for each thread could cost more than the product.
 func (s sparseLoop) transposedSpMM() {
 	t := s.node.Type
 	s.Scope(func() { s.fillRun(s.whole(s.node).base, s.count(t.Rows, t.Cols), s.Const(0)) })
@@ -222,7 +223,7 @@ func (s sparseLoop) transposedSpMM() {
 		s.Scope(func() {
 			dense, result := s.dense(), s.whole(s.node)
 			dense.base, result.base, tile.offset = s.IntAdd(dense.base, tile.offset), s.IntAdd(result.base, tile.offset), vir.N(0)
-			s.eachOf(vir.N(0), s.count(s.node.Args[graph.DenseArg].Type.Rows), dense, func(from, to, row vir.Int) {
+			s.eachSparseRow(vir.N(0), s.count(s.node.Args[graph.DenseArg].Type.Rows), dense, func(from, to, row vir.Int) {
 				var terms vir.Vec
 				for i := range tile.vectors {
 					terms = append(terms, s.loadPart(s.tileAddr(row, tile, i), tile.part(i))...)

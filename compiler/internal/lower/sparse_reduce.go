@@ -6,8 +6,8 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// A loop over each row of a sparse matrix would mispredict its end in every row, which costs more than a short row's
-// work. So the terms of many rows are put in a window first, and a row takes its last few from there under a mask.
+// A loop over each row of a sparse matrix would mispredict its exit in every row, which costs more than a short row's
+// work. So the terms of many rows are first put in a buffer, from which a row loads its last few under a mask.
 const (
 	bufferCells = 1024 // holds a run of runLength steps, and a tail
 	stepVectors = 2
@@ -18,7 +18,7 @@ type sparseReduction struct {
 	sparseLoop
 	op          reducer
 	buffer      vir.Addr
-	start, stop vir.Int // variables: the stored cells that are in the window
+	start, stop vir.Int // variables: the range of stored cells in the buffer
 	limit       vir.Int // the end of the block's stored cells
 }
 
@@ -28,7 +28,7 @@ func (s sparseLoop) reduce() {
 		start: s.IntVar(s.offset(s.first)), limit: s.offset(s.IntAdd(s.first, s.rows)),
 	}
 	r.stop = s.IntVar(r.start)
-	s.eachOf(s.first, s.rows, s.rowsOf(s.node), func(from, to, row vir.Int) {
+	s.eachSparseRow(s.first, s.rows, s.rowsOf(s.node), func(from, to, row vir.Int) {
 		k, acc := s.IntVar(from), s.Var(s.Const(r.op.identity()), 1)
 		s.If(s.IntSub(to, k).Is(vir.Greater, r.step()), func() { s.Set(acc, r.head(k, to)) })
 		r.ensureBuffered(k, to)
@@ -39,7 +39,7 @@ func (s sparseLoop) reduce() {
 
 func (r sparseReduction) step() vir.Int { return vir.N(stepVectors * r.Lanes()) }
 
-// ensureBuffered makes the window hold the terms from k up to end.
+// ensureBuffered makes the buffer hold the terms from k up to end.
 func (r sparseReduction) ensureBuffered(k, end vir.Int) {
 	r.If(end.Is(vir.Greater, r.stop), func() { r.Scope(func() { r.refill(k) }) })
 }
@@ -62,7 +62,7 @@ func (r sparseReduction) refill(from vir.Int) {
 	r.Poll(r.times(cells, 4))
 }
 
-// prefetchNext asks for the stored cells of the next window. Between windows, the processor's prefetcher loses its way.
+// prefetchNext prefetches the stored cells of the next refill, since the hardware prefetcher stops between refills.
 func (r sparseReduction) prefetchNext(k vir.Int) {
 	if r.Lanes() == 1 {
 		return
@@ -88,7 +88,7 @@ func (r sparseReduction) weighted(x vir.Vec, k vir.Int, cells int) vir.Vec {
 	return r.Mul(x, r.Gather(weight))
 }
 
-// terms returns a step's vectors, from an offset in the window.
+// terms returns a step's vectors, from an offset in the buffer.
 func (r sparseReduction) terms(offset vir.Int) (terms vir.Vec) {
 	for i := range stepVectors {
 		terms = append(terms, r.Load(r.Offset(r.Offset(r.buffer, offset), vir.N(i*r.VectorBytes())), vir.AllLanes)...)
@@ -96,10 +96,10 @@ func (r sparseReduction) terms(offset vir.Int) (terms vir.Vec) {
 	return terms
 }
 
-// head joins whole steps, and moves k on, until the row has at most one step left.
+// head reduces whole steps, and advances k, until the row has at most one step left.
 func (r sparseReduction) head(k, to vir.Int) vir.Vec {
 	step := stepVectors * r.Lanes()
-	total := r.op.newAccumulator()
+	acc := r.op.newAccumulator()
 	r.DoWhile(func() vir.Condition {
 		end := r.IntAdd(k, r.IntMin(r.RoundDown(r.IntSub(r.IntSub(to, k), vir.N(1)), step), vir.N(runLength*step)))
 		r.ensureBuffered(k, end)
@@ -107,14 +107,14 @@ func (r sparseReduction) head(k, to vir.Int) vir.Vec {
 		r.For(r.bytes(r.IntSub(k, r.start)), r.bytes(r.IntSub(end, r.start)), vir.N(step*r.size), func(offset vir.Int) {
 			r.Set(run, r.op.combine(run, r.terms(offset)))
 		})
-		total.add(r.op.combineAll(run))
+		acc.add(r.op.combineAll(run))
 		r.SetInt(k, end)
 		return r.IntSub(to, k).Is(vir.Greater, r.step())
 	})
-	return total.result()
+	return acc.result()
 }
 
-// tail joins up to one step of terms, and perhaps none.
+// tail reduces the remaining terms: at most one step, and perhaps none.
 func (r sparseReduction) tail(k, to vir.Int) vir.Vec {
 	terms, count := r.terms(r.bytes(r.IntSub(k, r.start))), r.Splat(r.IntSub(to, k))
 	for i := range terms {
@@ -124,7 +124,8 @@ func (r sparseReduction) tail(k, to vir.Int) vir.Vec {
 	return r.op.combineAll(terms)
 }
 
-// withImplicitZeros joins in the zeros of a row that stores so many cells. They win a product.
+// withImplicitZeros combines x with the implicit zeros of a row that stores count cells. An implicit zero makes a
+// product 0, even if x is not finite.
 func (r sparseReduction) withImplicitZeros(x vir.Vec, count vir.Int) vir.Vec {
 	if r.op.op == graph.ReduceSum {
 		return x

@@ -33,10 +33,10 @@ func (p *pass) address(cur *cursor, at position) vir.Addr {
 	return p.At(cur.at, p.times(cur.pitch, at.row), vir.N(at.vector*p.Lanes()*cur.cellBytes))
 }
 
-// bundle does the work on some vectors in lockstep. Its stores come last, for a result may replace an input.
+// bundle processes some vectors in lockstep. Its stores come last, since a result may alias an input.
 func (s step) bundle(positions []position) {
 	c := s.newCells(func(n *graph.Node) vir.Vec { return s.fetch(cursorKey{node: n}, positions) })
-	c.fixed = s.repaysReciprocal
+	c.invariant = s.usesReciprocal
 	for _, n := range s.stage.Nodes {
 		s.at(n)
 		switch {
@@ -60,8 +60,8 @@ func (s step) bundle(positions []position) {
 	}
 }
 
-// repaysReciprocal reports whether a division is by one value for long enough.
-func (s step) repaysReciprocal(n *graph.Node) bool {
+// usesReciprocal reports whether a divisor is invariant for long enough that its reciprocal is worth computing.
+func (s step) usesReciprocal(n *graph.Node) bool {
 	divisor := n.Args[1].Type
 	return s.unrolling.reciprocals && s.rows == 1 && s.loops && (divisor.IsScalar() || s.stage.Kind == fused.RowSweep && divisor.Cols == graph.One)
 }
@@ -134,7 +134,7 @@ func (s step) update(sum *vir.Vec, combined vir.Vec) {
 	}
 }
 
-// reduceColumns joins the rows in hand, and then updates memory once. Dead lanes fall in its padding.
+// reduceColumns combines the current rows in registers, and then updates memory once. Dead lanes go to its padding.
 func (s step) reduceColumns(c *cells, n *graph.Node, positions []position) {
 	cur := s.cursorOf[cursorKey{n, true}]
 	for i, at := range positions {

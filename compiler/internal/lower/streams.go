@@ -5,14 +5,15 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-// Large work is cut into [rt.Strands]. The first stage takes a row of each side by side, and any others take one
-// strand after another.
+// A large input is read as several concurrent streams, to keep more loads in flight. The first stage processes a row
+// of each stream together, and any later stages process one stream after another.
 
 func (l *lowerer) isMultiStream() vir.Condition {
 	return l.word(rt.ApartWord).Is(vir.NotEqual, vir.N(0))
 }
 
-// flatStreams does all of a flat kernel's work if that is in strands, and then leaves no cells for the usual loop.
+// flatStreams does all of a flat kernel's work if it is launched with several streams, and then leaves no cells for
+// the ordinary loop.
 func (l *lowerer) flatStreams() {
 	left := l.IntVar(l.rows)
 	l.IfUnlikely(l.isMultiStream(), func() {
@@ -22,7 +23,7 @@ func (l *lowerer) flatStreams() {
 	l.rows = l.Snapshot(left)
 }
 
-// rowStreams runs every stage over the block's rows in each strand, of which there may be only one.
+// rowStreams runs every stage over the block's rows in each stream, of which there may be only one.
 func (l *lowerer) rowStreams() {
 	first, stages := l.first, l.group.Stages
 	l.IfElse(l.isMultiStream().Not(), func() { l.stages(stages[:1]) }, func() {
@@ -40,7 +41,7 @@ func (l *lowerer) rowStreams() {
 	})
 }
 
-// streams returns how many strands the work is in.
+// streams returns how many streams the work is in.
 func (l *lowerer) streams() vir.Int {
 	if l.group.Launch.StrandBytes == nil {
 		return vir.N(1)

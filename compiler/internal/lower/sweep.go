@@ -11,7 +11,7 @@ type sweep struct {
 	*lowerer
 	stage      *fused.Stage
 	unrolling  unrolling
-	aggregates []*graph.Node // those that it joins along the run of cells
+	aggregates []*graph.Node // those that it reduces along the run of cells
 	cursors    []*cursor
 	cursorOf   map[cursorKey]*cursor
 }
@@ -20,15 +20,15 @@ type sweep struct {
 type cursor struct {
 	view
 	at    vir.Int // a variable
-	pitch vir.Int // the bytes between rows that are taken side by side
+	pitch vir.Int // the bytes between rows that are jammed together
 	node  *graph.Node
-	// fixed says that it stays put along a row: it gives a row's one cell, or takes a row's unfinished aggregate.
+	// fixed says that it does not advance along a row: it points at the row's only cell, or at its partial aggregate.
 	fixed bool
 	// columns, unless it is 0, is the width of narrow rows, each of which counts as one cell.
 	columns int
 }
 
-// cursorKey tells the memory that a node works on from that of its value.
+// cursorKey distinguishes the memory that a node works in from the buffer of its value.
 type cursorKey struct {
 	node    *graph.Node
 	scratch bool
@@ -65,12 +65,12 @@ func (s *sweep) openValue(n *graph.Node) {
 	case s.stage.Kind == fused.NarrowSweep && n.Type.Cols != graph.One:
 		s.openColumns(n)
 	default:
-		s.open(cursorKey{node: n}, s.rowsOrRow(n), s.stage.Kind == fused.RowSweep && n.Type.Rows == s.group.Rows && n.Type.Cols == graph.One)
+		s.open(cursorKey{node: n}, s.rowsOrBroadcast(n), s.stage.Kind == fused.RowSweep && n.Type.Rows == s.group.Rows && n.Type.Cols == graph.One)
 	}
 }
 
-// rowsOrRow returns the block's rows of a matrix, or the one row that is broadcast over them.
-func (s *sweep) rowsOrRow(n *graph.Node) view {
+// rowsOrBroadcast returns the block's rows of a matrix, or the one row that is broadcast over them.
+func (s *sweep) rowsOrBroadcast(n *graph.Node) view {
 	if n.Type.Rows == s.group.Rows {
 		return s.rowsOf(n)
 	}
@@ -119,7 +119,7 @@ func (l *lowerer) columnSweep(stage *fused.Stage) {
 	s.newPass(1, s.unrolling.vectors, false).over(l.rows)
 }
 
-// rowSweep runs over each row of the block: several short rows side by side, or several vectors of one.
+// rowSweep runs over each row of the block. It unrolls and jams short rows, and unrolls along long ones.
 func (l *lowerer) rowSweep(stage *fused.Stage) {
 	s, width := l.newSweep(stage), l.count(stage.Width)
 	single := l.rows
@@ -134,7 +134,7 @@ func (l *lowerer) rowSweep(stage *fused.Stage) {
 	s.eachRows(single, 1, s.unrolling.vectors)
 }
 
-// eachRows takes count rows, so many at a time, and so many vectors of each.
+// eachRows processes count rows, with the given numbers of rows and of vectors in each iteration.
 func (s *sweep) eachRows(count vir.Int, rows, vectors int) {
 	s.If(count.Is(vir.Greater, vir.N(0)), func() {
 		s.Scope(func() {
@@ -143,7 +143,7 @@ func (s *sweep) eachRows(count vir.Int, rows, vectors int) {
 	})
 }
 
-// overRows does the work on the rows in hand, and moves the streams so many rows on.
+// overRows processes the current rows, and advances the cursors by next rows.
 func (p *pass) overRows(next int) {
 	moved := p.over(p.count(p.stage.Width))
 	for _, cur := range p.cursors {

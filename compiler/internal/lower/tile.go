@@ -8,7 +8,7 @@ import (
 // chains is how many independent sums keep the multiply-add units busy.
 const chains = 8
 
-// tile is a piece of C that is summed in registers.
+// tile is a block of C that is summed in registers.
 type tile struct {
 	*product
 	rows, vectors int
@@ -18,10 +18,10 @@ type tile struct {
 	last vir.Int
 
 	pa, pb vir.Int     // variables
-	sums   [][]vir.Vec // by share of the steps, then by row
+	sums   [][]vir.Vec // by split of the inner dimension, then by row
 }
 
-// tiles goes along the columns of a piece of B with tiles of the given height. It may skip the first few.
+// tiles goes along the columns of a block of B with tiles of the given height. It may skip the first few.
 func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int) {
 	widths := []int{chains, 2, 1}
 	if height > 1 {
@@ -32,17 +32,17 @@ func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int)
 		}
 	}
 	lanes := p.Lanes()
-	place := func(vectors int, col, last vir.Int) {
+	emit := func(vectors int, col, last vir.Int) {
 		t := tile{product: p, rows: height, vectors: vectors, a: a, b: b, last: last}
 		t.write(col, p.from(c, vir.N(0), col))
 	}
 	if cols, known := b.cols.Known(); known && !p.upper {
 		full := cols / (widths[0] * lanes) * widths[0] * lanes
 		p.Scope(func() {
-			p.For(vir.N(0), vir.N(full), vir.N(widths[0]*lanes), func(col vir.Int) { place(widths[0], col, vir.N(lanes)) })
+			p.For(vir.N(0), vir.N(full), vir.N(widths[0]*lanes), func(col vir.Int) { emit(widths[0], col, vir.N(lanes)) })
 		})
 		if rest := cols - full; rest > 0 {
-			p.Scope(func() { place((rest+lanes-1)/lanes, vir.N(full), vir.N((rest-1)%lanes+1)) })
+			p.Scope(func() { emit((rest+lanes-1)/lanes, vir.N(full), vir.N((rest-1)%lanes+1)) })
 		}
 		return
 	}
@@ -57,9 +57,9 @@ func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int)
 			}
 			p.While(col.Is(vir.Less, limit), func() {
 				if whole {
-					place(vectors, col, vir.N(lanes))
+					emit(vectors, col, vir.N(lanes))
 				} else {
-					place(vectors, col, p.IntSub(limit, col))
+					emit(vectors, col, p.IntSub(limit, col))
 				}
 				p.Advance(col, vir.N(vectors*lanes))
 			})
@@ -67,16 +67,16 @@ func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int)
 	}
 }
 
-// write computes the tile that starts at a column of the piece of B.
+// write computes the tile that starts at a column of the block of B.
 func (t *tile) write(col vir.Int, c view) {
 	splits := 1
 	for splits < 4 && splits*t.rows*t.vectors < chains {
 		splits *= 2
 	}
 	t.sums = make([][]vir.Vec, splits)
-	for share := range t.sums {
+	for split := range t.sums {
 		for range t.rows {
-			t.sums[share] = append(t.sums[share], t.Var(t.Const(0), t.vectors))
+			t.sums[split] = append(t.sums[split], t.Var(t.Const(0), t.vectors))
 		}
 	}
 	t.pa, t.pb = t.IntVar(t.a.base), t.IntVar(t.IntAdd(t.b.base, t.columnOffset(t.bytes(col))))
@@ -118,7 +118,7 @@ func (t *tile) columnOffset(bytes vir.Int) vir.Int {
 	return t.IntAdd(t.IntMul(t.IntShr(bytes, 6), t.b.next), t.IntAnd(bytes, vir.N(fused.LineBytes-1)))
 }
 
-// steps adds so many steps of the inner size to the sums.
+// steps adds count steps of the inner dimension to the sums.
 func (t *tile) steps(count int, last vir.ActiveLanes) {
 	byLane := t.byLane() && count%t.Lanes() == 0
 	group := t.vectors
@@ -171,13 +171,13 @@ func (t *tile) loadB(b strider, from, to int, last vir.ActiveLanes) (row vir.Vec
 	return row
 }
 
-// store joins the shares, and writes them to C or adds them to it.
+// store adds up the splits, and writes the sum to C or adds it to C.
 func (t *tile) store(c view) {
 	sums := t.sums[0]
 	for splits := len(t.sums); splits > 1; splits /= 2 {
-		for share := range splits / 2 {
-			for i, sum := range t.sums[share] {
-				t.Set(sum, t.Add(sum, t.sums[share+splits/2][i]))
+		for split := range splits / 2 {
+			for i, sum := range t.sums[split] {
+				t.Set(sum, t.Add(sum, t.sums[split+splits/2][i]))
 			}
 		}
 	}
@@ -185,8 +185,8 @@ func (t *tile) store(c view) {
 		each := func(do func(addr vir.Addr, sum vir.Vec)) {
 			w := strider{t.lowerer, t.IntVar(c.base), c.stride, 0}
 			for i := range t.rows {
-				for red := from; red < to; red++ {
-					do(w.at(vir.N(red*t.VectorBytes())), sums[i].At(red))
+				for vector := from; vector < to; vector++ {
+					do(w.at(vir.N(vector*t.VectorBytes())), sums[i].At(vector))
 				}
 				if i < t.rows-1 {
 					w.next()
@@ -208,7 +208,7 @@ func (t *tile) store(c view) {
 		func() { columns(t.vectors-1, t.vectors, t.FirstLanes(t.last)) })
 }
 
-// strider moves a pointer by a stride. A constant stride goes into displacements until the walker settles.
+// strider advances a pointer by a stride. A constant stride is folded into displacements until commit is called.
 type strider struct {
 	*lowerer
 	pointer, stride vir.Int

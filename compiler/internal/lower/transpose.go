@@ -29,8 +29,8 @@ func (l *lowerer) transpose(to, from view, rows, cols vir.Int) {
 	})
 }
 
-// square transposes up to a vector's lanes of rows and of columns. Past the last row it reads that row again, and
-// past the last column it writes that column again, going backwards so that the true one is written last.
+// square transposes a block of up to one vector a side. Past the last row it reads that row again. Past the last
+// column it writes that column again, going backwards so that the correct value is written last.
 func (l *lowerer) square(to, from view, height, width vir.Int) {
 	lanes := l.Lanes()
 	within := func(v view, count vir.Int) func(offset vir.Int) vir.Addr {

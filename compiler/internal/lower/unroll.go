@@ -11,17 +11,17 @@ import (
 // unrolling is how many independent vectors a sweep has in flight, to hide the latency of its work.
 type unrolling struct {
 	vectors int // of one row
-	rows    int // or one vector of each of so many rows
-	// shortRow is the most cells of a row that is best taken beside others.
+	rows    int // or one vector of each of this many rows (unroll-and-jam)
+	// shortRow is the longest row, in cells, for which unroll-and-jam pays.
 	shortRow int
-	// anyWidth says that long rows too are best taken side by side.
+	// anyWidth says that unroll-and-jam pays for long rows too.
 	anyWidth bool
 	// interleaved says that the vectors go through each operation together. Light work goes a vector at a time, which
 	// takes fewer registers, and the processor overlaps it anyway.
 	interleaved bool
-	// reciprocals says that a division would hold up the other work, which is too light to run beside it.
+	// reciprocals says to replace divisions by invariants, since the other work is too light to hide their latency.
 	reciprocals bool
-	run         int // the iterations between two carries of the sums, or two polls
+	run         int // the iterations between two flushes of the sums, or two polls
 	cycles      int // the rough cost of one vector
 }
 
@@ -58,7 +58,7 @@ func (s *sweep) chooseUnrolling() unrolling {
 		u.run = min(u.run, runLength, 128/u.vectors)
 	}
 
-	// Rows side by side share each update of a column aggregate.
+	// Jammed rows share each update of a column aggregate.
 	columns := slices.ContainsFunc(s.stage.Nodes, func(n *graph.Node) bool { return n.Axis == graph.EachColumn })
 	u.anyWidth = columns && len(s.aggregates) == 0
 	if !u.anyWidth {

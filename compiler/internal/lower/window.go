@@ -24,14 +24,14 @@ func (l *lowerer) window(n *graph.Node) window {
 	}
 }
 
-// walk runs body count times, with the given addresses moved on by their steps each time. A few times are unrolled.
+// walk runs body count times, advancing the addresses by their steps each time. A small constant count is unrolled.
 func (l *lowerer) walk(count vir.Int, starts, steps []vir.Int, body func(at []vir.Int)) {
 	const unrolled = 3
 	at := make([]vir.Int, len(starts))
 	if n, known := count.Known(); known && n <= unrolled {
-		for turn := range n {
+		for iteration := range n {
 			for i := range at {
-				at[i] = l.IntAdd(starts[i], l.times(steps[i], turn))
+				at[i] = l.IntAdd(starts[i], l.times(steps[i], iteration))
 			}
 			body(at)
 		}
@@ -53,8 +53,8 @@ func ints(x ...vir.Int) []vir.Int { return x }
 // pixelCycles is the rough cost of one vector of pixels.
 var pixelCycles = vir.N(4)
 
-// eachPixel runs body, which costs so many cycles, with the offset of each pixel of a window from its first.
-// It polls in the innermost loop that may be long, and leaves a small window to the loop around it.
+// eachPixel runs body, which costs the given cycles, with the offset of each pixel of a window from its first. It
+// polls in the innermost loop that may be long. For a small window, the caller's loop must poll.
 func (w window) eachPixel(cycles vir.Int, body func(offset vir.Int)) {
 	const smallArea = 9
 	cols, colsKnown := w.cols.Known()
@@ -78,14 +78,15 @@ func (l *lowerer) runCycles(cells vir.Int) vir.Int {
 	return l.IntAdd(l.IntMin(cells, vir.N(256)), vir.N(shortRunCycles))
 }
 
-// windowVector is some neighbouring places of a window along a line, one to a lane.
+// windowVector is neighbouring positions of a window along a line, one per lane.
 type windowVector struct {
 	out, in vir.Int // the offsets of the first in a line of the result, and in one of the image
 	live    vir.ActiveLanes
 	pixels  func(vir.Addr) vir.Vec // loads the same pixel of each window
 }
 
-// eachVectorOfWindows goes along a line of the result. If body stores pixels, the places are never apart by more than a cell.
+// eachVectorOfWindows goes along a line of the result. If body stores pixels, it gets more than one position at a time
+// only when the stride is 1.
 func (w window) eachVectorOfWindows(stores bool, body func(windowVector)) {
 	adjacent := func() {
 		w.eachVector(w.outWidth, func(offset vir.Int, live vir.ActiveLanes) {
@@ -168,7 +169,7 @@ func (l *lowerer) poolGrad(n *graph.Node) {
 			gradient, to := l.loadPart(l.At(out, p.out), p.live), l.IntAdd(in[0], p.in)
 			share := func(vir.Int) vir.Vec { return gradient }
 			if n.Reducer == graph.ReduceMax {
-				share = w.toFirstGreatest(gradient, l.IntAdd(in[1], p.in), p)
+				share = w.toArgmax(gradient, l.IntAdd(in[1], p.in), p)
 			}
 			w.eachPixel(pixelCycles, func(offset vir.Int) {
 				l.Store(l.At(to, offset), l.Add(p.pixels(l.At(to, offset)), share(offset)), p.live)
@@ -177,8 +178,9 @@ func (l *lowerer) poolGrad(n *graph.Node) {
 	})
 }
 
-// toFirstGreatest returns a function that gives each pixel of the windows, in turn, its share of their gradients.
-func (w window) toFirstGreatest(gradient vir.Vec, image vir.Int, p windowVector) func(offset vir.Int) vir.Vec {
+// toArgmax returns a function that, called on each pixel of the windows in iteration, gives the gradient to the first
+// maximal pixel and 0 to the others.
+func (w window) toArgmax(gradient vir.Vec, image vir.Int, p windowVector) func(offset vir.Int) vir.Vec {
 	lowest := w.Const(math.Inf(-1))
 	best := w.Var(lowest, 1)
 	w.eachPixel(pixelCycles, func(offset vir.Int) {

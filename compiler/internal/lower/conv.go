@@ -6,9 +6,8 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// convolution writes a convolution, or one of its gradients, as products with the unfolded image: a matrix with a row
-// for each pixel of a window, its tap, and a column for each place of the window. That matrix exists only a piece
-// at a time.
+// convolution lowers a convolution, or one of its gradients, to products with the im2col matrix. That has a row for
+// each tap (a pixel of the window) and a column for each position of the window, and is built one tile at a time.
 type convolution struct {
 	window
 	node    *graph.Node
@@ -16,11 +15,11 @@ type convolution struct {
 	scratch vir.Int
 }
 
-// im2colTile is the part of the unfolded image that is in hand.
+// im2colTile is the current tile of the im2col matrix.
 type im2colTile struct {
-	tap, taps, place, places vir.Int
-	channels, lines          vir.Int
-	corner                   vir.Int // the offset of its first window in the image
+	tap, taps, position, positions vir.Int
+	channels, lines                vir.Int
+	corner                         vir.Int // the offset of its first window in the image
 }
 
 func (l *lowerer) convolution(n *graph.Node) convolution {
@@ -33,32 +32,32 @@ func (l *lowerer) convolution(n *graph.Node) convolution {
 
 func (c convolution) eachTile(body func(im2colTile)) {
 	tile := fused.TileOf(c.node)
-	mostLines, mostChannels, area := c.integer(tile.Lines), c.integer(tile.Channels), c.IntMul(c.rows, c.cols)
-	c.For(vir.N(0), c.outHeight, mostLines, func(line vir.Int) {
-		c.For(vir.N(0), c.channels, mostChannels, func(channel vir.Int) {
+	maxLines, maxChannels, area := c.integer(tile.Lines), c.integer(tile.Channels), c.IntMul(c.rows, c.cols)
+	c.For(vir.N(0), c.outHeight, maxLines, func(line vir.Int) {
+		c.For(vir.N(0), c.channels, maxChannels, func(channel vir.Int) {
 			p := im2colTile{
-				lines: c.IntMin(c.IntSub(c.outHeight, line), mostLines), channels: c.IntMin(c.IntSub(c.channels, channel), mostChannels),
-				tap: c.IntMul(channel, area), place: c.IntMul(line, c.outWidth),
+				lines: c.IntMin(c.IntSub(c.outHeight, line), maxLines), channels: c.IntMin(c.IntSub(c.channels, channel), maxChannels),
+				tap: c.IntMul(channel, area), position: c.IntMul(line, c.outWidth),
 				corner: c.IntAdd(c.IntMul(channel, c.plane), c.IntMul(line, c.strideY)),
 			}
-			p.taps, p.places = c.IntMul(p.channels, area), c.IntMul(p.lines, c.outWidth)
+			p.taps, p.positions = c.IntMul(p.channels, area), c.IntMul(p.lines, c.outWidth)
 			body(p)
 		})
 	})
 }
 
-// eachCell pairs the cells of the piece with the pixels of the image that they stand for.
+// eachCell pairs the cells of the tile with the pixels of the image that they correspond to.
 func (c convolution) eachCell(p im2colTile, image vir.Int, stores bool, body func(cell, pixel vir.Addr, at windowVector)) {
 	c.Scope(func() {
 		row := c.IntVar(c.patches.base)
 		c.walk(p.channels, ints(c.IntAdd(image, p.corner)), ints(c.plane), func(plane []vir.Int) {
-			c.eachPixel(c.runCycles(p.places), func(offset vir.Int) {
+			c.eachPixel(c.runCycles(p.positions), func(offset vir.Int) {
 				c.walk(p.lines, ints(row, c.IntAdd(plane[0], offset)), ints(c.bytes(c.outWidth), c.strideY), func(line []vir.Int) {
 					c.eachVectorOfWindows(stores, func(at windowVector) { body(c.At(line[0], at.out), c.At(line[1], at.in), at) })
 				})
 				c.Advance(row, c.patches.stride)
 			})
-			c.Poll(c.IntMul(c.IntMul(c.rows, c.cols), c.runCycles(p.places)))
+			c.Poll(c.IntMul(c.IntMul(c.rows, c.cols), c.runCycles(p.positions)))
 		})
 	})
 }
@@ -70,7 +69,7 @@ func (c convolution) im2col(p im2colTile, image vir.Int) {
 // planes returns one image of the result, or of its gradient, as a matrix with a row for each filter.
 func (c convolution) planes(image vir.Int, p im2colTile) view {
 	v := view{base: image, stride: c.bytes(c.IntMul(c.outHeight, c.outWidth)), cellBytes: c.size}
-	return c.from(v, vir.N(0), p.place)
+	return c.from(v, vir.N(0), p.position)
 }
 
 func (c convolution) multiply(p product) {
@@ -78,28 +77,28 @@ func (c convolution) multiply(p product) {
 	c.Scope(p.blocks)
 }
 
-// conv multiplies the filters by the unfolded image.
+// conv multiplies the filters by the im2col matrix.
 func (l *lowerer) conv(n *graph.Node) {
 	c, filters := l.convolution(n), n.Args[1]
 	l.eachRow([]view{l.rowsOf(n), l.rowsOf(n.Args[0])}, shortRunCycles, func(rows []vir.Int) {
 		c.eachTile(func(p im2colTile) {
 			c.im2col(p, rows[1])
 			c.multiply(product{
-				m: l.count(filters.Type.Rows), n: p.places, k: p.taps, adds: p.tap, unpacked: true,
+				m: l.count(filters.Type.Rows), n: p.positions, k: p.taps, adds: p.tap, unpacked: true,
 				a: l.from(l.whole(filters), vir.N(0), p.tap), b: c.patches, c: c.planes(rows[0], p),
 			})
 		})
 	})
 }
 
-// convGradInput multiplies the transposed filters by the gradient, and folds that back into an image.
+// convGradInput multiplies the transposed filters by the gradient, and accumulates that into an image (col2im).
 func (l *lowerer) convGradInput(n *graph.Node) {
 	c, filters := l.convolution(n), n.Args[1]
 	l.eachRow([]view{l.rowsOf(n), l.rowsOf(n.Args[0])}, shortRunCycles, func(rows []vir.Int) {
 		l.fillRun(rows[0], l.count(n.Type.Cols), l.Const(0))
 		c.eachTile(func(p im2colTile) {
 			c.multiply(product{
-				m: p.taps, n: p.places, k: l.count(filters.Type.Rows), aT: true,
+				m: p.taps, n: p.positions, k: l.count(filters.Type.Rows), aT: true,
 				a: l.from(l.whole(filters), vir.N(0), p.tap), b: c.planes(rows[1], p), c: c.patches,
 			})
 			c.eachCell(p, rows[0], true, func(cell, pixel vir.Addr, at windowVector) {
@@ -109,7 +108,7 @@ func (l *lowerer) convGradInput(n *graph.Node) {
 	})
 }
 
-// convGradFilter adds up the gradient times the transposed, unfolded image.
+// convGradFilter accumulates the gradient times the transposed im2col matrix.
 func (l *lowerer) convGradFilter(n *graph.Node) {
 	c := l.convolution(n)
 	sum := view{base: l.matrixAccumulator(n).run, stride: l.bytes(l.count(n.Type.Cols)), cellBytes: l.size}
@@ -117,14 +116,14 @@ func (l *lowerer) convGradFilter(n *graph.Node) {
 		c.eachTile(func(p im2colTile) {
 			c.im2col(p, rows[0])
 			c.multiply(product{
-				m: l.count(n.Type.Rows), n: p.taps, k: p.places, bT: true, adds: vir.N(1),
+				m: l.count(n.Type.Rows), n: p.taps, k: p.positions, bT: true, adds: vir.N(1),
 				a: c.planes(rows[1], p), b: c.patches, c: l.from(sum, vir.N(0), p.tap),
 			})
 		})
 	})
 }
 
-// conv1D multiplies h by a matrix whose rows are x, each one cell further on, and so need no memory of their own.
+// conv1D multiplies h by a Hankel matrix: a view of x with a row stride of one cell, which needs no memory of its own.
 func (l *lowerer) conv1D(n *graph.Node) {
 	x, h := n.Args[0], n.Args[1]
 	p := product{

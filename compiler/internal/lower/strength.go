@@ -36,35 +36,34 @@ func sign(n *graph.Node, depth int) int {
 			return of(0) * of(1)
 		}
 	case graph.Sub:
-		if most := n.Args[1]; most.Op == graph.ReduceMax && most.Args[0] == n.Args[0] {
+		if maximum := n.Args[1]; maximum.Op == graph.ReduceMax && maximum.Args[0] == n.Args[0] {
 			return -1
 		}
 	}
 	return 0
 }
 
-// divideByFixed returns x / y for a y that stays the same over a loop, with three multiplications in the loop.
+// divideByInvariant returns x / y for a loop-invariant y, with three multiplications in the loop.
 //
-// The reciprocal is split into two parts of the same sign, which together have twice the precision. So the quotient
-// is rounded as a division's but in about one case in a million, and is exact whenever a division's is; close to
-// underflow it may be off by one ULP. The parts of the reciprocal of a zero or an infinity are both that
-// reciprocal, which gives IEEE's results.
-func (l *lowerer) divideByFixed(x, y vir.Vec) vir.Vec {
-	digits, reach := 24, 80
+// The reciprocal is split into two parts of the same sign, which together have twice the precision. The quotient then
+// equals a true division's except in about one case in a million, and is exact whenever that is; close to underflow it
+// may be off by one ULP. For a zero or an infinity both parts are its reciprocal, which gives IEEE's results.
+func (l *lowerer) divideByInvariant(x, y vir.Vec) vir.Vec {
+	precision, maxExponent := 24, 80
 	if l.Elem() == vir.F64 {
-		digits, reach = 53, 900
+		precision, maxExponent = 53, 900
 	}
 	power := func(exponent int) vir.Vec { return l.Const(math.Ldexp(1, exponent)) }
 	// Far from 1 the parts would overflow or lose digits, so both sides are scaled first.
-	size, shift := l.Abs(y), reach*3/4
-	scale := l.Select(l.Compare(size, vir.Less, power(-reach)), power(shift), power(0))
-	scale = l.Select(l.Compare(size, vir.Greater, power(reach)), power(-shift), scale)
+	size, shift := l.Abs(y), maxExponent*3/4
+	scale := l.Select(l.Compare(size, vir.Less, power(-maxExponent)), power(shift), power(0))
+	scale = l.Select(l.Compare(size, vir.Greater, power(maxExponent)), power(-shift), scale)
 	ordinary := l.MaskAnd(l.Compare(size, vir.Greater, l.Const(0)), l.Compare(size, vir.Less, l.Const(math.Inf(1))))
 	scale = l.Select(ordinary, scale, power(0))
 	y = l.Mul(y, scale)
 
 	reciprocal := l.Div(power(0), y)
-	high := l.Mul(reciprocal, l.Const(1-math.Ldexp(1, 2-digits)))
+	high := l.Mul(reciprocal, l.Const(1-math.Ldexp(1, 2-precision)))
 	low := l.Select(ordinary, l.Mul(l.NegMulAdd(y, high, power(0)), reciprocal), reciprocal)
 	x = l.Mul(x, scale)
 	return l.MulAdd(x, high, l.Mul(x, low))
