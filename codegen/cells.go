@@ -31,7 +31,7 @@ func (p *printer) times(x, y *host.Var) *jen.Statement {
 }
 
 // offset returns how many cells come before a place.
-func (p *printer) offset(at host.Place) *jen.Statement {
+func (p *printer) offset(at host.CellIndex) *jen.Statement {
 	switch {
 	case at.Row == nil:
 		return jen.Lit(0)
@@ -45,7 +45,7 @@ func (p *printer) offset(at host.Place) *jen.Statement {
 	return p.times(at.Row, at.Stride).Op("+").Add(p.read(at.Col))
 }
 
-func (p *printer) cell(matrix *host.Var, at host.Place) *jen.Statement {
+func (p *printer) cell(matrix *host.Var, at host.CellIndex) *jen.Statement {
 	return p.read(matrix).Index(p.offset(at))
 }
 
@@ -53,7 +53,7 @@ func (p *printer) view(body *jen.Group, s *host.View) {
 	p.define(body, s.Dst.Var, support("View").Call(p.read(s.Src), p.offset(s.At), p.times(s.Dst.Rows, s.Dst.Cols)))
 }
 
-func (p *printer) paste(body *jen.Group, s *host.Paste) {
+func (p *printer) paste(body *jen.Group, s *host.UpdateSlice) {
 	body.Add(support("Paste")).Call(p.read(s.Dst), p.offset(s.At), p.read(s.At.Stride), p.read(s.Src.Var), p.read(s.Src.Cols))
 }
 

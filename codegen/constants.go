@@ -69,10 +69,10 @@ func (c *constants) reserve(bytes int) error {
 		return nil
 	}
 	var memory rt.Workspace
-	if err := memory.Afford(float64(needed)); err != nil {
+	if err := memory.CheckLimit(float64(needed)); err != nil {
 		return status.Errorf(status.OutOfMemory, "%s does not fit: %v", constantsFile, err)
 	}
-	spare := memory.Spare(0, float64(needed), float64(len(c.data)/2))
+	spare := memory.Headroom(0, float64(needed), float64(len(c.data)/2))
 	c.data = append(make([]byte, 0, needed+int(spare)), c.data...)
 	return nil
 }

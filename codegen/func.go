@@ -179,7 +179,7 @@ func typeOf(v *host.Var) *jen.Statement {
 func (p *printer) borrowIfNeeded(body *jen.Group) {
 	host.Walk(p.Body, func(s host.Stmt) {
 		switch s.(type) {
-		case *host.Alloc, *host.Clone, *host.Call, *host.SeparateAll:
+		case *host.Alloc, *host.Clone, *host.Call, *host.CheckAllOverlaps:
 			p.borrowed = true
 		}
 	})

@@ -102,7 +102,7 @@ func kernelSignature(symbol string) *jen.Statement {
 }
 
 // shapeLiteral goes by reflection, so that no field can be left out.
-func shapeLiteral(s *rt.Shape) *jen.Statement {
+func shapeLiteral(s *rt.LaunchConfig) *jen.Statement {
 	fields := jen.Dict{} // which sorts its keys
 	for field, value := range reflect.ValueOf(*s).Fields() {
 		if value.IsZero() {

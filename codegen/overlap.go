@@ -11,12 +11,12 @@ func overlapping(result, other string) *jen.Statement {
 	return support("Overlapping").Call(jen.Lit(result), jen.Lit(other))
 }
 
-func (p *printer) separate(body *jen.Group, s *host.Separate) {
+func (p *printer) separate(body *jen.Group, s *host.CheckOverlap) {
 	result, other := p.read(s.Result), p.read(s.Other)
 	overlap, differ := support("Overlap").Call(result, other), jen.Op("!").Add(support("Same")).Call(result, other)
 	refusal := overlapping(p.nameOf(s.Result), p.nameOf(s.Other))
 	switch {
-	case !s.MayBeSame:
+	case !s.MayAlias:
 		p.failIf(body, overlap, refusal)
 	case s.Slot == host.NoSlot:
 		p.failIf(body, overlap.Op("&&").Add(differ), refusal)
@@ -37,7 +37,7 @@ func (p *printer) cloneArgument(body *jen.Group, param *host.Var, to host.Slot) 
 	body.If(clone, jen.Err().Op("!=").Nil()).Block(p.fail(jen.Err()))
 }
 
-func (p *printer) separateAll(body *jen.Group, s *host.SeparateAll) {
+func (p *printer) separateAll(body *jen.Group, s *host.CheckAllOverlaps) {
 	var list []jen.Code
 	add := func(vars []*host.Var, use string) {
 		for _, v := range vars {

@@ -41,7 +41,7 @@ func (p *printer) checkSparse(body *jen.Group) {
 	}
 }
 
-func (p *printer) arrange(body *jen.Group, s *host.Arrange) {
+func (p *printer) arrange(body *jen.Group, s *host.SparseCall) {
 	if routine := support(s.Node.Text); s.Dst.Matrix {
 		body.Add(routine).Call(append([]jen.Code{p.read(s.Dst)}, p.readAll(s.Args)...)...)
 	} else {

@@ -24,7 +24,7 @@ func (p *printer) stmts(body *jen.Group, list []host.Stmt) {
 			body.Add(p.cell(s.Matrix, s.At)).Op("=").Add(p.read(s.Src))
 		case *host.View:
 			p.view(body, s)
-		case *host.Paste:
+		case *host.UpdateSlice:
 			p.paste(body, s)
 		case *host.Fill:
 			p.fill(body, s)
@@ -36,13 +36,13 @@ func (p *printer) stmts(body *jen.Group, list []host.Stmt) {
 			p.try(body, s.Dst, s.Node.Pos, support("Clone").Call(jen.Id("w"), slot(s.Slot), p.read(s.Src)))
 		case *host.Copy:
 			body.Add(support("Copy")).Call(p.read(s.Dst), p.read(s.Src))
-		case *host.Arrange:
+		case *host.SparseCall:
 			p.arrange(body, s)
 		case *host.Swap:
 			body.Id("w").Dot("Swap").Call(slot(s.A), slot(s.B))
-		case *host.Separate:
+		case *host.CheckOverlap:
 			p.separate(body, s)
-		case *host.SeparateAll:
+		case *host.CheckAllOverlaps:
 			p.separateAll(body, s)
 		case *host.Check:
 			args := append([]jen.Code{jen.Lit(s.Node.Text)}, p.readAll(s.Values)...)

@@ -24,7 +24,7 @@ func (b *budget) evaluate(ctx context.Context, f *graph.Func) ([]tensor.Tensor, 
 	kernels := make([]rt.Kernel, len(s.Fused.Groups))
 	for i, g := range s.Fused.Groups {
 		code := portable.Compile(Lower(g, constantTarget))
-		kernels[i] = rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Launch}
+		kernels[i] = rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, LaunchConfig: g.Launch}
 	}
 	run, err := execute.New(s, kernels, execute.Options{Threads: b.Threads, MemoryLimit: b.MemoryLimit})
 	if err != nil {

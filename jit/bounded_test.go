@@ -140,7 +140,7 @@ func countInstructions(t *testing.T, c largeCall, target *vir.Target) (most, tot
 		k := compiler.Lower(g, target)
 		offset := counting(k)
 		code := portable.Compile(k)
-		kernels = append(kernels, rt.Kernel{BlockBytes: code.BlockBytes, Shape: g.Launch, Code: func(block *uint64) {
+		kernels = append(kernels, rt.Kernel{BlockBytes: code.BlockBytes, LaunchConfig: g.Launch, Code: func(block *uint64) {
 			counter := (*int64)(unsafe.Add(unsafe.Pointer(block), offset))
 			before := rt.Choose(controlWords(block)[rt.ResumeWord] == 0, 0, *counter)
 			code.Run(block)

@@ -68,7 +68,7 @@ func interpretedKernels(compiled *compiler.Program, c *config) (kernels []rt.Ker
 				return nil, err
 			}
 			code := portable.Compile(compiler.Lower(g, vir.Go))
-			kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Launch})
+			kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, LaunchConfig: g.Launch})
 		}
 	}
 	return kernels, nil
@@ -87,7 +87,7 @@ func (p *Program) nativeKernels(compiled *compiler.Program, target *vir.Target, 
 				return nil, g.Pos.Errorf(status.RuntimeError, "%w", err)
 			}
 			symbols = append(symbols, object.Symbol{Name: s.Fused.Name + "." + g.Name(), File: compiled.Graph.File.Name, Kernel: k})
-			kernels = append(kernels, rt.Kernel{BlockBytes: k.BlockBytes, Shape: g.Launch})
+			kernels = append(kernels, rt.Kernel{BlockBytes: k.BlockBytes, LaunchConfig: g.Launch})
 		}
 	}
 	code, err := loader.Load(symbols, c.load)

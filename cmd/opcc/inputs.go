@@ -116,7 +116,7 @@ func fit(p jit.Param, t tensor.Tensor) (tensor.Tensor, error) {
 	}
 	if t.IsSparse() && !p.Sparse {
 		const cellBytes = 8
-		if err := rt.NewWorkspace().Afford(cellBytes * float64(t.Rows()) * float64(t.Cols())); err != nil {
+		if err := rt.NewWorkspace().CheckLimit(cellBytes * float64(t.Rows()) * float64(t.Cols())); err != nil {
 			return t, fmt.Errorf("%s is dense, so %w", p.Name, err)
 		}
 		t = t.Dense()

@@ -84,7 +84,7 @@ func (g *groupBuilder) has(op graph.Op) bool {
 	return slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op == op })
 }
 
-func (g *groupBuilder) addCosts(s *rt.Shape) {
+func (g *groupBuilder) addCosts(s *rt.LaunchConfig) {
 	size := float64(g.Elem.Size())
 	for _, stage := range g.Stages {
 		n := stage.Nodes[0]
@@ -121,7 +121,7 @@ func (g *groupBuilder) perRow(width graph.Size) graph.Size {
 	return width
 }
 
-func (g *groupBuilder) addScratch(s *rt.Shape) {
+func (g *groupBuilder) addScratch(s *rt.LaunchConfig) {
 	for _, r := range g.Regions {
 		switch {
 		case r.Copies > 0:

@@ -9,7 +9,7 @@ import (
 const storedCellCycles = 4
 
 // addSparseCost adds the work of a sparse primitive for one row of its kernel.
-func (g *groupBuilder) addSparseCost(s *rt.Shape, n *graph.Node) {
+func (g *groupBuilder) addSparseCost(s *rt.LaunchConfig, n *graph.Node) {
 	perCell := float64(g.Elem.Size()) / movedBytesPerCycle
 	g.add(&s.Cycles, storedCellCycles)
 	if n.Op == graph.SparseMask {

@@ -26,9 +26,9 @@ func (g *groupBuilder) addStreams(s *rt.Shape) {
 	if len(large) != 1 || !slices.ContainsFunc(first.Nodes, func(n *graph.Node) bool { return slices.Contains(n.Args, large[0]) }) {
 		return
 	}
-	g.add(&s.StrandBytes, float64(fused.ElemOf(large[0].Type.Elem).Size()), g.perRow(large[0].Type.Cols))
+	g.add(&s.StreamBytes, float64(fused.ElemOf(large[0].Type.Elem).Size()), g.perRow(large[0].Type.Cols))
 	extent, known := s.Extent.Constant()
-	if bytes, alsoKnown := s.StrandBytes.Constant(); known && alsoKnown && !rt.RepaysStrands(extent, bytes) {
-		s.StrandBytes = nil
+	if bytes, alsoKnown := s.StreamBytes.Constant(); known && alsoKnown && !rt.BenefitsFromStreams(extent, bytes) {
+		s.StreamBytes = nil
 	}
 }

@@ -47,7 +47,7 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 	switch {
 	case g.Flat: // not in a scope, so that finishReductions can still use its last partial sums
 		l.first, l.rows = from, l.IntSub(to, from)
-		if g.Launch.StrandBytes != nil {
+		if g.Launch.StreamBytes != nil {
 			l.flatStreams()
 		}
 		l.stage(g.Stages[0])
@@ -74,7 +74,7 @@ var rowLoops = map[graph.Op]func(*lowerer, *graph.Node){
 // block runs every stage over some rows.
 func (l *lowerer) block(first, rows vir.Int) {
 	l.first, l.rows = first, rows
-	if l.group.Launch.StrandBytes != nil {
+	if l.group.Launch.StreamBytes != nil {
 		l.rowStreams()
 	} else {
 		l.stages(l.group.Stages)

@@ -19,7 +19,7 @@ type view struct {
 
 // layOutScratch finds the address of each region. The total must not exceed what the launch configuration asks for.
 func (l *lowerer) layOutScratch() {
-	next, rows := l.word(rt.ScratchWord), l.word(rt.BlockWord)
+	next, rows := l.word(rt.ScratchWord), l.word(rt.BlockRowsWord)
 	if len(l.group.Regions) > 0 {
 		rows = l.IntMul(rows, l.streams())
 	}

@@ -21,7 +21,7 @@ func countYields(t *testing.T, formula string, x tensor.Tensor) (yields int) {
 	var kernels []rt.Kernel
 	for _, g := range prog.Funcs[0].Fused.Groups {
 		code := portable.Compile(compiler.Lower(g, vir.AVX2))
-		kernels = append(kernels, rt.Kernel{BlockBytes: code.BlockBytes, Shape: g.Launch, Code: func(block *uint64) {
+		kernels = append(kernels, rt.Kernel{BlockBytes: code.BlockBytes, LaunchConfig: g.Launch, Code: func(block *uint64) {
 			if code.Run(block); unsafe.Slice(block, rt.FirstOperand)[rt.ResumeWord] != 0 {
 				yields++
 			}

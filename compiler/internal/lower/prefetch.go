@@ -65,7 +65,7 @@ func (p *pass) prefetchDistance(cur *cursor) vir.Int {
 	if p.sweeps == 1 {
 		return vir.N(rowPrefetchDistance)
 	}
-	return p.IntMul(cur.stride, p.word(rt.BlockWord))
+	return p.IntMul(cur.stride, p.word(rt.BlockRowsWord))
 }
 
 // leavesMemoryIdle reports whether the sweep lies between others, and only rereads what they have brought into cache.

@@ -36,25 +36,25 @@ func (l *lowerer) rowStreams() {
 		return
 	}
 	l.For(vir.N(0), l.streams(), vir.N(1), func(stream vir.Int) {
-		l.first, l.scratchRow = l.IntAdd(first, l.IntMul(stream, l.word(rt.ApartWord))), l.IntMul(stream, l.rows)
+		l.first, l.scratchRow = l.IntAdd(first, l.IntMul(stream, l.word(rt.StreamStrideWord))), l.IntMul(stream, l.rows)
 		l.stages(stages[1:])
 	})
 }
 
 // streams returns how many streams the work is in.
 func (l *lowerer) streams() vir.Int {
-	if l.group.Launch.StrandBytes == nil {
+	if l.group.Launch.StreamBytes == nil {
 		return vir.N(1)
 	}
-	return l.pick(l.isMultiStream(), vir.N(rt.Strands), vir.N(1))
+	return l.pick(l.isMultiStream(), vir.N(rt.Streams), vir.N(1))
 }
 
 func (l *lowerer) multiStreamPass() *pass {
 	s := l.newSweep(l.group.Stages[0])
 	for _, cur := range s.cursors {
-		cur.pitch = l.IntMul(cur.stride, rt.Choose(cur.padded, l.rows, l.word(rt.ApartWord)))
+		cur.pitch = l.IntMul(cur.stride, rt.Choose(cur.padded, l.rows, l.word(rt.StreamStrideWord)))
 	}
-	p := s.newPass(rt.Strands, 1, false)
+	p := s.newPass(rt.Streams, 1, false)
 	p.multiStream = true
 	return p
 }

@@ -77,8 +77,8 @@ func (b *builder) extraSlot() host.Slot {
 	return host.Slot(b.Slots - 1)
 }
 
-func (b *builder) separateAll(buffers []*host.Var) *host.SeparateAll {
-	s := &host.SeparateAll{Results: buffers}
+func (b *builder) separateAll(buffers []*host.Var) *host.CheckAllOverlaps {
+	s := &host.CheckAllOverlaps{Results: buffers}
 	for _, p := range b.Params {
 		if p.Matrix {
 			s.Params, s.Slots = append(s.Params, p.Var), append(s.Slots, b.extraSlot())
@@ -94,7 +94,7 @@ func (b *builder) separatePairs(buffers []*host.Var) (list []host.Stmt) {
 	for i, result := range buffers {
 		for _, earlier := range buffers[:i] {
 			if earlier.Elem == result.Elem {
-				list = append(list, &host.Separate{Result: result, Other: earlier, Slot: host.NoSlot})
+				list = append(list, &host.CheckOverlap{Result: result, Other: earlier, Slot: host.NoSlot})
 			}
 		}
 	}
@@ -104,7 +104,7 @@ func (b *builder) separatePairs(buffers []*host.Var) (list []host.Stmt) {
 			if !p.Matrix || p.Var.Elem != result.Elem {
 				continue
 			}
-			s := &host.Separate{Result: result, Other: p.Var, MayBeSame: true, Slot: host.NoSlot}
+			s := &host.CheckOverlap{Result: result, Other: p.Var, MayAlias: true, Slot: host.NoSlot}
 			if b.clashes[[2]*host.Var{result, p.Var}] {
 				if slot == host.NoSlot {
 					slot = b.extraSlot()

@@ -34,9 +34,9 @@ func findPatched(f *graph.Func) []bool {
 }
 
 // corner returns the cell of x that the last two arguments of n name.
-func (b *builder) corner(n, x *graph.Node) host.Place {
+func (b *builder) corner(n, x *graph.Node) host.CellIndex {
 	last := len(n.Args) - 1
-	return host.Place{Row: b.read(n.Args[last-1]), Col: b.read(n.Args[last]), Stride: b.size(x.Type.Cols)}
+	return host.CellIndex{Row: b.read(n.Args[last-1]), Col: b.read(n.Args[last]), Stride: b.size(x.Type.Cols)}
 }
 
 // slice refers to cells where they lie. If their matrix may be overwritten it copies them, which is cheaper than
@@ -81,7 +81,7 @@ func (b *builder) patch(n *graph.Node, dying []*graph.Node) {
 		b.emit(&host.Copy{Dst: dst, Src: src})
 	}
 	if isMatrix(y) {
-		b.emit(&host.Paste{Dst: dst, Src: b.inMemory(y), At: b.corner(n, x)})
+		b.emit(&host.UpdateSlice{Dst: dst, Src: b.inMemory(y), At: b.corner(n, x)})
 	} else {
 		b.emit(&host.Store{Matrix: dst, Src: b.read(y), At: b.corner(n, x)})
 	}

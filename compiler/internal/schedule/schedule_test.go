@@ -32,7 +32,7 @@ func outline(t *testing.T, body func(b *graph.Builder, x *graph.Node) *graph.Nod
 			return
 		case *host.Alloc:
 			word += fmt.Sprint(s.Slot)
-		case *host.Separate:
+		case *host.CheckOverlap:
 			if s.Slot == host.NoSlot {
 				return
 			}

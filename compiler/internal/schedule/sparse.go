@@ -23,7 +23,7 @@ func (b *builder) arrange(n *graph.Node) {
 	case graph.Assemble:
 		b.assemble(n)
 	default:
-		s := &host.Arrange{Node: n, Args: b.readAll(n.Args)}
+		s := &host.SparseCall{Node: n, Args: b.readAll(n.Args)}
 		if isMatrix(n) {
 			s.Dst = b.alloc(n, nil)
 		} else {
@@ -57,7 +57,7 @@ func (b *builder) patternSeparations(buffers []*host.Var) (list []host.Stmt) {
 	for _, p := range b.Params {
 		for _, result := range buffers {
 			if p.IsSparse() && result.Elem == tensor.Int {
-				list = append(list, &host.Separate{Result: result, Other: p.Offsets, Slot: host.NoSlot}, &host.Separate{Result: result, Other: p.Indices, Slot: host.NoSlot})
+				list = append(list, &host.CheckOverlap{Result: result, Other: p.Offsets, Slot: host.NoSlot}, &host.CheckOverlap{Result: result, Other: p.Indices, Slot: host.NoSlot})
 			}
 		}
 	}

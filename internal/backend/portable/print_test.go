@@ -99,7 +99,7 @@ func TestPrintedKernelsGiveTheInterpretersBits(t *testing.T) {
 	for i, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			code, blockBytes := virtest.Interpret(t, c.Kernel)
-			virtest.RequireSame(t, c.Kernel.Elem, c.Run(t, code, blockBytes, rt.AmpleFuel, guard.End).Output, outputs[i])
+			virtest.RequireSame(t, c.Kernel.Elem, c.Run(t, code, blockBytes, rt.UnlimitedFuel, guard.End).Output, outputs[i])
 		})
 	}
 }

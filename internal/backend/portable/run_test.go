@@ -40,7 +40,7 @@ func TestRunYieldsAndResumesInAMovedBlock(t *testing.T) {
 		require.EqualValues(t, 37*38*75/6, rt.Scalar[float32](&block[4]), target.Name)
 		require.Equal(t, (len(x)-1)/target.Lanes(vir.F32)+2, calls, target.Name)
 
-		block[rt.FuelWord] = rt.AmpleFuel
+		block[rt.FuelWord] = rt.UnlimitedFuel
 		require.Zero(t, testing.AllocsPerRun(3, func() { code.Run(&block[0]) }))
 	}
 }

@@ -63,7 +63,7 @@ type Group struct {
 	Nodes    []*graph.Node // what it computes, in order
 	// Operands are the kernel's arguments from [rt.FirstOperand] on. They are the same for every instruction set.
 	Operands []Operand
-	Launch   rt.Shape
+	Launch   rt.LaunchConfig
 	Loops
 }
 

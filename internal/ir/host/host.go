@@ -41,8 +41,8 @@ type Value struct {
 	Var, Rows, Cols *Var
 }
 
-// Place is a cell of a matrix whose rows are Stride cells apart. It counts from 0, and the zero Place is the first cell.
-type Place struct{ Row, Col, Stride *Var }
+// CellIndex is a cell of a matrix whose rows are Stride cells apart. It counts from 0, and the zero Place is the first cell.
+type CellIndex struct{ Row, Col, Stride *Var }
 
 // Port is a parameter or a result.
 type Port struct {

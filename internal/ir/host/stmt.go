@@ -28,27 +28,27 @@ type (
 	// Load reads a cell of a matrix.
 	Load struct {
 		Dst, Matrix *Var
-		At          Place
+		At          CellIndex
 	}
 
 	// Store writes a cell of a matrix.
 	Store struct {
 		Matrix, Src *Var
-		At          Place
+		At          CellIndex
 	}
 
 	// View makes Dst refer to a run of the cells of Src.
 	View struct {
 		Dst Value
 		Src *Var
-		At  Place
+		At  CellIndex
 	}
 
-	// Paste copies Src over a rectangle of Dst, with which it shares no memory.
-	Paste struct {
+	// UpdateSlice copies Src over a rectangle of Dst, with which it shares no memory.
+	UpdateSlice struct {
 		Dst *Var
 		Src Value
-		At  Place
+		At  CellIndex
 	}
 
 	// Fill writes all the cells of Dst, by Node.Op: a Gather, a Scatter, a Concat, a Count, or a Convert to or from
@@ -90,17 +90,17 @@ type (
 	// Swap exchanges the memory of two slots. Variables go on referring to the cells that they did.
 	Swap struct{ A, B Slot }
 
-	// Separate fails if a result overlaps another port, unless MayBeSame and they are the very same slice.
+	// CheckOverlap fails if a result overlaps another port, unless MayBeSame and they are the very same slice.
 	// In that case Other, a parameter, is cloned into the slot if there is one.
-	Separate struct {
+	CheckOverlap struct {
 		Result, Other *Var
-		MayBeSame     bool
+		MayAlias     bool
 		Slot          Slot
 	}
 
-	// SeparateAll is [Separate] for all the ports of a function that has many. A parameter that is the very slice of a
+	// CheckAllOverlaps is [Separate] for all the ports of a function that has many. A parameter that is the very slice of a
 	// result is cloned into its slot. Patterns are the offsets and the indices of the sparse parameters.
-	SeparateAll struct {
+	CheckAllOverlaps struct {
 		Results, Params, Patterns []*Var
 		Slots                     []Slot // by parameter
 	}
@@ -126,8 +126,8 @@ type (
 		Slots   []Slot  // by result
 	}
 
-	// Arrange calls the function of package rt that Node.Text names. That fills Dst if it is a matrix, and else gives it.
-	Arrange struct {
+	// SparseCall calls the function of package rt that Node.Text names. That fills Dst if it is a matrix, and else gives it.
+	SparseCall struct {
 		Node *graph.Node
 		Dst  *Var
 		Args []*Var
@@ -160,19 +160,19 @@ func (*Move) isStmt()        {}
 func (*Load) isStmt()        {}
 func (*Store) isStmt()       {}
 func (*View) isStmt()        {}
-func (*Paste) isStmt()       {}
+func (*UpdateSlice) isStmt()       {}
 func (*Fill) isStmt()        {}
 func (*Alloc) isStmt()       {}
 func (*Extend) isStmt()      {}
-func (*SeparateAll) isStmt() {}
+func (*CheckAllOverlaps) isStmt() {}
 func (*Clone) isStmt()       {}
 func (*Copy) isStmt()        {}
 func (*Swap) isStmt()        {}
-func (*Separate) isStmt()    {}
+func (*CheckOverlap) isStmt()    {}
 func (*Check) isStmt()       {}
 func (*Launch) isStmt()      {}
 func (*Call) isStmt()        {}
-func (*Arrange) isStmt()     {}
+func (*SparseCall) isStmt()     {}
 func (*If) isStmt()          {}
 func (*While) isStmt()       {}
 func (*For) isStmt()         {}

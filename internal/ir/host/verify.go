@@ -93,7 +93,7 @@ func effects(s Stmt) (reads, sets []*Var, bodies [][]Stmt) {
 		reads = vars{s.Matrix, s.Src, s.At.Row, s.At.Col, s.At.Stride}
 	case *View:
 		return vars{s.Src, s.Dst.Rows, s.Dst.Cols, s.At.Row, s.At.Col, s.At.Stride}, vars{s.Dst.Var}, nil
-	case *Paste:
+	case *UpdateSlice:
 		reads = append(parts(s.Src), s.Dst, s.At.Row, s.At.Col, s.At.Stride)
 	case *Fill:
 		reads = append(parts(s.Args...), s.Dst, s.Rows, s.Kept)
@@ -105,11 +105,11 @@ func effects(s Stmt) (reads, sets []*Var, bodies [][]Stmt) {
 		return vars{s.Src}, vars{s.Dst}, nil
 	case *Copy:
 		reads = vars{s.Dst, s.Src}
-	case *Arrange:
+	case *SparseCall:
 		return s.Args, vars{s.Dst}, nil
-	case *Separate:
+	case *CheckOverlap:
 		reads = vars{s.Result, s.Other}
-	case *SeparateAll:
+	case *CheckAllOverlaps:
 		reads = append(append(reads, s.Results...), s.Params...)
 	case *Check:
 		reads = append(vars{s.Holds}, s.Values...)

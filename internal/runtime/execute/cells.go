@@ -11,7 +11,7 @@ import (
 func cells[T any](m *Machine, v *host.Var) []T { return rt.Cells[T](m.reg(v).cells) }
 
 // offset returns how many cells come before a place.
-func (m *Machine) offset(at host.Place) int {
+func (m *Machine) offset(at host.CellIndex) int {
 	if at.Row == nil {
 		return 0
 	}
@@ -45,11 +45,11 @@ func (m *Machine) view(s *host.View) {
 	m.reg(s.Dst.Var).setCells(rt.View(m.reg(s.Src).cells, m.offset(s.At)*size, m.int(s.Dst.Rows)*m.int(s.Dst.Cols)*size))
 }
 
-func paste[T any](m *Machine, s *host.Paste) {
-	rt.Paste(cells[T](m, s.Dst), m.offset(s.At), m.int(s.At.Stride), cells[T](m, s.Src.Var), m.int(s.Src.Cols))
+func paste[T any](m *Machine, s *host.UpdateSlice) {
+	rt.UpdateSlice(cells[T](m, s.Dst), m.offset(s.At), m.int(s.At.Stride), cells[T](m, s.Src.Var), m.int(s.Src.Cols))
 }
 
-func (m *Machine) paste(s *host.Paste) {
+func (m *Machine) paste(s *host.UpdateSlice) {
 	if s.Dst.Elem == tensor.Float32 {
 		paste[float32](m, s)
 	} else {
@@ -75,7 +75,7 @@ func (m *Machine) fill(s *host.Fill) error {
 func fill[T float32 | float64](m *Machine, s *host.Fill) error {
 	switch dst := cells[T](m, s.Dst); s.Node.Op {
 	case graph.Iota:
-		rt.Count(dst)
+		rt.Iota(dst)
 	case graph.Concat:
 		if s.Kept != nil {
 			dst = dst[len(cells[T](m, s.Kept)):]

@@ -161,7 +161,7 @@ func (m *Machine) Call(ctx context.Context) error {
 func (m *Machine) Forget() {
 	m.work.Context, m.intercept, m.bound = nil, nil, false
 	for i := range m.f.Results {
-		m.work.Disown(m.resultSlot(i))
+		m.work.Detach(m.resultSlot(i))
 	}
 	m.joiner = rt.Joiner{}
 	clear(m.args)

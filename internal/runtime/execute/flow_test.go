@@ -25,7 +25,7 @@ func load(t *testing.T, f *graph.Func, compile compiler.Options) *execute.Func {
 	var kernels []rt.Kernel
 	for _, g := range s.Fused.Groups {
 		code := portable.Compile(compiler.Lower(g, vir.Go))
-		kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Launch})
+		kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, LaunchConfig: g.Launch})
 	}
 	loaded, err := execute.New(s, kernels, execute.Options{})
 	require.NoError(t, err)

@@ -70,7 +70,7 @@ func (m *Machine) launch(s *host.Launch) error {
 func (m *Machine) runKernel(k *kernel, block []uint64) error {
 	if k.directLimit >= 0 {
 		if extent := k.ExtentOf(block); extent <= k.directLimit {
-			block[rt.FuelWord], block[rt.ToWord] = rt.AmpleFuel, uint64(extent)
+			block[rt.FuelWord], block[rt.ToWord] = rt.UnlimitedFuel, uint64(extent)
 			k.Code(&block[0])
 			return nil
 		}

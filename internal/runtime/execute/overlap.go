@@ -8,11 +8,11 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-func (m *Machine) separate(s *host.Separate) error {
+func (m *Machine) separate(s *host.CheckOverlap) error {
 	switch result, other := m.reg(s.Result).cells, m.reg(s.Other).cells; {
 	case !rt.Overlap(result, other):
-	case !s.MayBeSame || !rt.Same(result, other):
-		return m.f.invalid("%w", rt.Overlapping(s.Result.Name, s.Other.Name))
+	case !s.MayAlias || !rt.Same(result, other):
+		return m.f.invalid("%w", rt.OverlapError(s.Result.Name, s.Other.Name))
 	case s.Slot != host.NoSlot:
 		return m.cloneArgument(s.Other, s.Slot)
 	}
@@ -24,21 +24,21 @@ func (m *Machine) cloneArgument(param *host.Var, slot host.Slot) error {
 	return blame(nil, m.clone(param, slot, m.reg(param).cells))
 }
 
-func (m *Machine) separateAll(s *host.SeparateAll) error {
+func (m *Machine) separateAll(s *host.CheckAllOverlaps) error {
 	m.spans = m.spans[:0]
-	add := func(vars []*host.Var, use rt.Use) {
+	add := func(vars []*host.Var, use rt.Access) {
 		for _, v := range vars {
 			m.spans = append(m.spans, rt.SpanOf(v.Name, use, m.reg(v).cells))
 		}
 	}
-	add(s.Params, rt.Replaceable)
-	add(s.Patterns, rt.Protected)
+	add(s.Params, rt.MayAlias)
+	add(s.Patterns, rt.NoAlias)
 	add(s.Results, rt.Written)
-	if err := rt.Separate(m.spans); err != nil {
+	if err := rt.CheckOverlaps(m.spans); err != nil {
 		return m.f.invalid("%w", err)
 	}
 	for i, param := range s.Params {
-		if m.spans[i].Replaced {
+		if m.spans[i].Aliased {
 			if err := m.cloneArgument(param, s.Slots[i]); err != nil {
 				return err
 			}
@@ -52,12 +52,12 @@ func (m *Machine) separateDelivered() error {
 	m.spans = m.spans[:0]
 	for i := range m.f.Results {
 		if p := &m.f.Results[i]; p.IsBuffer() {
-			m.spans = append(m.spans, rt.SpanOf(p.Name, rt.Protected, m.reg(p.Var).cells))
+			m.spans = append(m.spans, rt.SpanOf(p.Name, rt.NoAlias, m.reg(p.Var).cells))
 		} else if p.Matrix && !p.IsSparse() {
 			m.spans = append(m.spans, rt.SpanOf(p.Name, rt.Written, m.delivered[i]))
 		}
 	}
-	if err := rt.Separate(m.spans); err != nil {
+	if err := rt.CheckOverlaps(m.spans); err != nil {
 		return m.f.invalid("%w", err)
 	}
 	return nil

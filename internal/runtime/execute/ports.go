@@ -194,12 +194,12 @@ func (m *Machine) ownMemory(i, rows, cols, cellBytes int) ([]byte, error) {
 	p, slot := &m.f.Results[i], m.resultSlot(i)
 	if m.isLent(slot) {
 		if m.work.Swap(slot, slot+1); m.isLent(slot) {
-			m.work.Disown(slot)
+			m.work.Detach(slot)
 		}
 	}
 	cells, err := m.work.Bytes(slot, rows, cols, cellBytes)
 	if err != nil {
-		e := asStatus(rt.Locate("result "+p.Name, err))
+		e := asStatus(rt.WithPosition("result "+p.Name, err))
 		e.Primitive = p.Pos.Primitive("")
 		return nil, e
 	}

@@ -40,7 +40,7 @@ func (m *Machine) assign(s *host.Assign) error {
 // affordText returns an error unless a new string fits within the memory limit, beside those that variables hold.
 // Strings are not told when they die, so the live ones are counted anew whenever all that were made would not fit.
 func (m *Machine) affordText(bytes float64) error {
-	if m.work.AffordBeside(m.textBytes, bytes) == nil {
+	if m.work.CheckLimitWith(m.textBytes, bytes) == nil {
 		m.textBytes += bytes
 		return nil
 	}
@@ -52,7 +52,7 @@ func (m *Machine) affordText(bytes float64) error {
 			m.textBytes += float64(len(text))
 		}
 	}
-	err := m.work.AffordBeside(m.textBytes, bytes)
+	err := m.work.CheckLimitWith(m.textBytes, bytes)
 	m.textBytes += bytes
 	return err
 }

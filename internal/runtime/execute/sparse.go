@@ -48,7 +48,7 @@ func (m *Machine) sparseResult(i int) tensor.Tensor {
 	return tensor.CSR(offsets, indices, rt.Cells[float64](values), rows, cols)
 }
 
-func (m *Machine) arrange(s *host.Arrange) {
+func (m *Machine) arrange(s *host.SparseCall) {
 	ints := func(i int) []int { return cells[int](m, s.Args[i]) }
 	switch dst := m.reg(s.Dst); s.Node.Text {
 	case "IntBytes":
@@ -82,7 +82,7 @@ func (m *Machine) arrange(s *host.Arrange) {
 }
 
 // arrangeValues runs the routines that read floats.
-func arrangeValues[T float32 | float64](m *Machine, s *host.Arrange) {
+func arrangeValues[T float32 | float64](m *Machine, s *host.SparseCall) {
 	ints := func(i int) []int { return cells[int](m, s.Args[i]) }
 	floats := func(i int) []T { return cells[T](m, s.Args[i]) }
 	switch s.Node.Text {

@@ -22,7 +22,7 @@ func (m *Machine) stmts(list []host.Stmt) (err error) {
 			m.store(s)
 		case *host.View:
 			m.view(s)
-		case *host.Paste:
+		case *host.UpdateSlice:
 			m.paste(s)
 		case *host.Fill:
 			err = blame(s.Node, m.fill(s))
@@ -34,13 +34,13 @@ func (m *Machine) stmts(list []host.Stmt) (err error) {
 			err = blame(s.Node, m.clone(s.Dst, s.Slot, m.reg(s.Src).cells))
 		case *host.Copy:
 			rt.Copy(m.reg(s.Dst).cells, m.reg(s.Src).cells)
-		case *host.Arrange:
+		case *host.SparseCall:
 			m.arrange(s)
 		case *host.Swap:
 			m.work.Swap(int(s.A), int(s.B))
-		case *host.Separate:
+		case *host.CheckOverlap:
 			err = m.separate(s)
-		case *host.SeparateAll:
+		case *host.CheckAllOverlaps:
 			err = m.separateAll(s)
 		case *host.Check:
 			err = m.check(s)

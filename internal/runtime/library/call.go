@@ -97,7 +97,7 @@ func (c *Call) advance(cells int) {
 // reserve comes before the routine, or what it calls, allocates so many bytes.
 func (c *Call) reserve(bytes float64) {
 	c.held += bytes
-	c.check(c.work.Afford(c.held))
+	c.check(c.work.CheckLimit(c.held))
 }
 
 // scratch returns zeros that last for the call.

@@ -8,8 +8,8 @@ func View[T any](cells []T, offset, count int) []T {
 	return cells[min(offset, len(cells)):][:count:count]
 }
 
-// Paste copies the rows of src, each cols wide, to an offset in dst, whose rows are stride apart.
-func Paste[T any](dst []T, offset, stride int, src []T, cols int) {
+// UpdateSlice copies the rows of src, each cols wide, to an offset in dst, whose rows are stride apart.
+func UpdateSlice[T any](dst []T, offset, stride int, src []T, cols int) {
 	switch dst = dst[min(offset, len(dst)):]; cols {
 	case stride:
 		copy(dst, src)
@@ -63,8 +63,8 @@ func Scatter[T float32 | float64, I number](dst, src []T, rows, cols int, list [
 	return nil
 }
 
-// Count fills dst with 1, 2, and so on.
-func Count[T number](dst []T) {
+// Iota fills dst with 1, 2, and so on.
+func Iota[T number](dst []T) {
 	for i := range dst {
 		dst[i] = T(i + 1)
 	}

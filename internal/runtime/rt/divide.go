@@ -48,7 +48,7 @@ type division struct {
 
 // divide cuts the work into chunks. Where aggregates span chunks, the cut depends on the sizes alone, so the bits
 // of the result do not depend on the threads. Other results are the same for any cut at multiples of the step.
-func (s *Shape) divide(block []uint64, threads int) division {
+func (s *LaunchConfig) divide(block []uint64, threads int) division {
 	extent := s.Extent.of(block)
 	if s.Width != nil && s.Width.of(block) == 0 {
 		extent = 0
@@ -66,12 +66,12 @@ func (s *Shape) divide(block []uint64, threads int) division {
 		d.partialBytes = s.PartialBytes.of(block)
 		span := d.extent
 		if s.takesStrands(block, extent) {
-			d.apart = d.extent / Strands / s.Step * s.Step
+			d.apart = d.extent / Streams / s.Step * s.Step
 			span = d.apart
 		}
 		d.chunkSize = ((span-1)/s.countChunks(cycles, d.partialBytes, threads, tall)/s.Step + 1) * s.Step
 		d.chunks = (span-1)/d.chunkSize + 1
-		if d.apart != 0 && Strands*d.apart < d.extent {
+		if d.apart != 0 && Streams*d.apart < d.extent {
 			d.chunks++
 		}
 	}
@@ -83,8 +83,8 @@ func (s *Shape) divide(block []uint64, threads int) division {
 	return d
 }
 
-func (s *Shape) chooseBlocks(d *division, block []uint64, tall bool) {
-	strands := Choose(d.apart != 0, Strands, 1)
+func (s *LaunchConfig) chooseBlocks(d *division, block []uint64, tall bool) {
+	strands := Choose(d.apart != 0, Streams, 1)
 	rowScratch, rowBytes := s.RowScratch.of(block), s.RowBytes.of(block)
 	cached := float64(d.extent)*rowBytes < UncachedBytes
 	rows := min(Choose[float64](cached, blockBytes, blockBytes/2)/(rowBytes+1), 4*evenRows)
@@ -97,19 +97,19 @@ func (s *Shape) chooseBlocks(d *division, block []uint64, tall bool) {
 	d.scratchBytes += math.Ceil(rowScratch * all)
 }
 
-// RepaysStrands reports whether so many rows or cells, of so many bytes, come from far enough away for [Strands].
+// BenefitsFromStreams reports whether so many rows or cells, of so many bytes, come from far enough away for [Strands].
 // Short rows cost more that way, and repay it only from main memory.
-func RepaysStrands(extent, bytes float64) bool {
+func BenefitsFromStreams(extent, bytes float64) bool {
 	const longRowBytes, secondLevelBytes = 256, 1 << 20
 	return extent*bytes >= Choose[float64](bytes >= longRowBytes, secondLevelBytes, UncachedBytes)
 }
 
-func (s *Shape) takesStrands(block []uint64, extent float64) bool {
-	leastBlock := float64(Strands * s.Step)
-	return RepaysStrands(extent, s.StrandBytes.of(block)) && extent >= leastBlock && leastBlock*s.RowBytes.of(block) <= cachedBytes
+func (s *LaunchConfig) takesStrands(block []uint64, extent float64) bool {
+	leastBlock := float64(Streams * s.Step)
+	return BenefitsFromStreams(extent, s.StreamBytes.of(block)) && extent >= leastBlock && leastBlock*s.RowBytes.of(block) <= cachedBytes
 }
 
-func (s *Shape) countChunks(cycles, partialBytes float64, threads int, tall bool) int {
+func (s *LaunchConfig) countChunks(cycles, partialBytes float64, threads int, tall bool) int {
 	// A chunk must be worth more than its own set-up: clearing and joining aggregates, and packing shared data.
 	worth := cycles / max(chunkCycles, 16*partialBytes)
 	// The chunks should come out even between the threads, or else between most numbers of threads.
@@ -127,12 +127,12 @@ type part struct{ from, to, apart int }
 func (d *division) chunk(i int) part {
 	from, span := i*d.chunkSize, Choose(d.apart != 0, d.apart, d.extent)
 	if from >= span {
-		return part{from: Strands * d.apart, to: d.extent}
+		return part{from: Streams * d.apart, to: d.extent}
 	}
 	return part{from, from + min(d.chunkSize, span-from), d.apart}
 }
 
-func (s *Shape) roundRows(rows int) int {
+func (s *LaunchConfig) roundRows(rows int) int {
 	if rows >= evenRows && evenRows%s.Step == 0 {
 		return rows / evenRows * evenRows
 	}
@@ -140,7 +140,7 @@ func (s *Shape) roundRows(rows int) int {
 }
 
 // FixedExtent returns the extent, if it is a constant that is never divided into chunks or blocks.
-func (s *Shape) FixedExtent() (extent int, ok bool) {
+func (s *LaunchConfig) FixedExtent() (extent int, ok bool) {
 	cells, ok := s.Extent.Constant()
 	cycles, known := s.Cycles.Constant()
 	brief := s.RowBytes == nil && known && cells*cycles < dividedCycles

@@ -21,13 +21,13 @@ func Failed(format string, args ...any) error {
 	return &Failure{"RuntimeError", fmt.Sprintf(format, args...)}
 }
 
-// Overlapping returns the error for a result that shares memory with another operand.
-func Overlapping(result, other string) error {
+// OverlapError returns the error for a result that shares memory with another operand.
+func OverlapError(result, other string) error {
 	return Invalid("%s overlaps %s: a result may be the very slice of an argument, but share no memory otherwise", result, other)
 }
 
-// Locate puts a place in the plan before the message of a failure.
-func Locate(place string, err error) error {
+// WithPosition puts a place in the plan before the message of a failure.
+func WithPosition(place string, err error) error {
 	var f *Failure
 	if errors.As(err, &f) {
 		return &Failure{f.status, place + ": " + f.message}

@@ -55,13 +55,13 @@ func TakeUnless[T any](preferred []T, w *Workspace, index, rows, cols int) ([]T,
 	return Take[T](w, index, rows, cols)
 }
 
-// WrongLength returns the error for a slice that does not hold the matrix that it is declared as.
-func WrongLength(function, name string, length int, declared string, rows, cols int) error {
+// LengthError returns the error for a slice that does not hold the matrix that it is declared as.
+func LengthError(function, name string, length int, declared string, rows, cols int) error {
 	return Invalid("%s: %s has length %d, but must be %s, here %d x %d", function, name, length, declared, rows, cols)
 }
 
-// Narrow returns x, held to the range of int.
-func Narrow(x int64) int { return int(max(math.MinInt, min(x, math.MaxInt))) }
+// ClampInt returns x, held to the range of int.
+func ClampInt(x int64) int { return int(max(math.MinInt, min(x, math.MaxInt))) }
 
 // Text returns a scalar as a plan prints it.
 func Text(scalar any) string {
@@ -108,7 +108,7 @@ func Embedded[T float32 | float64 | int](data []byte, offset, count int) []T {
 	for i := range cells {
 		switch at := data[i*stored:]; {
 		case isInt:
-			cells[i] = T(Narrow(int64(binary.LittleEndian.Uint64(at))))
+			cells[i] = T(ClampInt(int64(binary.LittleEndian.Uint64(at))))
 		case size == 4:
 			cells[i] = T(math.Float32frombits(binary.LittleEndian.Uint32(at)))
 		default:

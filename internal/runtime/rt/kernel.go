@@ -10,18 +10,18 @@ const (
 	ResumeWord         // not zero if the kernel yielded, and must be called again
 	FromWord           // the first row or cell to work on
 	ToWord             // the end of that range
-	ApartWord          // if not zero, the range is that of the first strand, and this is the distance to each next one
-	BlockWord          // how many rows of each strand to take at a time
-	FarWord            // not zero if the rows come from main memory, and are to be asked for early
+	StreamStrideWord          // if not zero, the range is that of the first strand, and this is the distance to each next one
+	BlockRowsWord          // how many rows of each strand to take at a time
+	PrefetchWord            // not zero if the rows come from main memory, and are to be asked for early
 	ScratchWord        // the address of the scratch memory
 	PartialWord        // the address to leave aggregates at, unfinished; zero to finish them
-	JoinWord           // if not zero, join so many sets of unfinished aggregates from that address, and finish
+	CombineWord           // if not zero, join so many sets of unfinished aggregates from that address, and finish
 	FirstOperand
 )
 
-// Strands is how many distant parts of a large input a kernel may read side by side. One core gets several streams
+// Streams is how many distant parts of a large input a kernel may read side by side. One core gets several streams
 // from beyond its own caches faster than one.
-const Strands = 4
+const Streams = 4
 
 // Kernel is compiled code with what it takes to run it.
 type Kernel struct {
@@ -29,11 +29,11 @@ type Kernel struct {
 	Code func(block *uint64)
 	// BlockBytes is the size of the block with the kernel's private memory.
 	BlockBytes int
-	Shape
+	LaunchConfig
 }
 
-// Shape says how a kernel's work and memory follow from its operands.
-type Shape struct {
+// LaunchConfig says how a kernel's work and memory follow from its operands.
+type LaunchConfig struct {
 	Sizes  []int   // the words that the formulas read
 	Extent Formula // the rows, or the cells, that the work divides along
 	Step   int     // a part of the work starts at a multiple of this
@@ -43,7 +43,7 @@ type Shape struct {
 	Cycles Formula // the rough cost of one row or cell
 
 	RowBytes     Formula // the memory that one row touches; nil unless rows are taken in blocks
-	StrandBytes  Formula // what the first loop reads of one row or cell; nil unless it can take [Strands]
+	StreamBytes  Formula // what the first loop reads of one row or cell; nil unless it can take [Strands]
 	SharedBytes  Formula // the memory that every block reads again
 	RowScratch   Formula // scratch bytes for each row of a block
 	Scratch      Formula // scratch bytes besides
@@ -83,7 +83,7 @@ func (f Formula) Constant() (value float64, ok bool) {
 // DirectLimit returns the extent up to which Run comes down to one call of the code on a block of zeros and
 // operands, with ToWord set to the extent and FuelWord to [AmpleFuel]; or -1 if there is none. Such a block needs
 // room for the private memory that the code uses without yielding, and no alignment.
-func (s *Shape) DirectLimit() int {
+func (s *LaunchConfig) DirectLimit() int {
 	cycles, known := s.Cycles.Constant()
 	if s.RowBytes != nil || s.Scratch != nil || !known {
 		return -1
@@ -92,10 +92,10 @@ func (s *Shape) DirectLimit() int {
 }
 
 // ExtentOf returns the extent of the work on the operands in block.
-func (s *Shape) ExtentOf(block []uint64) int { return Truncate(s.Extent.of(block)) }
+func (s *LaunchConfig) ExtentOf(block []uint64) int { return Truncate(s.Extent.of(block)) }
 
-// AmpleFuel is more than any call spends.
-const AmpleFuel = 1 << 62
+// UnlimitedFuel is more than any call spends.
+const UnlimitedFuel = 1 << 62
 
 // Float is an element of a matrix.
 type Float interface{ ~float32 | ~float64 }

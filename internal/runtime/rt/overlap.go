@@ -6,35 +6,35 @@ import (
 	"unsafe"
 )
 
-// Use is what a call does with the memory of an operand.
-type Use int
+// Access is what a call does with the memory of an operand.
+type Access int
 
 // The uses.
 const (
-	Written     Use = iota // a result
-	Replaceable            // an argument that may be the very slice of a result
-	Protected              // an argument that may share nothing with a result
+	Written     Access = iota // a result
+	MayAlias            // an argument that may be the very slice of a result
+	NoAlias              // an argument that may share nothing with a result
 )
 
 // Span is the memory of an operand.
 type Span struct {
-	Replaced bool // [Separate] has found that it is the very slice of a result
+	Aliased bool // [Separate] has found that it is the very slice of a result
 
 	name       string
-	use        Use
+	use        Access
 	start, end uint64
 	position   int
 }
 
 // SpanOf returns the memory of a slice.
-func SpanOf[T any](name string, use Use, s []T) Span {
+func SpanOf[T any](name string, use Access, s []T) Span {
 	start := Address(s)
 	return Span{name: name, use: use, start: start, end: start + uint64(len(s))*uint64(unsafe.Sizeof(s[0]))}
 }
 
-// Separate returns an error if a result overlaps another operand, other than by being its very slice where that is
+// CheckOverlaps returns an error if a result overlaps another operand, other than by being its very slice where that is
 // allowed. It sorts the spans by address instead of comparing every pair, and then restores their order.
-func Separate(spans []Span) error {
+func CheckOverlaps(spans []Span) error {
 	for i := range spans {
 		spans[i].position = i
 	}
@@ -48,12 +48,12 @@ func Separate(spans []Span) error {
 	for i := range spans {
 		switch s := &spans[i]; {
 		case s.start == s.end:
-		case s.use == Replaceable && s.start == result.start && s.end == result.end:
-			s.Replaced = true
+		case s.use == MayAlias && s.start == result.start && s.end == result.end:
+			s.Aliased = true
 		case s.start < result.end:
-			return Overlapping(result.name, s.name)
+			return OverlapError(result.name, s.name)
 		case s.use == Written && s.start < argument.end:
-			return Overlapping(s.name, argument.name)
+			return OverlapError(s.name, argument.name)
 		case s.use == Written:
 			result = *s
 		case s.end > argument.end:

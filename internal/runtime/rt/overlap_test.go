@@ -13,23 +13,23 @@ import (
 func TestSeparateAgreesWithComparingEveryPair(t *testing.T) {
 	random, memory := rand.New(rand.NewPCG(1, 2)), make([]int, 16)
 	for range 20_000 {
-		cells, uses, spans := make([][]int, 5), make([]rt.Use, 5), make([]rt.Span, 5)
+		cells, uses, spans := make([][]int, 5), make([]rt.Access, 5), make([]rt.Span, 5)
 		for i := range cells {
-			cells[i], uses[i] = memory[random.IntN(12):][:random.IntN(4)], rt.Use(random.IntN(3))
+			cells[i], uses[i] = memory[random.IntN(12):][:random.IntN(4)], rt.Access(random.IntN(3))
 			spans[i] = rt.SpanOf("", uses[i], cells[i])
 		}
 		refused, replaced := false, make([]bool, len(cells))
 		for i, result := range cells {
 			for j, other := range cells {
 				if uses[i] == rt.Written && i != j && rt.Overlap(result, other) {
-					replaced[j] = uses[j] == rt.Replaceable && rt.Same(result, other)
+					replaced[j] = uses[j] == rt.MayAlias && rt.Same(result, other)
 					refused = refused || !replaced[j]
 				}
 			}
 		}
-		require.Equal(t, refused, rt.Separate(spans) != nil)
+		require.Equal(t, refused, rt.CheckOverlaps(spans) != nil)
 		for i := range spans {
-			require.True(t, refused || spans[i].Replaced == replaced[i])
+			require.True(t, refused || spans[i].Aliased == replaced[i])
 		}
 	}
 }

@@ -127,9 +127,9 @@ func (w *worker) takeChunks() error {
 func (w *worker) call(p part, partial uint64, join int) error {
 	r, block := w.runner, w.block
 	copy(block, r.operands)
-	block[ResumeWord], block[FromWord], block[ToWord], block[ApartWord] = 0, uint64(p.from), uint64(p.to), uint64(p.apart)
-	block[BlockWord], block[FarWord] = uint64(r.blockRows), Choose[uint64](r.far, 1, 0)
-	block[PartialWord], block[JoinWord] = partial, uint64(join)
+	block[ResumeWord], block[FromWord], block[ToWord], block[StreamStrideWord] = 0, uint64(p.from), uint64(p.to), uint64(p.apart)
+	block[BlockRowsWord], block[PrefetchWord] = uint64(r.blockRows), Choose[uint64](r.far, 1, 0)
+	block[PartialWord], block[CombineWord] = partial, uint64(join)
 	block[ScratchWord] = (Address(block) + uint64(r.kernel.BlockBytes) + lineBytes - 1) &^ (lineBytes - 1)
 	for {
 		if err := w.slice(); err != nil || block[ResumeWord] == 0 {

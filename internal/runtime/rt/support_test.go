@@ -19,7 +19,7 @@ func TestIntegersSaturate(t *testing.T) {
 		if !exact.IsInt64() {
 			return rt.Choose(exact.Sign() < 0, math.MinInt, math.MaxInt)
 		}
-		return rt.Narrow(exact.Int64())
+		return rt.ClampInt(exact.Int64())
 	}
 	for _, x := range edges {
 		for _, y := range edges {

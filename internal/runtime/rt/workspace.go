@@ -49,7 +49,7 @@ func (w *Workspace) Bytes(index, rows, cols, cellBytes int) ([]byte, error) {
 	s.call = w.call
 	bytes := float64(rows) * float64(cols) * float64(cellBytes)
 	if err := w.reserve(&s.memory, w.withRoom(bytes, len(s.memory))); err != nil {
-		return nil, Locate(fmt.Sprintf("a %d x %d matrix does not fit", rows, cols), err)
+		return nil, WithPosition(fmt.Sprintf("a %d x %d matrix does not fit", rows, cols), err)
 	}
 	return aligned(s.memory)[:int(bytes):int(bytes)], nil
 }
@@ -58,14 +58,14 @@ func (w *Workspace) Bytes(index, rows, cols, cellBytes int) ([]byte, error) {
 // grows in a loop seldom allocates; under a limit that the host has set, nothing is spared.
 func (w *Workspace) withRoom(bytes float64, had int) float64 {
 	if roomy := 1.5 * float64(had); bytes+lineBytes > float64(had) && bytes < roomy && w.Limit == 0 {
-		return bytes + w.Spare(0, bytes+lineBytes, roomy-bytes)
+		return bytes + w.Headroom(0, bytes+lineBytes, roomy-bytes)
 	}
 	return bytes
 }
 
-// Spare returns how many bytes, up to the wanted ones, may be allocated beyond the needed ones: at most half of what
+// Headroom returns how many bytes, up to the wanted ones, may be allocated beyond the needed ones: at most half of what
 // would be left. The caller has allocated some of its own.
-func (w *Workspace) Spare(own, needed, wanted float64) float64 {
+func (w *Workspace) Headroom(own, needed, wanted float64) float64 {
 	if w.Limit == 0 && float64(w.held)+own+needed+wanted <= anyMachineBytes {
 		return wanted
 	}
@@ -81,10 +81,10 @@ func (w *Workspace) Extend(index int, head []byte, rows, cols, cellBytes int) ([
 	bytes := float64(rows) * float64(cols) * float64(cellBytes)
 	if bytes+lineBytes > float64(len(s.memory)) {
 		if roomy := Choose(w.Limit == 0, 1.5, 1.125) * float64(len(s.memory)); bytes < roomy {
-			bytes += w.Spare(0, bytes+lineBytes, roomy-bytes)
+			bytes += w.Headroom(0, bytes+lineBytes, roomy-bytes)
 		}
-		if err := w.Afford(bytes + lineBytes); err != nil { // beside the old memory, which is yet to be copied
-			return nil, Locate(fmt.Sprintf("a %d x %d matrix does not fit", rows, cols), err)
+		if err := w.CheckLimit(bytes + lineBytes); err != nil { // beside the old memory, which is yet to be copied
+			return nil, WithPosition(fmt.Sprintf("a %d x %d matrix does not fit", rows, cols), err)
 		}
 		w.held += int(bytes) + lineBytes - len(s.memory)
 		s.memory = make([]byte, int(bytes)+lineBytes)
@@ -99,8 +99,8 @@ func (w *Workspace) Extend(index int, head []byte, rows, cols, cellBytes int) ([
 // Swap exchanges the memory of two slots.
 func (w *Workspace) Swap(a, b int) { w.slots[a], w.slots[b] = w.slots[b], w.slots[a] }
 
-// Disown leaves the memory of a slot to whoever still refers to it.
-func (w *Workspace) Disown(index int) {
+// Detach leaves the memory of a slot to whoever still refers to it.
+func (w *Workspace) Detach(index int) {
 	w.held -= len(w.slots[index].memory)
 	w.slots[index].memory = nil
 }
@@ -108,17 +108,17 @@ func (w *Workspace) Disown(index int) {
 // Memory returns all the memory of a slot.
 func (w *Workspace) Memory(index int) []byte { return w.slots[index].memory }
 
-// Afford returns an error unless so many more bytes fit within the limit.
-func (w *Workspace) Afford(bytes float64) error { return w.AffordBeside(0, bytes) }
+// CheckLimit returns an error unless so many more bytes fit within the limit.
+func (w *Workspace) CheckLimit(bytes float64) error { return w.CheckLimitWith(0, bytes) }
 
-// AffordBeside is [Workspace.Afford] for a caller that has already allocated some bytes of its own.
-func (w *Workspace) AffordBeside(own, bytes float64) error {
+// CheckLimitWith is [Workspace.Afford] for a caller that has already allocated some bytes of its own.
+func (w *Workspace) CheckLimitWith(own, bytes float64) error {
 	if w.shortage(own, bytes) == nil {
 		return nil
 	}
 	for i := range w.slots {
 		if w.slots[i].call != w.call {
-			w.Disown(i)
+			w.Detach(i)
 		}
 	}
 	return w.shortage(own, bytes)
@@ -156,7 +156,7 @@ func (w *Workspace) limit() int {
 
 func (w *Workspace) allocate(bytes float64, old []byte) ([]byte, error) {
 	w.held -= len(old)
-	if err := w.Afford(bytes); err != nil {
+	if err := w.CheckLimit(bytes); err != nil {
 		return nil, err
 	}
 	w.held += int(bytes)
@@ -197,11 +197,11 @@ func Copy[T any](to, from []T) {
 	copy(to, from)
 }
 
-// Refill is append(to[:0], from...), by way of [Copy]. It fails if that needs more memory than there is.
-func Refill[T any](to, from []T) ([]T, error) {
+// CopyInto is append(to[:0], from...), by way of [Copy]. It fails if that needs more memory than there is.
+func CopyInto[T any](to, from []T) ([]T, error) {
 	if cap(to) < len(from) {
 		var w Workspace
-		if err := w.Afford(float64(len(from)) * float64(unsafe.Sizeof(from[0]))); err != nil {
+		if err := w.CheckLimit(float64(len(from)) * float64(unsafe.Sizeof(from[0]))); err != nil {
 			return nil, err
 		}
 		to = make([]T, len(from))
@@ -225,5 +225,5 @@ func Fits(cells, rows, cols int) bool {
 	return high == 0 && low == uint(cells) && rows|cols >= 0
 }
 
-// Keep keeps a slice alive up to this point, for kernels that know it by its address alone.
-func Keep[T any](s []T) { runtime.KeepAlive(unsafe.SliceData(s)) }
+// KeepAlive keeps a slice alive up to this point, for kernels that know it by its address alone.
+func KeepAlive[T any](s []T) { runtime.KeepAlive(unsafe.SliceData(s)) }

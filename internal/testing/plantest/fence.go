@@ -80,10 +80,10 @@ func (f *Fence) enter(k *rt.Kernel, words []uint64) {
 	if words[rt.FromWord] > 0 {
 		f.LaterChunks.Add(1)
 	}
-	blockRows := int(words[rt.BlockWord])
-	if words[rt.ApartWord] != 0 {
+	blockRows := int(words[rt.BlockRowsWord])
+	if words[rt.StreamStrideWord] != 0 {
 		f.Stranded.Store(true)
-		blockRows *= rt.Strands
+		blockRows *= rt.Streams
 	}
 	memory, release := f.borrowLines(k.BlockBytes)
 	defer release()
@@ -95,11 +95,11 @@ func (f *Fence) enter(k *rt.Kernel, words []uint64) {
 	block[rt.ScratchWord] = rt.Address(scratch)
 
 	if words[rt.PartialWord] != 0 && k.PartialBytes != nil {
-		size := bytesOf(k.PartialBytes, words) * max(1, int(words[rt.JoinWord]))
+		size := bytesOf(k.PartialBytes, words) * max(1, int(words[rt.CombineWord]))
 		own := unsafe.Slice(*(**byte)(unsafe.Pointer(&words[rt.PartialWord])), size)
 		partials, release := f.borrowLines(size)
 		defer release()
-		if block[rt.PartialWord] = rt.Address(partials); words[rt.JoinWord] != 0 {
+		if block[rt.PartialWord] = rt.Address(partials); words[rt.CombineWord] != 0 {
 			copy(partials, own)
 		}
 		defer copy(own, partials)
@@ -120,4 +120,4 @@ func (f *Fence) borrowLines(size int) ([]byte, func()) {
 	return memory, release
 }
 
-func bytesOf(f rt.Formula, block []uint64) int { return (&rt.Shape{Extent: f}).ExtentOf(block) }
+func bytesOf(f rt.Formula, block []uint64) int { return (&rt.LaunchConfig{Extent: f}).ExtentOf(block) }

@@ -22,7 +22,7 @@ func TestFenceCatchesPlantedSlips(t *testing.T) {
 	s := prog.Funcs[0]
 	// poke calls the function with a kernel that writes one byte, at an offset from the address in a word of its block.
 	poke := func(side guard.Side, word, offset int) error {
-		k := rt.Kernel{BlockBytes: 256, Shape: s.Fused.Groups[0].Launch}
+		k := rt.Kernel{BlockBytes: 256, LaunchConfig: s.Fused.Groups[0].Launch}
 		k.Scratch = rt.Formula{{Scale: scratchBytes}}
 		k.Code = func(block *uint64) {
 			address := *(*unsafe.Pointer)(unsafe.Pointer(&unsafe.Slice(block, word+1)[word]))

@@ -71,7 +71,7 @@ func (e Engine) interpret(t T, src string) Func {
 	var kernels []rt.Kernel
 	for _, g := range s.Fused.Groups {
 		code := portable.Compile(compiler.Lower(g, e.Target))
-		kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, Shape: g.Launch})
+		kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, LaunchConfig: g.Launch})
 	}
 	f, err := execute.New(s, kernels, execute.Options{Threads: max(e.Threads, 1), Guard: recoverFault})
 	require.NoError(t, err)

@@ -33,7 +33,7 @@ func Conform(t *testing.T, target *vir.Target, compile Compiler) {
 			elem := c.Kernel.Elem
 			reference, referenceBytes := Interpret(t, c.Kernel)
 			code, blockBytes := compile(t, c.Kernel)
-			for i, fuel := range []uint64{rt.AmpleFuel, 1} {
+			for i, fuel := range []uint64{rt.UnlimitedFuel, 1} {
 				want := c.Run(t, reference, referenceBytes, fuel, guard.Sides[i])
 				got := c.Run(t, code, blockBytes, fuel, guard.Sides[i])
 				RequireSame(t, elem, want.Output, got.Output)

@@ -31,7 +31,7 @@ func TestYieldingChangesNoOutput(t *testing.T) {
 			yields := 0
 			for _, c := range Cases(target) {
 				code, blockBytes := Interpret(t, c.Kernel)
-				straight, halting := c.Run(t, code, blockBytes, rt.AmpleFuel, guard.End), c.Run(t, code, blockBytes, 1, guard.Start)
+				straight, halting := c.Run(t, code, blockBytes, rt.UnlimitedFuel, guard.End), c.Run(t, code, blockBytes, 1, guard.Start)
 				RequireSame(t, c.Kernel.Elem, straight.Output, halting.Output)
 				require.Zero(t, straight.Yields)
 				yields += halting.Yields

@@ -68,7 +68,7 @@ func compile[T rt.Float](t *testing.T, m Machine, emit emitter, elem vir.Elem, b
 		args := block[vir.ArgsOffset/8:]
 		args[resultArg], args[xArg], args[yArg] = rt.Address(result), rt.Address(x), rt.Address(y)
 		args[bytesArg] = uint64(len(x) * elemOf[T]().Size())
-		block[vir.FuelOffset/8] = rt.AmpleFuel
+		block[vir.FuelOffset/8] = rt.UnlimitedFuel
 		code(&block[0])
 		runtime.KeepAlive([][]T{result, x, y})
 	}

@@ -55,7 +55,7 @@ func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
 		}
 		const cellBytes = 8
 		sparse := p.Layout == graph.Sparse
-		if bytes += cellBytes * float64(rows) * float64(rt.Choose(sparse, 2*storedPerRow+1, cols)); memory.Afford(bytes) != nil {
+		if bytes += cellBytes * float64(rows) * float64(rt.Choose(sparse, 2*storedPerRow+1, cols)); memory.CheckLimit(bytes) != nil {
 			return p.Pos.Errorf(status.OutOfMemory, "with these sizes %s would be %d x %d, which is past the memory", p.Name, rows, cols)
 		}
 		args[i] = rt.Choose(sparse, sparseMatrix, matrix)(p.Type.Elem, rows, cols, random)

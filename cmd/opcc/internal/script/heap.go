@@ -26,7 +26,7 @@ type heap struct {
 // afford returns an error unless so many more bytes fit, if need be without the memory that is kept for reuse.
 func (in *interpreter) afford(bytes float64) error {
 	h := &in.heap
-	if h.limit.AffordBeside(float64(h.held+h.spare), bytes) == nil {
+	if h.limit.CheckLimitWith(float64(h.held+h.spare), bytes) == nil {
 		return nil
 	}
 	h.free, h.spare = nil, 0
@@ -35,7 +35,7 @@ func (in *interpreter) afford(bytes float64) error {
 			p.frame = nil
 		}
 	}
-	return h.limit.AffordBeside(float64(h.held), bytes)
+	return h.limit.CheckLimitWith(float64(h.held), bytes)
 }
 
 // reserve fails unless so many more bytes fit.
@@ -90,7 +90,7 @@ func (in *interpreter) withRoom(m value, rows, cols int) value {
 	default:
 		if m.extended {
 			needed := rt.MulInts(rows, cols)
-			spare := in.heap.limit.Spare(float64(in.heap.held), float64(needed)*cellBytes, float64(len(m.cells)/2*cellBytes))
+			spare := in.heap.limit.Headroom(float64(in.heap.held), float64(needed)*cellBytes, float64(len(m.cells)/2*cellBytes))
 			room, _ = in.allocate(rt.AddInts(needed, int(spare/cellBytes)), 1) // a failure is reported below, with the real sizes
 		}
 		if room.object == nil {
