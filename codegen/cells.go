@@ -3,9 +3,9 @@ package codegen
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -25,7 +25,7 @@ func (p *printer) times(x, y *host.Var) *jen.Statement {
 	case isOne(y):
 		return p.read(x)
 	case x.Const != nil && y.Const != nil:
-		return folded(rt.MulInts(x.Const.Int(), y.Const.Int()))
+		return folded(scalar.MulInts(x.Const.Int(), y.Const.Int()))
 	}
 	return p.read(x).Op("*").Add(p.read(y))
 }
@@ -38,7 +38,7 @@ func (p *printer) offset(at host.CellIndex) *jen.Statement {
 	case isZero(at.Row):
 		return p.read(at.Col)
 	case at.Row.Const != nil && at.Stride.Const != nil && at.Col.Const != nil:
-		return folded(rt.AddInts(rt.MulInts(at.Row.Const.Int(), at.Stride.Const.Int()), at.Col.Const.Int()))
+		return folded(scalar.AddInts(scalar.MulInts(at.Row.Const.Int(), at.Stride.Const.Int()), at.Col.Const.Int()))
 	case isZero(at.Col):
 		return p.times(at.Row, at.Stride)
 	}
@@ -54,7 +54,7 @@ func (p *printer) view(body *jen.Group, s *host.View) {
 }
 
 func (p *printer) paste(body *jen.Group, s *host.UpdateSlice) {
-	body.Add(support("Paste")).Call(p.read(s.Dst), p.offset(s.At), p.read(s.At.Stride), p.read(s.Src.Var), p.read(s.Src.Cols))
+	body.Add(support("UpdateSlice")).Call(p.read(s.Dst), p.offset(s.At), p.read(s.At.Stride), p.read(s.Src.Var), p.read(s.Src.Cols))
 }
 
 func (p *printer) fill(body *jen.Group, s *host.Fill) {
@@ -74,7 +74,7 @@ func (p *printer) fill(body *jen.Group, s *host.Fill) {
 	case s.Node.Op == graph.Scatter:
 		try("Scatter", args[0], args[1], p.read(s.Rows), p.read(s.Args[0].Cols), args[2])
 	case s.Node.Op == graph.Iota:
-		body.Add(support("Count")).Call(args...)
+		body.Add(support("Iota")).Call(args...)
 	case s.Node.Op == graph.Concat:
 		body.Add(support("Concat")).Call(args...)
 	case s.Dst.Elem == tensor.Int:

@@ -9,8 +9,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/source"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
 )
 
@@ -77,7 +77,7 @@ func (g *generator) writeFuncs(prog *compiler.Program) error {
 	f.Comment("The default, for which any n below 1 stands, is GOMAXPROCS.")
 	f.Func().Id("SetThreads").Params(jen.Id("n").Int()).Block(support("SetThreads").Call(jen.Id("n")))
 	f.PackageComment(comment("Package " + g.pkg + " holds the functions of the plan " + g.plan + ", compiled by opcc."))
-	f.PackageComment(packageDoc + rt.Choose(g.library == nil, "1.21.", "1.22."))
+	f.PackageComment(packageDoc + scalar.Choose(g.library == nil, "1.21.", "1.22."))
 	return g.add("plan.go", f)
 }
 

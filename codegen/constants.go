@@ -134,7 +134,7 @@ func literal(t *tensor.Tensor) *jen.Statement {
 // intLiteral returns n as an expression that compiles where int has 32 bits too.
 func intLiteral(n int) *jen.Statement {
 	if int(int32(n)) != n {
-		return support("Narrow").Call(jen.Lit(n))
+		return support("ClampInt").Call(jen.Lit(n))
 	}
 	return jen.Lit(n)
 }

@@ -225,7 +225,7 @@ func (p *printer) resultTypes() (list []jen.Code) {
 func (p *printer) finish(body *jen.Group, buffers []buffer) {
 	for _, port := range slices.Concat(p.Results, p.Params) {
 		if port.IsBuffer() {
-			body.Add(support("Keep")).Call(p.read(port.Var))
+			body.Add(support("KeepAlive")).Call(p.read(port.Var))
 		}
 	}
 	p.keepSparse(body)

@@ -75,9 +75,9 @@ func (g *generator) writeKernels() error {
 	f := g.newFile("")
 	for _, k := range g.kernels {
 		f.Var().Id(k.descriptor()).Op("=").Add(support("Kernel")).Values(jen.Dict{
-			jen.Id("Code"):       jen.Id(k.symbol),
-			jen.Id("BlockBytes"): jen.Lit(k.blockBytes()),
-			support("Shape"):     shapeLiteral(&k.Launch),
+			jen.Id("Code"):          jen.Id(k.symbol),
+			jen.Id("BlockBytes"):    jen.Lit(k.blockBytes()),
+			support("LaunchConfig"): shapeLiteral(&k.Launch),
 		}).Line()
 	}
 	for _, k := range g.kernels { // last, since their line directives hold to the end of the file
@@ -121,7 +121,7 @@ func shapeLiteral(s *rt.LaunchConfig) *jen.Statement {
 			fields[name] = jen.Lit(v)
 		}
 	}
-	return support("Shape").Values(fields)
+	return support("LaunchConfig").Values(fields)
 }
 
 func formulaLiteral(formula rt.Formula) *jen.Statement {

@@ -3,6 +3,7 @@ package codegen
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -63,7 +64,7 @@ func (p *printer) operand(role fused.Role, v *host.Var) *jen.Statement {
 func (p *printer) extent(s *host.Launch) (product *jen.Statement) {
 	term := s.Group.Launch.Extent[0]
 	if term.Scale != 1 || term.Words == nil {
-		product = intLiteral(rt.Truncate(term.Scale))
+		product = intLiteral(scalar.Truncate(term.Scale))
 	}
 	for _, word := range term.Words {
 		if size := p.read(s.Operands[word-rt.FirstOperand]); product == nil {
@@ -77,7 +78,7 @@ func (p *printer) extent(s *host.Launch) (product *jen.Statement) {
 
 func callDirectly(body *jen.Group, k *kernel, block string, extent jen.Code) {
 	body.List(jen.Id(block).Index(support("FuelWord")), jen.Id(block).Index(support("ToWord"))).Op("=").
-		List(support("AmpleFuel"), jen.Uint64().Call(extent))
+		List(support("UnlimitedFuel"), jen.Uint64().Call(extent))
 	body.Id(k.symbol).Call(jen.Op("&").Id(block).Index(jen.Lit(0)))
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 func overlapping(result, other string) *jen.Statement {
-	return support("Overlapping").Call(jen.Lit(result), jen.Lit(other))
+	return support("OverlapError").Call(jen.Lit(result), jen.Lit(other))
 }
 
 func (p *printer) separate(body *jen.Group, s *host.CheckOverlap) {
@@ -44,12 +44,12 @@ func (p *printer) separateAll(body *jen.Group, s *host.CheckAllOverlaps) {
 			list = append(list, span(p.nameOf(v), use))
 		}
 	}
-	add(s.Params, "Replaceable")
-	add(s.Patterns, "Protected")
+	add(s.Params, "MayAlias")
+	add(s.Patterns, "NoAlias")
 	add(s.Results, "Written")
 	spans := p.separateSpans(body, list)
 	for i, param := range s.Params {
-		body.If(jen.Id(spans).Index(jen.Lit(i)).Dot("Replaced")).BlockFunc(func(body *jen.Group) { p.cloneArgument(body, param, s.Slots[i]) })
+		body.If(jen.Id(spans).Index(jen.Lit(i)).Dot("Aliased")).BlockFunc(func(body *jen.Group) { p.cloneArgument(body, param, s.Slots[i]) })
 	}
 }
 
@@ -61,7 +61,7 @@ func span(name, use string) jen.Code {
 func (p *printer) separateSpans(body *jen.Group, list []jen.Code) string {
 	spans := p.locals.local("spans")
 	body.Id(spans).Op(":=").Index(jen.Op("...")).Add(support("Span")).Values(append(list, jen.Line())...)
-	body.Add(p.attempt(support("Separate").Call(jen.Id(spans).Index(jen.Op(":"))), source.Pos{}))
+	body.Add(p.attempt(support("CheckOverlaps").Call(jen.Id(spans).Index(jen.Op(":"))), source.Pos{}))
 	return spans
 }
 
@@ -71,14 +71,14 @@ func (p *printer) deliver(body *jen.Group, buffers []buffer) (open []string) {
 	shortage := p.locals.local("shortage")
 	for i, b := range buffers {
 		if !b.open {
-			list = append(list, span(b.name, "Protected"))
+			list = append(list, span(b.name, "NoAlias"))
 			continue
 		}
 		dst := jen.Id(b.name)
 		if open == nil {
 			body.Var().Id(shortage).Error()
 		}
-		refill := jen.List(dst, jen.Id(shortage)).Op("=").Add(support("Refill")).Call(dst, p.read(b.of))
+		refill := jen.List(dst, jen.Id(shortage)).Op("=").Add(support("CopyInto")).Call(dst, p.read(b.of))
 		body.If(refill, jen.Id(shortage).Op("!=").Nil()).Block(p.fail(jen.Id(shortage)))
 		open, list = append(open, b.name), append(list, span(b.name, "Written"))
 		if p.ManyPorts {

@@ -38,13 +38,16 @@ func readShelf(files fs.FS) (*shelf, error) {
 
 func (s *shelf) add(text string) error {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = regexp.MustCompile(`\b(scalar|csr|sysmem)\.([A-Z])`).ReplaceAllString(text, "rt$2")
 	file, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
 	if err != nil {
 		return err
 	}
 	for _, spec := range file.Imports {
 		path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
-		s.imports = append(s.imports, path)
+		if !strings.Contains(path, "/internal/data/") {
+			s.imports = append(s.imports, path)
+		}
 	}
 	endOfLine := func(pos token.Pos) int {
 		at := int(pos - file.FileStart)

@@ -105,6 +105,6 @@ func (p *printer) checkLengths(body *jen.Group) {
 			wrong = jen.Add(length).Op("!=").Add(rows)
 		}
 		name := jen.Lit(p.vars[port.Var.ID].name)
-		p.failIf(body, wrong, support("WrongLength").Call(jen.Lit(p.name), name, length, jen.Lit(port.Text), rows, cols))
+		p.failIf(body, wrong, support("LengthError").Call(jen.Lit(p.name), name, length, jen.Lit(port.Text), rows, cols))
 	}
 }

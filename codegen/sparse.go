@@ -25,7 +25,7 @@ func (p *printer) keepSparse(body *jen.Group) {
 	for _, param := range p.Params {
 		for _, v := range parts(param) {
 			if param.IsSparse() {
-				body.Add(support("Keep")).Call(p.read(v))
+				body.Add(support("KeepAlive")).Call(p.read(v))
 			}
 		}
 	}

@@ -148,7 +148,7 @@ func locate(pos source.Pos, err *jen.Statement) *jen.Statement {
 	if pos.File == nil {
 		return err
 	}
-	return support("Locate").Call(jen.Lit(place(pos)), err)
+	return support("WithPosition").Call(jen.Lit(place(pos)), err)
 }
 
 func slot(s host.Slot) *jen.Statement { return jen.Lit(int(s)) }

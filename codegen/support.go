@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"go/token"
+	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,6 +12,9 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/opcc/opcc/internal/backend/portable"
+	"github.com/opcc/opcc/internal/data/csr"
+	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/data/sysmem"
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
@@ -36,9 +40,15 @@ func (g *generator) writeSupport() error {
 	if err != nil {
 		return err
 	}
-	perSystem, err := readShelf(rt.SystemSource)
-	if err != nil {
-		return err
+	perSystem := &shelf{}
+	for _, files := range []fs.FS{scalar.Source, csr.Source, sysmem.Source} {
+		names, _ := fs.Glob(files, "*.go")
+		for _, name := range names {
+			text, _ := fs.ReadFile(files, name)
+			if err := scalar.Choose(strings.HasPrefix(name, "system_"), perSystem, common).add(string(text)); err != nil {
+				return err
+			}
+		}
 	}
 	all := &shelf{byName: maps.Clone(common.byName)}
 	maps.Copy(all.byName, perSystem.byName)
@@ -55,7 +65,7 @@ func (g *generator) writeSupport() error {
 	}
 	for _, system := range systems {
 		var own shelf
-		source, err := rt.SystemSource.ReadFile("system_" + system.name + ".go")
+		source, err := sysmem.Source.ReadFile("system_" + system.name + ".go")
 		if err == nil {
 			err = own.add(string(source))
 		}

@@ -8,10 +8,10 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/opcc/opcc/internal/data/sysmem"
 	"github.com/opcc/opcc/internal/front/check"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
@@ -30,7 +30,7 @@ type budget struct {
 func newBudget(o Options) *budget {
 	o.Context = cmp.Or(o.Context, context.Background())
 	if o.MemoryLimit == 0 {
-		o.machineBytes = rt.MachineBytes()
+		o.machineBytes = sysmem.AvailableBytes()
 	}
 	return &budget{Options: o, time: constTime, bytes: o.constBytes(), held: map[unsafe.Pointer]bool{}}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/backend/portable"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/execute"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -142,7 +143,7 @@ func countInstructions(t *testing.T, c largeCall, target *vir.Target) (most, tot
 		code := portable.Compile(k)
 		kernels = append(kernels, rt.Kernel{BlockBytes: code.BlockBytes, LaunchConfig: g.Launch, Code: func(block *uint64) {
 			counter := (*int64)(unsafe.Add(unsafe.Pointer(block), offset))
-			before := rt.Choose(controlWords(block)[rt.ResumeWord] == 0, 0, *counter)
+			before := scalar.Choose(controlWords(block)[rt.ResumeWord] == 0, 0, *counter)
 			code.Run(block)
 			most, total = max(most, *counter-before), total+*counter-before
 		}})

@@ -16,8 +16,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/opcode"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
@@ -42,7 +42,7 @@ func FuzzSourceToRun(f *testing.F) {
 // Changed bytes seldom make a call that parses, so this test makes the calls itself.
 func TestOpcodesTakeAnyOperands(t *testing.T) {
 	random, ran := rand.New(rand.NewPCG(2, 2)), 0
-	for round := range rt.Choose(testenv.Long(), 100, 2) {
+	for round := range scalar.Choose(testenv.Long(), 100, 2) {
 		for _, o := range implementedOpcodes() {
 			call := randomCall(random, o, round%3)
 			for _, form := range []string{"%s", "[p, q] = %s; r = sum(p) + sum(q)", "r = sum(grad(sum(%s), Y))"} {
@@ -100,7 +100,7 @@ var (
 func randomCall(random *rand.Rand, o *opcode.Opcode, depth int) string {
 	var args []string
 	for _, p := range o.Definition().Params {
-		from := rt.Choose(random.IntN(3) == 0, oddOperands, plainOperands)
+		from := scalar.Choose(random.IntN(3) == 0, oddOperands, plainOperands)
 		arg := from[random.IntN(len(from))]
 		if all := implementedOpcodes(); depth > 0 && random.IntN(3) == 0 {
 			arg = randomCall(random, all[random.IntN(len(all))], depth-1)
@@ -144,7 +144,7 @@ func tryText(t *testing.T, text string, seed uint8) (ran int) {
 func tryCall(t *testing.T, text string, f *jit.Func, seed uint8) (ran int) {
 	frame, random := f.NewFrame(), rand.New(rand.NewPCG(uint64(seed), 0))
 	for i, p := range f.Params() {
-		rows, cols := rt.Choose(p.Rows < 0, int(seed%6), p.Rows), rt.Choose(p.Cols < 0, int(seed%6), p.Cols)
+		rows, cols := scalar.Choose(p.Rows < 0, int(seed%6), p.Rows), scalar.Choose(p.Cols < 0, int(seed%6), p.Cols)
 		if float64(rows+1)*float64(cols+1) > 1<<16 || min(rows, cols) < -1 {
 			return 0
 		}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
@@ -44,7 +44,7 @@ const spreadCells = 1 << 19
 
 func TestCompilesCallsAndClosesAtOnce(t *testing.T) {
 	const workers = 4
-	zeros, rounds := make([]float64, spreadCells), rt.Choose(testenv.Emulated(), 3, 30)
+	zeros, rounds := make([]float64, spreadCells), scalar.Choose(testenv.Emulated(), 3, 30)
 	failures := make([]error, workers)
 	var running sync.WaitGroup
 	for worker := range workers {
@@ -99,12 +99,12 @@ func TestRoundsOfCompileCallAndCloseLeaveNothingBehind(t *testing.T) {
 	if testenv.Emulated() {
 		t.Skip("the process is the emulator's")
 	}
-	rounds, zeros, goroutines := rt.Choose(testenv.Long(), 100_000, 500), make([]float64, spreadCells), runtime.NumGoroutine()
+	rounds, zeros, goroutines := scalar.Choose(testenv.Long(), 100_000, 500), make([]float64, spreadCells), runtime.NumGoroutine()
 	churn := func(rounds int) footprint {
 		for round := range rounds {
 			prog, err := compileRound(round)
 			require.NoError(t, err)
-			require.NoError(t, callRound(t.Context(), prog, round, zeros[:rt.Choose(round%100 == 0, spreadCells, 9)]))
+			require.NoError(t, callRound(t.Context(), prog, round, zeros[:scalar.Choose(round%100 == 0, spreadCells, 9)]))
 			require.NoError(t, prog.Close())
 		}
 		return measureFootprint(t)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/execute"
@@ -49,7 +50,7 @@ func TestMarksHoldAtEveryInstructionOfEveryTemplate(t *testing.T) {
 				var calls []func()
 				for _, c := range templatePlans {
 					for _, spills := range []bool{false, true} {
-						plan := fmt.Sprintf(c.plan, rt.Choose(spills, crowding(), "Z = X + 1"))
+						plan := fmt.Sprintf(c.plan, scalar.Choose(spills, crowding(), "Z = X + 1"))
 						k, call := starved(t, target, plan, c.template, spills, c.args)
 						kernels, calls = append(kernels, k), append(calls, call)
 					}

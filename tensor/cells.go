@@ -3,6 +3,8 @@ package tensor
 import (
 	"math"
 	"unsafe"
+
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // Float32s returns the cells of a matrix, or the stored values of a sparse one, without a copy.
@@ -50,7 +52,7 @@ func (t Tensor) Int() int {
 	case t.typ == Int && !t.IsSparse() && t.rows == 1 && t.cols == 1 && t.length == 1:
 		return t.Ints()[0]
 	}
-	return truncate(t.Float64())
+	return scalar.Truncate(t.Float64())
 }
 
 // Bool reports whether a scalar or a 1 x 1 matrix is true, or a number other than 0 and NaN.

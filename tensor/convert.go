@@ -1,9 +1,8 @@
 package tensor
 
 import (
-	"math"
-
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/csr"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // Convert returns t with cells of another type, in the same layout. It copies the cells only if the type changes.
@@ -22,7 +21,7 @@ func (t Tensor) Convert(to Type) Tensor {
 	case to == Float64:
 		return convertTo(t, func(v float64) float64 { return v })
 	case to == Int:
-		return convertTo(t, truncate)
+		return convertTo(t, scalar.Truncate)
 	}
 	return Tensor{}
 }
@@ -40,9 +39,9 @@ func (t Tensor) convertScalar(to Type) Tensor {
 	case String:
 		switch t.typ {
 		case Float32:
-			return Scalar(rt.Text(float32(t.Float64())))
+			return Scalar(scalar.Text(float32(t.Float64())))
 		case Float64:
-			return Scalar(rt.Text(t.Float64()))
+			return Scalar(scalar.Text(t.Float64()))
 		}
 		return Scalar(t.String())
 	}
@@ -64,19 +63,6 @@ func convertTo[T Element](t Tensor, convert func(float64) T) Tensor {
 	converted := Of(out, t.rows, t.cols)
 	converted.offsets, converted.indices, converted.layout = t.offsets, t.indices, t.layout
 	return converted
-}
-
-// truncate is int(v), with the cases defined that Go leaves to the machine.
-func truncate(v float64) int {
-	switch {
-	case math.IsNaN(v):
-		return 0
-	case v >= math.MaxInt:
-		return math.MaxInt
-	case v <= math.MinInt:
-		return math.MinInt
-	}
-	return int(v)
 }
 
 // Dense returns a sparse matrix with all its cells stored, adding up repeated entries, and any other tensor as it is.
@@ -119,9 +105,9 @@ func (t Tensor) Sparse() Tensor {
 
 func compress[T Element](t Tensor) Tensor {
 	all, offsets := cells[T](t), make([]int, t.rows+1)
-	rt.NonzeroOffsets(offsets, all, t.cols)
-	indices, values := make([]int, rt.Stored(offsets)), make([]T, rt.Stored(offsets))
-	rt.NonzeroIndices(indices, all, t.cols)
-	rt.NonzeroValues(values, all)
+	csr.NonzeroOffsets(offsets, all, t.cols)
+	indices, values := make([]int, csr.Stored(offsets)), make([]T, csr.Stored(offsets))
+	csr.NonzeroIndices(indices, all, t.cols)
+	csr.NonzeroValues(values, all)
 	return CSR(offsets, indices, values, t.rows, t.cols)
 }

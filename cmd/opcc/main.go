@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/sysmem"
 	"github.com/opcc/opcc/status"
 )
 
@@ -57,7 +57,7 @@ func execute() int {
 
 // heedUlimit has the collector run before garbage takes the memory that ulimit leaves.
 func heedUlimit() {
-	if left := rt.UnmappedBytes(); left < float64(debug.SetMemoryLimit(-1)) {
+	if left := sysmem.UnmappedBytes(); left < float64(debug.SetMemoryLimit(-1)) {
 		const least = 32 << 20 // with less, it would do little but collect
 		debug.SetMemoryLimit(max(int64(left), least))
 	}

@@ -3,9 +3,9 @@ package fuse
 import (
 	"slices"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // liveRange is the stages during which a value occupies a buffer.
@@ -146,7 +146,7 @@ func (g *groupBuilder) reserveScratch(stage *fused.Stage) {
 		case n.Op == graph.Scan:
 			s.Accumulator = g.reserve(2, size, n.Type.Cols)
 		case n.Axis == graph.EachColumn:
-			s.Accumulator = g.reserve(rt.Choose(n.Op == graph.ReduceSum, 3, 1), size, n.Type.Cols)
+			s.Accumulator = g.reserve(scalar.Choose(n.Op == graph.ReduceSum, 3, 1), size, n.Type.Cols)
 		case stage.Kind == fused.RowSweep && n.Axis == graph.EachRow:
 			s.Lanes = g.reserve(0, fused.LineBytes)
 		}

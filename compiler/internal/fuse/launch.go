@@ -15,8 +15,8 @@ const (
 )
 
 // launchConfig tells the runtime how the kernel's work and memory depend on its sizes.
-func (g *groupBuilder) launchConfig() rt.Shape {
-	var s rt.Shape
+func (g *groupBuilder) launchConfig() rt.LaunchConfig {
+	var s rt.LaunchConfig
 	for _, o := range g.Operands {
 		if o.Role == fused.IntIn {
 			s.Sizes = append(s.Sizes, g.Words[o.Node])

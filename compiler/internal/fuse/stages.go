@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // cacheCosts are the costs of passing a value from one stage to another.
@@ -26,7 +26,7 @@ func (g *groupBuilder) divideIntoStages() {
 	// Within a level, products go first: they are compute-bound, so they hide the latency of loading rows that the
 	// sweeps then find in cache.
 	slices.SortStableFunc(clusters, func(a, b cluster) int {
-		sweeps := func(p cluster) int { return rt.Choose(p.tasks[0].node.Op.Has(graph.Contraction), 0, 1) }
+		sweeps := func(p cluster) int { return scalar.Choose(p.tasks[0].node.Op.Has(graph.Contraction), 0, 1) }
 		return cmp.Or(a.level-b.level, sweeps(a)-sweeps(b))
 	})
 	for _, p := range clusters {

@@ -11,7 +11,7 @@ import (
 // addStreams lets a kernel read its input as several concurrent streams if a single stream from memory would limit its
 // speed: all its stages are sweeps, the first is light, and only one operand is large. A kernel with more large
 // operands has several streams already.
-func (g *groupBuilder) addStreams(s *rt.Shape) {
+func (g *groupBuilder) addStreams(s *rt.LaunchConfig) {
 	first := g.Stages[0]
 	notSweep := func(stage *fused.Stage) bool { return stage.Kind != fused.RowSweep && stage.Kind != fused.ColumnSweep }
 	if first.Cost() > fused.LightCost || slices.ContainsFunc(g.Stages, notSweep) || !g.Flat && first.Kind != fused.RowSweep {

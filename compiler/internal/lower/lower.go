@@ -54,8 +54,8 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 	case fixed:
 		l.If(from.Is(vir.Less, to), func() { l.block(from, to) })
 	default:
-		l.For(from, to, l.word(rt.BlockWord), func(first vir.Int) {
-			l.block(first, l.IntMin(l.IntSub(to, first), l.word(rt.BlockWord)))
+		l.For(from, to, l.word(rt.BlockRowsWord), func(first vir.Int) {
+			l.block(first, l.IntMin(l.IntSub(to, first), l.word(rt.BlockRowsWord)))
 			l.Poll(vir.N(shortRunCycles)) // empty rows, however many, would reach no other poll
 		})
 	}

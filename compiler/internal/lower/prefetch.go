@@ -43,7 +43,7 @@ func (p *pass) prefetch(positions []position) {
 		}
 	}
 	near, far := func() { prefetchWith(p.Prefetch) }, func() { prefetchWith(p.PrefetchFar) }
-	uncached := p.word(rt.FarWord).Is(vir.NotEqual, vir.N(0))
+	uncached := p.word(rt.PrefetchWord).Is(vir.NotEqual, vir.N(0))
 	if p.sweeps == 1 || p.unrolling.interleaved || p.leavesMemoryIdle() { // other sweeps only lose by prefetching cached data
 		p.IfElse(uncached.Not(), near, far)
 	} else {

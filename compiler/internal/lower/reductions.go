@@ -120,7 +120,7 @@ func (l *lowerer) finishReductions(undivided bool) {
 		return
 	}
 	l.Scope(func() {
-		partial, numPartials := l.word(rt.PartialWord), l.word(rt.JoinWord)
+		partial, numPartials := l.word(rt.PartialWord), l.word(rt.CombineWord)
 		if undivided {
 			partial, numPartials = vir.N(0), vir.N(0)
 		}

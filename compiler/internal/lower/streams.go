@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
@@ -9,7 +10,7 @@ import (
 // of each stream together, and any later stages process one stream after another.
 
 func (l *lowerer) isMultiStream() vir.Condition {
-	return l.word(rt.ApartWord).Is(vir.NotEqual, vir.N(0))
+	return l.word(rt.StreamStrideWord).Is(vir.NotEqual, vir.N(0))
 }
 
 // flatStreams does all of a flat kernel's work if it is launched with several streams, and then leaves no cells for
@@ -52,7 +53,7 @@ func (l *lowerer) streams() vir.Int {
 func (l *lowerer) multiStreamPass() *pass {
 	s := l.newSweep(l.group.Stages[0])
 	for _, cur := range s.cursors {
-		cur.pitch = l.IntMul(cur.stride, rt.Choose(cur.padded, l.rows, l.word(rt.StreamStrideWord)))
+		cur.pitch = l.IntMul(cur.stride, scalar.Choose(cur.padded, l.rows, l.word(rt.StreamStrideWord)))
 	}
 	p := s.newPass(rt.Streams, 1, false)
 	p.multiStream = true

@@ -1,8 +1,8 @@
 package sparse
 
 import (
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -91,7 +91,7 @@ func (p *pass) cellForm(n *graph.Node) (f form) {
 	case (n.Op == graph.Mul || n.Op == graph.And) && y.isSparse():
 		return form{layout: y.layout}
 	case n.Op == graph.Select && known[0]:
-		if taken := rt.Choose(x.fill != 0, 1, 2); known[taken] {
+		if taken := scalar.Choose(x.fill != 0, 1, 2); known[taken] {
 			return form{layout: p.merged(x.layout, args[taken].layout, true), fill: args[taken].fill}
 		}
 	case n.Op == graph.Select && known[1] && known[2] && y.fill == args[2].fill:

@@ -9,8 +9,8 @@ package sparse
 import (
 	"slices"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -61,7 +61,7 @@ type pass struct {
 func (p *pass) learn(g *graph.Func) (again bool) {
 	g.Body.Walk(func(n *graph.Node) {
 		if id, ok := p.origins[n]; ok && p.expanded[n] {
-			again, p.known[id] = true, rt.Choose(n.Op == graph.MatMul && p.known[id] == unsampled, sampled, shared)
+			again, p.known[id] = true, scalar.Choose(n.Op == graph.MatMul && p.known[id] == unsampled, sampled, shared)
 		}
 	})
 	return again

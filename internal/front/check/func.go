@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/suggest"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
@@ -51,7 +51,7 @@ func formatType(d graph.Decl, dims, depth int) string {
 			sizes[axis] = infer.SpellSize(s, depth)
 		}
 	}
-	return rt.Choose(d.Layout == graph.Sparse, "sparse ", "") + d.Type.Elem.String() + "[" + strings.Join(sizes[:dims], ", ") + "]"
+	return scalar.Choose(d.Layout == graph.Sparse, "sparse ", "") + d.Type.Elem.String() + "[" + strings.Join(sizes[:dims], ", ") + "]"
 }
 
 // sizeNames are the names that a parameter list binds by its shapes.

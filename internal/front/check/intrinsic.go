@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/opcode"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -31,7 +31,7 @@ func (c *checker) specialForm(x *syntax.Call) value {
 		if !test.IsConst() || test.IsString() {
 			c.Fail("%s needs a constant TRUE or FALSE here", c.Subject())
 		}
-		return c.expr(x.Args[rt.Choose(test.Node.Value.Bool(), 1, 2)].Value)
+		return c.expr(x.Args[scalar.Choose(test.Node.Value.Bool(), 1, 2)].Value)
 	case "Variant": // Variant(name, A=a, B=b) evaluates only the argument that the constant string names.
 		return c.variant(c.text(c.operand(x.Args[0].Value)), x.Args[1:])
 	case "AsWritten": // AsWritten() stands for an opcode that looks at the syntax of its call.

@@ -1,8 +1,8 @@
 package check
 
 import (
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/syntax"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
@@ -47,7 +47,7 @@ func (c *checker) Spend(steps int) {
 
 // bindingSteps is the work of passing values to parameters. It is quadratic, since a named one needs a search.
 func bindingSteps(params []*syntax.Param, args int) int {
-	return min(rt.MulInts(len(params), 4+args/stepsPerNode), 1<<28) // sums of it fit a 32-bit int
+	return min(scalar.MulInts(len(params), 4+args/stepsPerNode), 1<<28) // sums of it fit a 32-bit int
 }
 
 // Bytes returns the memory of a matrix, or of so many bytes of text.

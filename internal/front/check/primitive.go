@@ -1,10 +1,10 @@
 package check
 
 import (
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -78,7 +78,7 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 		return answer(x.IsConst() && x.Node.Value.Bool())
 	case "Greater", "GreaterEqual":
 		c.BroadcastShapes(a) // so that a message has the shapes in the order in which they were written
-		return c.Cell(rt.Choose(name == "Greater", graph.Less, graph.LessEqual), a[1], a[0])
+		return c.Cell(scalar.Choose(name == "Greater", graph.Less, graph.LessEqual), a[1], a[0])
 	case "Rows":
 		return infer.Value{Node: c.b.Size(c.Matrix(x).Rows())}
 	case "Cols":

@@ -1,8 +1,8 @@
 package infer
 
 import (
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -24,7 +24,7 @@ func (b *Builder) IntMatrix(v Value) Value {
 
 // PositionMatrix returns the row or column numbers that v holds as an int matrix.
 func (b *Builder) PositionMatrix(v Value) Value {
-	return b.intMatrix(v.Node, valueRange{integers, rt.Choose[float64](v.Elem() == tensor.Float32, exactInF32, manyCells)})
+	return b.intMatrix(v.Node, valueRange{integers, scalar.Choose[float64](v.Elem() == tensor.Float32, exactInF32, manyCells)})
 }
 
 // intMatrix returns a matrix of whole numbers in a range as an int matrix.

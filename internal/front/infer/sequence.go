@@ -3,8 +3,8 @@ package infer
 import (
 	"math"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -93,8 +93,8 @@ func (b *Builder) floatIterations(from, to, step Value) *graph.Node {
 	steps := g.Cell(graph.Div, g.Cell(graph.Sub, wide(to), wide(from)), wide(step))
 	slack := number(leastSlack)
 	for i, v := range []Value{from, to, step} {
-		inSteps := rt.Choose(i == 2, steps, g.Cell(graph.Div, wide(v), wide(step)))
-		doubt := g.Cell(graph.Mul, g.Cell(graph.Abs, inSteps), number(rt.Choose(v.Elem() == tensor.Float32, 0x1p-24, 0x1p-51)))
+		inSteps := scalar.Choose(i == 2, steps, g.Cell(graph.Div, wide(v), wide(step)))
+		doubt := g.Cell(graph.Mul, g.Cell(graph.Abs, inSteps), number(scalar.Choose(v.Elem() == tensor.Float32, 0x1p-24, 0x1p-51)))
 		if v.Node.Type.IsFloat() {
 			isWhole := g.Cell(graph.Equal, g.Cell(graph.Trunc, wide(v)), wide(v))
 			slack = g.Cell(graph.Add, slack, g.Cell(graph.Select, isWhole, number(0), doubt))

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -65,9 +65,9 @@ func EvalFloats(op Op, elem tensor.Type, x, y float64) (float64, bool) {
 		return x / y, true
 	case Quotient:
 		if elem == tensor.Float32 {
-			return float64(rt.DivFloats(float32(x), float32(y))), true
+			return float64(scalar.DivFloats(float32(x), float32(y))), true
 		}
-		return rt.DivFloats(x, y), true
+		return scalar.DivFloats(x, y), true
 	case Remainder:
 		return math.Mod(x, y), true
 	case Min:
@@ -94,23 +94,23 @@ func EvalFloats(op Op, elem tensor.Type, x, y float64) (float64, bool) {
 func EvalInts(op Op, x, y int) (int, bool) {
 	switch op {
 	case Add:
-		return rt.AddInts(x, y), true
+		return scalar.AddInts(x, y), true
 	case Sub:
-		return rt.SubInts(x, y), true
+		return scalar.SubInts(x, y), true
 	case Mul:
-		return rt.MulInts(x, y), true
+		return scalar.MulInts(x, y), true
 	case Quotient:
-		return rt.DivInts(x, y), y != 0
+		return scalar.DivInts(x, y), y != 0
 	case Remainder:
-		return rt.ModInts(x, y), true
+		return scalar.ModInts(x, y), true
 	case Min:
 		return min(x, y), true
 	case Max:
 		return max(x, y), true
 	case Neg:
-		return rt.SubInts(0, x), true
+		return scalar.SubInts(0, x), true
 	case Abs:
-		return rt.AbsInt(x), true
+		return scalar.AbsInt(x), true
 	}
 	return 0, false
 }

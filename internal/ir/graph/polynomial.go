@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // sizeAlgebra recognises equal integers, such as t*d - (t-1)*d and d, by their form as polynomials.
@@ -102,7 +102,7 @@ func (a term) times(b term) (term, bool) {
 	copy(factors[maxDegree:], b.factors[:])
 	slices.Sort(factors[:])
 	slices.Reverse(factors[:])
-	product := term{factors: [maxDegree]int32(factors[:]), coefficient: rt.MulInts(a.coefficient, b.coefficient)}
+	product := term{factors: [maxDegree]int32(factors[:]), coefficient: scalar.MulInts(a.coefficient, b.coefficient)}
 	return product, factors[maxDegree] == 0 && !isSaturated(product.coefficient)
 }
 
@@ -119,7 +119,7 @@ func collect(terms []term) (p polynomial, ok bool) {
 		case isSaturated(t.coefficient):
 			return p, false
 		case i+1 < len(terms) && terms[i+1].factors == t.factors:
-			terms[i+1].coefficient = rt.AddInts(terms[i+1].coefficient, t.coefficient)
+			terms[i+1].coefficient = scalar.AddInts(terms[i+1].coefficient, t.coefficient)
 		case t.coefficient == 0:
 		case n == maxTerms:
 			return p, false

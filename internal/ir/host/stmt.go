@@ -94,7 +94,7 @@ type (
 	// In that case Other, a parameter, is cloned into the slot if there is one.
 	CheckOverlap struct {
 		Result, Other *Var
-		MayAlias     bool
+		MayAlias      bool
 		Slot          Slot
 	}
 
@@ -155,27 +155,27 @@ type (
 	}
 )
 
-func (*Assign) isStmt()      {}
-func (*Move) isStmt()        {}
-func (*Load) isStmt()        {}
-func (*Store) isStmt()       {}
-func (*View) isStmt()        {}
-func (*UpdateSlice) isStmt()       {}
-func (*Fill) isStmt()        {}
-func (*Alloc) isStmt()       {}
-func (*Extend) isStmt()      {}
+func (*Assign) isStmt()           {}
+func (*Move) isStmt()             {}
+func (*Load) isStmt()             {}
+func (*Store) isStmt()            {}
+func (*View) isStmt()             {}
+func (*UpdateSlice) isStmt()      {}
+func (*Fill) isStmt()             {}
+func (*Alloc) isStmt()            {}
+func (*Extend) isStmt()           {}
 func (*CheckAllOverlaps) isStmt() {}
-func (*Clone) isStmt()       {}
-func (*Copy) isStmt()        {}
-func (*Swap) isStmt()        {}
-func (*CheckOverlap) isStmt()    {}
-func (*Check) isStmt()       {}
-func (*Launch) isStmt()      {}
-func (*Call) isStmt()        {}
-func (*SparseCall) isStmt()     {}
-func (*If) isStmt()          {}
-func (*While) isStmt()       {}
-func (*For) isStmt()         {}
+func (*Clone) isStmt()            {}
+func (*Copy) isStmt()             {}
+func (*Swap) isStmt()             {}
+func (*CheckOverlap) isStmt()     {}
+func (*Check) isStmt()            {}
+func (*Launch) isStmt()           {}
+func (*Call) isStmt()             {}
+func (*SparseCall) isStmt()       {}
+func (*If) isStmt()               {}
+func (*While) isStmt()            {}
+func (*For) isStmt()              {}
 
 // Walk visits the statements in order, each before those inside it.
 func Walk(list []Stmt, visit func(Stmt)) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/backend/portable"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/execute"
@@ -51,7 +52,7 @@ func TestRandomControlFlowKeepsEveryValue(t *testing.T) {
 				}
 				arg, buffer := new(tensor.Of(args[i], n, n)), &tensor.Tensor{}
 				require.NoError(t, m.SetArg(i, arg))
-				require.NoError(t, m.SetBuffer((i+k)%len(args), rt.Choose(inPlace, arg, buffer)))
+				require.NoError(t, m.SetBuffer((i+k)%len(args), scalar.Choose(inPlace, arg, buffer)))
 			}
 			require.NoError(t, m.SetArg(flowtest.Matrices, new(tensor.Scalar(k))))
 			want, before := f.Eval(args, n, k), slices.Concat(args[:]...)

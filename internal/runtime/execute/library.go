@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -53,8 +54,8 @@ func (m *Machine) request(o host.Output) library.Operand {
 	case o.Var == nil:
 		return library.WantSizes()
 	case o.Var.Matrix:
-		want := rt.Choose(o.Var.Elem == tensor.Float32, library.WantMatrix[float32], library.WantMatrix[float64])
-		return want(int(o.Slot), rt.Choose(o.NewRows == nil, m.int(o.Rows), -1), rt.Choose(o.NewCols == nil, m.int(o.Cols), -1))
+		want := scalar.Choose(o.Var.Elem == tensor.Float32, library.WantMatrix[float32], library.WantMatrix[float64])
+		return want(int(o.Slot), scalar.Choose(o.NewRows == nil, m.int(o.Rows), -1), scalar.Choose(o.NewCols == nil, m.int(o.Cols), -1))
 	case o.Var.Elem == tensor.Float32:
 		return library.WantScalar[float32]()
 	case o.Var.Elem == tensor.Float64:

@@ -3,6 +3,7 @@ package execute
 import (
 	"fmt"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
@@ -111,7 +112,7 @@ func typeText(t *tensor.Tensor) string {
 	if t.IsScalar() {
 		return t.Type().String()
 	}
-	return rt.Choose(t.IsSparse(), "sparse ", "") + matrixText(t.Type(), t.Rows(), t.Cols())
+	return scalar.Choose(t.IsSparse(), "sparse ", "") + matrixText(t.Type(), t.Rows(), t.Cols())
 }
 
 func matrixText(elem tensor.Type, rows, cols int) string {
@@ -131,7 +132,7 @@ func (m *Machine) bind() error {
 	}
 	for i, b := range f.binders {
 		arg := &m.args[b.param]
-		m.reg(f.Sizes[i]).word = uint64(rt.Choose(b.rows, arg.rows, arg.cols))
+		m.reg(f.Sizes[i]).word = uint64(scalar.Choose(b.rows, arg.rows, arg.cols))
 	}
 	for _, s := range f.Shapes {
 		if err := m.assign(s); err != nil {

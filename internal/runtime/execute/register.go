@@ -3,6 +3,7 @@ package execute
 import (
 	"unsafe"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
@@ -40,7 +41,7 @@ func (r *register) setFloat(elem tensor.Type, x float64) {
 	}
 }
 
-func (r *register) setBool(x bool) { r.word = rt.Choose[uint64](x, 1, 0) }
+func (r *register) setBool(x bool) { r.word = scalar.Choose[uint64](x, 1, 0) }
 
 func (r *register) setCells(cells []byte) { r.cells, r.word = cells, rt.Address(cells) }
 

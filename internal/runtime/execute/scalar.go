@@ -3,6 +3,7 @@ package execute
 import (
 	"unsafe"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -13,7 +14,7 @@ func (m *Machine) assign(s *host.Assign) error {
 	dst, x, y := m.reg(s.Dst), s.Args[0], s.Args[len(s.Args)-1]
 	switch op := s.Node.Op; {
 	case op == graph.Select:
-		*dst = *m.reg(rt.Choose(m.bool(x), s.Args[1], y))
+		*dst = *m.reg(scalar.Choose(m.bool(x), s.Args[1], y))
 	case op == graph.Convert:
 		m.convert(s.Dst, x)
 	case op.IsPredicate():
@@ -63,7 +64,7 @@ func (m *Machine) convert(dst, x *host.Var) {
 		converted := m.scalar(x).Convert(dst.Elem)
 		r.set(dst.Elem, false, &converted)
 	case dst.Elem == tensor.Int:
-		r.word = uint64(rt.Truncate(m.float(x)))
+		r.word = uint64(scalar.Truncate(m.float(x)))
 	default:
 		r.setFloat(dst.Elem, m.float(x))
 	}

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"github.com/opcc/opcc/internal/data/csr"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
@@ -52,26 +53,26 @@ func (m *Machine) arrange(s *host.SparseCall) {
 	ints := func(i int) []int { return cells[int](m, s.Args[i]) }
 	switch dst := m.reg(s.Dst); s.Node.Text {
 	case "IntBytes":
-		dst.word = uint64(rt.IntBytes())
+		dst.word = uint64(csr.IntBytes())
 	case "Stored":
-		dst.word = uint64(rt.Stored(ints(0)))
+		dst.word = uint64(csr.Stored(ints(0)))
 	case "Room":
 	case "StoredRows":
-		rt.StoredRows(rt.Cells[int](dst.cells), ints(0))
+		csr.StoredRows(rt.Cells[int](dst.cells), ints(0))
 	case "TransposedOffsets":
-		rt.TransposedOffsets(rt.Cells[int](dst.cells), ints(0))
+		csr.TransposedOffsets(rt.Cells[int](dst.cells), ints(0))
 	case "TransposedOrder":
-		rt.TransposedOrder(rt.Cells[int](dst.cells), ints(0), ints(1))
+		csr.TransposedOrder(rt.Cells[int](dst.cells), ints(0), ints(1))
 	case "Permuted":
-		rt.Permuted(rt.Cells[int](dst.cells), ints(0), ints(1))
+		csr.Permuted(rt.Cells[int](dst.cells), ints(0), ints(1))
 	case "MergedOffsets":
-		rt.MergedOffsets(rt.Cells[int](dst.cells), ints(0), ints(1), ints(2), ints(3), m.bool(s.Args[4]))
+		csr.MergedOffsets(rt.Cells[int](dst.cells), ints(0), ints(1), ints(2), ints(3), m.bool(s.Args[4]))
 	case "MergedIndices":
-		rt.MergedIndices(rt.Cells[int](dst.cells), ints(0), ints(1), ints(2), ints(3), m.bool(s.Args[4]))
+		csr.MergedIndices(rt.Cells[int](dst.cells), ints(0), ints(1), ints(2), ints(3), m.bool(s.Args[4]))
 	case "ProductOffsets":
-		rt.ProductOffsets(rt.Cells[int](dst.cells), ints(0), ints(1), ints(2), ints(3), ints(4))
+		csr.ProductOffsets(rt.Cells[int](dst.cells), ints(0), ints(1), ints(2), ints(3), ints(4))
 	case "ProductIndices":
-		rt.ProductIndices(rt.Cells[int](dst.cells), ints(0), ints(1), ints(2), ints(3), ints(4))
+		csr.ProductIndices(rt.Cells[int](dst.cells), ints(0), ints(1), ints(2), ints(3), ints(4))
 	default:
 		if s.Dst.Elem == tensor.Float32 || s.Args[0].Elem == tensor.Float32 {
 			arrangeValues[float32](m, s)
@@ -87,15 +88,15 @@ func arrangeValues[T float32 | float64](m *Machine, s *host.SparseCall) {
 	floats := func(i int) []T { return cells[T](m, s.Args[i]) }
 	switch s.Node.Text {
 	case "Realigned":
-		rt.Realigned(cells[T](m, s.Dst), ints(0), ints(1), ints(2), ints(3), floats(4))
+		csr.Realigned(cells[T](m, s.Dst), ints(0), ints(1), ints(2), ints(3), floats(4))
 	case "NonzeroOffsets":
-		rt.NonzeroOffsets(cells[int](m, s.Dst), floats(0), m.int(s.Args[1]))
+		csr.NonzeroOffsets(cells[int](m, s.Dst), floats(0), m.int(s.Args[1]))
 	case "NonzeroIndices":
-		rt.NonzeroIndices(cells[int](m, s.Dst), floats(0), m.int(s.Args[1]))
+		csr.NonzeroIndices(cells[int](m, s.Dst), floats(0), m.int(s.Args[1]))
 	case "NonzeroValues":
-		rt.NonzeroValues(cells[T](m, s.Dst), floats(0))
+		csr.NonzeroValues(cells[T](m, s.Dst), floats(0))
 	case "ProductValues":
-		rt.ProductValues(cells[T](m, s.Dst), ints(0), ints(1), ints(2), ints(3), ints(4), ints(5), ints(6), floats(7), floats(8))
+		csr.ProductValues(cells[T](m, s.Dst), ints(0), ints(1), ints(2), ints(3), ints(4), ints(5), ints(6), floats(7), floats(8))
 	default:
 		panic("execute: there is no routine " + s.Node.Text)
 	}

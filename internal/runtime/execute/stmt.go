@@ -3,6 +3,7 @@ package execute
 import (
 	"errors"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -49,7 +50,7 @@ func (m *Machine) stmts(list []host.Stmt) (err error) {
 		case *host.Call:
 			err = blame(s.Node, m.call(s))
 		case *host.If:
-			err = m.stmts(rt.Choose(m.bool(s.Cond), s.Then, s.Else))
+			err = m.stmts(scalar.Choose(m.bool(s.Cond), s.Then, s.Else))
 		case *host.While:
 			for err == nil && m.bool(s.Cond) {
 				err = m.iterate(s.Node, s.Body)

@@ -3,7 +3,7 @@ package library
 import (
 	"strings"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // has reports whether there is an argument i, other than the empty string that stands for none.
@@ -54,13 +54,13 @@ func (c *Call) spell(i int) string {
 	case textElem:
 		return c.args[i].text
 	case boolElem:
-		return rt.Text(c.flag(i))
+		return scalar.Text(c.flag(i))
 	case intElem:
-		return rt.Text(c.integer(i))
+		return scalar.Text(c.integer(i))
 	case f32Elem:
-		return rt.Text(onlyCell[float32](c, i))
+		return scalar.Text(onlyCell[float32](c, i))
 	}
-	return rt.Text(c.real(i))
+	return scalar.Text(c.real(i))
 }
 
 // option returns the choice that the argument i names, in any case.
@@ -84,13 +84,13 @@ func (c *Call) refuse(i int, name string, byDefault float64, option, choice stri
 
 // dispatch runs the version of a routine that takes the argument i as it is.
 func (c *Call) dispatch(i int, single, double func(*Call)) {
-	rt.Choose(c.args[i].elem == f32Elem, single, double)(c)
+	scalar.Choose(c.args[i].elem == f32Elem, single, double)(c)
 }
 
 // sizeOr returns the argument i, unless that is -1.
 func sizeOr(c *Call, i, otherwise int) int {
 	size := c.integer(i)
-	return rt.Choose(size == -1, otherwise, size)
+	return scalar.Choose(size == -1, otherwise, size)
 }
 
 // commonShape returns the shape that the first count arguments broadcast to.
@@ -100,7 +100,7 @@ func commonShape(c *Call, count int) (rows, cols int) {
 		if o.Rows != 1 && rows != 1 && o.Rows != rows || o.Cols != 1 && cols != 1 && o.Cols != cols {
 			c.fail("a %d x %d matrix does not match a %d x %d one", o.Rows, o.Cols, rows, cols)
 		}
-		rows, cols = rt.Choose(o.Rows == 1, rows, o.Rows), rt.Choose(o.Cols == 1, cols, o.Cols)
+		rows, cols = scalar.Choose(o.Rows == 1, rows, o.Rows), scalar.Choose(o.Cols == 1, cols, o.Cols)
 	}
 	return rows, cols
 }

@@ -3,7 +3,7 @@ package library
 import (
 	"math"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // mapEntryBytes is a generous price for an entry of a map with small keys, growth included.
@@ -55,7 +55,7 @@ func (l *lineSet) distinct(c *Call, i int, signedZeros bool, visit func(rank int
 
 // perLine returns a result with so many cells for each line, laid out as the lines are.
 func (l *lineSet) perLine(c *Call, cells int) dense[float64] {
-	return zeroResult[float64](c, 0, rt.Choose(l.byRow, l.count, cells), rt.Choose(l.byRow, cells, l.count))
+	return zeroResult[float64](c, 0, scalar.Choose(l.byRow, l.count, cells), scalar.Choose(l.byRow, cells, l.count))
 }
 
 // CountDistinct maps (X, dir) to the number of different values in each line.
@@ -70,14 +70,14 @@ func CountDistinct(c *Call) {
 // Unique maps (X, dir) to the different values of each line, as they first appear, padded with zeros.
 func Unique(c *Call) {
 	l, longest := linesOf(c), 0
-	filled := rt.Choose(l.length == 0, 0, l.count)
+	filled := scalar.Choose(l.length == 0, 0, l.count)
 	for i := range filled {
 		longest = max(longest, l.distinct(c, i, true, nil))
 	}
 	out := l.perLine(c, longest)
 	for i := range filled {
 		l.distinct(c, i, true, func(rank int, x float64) {
-			out.cells[rt.Choose(l.byRow, i*longest+rank, rank*l.count+i)] = x
+			out.cells[scalar.Choose(l.byRow, i*longest+rank, rank*l.count+i)] = x
 		})
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // law is a probability distribution. Its functions are given only values inside their domains, and work on the lower tail
@@ -71,16 +71,18 @@ func normalLaw(mean, sd float64) law {
 	return law{
 		least: math.Inf(-1),
 		tail: func(x float64, lower bool) float64 {
-			return math.Erfc((x-mean)/rt.Choose(lower, -sd, sd)/math.Sqrt2) / 2
+			return math.Erfc((x-mean)/scalar.Choose(lower, -sd, sd)/math.Sqrt2) / 2
 		},
-		invert: func(p float64, lower bool) float64 { return mean + rt.Choose(lower, sd, -sd)*normalQuantile(p) },
+		invert: func(p float64, lower bool) float64 { return mean + scalar.Choose(lower, sd, -sd)*normalQuantile(p) },
 	}
 }
 
 func exponentialLaw(rate float64) law {
 	return law{
-		tail:   func(x float64, lower bool) float64 { return rt.Choose(lower, -math.Expm1(-x*rate), math.Exp(-x*rate)) },
-		invert: func(p float64, lower bool) float64 { return -rt.Choose(lower, math.Log1p(-p), logOf(p)) / rate },
+		tail: func(x float64, lower bool) float64 {
+			return scalar.Choose(lower, -math.Expm1(-x*rate), math.Exp(-x*rate))
+		},
+		invert: func(p float64, lower bool) float64 { return -scalar.Choose(lower, math.Log1p(-p), logOf(p)) / rate },
 	}
 }
 
@@ -94,10 +96,10 @@ func fisherLaw(f logFisher, scale float64) law {
 			} else if math.Abs(t) < 700 {
 				t = math.Log(ratio)
 			}
-			return math.Exp(rt.Choose(lower, f, f.mirrored()).logBelow(rt.Choose(lower, t, -t)))
+			return math.Exp(scalar.Choose(lower, f, f.mirrored()).logBelow(scalar.Choose(lower, t, -t)))
 		},
 		invert: func(p float64, lower bool) float64 {
-			t := f.quantile(rt.Choose(lower, p, 1-p), rt.Choose(lower, 1-p, p))
+			t := f.quantile(scalar.Choose(lower, p, 1-p), scalar.Choose(lower, 1-p, p))
 			return scale * math.Exp(t/2) * math.Exp(t/2) // F itself may be out of range
 		},
 	}
@@ -109,14 +111,14 @@ func studentLaw(f logFisher) law {
 		least: math.Inf(-1),
 		tail: func(x float64, lower bool) float64 {
 			beyond := math.Exp(f.mirrored().logBelow(-2*logOf(math.Abs(x)))) / 2
-			return rt.Choose(lower == (x < 0), beyond, 1-beyond)
+			return scalar.Choose(lower == (x < 0), beyond, 1-beyond)
 		},
 		invert: func(p float64, lower bool) float64 {
 			if p == 0.5 {
 				return 0
 			}
 			outside := 2 * min(p, 1-p)
-			return rt.Choose(lower == (p > 0.5), 1.0, -1) * math.Exp(f.quantile(1-outside, outside)/2)
+			return scalar.Choose(lower == (p > 0.5), 1.0, -1) * math.Exp(f.quantile(1-outside, outside)/2)
 		},
 	}
 }
@@ -138,7 +140,7 @@ func Probability(c *Call) {
 		case math.IsNaN(x):
 			return x
 		case x <= l.least || math.IsInf(x, 1):
-			return rt.Choose(lower == (x > 0), 1.0, 0)
+			return scalar.Choose(lower == (x > 0), 1.0, 0)
 		}
 		return l.tail(x, lower)
 	})
@@ -152,7 +154,7 @@ func Percentile(c *Call) {
 			return p
 		}
 		if requireChance(c, p); p == 0 || p == 1 {
-			return rt.Choose(lower == (p == 0), l.least, math.Inf(1))
+			return scalar.Choose(lower == (p == 0), l.least, math.Inf(1))
 		}
 		return l.invert(p, lower)
 	})

@@ -13,12 +13,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 func distributed(tb testing.TB, routine func(*Call), dist string, df, df2 float64, lower bool, cells ...float64) []float64 {
 	got, err := call(context.Background(), routine, Matrix(cells, len(cells), 1), Scalar(dist), Scalar(0), Scalar(1), Scalar(1),
-		Scalar(rt.Choose(dist == "f", 0, df)), Scalar(rt.Choose(dist == "f", df, 0)), Scalar(rt.Choose(dist == "f", df2, 0)), Scalar(lower))
+		Scalar(scalar.Choose(dist == "f", 0, df)), Scalar(scalar.Choose(dist == "f", df, 0)), Scalar(scalar.Choose(dist == "f", df2, 0)), Scalar(lower))
 	require.NoError(tb, err)
 	return got
 }

@@ -7,11 +7,11 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // roundoffOf returns the relative error of rounding to the type of the first argument.
-func roundoffOf(c *Call) float64 { return rt.Choose(c.args[0].elem == f32Elem, 0x1p-24, roundoff) }
+func roundoffOf(c *Call) float64 { return scalar.Choose(c.args[0].elem == f32Elem, 0x1p-24, roundoff) }
 
 func lowerHalf(a blas64.General) blas64.Symmetric {
 	return blas64.Symmetric{N: a.Rows, Stride: a.Stride, Data: a.Data, Uplo: blas.Lower}
@@ -29,7 +29,7 @@ func requireFinite(c *Call, a dense[float64]) dense[float64] {
 // which is all that a computed matrix has where it should have zeros.
 func symmetricCopy(c *Call, normwise bool) dense[float64] {
 	a := requireFinite(c, squareCopy(c))
-	share, noise := rt.Choose(c.args[0].elem == f32Elem, 1e-5, 1e-6), 0.0
+	share, noise := scalar.Choose(c.args[0].elem == f32Elem, 1e-5, 1e-6), 0.0
 	if normwise {
 		noise = 8 * roundoffOf(c) * floats.Norm(a.cells, math.Inf(1))
 	}
@@ -75,7 +75,7 @@ func QR(c *Call) {
 		if norm == 0 {
 			continue
 		}
-		diagonal := rt.Choose(x[0] > 0, -norm, norm)
+		diagonal := scalar.Choose(x[0] > 0, -norm, norm)
 		for i := range m - k {
 			v[i*n], x[i*n] = x[i*n]/-diagonal, 0
 		}

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/integrate/quad"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // logFisher is the distribution of t = log F, for an F with 2a and 2b degrees of freedom. Chi-squared and Student's t are
@@ -130,7 +130,7 @@ var legendreRule = sync.OnceValues(func() (nodes, weights []float64) {
 func (f logFisher) continuedFraction(t float64) float64 {
 	a, b, logOdds := f.a, f.b, t+(f.logA-f.logB)
 	x, y := math.Exp(-softplus(-logOdds)), math.Exp(-softplus(logOdds))
-	distance := rt.Choose(t > 0, b*x, -a*y) * math.Expm1(-math.Abs(t)) // ay - bx
+	distance := scalar.Choose(t > 0, b*x, -a*y) * math.Expm1(-math.Abs(t)) // ay - bx
 	denominator := func(m float64) float64 {
 		return m + m*(b-m)*x/(a+(2*m-1)) + (a+m)/(a+2*m+1)*(distance+1+m*(1+y))
 	}
@@ -175,7 +175,7 @@ func (f logFisher) quantile(below, above float64) float64 {
 		got := f.logBelow(t)
 		step := (target - got) * math.Exp(got-f.logDensity(t))
 		if math.Abs(target-got) < 1e-9 {
-			return t + rt.Choose(math.Abs(step) < far, step, 0)
+			return t + scalar.Choose(math.Abs(step) < far, step, 0)
 		}
 		if got < target {
 			low = t
@@ -196,5 +196,5 @@ func (f logFisher) quantile(below, above float64) float64 {
 // firstGuess is the normal approximation, but no further out than where the density falls doubly exponentially.
 func (f logFisher) firstGuess(below float64) float64 {
 	z := normalQuantile(below) / math.Sqrt(max(f.sharpness, 1))
-	return rt.Choose(f.a > f.b, -math.Log1p(z*z/2-z), z)
+	return scalar.Choose(f.a > f.b, -math.Log1p(z*z/2-z), z)
 }

@@ -3,7 +3,7 @@ package library
 import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // signal is a complex matrix, in its two parts.
@@ -39,7 +39,7 @@ func (s signal) transform(c *Call, n, lineStep, cellStep int, inverse bool) {
 	}
 	c.reserve(32 * float64(n)) // for the plan
 	plan, line := fourier.NewCmplxFFT(n), scratch[complex128](c, n, 1)
-	run, scale := rt.Choose(inverse, plan.Sequence, plan.Coefficients), rt.Choose(inverse, 1/float64(n), 1)
+	run, scale := scalar.Choose(inverse, plan.Sequence, plan.Coefficients), scalar.Choose(inverse, 1/float64(n), 1)
 	for i := range len(s.re.cells) / n {
 		c.poll()
 		re, im := s.re.cells[i*lineStep:], s.im.cells[i*lineStep:]
@@ -91,7 +91,7 @@ func ShortFourier(c *Call) {
 	if in.re.cols > overlap {
 		frames = (in.re.cols-overlap-1)/step + 1
 	}
-	out := signalResults(c, in.re.rows, rt.MulInts(frames, window))
+	out := signalResults(c, in.re.rows, scalar.MulInts(frames, window))
 	for i := range out.re.filledRows() {
 		for f := range frames {
 			in.place(out, (i*frames+f)*window, i, f*step, min(window, in.re.cols-f*step))

@@ -3,7 +3,7 @@ package library
 import (
 	"math"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // grouping is the rows of a matrix, each in a group and with a weight.
@@ -60,16 +60,16 @@ func Grouped(c *Call) {
 	}
 	switch fn {
 	case "sum", "count":
-		for at, sum := range g.sums(c, rt.Choose(fn == "sum", 1, 0), nil) {
+		for at, sum := range g.sums(c, scalar.Choose(fn == "sum", 1, 0), nil) {
 			out[at] = sum.value()
 		}
 	case "min", "max":
 		met, least := scratch[bool](c, len(out), 1), fn == "min"
 		g.each(c, func(at int, x, weight float64) {
-			if x = rt.Choose(math.IsNaN(weight), weight, x); weight == 0 && !math.IsNaN(x) {
+			if x = scalar.Choose(math.IsNaN(weight), weight, x); weight == 0 && !math.IsNaN(x) {
 				return
 			}
-			out[at], met[at] = rt.Choose(met[at], rt.Choose(least, min(out[at], x), max(out[at], x)), x), true
+			out[at], met[at] = scalar.Choose(met[at], scalar.Choose(least, min(out[at], x), max(out[at], x)), x), true
 		})
 	default:
 		g.moments(c, out, fn)
@@ -82,7 +82,7 @@ func (g grouping) moments(c *Call, out []float64, fn string) {
 		for at, sum := range sums {
 			total := weights[at].value()
 			tooFew := (total == 0 || total == lost) && !math.IsNaN(sum.value())
-			out[at] = rt.Choose(tooFew, 0, sum.value()/(total-lost))
+			out[at] = scalar.Choose(tooFew, 0, sum.value()/(total-lost))
 		}
 	}
 	average(g.sums(c, 1, nil), 0)

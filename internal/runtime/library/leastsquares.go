@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // leastSquares sets each column of x to the shortest vector that brings a x nearest to that column of b. It overwrites a.
@@ -125,7 +125,7 @@ func (s scaledBasis) shortest(x, y []float64) {
 // exchange swaps each cell k of x with the cell swaps[k], in order, or undoes that.
 func exchange(x []float64, swaps []int, undo bool) {
 	for step := range swaps {
-		k := rt.Choose(undo, len(swaps)-1-step, step)
+		k := scalar.Choose(undo, len(swaps)-1-step, step)
 		x[k], x[swaps[k]] = x[swaps[k]], x[k]
 	}
 }

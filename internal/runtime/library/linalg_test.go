@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
@@ -94,9 +95,9 @@ var hardMatrices = map[string]func(r *rand.Rand, i, j int) float64{
 	"rank two":  func(_ *rand.Rand, i, j int) float64 { return float64(i + j) },
 	"checkered": func(_ *rand.Rand, i, j int) float64 { return float64((i + j) % 2) },
 	"Hilbert":   func(_ *rand.Rand, i, j int) float64 { return 1 / float64(i+j+1) },
-	"shift":     func(_ *rand.Rand, i, j int) float64 { return rt.Choose(j == i+1, 1.0, 0) },
+	"shift":     func(_ *rand.Rand, i, j int) float64 { return scalar.Choose(j == i+1, 1.0, 0) },
 	"Wilkinson": func(_ *rand.Rand, i, j int) float64 {
-		return rt.Choose(i == j, math.Abs(float64(i%21-10)), rt.Choose(j == i+1, 1.0, 0))
+		return scalar.Choose(i == j, math.Abs(float64(i%21-10)), scalar.Choose(j == i+1, 1.0, 0))
 	},
 	"falling": func(r *rand.Rand, i, j int) float64 { return math.Ldexp(r.NormFloat64(), -9*(i+j)) },
 	"rising":  func(r *rand.Rand, i, j int) float64 { return math.Ldexp(r.NormFloat64(), 5*(i+j)) },
@@ -106,7 +107,7 @@ var hardMatrices = map[string]func(r *rand.Rand, i, j int) float64{
 	"sparse":    func(r *rand.Rand, _, _ int) float64 { return float64(r.IntN(30) / 29) },
 	"any scale": func(r *rand.Rand, _, _ int) float64 { return math.Ldexp(r.NormFloat64(), r.IntN(2000)-1000) },
 	"any band": func(r *rand.Rand, i, j int) float64 {
-		return rt.Choose(j == i+1 || j == i && r.IntN(2) == 0, math.Ldexp(r.NormFloat64(), r.IntN(2000)-1000), 0)
+		return scalar.Choose(j == i+1 || j == i && r.IntN(2) == 0, math.Ldexp(r.NormFloat64(), r.IntN(2000)-1000), 0)
 	},
 }
 

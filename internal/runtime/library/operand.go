@@ -3,6 +3,7 @@ package library
 import (
 	"unsafe"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
@@ -61,7 +62,7 @@ func Scalar[T number | bool | string](x T) Operand {
 	case *string:
 		o.text = *x
 	case *bool:
-		cellsIn[int](&o)[0] = rt.Choose(*x, 1, 0)
+		cellsIn[int](&o)[0] = scalar.Choose(*x, 1, 0)
 	default:
 		*(*T)(unsafe.Pointer(&o.word)) = *x.(*T)
 	}
@@ -124,7 +125,7 @@ func convertInto[T number](dst []T, o *Operand) {
 func convertCells[D, S number](dst []D, src []S) {
 	if elemOf[D]() == intElem && elemOf[S]() != intElem {
 		for i, x := range src {
-			dst[i] = D(rt.Truncate(float64(x)))
+			dst[i] = D(scalar.Truncate(float64(x)))
 		}
 		return
 	}
@@ -142,7 +143,7 @@ type dense[T number] struct {
 func (m dense[T]) row(i int) []T { return m.cells[i*m.cols : (i+1)*m.cols] }
 
 // filledRows is the number of rows that hold cells, so that no loop counts through a vast and empty matrix.
-func (m dense[T]) filledRows() int { return rt.Choose(m.cols == 0, 0, m.rows) }
+func (m dense[T]) filledRows() int { return scalar.Choose(m.cols == 0, 0, m.rows) }
 
 // repeated returns the cell at (i, j) of the matrix with its sizes of 1 broadcast.
 func (m dense[T]) repeated(i, j int) T { return m.cells[min(i, m.rows-1)*m.cols+min(j, m.cols-1)] }

@@ -3,7 +3,7 @@ package library
 import (
 	"math"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // sortedRows orders the rows by the columns, which count from 1. The keys are complemented where flip has ones.
@@ -34,7 +34,7 @@ func trendOf[T float](x dense[T], column int, flip uint64) int {
 			return 0
 		}
 	}
-	return rt.Choose(falls == 0, 1, -1)
+	return scalar.Choose(falls == 0, 1, -1)
 }
 
 // rowSources returns where each row of the ordered matrix comes from. Rows that are in order, or in reverse, are not sorted.
@@ -46,7 +46,7 @@ func rowSources[T float](c *Call, x dense[T], columns []int, flip uint64) func(r
 	}
 	if len(columns) == 1 {
 		if step := trendOf(x, columns[0], flip); step != 0 {
-			first := rt.Choose(step > 0, 0, x.rows-1)
+			first := scalar.Choose(step > 0, 0, x.rows-1)
 			return func(row int) int { return first + step*row }
 		}
 	}
@@ -63,7 +63,7 @@ func Order(c *Call) { c.dispatch(0, orderOf[float32], orderOf[float64]) }
 
 func orderOf[T float](c *Call) {
 	x := argument[T](c, 0)
-	sourceOf := rowSources(c, x, argument[int](c, 1).cells, rt.Choose[uint64](c.flag(2), math.MaxUint64, 0))
+	sourceOf := rowSources(c, x, argument[int](c, 1).cells, scalar.Choose[uint64](c.flag(2), math.MaxUint64, 0))
 	if c.flag(3) {
 		out := result[float64](c, 0, x.rows, 1)
 		for i := range out.cells {

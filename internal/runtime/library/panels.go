@@ -5,7 +5,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // A call of LAPACK cannot be stopped, and its time grows with the cube of the size. So the routines here give it one
@@ -35,9 +35,9 @@ func swapRows(a blas64.General, i, k int) {
 func addProduct(c *Call, ta, tb blas.Transpose, alpha float64, a, b, sum blas64.General) {
 	const height, width, depth = 64, 3 * 64, 64
 	from := func(m blas64.General, t blas.Transpose, i, j int) []float64 {
-		return m.Data[rt.Choose(t == blas.Trans, j*m.Stride+i, i*m.Stride+j):]
+		return m.Data[scalar.Choose(t == blas.Trans, j*m.Stride+i, i*m.Stride+j):]
 	}
-	inner, across := rt.Choose(ta == blas.Trans, a.Rows, a.Cols), (sum.Cols+width-1)/width
+	inner, across := scalar.Choose(ta == blas.Trans, a.Rows, a.Cols), (sum.Cols+width-1)/width
 	parallelFor(c, (sum.Rows+height-1)/height*across, height*min(width, sum.Cols)*inner, func(first, end int) {
 		for tile := first; tile < end; tile++ {
 			i, j := tile/across*height, tile%across*width

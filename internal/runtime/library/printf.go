@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // javaVerb matches a verb: its argument's number, flags, width, precision and letter.
@@ -25,7 +25,7 @@ func PrintFormatted(c *Call) {
 		parts := javaVerb().FindStringSubmatch(verb)
 		flags, letter := parts[2], parts[5]
 		if letter == "%" || letter == "n" {
-			return rt.Choose(letter == "n", "\n", "%")
+			return scalar.Choose(letter == "n", "\n", "%")
 		}
 		i, err := strconv.Atoi(parts[1])
 		if err != nil {
@@ -37,7 +37,7 @@ func PrintFormatted(c *Call) {
 		}
 		shown[i] = true
 		precision, err := strconv.Atoi(parts[4])
-		text := formatValue(c, i, strings.ToLower(letter), rt.Choose(err == nil, precision, -1))
+		text := formatValue(c, i, strings.ToLower(letter), scalar.Choose(err == nil, precision, -1))
 		if letter != strings.ToLower(letter) {
 			text = strings.ToUpper(text)
 		}
@@ -54,14 +54,14 @@ func PrintFormatted(c *Call) {
 }
 
 func formatValue(c *Call, i int, letter string, precision int) string {
-	digits := rt.Choose(precision < 0, 6, precision)
+	digits := scalar.Choose(precision < 0, 6, precision)
 	switch letter {
 	case "s":
 		text := []rune(c.spell(i))
 		if c.args[i].elem == boolElem {
 			text = []rune(strconv.FormatBool(c.flag(i)))
 		}
-		return string(text[:rt.Choose(precision < 0, len(text), min(precision, len(text)))])
+		return string(text[:scalar.Choose(precision < 0, len(text), min(precision, len(text)))])
 	case "b":
 		return strconv.FormatBool(c.args[i].elem != boolElem || c.flag(i))
 	case "d", "x", "o":
@@ -82,10 +82,10 @@ func formatValue(c *Call, i int, letter string, precision int) string {
 func formatFloat(x float64, letter string, digits int) string {
 	switch {
 	case math.IsNaN(x - x):
-		return rt.Text(x)
+		return scalar.Text(x)
 	case letter == "f": // Java rounds the shortest decimal form, with halves away from zero
 		exact, _ := new(big.Rat).SetString(strconv.FormatFloat(math.Abs(x), 'e', -1, 64))
-		return rt.Choose(math.Signbit(x), "-", "") + exact.FloatString(digits)
+		return scalar.Choose(math.Signbit(x), "-", "") + exact.FloatString(digits)
 	case letter == "e":
 		return strconv.FormatFloat(x, 'e', digits, 64)
 	}
@@ -96,14 +96,14 @@ func formatFloat(x float64, letter string, digits int) string {
 func decorate(text, flags string, width int) string {
 	has := func(flag string) bool { return strings.Contains(flags, flag) }
 	body, negative := strings.CutPrefix(text, "-")
-	sign := rt.Choose(negative, "-", rt.Choose(has("+"), "+", rt.Choose(has(" "), " ", "")))
+	sign := scalar.Choose(negative, "-", scalar.Choose(has("+"), "+", scalar.Choose(has(" "), " ", "")))
 	if has(",") {
 		body = groupThousands(body)
 	}
 	if has("0") {
 		return sign + fmt.Sprintf("%0*s", max(0, width-len(sign)), body)
 	}
-	return fmt.Sprintf("%*s", rt.Choose(has("-"), -width, width), sign+body)
+	return fmt.Sprintf("%*s", scalar.Choose(has("-"), -width, width), sign+body)
 }
 
 // groupThousands puts commas among the leading digits.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"sort"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 func requireChance(c *Call, p float64) {
@@ -80,7 +80,7 @@ func Quantile(c *Call) {
 	s := weighedArgument(c)
 	if kind := c.option(2, "type", "VALUEPICK", "MEDIAN", "IQM"); kind != "VALUEPICK" {
 		c.refuse(1, "p", 0, "type", kind)
-		result[float64](c, 0, 1, 1).cells[0] = rt.Choose(kind == "IQM", s.middleMean, s.median)()
+		result[float64](c, 0, 1, 1).cells[0] = scalar.Choose(kind == "IQM", s.middleMean, s.median)()
 		return
 	}
 	chances := argument[float64](c, 1)
@@ -94,7 +94,7 @@ func Quantile(c *Call) {
 
 func (s weighed) median() float64 {
 	middle, next := s.around(0.5)
-	return rt.Choose(middle == next, middle, middle/2+next/2)
+	return scalar.Choose(middle == next, middle, middle/2+next/2)
 }
 
 // middleMean returns the mean of the middle half of the weight.

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // A seed gives the same numbers on every machine. So each product below is converted before it is added to, which
@@ -35,7 +35,7 @@ func Random(c *Call) {
 	if sparsity < 1 {
 		for i, x := range out {
 			c.advance(1)
-			out[i] = math.Float64frombits(math.Float64bits(x) & rt.Choose[uint64](unitDraw(source) < sparsity, math.MaxUint64, 0))
+			out[i] = math.Float64frombits(math.Float64bits(x) & scalar.Choose[uint64](unitDraw(source) < sparsity, math.MaxUint64, 0))
 		}
 	}
 }
@@ -71,7 +71,7 @@ func drawUniform(c *Call, out []float64, source *rand.PCG, low, high float64) {
 	for i := range out {
 		c.advance(1)
 		x := low + float64(width*unitDraw(source))
-		out[i] = rt.Choose(x == high, last, x)
+		out[i] = scalar.Choose(x == high, last, x)
 	}
 }
 
@@ -124,7 +124,7 @@ func largePoisson(source *rand.PCG, mean float64) float64 {
 func Sample(c *Call) {
 	last, size, replace, source := c.integer(0), c.integer(1), c.flag(2), rand.New(seeded(c, 3))
 	if size > 0 && last < 1 || !replace && size > last {
-		c.fail("cannot draw %d numbers from 1 to %d%s", size, last, rt.Choose(replace, "", " without replacement"))
+		c.fail("cannot draw %d numbers from 1 to %d%s", size, last, scalar.Choose(replace, "", " without replacement"))
 	}
 	out := result[float64](c, 0, size, 1).cells
 	draw := func(from int) int {

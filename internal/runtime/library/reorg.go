@@ -3,7 +3,7 @@ package library
 import (
 	"math"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 func copyRow[T float](dst dense[T], i int, src dense[T], k int) {
@@ -56,8 +56,8 @@ func removeEmptyOf[T float](c *Call) {
 	kept := keptLines(c, x, byRow)
 	switch {
 	case len(kept) == 0:
-		left := rt.Choose(c.flag(3), 1, 0)
-		zeroResult[T](c, 0, rt.Choose(byRow, left, x.rows), rt.Choose(byRow, x.cols, left))
+		left := scalar.Choose(c.flag(3), 1, 0)
+		zeroResult[T](c, 0, scalar.Choose(byRow, left, x.rows), scalar.Choose(byRow, x.cols, left))
 	case byRow:
 		out := result[T](c, 0, len(kept), x.cols)
 		for i, k := range kept {
@@ -75,7 +75,7 @@ func removeEmptyOf[T float](c *Call) {
 }
 
 func keptLines[T float](c *Call, x dense[T], byRow bool) []int {
-	lines := rt.Choose(byRow, x.rows, x.cols)
+	lines := scalar.Choose(byRow, x.rows, x.cols)
 	switch {
 	case c.has(2):
 		selected := argument[float64](c, 2).cells
@@ -105,7 +105,7 @@ func rowsInUse[T float](c *Call, x dense[T]) []int {
 			j++
 		}
 		kept[count] = i
-		count += rt.Choose(row[j] != 0, 1, 0) // no branch for a column to mispredict
+		count += scalar.Choose(row[j] != 0, 1, 0) // no branch for a column to mispredict
 	}
 	return kept[:count]
 }
@@ -133,7 +133,7 @@ func scatterOf[T float](c *Call) {
 func OneHot(c *Call) {
 	labels, size, across := argument[float64](c, 0).cells, c.integer(1), c.option(2, "dir", "cols", "rows") == "cols"
 	truncate, ignore := c.flag(3), c.flag(4)
-	out := zeroResult[float64](c, 0, rt.Choose(across, len(labels), size), rt.Choose(across, size, len(labels)))
+	out := zeroResult[float64](c, 0, scalar.Choose(across, len(labels), size), scalar.Choose(across, size, len(labels)))
 	for i, label := range labels {
 		if truncate {
 			label = math.Trunc(label)
@@ -143,7 +143,7 @@ func OneHot(c *Call) {
 		}
 		if label >= 1 && label <= float64(size) && label == math.Trunc(label) {
 			j := int(label) - 1
-			out.cells[rt.Choose(across, i*size+j, j*len(labels)+i)] = 1
+			out.cells[scalar.Choose(across, i*size+j, j*len(labels)+i)] = 1
 		}
 	}
 }

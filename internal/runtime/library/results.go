@@ -3,6 +3,7 @@ package library
 import (
 	"fmt"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
@@ -26,7 +27,7 @@ func result[T number](c *Call, i, rows, cols int) dense[T] {
 	return dense[T]{cellsIn[T](&c.written[i]), rows, cols}
 }
 
-func sizeText(size int) string { return rt.Choose(size < 0, "?", fmt.Sprint(size)) }
+func sizeText(size int) string { return scalar.Choose(size < 0, "?", fmt.Sprint(size)) }
 
 // zeroResult is result with every cell 0.
 func zeroResult[T number](c *Call, i, rows, cols int) dense[T] {

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/lapack64"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // squareCopy returns a copy of the first argument, which must be square.
@@ -141,7 +141,7 @@ func Det(c *Call) {
 	f := factorBalanced(c)
 	det := result[float64](c, 0, 1, 1).cells
 	if !f.finite || f.singular() {
-		det[0] = rt.Choose(f.finite, 0, math.NaN())
+		det[0] = scalar.Choose(f.finite, 0, math.NaN())
 		return
 	}
 	fraction, exponent := 1.0, 0 // apart, so that no partial product overflows

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
 )
@@ -86,7 +87,7 @@ type triple struct {
 
 // fromEntries adds up the entries of each cell, which are in order, and leaves out the zeros.
 func fromEntries(c *Call, entries []triple, rows, cols int) tensor.Tensor {
-	offsets := scratch[int](c, rt.AddInts(rows, 1), 1)
+	offsets := scratch[int](c, scalar.AddInts(rows, 1), 1)
 	indices, values := scratch[int](c, len(entries), 1)[:0], scratch[float64](c, len(entries), 1)[:0]
 	for i := range rows {
 		for len(entries) > 0 && entries[0].row == i {

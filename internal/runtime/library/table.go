@@ -3,7 +3,7 @@ package library
 import (
 	"math"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // flattened returns the argument i with a cell for each of a shape's, or with one for all, and the step between them.
@@ -48,10 +48,10 @@ func newTally(c *Call) tally {
 		case i < 1 || j < 1:
 			c.fail("the indices of a table start at 1, but cell %d has [%v, %v]", k+1, i, j)
 		default:
-			lastRow, lastCol = rt.Choose(i > lastRow, i, lastRow), rt.Choose(j > lastCol, j, lastCol)
+			lastRow, lastCol = scalar.Choose(i > lastRow, i, lastRow), scalar.Choose(j > lastCol, j, lastCol)
 		}
 	}
-	rows, cols := sizeOr(c, 3, rt.Truncate(lastRow)), sizeOr(c, 4, rt.Truncate(lastCol))
+	rows, cols := sizeOr(c, 3, scalar.Truncate(lastRow)), sizeOr(c, 4, scalar.Truncate(lastCol))
 	return tally{rows, cols, m * n, func(visit func(i, j int, weight float64)) {
 		for k := range m * n {
 			c.advance(1)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // Print writes a scalar on a line.
@@ -29,7 +29,7 @@ func ToString(c *Call) {
 	if decimals > 1074 {
 		c.fail("no number has %d decimals", decimals)
 	}
-	limited := func(i, size int) int { return rt.Choose(c.integer(i) < 0, size, min(size, c.integer(i))) }
+	limited := func(i, size int) int { return scalar.Choose(c.integer(i) < 0, size, min(size, c.integer(i))) }
 	cells := argument[float64](c, 0)
 	rows, cols := limited(1, cells.filledRows()), limited(2, cells.cols)
 	var text strings.Builder
@@ -39,7 +39,7 @@ func ToString(c *Call) {
 			var piece string
 			switch {
 			case !sparse:
-				piece = fixedDecimals(cell, decimals) + rt.Choose(j == cols-1, lineEnd, separator)
+				piece = fixedDecimals(cell, decimals) + scalar.Choose(j == cols-1, lineEnd, separator)
 			case cell != 0:
 				piece = strings.Join([]string{strconv.Itoa(i + 1), strconv.Itoa(j + 1), fixedDecimals(cell, decimals)}, separator) + lineEnd
 			}
@@ -54,7 +54,7 @@ func ToString(c *Call) {
 func fixedDecimals(x float64, decimals int) string {
 	switch {
 	case math.IsNaN(x - x):
-		return rt.Text(x)
+		return scalar.Text(x)
 	case decimals < 0:
 		return strings.TrimSuffix(strings.TrimRight(fixedDecimals(x, 3), "0"), ".")
 	}

@@ -1,7 +1,8 @@
 package rt
 
-// number is the type of a matrix's cells.
-type number interface{ float32 | float64 | int }
+import (
+	"github.com/opcc/opcc/internal/data/scalar"
+)
 
 // View returns so many cells from an offset, which may lie past the end if there are none.
 func View[T any](cells []T, offset, count int) []T {
@@ -32,9 +33,9 @@ func Concat[T any](dst []T, parts ...[]T) {
 }
 
 // Gather fills dst with the rows of src that list names, counting from 1. A fraction is dropped.
-func Gather[T any, I number](dst, src []T, rows, cols int, list []I) error {
+func Gather[T any, I scalar.Number](dst, src []T, rows, cols int, list []I) error {
 	for i, index := range list {
-		row := Truncate(float64(index))
+		row := scalar.Truncate(float64(index))
 		if row < 1 || row > rows {
 			return Invalid("row %v is outside a %d x %d matrix", index, rows, cols)
 		}
@@ -48,10 +49,10 @@ func Gather[T any, I number](dst, src []T, rows, cols int, list []I) error {
 }
 
 // Scatter fills dst with zeros, and adds each row of src to the one that list names, as [Gather] reads it.
-func Scatter[T float32 | float64, I number](dst, src []T, rows, cols int, list []I) error {
+func Scatter[T float32 | float64, I scalar.Number](dst, src []T, rows, cols int, list []I) error {
 	clear(dst)
 	for i, index := range list {
-		row := Truncate(float64(index))
+		row := scalar.Truncate(float64(index))
 		if row < 1 || row > rows {
 			return Invalid("row %v is outside a %d x %d matrix", index, rows, cols)
 		}
@@ -64,16 +65,16 @@ func Scatter[T float32 | float64, I number](dst, src []T, rows, cols int, list [
 }
 
 // Iota fills dst with 1, 2, and so on.
-func Iota[T number](dst []T) {
+func Iota[T scalar.Number](dst []T) {
 	for i := range dst {
 		dst[i] = T(i + 1)
 	}
 }
 
-// ToInts converts cells as [Truncate] does.
+// ToInts converts cells as [scalar.Truncate] does.
 func ToInts[T float32 | float64](dst []int, src []T) {
 	for i, cell := range src {
-		dst[i] = Truncate(float64(cell))
+		dst[i] = scalar.Truncate(float64(cell))
 	}
 }
 
@@ -81,7 +82,7 @@ func ToInts[T float32 | float64](dst []int, src []T) {
 func FromInts(dst []float64, src []int) error {
 	const limit = 1 << 53
 	for i, cell := range src {
-		if int64(AbsInt(cell)) > limit {
+		if int64(scalar.AbsInt(cell)) > limit {
 			return Invalid("an int matrix holds %d, but its cells are exact only up to 2^53", cell)
 		}
 		dst[i] = float64(cell)

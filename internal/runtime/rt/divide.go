@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"runtime"
+
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 const (
@@ -84,10 +86,10 @@ func (s *LaunchConfig) divide(block []uint64, threads int) division {
 }
 
 func (s *LaunchConfig) chooseBlocks(d *division, block []uint64, tall bool) {
-	strands := Choose(d.apart != 0, Streams, 1)
+	strands := scalar.Choose(d.apart != 0, Streams, 1)
 	rowScratch, rowBytes := s.RowScratch.of(block), s.RowBytes.of(block)
 	cached := float64(d.extent)*rowBytes < UncachedBytes
-	rows := min(Choose[float64](cached, blockBytes, blockBytes/2)/(rowBytes+1), 4*evenRows)
+	rows := min(scalar.Choose[float64](cached, blockBytes, blockBytes/2)/(rowBytes+1), 4*evenRows)
 	if tall {
 		rows = min(tallScratch/(rowScratch+1), tallRows)
 	}
@@ -101,7 +103,7 @@ func (s *LaunchConfig) chooseBlocks(d *division, block []uint64, tall bool) {
 // Short rows cost more that way, and repay it only from main memory.
 func BenefitsFromStreams(extent, bytes float64) bool {
 	const longRowBytes, secondLevelBytes = 256, 1 << 20
-	return extent*bytes >= Choose[float64](bytes >= longRowBytes, secondLevelBytes, UncachedBytes)
+	return extent*bytes >= scalar.Choose[float64](bytes >= longRowBytes, secondLevelBytes, UncachedBytes)
 }
 
 func (s *LaunchConfig) takesStrands(block []uint64, extent float64) bool {
@@ -117,15 +119,15 @@ func (s *LaunchConfig) countChunks(cycles, partialBytes float64, threads int, ta
 		chunks := int(min(worth, max(maxPartialBytes/partialBytes, 2), maxChunks))
 		return 1 << (bits.Len(uint(max(chunks, 1))) - 1)
 	}
-	chunks := int(min(worth, float64(threads*Choose(tall || threads == 1, 1, 8))))
-	return Choose(chunks > threads, chunks-chunks%threads, max(chunks, 1))
+	chunks := int(min(worth, float64(threads*scalar.Choose(tall || threads == 1, 1, 8))))
+	return scalar.Choose(chunks > threads, chunks-chunks%threads, max(chunks, 1))
 }
 
 // part is what one call of a kernel works on: see [FromWord], [ToWord] and [ApartWord].
 type part struct{ from, to, apart int }
 
 func (d *division) chunk(i int) part {
-	from, span := i*d.chunkSize, Choose(d.apart != 0, d.apart, d.extent)
+	from, span := i*d.chunkSize, scalar.Choose(d.apart != 0, d.apart, d.extent)
 	if from >= span {
 		return part{from: Streams * d.apart, to: d.extent}
 	}

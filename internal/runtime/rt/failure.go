@@ -3,6 +3,8 @@ package rt
 import (
 	"errors"
 	"fmt"
+
+	"github.com/opcc/opcc/internal/data/csr"
 )
 
 // Failure is an error with a status.
@@ -24,6 +26,14 @@ func Failed(format string, args ...any) error {
 // OverlapError returns the error for a result that shares memory with another operand.
 func OverlapError(result, other string) error {
 	return Invalid("%s overlaps %s: a result may be the very slice of an argument, but share no memory otherwise", result, other)
+}
+
+// CheckSparse returns an error unless a sparse argument of a function is well formed.
+func CheckSparse(function, name string, offsets, indices []int, values, rows, cols int) error {
+	if err := csr.Validate(offsets, indices, values, rows, cols); err != nil {
+		return Invalid("%s: sparse argument %s %v", function, name, err)
+	}
+	return nil
 }
 
 // WithPosition puts a place in the plan before the message of a failure.

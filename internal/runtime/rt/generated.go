@@ -2,13 +2,12 @@ package rt
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 var (
@@ -60,34 +59,6 @@ func LengthError(function, name string, length int, declared string, rows, cols 
 	return Invalid("%s: %s has length %d, but must be %s, here %d x %d", function, name, length, declared, rows, cols)
 }
 
-// ClampInt returns x, held to the range of int.
-func ClampInt(x int64) int { return int(max(math.MinInt, min(x, math.MaxInt))) }
-
-// Text returns a scalar as a plan prints it.
-func Text(scalar any) string {
-	switch x := scalar.(type) {
-	case bool:
-		return Choose(x, "TRUE", "FALSE")
-	case float32:
-		return floatText(float64(x), 32)
-	case float64:
-		return floatText(x, 64)
-	}
-	return fmt.Sprint(scalar)
-}
-
-// floatText spells a float as Java does: 1.0, 1.0E-4, 1.0E7, NaN, Infinity.
-func floatText(x float64, size int) string {
-	magnitude := math.Abs(x)
-	if math.IsNaN(x - x) {
-		return Choose(x < 0, "-", "") + Choose(math.IsNaN(x), "NaN", "Infinity")
-	}
-	format := Choose[byte](x == 0 || 1e-3 <= magnitude && magnitude < 1e7, 'f', 'E')
-	digits, exponent, scaled := strings.Cut(strconv.FormatFloat(x, format, -1, size), "E")
-	power, _ := strconv.Atoi(exponent)
-	return digits + Choose(strings.Contains(digits, "."), "", ".0") + Choose(scaled, "E"+strconv.Itoa(power), "")
-}
-
 // copiedBytes is the most embedded data that is worth copying to align it to whole lines.
 // Go's linker aligns it to half a line.
 const copiedBytes = 4 << 20
@@ -98,8 +69,8 @@ func Embedded[T float32 | float64 | int](data []byte, offset, count int) []T {
 	var cell T
 	_, isInt := any(cell).(int)
 	size := int(unsafe.Sizeof(cell))
-	stored := Choose(isInt, 8, size)
-	alignment := Choose(len(data) > copiedBytes, size, lineBytes)
+	stored := scalar.Choose(isInt, 8, size)
+	alignment := scalar.Choose(len(data) > copiedBytes, size, lineBytes)
 	data = data[offset : offset+count*stored]
 	if stored == size && binary.NativeEndian.Uint16([]byte{1, 0}) == 1 && Address(data)%uint64(alignment) == 0 {
 		return Cells[T](data)
@@ -108,7 +79,7 @@ func Embedded[T float32 | float64 | int](data []byte, offset, count int) []T {
 	for i := range cells {
 		switch at := data[i*stored:]; {
 		case isInt:
-			cells[i] = T(ClampInt(int64(binary.LittleEndian.Uint64(at))))
+			cells[i] = T(scalar.ClampInt(int64(binary.LittleEndian.Uint64(at))))
 		case size == 4:
 			cells[i] = T(math.Float32frombits(binary.LittleEndian.Uint32(at)))
 		default:

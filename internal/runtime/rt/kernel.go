@@ -2,20 +2,24 @@
 // The JIT imports it, and every generated package holds a copy, so it imports the standard library alone.
 package rt
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/opcc/opcc/internal/data/scalar"
+)
 
 // The words that begin a kernel's block. The caller fills in the operands, and Run the rest.
 const (
-	FuelWord    = iota // the cycles that the kernel may spend before it yields
-	ResumeWord         // not zero if the kernel yielded, and must be called again
-	FromWord           // the first row or cell to work on
-	ToWord             // the end of that range
-	StreamStrideWord          // if not zero, the range is that of the first strand, and this is the distance to each next one
-	BlockRowsWord          // how many rows of each strand to take at a time
+	FuelWord         = iota // the cycles that the kernel may spend before it yields
+	ResumeWord              // not zero if the kernel yielded, and must be called again
+	FromWord                // the first row or cell to work on
+	ToWord                  // the end of that range
+	StreamStrideWord        // if not zero, the range is that of the first strand, and this is the distance to each next one
+	BlockRowsWord           // how many rows of each strand to take at a time
 	PrefetchWord            // not zero if the rows come from main memory, and are to be asked for early
-	ScratchWord        // the address of the scratch memory
-	PartialWord        // the address to leave aggregates at, unfinished; zero to finish them
-	CombineWord           // if not zero, join so many sets of unfinished aggregates from that address, and finish
+	ScratchWord             // the address of the scratch memory
+	PartialWord             // the address to leave aggregates at, unfinished; zero to finish them
+	CombineWord             // if not zero, join so many sets of unfinished aggregates from that address, and finish
 	FirstOperand
 )
 
@@ -92,23 +96,20 @@ func (s *LaunchConfig) DirectLimit() int {
 }
 
 // ExtentOf returns the extent of the work on the operands in block.
-func (s *LaunchConfig) ExtentOf(block []uint64) int { return Truncate(s.Extent.of(block)) }
+func (s *LaunchConfig) ExtentOf(block []uint64) int { return scalar.Truncate(s.Extent.of(block)) }
 
 // UnlimitedFuel is more than any call spends.
 const UnlimitedFuel = 1 << 62
 
-// Float is an element of a matrix.
-type Float interface{ ~float32 | ~float64 }
-
 // Word returns a scalar as an operand.
-func Word[T Float](x T) (word uint64) {
+func Word[T scalar.Float](x T) (word uint64) {
 	*(*T)(unsafe.Pointer(&word)) = x
 	return word
 }
 
 // Scalar returns the scalar that a kernel left in a word. It reads no more than the kernel wrote, since a wider load
 // would have to wait for that store to leave the processor.
-func Scalar[T Float](word *uint64) T { return *(*T)(unsafe.Pointer(word)) }
+func Scalar[T scalar.Float](word *uint64) T { return *(*T)(unsafe.Pointer(word)) }
 
 // Address returns the address of a slice as an operand. The caller keeps the slice alive while kernels use it.
 func Address[T any](s []T) uint64 {

@@ -11,9 +11,9 @@ type Access int
 
 // The uses.
 const (
-	Written     Access = iota // a result
-	MayAlias            // an argument that may be the very slice of a result
-	NoAlias              // an argument that may share nothing with a result
+	Written  Access = iota // a result
+	MayAlias               // an argument that may be the very slice of a result
+	NoAlias                // an argument that may share nothing with a result
 )
 
 // Span is the memory of an operand.

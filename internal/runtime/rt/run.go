@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // lineBytes is the alignment of blocks and scratch memory: one cache line, and the widest vector.
@@ -128,7 +130,7 @@ func (w *worker) call(p part, partial uint64, join int) error {
 	r, block := w.runner, w.block
 	copy(block, r.operands)
 	block[ResumeWord], block[FromWord], block[ToWord], block[StreamStrideWord] = 0, uint64(p.from), uint64(p.to), uint64(p.apart)
-	block[BlockRowsWord], block[PrefetchWord] = uint64(r.blockRows), Choose[uint64](r.far, 1, 0)
+	block[BlockRowsWord], block[PrefetchWord] = uint64(r.blockRows), scalar.Choose[uint64](r.far, 1, 0)
 	block[PartialWord], block[CombineWord] = partial, uint64(join)
 	block[ScratchWord] = (Address(block) + uint64(r.kernel.BlockBytes) + lineBytes - 1) &^ (lineBytes - 1)
 	for {

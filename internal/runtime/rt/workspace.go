@@ -5,6 +5,9 @@ import (
 	"math/bits"
 	"runtime"
 	"unsafe"
+
+	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/data/sysmem"
 )
 
 // Workspace is the memory of one call at a time: numbered slots for matrices, and what its runner needs.
@@ -66,10 +69,10 @@ func (w *Workspace) withRoom(bytes float64, had int) float64 {
 // Headroom returns how many bytes, up to the wanted ones, may be allocated beyond the needed ones: at most half of what
 // would be left. The caller has allocated some of its own.
 func (w *Workspace) Headroom(own, needed, wanted float64) float64 {
-	if w.Limit == 0 && float64(w.held)+own+needed+wanted <= anyMachineBytes {
+	if w.Limit == 0 && float64(w.held)+own+needed+wanted <= sysmem.AssuredBytes {
 		return wanted
 	}
-	left := min(float64(w.limit()-w.held)-own, obtainable(needed+2*wanted)) - needed
+	left := min(float64(w.limit()-w.held)-own, sysmem.Obtainable(needed+2*wanted)) - needed
 	return max(0, min(wanted, left/2))
 }
 
@@ -80,7 +83,7 @@ func (w *Workspace) Extend(index int, head []byte, rows, cols, cellBytes int) ([
 	s.call = w.call
 	bytes := float64(rows) * float64(cols) * float64(cellBytes)
 	if bytes+lineBytes > float64(len(s.memory)) {
-		if roomy := Choose(w.Limit == 0, 1.5, 1.125) * float64(len(s.memory)); bytes < roomy {
+		if roomy := scalar.Choose(w.Limit == 0, 1.5, 1.125) * float64(len(s.memory)); bytes < roomy {
 			bytes += w.Headroom(0, bytes+lineBytes, roomy-bytes)
 		}
 		if err := w.CheckLimit(bytes + lineBytes); err != nil { // beside the old memory, which is yet to be copied
@@ -132,10 +135,10 @@ func (w *Workspace) shortage(own, bytes float64) error {
 	if !w.fits(own + bytes) {
 		return &Failure{"OutOfMemory", fmt.Sprintf("the call needs %.0f bytes, past the memory limit of %d", total, w.limit())}
 	}
-	if w.unchecked += bytes; w.unchecked < checkedBytes || total <= anyMachineBytes {
+	if w.unchecked += bytes; w.unchecked < checkedBytes || total <= sysmem.AssuredBytes {
 		return nil
 	}
-	if left := obtainable(bytes); bytes > left {
+	if left := sysmem.Obtainable(bytes); bytes > left {
 		return &Failure{"OutOfMemory", fmt.Sprintf("the call needs %.0f more bytes, but the process's memory limit (ulimit) leaves %.0f", bytes, left)}
 	}
 	w.unchecked = 0
@@ -144,14 +147,14 @@ func (w *Workspace) shortage(own, bytes float64) error {
 
 func (w *Workspace) fits(bytes float64) bool {
 	total := float64(w.held) + bytes
-	return w.Limit == 0 && total <= anyMachineBytes || total <= float64(w.limit())
+	return w.Limit == 0 && total <= sysmem.AssuredBytes || total <= float64(w.limit())
 }
 
 func (w *Workspace) limit() int {
 	if w.Limit > 0 {
-		return min(w.Limit, addressableBytes)
+		return min(w.Limit, sysmem.AddressableBytes)
 	}
-	return installedBytes()
+	return sysmem.InstalledBytes()
 }
 
 func (w *Workspace) allocate(bytes float64, old []byte) ([]byte, error) {

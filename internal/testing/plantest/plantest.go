@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/vir"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit"
 )
@@ -33,7 +33,7 @@ type Engine struct {
 }
 
 func (e Engine) String() string {
-	return e.Target.Name + rt.Choose(e.Interpreted, "-interpreted", "") + rt.Choose(e.Unfused, "-unfused", "")
+	return e.Target.Name + scalar.Choose(e.Interpreted, "-interpreted", "") + scalar.Choose(e.Unfused, "-unfused", "")
 }
 
 // Native returns an engine for each instruction set that this machine runs, the best first. The last is plain Go.

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/internal/testing/virtest"
@@ -60,7 +61,7 @@ func kernelOf(emit emitter, target *vir.Target, elem, stored vir.Elem, bundle in
 const wholeBundles = 12 * 16
 
 // compile returns a function that computes in elem, over arrays whose length is a multiple of the bundle's.
-func compile[T rt.Float](t *testing.T, m Machine, emit emitter, elem vir.Elem, bundle int) func(result, x, y []T) {
+func compile[T scalar.Float](t *testing.T, m Machine, emit emitter, elem vir.Elem, bundle int) func(result, x, y []T) {
 	code, blockBytes := m.Compile(t, kernelOf(emit, m.Target, elem, elemOf[T](), bundle))
 	block := make([]uint64, (blockBytes+2*vir.BlockAlign)/8)
 	block = block[-rt.Address(block)%vir.BlockAlign/8:]
@@ -74,7 +75,7 @@ func compile[T rt.Float](t *testing.T, m Machine, emit emitter, elem vir.Elem, b
 	}
 }
 
-func elemOf[T rt.Float]() vir.Elem { return vir.Elem(unsafe.Sizeof(T(0)) / 8) }
+func elemOf[T scalar.Float]() vir.Elem { return vir.Elem(unsafe.Sizeof(T(0)) / 8) }
 
 // point is the arguments of one call.
 type point struct{ x, y float64 }
@@ -87,7 +88,7 @@ func (m Machine) evaluate(t *testing.T, emit emitter, elem vir.Elem, bundle int,
 	return evaluateAs[float64](t, m, emit, bundle, points)
 }
 
-func evaluateAs[T rt.Float](t *testing.T, m Machine, emit emitter, bundle int, points []point) []float64 {
+func evaluateAs[T scalar.Float](t *testing.T, m Machine, emit emitter, bundle int, points []point) []float64 {
 	padded := (len(points)/wholeBundles + 1) * wholeBundles
 	result, x, y := make([]T, padded), make([]T, padded), make([]T, padded)
 	for i, p := range points {

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
@@ -39,7 +40,7 @@ func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
 	for i, p := range f.Params {
 		if !p.Matrix {
 			if args[i].Type() == tensor.Invalid {
-				args[i] = scalar(p, sizes)
+				args[i] = scalarArgument(p, sizes)
 			}
 			known[f.Body.Params[len(f.Sizes)+i]] = args[i].Int()
 		}
@@ -55,10 +56,10 @@ func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
 		}
 		const cellBytes = 8
 		sparse := p.Layout == graph.Sparse
-		if bytes += cellBytes * float64(rows) * float64(rt.Choose(sparse, 2*storedPerRow+1, cols)); memory.CheckLimit(bytes) != nil {
+		if bytes += cellBytes * float64(rows) * float64(scalar.Choose(sparse, 2*storedPerRow+1, cols)); memory.CheckLimit(bytes) != nil {
 			return p.Pos.Errorf(status.OutOfMemory, "with these sizes %s would be %d x %d, which is past the memory", p.Name, rows, cols)
 		}
-		args[i] = rt.Choose(sparse, sparseMatrix, matrix)(p.Type.Elem, rows, cols, random)
+		args[i] = scalar.Choose(sparse, sparseMatrix, matrix)(p.Type.Elem, rows, cols, random)
 	}
 	return nil
 }
@@ -91,7 +92,7 @@ func bindSizes(f *graph.Func, args []tensor.Tensor, sizes map[string]int) (integ
 			if args[j].Type() == tensor.Invalid || p.Type.Rows != size && p.Type.Cols != size {
 				continue
 			}
-			actual := rt.Choose(p.Type.Rows == size, args[j].Rows(), args[j].Cols())
+			actual := scalar.Choose(p.Type.Rows == size, args[j].Rows(), args[j].Cols())
 			if fixed && actual != value {
 				return nil, p.Pos.Errorf(status.InvalidArguments, "the size %s is set to %d, but is %d in the argument %s", name, value, actual, p.Name)
 			}
@@ -105,9 +106,9 @@ func bindSizes(f *graph.Func, args []tensor.Tensor, sizes map[string]int) (integ
 
 // defaultSize keeps each matrix to about a million cells. Where there are several sizes, the body may pair any two.
 func defaultSize(f *graph.Func, size graph.Size) int {
-	value := rt.Choose(len(f.Sizes) > 1, defaultSide, defaultCells)
+	value := scalar.Choose(len(f.Sizes) > 1, defaultSide, defaultCells)
 	for _, p := range slices.Concat(f.Params, f.Results) {
-		switch other := rt.Choose(p.Type.Rows == size, p.Type.Cols, p.Type.Rows); {
+		switch other := scalar.Choose(p.Type.Rows == size, p.Type.Cols, p.Type.Rows); {
 		case p.Type.Rows != size && p.Type.Cols != size:
 		case other.Known():
 			value = min(value, max(defaultCells/max(other.N, 1), 1))
@@ -118,7 +119,7 @@ func defaultSize(f *graph.Func, size graph.Size) int {
 	return value
 }
 
-func scalar(p graph.Decl, sizes map[string]int) tensor.Tensor {
+func scalarArgument(p graph.Decl, sizes map[string]int) tensor.Tensor {
 	switch n, sized := sizes[p.Name]; {
 	case sized:
 		return tensor.Scalar(n)

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/opcode"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // builtin returns the operation for a call of some opcodes that share a name.
@@ -129,13 +129,13 @@ func measure(name string) operation {
 		}
 		switch v := args[0]; {
 		case v.kind == list:
-			return intValue(rt.Choose(name == "NCOL", 1, len(v.items)))
+			return intValue(scalar.Choose(name == "NCOL", 1, len(v.items)))
 		case v.kind != matrix:
 			return in.postpone(x, args)
 		case name == "LENGTH":
-			return intValue(rt.MulInts(v.rows, v.cols))
+			return intValue(scalar.MulInts(v.rows, v.cols))
 		default:
-			return intValue(rt.Choose(name == "NROW", v.rows, v.cols))
+			return intValue(scalar.Choose(name == "NROW", v.rows, v.cols))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
 )
@@ -89,9 +90,9 @@ func (in *interpreter) withRoom(m value, rows, cols int) value {
 		m.base = room.object
 	default:
 		if m.extended {
-			needed := rt.MulInts(rows, cols)
+			needed := scalar.MulInts(rows, cols)
 			spare := in.heap.limit.Headroom(float64(in.heap.held), float64(needed)*cellBytes, float64(len(m.cells)/2*cellBytes))
-			room, _ = in.allocate(rt.AddInts(needed, int(spare/cellBytes)), 1) // a failure is reported below, with the real sizes
+			room, _ = in.allocate(scalar.AddInts(needed, int(spare/cellBytes)), 1) // a failure is reported below, with the real sizes
 		}
 		if room.object == nil {
 			room = in.newMatrix(rows, cols)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 func applyAppend(in *interpreter, x *expr, args []value) value {
@@ -64,7 +64,7 @@ func (in *interpreter) canExtend(args []value, sideways bool) bool {
 	}
 	in.forceAll(args[1:])
 	return !slices.ContainsFunc(args[1:], func(v value) bool {
-		return v.kind != matrix || v.sparse != nil || rt.Choose(sideways, v.rows != 1, v.cols != args[0].cols)
+		return v.kind != matrix || v.sparse != nil || scalar.Choose(sideways, v.rows != 1, v.cols != args[0].cols)
 	})
 }
 
@@ -74,7 +74,7 @@ func (in *interpreter) extendMatrix(args []value, sideways bool) value {
 		if sideways {
 			cols += part.cols
 		} else {
-			rows = rt.AddInts(rows, part.rows)
+			rows = scalar.AddInts(rows, part.rows)
 		}
 	}
 	m := in.withRoom(take(&args[0]), rows, cols)
@@ -105,9 +105,9 @@ func (in *interpreter) joinMatrices(name string, parts []value, sideways bool) v
 			in.fail("%s cannot join %s to %s", name, part.describe(), parts[0].describe())
 		}
 		if sideways {
-			rows, cols = span{0, part.rows}, span{cols.to, rt.AddInts(cols.to, part.cols)}
+			rows, cols = span{0, part.rows}, span{cols.to, scalar.AddInts(cols.to, part.cols)}
 		} else {
-			rows, cols = span{rows.to, rt.AddInts(rows.to, part.rows)}, span{0, part.cols}
+			rows, cols = span{rows.to, scalar.AddInts(rows.to, part.rows)}, span{0, part.cols}
 		}
 		places[i] = [2]span{rows, cols}
 	}

@@ -3,7 +3,7 @@ package script
 import (
 	"math"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 // mathsFunctions are the opcodes that need no compiling for one number.
@@ -12,7 +12,7 @@ var mathsFunctions = map[string]func(float64) float64{
 	"SIN": math.Sin, "COS": math.Cos, "TAN": math.Tan, "ASIN": math.Asin, "ACOS": math.Acos, "ATAN": math.Atan,
 	"SINH": math.Sinh, "COSH": math.Cosh, "TANH": math.Tanh,
 	"ROUND": func(x float64) float64 { return math.Floor(x) + boolValue(x-math.Floor(x) >= 0.5).float() },
-	"SIGN":  func(x float64) float64 { return rt.Choose(x > 0, 1, rt.Choose(x < 0, -1, x)) },
+	"SIGN":  func(x float64) float64 { return scalar.Choose(x > 0, 1, scalar.Choose(x < 0, -1, x)) },
 }
 
 // needsKernel reports whether package math overflows too early, or loses more than its last digits, on an argument.

@@ -1,8 +1,8 @@
 package script
 
 import (
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/syntax"
-	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // frame is a function in progress.
@@ -87,7 +87,7 @@ func (in *interpreter) forLoop(s *stmt) {
 	}
 	for i := from; step > 0 && i <= to || step < 0 && i >= to; i += step {
 		in.assign(s.targets[0], intValue(i))
-		if in.iterate(s); rt.AddInts(i, step) != i+step {
+		if in.iterate(s); scalar.AddInts(i, step) != i+step {
 			break
 		}
 	}

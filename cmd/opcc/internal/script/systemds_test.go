@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/tensor"
 )
@@ -64,7 +64,7 @@ func TestSystemDSScriptsGiveTheResultsOfR(t *testing.T) {
 			require.NoError(t, err)
 			_, err = Run(t.Context(), path, string(text), Options{Args: map[string]string{"1": out}})
 			require.NoError(t, err)
-			result, err := tensor.ReadFile(out, tensor.Format(rt.Choose(strings.Contains(string(text), `format="text"`), "text", "")))
+			result, err := tensor.ReadFile(out, tensor.Format(scalar.Choose(strings.Contains(string(text), `format="text"`), "text", "")))
 			require.NoError(t, err)
 
 			want := make([]float64, 5)

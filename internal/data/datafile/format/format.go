@@ -16,7 +16,7 @@ import (
 	"github.com/opcc/opcc/internal/data/datafile/pickled"
 	"github.com/opcc/opcc/internal/data/datafile/safetensors"
 	"github.com/opcc/opcc/internal/data/datafile/text"
-	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/internal/data/sysmem"
 	"github.com/opcc/opcc/status"
 )
 
@@ -42,7 +42,7 @@ type Text = text.Options
 func (o Options) limit() array.Limit {
 	limit := array.Limit{Bytes: o.MaxBytes, Context: cmp.Or(o.Context, context.Background())}
 	if o.MaxBytes <= 0 {
-		limit.Bytes = int64(rt.MachineBytes())
+		limit.Bytes = int64(sysmem.AvailableBytes())
 	}
 	return limit
 }

@@ -1,4 +1,4 @@
-package rt
+package sysmem
 
 import (
 	"syscall"
@@ -16,7 +16,7 @@ func physicalBytes() int {
 	if ok, _, _ := query.Call(uintptr(unsafe.Pointer(&state))); ok == 0 {
 		return assumedBytes
 	}
-	return int(min(state.totalPhys, addressableBytes))
+	return int(min(state.totalPhys, AddressableBytes))
 }
 
 func mappingLimits() (space, data float64) { return unlimited, unlimited }

@@ -1,4 +1,6 @@
-package rt
+// Package sysmem finds out how much memory the process can have, from the machine, its control groups and ulimit.
+// Go cannot recover from a failed allocation, so large ones are checked against this first.
+package sysmem
 
 import (
 	"fmt"
@@ -10,28 +12,30 @@ import (
 )
 
 const (
-	// anyMachineBytes is so little that it is granted without asking what the machine has.
-	anyMachineBytes = 16 << 20
-	// addressableBytes is less than Go's allocator can address, on any system.
-	addressableBytes = min(math.MaxInt/2, 1<<40)
+	// AssuredBytes is so little that it is granted without asking what the machine has.
+	AssuredBytes = 16 << 20
+	// AddressableBytes is less than Go's allocator can address, on any system.
+	AddressableBytes = min(math.MaxInt/2, 1<<40)
 	// assumedBytes stands for the memory of a system that does not report it.
-	assumedBytes = min(addressableBytes, 64<<30)
+	assumedBytes = min(AddressableBytes, 64<<30)
 )
 
-// installedBytes returns the memory of the machine, or that of the container or the service if it has less.
-var installedBytes = sync.OnceValue(physicalBytes)
+var installedOnce = sync.OnceValue(physicalBytes)
 
-// MachineBytes returns the most memory that new work can have: what is installed, or what ulimit leaves if that is less.
-func MachineBytes() int {
-	installed := float64(installedBytes())
-	return int(min(installed, max(obtainable(installed), anyMachineBytes)))
+// InstalledBytes returns the memory of the machine, or that of the container or the service if it has less.
+func InstalledBytes() int { return installedOnce() }
+
+// AvailableBytes returns the most memory that new work can have: what is installed, or what ulimit leaves if that is less.
+func AvailableBytes() int {
+	installed := float64(InstalledBytes())
+	return int(min(installed, max(Obtainable(installed), AssuredBytes)))
 }
 
 // memoryIn reads Linux's files. A control group's limit binds all the groups beneath it.
 func memoryIn(root fs.FS) int {
 	bytes := float64(assumedBytes)
 	if kilobytes, ok := scanFile(root, "proc/meminfo", "MemTotal: %g"); ok {
-		bytes = min(kilobytes*1024, addressableBytes)
+		bytes = min(kilobytes*1024, AddressableBytes)
 	}
 	limits := []string{"memory.max", "memory/memory.limit_in_bytes"}
 	groups, _ := fs.ReadFile(root, "proc/self/cgroup")

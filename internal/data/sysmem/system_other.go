@@ -1,6 +1,6 @@
 //go:build !linux && !darwin && !windows
 
-package rt
+package sysmem
 
 func physicalBytes() int { return assumedBytes }
 

@@ -1,4 +1,4 @@
-package rt
+package sysmem
 
 import (
 	"testing"

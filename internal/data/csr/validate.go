@@ -1,38 +1,37 @@
-package rt
+package csr
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
 )
 
-// CheckSparse returns an error unless the slices are a rows x cols matrix with so many values.
-func CheckSparse(function, name string, offsets, indices []int, values, rows, cols int) error {
-	fail := func(format string, args ...any) error {
-		return Invalid("%s: sparse argument %s "+format, append([]any{function, name}, args...)...)
-	}
+// Validate returns an error unless the slices describe a rows x cols matrix with the given number of values.
+// The message lacks its subject, for the caller to put the matrix's name before it.
+func Validate(offsets, indices []int, values, rows, cols int) error {
 	switch {
 	case rows < 0 || cols < 0:
-		return fail("cannot be %d x %d", rows, cols)
+		return fmt.Errorf("cannot be %d x %d", rows, cols)
 	case len(offsets)-1 != rows:
-		return fail("has %d rows, so it needs %d offsets, not %d", rows, uint(rows)+1, len(offsets))
+		return fmt.Errorf("has %d rows, so it needs %d offsets, not %d", rows, uint(rows)+1, len(offsets))
 	case len(indices) != values:
-		return fail("has %d indices but %d values", len(indices), values)
+		return fmt.Errorf("has %d indices but %d values", len(indices), values)
 	case offsets[0] != 0 || offsets[rows] != values:
-		return fail("has offsets from %d to %d, not from 0 to its %d values", offsets[0], offsets[rows], values)
+		return fmt.Errorf("has offsets from %d to %d, not from 0 to its %d values", offsets[0], offsets[rows], values)
 	case isWellFormed(offsets, indices, cols):
 		return nil
 	}
 	for i := 0; i < rows; i++ {
 		if offsets[i] > offsets[i+1] {
-			return fail("has offsets that fall: offsets[%d] is %d, after %d", i+1, offsets[i+1], offsets[i])
+			return fmt.Errorf("has offsets that fall: offsets[%d] is %d, after %d", i+1, offsets[i+1], offsets[i])
 		}
 	}
 	for i := 0; i < rows; i++ {
 		for k := offsets[i]; k < offsets[i+1]; k++ {
 			if j := indices[k]; j < 0 || j >= cols {
-				return fail("has %d columns, but indices[%d] is %d", cols, k, j)
+				return fmt.Errorf("has %d columns, but indices[%d] is %d", cols, k, j)
 			} else if k > offsets[i] && j <= indices[k-1] {
-				return fail("is unsorted or repeats an entry: indices[%d] is %d, after %d in the same row", k, j, indices[k-1])
+				return fmt.Errorf("is unsorted or repeats an entry: indices[%d] is %d, after %d in the same row", k, j, indices[k-1])
 			}
 		}
 	}

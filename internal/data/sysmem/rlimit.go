@@ -1,4 +1,4 @@
-package rt
+package sysmem
 
 import (
 	"fmt"
@@ -6,6 +6,9 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"unsafe"
+
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 const (
@@ -41,9 +44,9 @@ func UnmappedBytes() float64 {
 	return max(0, left-left/128) // the heap's own tables grow with it
 }
 
-// obtainable returns the size of a block that the heap can give under those limits: the wanted size or more if possible,
+// Obtainable returns the size of a block that the heap can give under those limits: the wanted size or more if possible,
 // and else the largest.
-func obtainable(wanted float64) float64 {
+func Obtainable(wanted float64) float64 {
 	unmapped := UnmappedBytes()
 	if wanted <= unmapped {
 		return unmapped
@@ -67,8 +70,9 @@ func longestFreeRun(least, wanted float64) float64 {
 	for now := start; now.HeapSys <= start.HeapSys && longest < wanted && run+float64(now.HeapIdle) > longest+blockBytes; now = heapStats() {
 		block := make([]byte, blockBytes)
 		blocks = append(blocks, block)
-		run = Choose(Address(block) == end, run+blockBytes, 0) // the first block is left for small objects
-		longest, end = max(longest, run), Address(block)+blockBytes
+		address := uint64(uintptr(unsafe.Pointer(&block[0])))
+		run = scalar.Choose(address == end, run+blockBytes, 0) // the first block is left for small objects
+		longest, end = max(longest, run), address+blockBytes
 	}
 	runtime.KeepAlive(blocks)
 	return longest

@@ -1,11 +1,19 @@
-package rt
+// Package scalar defines what plans mean by operations on single values: saturating integer arithmetic, conversion to
+// an integer, and printing. Constant folding, package tensor and the runtime all use it, so they agree.
+package scalar
 
 import (
 	"math"
 	"strconv"
 )
 
-// AddInts returns x + y, held to the range of int, so that a size never wraps.
+// Float is a floating-point element type.
+type Float interface{ ~float32 | ~float64 }
+
+// Number is the type of a matrix's cells.
+type Number interface{ float32 | float64 | int }
+
+// AddInts returns x + y, clamped to the range of int, so that a size never wraps.
 func AddInts(x, y int) int {
 	if sum := x + y; (sum < x) == (y < 0) {
 		return sum
@@ -13,7 +21,7 @@ func AddInts(x, y int) int {
 	return saturated(y < 0)
 }
 
-// SubInts returns x - y, held to the range of int.
+// SubInts returns x - y, clamped to the range of int.
 func SubInts(x, y int) int {
 	if difference := x - y; (difference > x) == (y < 0) {
 		return difference
@@ -21,7 +29,7 @@ func SubInts(x, y int) int {
 	return saturated(y > 0)
 }
 
-// MulInts returns x * y, held to the range of int.
+// MulInts returns x * y, clamped to the range of int.
 func MulInts(x, y int) int {
 	if uint(x|y) < 1<<(strconv.IntSize/2-1) {
 		return x * y
@@ -37,7 +45,7 @@ func mulLarge(x, y int) int {
 	return saturated(negative)
 }
 
-// DivInts returns x / y toward zero, held to the range of int; 0 if y is 0.
+// DivInts returns x / y toward zero, clamped to the range of int; 0 if y is 0.
 func DivInts(x, y int) int {
 	switch y {
 	case 0:
@@ -65,8 +73,11 @@ func DivFloats[T Float](x, y T) T {
 	return Choose(q == 0, 0, q)
 }
 
-// AbsInt returns the magnitude of x, held to the range of int.
+// AbsInt returns the magnitude of x, clamped to the range of int.
 func AbsInt(x int) int { return max(x, SubInts(0, x)) }
+
+// ClampInt returns x, clamped to the range of int.
+func ClampInt(x int64) int { return int(max(math.MinInt, min(x, math.MaxInt))) }
 
 func saturated(negative bool) int {
 	if negative {

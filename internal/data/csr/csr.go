@@ -1,12 +1,13 @@
-package rt
+// Package csr works on the patterns of sparse matrices in compressed sparse row form: row i stores the columns
+// indices[offsets[i]:offsets[i+1]], in increasing order. A function that takes dst fills it, and none allocates.
+package csr
 
 import (
 	"slices"
 	"strconv"
-)
 
-// This file works on CSR: row i of a sparse matrix stores the columns indices[offsets[i]:offsets[i+1]], which rise.
-// A function that takes dst fills it.
+	"github.com/opcc/opcc/internal/data/scalar"
+)
 
 // IntBytes returns the size of an int.
 func IntBytes() int { return strconv.IntSize / 8 }
@@ -70,7 +71,7 @@ func merge(a, b []int, union bool, visit func(column int)) {
 		a, b = a[1-below(y, x):], b[1-below(x, y):]
 	}
 	if union {
-		for _, j := range Choose(len(a) > 0, a, b) {
+		for _, j := range scalar.Choose(len(a) > 0, a, b) {
 			visit(j)
 		}
 	}
@@ -94,7 +95,7 @@ func MergedIndices(dst, aOffsets, a, bOffsets, b []int, union bool) {
 }
 
 // Realigned gives the cells of the matrix b at the places that a stores.
-func Realigned[T Float](dst []T, aOffsets, a, bOffsets, b []int, values []T) {
+func Realigned[T scalar.Float](dst []T, aOffsets, a, bOffsets, b []int, values []T) {
 	for i := range aOffsets[1:] {
 		at, end := bOffsets[i], bOffsets[i+1]
 		for k := aOffsets[i]; k < aOffsets[i+1]; k++ {
@@ -109,7 +110,7 @@ func Realigned[T Float](dst []T, aOffsets, a, bOffsets, b []int, values []T) {
 }
 
 // NonzeroOffsets gives the offsets of the cells of a dense matrix that are not zero.
-func NonzeroOffsets[T number](dst []int, cells []T, cols int) {
+func NonzeroOffsets[T scalar.Number](dst []int, cells []T, cols int) {
 	count := 0
 	for i := range dst[1:] {
 		dst[i] = count
@@ -123,7 +124,7 @@ func NonzeroOffsets[T number](dst []int, cells []T, cols int) {
 }
 
 // NonzeroIndices gives the indices that go with [NonzeroOffsets].
-func NonzeroIndices[T number](dst []int, cells []T, cols int) {
+func NonzeroIndices[T scalar.Number](dst []int, cells []T, cols int) {
 	for ; len(dst) > 0; cells = cells[cols:] {
 		for j, cell := range cells[:cols] {
 			if cell != 0 {
@@ -134,7 +135,7 @@ func NonzeroIndices[T number](dst []int, cells []T, cols int) {
 }
 
 // NonzeroValues gives the values that go with [NonzeroOffsets].
-func NonzeroValues[T number](dst, cells []T) {
+func NonzeroValues[T scalar.Number](dst, cells []T) {
 	for _, cell := range cells {
 		if cell != 0 {
 			dst[0], dst = cell, dst[1:]
@@ -178,7 +179,7 @@ func ProductIndices(dst, aOffsets, a, bOffsets, b, seen []int) {
 }
 
 // ProductValues gives the values that go with [ProductOffsets], from the product's own offsets and indices.
-func ProductValues[T Float](dst []T, offsets, indices, aOffsets, a, bOffsets, b, places []int, aValues, bValues []T) {
+func ProductValues[T scalar.Float](dst []T, offsets, indices, aOffsets, a, bOffsets, b, places []int, aValues, bValues []T) {
 	clear(dst)
 	for i := range offsets[1:] {
 		for k := offsets[i]; k < offsets[i+1]; k++ {

@@ -1,4 +1,4 @@
-package rt
+package sysmem
 
 import (
 	"encoding/binary"
@@ -12,7 +12,7 @@ func physicalBytes() int {
 	}
 	var word [8]byte // Sysctl takes the number for a string, and drops a last byte of 0
 	copy(word[:], text)
-	return int(min(binary.LittleEndian.Uint64(word[:]), addressableBytes))
+	return int(min(binary.LittleEndian.Uint64(word[:]), AddressableBytes))
 }
 
 func mappingLimits() (space, data float64) { return unlimited, unlimited }

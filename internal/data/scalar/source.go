@@ -1,0 +1,8 @@
+package scalar
+
+import "embed"
+
+// Source holds the files that are bundled into generated packages. They must need no Go newer than 1.21.
+//
+//go:embed scalar.go text.go
+var Source embed.FS
