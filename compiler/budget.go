@@ -24,7 +24,7 @@ type budget struct {
 	Options
 	time  time.Duration
 	bytes int64
-	held  map[unsafe.Pointer]bool // the cells that have been paid for
+	held  map[unsafe.Pointer]bool // the constants already counted, by the address of their cells
 }
 
 func newBudget(o Options) *budget {
@@ -55,7 +55,8 @@ func (b *budget) compute(f *graph.Func) ([]tensor.Tensor, error) {
 	return results, err
 }
 
-// oversized returns a node that is known not to fit, so that no memory is spent on the way to it.
+// oversized returns the first node that is known to exceed the memory limit, so that evaluation can fail before it
+// allocates.
 func (b *budget) oversized(f *graph.Func) (first *graph.Node) {
 	if slices.ContainsFunc(f.Body.Nodes, (*graph.Node).IsSparseConst) {
 		return nil // most of its nodes are never made
@@ -69,7 +70,8 @@ func (b *budget) oversized(f *graph.Func) (first *graph.Node) {
 	return first
 }
 
-// hold pays for the constants that a function keeps. Folding and packing give each function some of its own.
+// hold charges the budget for the constants that a function keeps. Folding and packing give each function some of its
+// own.
 func (b *budget) hold(s *host.Func) error {
 	for _, v := range s.Vars {
 		if v.Const == nil || !v.Matrix {

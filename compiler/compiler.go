@@ -25,14 +25,14 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Program is a compiled plan, short of its machine code. Its fields are for opcc alone.
+// Program is a compiled plan, before machine code generation. Its fields are for opcc alone.
 type Program struct {
 	Graph *graph.Program // as it was checked
 	Funcs []*host.Func
 }
 
-// Compile compiles a plan. The name is the file that errors blame, and that read's paths are relative to.
-// Every error is a *status.Error.
+// Compile compiles a plan. The name is the file name in errors, and the paths given to read are relative to it. Every
+// error is a *status.Error.
 func Compile(name, src string, o Options) (_ *Program, err error) {
 	defer recoverAs(&err)
 	file, err := syntax.Parse(name, src, syntax.Plan)

@@ -12,7 +12,7 @@ import (
 )
 
 // constantTarget is the machine that constants are computed on. It is interpreted, so a plan gives the same bytes on
-// every host; its wide vectors spread the interpreter's cost.
+// every host. Its wide vectors amortise the interpreter's overhead.
 var constantTarget = &vir.Target{Name: "const", VectorBytes: 64, Registers: 32, FastFMA: true, MaskedMemory: true}
 
 // evaluate runs a function that has no parameters.

@@ -29,7 +29,7 @@ type Options struct {
 	machineBytes int // the default of MemoryLimit, as it was when compiling began
 }
 
-// Stopped returns an error at the given place once the context is done.
+// Stopped returns an error at the given position once the context is done.
 func (o Options) Stopped(pos source.Pos) error {
 	if o.Context == nil || o.Context.Err() == nil {
 		return nil

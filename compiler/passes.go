@@ -3,14 +3,13 @@ package compiler
 import (
 	"fmt"
 
-	"github.com/opcc/opcc/compiler/internal/schedule"
-
 	"github.com/opcc/opcc/amd64"
 	"github.com/opcc/opcc/arm64"
 	"github.com/opcc/opcc/compiler/internal/fuse"
 	"github.com/opcc/opcc/compiler/internal/hoist"
 	"github.com/opcc/opcc/compiler/internal/lower"
 	"github.com/opcc/opcc/compiler/internal/rewrite"
+	"github.com/opcc/opcc/compiler/internal/schedule"
 	"github.com/opcc/opcc/compiler/internal/sparse"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -23,7 +22,7 @@ import (
 type graphPass struct {
 	name string
 	run  func(*budget, *graph.Func) (*graph.Func, error)
-	// forCalls marks a pass that does not repay its time on a constant, which is computed once.
+	// forCalls marks a pass that is skipped for constants, which are computed only once.
 	forCalls bool
 }
 

@@ -1,7 +1,8 @@
-// Package hoist moves the work that a loop repeats on the same values to just before it.
+// Package hoist is loop-invariant code motion. It takes a graph, and returns one in which invariant work precedes its
+// loop.
 //
-// Unless that work is trivial, or the loop is sure to run, both go into a branch that is taken if it does. So a loop
-// that never runs costs nothing and cannot fail. Inner loops go first; work stays inside a branch that it was in.
+// Unless that work is trivial, or the loop is sure to run, both are guarded by the loop's entry condition. So a loop
+// that never runs costs nothing and cannot fail. Inner loops go first, and work never leaves a branch.
 package hoist
 
 import (
@@ -24,11 +25,11 @@ func Func(f *graph.Func) *graph.Func {
 	return graph.Rewrite(own, nil) // puts the IDs in order, and merges what has become equal
 }
 
-// hoister changes a function in place. Its tables are by ID, and describe the nodes of the loop in hand.
+// hoister changes a function in place. Its tables are indexed by ID, and describe the nodes of the current loop.
 type hoister struct {
 	*graph.Func
 	stays  []bool // it may not leave the loop
-	wanted []bool // it gains by leaving, or something that does needs it
+	wanted []bool // hoisting it is profitable, or a wanted node needs it
 }
 
 func (h *hoister) block(b *graph.Block) {
@@ -45,7 +46,7 @@ func (h *hoister) block(b *graph.Block) {
 		if runs(n) || !slices.ContainsFunc(moved, isWork) {
 			nodes = append(append(nodes, moved...), n)
 		} else {
-			nodes = append(nodes, h.guard(n, moved, picksOf(n, b.Nodes[i+1:]))...)
+			nodes = append(nodes, h.guard(n, moved, extractsOf(n, b.Nodes[i+1:]))...)
 		}
 	}
 	b.Nodes = nodes
@@ -56,27 +57,27 @@ func runs(loop *graph.Node) bool {
 	return loop.Args[0].Op == graph.Const && loop.Args[0].Value.Float64() > 0
 }
 
-// picksOf finds the Picks of a loop, which all come before the next control flow.
-func picksOf(loop *graph.Node, later []*graph.Node) (picks []*graph.Node) {
+// extractsOf finds the Extracts of a loop, which all come before the next control flow.
+func extractsOf(loop *graph.Node, later []*graph.Node) (extracts []*graph.Node) {
 	for _, n := range later {
 		if n.Op.IsControl() {
 			break
 		}
 		if n.Op == graph.Extract && n.Args[0] == loop {
-			picks = append(picks, n)
+			extracts = append(extracts, n)
 		}
 	}
-	return picks
+	return extracts
 }
 
 // extract takes the nodes that should move out of the body of a loop, and returns them in order.
 func (h *hoister) extract(body *graph.Block) (moved []*graph.Node) {
 	h.findWhatStays(body)
-	if h.spread(body) {
-		for _, n := range body.Nodes { // the work may rely on any of them
+	if h.propagate(body) {
+		for _, n := range body.Nodes { // the hoisted work may rely on any Check
 			h.wanted[n.ID] = h.wanted[n.ID] || n.Op == graph.Check
 		}
-		h.spread(body)
+		h.propagate(body)
 	}
 	body.Nodes = slices.DeleteFunc(body.Nodes, func(n *graph.Node) bool {
 		if h.moves(n) {
@@ -89,29 +90,29 @@ func (h *hoister) extract(body *graph.Block) (moved []*graph.Node) {
 
 func (h *hoister) moves(n *graph.Node) bool { return h.wanted[n.ID] && !h.stays[n.ID] }
 
-// findWhatStays keeps in the loop what changes, and what could fail before an effect that should come first.
+// findWhatStays marks the nodes that vary, and those that could fail before an effect that must come first.
 func (h *hoister) findWhatStays(body *graph.Block) {
 	for _, p := range body.Params {
 		h.stays[p.ID] = true
 	}
-	var afterEffect, afterCheck bool // the Check is one that stays though it does not change
+	var afterEffect, afterCheck bool // afterCheck: an invariant Check has had to stay
 	for _, n := range body.Nodes {
 		changes := n.Op.IsControl() || n.Effect && n.Op != graph.Check
 		eachInput(n, func(in *graph.Node) { changes = changes || h.stays[in.ID] })
 		h.stays[n.ID] = changes || afterEffect && canFail(n) || afterCheck && isWork(n)
-		h.wanted[n.ID] = gains(n)
+		h.wanted[n.ID] = isProfitable(n)
 		afterCheck = afterCheck || n.Op == graph.Check && !changes && afterEffect
 		afterEffect = afterEffect || n.Effect && n.Op != graph.Check
 	}
 }
 
-// spread wants all that the wanted nodes need, and reports whether any that moves is work.
-func (h *hoister) spread(body *graph.Block) (work bool) {
+// propagate marks the inputs of wanted nodes as wanted, and reports whether any hoisted node satisfies isWork.
+func (h *hoister) propagate(body *graph.Block) (work bool) {
 	for _, n := range slices.Backward(body.Nodes) {
 		moves := h.moves(n)
 		work = work || moves && isWork(n)
 		eachInput(n, func(in *graph.Node) {
-			// Only a product reads a transposed matrix where it lies.
+			// Only a product reads a transposed matrix in place.
 			h.wanted[in.ID] = h.wanted[in.ID] || moves || in.Op == graph.Transpose && n.Op != graph.MatMul
 		})
 	}
@@ -129,8 +130,9 @@ func eachInput(n *graph.Node, visit func(*graph.Node)) {
 	}
 }
 
-// guard returns the nodes of a branch that does the moved work and the loop if that runs, and makes the Picks its own.
-func (h *hoister) guard(loop *graph.Node, moved, picks []*graph.Node) (nodes []*graph.Node) {
+// guard wraps the hoisted nodes and the loop in an If on the loop's entry condition, and redirects the loop's Extracts
+// to that If. It returns the nodes that replace the loop.
+func (h *hoister) guard(loop *graph.Node, moved, extracts []*graph.Node) (nodes []*graph.Node) {
 	test := loop.Args[0]
 	if loop.Op == graph.For {
 		zero := h.add(loop, graph.Node{Op: graph.Const, Type: test.Type, Value: tensor.Scalar(0)})
@@ -140,21 +142,21 @@ func (h *hoister) guard(loop *graph.Node, moved, picks []*graph.Node) (nodes []*
 	run, skip := &graph.Block{Nodes: append(moved, loop)}, &graph.Block{}
 	branch := h.add(loop, graph.Node{Op: graph.If, Args: []*graph.Node{test}, Blocks: []*graph.Block{run, skip}, Effect: loop.Effect})
 	initial, _, _ := loop.Carried()
-	for i, pick := range picks {
-		inner := h.add(pick, *pick)
+	for i, extract := range extracts {
+		inner := h.add(extract, *extract)
 		for _, size := range [...]*graph.Size{&inner.Type.Rows, &inner.Type.Cols} {
-			if j := slices.Index(picks, size.Node); j >= 0 {
+			if j := slices.Index(extracts, size.Node); j >= 0 {
 				size.Node = run.Results[j]
 			}
 		}
 		run.Nodes, run.Results = append(run.Nodes, inner), append(run.Results, inner)
-		skip.Results = append(skip.Results, initial[pick.Index])
-		pick.Args, pick.Index = []*graph.Node{branch}, i
+		skip.Results = append(skip.Results, initial[extract.Index])
+		extract.Args, extract.Index = []*graph.Node{branch}, i
 	}
 	return append(nodes, branch)
 }
 
-// add makes a node at the place of another.
+// add makes a node at the source position of another.
 func (h *hoister) add(at *graph.Node, n graph.Node) *graph.Node {
 	n.ID, n.Pos = h.NumNodes, at.Pos
 	h.NumNodes++

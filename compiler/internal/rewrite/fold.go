@@ -11,13 +11,13 @@ import (
 type Evaluator func(*graph.Func) ([]tensor.Tensor, error)
 
 const (
-	// foldedProduct is the most multiplications of a product that is done at compile time unasked.
-	foldedProduct = 1 << 24
-	// foldedCells is the size of a constant that is cheaper to keep than to make at each call, however small its arguments.
-	foldedCells = 1 << 12
+	// maxFoldedProduct is the most multiplications of a matrix product that is folded automatically.
+	maxFoldedProduct = 1 << 24
+	// smallConstCells is the size up to which a constant is folded even if it is larger than its arguments.
+	smallConstCells = 1 << 12
 )
 
-// Fold replaces the work that depends on constants alone with its outcome, where that is small or no larger than they are.
+// Fold replaces work that depends only on constants with its result, if that is small or no larger than its inputs.
 // The evaluator runs the same kernels as a call would.
 func Fold(f *graph.Func, evaluate Evaluator) (*graph.Func, error) {
 	constant, wanted := findConstants(f)
@@ -85,7 +85,7 @@ func folds(n *graph.Node, constant []bool) bool {
 		return false
 	case n.Op.Has(graph.VariesByISA): // folded, exp(x) - exp(1) might not be 0 where x is 1
 		return false
-	case n.Op == graph.MatMul && cells(n)*guess(n.Args[0].Type.Cols) > foldedProduct:
+	case n.Op == graph.MatMul && cells(n)*estimate(n.Args[0].Type.Cols) > maxFoldedProduct:
 		return false
 	case n.Op == graph.Slice || n.Op == graph.SliceCols:
 		return constant[n.Args[0].ID] && liesWithin(n)
@@ -99,10 +99,10 @@ func folds(n *graph.Node, constant []bool) bool {
 		}
 		given += cells(arg)
 	}
-	return cells(n) <= max(given, foldedCells)
+	return cells(n) <= max(given, smallConstCells)
 }
 
-// liesWithin reports whether a Slice or a Columns is in range, which the Check that does not run here would say.
+// liesWithin reports whether a Slice or a SliceCols is in bounds. Folding does not run the Check that guards it.
 func liesWithin(n *graph.Node) bool {
 	x, last := n.Args[0].Type, len(n.Args)-1
 	fits := func(first *graph.Node, size, whole graph.Size) bool {
@@ -111,4 +111,4 @@ func liesWithin(n *graph.Node) bool {
 	return fits(n.Args[last], n.Type.Cols, x.Cols) && (n.Op == graph.SliceCols || fits(n.Args[1], n.Type.Rows, x.Rows))
 }
 
-func cells(n *graph.Node) float64 { return guess(n.Type.Rows) * guess(n.Type.Cols) }
+func cells(n *graph.Node) float64 { return estimate(n.Type.Rows) * estimate(n.Type.Cols) }

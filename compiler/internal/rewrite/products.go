@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	// longestChain bounds the factors that are ordered together, since that takes cubic time.
-	longestChain = 24
+	// maxChain bounds the factors that are ordered together, since that takes cubic time.
+	maxChain = 24
 	// typicalSize stands for a size that is not known until the call.
 	typicalSize = 1024
-	// worthwhile is how many times cheaper an order must seem for the written one to be dropped, sizes being guesses.
-	worthwhile = 2
+	// minSpeedup is how many times cheaper an order must seem to replace the written one, since sizes are estimates.
+	minSpeedup = 2
 	// cachedCells is the size of a matrix that a register tile reads from cache as fast as any loop could.
 	cachedCells = 1 << 16
 )
@@ -22,7 +22,7 @@ type chains struct{ uses []int }
 
 func newChains(f *graph.Func) chains { return chains{f.Uses()} }
 
-func guess(s graph.Size) float64 {
+func estimate(s graph.Size) float64 {
 	if s.Known() {
 		return float64(s.N)
 	}
@@ -40,19 +40,19 @@ func isProduct(n *graph.Node) bool {
 
 // factors returns the old factors of a product, and the multiplications that it takes as written.
 func (c chains) factors(n *graph.Node, list []*graph.Node, depth int) ([]*graph.Node, float64) {
-	if depth > 0 && (!isProduct(n) || c.uses[n.ID] > 1) || depth+len(list) >= longestChain {
+	if depth > 0 && (!isProduct(n) || c.uses[n.ID] > 1) || depth+len(list) >= maxChain {
 		return append(list, n), 0
 	}
 	list, left := c.factors(n.Args[0], list, depth+1)
 	list, right := c.factors(n.Args[1], list, depth+1)
-	return list, left + right + float64(guess(n.Type.Rows)*guess(n.Args[0].Type.Cols)*guess(n.Type.Cols))
+	return list, left + right + float64(estimate(n.Type.Rows)*estimate(n.Args[0].Type.Cols)*estimate(n.Type.Cols))
 }
 
 // multiply rebuilds an old product, in the cheapest order of its factors.
 func (c chains) multiply(b *graph.Builder, old *graph.Node) *graph.Node {
 	factors, written := c.factors(old, nil, 0)
 	if len(factors) > 2 {
-		if cost, split := cheapest(factors); cost*worthwhile < written {
+		if cost, split := cheapest(factors); cost*minSpeedup < written {
 			var build func(from, to int) *graph.Node
 			build = func(from, to int) *graph.Node {
 				if from == to {
@@ -66,16 +66,17 @@ func (c chains) multiply(b *graph.Builder, old *graph.Node) *graph.Node {
 	return product(b, b.New(old.Args[0]), b.New(old.Args[1]))
 }
 
-// cheapest returns the least multiplications for a chain, and for each run of factors the last of its left side.
-func cheapest(factors []*graph.Node) (float64, *[longestChain + 1][longestChain + 1]int) {
-	var cost [longestChain + 1][longestChain + 1]float64
-	var split [longestChain + 1][longestChain + 1]int
+// cheapest solves the matrix chain problem. It returns the fewest multiplications, and for each run of factors the
+// index after which to split it.
+func cheapest(factors []*graph.Node) (float64, *[maxChain + 1][maxChain + 1]int) {
+	var cost [maxChain + 1][maxChain + 1]float64
+	var split [maxChain + 1][maxChain + 1]int
 	for length := 1; length < len(factors); length++ {
 		for from := 0; from+length < len(factors); from++ {
 			to := from + length
 			cost[from][to] = math.Inf(1)
 			for at := from; at < to; at++ {
-				last := float64(guess(factors[from].Type.Rows) * guess(factors[at].Type.Cols) * guess(factors[to].Type.Cols))
+				last := float64(estimate(factors[from].Type.Rows) * estimate(factors[at].Type.Cols) * estimate(factors[to].Type.Cols))
 				if total := cost[from][at] + cost[at+1][to] + last; total < cost[from][to] {
 					cost[from][to], split[from][to] = total, at
 				}
@@ -112,6 +113,6 @@ func timesColumn(b *graph.Builder, x, column *graph.Node) *graph.Node {
 // isCached reports whether the right side of a product is small, and needs no packing at the call.
 func isCached(y *graph.Node) bool {
 	t := y.Type
-	small := t.Rows.Known() && t.Cols.Known() && guess(t.Rows)*guess(t.Cols) <= cachedCells
+	small := t.Rows.Known() && t.Cols.Known() && estimate(t.Rows)*estimate(t.Cols) <= cachedCells
 	return small && (y.Op != graph.Transpose || y.Args[0].Op == graph.Const)
 }

@@ -1,5 +1,6 @@
-// Package rewrite changes a graph into one that gives the same values and fuses better. No rule here changes what
-// happens to NaN, infinities or signed zeros; sums and products of matrices may be reordered.
+// Package rewrite holds the algebraic simplification and constant folding passes. Each takes a graph and returns one
+// that gives the same values and fuses better. No rule changes what happens to NaN, infinities or signed zeros; sums
+// and products of matrices may be reordered.
 package rewrite
 
 import (
@@ -29,7 +30,7 @@ func Simplify(f *graph.Func) *graph.Func {
 	})
 }
 
-// transpose knows that a row and a column lie alike in memory, and that a product can read its sides transposed.
+// transpose turns the transpose of a vector into a reshape, since a row and a column have the same layout in memory.
 func transpose(b *graph.Builder, x *graph.Node) *graph.Node {
 	if t := x.Type; t.Rows == graph.One || t.Cols == graph.One {
 		return reshape(b, x, t.Cols, t.Rows)
@@ -47,7 +48,7 @@ func reshape(b *graph.Builder, x *graph.Node, rows, cols graph.Size) *graph.Node
 	return b.Const(tensor.Of(x.Value.Float64s(), rows.N, cols.N))
 }
 
-// aggregate reads a transposed argument where it lies.
+// aggregate reduces a transposed argument along the other axis instead, which avoids the transpose.
 func aggregate(b *graph.Builder, op graph.Op, axis graph.Axis, x *graph.Node) *graph.Node {
 	if x.Op != graph.Transpose {
 		return b.Aggregate(op, axis, x)
@@ -56,7 +57,7 @@ func aggregate(b *graph.Builder, op graph.Op, axis graph.Axis, x *graph.Node) *g
 	return transpose(b, b.Aggregate(op, other[axis], x.Args[0]))
 }
 
-// cell works on repeated values before they are repeated, and multiplies where that is the same as dividing.
+// cell moves broadcasts after the op, and turns a division into a multiplication where that is exact.
 func cell(b *graph.Builder, op graph.Op, t graph.Type, args []*graph.Node) *graph.Node {
 	for i, arg := range args {
 		if arg.Op == graph.Broadcast {

@@ -7,11 +7,11 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// A sparse matrix passes through control flow as four more values at the end: the count of its stored cells, its
-// offsets, its indices and its values. Nothing then reads its stand-in, which is dropped.
+// A sparse matrix passes through control flow as four extra values: the count of its stored cells, its offsets, its
+// indices and its values. Nothing then reads its dense placeholder, which is pruned.
 
-// outcome is one result of a new control node.
-type outcome struct {
+// controlResult is one result of a new control node.
+type controlResult struct {
 	node  *graph.Node
 	index int
 }
@@ -22,7 +22,7 @@ func (p *pass) parts(m matrix, offsets graph.Type) []*graph.Node {
 	return []*graph.Node{p.Size(m.count()), p.Reshape(m.offsets, offsets.Rows, graph.One), m.indices, m.values}
 }
 
-// fromParts returns a stand-in of type t, whose four values next makes in turn.
+// fromParts returns a placeholder of type t, whose four values next makes in turn.
 func (p *pass) fromParts(t, offsetsType graph.Type, next func(graph.Type) *graph.Node) *graph.Node {
 	count := graph.SizeOf(next(graph.Scalar(tensor.Int)))
 	offsets := next(offsetsType)
@@ -30,9 +30,9 @@ func (p *pass) fromParts(t, offsetsType graph.Type, next func(graph.Type) *graph
 	return p.placeholder(matrix{layout{at, false}, next(column(t.Elem, count))}, t.Rows, t.Cols)
 }
 
-// pick returns a result of control flow if that is sparse, and else nil.
-func (p *pass) pick(from *graph.Node, index int, t graph.Type) *graph.Node {
-	at, ok := p.outcomes[outcome{from, index}]
+// extract returns a result of control flow if that is sparse, and otherwise nil.
+func (p *pass) extract(from *graph.Node, index int, t graph.Type) *graph.Node {
+	at, ok := p.sparseResults[controlResult{from, index}]
 	if !ok {
 		return nil
 	}
@@ -42,7 +42,7 @@ func (p *pass) pick(from *graph.Node, index int, t graph.Type) *graph.Node {
 	})
 }
 
-// control rebuilds control flow, and keeps sparse what is so on every way through it, under one shape.
+// control rebuilds control flow. A value stays sparse if it is sparse, with the same shape, on every path.
 func (p *pass) control(b *graph.Builder, old *graph.Node, args []*graph.Node, rebuild graph.BlockRebuilder) *graph.Node {
 	p.Builder = b
 	firstParts, build := map[int]int{}, p.loop
@@ -53,7 +53,7 @@ func (p *pass) control(b *graph.Builder, old *graph.Node, args []*graph.Node, re
 	p.Pos, p.Opcode = old.Pos, old.Opcode
 	n := p.Control(old.Op, args, blocks...)
 	for index, first := range firstParts {
-		p.outcomes[outcome{n, index}] = first
+		p.sparseResults[controlResult{n, index}] = first
 	}
 	return n
 }
@@ -80,7 +80,8 @@ func (p *pass) branch(old *graph.Node, args []*graph.Node, rebuild graph.BlockRe
 	return args, blocks
 }
 
-// loop supposes that what starts sparse stays so. Where that proves wrong, the next try knows better.
+// loop assumes that a carried value that starts sparse stays sparse. If one does not, it records that and asks for a
+// retry.
 func (p *pass) loop(old *graph.Node, args []*graph.Node, rebuild graph.BlockRebuilder, firstParts map[int]int) ([]*graph.Node, []*graph.Block) {
 	initial, params, next := old.Carried()
 	var kept []int

@@ -10,7 +10,7 @@ import (
 type form struct {
 	layout
 	fill   float64
-	values *graph.Node // of a stand-in
+	values *graph.Node // of a placeholder
 }
 
 func (f form) isSparse() bool { return f.pattern != nil && f.fill == 0 }
@@ -21,8 +21,8 @@ func (p *pass) sparse(n *graph.Node) (matrix, bool) {
 	return matrix{f.layout, f.values}, f.values != nil
 }
 
-// note finds the form of a new node. It returns a stand-in if that is sparse, and else the node.
-func (p *pass) note(n *graph.Node) *graph.Node {
+// classify finds the form of a new node. It returns a placeholder if the node is sparse, and otherwise the node.
+func (p *pass) classify(n *graph.Node) *graph.Node {
 	if n == nil || !n.Type.IsFloat() || n.Type.IsScalar() || p.forms[n].values != nil {
 		return n
 	}
@@ -48,14 +48,14 @@ func (p *pass) note(n *graph.Node) *graph.Node {
 
 // masked returns a product or a quotient with zeros where a sparse row or column, which is broadcast, stores nothing.
 func (p *pass) masked(n *graph.Node) *graph.Node {
-	result := p.note(n)
+	result := p.classify(n)
 	if n == nil || n.Op != graph.Mul && n.Op != graph.Div {
 		return result
 	}
 	for i, arg := range n.Args {
 		if m, ok := p.sparse(arg); ok && arg.Type != n.Type && (i == 0 || n.Op == graph.Mul) {
 			m.values = p.Broadcast(p.Number(n.Type.Elem, 1), m.count(), graph.One)
-			result = p.note(p.Cell(graph.Select, p.placeholder(m, arg.Type.Rows, arg.Type.Cols), result, p.Number(n.Type.Elem, 0)))
+			result = p.classify(p.Cell(graph.Select, p.placeholder(m, arg.Type.Rows, arg.Type.Cols), result, p.Number(n.Type.Elem, 0)))
 		}
 	}
 	return result

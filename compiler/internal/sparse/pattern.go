@@ -5,7 +5,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// pattern is the places of some cells, in CSR form.
+// pattern is a sparsity pattern in CSR form.
 type pattern struct {
 	offsets, indices *graph.Node
 	rows, cols       graph.Size
@@ -13,7 +13,7 @@ type pattern struct {
 
 func (at *pattern) count() graph.Size { return at.indices.Type.Rows }
 
-// layout is a pattern as it lies over a matrix.
+// layout is a pattern, or its transpose.
 type layout struct {
 	*pattern
 	transposed bool
@@ -49,13 +49,15 @@ func (p *pass) count(offsets *graph.Node) graph.Size {
 
 func (p *pass) intBytes() *graph.Node { return p.SparseCall("IntBytes", graph.Scalar(tensor.Int)) }
 
-// lateOne returns a size of 1 that is not known until the call, for a single cell that must not become a scalar.
-func (p *pass) lateOne() graph.Size { return graph.SizeOf(p.Cell(graph.Min, p.intBytes(), p.Int(1))) }
+// dynamicOne returns a size of 1 that is not a constant, for a single cell that must not become a scalar.
+func (p *pass) dynamicOne() graph.Size {
+	return graph.SizeOf(p.Cell(graph.Min, p.intBytes(), p.Int(1)))
+}
 
 func (p *pass) offsetsType(rows graph.Size) graph.Type {
 	length := graph.SizeOf(p.Cell(graph.Add, p.Size(rows), p.Int(1)))
 	if length == graph.One {
-		length = p.lateOne()
+		length = p.dynamicOne()
 	}
 	return ints(length)
 }
@@ -66,7 +68,7 @@ func (p *pass) onRows(op, aggregate graph.Op, m matrix, rows, cols graph.Size, o
 	return p.SparseOp(op, aggregate, rows, cols, append([]*graph.Node{m.values, m.offsets, m.indices, p.intBytes(), perRow}, others...)...)
 }
 
-// placeholder returns a dense node for a sparse matrix, which has these sizes.
+// placeholder returns the dense node that represents a sparse matrix of the given sizes.
 func (p *pass) placeholder(m matrix, rows, cols graph.Size) (n *graph.Node) {
 	switch {
 	case rows == graph.One && cols == graph.One:
@@ -80,8 +82,8 @@ func (p *pass) placeholder(m matrix, rows, cols graph.Size) (n *graph.Node) {
 	return n
 }
 
-// places returns the row and the column of each cell of a layout.
-func (p *pass) places(l layout) (rows, cols *graph.Node) {
+// coordinates returns the row and the column of each cell of a layout.
+func (p *pass) coordinates(l layout) (rows, cols *graph.Node) {
 	rows = p.SparseCall("StoredRows", l.indices.Type, l.offsets)
 	if l.transposed {
 		return l.indices, rows
@@ -89,9 +91,9 @@ func (p *pass) places(l layout) (rows, cols *graph.Node) {
 	return rows, l.indices
 }
 
-// turned returns the same cells from the pattern's transpose, with the old place of each.
-func (p *pass) turned(l layout) (_ layout, order *graph.Node) {
-	rows, _ := p.places(layout{l.pattern, false})
+// reoriented converts a layout between CSR and CSC. It also returns each cell's index in the old order.
+func (p *pass) reoriented(l layout) (_ layout, order *graph.Node) {
+	rows, _ := p.coordinates(layout{l.pattern, false})
 	offsets := p.SparseCall("TransposedOffsets", p.offsetsType(l.cols), l.indices)
 	order = p.SparseCall("TransposedOrder", l.indices.Type, offsets, l.indices)
 	indices := p.SparseCall("Permuted", l.indices.Type, rows, order)
@@ -103,7 +105,7 @@ func (p *pass) oriented(m matrix, transposed bool) matrix {
 	if m.transposed == transposed {
 		return m
 	}
-	l, order := p.turned(m.layout)
+	l, order := p.reoriented(m.layout)
 	return matrix{l, p.SparseOp(graph.SparseMask, graph.Invalid, m.count(), graph.One, m.values, order, order, p.intBytes())}
 }
 
@@ -115,7 +117,7 @@ func (p *pass) merged(a, b layout, union bool) layout {
 	case b.pattern == nil:
 		return a
 	case a.transposed != b.transposed:
-		b, _ = p.turned(b)
+		b, _ = p.reoriented(b)
 	}
 	args := []*graph.Node{a.offsets, a.indices, b.offsets, b.indices, p.Const(tensor.Scalar(union))}
 	offsets := p.SparseCall("MergedOffsets", a.offsets.Type, args...)
@@ -123,7 +125,7 @@ func (p *pass) merged(a, b layout, union bool) layout {
 	return layout{p.pattern(offsets, indices, a.rows, a.cols), a.transposed}
 }
 
-// valuesAt returns the cells of m at the places of a layout.
+// valuesAt returns the values of m at the cells of a layout.
 func (p *pass) valuesAt(m matrix, l layout) *graph.Node {
 	if m = p.oriented(m, l.transposed); m.layout == l {
 		return m.values

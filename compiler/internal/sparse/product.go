@@ -12,7 +12,7 @@ func (p *pass) product(x, y *graph.Node, t graph.Type) *graph.Node {
 	case !leftSparse && !rightSparse:
 		return nil
 	case t.IsScalar():
-		return p.sum(graph.AllCells, p.note(p.Cell(graph.Mul, p.note(p.Transpose(x)), y)))
+		return p.sum(graph.AllCells, p.classify(p.Cell(graph.Mul, p.classify(p.Transpose(x)), y)))
 	case leftSparse && rightSparse:
 		return p.placeholder(p.sparseProduct(p.oriented(left, false), p.oriented(right, false), t), t.Rows, t.Cols)
 	case leftSparse:
@@ -21,7 +21,7 @@ func (p *pass) product(x, y *graph.Node, t graph.Type) *graph.Node {
 	return p.Transpose(p.timesDense(right.flipped(), p.Transpose(x), t.Cols))
 }
 
-// timesDense multiplies a sparse matrix of so many rows by a dense one.
+// timesDense multiplies a sparse matrix with the given rows by a dense one.
 func (p *pass) timesDense(m matrix, y *graph.Node, rows graph.Size) *graph.Node {
 	switch {
 	case m.transposed:
@@ -85,7 +85,8 @@ func (p *pass) overAllCells(op graph.Op, m matrix, t graph.Type) *graph.Node {
 	return p.Cell(graph.Select, p.Cell(graph.Less, p.Size(m.count()), cells), withZero, stored)
 }
 
-// sumOfProduct sums a side first, which spares a product that is otherwise needed at stored cells alone.
+// sumOfProduct sums the operands before multiplying, so that a product needed only at stored cells is not computed in
+// full.
 func (p *pass) sumOfProduct(axis graph.Axis, x, y *graph.Node) *graph.Node {
 	if axis != graph.EachRow {
 		x = p.Aggregate(graph.ReduceSum, graph.EachColumn, x)

@@ -29,7 +29,7 @@ func (s sampler) formula(n *graph.Node, l layout) *graph.Node {
 	return s.Broadcast(s.Convert(x, n.Type.Elem), l.count(), graph.One)
 }
 
-// at gives new nodes the place of n in the plan, until restore is called.
+// at gives new nodes the source position of n, until restore is called.
 func (s sampler) at(n *graph.Node) (restore func()) {
 	pos, opcode := s.Pos, s.Opcode
 	s.Pos, s.Opcode = n.Pos, n.Opcode
@@ -73,7 +73,7 @@ func (s sampler) sample(n *graph.Node, l layout) *graph.Node {
 
 // gather reads the cells from the dense matrix, row or column n.
 func (s sampler) gather(n *graph.Node, l layout) *graph.Node {
-	rows, cols := s.places(l)
+	rows, cols := s.coordinates(l)
 	switch {
 	case n.Type.Rows == graph.One:
 		rows = cols
@@ -83,10 +83,10 @@ func (s sampler) gather(n *graph.Node, l layout) *graph.Node {
 	return s.SparseOp(graph.SparseMask, graph.Invalid, l.count(), graph.One, n, rows, cols, s.intBytes())
 }
 
-// sddmm computes a product at the cells alone.
+// sddmm computes a product only at the cells of a layout.
 func (s sampler) sddmm(n *graph.Node, l layout) *graph.Node {
 	defer s.at(n)()
 	x, y := n.Args[0], s.Transpose(n.Args[1])
-	rows, cols := s.places(l)
+	rows, cols := s.coordinates(l)
 	return s.SparseOp(graph.SDDMM, graph.Invalid, l.count(), graph.One, x, rows, cols, s.intBytes(), s.Size(x.Type.Cols), y)
 }

@@ -1,9 +1,10 @@
-// Package sparse rewrites the work on sparse matrices so that it visits their stored cells alone.
+// Package sparse is the sparsity propagation pass. It takes a graph that treats sparse matrices as dense, and returns
+// one that works on their CSR arrays and visits only the stored cells.
 //
-// Every node keeps a dense stand-in, which is dropped unless something reads it. Beside it the pass notes a form: a
-// pattern of cells, and the one number that all other cells hold. Where that is 0, the node is sparse: its values are
-// found by sampling its formula at the pattern, down to the dense operands and their products. They are an ordinary
-// column, so cell-wise work on them is fused like any other.
+// Every node keeps a dense placeholder, which is pruned unless something reads it. The pass also infers a form for it:
+// a sparsity pattern, and the fill value of all other cells. If that is 0, the node is sparse, and its values are
+// found by evaluating its formula at the pattern ("sampling"), down to the dense operands and their products. The
+// values are an ordinary column, so cell-wise work on them is fused like any other.
 package sparse
 
 import (
@@ -14,7 +15,8 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Rewrite takes the sparse ports and constants of a function apart, and pushes its work through them.
+// Rewrite splits the sparse parameters, results and constants of a function into CSR arrays, and propagates sparsity
+// through it. It repeats until what it has learnt about the nodes stops changing.
 func Rewrite(f *graph.Func) *graph.Func {
 	if !applies(f) {
 		return f
@@ -23,7 +25,7 @@ func Rewrite(f *graph.Func) *graph.Func {
 	for {
 		p := &pass{
 			known: known, origins: map[*graph.Node]int{}, forms: map[*graph.Node]form{},
-			expanded: map[*graph.Node]bool{}, patterns: map[*graph.Node]*pattern{}, outcomes: map[outcome]int{},
+			expanded: map[*graph.Node]bool{}, patterns: map[*graph.Node]*pattern{}, sparseResults: map[controlResult]int{},
 		}
 		if g := graph.RewriteBoundaries(f, graph.Boundaries{Param: p.param, Result: p.result, Control: p.control}, p.rule); !p.retry && !p.learn(g) {
 			return g
@@ -36,7 +38,7 @@ func applies(f *graph.Func) bool {
 	return slices.ContainsFunc(f.Params, notDense) || slices.ContainsFunc(f.Results, notDense) || slices.ContainsFunc(f.Body.Nodes, (*graph.Node).IsSparseConst)
 }
 
-// usage is what an earlier try has shown about a dense node.
+// usage is what an earlier attempt has shown about a dense node.
 type usage uint8
 
 const (
@@ -45,19 +47,20 @@ const (
 	shared          // it is computed in full too, so samples are taken from that: a value used twice is the same both times
 )
 
-// pass is one try at the rewrite.
+// pass is one attempt at the rewrite.
 type pass struct {
 	*graph.Builder
-	known    []usage             // by old ID
-	origins  map[*graph.Node]int // the old ID of each new node that has one
-	forms    map[*graph.Node]form
-	expanded map[*graph.Node]bool     // the nodes whose formula has been sampled
-	patterns map[*graph.Node]*pattern // by their indices
-	outcomes map[outcome]int          // where the parts of each sparse one start
-	retry    bool                     // a value that a loop was to carry sparse has turned dense
+	known         []usage             // by old ID
+	origins       map[*graph.Node]int // the old ID of each new node that has one
+	forms         map[*graph.Node]form
+	expanded      map[*graph.Node]bool     // the nodes whose formula has been sampled
+	patterns      map[*graph.Node]*pattern // by their indices
+	sparseResults map[controlResult]int    // where the parts of each sparse one start
+	retry         bool                     // a value that a loop was to carry sparse has turned dense
 }
 
-// learn notes the fate of the nodes that are both sampled and computed in full, and reports whether another try would differ.
+// learn updates the usage of nodes that were both sampled and computed in full, and reports whether another attempt
+// would differ.
 func (p *pass) learn(g *graph.Func) (again bool) {
 	g.Body.Walk(func(n *graph.Node) {
 		if id, ok := p.origins[n]; ok && p.expanded[n] {
@@ -84,7 +87,7 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, args []*graph.Node) (n *g
 	case old.Op.IsAggregate():
 		n = p.aggregate(old.Op, old.Axis, args[0])
 	case old.Op == graph.Extract:
-		n = p.pick(args[0], old.Index, t)
+		n = p.extract(args[0], old.Index, t)
 	case old.Op == graph.Reshape:
 		n = p.reshape(args[0], t)
 	}
@@ -123,7 +126,7 @@ func (p *pass) constant(old *graph.Node) *graph.Node {
 	return p.named(p.pattern(offsets, indices, t.Rows, t.Cols), p.Reshape(p.Const(values), count, graph.One), old.Name)
 }
 
-// named returns the stand-in of a parameter or a constant, whose parts it names for those who read about them.
+// named returns the placeholder of a parameter or a constant, and names its CSR arrays for listings.
 func (p *pass) named(at *pattern, values *graph.Node, name string) *graph.Node {
 	at.offsets.Name, at.indices.Name, values.Name = name+".offsets", name+".indices", name+".values"
 	at.count().Node.Name = name + ".stored"
@@ -152,7 +155,7 @@ func (p *pass) result(b *graph.Builder, d *graph.Decl, n *graph.Node) *graph.Nod
 func (p *pass) compress(n *graph.Node) matrix {
 	t, cols := n.Type, p.Size(n.Type.Cols)
 	if t.IsScalar() {
-		n = p.Reshape(n, p.lateOne(), graph.One)
+		n = p.Reshape(n, p.dynamicOne(), graph.One)
 	}
 	offsets := p.SparseCall("NonzeroOffsets", p.offsetsType(t.Rows), n, cols)
 	count := p.count(offsets)
@@ -160,7 +163,7 @@ func (p *pass) compress(n *graph.Node) matrix {
 	return matrix{layout{at, false}, p.SparseCall("NonzeroValues", column(t.Elem, count), n)}
 }
 
-// reshape keeps a matrix sparse when it only gets other names for its sizes, after a check that they agree.
+// reshape keeps a matrix sparse if its new sizes are known to equal the old ones.
 func (p *pass) reshape(x *graph.Node, t graph.Type) *graph.Node {
 	m, ok := p.sparse(x)
 	if !ok || !p.agree(x.Type.Rows, t.Rows) || !p.agree(x.Type.Cols, t.Cols) {

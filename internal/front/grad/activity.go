@@ -6,7 +6,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// activity finds the nodes that a small change in a variable changes.
+// activity is activity analysis: it finds the nodes that depend differentiably on the variable x.
 type activity struct {
 	x      *graph.Node
 	host   Host
@@ -19,54 +19,54 @@ func newActivity(x *graph.Node, host Host) *activity {
 	return &activity{x: x, host: host, active: map[*graph.Node]bool{x: true}, loops: map[*graph.Node]*graph.Node{}}
 }
 
-// explore decides about the roots and all that they are made from. Loops make cycles, so it first lists the users of
-// each new node, and then spreads from the nodes that vary.
-func (r *activity) explore(roots ...*graph.Node) {
+// explore finds the activity of the roots and all that they depend on. Loops make cycles, so it first lists the users
+// of each new node, and then propagates forwards from the active ones.
+func (a *activity) explore(roots ...*graph.Node) {
 	users := map[*graph.Node][]*graph.Node{}
 	var found, activated []*graph.Node
 	visit := func(n *graph.Node) {
-		switch active, seen := r.active[n]; {
+		switch active, seen := a.active[n]; {
 		case active:
 			activated = append(activated, n)
-		case !seen && n.ID > r.x.ID:
-			r.active[n], found = false, append(found, n)
+		case !seen && n.ID > a.x.ID:
+			a.active[n], found = false, append(found, n)
 		}
 	}
 	for _, n := range roots {
 		visit(n)
 	}
 	for i := 0; i < len(found); i++ {
-		r.host.Spend(1)
-		for _, source := range r.sources(found[i]) {
+		a.host.Spend(1)
+		for _, source := range a.sources(found[i]) {
 			users[source] = append(users[source], found[i])
 			visit(source)
 		}
 	}
 	for i := 0; i < len(activated); i++ {
 		n := activated[i]
-		r.active[n], activated = true, append(activated, users[n]...)
+		a.active[n], activated = true, append(activated, users[n]...)
 		delete(users, n)
 	}
 }
 
-// sources returns the nodes from which a change comes straight to n.
-func (r *activity) sources(n *graph.Node) (nodes []*graph.Node) {
+// sources returns the nodes on which n directly and differentiably depends.
+func (a *activity) sources(n *graph.Node) (nodes []*graph.Node) {
 	switch {
 	case !n.Type.IsFloat() && n.Op != graph.Library:
 		return nil
-	case n.Op == graph.Param && r.loops[n] == nil:
-		r.open = append(r.open, n)
+	case n.Op == graph.Param && a.loops[n] == nil:
+		a.open = append(a.open, n)
 	case n.Op == graph.Param:
-		initial, params, next := r.loops[n].Carried()
+		initial, params, next := a.loops[n].Carried()
 		i := n.Index - params[0].Index
 		return []*graph.Node{initial[i], next[i]}
 	case n.Op == graph.Extract && n.Args[0].Op == graph.If:
 		return []*graph.Node{n.Args[0].Blocks[0].Results[n.Index], n.Args[0].Blocks[1].Results[n.Index]}
 	case n.Op == graph.Extract && n.Args[0].Op.IsControl():
-		return r.learn(n.Args[0])[n.Index:][:1]
+		return a.learn(n.Args[0])[n.Index:][:1]
 	}
 	for i, arg := range n.Args {
-		if carries(n, i) {
+		if isDifferentiable(n, i) {
 			nodes = append(nodes, arg)
 		}
 	}
@@ -74,16 +74,16 @@ func (r *activity) sources(n *graph.Node) (nodes []*graph.Node) {
 }
 
 // learn notes the carried parameters of a loop, and returns them.
-func (r *activity) learn(loop *graph.Node) []*graph.Node {
+func (a *activity) learn(loop *graph.Node) []*graph.Node {
 	_, params, _ := loop.Carried()
 	for _, p := range params {
-		r.loops[p] = loop
+		a.loops[p] = loop
 	}
 	return params
 }
 
-// carries reports whether a small change in argument i can change n.
-func carries(n *graph.Node, i int) bool {
+// isDifferentiable reports whether a small change in argument i can change n.
+func isDifferentiable(n *graph.Node, i int) bool {
 	switch n.Op {
 	case graph.Select:
 		return i > 0
@@ -94,20 +94,20 @@ func carries(n *graph.Node, i int) bool {
 }
 
 // verifyLoops refuses a gradient in a loop whose loss depends on the variable through earlier iterations.
-func (r *activity) verifyLoops(body *graph.Block) {
-	if len(r.open) == 0 {
+func (a *activity) verifyLoops(body *graph.Block) {
+	if len(a.open) == 0 {
 		return
 	}
-	closed := newActivity(r.x, r.host)
+	closed := newActivity(a.x, a.host)
 	body.Walk(func(n *graph.Node) {
-		r.host.Spend(1)
+		a.host.Spend(1)
 		// In a loop around the variable, earlier iterations had other values of it.
-		if n.Op.IsLoop() && len(n.Blocks[0].Params) > 0 && n.Blocks[0].Params[0].ID > r.x.ID {
+		if n.Op.IsLoop() && len(n.Blocks[0].Params) > 0 && n.Blocks[0].Params[0].ID > a.x.ID {
 			closed.learn(n)
 		}
 	})
-	closed.explore(r.open...)
-	if i := slices.IndexFunc(r.open, func(p *graph.Node) bool { return closed.active[p] }); i >= 0 {
-		r.host.Refuse(r.x, closed.loops[r.open[i]])
+	closed.explore(a.open...)
+	if i := slices.IndexFunc(a.open, func(p *graph.Node) bool { return closed.active[p] }); i >= 0 {
+		a.host.Refuse(a.x, closed.loops[a.open[i]])
 	}
 }

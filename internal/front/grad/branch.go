@@ -6,8 +6,8 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// branch goes back through an If with another on the same condition. The values inside the first are out of sight
-// by now, so each side computes again those that its derivatives need.
+// branch differentiates an If with another If on the same condition. The values inside the first are out of scope, so
+// each side recomputes those that its derivatives need.
 func (s *backward) branch(n *graph.Node) {
 	var sides [2]backward
 	var blocks [2]*graph.Block
@@ -16,7 +16,7 @@ func (s *backward) branch(n *graph.Node) {
 		sides[i] = s.side(n, old)
 		blocks[i] = s.b.Close()
 	}
-	sources := slices.Concat(sides[0].waiting, sides[1].waiting)
+	sources := slices.Concat(sides[0].worklist, sides[1].worklist)
 	slices.SortFunc(sources, graph.ByID)
 	sources = slices.Compact(sources)
 	for i, block := range blocks {
@@ -36,23 +36,24 @@ func (s *backward) branch(n *graph.Node) {
 	}
 }
 
-// side goes back through one side of the If n, as far as the nodes before n, which it leaves waiting.
+// side differentiates one side of the If n. Nodes from before n are left on its worklist.
 func (s *backward) side(n *graph.Node, block *graph.Block) backward {
 	opcode := s.b.Opcode
 	results := s.b.Inline(block, s.withoutEffects)
 	s.b.Opcode = opcode
 	side := backward{Tape: s.Tape, activity: s.activity}
 	s.activity.explore(results...)
-	for _, pick := range s.extracts[n] {
-		if result := results[pick.Index]; s.activity.active[result] {
-			side.add(result, s.fit(s.adjoints[pick], result.Type))
+	for _, extract := range s.extracts[n] {
+		if result := results[extract.Index]; s.activity.active[result] {
+			side.add(result, s.fit(s.adjoints[extract], result.Type))
 		}
 	}
-	side.back(n.ID)
+	side.propagate(n.ID)
 	return side
 }
 
-// withoutEffects keeps a repeated branch from printing twice. What a clock or a random generator gave is lost.
+// withoutEffects drops the effects of a recomputed branch, so that it does not print twice. It refuses a branch that
+// uses the result of one, such as a clock or a random generator, since that cannot be recomputed.
 func (s *backward) withoutEffects(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.Node {
 	s.host.Spend(1)
 	switch {

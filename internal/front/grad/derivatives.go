@@ -6,8 +6,8 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// derivative returns the gradient by the argument d.x, given the gradient g by the result d.n. For cell-wise work
-// both have any shape that broadcasts to the result's. It is never asked about an argument that carries no change.
+// derivative returns the gradient of the argument d.x, given the gradient g of the result d.n. For a cell-wise op both
+// may have any shape that broadcasts to the result's. It is called only for differentiable arguments.
 type derivative func(d *step, g node) node
 
 // derivatives has a row for each primitive with a derivative, unless that is a formula in [graph.Primitive.Gradient].
@@ -23,15 +23,15 @@ var derivatives = map[graph.Op]derivative{
 		func(d *step, g node) node { return d.over(g, d.other()) },
 		func(d *step, g node) node { return d.neg(d.times(d.over(g, d.x), d.n)) }),
 	graph.Remainder: either(same, func(d *step, g node) node { return d.neg(d.times(g, d.cell(graph.Quotient, d.other(), d.x))) }),
-	graph.Min:       func(d *step, g node) node { return d.unless(d.cell(graph.Less, d.other(), d.x), d.halvedInATie(g)) },
-	graph.Max:       func(d *step, g node) node { return d.unless(d.cell(graph.Less, d.x, d.other()), d.halvedInATie(g)) },
+	graph.Min:       func(d *step, g node) node { return d.unless(d.cell(graph.Less, d.other(), d.x), d.halvedOnTie(g)) },
+	graph.Max:       func(d *step, g node) node { return d.unless(d.cell(graph.Less, d.x, d.other()), d.halvedOnTie(g)) },
 	graph.Select:    func(d *step, g node) node { return mask{d.n.Args[0], d.i == 1}.apply(d.b, g) },
 	graph.Abs: func(d *step, g node) node {
 		return d.unless(d.isZero(d.x), d.ifElse(d.cell(graph.Less, d.x, d.number(0)), d.neg(g), g))
 	},
 
-	graph.Pow:   either(byBase, byExponent),
-	graph.Atan2: either(angle, func(d *step, g node) node { return angle(d, d.neg(g)) }),
+	graph.Pow:   either(powBase, powExponent),
+	graph.Atan2: either(atan2Grad, func(d *step, g node) node { return atan2Grad(d, d.neg(g)) }),
 
 	graph.ReduceSum:  func(d *step, g node) node { return d.b.Broadcast(g, d.x.Type.Rows, d.x.Type.Cols) },
 	graph.ReduceProd: product,
@@ -56,9 +56,9 @@ var derivatives = map[graph.Op]derivative{
 	graph.Concat:     concatPart,
 	graph.ConcatCols: concatPart,
 	graph.Scan:       scan,
-	graph.Conv1D:     either(bySignal, byFilter),
+	graph.Conv1D:     either(conv1DSignal, conv1DFilter),
 
-	graph.Pad:  either(func(d *step, g node) node { return d.b.Crop(g, d.n.Padding()) }, byFill),
+	graph.Pad:  either(func(d *step, g node) node { return d.b.Crop(g, d.n.Padding()) }, padFill),
 	graph.Crop: func(d *step, g node) node { return d.b.Pad(g, d.number(0), d.n.Padding()) },
 	graph.Conv: either(
 		func(d *step, g node) node { return d.b.ConvGradInput(g, d.other(), d.n.Window()) },
@@ -73,35 +73,35 @@ var derivatives = map[graph.Op]derivative{
 	graph.PoolGrad: poolGrad,
 }
 
-// either joins the derivatives by the first argument and by the second.
+// either chooses between the derivatives for the first argument and for the second.
 func either(first, second derivative) derivative {
 	return func(d *step, g node) node { return [...]derivative{first, second}[d.i](d, g) }
 }
 
-func byFormula(d *step, g node) node { return d.host.Formula(d.n, g) }
+func fromFormula(d *step, g node) node { return d.host.Formula(d.n, g) }
 
 func same(_ *step, g node) node    { return g }
 func negated(d *step, g node) node { return d.neg(g) }
 
-func (d *step) halvedInATie(g node) node {
+func (d *step) halvedOnTie(g node) node {
 	return d.ifElse(d.equal(d.x, d.other()), d.times(g, d.number(0.5)), g)
 }
 
-// byBase knows that x^0 is flat even at 0.
-func byBase(d *step, g node) node {
+// powBase is the derivative of x^y with respect to x. It is 0 where y is 0, even if x is 0.
+func powBase(d *step, g node) node {
 	y := d.other()
 	return d.unless(d.isZero(y), d.times(g, d.times(y, d.b.Power(d.x, d.minus(y, d.number(1))))))
 }
 
-// byExponent knows that 0^y is flat unless y is negative.
-func byExponent(d *step, g node) node {
+// powExponent is the derivative of x^y with respect to y. It is 0 where x is 0, unless y is negative.
+func powExponent(d *step, g node) node {
 	flat := d.cell(graph.And, d.isZero(d.other()), d.cell(graph.LessEqual, d.number(0), d.x))
 	return d.unless(flat, d.times(g, d.times(d.n, d.cell(graph.Log, d.other()))))
 }
 
-// angle is the derivative of Atan2 by its first argument, with 0 at the origin and at infinity. The point is scaled
-// first, so that its squares neither overflow nor underflow.
-func angle(d *step, g node) node {
+// atan2Grad is the derivative of Atan2 with respect to its first argument, with 0 at the origin and at infinity. The
+// point is scaled first, so that its squares neither overflow nor underflow.
+func atan2Grad(d *step, g node) node {
 	scale := d.cell(graph.Max, d.cell(graph.Abs, d.x), d.cell(graph.Abs, d.other()))
 	x, other := d.over(d.x, scale), d.over(d.other(), scale)
 	flat := d.cell(graph.Or, d.isZero(scale), d.equal(scale, d.number(math.Inf(1))))

@@ -1,7 +1,8 @@
-// Package grad differentiates a graph under construction, in reverse mode.
+// Package grad is reverse-mode automatic differentiation. Given a loss and a variable in a graph under construction,
+// it adds the nodes that compute the gradient.
 //
-// A derivative is ordinary nodes, so it fuses like anything else and can be differentiated in its turn. The gradient
-// by a node does not depend on which variable was asked for, so the builder shares it between the gradients of a loss.
+// A derivative is ordinary nodes, so it fuses like anything else and can itself be differentiated. The adjoint of a
+// node does not depend on which variable was asked for, so the builder shares it between the gradients of a loss.
 package grad
 
 import (
@@ -12,14 +13,14 @@ import (
 
 // Host is what a tape needs from the checker.
 type Host interface {
-	// Backward returns the gradients by the operands of an opcode that has a derivative of its own, given the gradient
-	// g by the result that the Watch holds. They are in the order of the values that it saved.
+	// Backward returns the gradients of the operands of an opcode that has a derivative of its own, given the gradient
+	// g of the result that the Watch holds. They are in the order of the values that it saved.
 	Backward(result, g *graph.Node) []*graph.Node
-	// Formula evaluates the [graph.Primitive.Gradient] of n, given the gradient g by n.
+	// Formula evaluates the [graph.Primitive.Gradient] of n, given the gradient g of n.
 	Formula(n, g *graph.Node) *graph.Node
 	// Spend accounts for work.
 	Spend(steps int)
-	// Refuse ends the check, since the obstacle lies between a loss and the variable x. It does not return.
+	// Refuse reports that a node between the loss and the variable x cannot be differentiated. It does not return.
 	Refuse(x, obstacle *graph.Node)
 }
 
@@ -32,7 +33,7 @@ type Tape struct {
 // NewTape returns a tape for the function that b builds.
 func NewTape(b *graph.Builder, host Host) *Tape { return &Tape{b, host} }
 
-// Gradient returns the derivative of the float scalar loss by x, in the innermost block.
+// Gradient returns the derivative of the float scalar loss with respect to x, in the innermost block.
 //
 // Inside a loop it takes the values that the loop carries to be independent of x, which only the finished loop can
 // show. The caller must therefore call verify once every loop has ended.
@@ -40,7 +41,7 @@ func (t *Tape) Gradient(loss, x *graph.Node) (gradient *graph.Node, verify func(
 	s := backward{Tape: t, activity: newActivity(x, t.host)}
 	s.activity.explore(loss)
 	s.add(loss, t.b.Number(loss.Type.Elem, 1))
-	s.back(x.ID)
+	s.propagate(x.ID)
 	if gradient = s.adjoints[x]; gradient == nil {
 		gradient = t.zeros(x.Type)
 	}
@@ -51,16 +52,17 @@ func (t *Tape) zeros(like graph.Type) *graph.Node {
 	return t.b.Broadcast(t.b.Number(like.Elem, 0), like.Rows, like.Cols)
 }
 
-// backward hands gradients from nodes to their arguments. It goes by falling ID, so every user comes before a node.
+// backward is the reverse sweep, which propagates adjoints from nodes to their arguments. It goes by decreasing ID, so
+// a node comes after all its users.
 type backward struct {
 	*Tape
 	activity *activity
-	waiting  []*graph.Node               // by rising ID
-	adjoints map[*graph.Node]*graph.Node // of the gradients that each node has been handed
+	worklist []*graph.Node               // by rising ID
+	adjoints map[*graph.Node]*graph.Node // the sum of the gradients that each node has received
 	extracts map[*graph.Node][]*graph.Node
 }
 
-// add hands g to n, if that depends on the variable.
+// add accumulates g into the adjoint of n, if n is active.
 func (s *backward) add(n, g *graph.Node) {
 	if !s.activity.active[n] {
 		return
@@ -72,20 +74,20 @@ func (s *backward) add(n, g *graph.Node) {
 		g = s.sum(earlier, g)
 	}
 	s.adjoints[n] = g
-	s.await(n)
+	s.enqueue(n)
 }
 
-func (s *backward) await(n *graph.Node) {
-	if i, found := slices.BinarySearchFunc(s.waiting, n, graph.ByID); !found {
-		s.waiting = slices.Insert(s.waiting, i, n)
+func (s *backward) enqueue(n *graph.Node) {
+	if i, found := slices.BinarySearchFunc(s.worklist, n, graph.ByID); !found {
+		s.worklist = slices.Insert(s.worklist, i, n)
 	}
 }
 
-// back goes through the nodes whose IDs are above floor. The others are left waiting.
-func (s *backward) back(floor int) {
-	for len(s.waiting) > 0 && s.waiting[len(s.waiting)-1].ID > floor {
-		n := s.waiting[len(s.waiting)-1]
-		s.waiting = s.waiting[:len(s.waiting)-1]
+// propagate processes the nodes whose IDs are above floor. The others stay on the worklist.
+func (s *backward) propagate(floor int) {
+	for len(s.worklist) > 0 && s.worklist[len(s.worklist)-1].ID > floor {
+		n := s.worklist[len(s.worklist)-1]
+		s.worklist = s.worklist[:len(s.worklist)-1]
 		s.host.Spend(len(n.Args))
 		s.b.Pos = n.Pos
 		switch {
@@ -93,7 +95,7 @@ func (s *backward) back(floor int) {
 			s.branch(n)
 		case n.Op == graph.Extract && n.Args[0].Op == graph.If:
 			s.extracts[n.Args[0]] = append(s.extracts[n.Args[0]], n)
-			s.await(n.Args[0])
+			s.enqueue(n.Args[0])
 		case n.Op == graph.Extract:
 			s.refuse(n.Args[0])
 		case n.Op == graph.Watch && n.Text != "":
@@ -119,26 +121,26 @@ func (s *backward) opcode(n *graph.Node) {
 func (s *backward) primitive(n *graph.Node) {
 	derive := derivatives[n.Op]
 	if n.Op.Row().Gradient != "" {
-		derive = byFormula
+		derive = fromFormula
 	}
 	if derive == nil {
 		s.refuse(n)
 	}
 	d := &step{backward: s, n: n}
 	for i, arg := range n.Args {
-		if !carries(n, i) || !s.activity.active[arg] {
+		if !isDifferentiable(n, i) || !s.activity.active[arg] {
 			continue
 		}
 		d.i, d.x = i, arg
 		if n.Op.IsCellwise() && n.Op != graph.Convert {
-			s.add(arg, s.unbroadcast(d.unmasked(derive, s.adjoints[n], mostMasks), n.Type, arg.Type))
+			s.add(arg, s.unbroadcast(d.unmasked(derive, s.adjoints[n], maxMasks), n.Type, arg.Type))
 		} else {
 			s.add(arg, s.fit(derive(d, s.adjoints[n]), arg.Type))
 		}
 	}
 }
 
-// fit gives g a type of as many cells, whose sizes may be spelled in another way.
+// fit converts and reshapes g to t, which has as many cells but may express its sizes differently.
 func (s *backward) fit(g *graph.Node, t graph.Type) *graph.Node {
 	return s.b.Reshape(s.b.Convert(g, t.Elem), t.Rows, t.Cols)
 }

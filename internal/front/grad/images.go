@@ -2,8 +2,8 @@ package grad
 
 import "github.com/opcc/opcc/internal/ir/graph"
 
-// byFill adds up g over the margin of a Pad.
-func byFill(d *step, g node) node {
+// padFill is the derivative of a Pad with respect to its fill value: the sum of g over the margin.
+func padFill(d *step, g node) node {
 	margin := d.b.Pad(d.filled(0, d.other()), d.number(1), d.n.Padding())
 	return d.b.Aggregate(graph.ReduceSum, graph.AllCells, d.where(margin, g))
 }
@@ -15,8 +15,9 @@ func pool(d *step, g node) node {
 	return d.b.PoolGrad(d.n.Reducer, g, d.x, d.n.Window())
 }
 
-// poolGrad gives each window the sum of g over the pixels that it spread to. For Greatest that is one pixel, which
-// a Spread of ones marks. Windows that overlap would see each other's marks, so they take turns.
+// poolGrad gives each window the sum of g over the pixels that received its gradient. For ReduceMax that is one pixel,
+// which a PoolGrad of ones marks. Overlapping windows would see each other's marks, so they are handled in separate
+// phases.
 func poolGrad(d *step, g node) node {
 	w := d.n.Window()
 	if d.n.Reducer == graph.ReduceSum {
@@ -28,7 +29,7 @@ func poolGrad(d *step, g node) node {
 		d.host.Spend(1)
 		active := d.number(1)
 		if down*across > 1 {
-			active = d.b.Convert(d.equal(d.phaseOfEachWindow(w, down, across), d.wide(d.b.Int(phase))), d.n.Type.Elem)
+			active = d.b.Convert(d.equal(d.phaseOfEachWindow(w, down, across), d.toIndex(d.b.Int(phase))), d.n.Type.Elem)
 		}
 		marks := d.b.PoolGrad(d.n.Reducer, d.b.Broadcast(active, d.x.Type.Rows, d.x.Type.Cols), d.n.Args[1], w)
 		sums = d.ifElse(active, d.b.Pool(graph.ReduceSum, d.where(marks, g), w), sums)
@@ -36,7 +37,7 @@ func poolGrad(d *step, g node) node {
 	return sums
 }
 
-// phases returns how many steps part two windows that do not overlap, which must be known now.
+// phases returns the fewest strides between two windows that do not overlap, which must be known at compile time.
 func (d *step) phases(size, stride node) int {
 	if size == stride {
 		return 1
@@ -49,10 +50,10 @@ func (d *step) phases(size, stride node) int {
 
 // phaseOfEachWindow returns a row that numbers the windows of an image in a pattern of down x across.
 func (d *step) phaseOfEachWindow(w graph.Window, down, across int) node {
-	quotient := func(x, y node) node { return d.cell(graph.Floor, d.over(x, d.wide(y))) }
-	remainder := func(x, y node) node { return d.minus(x, d.times(quotient(x, y), d.wide(y))) }
+	quotient := func(x, y node) node { return d.cell(graph.Floor, d.over(x, d.toIndex(y))) }
+	remainder := func(x, y node) node { return d.minus(x, d.times(quotient(x, y), d.toIndex(y))) }
 	count := d.x.Type.Cols
-	place := d.minus(d.b.Reshape(d.b.Iota(indexType, count), graph.One, count), d.b.Number(indexType, 1))
-	line, column := remainder(quotient(place, w.OutWidth), d.b.Int(down)), remainder(remainder(place, w.OutWidth), d.b.Int(across))
-	return d.plus(d.times(line, d.wide(d.b.Int(across))), column)
+	position := d.minus(d.b.Reshape(d.b.Iota(indexType, count), graph.One, count), d.b.Number(indexType, 1))
+	line, column := remainder(quotient(position, w.OutWidth), d.b.Int(down)), remainder(remainder(position, w.OutWidth), d.b.Int(across))
+	return d.plus(d.times(line, d.toIndex(d.b.Int(across))), column)
 }

@@ -5,8 +5,8 @@ import "github.com/opcc/opcc/internal/ir/graph"
 // A gradient that has come through a Select is masked: it is a Select with 0 on one side. The mask stays outermost
 // through cell-wise work, so the NaN of log(x) in ifelse(x > 0, log(x), 0) is dropped, and not multiplied by 0.
 
-// mostMasks bounds the nested masks that are carried along, each of which costs a node for every operation.
-const mostMasks = 4
+// maxMasks bounds the nested masks that are carried along, each of which costs a node for every operation.
+const maxMasks = 4
 
 // mask is a Select with 0 on one side.
 type mask struct {

@@ -15,7 +15,7 @@ func (d *step) region(g, top, left node) node {
 	return d.b.Region(g, top, left, d.x.Type.Rows, d.x.Type.Cols)
 }
 
-// sliceCols puts g between zeros. A join does that inside a kernel, but only constant sizes are known to add up.
+// sliceCols pads g with zeros. ConcatCols does that inside a kernel, but only constant sizes are known to add up.
 func sliceCols(d *step, g node) node {
 	first, t := graph.SizeOf(d.n.Args[1]), d.x.Type
 	if !first.Known() || !t.Cols.Known() || !g.Type.Cols.Known() {
@@ -25,7 +25,7 @@ func sliceCols(d *step, g node) node {
 	return d.b.ConcatCols(d.b.Broadcast(d.number(0), t.Rows, first), g, d.b.Broadcast(d.number(0), t.Rows, after))
 }
 
-// concatPart returns the share of g of one of the matrices that were joined.
+// concatPart returns the part of g that belongs to one argument of a concatenation.
 func concatPart(d *step, g node) node {
 	if d.offset == nil {
 		d.offset = d.b.Int(0)
@@ -49,7 +49,7 @@ func (d *step) rowNumbers(x node) node { return d.b.Iota(indexType, x.Type.Rows)
 
 // reversed turns x upside down.
 func (d *step) reversed(x node) node {
-	return d.b.Gather(x, d.minus(d.wide(d.plus(d.rows(x), d.b.Int(1))), d.rowNumbers(x)))
+	return d.b.Gather(x, d.minus(d.toIndex(d.plus(d.rows(x), d.b.Int(1))), d.rowNumbers(x)))
 }
 
 // shiftedDown moves the rows of x down by one, and fills the first.
@@ -76,27 +76,27 @@ func scan(d *step, g node) node {
 	case d.n.Reducer == graph.ReduceProd:
 		return d.times(d.reverseScan(g, d.x), d.shiftedDown(d.n, 1))
 	}
-	// An extreme is shared by the cells that have equalled it since it was set.
-	wins, stands := d.equal(d.x, d.n), d.equal(d.n, d.shiftedDown(d.n, 0))
-	winners := d.cell(graph.Max, d.b.Scan(graph.ReduceSum, wins, stands), d.number(1))
-	return d.where(wins, d.reverseScan(d.over(g, winners), stands))
+	// The gradient of a running minimum or maximum is shared by the cells that have equalled it since it last changed.
+	wins, unchanged := d.equal(d.x, d.n), d.equal(d.n, d.shiftedDown(d.n, 0))
+	winners := d.cell(graph.Max, d.b.Scan(graph.ReduceSum, wins, unchanged), d.number(1))
+	return d.where(wins, d.reverseScan(d.over(g, winners), unchanged))
 }
 
-// padded returns the column x between so many zeros.
+// padded returns the column x with the given numbers of zeros before and after it.
 func (d *step) padded(before, x, after node) node {
 	zeros := func(count node) node { return d.b.Broadcast(d.number(0), graph.SizeOf(count), graph.One) }
 	parts := []node{zeros(before), x, zeros(after)}
 	return d.b.ConcatRows(slices.DeleteFunc(parts, func(part node) bool { return part != x && part.Type.Rows == graph.Size{} })...)
 }
 
-// bySignal slides the reversed filter over g. That gives too many cells if the signal is shorter than the filter.
-func bySignal(d *step, g node) node {
+// conv1DSignal slides the reversed filter over g, and trims the excess that a signal shorter than the filter leaves.
+func conv1DSignal(d *step, g node) node {
 	margin, zero := d.minus(d.rows(d.other()), d.b.Int(1)), d.b.Int(0)
 	return d.region(d.b.Conv1D(d.padded(margin, g, margin), d.reversed(d.other())), zero, zero)
 }
 
-// byFilter slides g over the signal. If g is empty a zero stands for it, and the signal is padded to suit.
-func byFilter(d *step, g node) node {
+// conv1DFilter slides g over the signal. An empty g is replaced by one zero, and the signal is padded to suit.
+func conv1DFilter(d *step, g node) node {
 	zero, signal := d.b.Int(0), d.other()
 	runs := d.cell(graph.Max, d.rows(g), d.b.Int(1))
 	short := d.cell(graph.Max, d.minus(d.rows(d.x), d.rows(signal)), zero)

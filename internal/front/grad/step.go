@@ -4,14 +4,15 @@ import "github.com/opcc/opcc/internal/ir/graph"
 
 type node = *graph.Node
 
-// step is a node n and its argument x, at place i. Its methods spell formulas in the element type of n.
+// step is the differentiation of node n with respect to x, its argument i. Its methods build formulas in the element
+// type of n.
 type step struct {
 	*backward
 	n, x node
 	i    int
 
-	parts  int  // of a join, those that have been passed
-	offset node // and their rows or columns together
+	parts  int  // of a concatenation, the arguments that offset covers
+	offset node // their total rows or columns
 }
 
 // other returns the second argument if x is the first, and else the first.
@@ -41,5 +42,5 @@ func (d *step) filled(v float64, like node) node {
 
 func (d *step) rows(x node) node { return d.b.Size(x.Type.Rows) }
 
-// wide returns an integer as an f64, in which places are counted.
-func (d *step) wide(n node) node { return d.b.Convert(n, indexType) }
+// toIndex converts an integer to indexType.
+func (d *step) toIndex(n node) node { return d.b.Convert(n, indexType) }

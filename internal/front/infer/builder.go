@@ -1,8 +1,9 @@
-// Package infer builds a graph for a front end. It infers shapes and element types, broadcasts, and checks what the
-// graph's own builder takes on trust.
+// Package infer is the shape and type inference stage. A front end calls its [Builder] with operations on [Value]s,
+// and gets graph nodes. It infers shapes and element types, broadcasts, and checks what [graph.Builder] takes on
+// trust.
 //
-// What it cannot prove about sizes becomes a Check node. What is sure to be wrong is a panic with a *status.Error at
-// the builder's position, which [Catch] returns.
+// A condition on sizes that it cannot prove becomes a Check node. One that is certainly false causes a panic with a
+// *status.Error at the builder's position, which [Catch] turns into an error.
 package infer
 
 import (
@@ -14,26 +15,26 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Host is the front end, which keeps the limits. Its first two methods may fail.
+// Host is the front end, which enforces the limits. Spend and Reserve may fail, as [Builder.Fail] does.
 type Host interface {
 	// Spend accounts for steps of work that may make no node.
 	Spend(steps int)
-	// Reserve accounts for the memory of a constant matrix, or of so many bytes of a string.
+	// Reserve accounts for the memory of a constant matrix, or of a string of rows bytes.
 	Reserve(rows, cols int, elem tensor.Type)
 	// Context returns words to end a message with, such as the call that is being inlined.
 	Context() string
 }
 
-// Builder builds one function. The position of its Graph is the place to blame.
+// Builder builds one function. Errors are reported at the position of its Graph.
 type Builder struct {
 	Graph *graph.Builder
 	// Spelling is how the user wrote the operation in progress, for messages.
 	Spelling string
-	// Speculative says that the function is built anew for its very operands if a check fails at the call.
+	// Speculative says that the function is recompiled for its actual operands if a check fails at run time.
 	Speculative bool
 
 	host        Host
-	open        int       // blocks, which may never run
+	open        int       // the depth of open blocks, which may never run
 	counters    []counter // of the For loops in progress
 	named       map[*graph.Node]bool
 	nonNegative map[*graph.Node]bool
@@ -56,7 +57,8 @@ func (b *Builder) AssumeSize(n *graph.Node) graph.Size {
 	return graph.SizeOf(n)
 }
 
-// DeclareSize is [Builder.AssumeSize] for a size that the user has named. Two of those that must agree are an error.
+// DeclareSize is [Builder.AssumeSize] for a size that the user has named. Requiring two different named sizes to agree
+// is a compile error.
 func (b *Builder) DeclareSize(n *graph.Node) {
 	b.named[n], b.nonNegative[n] = true, true
 }
@@ -88,7 +90,7 @@ func (b *Builder) Counting(index, count *graph.Node, body func()) {
 // Subject names the operation in progress, for a message.
 func (b *Builder) Subject() string { return cmp.Or(b.Spelling, "this") }
 
-// Fail ends the building with a fault at the current place.
+// Fail stops the build with an InvalidArguments error at the current position.
 func (b *Builder) Fail(format string, args ...any) {
 	b.FailWith(status.InvalidArguments, format, args...)
 }

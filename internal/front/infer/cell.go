@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Cell applies cell-wise work by the language's rules for types and broadcasting. It may change the slice.
+// Cell applies a cell-wise op by the language's rules for types and broadcasting. It may modify operands.
 func (b *Builder) Cell(op graph.Op, operands ...Value) Value {
 	b.BroadcastShapes(operands)
 	truths := 0
@@ -23,7 +23,7 @@ func (b *Builder) Cell(op graph.Op, operands ...Value) Value {
 	}
 	switch {
 	case op == graph.Select:
-		b.keepChosenIntegers(operands)
+		b.keepSelectedIntegers(operands)
 	case truths == 0 && !op.NeedsFloats():
 		b.keepIntegers(operands, false)
 	}
@@ -37,7 +37,7 @@ func (b *Builder) Cell(op graph.Op, operands ...Value) Value {
 			nodes[i] = b.As(v.With(nodes[i]), elem)
 		}
 	}
-	if result.Untyped && b.needsEveryDigit(op, nodes) {
+	if result.Untyped && b.needsExactOperands(op, nodes) {
 		b.requireExact(nodes[0])
 		b.requireExact(nodes[1])
 	}
@@ -59,7 +59,8 @@ func (b *Builder) Cell(op graph.Op, operands ...Value) Value {
 	return result
 }
 
-// cellType returns the type that the operands convert to, of which the first few are truth values.
+// cellType returns the type that the operands convert to, and the kind of the result. The first truths operands are
+// conditions.
 func cellType(op graph.Op, operands []Value, truths int) (tensor.Type, Value) {
 	if op == graph.Select && !operands[0].Matrix {
 		operands = operands[truths:]
@@ -75,7 +76,7 @@ func cellType(op graph.Op, operands []Value, truths int) (tensor.Type, Value) {
 	return elem, result
 }
 
-// truth returns a truth value in a form that any conversion keeps.
+// truth returns a condition as a Bool, or as ones and zeros, which no conversion can change.
 func (b *Builder) truth(v Value) *graph.Node {
 	switch {
 	case v.Node.Type.IsScalar():
@@ -86,7 +87,7 @@ func (b *Builder) truth(v Value) *graph.Node {
 	return b.Graph.Cell(graph.NotEqual, v.Node, b.Graph.Number(v.Elem(), 0))
 }
 
-// stringCell joins, compares or selects strings. Only a join takes a number beside one.
+// stringCell concatenates, compares or selects strings. Only concatenation may mix a string with a number.
 func (b *Builder) stringCell(op graph.Op, operands []Value) Value {
 	if op != graph.Add && op != graph.Select && !op.IsPredicate() {
 		b.RequireNumbers(operands...)
@@ -108,7 +109,8 @@ func (b *Builder) stringCell(op graph.Op, operands []Value) Value {
 	return Value{Node: b.Graph.Cell(op, nodes...)}
 }
 
-// Assert fails unless truth holds: at once if it never can and the code is sure to run, else at the call.
+// Assert fails unless truth holds: at compile time if it is false and the code is sure to run, and otherwise at run
+// time.
 func (b *Builder) Assert(truth *graph.Node, text string) {
 	if truth.Op == graph.Const && !truth.Value.Bool() && !b.IsConditional() {
 		b.Fail("%s", text)

@@ -7,8 +7,8 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// An integer is never rounded on its way to another integer. A comparison of f32s is an f32, so that it fuses with
-// them, but it does not give that type to the integers that it meets.
+// Integer arithmetic must stay exact. A comparison of f32s has the type f32, so that it fuses with them, but it does
+// not narrow the integers that it is combined with.
 
 // isCount reports whether v is an f32 only because it comes from comparisons of f32s.
 func (b *Builder) isCount(v Value) bool {
@@ -24,8 +24,8 @@ func (b *Builder) needsF64(v Value) bool {
 	return r.bound > exactInF32 && (r.content == integers || r.content == someIntegers && v.Matrix)
 }
 
-// keepIntegers makes the f32 operands untyped, where their type would round another operand's integers. In arithmetic
-// a true float still wins. Where cells are only moved, it does not win over an int matrix.
+// keepIntegers widens the f32 operands to untyped f64 where f32 would round another operand's integers. In arithmetic,
+// an f32 that is not a count keeps its type. If the op only moves cells, an int matrix widens that too.
 func (b *Builder) keepIntegers(operands []Value, moved bool) {
 	isF32 := func(v Value) bool { return v.Elem() == tensor.Float32 }
 	if !slices.ContainsFunc(operands, isF32) || !slices.ContainsFunc(operands, b.needsF64) {
@@ -42,8 +42,8 @@ func (b *Builder) keepIntegers(operands []Value, moved bool) {
 	}
 }
 
-// keepChosenIntegers is keepIntegers for a condition and its two sides.
-func (b *Builder) keepChosenIntegers(operands []Value) {
+// keepSelectedIntegers is keepIntegers for the three operands of a Select.
+func (b *Builder) keepSelectedIntegers(operands []Value) {
 	test, sides := &operands[0], operands[1:]
 	b.keepIntegers(sides, true)
 	if elem, _ := Promote(sides...); elem != tensor.Float32 && test.Elem() == tensor.Float32 && slices.ContainsFunc(sides, b.needsF64) {
@@ -81,8 +81,9 @@ func (b *Builder) recomputeInF64(n *graph.Node, done map[*graph.Node]*graph.Node
 	return wide
 }
 
-// needsEveryDigit reports whether op is work on two integers that the rounding of either would make plain wrong.
-func (b *Builder) needsEveryDigit(op graph.Op, args []*graph.Node) bool {
+// needsExactOperands reports whether op is an integer division or equality test, which a rounded operand would make
+// wrong.
+func (b *Builder) needsExactOperands(op graph.Op, args []*graph.Node) bool {
 	switch op {
 	case graph.Quotient, graph.Remainder:
 	case graph.Equal, graph.NotEqual:
@@ -102,8 +103,8 @@ func (b *Builder) requireExact(n *graph.Node) {
 	}
 }
 
-// checkRange checks the results and the operands of arithmetic. A number that is only chosen from, as in
-// min(id, limit), may be of any size, so it is checked only if all its cells are used.
+// checkRange checks that the results and the operands of arithmetic are below 2^53. An operand that is only selected
+// from, as in min(id, limit), may be of any size, so it is checked only if all its cells are used.
 func (b *Builder) checkRange(n *graph.Node, used bool, visited map[*graph.Node]bool) {
 	if seenUsed, seen := visited[n]; seen && (seenUsed || !used) || !n.Type.IsFloat() || n.Op.IsPredicate() {
 		return

@@ -5,7 +5,8 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// PromoteMatrices returns matrices in the element type that they meet in, and a value of that kind.
+// PromoteMatrices converts the operands to matrices of their common element type. The result has that kind, and no
+// node.
 func (b *Builder) PromoteMatrices(operands ...Value) (converted []Value, result Value) {
 	for _, v := range operands {
 		converted = append(converted, b.Matrix(v))
@@ -27,7 +28,8 @@ func (b *Builder) Scan(op graph.Op, operands ...Value) Value {
 	return result.With(b.Graph.Scan(op, operands[0].Node, factors...))
 }
 
-// Conv1D returns the dot product of h with each run of as many cells in x. It takes rows and columns alike, and gives what x is.
+// Conv1D returns the dot product of h with each run of as many cells in x. Each may be a row or a column, and the
+// result has the orientation of x.
 func (b *Builder) Conv1D(x, h Value) Value {
 	operands, result := b.PromoteMatrices(x, h)
 	var columns [2]*graph.Node
@@ -64,7 +66,7 @@ func (b *Builder) Window(p graph.Padding, size, stride []*graph.Node) graph.Wind
 	return g.NewWindow(padded, size[0], size[1], stride[0], stride[1])
 }
 
-// images returns v, which must have an image of the given shape in each of so many rows.
+// images returns v, which must have the given rows, each an image of the given shape.
 func (b *Builder) images(v Value, rows graph.Size, image graph.Image, what string) *graph.Node {
 	want := Shape{Elem: v.Elem(), Rows: rows, Cols: graph.SizeOf(b.Graph.Cells(image))}
 	return b.Conform(v, want.Rows, want.Cols, Messagef("%s needs %s of %s, not %s", b.Subject(), what, want, v)).Node
@@ -81,8 +83,8 @@ func (b *Builder) Crop(x Value, p graph.Padding) Value {
 	return x.With(b.Graph.Crop(b.images(x, x.Rows(), b.Graph.Padded(p), "images"), p))
 }
 
-// Convolve returns a convolution by so many filters, or a gradient of one. It takes two matrices of one type, in the
-// order in which the method of [graph.Builder] that has the name of op does.
+// Convolve returns a convolution with count filters, or a gradient of one. x and y have one element type, and are in
+// the order of the [graph.Builder] method that is named after op.
 func (b *Builder) Convolve(op graph.Op, x, y Value, count graph.Size, p graph.Padding, w graph.Window) Value {
 	g := b.Graph
 	padded := func() *graph.Node { return b.Pad(x, b.Literal(tensor.Scalar(0)), p).Node }
@@ -106,7 +108,8 @@ func (b *Builder) Pool(op graph.Op, x, fill Value, p graph.Padding, w graph.Wind
 	return x.With(b.Graph.Pool(op, b.Pad(x, fill, p).Node, w))
 }
 
-// PoolGrad returns the gradient of [Builder.Pool] by x, given that by its result, of the same type.
+// PoolGrad returns the gradient of [Builder.Pool] with respect to x, given the gradient of its result, in the same
+// element type.
 func (b *Builder) PoolGrad(op graph.Op, x, gradient, fill Value, p graph.Padding, w graph.Window) Value {
 	padded := b.Pad(x, fill, p).Node
 	if op == graph.ReduceSum {

@@ -5,7 +5,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Range is a range of rows or columns as it was written, from 1 and with both ends. Without nodes it is all of them.
+// Range is an inclusive range of rows or columns, counted from 1. The zero Range is all of them.
 type Range struct{ From, To Value }
 
 // bounds is a range that has been checked: an integer that counts from 0, and a length.
@@ -22,8 +22,8 @@ var axisNouns = [...]string{"row", "column"}
 // Slice returns a rectangle of x.
 func (b *Builder) Slice(x Value, rows, cols Range) Value {
 	x = b.Matrix(x)
-	down, across := b.bounds(x, 0, rows), b.bounds(x, 1, cols)
-	return x.With(b.Graph.Region(x.Node, down.first, across.first, down.size, across.size))
+	rowRange, colRange := b.bounds(x, 0, rows), b.bounds(x, 1, cols)
+	return x.With(b.Graph.Region(x.Node, rowRange.first, colRange.first, rowRange.size, colRange.size))
 }
 
 // UpdateSlice returns x with y in a rectangle. It keeps the type of x, if it has one. A scalar y fills the whole range.
@@ -33,17 +33,17 @@ func (b *Builder) UpdateSlice(x, y Value, rows, cols Range) Value {
 		b.keepIntegers(parts, true)
 		x, y = parts[0], parts[1]
 	}
-	down, across := b.bounds(x, 0, rows), b.bounds(x, 1, cols)
+	rowRange, colRange := b.bounds(x, 0, rows), b.bounds(x, 1, cols)
 	elem := x.Elem()
 	if x.Untyped {
 		elem, x.Untyped = y.Elem(), y.Untyped
 	}
 	if y.Matrix {
-		want := Shape{Elem: elem, Rows: down.size, Cols: across.size}
-		y = b.Conform(y, down.size, across.size, Messagef("cannot store %s in a range of %s", y, want))
+		want := Shape{Elem: elem, Rows: rowRange.size, Cols: colRange.size}
+		y = b.Conform(y, rowRange.size, colRange.size, Messagef("cannot store %s in a range of %s", y, want))
 	}
-	cells := b.Graph.Broadcast(b.As(y, elem), down.size, across.size)
-	return x.With(b.Graph.UpdateSlice(b.Graph.Convert(x.Node, elem), cells, down.first, across.first))
+	cells := b.Graph.Broadcast(b.As(y, elem), rowRange.size, colRange.size)
+	return x.With(b.Graph.UpdateSlice(b.Graph.Convert(x.Node, elem), cells, rowRange.first, colRange.first))
 }
 
 // Gather returns the rows of x that a vector lists, counted from 1.
@@ -56,7 +56,7 @@ func (b *Builder) Gather(x, list Value) Value {
 	return x.With(b.Graph.Gather(x.Node, b.As(list, tensor.Float64)))
 }
 
-// Scatter returns so many rows, each the sum of the rows of x for which the column list names it.
+// Scatter returns a matrix with the given rows, each the sum of the rows of x that the column list sends to it.
 func (b *Builder) Scatter(x, list Value, rows graph.Size) Value {
 	x, list = b.Matrix(x), b.Matrix(list)
 	list = b.Conform(list, x.Rows(), graph.One, Messagef("%s needs a column with a place for each row of %s, not %s", b.Subject(), x, list))
@@ -95,8 +95,8 @@ func (b *Builder) atMost(x, y *graph.Node) *graph.Node {
 	slack := g.Cell(graph.Sub, y, x)
 	proved := b.isNonNegative(slack)
 	for _, loop := range b.counters[max(len(b.counters)-SearchDepth, 0):] {
-		toGo := g.Cell(graph.Sub, g.Cell(graph.Sub, loop.count, g.Int(1)), loop.index)
-		proved = proved || b.isNonNegative(g.Cell(graph.Sub, slack, toGo))
+		remaining := g.Cell(graph.Sub, g.Cell(graph.Sub, loop.count, g.Int(1)), loop.index)
+		proved = proved || b.isNonNegative(g.Cell(graph.Sub, slack, remaining))
 	}
 	if proved {
 		return g.Const(tensor.Scalar(true))

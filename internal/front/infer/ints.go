@@ -24,7 +24,7 @@ func (b *Builder) IntMatrix(v Value) Value {
 
 // PositionMatrix returns the row or column numbers that v holds as an int matrix.
 func (b *Builder) PositionMatrix(v Value) Value {
-	return b.intMatrix(v.Node, valueRange{integers, scalar.Choose[float64](v.Elem() == tensor.Float32, exactInF32, manyCells)})
+	return b.intMatrix(v.Node, valueRange{integers, scalar.Choose[float64](v.Elem() == tensor.Float32, exactInF32, maxCells)})
 }
 
 // intMatrix returns a matrix of whole numbers in a range as an int matrix.
@@ -35,7 +35,7 @@ func (b *Builder) intMatrix(n *graph.Node, r valueRange) Value {
 	return Value{Node: n, Matrix: true, Untyped: true}
 }
 
-// beforeInt returns the node from which v is converted to int, once it is sure that no integer was rounded to get it.
+// beforeInt returns the node to convert to int for v, and checks that no integer was rounded in computing it.
 func (b *Builder) beforeInt(v Value) *graph.Node {
 	if b.isCount(v) && b.rangeOf(v.Node).bound > exactInF32 {
 		v = Value{Node: b.As(v, tensor.Float64), Untyped: true}
@@ -49,7 +49,8 @@ func (b *Builder) beforeInt(v Value) *graph.Node {
 // toInt converts a scalar to int.
 func (b *Builder) toInt(v Value) *graph.Node { return b.Graph.Convert(b.beforeInt(v), tensor.Int) }
 
-// BeforeTruncation undoes the work of [Builder.IntMatrix], which a conversion to int need not wait for.
+// BeforeTruncation returns the input of the truncation that [Builder.IntMatrix] adds, or else n without a conversion
+// to f64. A conversion to int truncates anyway, so it can skip those steps.
 func BeforeTruncation(n *graph.Node) *graph.Node {
 	if n.Op == graph.Convert && n.Type.Elem == tensor.Float64 {
 		n = n.Args[0]

@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// Message describes a fault of shapes that may show at compile time or at the call. It is put into words on demand.
+// Message describes a shape error that may be reported at compile time or at run time. It is formatted on demand.
 type Message struct {
 	format string // with a %s for each part
 	parts  []any  // strings, integers as sizes, and values and shapes, of which it shows the types
@@ -19,7 +19,7 @@ type Shape graph.Type
 // Messagef returns a message with a %s for each part.
 func Messagef(format string, parts ...any) Message { return Message{format, parts} }
 
-// render spells the sizes and the plain text by the given functions.
+// render formats the message, with the given functions for sizes and for plain text.
 func (m Message) render(size func(graph.Size) string, plain func(string) string) string {
 	words := make([]any, len(m.parts))
 	for i, part := range m.parts {

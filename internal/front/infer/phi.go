@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Phi is the type of a value that comes from one of several places: two branches, or before a loop and its last iteration.
+// Phi is the type of a value at a merge of control flow: after two branches, or at the head of a loop.
 type Phi struct {
 	kind   Value // without a node
 	t      graph.Type
@@ -31,7 +31,7 @@ func (b *Builder) phiRange(v Value) valueRange {
 // Merge widens p to hold v as well. It reports false if no one type holds both.
 func (b *Builder) Merge(p *Phi, v Value) bool {
 	isNumber := func(t graph.Type) bool { return t.IsFloat() || t.Elem == tensor.Int }
-	yields := func(kind Value, from, to graph.Type) bool {
+	adapts := func(kind Value, from, to graph.Type) bool {
 		return kind.Untyped && isNumber(to) && (to.IsFloat() || !from.IsFloat())
 	}
 	cells := p.cells.union(b.phiRange(v))
@@ -39,11 +39,11 @@ func (b *Builder) Merge(p *Phi, v Value) bool {
 	case p.kind.Matrix != v.Matrix && (!t.IsScalar() || !p.t.IsScalar() || p.varies != [2]bool{}):
 		return false
 	case cells.content == integers && cells.bound > exactInF32 && (t.Elem == tensor.Float32 || p.t.Elem == tensor.Float32):
-		p.t.Elem, p.kind.Untyped = tensor.Float64, true // a count gives no integer its type
+		p.t.Elem, p.kind.Untyped = tensor.Float64, true // f32 would round these integers
 	case t.Elem == p.t.Elem:
 		p.kind.Untyped = p.kind.Untyped && v.Untyped
-	case yields(v, t, p.t):
-	case yields(p.kind, p.t, t):
+	case adapts(v, t, p.t):
+	case adapts(p.kind, p.t, t):
 		p.t.Elem, p.kind.Untyped = t.Elem, v.Untyped
 	default:
 		return false
@@ -69,7 +69,7 @@ func (b *Builder) MergeIteration(p *Phi, v Value) (ok, changed bool) {
 	return true, p.t != old.t || p.varies != old.varies || p.kind != old.kind || rangeMatters && p.cells != old.cells
 }
 
-// Flatten returns the nodes that stand for v at a block's edge: each size that varies, and then v in the type of p.
+// Flatten returns the nodes that pass v into or out of a block: each size that varies, and then v in the type of p.
 func (b *Builder) Flatten(p Phi, v Value) (nodes []*graph.Node) {
 	for axis, varies := range p.varies {
 		if varies {

@@ -9,14 +9,14 @@ import (
 
 // Kernels hold integers in floats. This range analysis finds which nodes hold them, and how large they may be.
 
-// Every integer up to these magnitudes has an f32, and an f64.
+// Every integer up to these magnitudes is exact in f32, and in f64.
 const (
 	exactInF32 = 1 << 24
 	exactInF64 = 1 << 53
 )
 
-// manyCells is more than any call lives to visit.
-const manyCells = 1 << 50
+// maxCells bounds an unknown size: no call could visit this many cells in practice.
+const maxCells = 1 << 50
 
 // content says what a node's numbers are made from.
 type content uint8
@@ -70,9 +70,9 @@ func (b *Builder) findRange(n *graph.Node) valueRange {
 	case n.Type.Elem == tensor.Int:
 		return anyInt
 	case n.Op == graph.Iota && n.Type.Elem == tensor.Float64:
-		return valueRange{integers, mostCells(n.Type.Rows)}
+		return valueRange{integers, cellsBound(n.Type.Rows)}
 	case n.Op == graph.Extract && n.Args[0].Op == graph.Library && n.Args[0].Opcode != "RANDOM":
-		return valueRange{someIntegers, exactInF64} // places, counts, or the routine's operands in another order
+		return valueRange{someIntegers, exactInF64} // indices, counts, or the routine's operands in another order
 	case !n.Op.Has(graph.Moves) && !n.Op.Has(graph.ClosedOnInts):
 		return valueRange{}
 	}
@@ -124,16 +124,16 @@ func constRange(v tensor.Tensor) valueRange {
 // arithmeticBound bounds the result of integer arithmetic.
 func (b *Builder) arithmeticBound(n *graph.Node, args []*graph.Node) float64 {
 	x, y, t := b.rangeOf(args[0]).bound, b.rangeOf(args[len(args)-1]).bound, args[0].Type
-	op, terms := n.Op, mostCells(t.Rows)
+	op, terms := n.Op, cellsBound(t.Rows)
 	switch {
 	case op == graph.Scan && len(args) > 1:
 		op = graph.ReduceProd
 	case op == graph.Scan:
 		op = n.Reducer
 	case op == graph.MatMul || n.Axis == graph.EachRow:
-		terms = mostCells(t.Cols)
+		terms = cellsBound(t.Cols)
 	case op.IsAggregate() && n.Axis == graph.AllCells:
-		terms = mostCells(t.Rows, t.Cols)
+		terms = cellsBound(t.Rows, t.Cols)
 	}
 	switch op {
 	case graph.Add, graph.Sub:
@@ -155,19 +155,19 @@ func (b *Builder) arithmeticBound(n *graph.Node, args []*graph.Node) float64 {
 	return x
 }
 
-// mostCells bounds a product of sizes, and is at least 1.
-func mostCells(sizes ...graph.Size) float64 {
+// cellsBound bounds a product of sizes, and is at least 1.
+func cellsBound(sizes ...graph.Size) float64 {
 	cells := 1.0
 	for _, s := range sizes {
 		if !s.Known() {
-			return manyCells
+			return maxCells
 		}
 		cells *= float64(max(s.N, 1))
 	}
-	return min(cells, manyCells)
+	return min(cells, maxCells)
 }
 
-// cellArgs returns the arguments that the cells of n come from, without conditions and places.
+// cellArgs returns the arguments that the cells of n come from, without conditions and indices.
 func cellArgs(n *graph.Node) []*graph.Node {
 	switch n.Op {
 	case graph.Select:

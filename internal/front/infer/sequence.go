@@ -61,13 +61,13 @@ func (b *Builder) TripCount(from, to, step Value) *graph.Node {
 		}
 	}
 	if elem, _ := Promote(bounds...); elem != tensor.Int {
-		return b.floatIterations(from, to, step)
+		return b.floatTripCount(from, to, step)
 	}
 	from, to, step = bounds[0], bounds[1], bounds[2]
 	if isShortStep(step) {
 		return b.Cell(graph.Quotient, b.Cell(graph.Add, b.Cell(graph.Sub, to, from), step), step).Node
 	}
-	// The distance may not fit an int, so each end is divided by itself.
+	// to - from may overflow an int, so each end is divided by the step separately.
 	g, zero := b.Graph, b.Graph.Int(0)
 	divided := func(op graph.Op) *graph.Node {
 		return g.Cell(graph.Sub, b.Cell(op, to, step).Node, b.Cell(op, from, step).Node)
@@ -79,32 +79,33 @@ func (b *Builder) TripCount(from, to, step Value) *graph.Node {
 	return g.Cell(graph.Add, steps, g.Cell(graph.Select, short, zero, g.Int(1)))
 }
 
-// isShortStep reports whether a range that saturates an int would have more steps than any call lives to take.
+// isShortStep reports whether the step is so small that a range which overflows an int could never be run to its end.
 func isShortStep(step Value) bool {
 	return step.IsConst() && math.Abs(step.Node.Value.Float64()) <= 1<<10
 }
 
-// floatIterations allows for the rounding of each bound that has a fraction: in f32, 1 / 0.1 is just under 10.
-func (b *Builder) floatIterations(from, to, step Value) *graph.Node {
-	const leastSlack, mostSlack = 1e-10, 0.25
+// floatTripCount is TripCount for floats. It allows for the rounding of each bound that has a fraction: in f32, 1 /
+// 0.1 is just under 10.
+func (b *Builder) floatTripCount(from, to, step Value) *graph.Node {
+	const minSlack, maxSlack = 1e-10, 0.25
 	g := b.Graph
 	number := func(x float64) *graph.Node { return g.Number(tensor.Float64, x) }
 	wide := func(v Value) *graph.Node { return b.As(v, tensor.Float64) }
 	steps := g.Cell(graph.Div, g.Cell(graph.Sub, wide(to), wide(from)), wide(step))
-	slack := number(leastSlack)
+	slack := number(minSlack)
 	for i, v := range []Value{from, to, step} {
 		inSteps := scalar.Choose(i == 2, steps, g.Cell(graph.Div, wide(v), wide(step)))
-		doubt := g.Cell(graph.Mul, g.Cell(graph.Abs, inSteps), number(scalar.Choose(v.Elem() == tensor.Float32, 0x1p-24, 0x1p-51)))
+		roundingError := g.Cell(graph.Mul, g.Cell(graph.Abs, inSteps), number(scalar.Choose(v.Elem() == tensor.Float32, 0x1p-24, 0x1p-51)))
 		if v.Node.Type.IsFloat() {
 			isWhole := g.Cell(graph.Equal, g.Cell(graph.Trunc, wide(v)), wide(v))
-			slack = g.Cell(graph.Add, slack, g.Cell(graph.Select, isWhole, number(0), doubt))
+			slack = g.Cell(graph.Add, slack, g.Cell(graph.Select, isWhole, number(0), roundingError))
 		}
 	}
-	steps = g.Cell(graph.Add, steps, g.Cell(graph.Min, slack, number(mostSlack)))
+	steps = g.Cell(graph.Add, steps, g.Cell(graph.Min, slack, number(maxSlack)))
 	return g.Convert(g.Cell(graph.Add, g.Cell(graph.Floor, steps), number(1)), tensor.Int)
 }
 
-// Term returns from + index * step. For ints, the steps go in three parts, since all of them together may not fit one.
+// Term returns from + index * step. With a large int step the product may overflow, so it is added in three parts.
 func (b *Builder) Term(from, step Value, index *graph.Node) Value {
 	parts := []*graph.Node{index}
 	if elem, _ := Promote(from, step); elem == tensor.Int && !isShortStep(step) {

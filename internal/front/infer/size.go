@@ -8,7 +8,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Require makes sure of a truth about sizes, now if it is a constant and else at the call.
+// Require checks a condition on sizes: now if it is a constant, and otherwise at run time.
 func (b *Builder) Require(truth *graph.Node, m Message) {
 	if b.Graph.Holds(truth) {
 		return
@@ -83,8 +83,9 @@ func (b *Builder) BroadcastShapes(operands []Value) {
 	}
 }
 
-// refuseMissingTranspose fails on a vector that is sure to fit the other axis of a matrix, but not its own. That is a missing
-// t(), which would go unnoticed whenever the matrix happened to be square. A script is checked for the sizes that it has.
+// refuseMissingTranspose fails on a vector whose length is known to match the other axis of a matrix, but not its own.
+// That is a missing t(), which would go unnoticed whenever the matrix happened to be square. A speculative function
+// fails only if its sizes are known to differ.
 func (b *Builder) refuseMissingTranspose(vector, matrix Value) {
 	for axis, words := range [2][4]string{{"column", "width", "height", "row"}, {"row", "height", "width", "column"}} {
 		length, along, across := vector.Size(axis), matrix.Size(axis), matrix.Size(1-axis)
@@ -123,7 +124,7 @@ func (b *Builder) Size(v Value) graph.Size {
 	return graph.SizeOf(n)
 }
 
-// SearchDepth is how many operations deep the builder looks into an integer, to prove something of it or to spell it.
+// SearchDepth is how many operations deep the builder looks into an integer, to prove a bound or to print it.
 const SearchDepth = 6
 
 func (b *Builder) isNonNegative(n *graph.Node) bool { return b.isNonNegativeWithin(n, SearchDepth) }

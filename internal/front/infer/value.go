@@ -10,9 +10,10 @@ import (
 // Value is a scalar or a matrix, with what the graph does not record about it.
 type Value struct {
 	Node *graph.Node
-	// Matrix tells a 1 x 1 matrix from a scalar.
+	// Matrix distinguishes a 1 x 1 matrix from a scalar.
 	Matrix bool
-	// Untyped marks a value that takes the float type that it meets. Until then it is an f64 or an int.
+	// Untyped marks a value that takes the float type of whatever it is combined with. Until then it is an f64 or an
+	// int.
 	Untyped bool
 }
 
@@ -45,7 +46,7 @@ func (b *Builder) Literal(t tensor.Tensor) Value {
 	return Value{Node: b.Graph.Const(t), Untyped: t.Type() == tensor.Float64 || t.Type() == tensor.Int}
 }
 
-// Promote returns the type in which numbers meet, and a value without a node that has the kind of their result.
+// Promote returns the common element type of numbers, and a value without a node that has the kind of their result.
 func Promote(operands ...Value) (elem tensor.Type, result Value) {
 	elem, result.Untyped = tensor.Int, true
 	best := 0
@@ -62,7 +63,7 @@ func Promote(operands ...Value) (elem tensor.Type, result Value) {
 	return elem, result
 }
 
-// rank orders floats by whose type wins.
+// rank is the precedence of a float's type in promotion: untyped, then scalar, then matrix.
 func (v Value) rank() int {
 	switch {
 	case v.Untyped:
@@ -89,7 +90,7 @@ func (b *Builder) Float(v Value) Value {
 	return Value{Node: b.Graph.Convert(v.Node, tensor.Float64), Untyped: true}
 }
 
-// Convert gives v an element type for good.
+// Convert gives v an explicit element type.
 func (b *Builder) Convert(v Value, elem tensor.Type) Value {
 	if v.IsString() != (elem == tensor.String) {
 		b.Fail("cannot convert %s to %v", v.String(), elem)
