@@ -23,6 +23,10 @@ func (c *checker) assignIndex(x *syntax.Index, v infer.Value) infer.Value {
 }
 
 func (c *checker) atIndex(x *syntax.Index, opcodeName string) {
+	if x.Leading != nil {
+		c.at(x)
+		c.Fail("a matrix takes two subscripts")
+	}
 	if c.at(x); !c.scope.definition {
 		c.b.Opcode, c.Spelling = opcodeName, "indexing"
 	}

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/tensor"
 )
@@ -66,10 +68,13 @@ type Type struct {
 	Kind   Kind
 	Elem   tensor.Type // Float64 for a script's double, and Invalid for its unknown
 	Sparse bool
-	// Dims holds the sizes of a plan's matrix as written: one for a column, else two.
+	// Dims holds the sizes of a plan's tensor as written: one for a column, else one for each axis.
 	// Each is any expression, or an *UnknownSize. A script declares none.
 	Dims []Expr
 }
+
+// MaxRank is the most axes that a tensor has.
+const MaxRank = 8
 
 // Kind is the structure of a type.
 type Kind uint8
@@ -214,6 +219,7 @@ type (
 	Index struct {
 		At
 		X          Expr
+		Leading    []Range // the subscripts before the last two, which only a plan has
 		Rows, Cols Range
 		Single     bool // X[Rows], without a comma
 	}
@@ -255,6 +261,9 @@ type Arg struct {
 
 // Range is one subscript: everything (both nil), `From` (To is nil), or `From:To`.
 type Range struct{ From, To Expr }
+
+// Subscripts returns the subscripts of all axes.
+func (x *Index) Subscripts() []Range { return append(slices.Clip(x.Leading), x.Rows, x.Cols) }
 
 // Op is an operator.
 type Op uint8

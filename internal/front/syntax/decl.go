@@ -130,14 +130,14 @@ func (p *parser) planType() Type {
 	if p.tok.kind == tokLBracket {
 		t.Kind = Matrix
 		open := p.list(tokLBracket, tightBefore, func() { t.Dims = append(t.Dims, p.size()) })
-		if len(t.Dims) != 1 && len(t.Dims) != 2 {
-			fail(open.Pos, "expected one size or two, found %d", len(t.Dims))
+		if len(t.Dims) == 0 || len(t.Dims) > MaxRank {
+			fail(open.Pos, "expected from 1 to %d sizes, found %d", MaxRank, len(t.Dims))
 		}
 		if t.Elem == tensor.Bool || t.Elem == tensor.String {
 			fail(t.Pos, "expected a matrix of f32, f64 or int, found %v", t.Elem)
 		}
 	}
-	if t.Sparse && (t.Kind != Matrix || t.Elem == tensor.Int) {
+	if t.Sparse && (t.Kind != Matrix || len(t.Dims) > 2 || t.Elem == tensor.Int) {
 		fail(t.Pos, "expected a matrix of f32 or f64 after 'sparse'")
 	}
 	return t

@@ -112,6 +112,9 @@ func (p *parser) index(x Expr) Expr {
 		if index.Single = !p.accept(tokComma, spaced); !index.Single {
 			index.Cols = p.subscript(&maxHeight)
 		}
+		for p.dialect == Plan && len(index.Leading)+2 < MaxRank && p.accept(tokComma, spaced) {
+			index.Leading, index.Rows, index.Cols = append(index.Leading, index.Rows), index.Cols, p.subscript(&maxHeight)
+		}
 	})
 	return p.setHeight(index, maxHeight)
 }

@@ -180,7 +180,7 @@ var faultyPlans = map[string]string{
 	"/* a":                            "1:1: expected '*/'",
 	"func f(x) {}":                    "1:9: expected ':' and a type",
 	"func f(x: float) {}":             "1:11: expected a type",
-	"func f(x: f32[a, b, c]) {}":      "1:14: expected one size or two, found 3",
+	"func f(x: f32[]) {}":             "1:14: expected from 1 to 8 sizes, found 0",
 	"func f(x: bool[n]) {}":           "1:11: expected a matrix of f32, f64 or int",
 	"func f(x: sparse f32) {}":        "1:11: expected a matrix of f32 or f64 after 'sparse'",
 	"func f() -> f32 {}":              "1:13: expected named results",

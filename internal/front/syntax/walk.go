@@ -34,7 +34,10 @@ func CallsIn(visit func(*Call), exprs ...Expr) {
 		case *Binary:
 			CallsIn(visit, x.X, x.Y)
 		case *Index:
-			CallsIn(visit, x.X, x.Rows.From, x.Rows.To, x.Cols.From, x.Cols.To)
+			CallsIn(visit, x.X)
+			for _, r := range x.Subscripts() {
+				CallsIn(visit, r.From, r.To)
+			}
 		case *ListLit:
 			CallsIn(visit, x.Elems...)
 		case *Call:
