@@ -17,7 +17,7 @@ import (
 )
 
 // sharing says how a plan's work was cut up.
-type sharing struct{ divided, stranded bool }
+type sharing struct{ divided, usedStreams bool }
 
 // requireSameOnAnyThreads judges a plan on one thread and on several.
 func requireSameOnAnyThreads(t *testing.T, c gentest.Case) sharing {
@@ -42,7 +42,7 @@ func requireWantedOnAnyThreads(t *testing.T, c gentest.Case, want []reference.Va
 			}
 			plantest.SameBits(t, first, got, fmt.Sprintf("on %v with %d threads, of\n%s", e, threads, c.Source))
 			s.divided = s.divided || threads > 1 && fence.LaterChunks.Load() > 0
-			s.stranded = s.stranded || fence.Stranded.Load()
+			s.usedStreams = s.usedStreams || fence.UsedStreams.Load()
 		}
 	}
 	return s
@@ -87,13 +87,13 @@ func TestThreadsShareEachKindOfWork(t *testing.T) {
 	}
 }
 
-func TestOneLargeInputIsReadInStrands(t *testing.T) {
+func TestOneLargeInputIsReadInStreams(t *testing.T) {
 	plantest.NeedSpeed(t)
 	t.Parallel()
 	check := func(elem tensor.Type, rows, cols int, body string) {
 		src := strings.ReplaceAll("func f(X: T[n, d], y: T[n], q: T[1, d]) -> (R: T[?, ?]) { "+body+" }", "T[", fmt.Sprint(elem, "["))
 		args := []reference.Value{plantest.Random(1, elem, rows, cols), plantest.Random(2, elem, rows, 1), plantest.Random(3, elem, 1, cols)}
-		require.True(t, requireSameOnAnyThreads(t, gentest.Case{Source: src, Args: args}).stranded, "%d x %d of\n%s", rows, cols, src)
+		require.True(t, requireSameOnAnyThreads(t, gentest.Case{Source: src, Args: args}).usedStreams, "%d x %d of\n%s", rows, cols, src)
 	}
 	for _, body := range []string{
 		"R = rowSums((X - q)^2)", "R = colMaxs(X * y)", "R = colSums(X) + sum(X * y)", "R = rowMaxs(X) - rowMeans(X) + y",

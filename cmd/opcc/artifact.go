@@ -45,9 +45,9 @@ func isProfile(r io.Reader) bool {
 	return err == nil && len(p.SampleType) > 0
 }
 
-// try fails unless the file can be written and is none of the inputs, so that long work cannot end with nowhere to write.
+// try fails unless the file can be written and is none of the inputs. It runs first, so that long work is not lost.
 func (a artifact) try(inputs ...string) error {
-	if isSourceName(a.path) { // the slip in "--html a.ir b.ir"
+	if isSourceName(a.path) { // "--html a.ir b.ir" has left out the page's name
 		return usagef("--%s names a file to write, which cannot be a plan or a script as %s is", a.flag, a.path)
 	}
 	for _, input := range inputs {

@@ -34,7 +34,7 @@ func benchCommand() *cobra.Command {
 Matrices that no --in gives are filled with seeded random numbers between 0 and 1.`,
 		Example: `  opcc bench softmax.ir --size n=4096 --size d=512 --threads 1
   opcc bench digits.ir --in X=images.npy --profile`,
-		Args:              planAlone,
+		Args:              requireOnePlan,
 		ValidArgsFunction: completeFiles("ir"),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.bench(cmd, args[0]) },
 	}
@@ -53,7 +53,7 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	prog, err := compileFunc(cmd, path, funcFlag{f.Name()}) // package jit keeps its graph to itself
+	prog, err := compileFunc(cmd, path, funcFlag{f.Name()}) // package jit does not expose its graph
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 	return profileArtifact(o.cpuProfile).write(cmd.Context(), profile)
 }
 
-// measure times the kernels, and then whole calls. Only those are profiled, so that the clock takes no share.
+// measure times the kernels, and then whole calls. Only the calls are profiled, so that reading the clock is not in the profile.
 func (o *benchOptions) measure(ctx context.Context, f *callee, args []tensor.Tensor) (*measure.Timing, []byte, error) {
 	defer showProgress("timing " + f.Name())()
 	frame := f.NewFrame()
@@ -99,7 +99,7 @@ func (o *benchOptions) measure(ctx context.Context, f *callee, args []tensor.Ten
 	return timing, profile, err
 }
 
-// arguments returns the given arguments, and makes up the others.
+// arguments returns the given arguments, and generates the others.
 func (o *benchOptions) arguments(ctx context.Context, f *callee, declared *graph.Func) ([]tensor.Tensor, error) {
 	given, err := o.inputs(ctx, f)
 	if err != nil {

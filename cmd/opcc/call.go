@@ -39,8 +39,8 @@ func (o *callOptions) register(cmd *cobra.Command) {
 	cmd.PreRunE = func(_ *cobra.Command, args []string) error { return o.validate(args[0]) }
 }
 
-// planAlone checks the operands of a command that calls a function, whose arguments are flags.
-func planAlone(cmd *cobra.Command, args []string) error {
+// requireOnePlan checks the operands of a command that calls a function, whose arguments are flags.
+func requireOnePlan(cmd *cobra.Command, args []string) error {
 	err := operands("plan", 1, 1)(cmd, args)
 	switch {
 	case len(args) <= 1:
@@ -88,7 +88,7 @@ func (o *callOptions) warnOfFallback(b jit.Backend) {
 		return
 	}
 	o.warned = true
-	fmt.Fprintf(pastProgress{os.Stderr}, "opcc: warning: %s; interpreting the kernels instead, which can be over 100 times slower\n", b.Reason)
+	fmt.Fprintf(progressClearingWriter{os.Stderr}, "opcc: warning: %s; interpreting the kernels instead, which can be over 100 times slower\n", b.Reason)
 }
 
 func (o *callOptions) jitOptions(ctx context.Context, output io.Writer) []jit.Option {

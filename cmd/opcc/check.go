@@ -24,7 +24,7 @@ func checkCommand() *cobra.Command {
 	}
 }
 
-// forEachFile goes on after a fault in one file, and returns those of all.
+// forEachFile goes on after an error in one file, and returns the errors of all.
 func forEachFile(cmd *cobra.Command, paths []string, do func(path string) error) error {
 	var faults []error
 	for _, path := range paths {

@@ -12,7 +12,7 @@ import (
 	"github.com/opcc/opcc/status"
 )
 
-// operands checks that a command has from least to most of them, and words the error for a user.
+// operands checks that a command has from least to most operands, with an error written for a user.
 func operands(what string, least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {

@@ -73,7 +73,7 @@ func readArgument(p jit.Param, text string, files *datafile.Cache, reading dataf
 			}
 			scalar = tensor.Scalar(n)
 		}
-		return fit(p, scalar)
+		return convertToParam(p, scalar)
 	}
 	if text == "" {
 		return tensor.Tensor{}, usagef("--in %s= needs a file or a scalar", p.Name)
@@ -91,7 +91,7 @@ func readArgument(p jit.Param, text string, files *datafile.Cache, reading dataf
 	if p.Rows == 1 {
 		t = array.Row()
 	}
-	if t, err = fit(p, t); err != nil {
+	if t, err = convertToParam(p, t); err != nil {
 		return t, status.Errorf(status.InvalidArguments, "--in %s=%s: %w", p.Name, text, err)
 	}
 	return t, nil
@@ -109,8 +109,8 @@ func parseScalar(text string) (tensor.Tensor, bool) {
 	return tensor.Scalar(truth), truth || strings.EqualFold(text, "false")
 }
 
-// fit converts a tensor to the type and the layout of a parameter. The call checks its sizes.
-func fit(p jit.Param, t tensor.Tensor) (tensor.Tensor, error) {
+// convertToParam converts a tensor to the type and the layout of a parameter. The call checks its sizes.
+func convertToParam(p jit.Param, t tensor.Tensor) (tensor.Tensor, error) {
 	if !p.Matrix && (t.Rows() != 1 || t.Cols() != 1) {
 		return t, fmt.Errorf("it is %d x %d, but %s is a scalar", t.Rows(), t.Cols(), p.Name)
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/opcc/opcc/internal/data/atomicfile"
 )
 
-// grace is how long a command may take to end by itself after an interrupt. One that was replacing its files just then
-// does so, and succeeds.
-const grace = 100 * time.Millisecond
+// gracePeriod is how long a command may take to end by itself after an interrupt. One that is replacing its files at
+// that moment finishes, and succeeds.
+const gracePeriod = 100 * time.Millisecond
 
 // untilInterrupt returns the error of work, or that of the context soon after it is done. Work may then be anywhere, such
 // as in a long pass or a read from a pipe, so the files that it has staged are deleted, and the process must exit.
@@ -24,7 +24,7 @@ func untilInterrupt(ctx context.Context, work func() error) error {
 	select {
 	case err := <-done:
 		return err
-	case <-time.After(grace):
+	case <-time.After(gracePeriod):
 		atomicfile.Abandon()
 		progress.set("")
 		return ctx.Err()

@@ -1,6 +1,6 @@
 // Opcc compiles plans of array maths to fused SIMD kernels, runs them, and explains them.
 //
-// Run "opcc --help" for the commands. The exit status is 0 for success, 1 for a fault in a plan or in data,
+// Run "opcc --help" for the commands. The exit status is 0 for success, 1 for an error in a plan or in data,
 // 2 for a wrong call, and 130 after an interrupt.
 package main
 
@@ -21,7 +21,7 @@ import (
 
 // The exit statuses.
 const (
-	exitFault       = 1
+	exitError       = 1
 	exitWrongCall   = 2
 	exitInterrupted = 130
 )
@@ -37,7 +37,7 @@ func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second interrupt ends the process at once
-	heedUlimit()
+	limitHeapToUlimit()
 
 	err := untilInterrupt(ctx, func() error { return dispatch(ctx) })
 	_, wrongCall := errors.AsType[usageError](err)
@@ -52,11 +52,11 @@ func execute() int {
 		return exitWrongCall
 	}
 	report(err)
-	return exitFault
+	return exitError
 }
 
-// heedUlimit has the collector run before garbage takes the memory that ulimit leaves.
-func heedUlimit() {
+// limitHeapToUlimit sets Go's memory limit, so that the collector runs before the process reaches its ulimit.
+func limitHeapToUlimit() {
 	if left := sysmem.UnmappedBytes(); left < float64(debug.SetMemoryLimit(-1)) {
 		const least = 32 << 20 // with less, it would do little but collect
 		debug.SetMemoryLimit(max(int64(left), least))
@@ -83,7 +83,7 @@ func dispatch(ctx context.Context) (err error) {
 	return err
 }
 
-// report prints an error. One with a place starts with that place, where editors look for it.
+// report prints an error. One with a source position starts with it, where editors look for it.
 func report(err error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, err := range joined.Unwrap() {

@@ -27,7 +27,7 @@ type outputFile struct {
 	keys    []string // empty where the result goes by its own name
 }
 
-// outputs reads the settings of --out, and tries the files, so that a long run cannot end with nowhere to write.
+// outputs reads the settings of --out, and tries the files, so that a long run is not lost to a bad path.
 func (c *callee) outputs(settings []string, profile string) (*outputs, error) {
 	results := c.Results()
 	specs, err := assign("out", settings, namesOf(results, paramName), c.Name(), "result")

@@ -35,7 +35,7 @@ func readSource(path string) (string, error) {
 	return string(text), nil
 }
 
-// isData tells a binary file by a zero byte, as Git does. One that is named as a source is left for the parser to fault.
+// isData tells a binary file by a zero byte, as Git does. One that is named as a source is left for the parser to reject.
 func isData(path string, text []byte) bool {
 	return !isSourceName(path) && bytes.IndexByte(text, 0) >= 0
 }

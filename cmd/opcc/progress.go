@@ -57,18 +57,18 @@ func (p *progressLine) set(text string) {
 	p.width, _ = io.WriteString(p.screen, text)
 }
 
-// erase uses spaces, which every terminal knows.
+// erase uses spaces, since not every terminal has an escape code for it.
 func (p *progressLine) erase() {
 	if p.width > 0 {
-		io.WriteString(p.screen, "\r"+strings.Repeat(" ", p.width)+"\r") //nolint:errcheck // the line is a courtesy
+		io.WriteString(p.screen, "\r"+strings.Repeat(" ", p.width)+"\r") //nolint:errcheck // a failure to show progress is harmless
 		p.width = 0
 	}
 }
 
-// pastProgress is a writer that takes the progress line off the screen before it writes.
-type pastProgress struct{ io.Writer }
+// progressClearingWriter is a writer that takes the progress line off the screen before it writes.
+type progressClearingWriter struct{ io.Writer }
 
-func (w pastProgress) Write(text []byte) (int, error) {
+func (w progressClearingWriter) Write(text []byte) (int, error) {
 	progress.mu.Lock()
 	defer progress.mu.Unlock()
 	progress.erase()

@@ -24,7 +24,7 @@ A file whose name ends in .dml is a script, which takes --arg and --lib instead 
 		Example: `  opcc run digits.ir --in X=images.npy --out P=p.npy
   opcc run linear.ir --func scale --in W=model.pt:fc1.weight --in a=2.5
   opcc run train.dml --arg X=x.csv --arg 1=out.npy --lib systemds/scripts/builtin`,
-		Args:              planAlone,
+		Args:              requireOnePlan,
 		ValidArgsFunction: completeFiles("ir", "dml"),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
@@ -54,7 +54,7 @@ func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
 			return usagef("--out %s would replace the plan %s", output, path)
 		}
 	}
-	f, err := o.load(cmd.Context(), path, pastProgress{cmd.OutOrStdout()})
+	f, err := o.load(cmd.Context(), path, progressClearingWriter{cmd.OutOrStdout()})
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (o *runOptions) runScript(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	options.Output = pastProgress{cmd.OutOrStdout()}
+	options.Output = progressClearingWriter{cmd.OutOrStdout()}
 	options.JIT = o.jitOptions(cmd.Context(), options.Output)
 	options.Loaded = o.warnOfFallback
 	defer showProgress("running " + path)()

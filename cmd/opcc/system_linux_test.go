@@ -64,7 +64,7 @@ func TestWhatUlimitForbidsIsAnError(t *testing.T) {
 	for _, args := range []string{"p.ir --in n=10000", "q.ir --in X=x.mtx", "s.dml"} {
 		cmd := exec.CommandContext(t.Context(), "sh", "-c", "ulimit -d 400000; GOMAXPROCS=2 exec opcc run "+args)
 		out, _ := cmd.CombinedOutput()
-		require.Equal(t, exitFault, cmd.ProcessState.ExitCode(), "%s: %s", args, out)
+		require.Equal(t, exitError, cmd.ProcessState.ExitCode(), "%s: %s", args, out)
 		require.Contains(t, string(out), "memory limit", args)
 	}
 }

@@ -74,7 +74,7 @@ func TestPrintedKernelsGiveTheInterpretersBits(t *testing.T) {
 	for _, c := range cases {
 		block := make([]uint64, (c.Kernel.BlockBytes+7)/8)
 		copy(block[4:], c.Args)
-		jobs = append(jobs, map[string]any{"Input": c.Input, "Output": bytes.Repeat([]byte{virtest.Litter}, c.OutputBytes), "Block": block})
+		jobs = append(jobs, map[string]any{"Input": c.Input, "Output": bytes.Repeat([]byte{virtest.Poison}, c.OutputBytes), "Block": block})
 	}
 	input, err := json.Marshal(jobs)
 	require.NoError(t, err)

@@ -12,7 +12,7 @@ import (
 const shownBytes = 60
 
 // WriteListing lists the next pickle, an opcode a line with its offset and its argument.
-// It lists a damaged pickle as far as the fault. It skips data that is no opcode, given its length by its offset.
+// It lists a damaged pickle as far as the damage. It skips data that is no opcode, given its length by its offset.
 func (l *Loader) WriteListing(w io.Writer, data map[int64]int64) error {
 	out, s := bufio.NewWriter(w), l.newScanner()
 	for ; !s.stopped(); s.spent = 0 { // nothing is kept

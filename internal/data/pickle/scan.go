@@ -14,7 +14,7 @@ import (
 // MaxString is the length of the longest string that is read into memory, and of the longest integer, in bytes.
 const MaxString = 1 << 14
 
-// scanner splits a stream into opcodes and their arguments. After a fault it returns zeros and keeps the first error.
+// scanner splits a stream into opcodes and their arguments. After an error it returns zeros and keeps the first error.
 type scanner struct {
 	file   *io.SectionReader
 	r      *bufio.Reader

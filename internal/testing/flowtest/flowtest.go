@@ -1,4 +1,4 @@
-// Package flowtest makes random functions that put the planning of memory to the test: branches and loops that copy,
+// Package flowtest makes random functions that test buffer assignment: branches and loops that copy,
 // swap and update matrices. Each comes with a plain Go version that shares no memory between values.
 package flowtest
 
@@ -156,7 +156,7 @@ func (b builder) branch(s stmt, values nodes) nodes {
 		results := b.block(list, values)
 		blocks[i] = b.Close(results[:]...)
 	}
-	return b.picks(b.Control(graph.If, []*graph.Node{isEven}, blocks[:]...), 0)
+	return b.extracts(b.Control(graph.If, []*graph.Node{isEven}, blocks[:]...), 0)
 }
 
 // loop builds a For, or a While that carries a counter.
@@ -169,16 +169,16 @@ func (b builder) loop(s stmt, values nodes) nodes {
 	}
 	next := b.block(s.blocks[0], params)
 	if s.kind == count {
-		return b.picks(b.Control(graph.For, append([]*graph.Node{b.Int(s.times)}, values[:]...), b.Close(next[:]...)), 0)
+		return b.extracts(b.Control(graph.For, append([]*graph.Node{b.Int(s.times)}, values[:]...), b.Close(next[:]...)), 0)
 	}
 	state := func(index *graph.Node, values nodes) []*graph.Node {
 		return append([]*graph.Node{b.Cell(graph.Less, index, b.Int(s.times)), index}, values[:]...)
 	}
 	body := b.Close(state(b.Cell(graph.Add, index, b.Int(1)), next)...)
-	return b.picks(b.Control(graph.While, state(b.Int(0), values), body), 1)
+	return b.extracts(b.Control(graph.While, state(b.Int(0), values), body), 1)
 }
 
-func (b builder) picks(control *graph.Node, first int) (values nodes) {
+func (b builder) extracts(control *graph.Node, first int) (values nodes) {
 	for i := range values {
 		values[i] = b.Extract(control, first+i, b.matrix)
 	}

@@ -21,8 +21,8 @@ type Fence struct {
 	Side guard.Side
 	// LaterChunks counts the parts of divided work, but for the first of each launch.
 	LaterChunks atomic.Int64
-	// Stranded says that some work was in strands.
-	Stranded atomic.Bool
+	// UsedStreams says that some launch read its input in several streams.
+	UsedStreams atomic.Bool
 }
 
 // Context returns the context for the calls that are to be fenced.
@@ -82,7 +82,7 @@ func (f *Fence) enter(k *rt.Kernel, words []uint64) {
 	}
 	blockRows := int(words[rt.BlockRowsWord])
 	if words[rt.StreamStrideWord] != 0 {
-		f.Stranded.Store(true)
+		f.UsedStreams.Store(true)
 		blockRows *= rt.Streams
 	}
 	memory, release := f.borrowLines(k.BlockBytes)

@@ -84,8 +84,8 @@ func (b *builder) operand(s shape) *variable {
 	return b.param(s)
 }
 
-// partner returns an operand that broadcasts to the shape of the matrix x.
-func (b *builder) partner(x *variable) *variable {
+// broadcastOperand returns an operand that broadcasts to the shape of the matrix x.
+func (b *builder) broadcastOperand(x *variable) *variable {
 	switch b.IntN(8) {
 	case 0:
 		return &variable{name: pick(b, "0", "1", "2", "3", "0.5", "0.1", "1.75", "(-1)", "(-0.3)")}
@@ -187,7 +187,7 @@ func (b *builder) convert(x *variable, elem tensor.Type) *variable {
 	return v
 }
 
-// finish makes a result of each value that nothing reads, and of the odd one that something does.
+// finish makes a result of each value that nothing reads, and now and then of one that something reads.
 func (b *builder) finish() Case {
 	var results []string
 	for _, v := range b.scope {

@@ -19,17 +19,17 @@ func (b *builder) axis(length int) axis {
 	return axis{length, window, 1 + b.IntN(3), b.IntN(window/2 + 1)}
 }
 
-func (a axis) places() int { return (a.length+2*a.padding-a.window)/a.stride + 1 }
+func (a axis) positions() int { return (a.length+2*a.padding-a.window)/a.stride + 1 }
 
-// slideWindow takes each row of x as an image, and convolves or pools it, or writes a gradient of that.
-func (b *builder) slideWindow(x *variable) *variable {
+// convOrPool takes each row of x as an image, and convolves or pools it, or writes a gradient of that.
+func (b *builder) convOrPool(x *variable) *variable {
 	if x.cols.value == 0 || b.reorderable(x) {
 		return nil
 	}
 	height := b.divisor(x.cols.value)
 	width := b.divisor(x.cols.value / height)
 	h, w, channels, filters := b.axis(height), b.axis(width), x.cols.value/height/width, 1+b.IntN(9)
-	places := h.places() * w.places()
+	places := h.positions() * w.positions()
 	filter := shape{literal(filters), literal(channels * h.window * w.window)}
 	convolved, pooled := shape{x.rows, literal(filters * places)}, shape{x.rows, literal(channels * places)}
 	if !b.fits(convolved) || !b.fits(pooled) || convolved.cells()*filter.cols.value > maxMultiplies {
@@ -69,8 +69,8 @@ func (b *builder) perChannel(x *variable) *variable {
 	), x, x.shape, map[string]shape{"g": channels, "b": channels, "y": x.shape})
 }
 
-// recur takes each row of x as a short sequence, for a long short-term memory.
-func (b *builder) recur(x *variable) *variable {
+// lstm takes each row of x as a short sequence, for a long short-term memory.
+func (b *builder) lstm(x *variable) *variable {
 	if x.cols.value == 0 || x.cells() > 2000 || b.reorderable(x) {
 		return nil
 	}

@@ -120,7 +120,7 @@ func (b *builder) expand(t template, x *variable, result shape, shapes map[strin
 	text := os.Expand(string(t), func(name string) string {
 		if words[name] == "" {
 			y := b.factor(shapes[name])
-			if slices.Contains(operands, y) { // see other
+			if slices.Contains(operands, y) { // see distinctOperand
 				y = b.param(shapes[name])
 			}
 			y = b.convert(y, x.elem)

@@ -34,7 +34,7 @@ func operations() []operation {
 		{Basic, 3, false, (*builder).product},
 		{Maths, 10, true, unary(mathsUnary)},
 		{Maths, 1, true, binary([]formula{{text: "atan2(%[1]v, %[2]v)"}})},
-		{Pressure, 6, true, (*builder).crowd},
+		{Pressure, 6, true, (*builder).registerPressure},
 		{Reorg, 4, false, (*builder).slice},
 		{Reorg, 3, false, (*builder).join},
 		{Reorg, 2, false, (*builder).reshape},
@@ -45,9 +45,9 @@ func operations() []operation {
 		{Control, 2, true, (*builder).whileLoop},
 		{Control | Reorg, 2, true, (*builder).rowLoop},
 		{Sparse, 3, true, (*builder).sampledProduct},
-		{Layers, 10, false, (*builder).slideWindow},
+		{Layers, 10, false, (*builder).convOrPool},
 		{Layers, 4, true, (*builder).perChannel},
-		{Layers, 2, false, (*builder).recur},
+		{Layers, 2, false, (*builder).lstm},
 		{Layers, 2, false, (*builder).filter},
 	})
 }
@@ -72,15 +72,15 @@ func (b *builder) apply(x *variable, keepShape bool) *variable {
 // formula is a format with the operands as its arguments.
 type formula struct {
 	text string
-	tame string // if not empty, a variant that stays in the domain, and away from poles and overflow
+	safe string // if not empty, a variant that stays in the domain, and away from poles and overflow
 }
 
 func (b *builder) formula(formulas []formula) string {
 	f := pick(b, formulas...)
-	if f.tame == "" || b.has(Special) && b.oneIn(2) {
+	if f.safe == "" || b.has(Special) && b.oneIn(2) {
 		return f.text
 	}
-	return f.tame
+	return f.safe
 }
 
 var (
@@ -105,8 +105,8 @@ var (
 	}
 )
 
-// tameArguments keeps some maths functions within their domains, and away from overflow.
-var tameArguments = map[graph.Op]string{
+// safeArguments keeps some maths functions within their domains, and away from overflow.
+var safeArguments = map[graph.Op]string{
 	graph.Asin: "0.9 * sin(%v)", graph.Acos: "0.9 * tanh(%v)", graph.Sinh: "2 * atan(%v)", graph.Cosh: "min(abs(%v), 3)",
 	graph.Exp: "min(%v, 3)", graph.Expm1: "min(%v, 3)",
 	graph.Log: "abs(%v) + 0.5", graph.Log1p: "abs(%v)", graph.Log2: "abs(%v) + 0.5", graph.Log10: "abs(%v) + 0.5",
@@ -116,7 +116,7 @@ var tameArguments = map[graph.Op]string{
 var mathsUnary = func() (formulas []formula) {
 	for op := range graph.Ops() {
 		if name := strings.ToLower(op.String()); op.IsMaths() && op.Row().Arity == 1 {
-			formulas = append(formulas, formula{name + "(%v)", name + "(" + cmp.Or(tameArguments[op], "%v") + ")"})
+			formulas = append(formulas, formula{name + "(%v)", name + "(" + cmp.Or(safeArguments[op], "%v") + ")"})
 		}
 	}
 	return formulas
@@ -128,7 +128,7 @@ func unary(formulas []formula) func(*builder, *variable) *variable {
 
 func binary(formulas []formula) func(*builder, *variable) *variable {
 	return func(b *builder, x *variable) *variable {
-		left, right := x, b.other(x)
+		left, right := x, b.distinctOperand(x)
 		if b.oneIn(3) {
 			left, right = right, left
 		}
@@ -136,10 +136,10 @@ func binary(formulas []formula) func(*builder, *variable) *variable {
 	}
 }
 
-// other is partner, but never x, since the reference evaluator cannot tell that two rounded values are the same.
-func (b *builder) other(x *variable) *variable {
+// distinctOperand is broadcastOperand, but never x, since the reference evaluator cannot tell that two rounded values are the same.
+func (b *builder) distinctOperand(x *variable) *variable {
 	for {
-		if y := b.partner(x); y != x {
+		if y := b.broadcastOperand(x); y != x {
 			return y
 		}
 	}
@@ -147,7 +147,7 @@ func (b *builder) other(x *variable) *variable {
 
 func (b *builder) ifelse(x *variable) *variable {
 	condition := b.convert(b.operand(pick(b, x.shape, x.shape, shape{x.rows, one}, shape{one, x.cols})), x.elem)
-	return b.define(x.shape, pick(b, "ifelse(%v > 0, %v, %v)", "ifelse(%[1]v < 0.5, %[3]v, %[2]v)"), condition, x, b.partner(x))
+	return b.define(x.shape, pick(b, "ifelse(%v > 0, %v, %v)", "ifelse(%[1]v < 0.5, %[3]v, %[2]v)"), condition, x, b.broadcastOperand(x))
 }
 
 func (b *builder) aggregate(x *variable) *variable {
@@ -239,13 +239,13 @@ func (b *builder) sampledProduct(x *variable) *variable {
 	return v
 }
 
-// crowd makes more values than there are registers, and needs each again after it has used them all.
-func (b *builder) crowd(x *variable) *variable {
+// registerPressure makes more values than there are registers, and needs each again after it has used them all.
+func (b *builder) registerPressure(x *variable) *variable {
 	count := 12 + b.IntN(36)
 	if count*x.cells() > 4*maxCells || b.depth > 0 {
 		return nil
 	}
-	y := b.partner(x)
+	y := b.broadcastOperand(x)
 	outside := len(b.scope)
 	terms := make([]*variable, count)
 	for i := range terms {

@@ -50,14 +50,16 @@ type Case struct {
 	Want  []reference.Value // one for each result
 
 	params    []string
-	afterName string // the text of the function, with both sides of each twin
+	afterName string // the text of the function, with both sides of each dualSpelling
 }
 
-// twin is a formula that the compiler and the reference evaluator spell differently.
-var twin = regexp.MustCompile(`<<(.*?) \|\| (.*?)>>`)
+// dualSpelling is a formula that the compiler and the reference evaluator spell differently.
+var dualSpelling = regexp.MustCompile(`<<(.*?) \|\| (.*?)>>`)
 
 // Source returns the text of the function.
-func (c Case) Source() string { return "func " + c.Name + twin.ReplaceAllString(c.afterName, "$1") }
+func (c Case) Source() string {
+	return "func " + c.Name + dualSpelling.ReplaceAllString(c.afterName, "$1")
+}
 
 // GoString is how rapid shows a failing case: the function, and as much of the arguments as is readable.
 func (c Case) GoString() string {
@@ -78,7 +80,7 @@ func Generator(features Features) *rapid.Generator[Case] {
 	return rapid.Custom(func(t *rapid.T) Case {
 		c := draw(t, features)
 		var err error
-		if c.Want, err = reference.Eval("func f"+twin.ReplaceAllString(c.afterName, "$2"), c.Args...); errors.Is(err, reference.ErrUndecided) {
+		if c.Want, err = reference.Eval("func f"+dualSpelling.ReplaceAllString(c.afterName, "$2"), c.Args...); errors.Is(err, reference.ErrUndecided) {
 			t.Skip("a branch hangs on rounding")
 		} else if err != nil {
 			panic(fmt.Sprintf("randplan made a faulty plan: %v%#v", err, c))

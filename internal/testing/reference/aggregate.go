@@ -67,7 +67,7 @@ func (c *call) operator(param string) string {
 }
 
 func (a arithmetic) sum(cells []cell) cell {
-	var t total
+	var t accumulator
 	for _, x := range cells {
 		t.add(x)
 	}

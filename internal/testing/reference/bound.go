@@ -15,7 +15,7 @@ type zeroKind uint8
 const (
 	signed   zeroKind = iota // also any cell that is not zero
 	unsigned                 // either sign is right
-	absent                   // unsigned, and not stored in its sparse matrix, so it wins a product
+	absent                   // unsigned, and not stored in its sparse matrix, so its product with anything is 0
 )
 
 func exact(v float64) cell   { return cell{v: v} }
@@ -36,7 +36,7 @@ func (x cell) ends() [2]float64 {
 // signUnsure reports whether the cell may have either sign.
 func (x cell) signUnsure() bool { return x.zero != signed || x.err > 0 && x.err >= math.Abs(x.v) }
 
-// from passes the doubt about the sign of a zero from the operands to their result.
+// from lets a zero result have either sign if the sign of an operand is uncertain.
 func (x cell) from(a, b cell) cell {
 	if x.isZero() && (a.signUnsure() || b.signUnsure()) {
 		x.zero = unsigned
@@ -44,7 +44,7 @@ func (x cell) from(a, b cell) cell {
 	return x
 }
 
-// perhapsAbsent returns x as a matrix holds it that may be sparse.
+// perhapsAbsent returns x as a cell of a matrix that may be sparse.
 func perhapsAbsent(x cell) cell {
 	if x.v == 0 {
 		x.zero = max(x.zero, unsigned)
@@ -52,13 +52,13 @@ func perhapsAbsent(x cell) cell {
 	return x
 }
 
-// stored returns x as a matrix holds it that may or may not have stayed sparse.
+// stored returns x as a cell of a matrix that may or may not have stayed sparse.
 func stored(x cell) cell {
 	x.zero = min(x.zero, unsigned)
 	return x
 }
 
-// anySign frees the sign of a zero, where an opcode does not say which products it forms.
+// anySign allows a zero either sign, where an opcode does not say which products it forms.
 func anySign(x cell) cell { return x.from(cell{zero: unsigned}, x) }
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
@@ -67,8 +67,8 @@ func identical(a, b float64) bool {
 	return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
 }
 
-// spread evaluates f, which must take its extremes over the operands' ranges at their corners.
-func spread(f func(x, y float64) float64, x, y cell) cell {
+// corners evaluates f, which must take its extremes over the operands' ranges at their corners.
+func corners(f func(x, y float64) float64, x, y cell) cell {
 	r := exact(f(x.v, y.v))
 	if x.isUnknown() || y.isUnknown() {
 		return unknown(r.v)
@@ -89,8 +89,8 @@ func spread(f func(x, y float64) float64, x, y cell) cell {
 	return r.from(x, y)
 }
 
-func spread1(f func(float64) float64, x cell) cell {
-	return spread(func(v, _ float64) float64 { return f(v) }, x, cell{})
+func corners1(f func(float64) float64, x cell) cell {
+	return corners(func(v, _ float64) float64 { return f(v) }, x, cell{})
 }
 
 // arithmetic describes a floating-point type. Its methods compute in float64, and bound what that type gives.
@@ -144,7 +144,7 @@ func narrow(x cell) cell {
 func (a arithmetic) add(x, y cell) cell {
 	v := x.v + y.v
 	if !finite(v) || x.isUnknown() || y.isUnknown() {
-		return spread(func(x, y float64) float64 { return x + y }, x, y)
+		return corners(func(x, y float64) float64 { return x + y }, x, y)
 	}
 	return a.roundedUnless(v-x.v == y.v && v-y.v == x.v, cell{v: v, err: x.err + y.err}.from(x, y))
 }
@@ -165,7 +165,7 @@ func (a arithmetic) mul(x, y cell) cell {
 		if x.zero == unsigned || y.zero == unsigned { // it may have stayed sparse
 			return unknown(v)
 		}
-		return spread(func(x, y float64) float64 { return x * y }, x, y)
+		return corners(func(x, y float64) float64 { return x * y }, x, y)
 	}
 	if x.isZero() || y.isZero() {
 		return exact(v).from(x, y)
@@ -185,7 +185,7 @@ func (a arithmetic) div(x, y cell) cell {
 	if y.signUnsure() || x.zero != signed && (y.v == 0 || y.isNaN()) {
 		return unknown(x.v / y.v)
 	}
-	q := spread(func(x, y float64) float64 { return x / y }, x, y)
+	q := corners(func(x, y float64) float64 { return x / y }, x, y)
 	if x.isZero() || math.IsInf(y.v, 0) {
 		return q
 	}
@@ -198,12 +198,12 @@ func (a arithmetic) div(x, y cell) cell {
 func (a arithmetic) square(x cell) cell { return a.mul(x, x) }
 
 func (a arithmetic) sqrt(x cell) cell {
-	r := spread1(math.Sqrt, x)
+	r := corners1(math.Sqrt, x)
 	return a.roundedUnless(x.isZero() || isProduct(r.v, r.v, x.v), r)
 }
 
-// total adds up terms that an implementation may take in any order.
-type total struct {
+// accumulator adds up terms that an implementation may take in any order.
+type accumulator struct {
 	sum, lost float64 // of the finite terms: lost is what rounding took from sum
 	special   float64 // the sum of the other terms
 	size, err float64 // the sums of the magnitudes and of the bounds
@@ -213,7 +213,7 @@ type total struct {
 	positive  bool    // some term is surely not -0
 }
 
-func (t *total) add(x cell) {
+func (t *accumulator) add(x cell) {
 	t.err += x.err
 	if x.isZero() && (x.zero != signed || math.Signbit(x.v)) {
 		t.negative = true
@@ -232,7 +232,7 @@ func (t *total) add(x cell) {
 }
 
 // result returns the total, given the error allowed relative to the sum of magnitudes.
-func (t *total) result(a arithmetic, relative float64) cell {
+func (t *accumulator) result(a arithmetic, relative float64) cell {
 	v := t.sum
 	if finite(t.lost) {
 		v += t.lost
@@ -251,4 +251,4 @@ func (t *total) result(a arithmetic, relative float64) cell {
 }
 
 // running returns the total within the error of adding the terms one by one.
-func (t *total) running(a arithmetic) cell { return t.result(a, float64(t.terms+4)*a.unit/2) }
+func (t *accumulator) running(a arithmetic) cell { return t.result(a, float64(t.terms+4)*a.unit/2) }

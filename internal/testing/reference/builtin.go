@@ -28,7 +28,7 @@ func init() {
 	}
 }
 
-// dense is for a built-in that may or may not keep a sparse operand sparse, so its absent cells need not win a product.
+// dense is for a built-in that may or may not keep a sparse operand sparse, so an absent cell times NaN may be 0 or NaN.
 func dense(b builtin) builtin {
 	return builtin{b.names, b.params, func(c *call) value {
 		for name, x := range c.bound {

@@ -43,8 +43,8 @@ var cellOps = []builtin{
 	bitwise("BITWAND MAPBITWAND bitwAnd", func(_ *call, x, y *big.Int) *big.Int { return x.And(x, y) }),
 	bitwise("BITWOR MAPBITWOR bitwOr", func(_ *call, x, y *big.Int) *big.Int { return x.Or(x, y) }),
 	bitwise("BITWXOR MAPBITWXOR bitwXor", func(_ *call, x, y *big.Int) *big.Int { return x.Xor(x, y) }),
-	bitwise("BITWSHIFTL MAPBITWSHIFTL bitwShiftL", func(c *call, x, y *big.Int) *big.Int { return x.Lsh(x, c.places(y)) }),
-	bitwise("BITWSHIFTR MAPBITWSHIFTR bitwShiftR", func(c *call, x, y *big.Int) *big.Int { return x.Rsh(x, c.places(y)) }),
+	bitwise("BITWSHIFTL MAPBITWSHIFTL bitwShiftL", func(c *call, x, y *big.Int) *big.Int { return x.Lsh(x, c.shiftCount(y)) }),
+	bitwise("BITWSHIFTR MAPBITWSHIFTR bitwShiftR", func(c *call, x, y *big.Int) *big.Int { return x.Rsh(x, c.shiftCount(y)) }),
 
 	unary("negate", func(_ arithmetic, x cell) cell { return negate(x) }),
 	unary("ABS abs", unrounded(math.Abs)),
@@ -53,7 +53,7 @@ var cellOps = []builtin{
 		if c.has("digits") {
 			return c.arg("X").each(func(x cell) cell { return c.roundTo(x, c.integer("digits")) })
 		}
-		return c.arg("X").each(func(x cell) cell { return spread1(round, x) })
+		return c.arg("X").each(func(x cell) cell { return corners1(round, x) })
 	}}),
 	floating(unary("CEIL ceil ceiling", unrounded(math.Ceil))),
 	floating(unary("FLOOR floor", unrounded(math.Floor))),
@@ -70,8 +70,8 @@ var cellOps = []builtin{
 	floating(unary("log10", monotonic(func(x float64) float64 { return log(x) * math.Log10E }))),
 	floating(unary("erf", monotonic(math.Erf))),
 	floating(unary("SIGMOID sigmoid", arithmetic.sigmoid)),
-	floating(unary("SIN sin", wave(math.Sin))),
-	floating(unary("COS cos", wave(math.Cos))),
+	floating(unary("SIN sin", sinusoid(math.Sin))),
+	floating(unary("COS cos", sinusoid(math.Cos))),
 	floating(unary("TAN tan", arithmetic.tan)),
 	floating(unary("ASIN asin", monotonic(asin))),
 	floating(unary("ACOS acos", monotonic(acos))),
@@ -109,7 +109,7 @@ func ternary(names, params string, f func(a arithmetic, x, y, z cell) cell) buil
 
 // unrounded lifts a function whose result is exact in any type.
 func unrounded(f func(float64) float64) func(arithmetic, cell) cell {
-	return func(_ arithmetic, x cell) cell { return spread1(f, x) }
+	return func(_ arithmetic, x cell) cell { return corners1(f, x) }
 }
 
 // floating makes a built-in give a float for integers. A whole scalar, such as 6 / 3, is then exact.
@@ -157,7 +157,7 @@ func predicate(names string, f func(cell) cell) builtin {
 func plus(c *call) value {
 	if x, y := c.raw("X"), c.raw("Y"); x.elem == tensor.String || y.elem == tensor.String {
 		c.elem = tensor.String
-		return text(c.spell(x) + c.spell(y))
+		return text(c.formatScalar(x) + c.formatScalar(y))
 	}
 	return c.zip(c.add, c.arg("X"), c.arg("Y"))
 }

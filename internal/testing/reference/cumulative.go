@@ -5,7 +5,7 @@ import "slices"
 // A distributed scan takes the carry of the earlier blocks as a row.
 var cumulativeOps = []builtin{
 	scan("UCUMKP BCUMOFFKP cumsum", func(a arithmetic, cells []cell) []cell {
-		var t total
+		var t accumulator
 		return mapped(cells, func(x cell) cell {
 			t.add(x)
 			return t.running(a)

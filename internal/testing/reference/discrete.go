@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// A step that is too close to call has the height of the step as its bound.
+// Where an operand's error bound spans a discontinuity, the result's bound is the height of the jump.
 
 func boolean(b bool) cell {
 	if b {
@@ -19,7 +19,7 @@ func boolean(b bool) cell {
 // ordering lifts <, <=, > or >=.
 func ordering(holds func(x, y float64) bool) func(x, y cell) cell {
 	return func(x, y cell) cell {
-		r := spread(func(x, y float64) float64 { return boolean(holds(x, y)).v }, x, y)
+		r := corners(func(x, y float64) float64 { return boolean(holds(x, y)).v }, x, y)
 		return cell{v: r.v, err: min(r.err, 1)}
 	}
 }
@@ -73,8 +73,8 @@ func choose(condition, yes, no cell) cell {
 }
 
 // The built-in max and min of Go propagate NaN and order the zeros.
-func larger(x, y cell) cell  { return spread(func(x, y float64) float64 { return max(x, y) }, x, y) }
-func smaller(x, y cell) cell { return spread(func(x, y float64) float64 { return min(x, y) }, x, y) }
+func larger(x, y cell) cell  { return corners(func(x, y float64) float64 { return max(x, y) }, x, y) }
+func smaller(x, y cell) cell { return corners(func(x, y float64) float64 { return min(x, y) }, x, y) }
 
 func sign(x float64) float64 {
 	if x == 0 || math.IsNaN(x) {
@@ -90,7 +90,7 @@ func round(x float64) float64 {
 }
 
 func truncate(x cell) cell {
-	return spread1(func(v float64) float64 { return math.Trunc(v) + 0 }, x)
+	return corners1(func(v float64) float64 { return math.Trunc(v) + 0 }, x)
 }
 
 // saturate truncates to a signed integer of the given width. NaN gives 0.
@@ -102,7 +102,7 @@ func saturate(x float64, bits int) float64 {
 	return min(max(math.Trunc(x), -limit), limit-1) + 0
 }
 
-func toInteger(x cell) cell { return spread1(func(v float64) float64 { return saturate(v, 64) }, x) }
+func toInteger(x cell) cell { return corners1(func(v float64) float64 { return saturate(v, 64) }, x) }
 
 // wholeQuotient is x / y without its fraction. The remainder tells whether the division rounded up to a whole number.
 func wholeQuotient(x, y float64) float64 {
@@ -117,7 +117,7 @@ func (a arithmetic) quotient(x, y cell) cell {
 	if y.signUnsure() {
 		return unknown(wholeQuotient(x.v, y.v))
 	}
-	q := spread(wholeQuotient, x, y)
+	q := corners(wholeQuotient, x, y)
 	if math.Abs(q.v)+q.err < 1/a.unit {
 		return q
 	}
@@ -129,7 +129,7 @@ func (a arithmetic) modulus(x, y cell) cell {
 	if (x.err > 0 || y.err > 0) && a.quotient(x, y).err > 0 {
 		return unknown(math.Mod(x.v, y.v))
 	}
-	return spread(math.Mod, x, y)
+	return corners(math.Mod, x, y)
 }
 
 // roundTo is round(x, digits).
@@ -143,7 +143,7 @@ func (a arithmetic) roundTo(x cell, digits int) cell {
 	if !finite(scaled.v) || scaled.isUnknown() && math.Abs(x.v) > 1/a.unit {
 		return x
 	}
-	return down(spread1(round, scaled), scale)
+	return down(corners1(round, scaled), scale)
 }
 
 // bitwise lifts an operation on integers of any length. Its operands and its result must fit 64 bits.
@@ -166,8 +166,8 @@ func bitwise(names string, f func(c *call, x, y *big.Int) *big.Int) builtin {
 	}}
 }
 
-// places returns the count of a shift. Any past 64 does the same to a 64-bit integer.
-func (c *call) places(y *big.Int) uint {
+// shiftCount returns the count of a shift. Any past 64 does the same to a 64-bit integer.
+func (c *call) shiftCount(y *big.Int) uint {
 	c.require(y.Sign() >= 0, "cannot shift by %v", y)
 	return uint(min(y.Int64(), 64))
 }

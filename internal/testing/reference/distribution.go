@@ -65,7 +65,7 @@ func (c *call) approximate(f func(float64) float64) value {
 		c.elem = untyped
 	}
 	return c.arg("target").each(func(x cell) cell {
-		r := spread1(f, x)
+		r := corners1(f, x)
 		if finite(r.v) {
 			r.err += 1e-9*math.Abs(r.v) + 1e-13
 		}

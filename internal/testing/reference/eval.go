@@ -48,14 +48,14 @@ func (f *frame) run(body []syntax.Stmt) {
 		case *syntax.CallStmt:
 			f.call(s.Call)
 		case *syntax.If:
-			if f.holds(s.Cond) {
+			if f.evalCondition(s.Cond) {
 				f.run(s.Then)
 			} else {
 				f.run(s.Else)
 			}
-			f.joinWays()
+			f.mergePaths()
 		case *syntax.While:
-			for f.joinWays(); f.holds(s.Cond); f.joinWays() {
+			for f.mergePaths(); f.evalCondition(s.Cond); f.mergePaths() {
 				f.run(s.Body)
 			}
 		case *syntax.For:
@@ -69,16 +69,16 @@ func (f *frame) loop(s *syntax.For) {
 	if s.Step != nil {
 		bounds = append(bounds, f.eval(s.Step))
 	}
-	f.joinWays()
+	f.mergePaths()
 	for _, c := range f.operate("SEQUENCE", s.Pos, bounds...).cells {
 		f.vars[s.Var.Name] = scalar(c).as(commonElem(bounds))
 		f.run(s.Body)
-		f.joinWays()
+		f.mergePaths()
 	}
 }
 
-// joinWays marks a point that several ways lead to. A matrix is dense there if one that was not taken makes it so.
-func (f *frame) joinWays() {
+// mergePaths marks a join in control flow. A sparse matrix may be dense there, because of a path that was not taken.
+func (f *frame) mergePaths() {
 	for name, x := range f.vars {
 		if slices.ContainsFunc(x.cells, func(c cell) bool { return c.zero == absent }) {
 			f.vars[name] = x.each(stored)
@@ -95,7 +95,7 @@ func (f *frame) assign(target syntax.Expr, x value) {
 	f.vars[target.(*syntax.Ident).Name] = x
 }
 
-func (f *frame) holds(cond syntax.Expr) bool {
+func (f *frame) evalCondition(cond syntax.Expr) bool {
 	return decide(truth(only(f.eval(cond), cond.Position())), cond.Position()) != 0
 }
 

@@ -16,14 +16,14 @@ var imageOps = []builtin{
 	{"CONV2D_BACKWARD_FILTER conv2d_backward_filter", "X dout" + convShapes, func(c *call) value {
 		w := c.windows("filter_shape")
 		x := c.images(w)
-		dout, df := c.shaped("dout", x.rows, w.filters*w.positions()), newTotals(w.filters, w.weights())
+		dout, df := c.shaped("dout", x.rows, w.filters*w.positions()), newAccumulators(w.filters, w.weights())
 		w.eachWeight(x.rows, func(n, k, in, weight, out int) { df.add(k, weight, c.mul(dout.at(n, out), pixel(x.row(n), in, 0))) })
 		return df.result(c.arithmetic)
 	}},
 	{"CONV2D_BACKWARD_DATA conv2d_backward_data", "F dout" + convShapes, func(c *call) value {
 		w := c.windows("filter_shape")
 		f, dout := c.shaped("F", w.filters, w.weights()), c.shaped("dout", c.arg("dout").rows, w.filters*w.positions())
-		dx := newTotals(dout.rows, w.pixels())
+		dx := newAccumulators(dout.rows, w.pixels())
 		w.eachWeight(dout.rows, func(n, k, in, weight, out int) {
 			if in != padding {
 				dx.add(n, in, c.mul(dout.at(n, out), f.at(k, weight)))
@@ -123,24 +123,26 @@ func pixel(image []cell, index int, outside float64) cell {
 	return image[index]
 }
 
-// totals is a matrix whose cells are being added up.
-type totals struct {
+// accumulators is a matrix whose cells are being added up.
+type accumulators struct {
 	rows, cols int
-	cells      []total
+	cells      []accumulator
 }
 
-func newTotals(rows, cols int) totals { return totals{rows, cols, make([]total, rows*cols)} }
+func newAccumulators(rows, cols int) accumulators {
+	return accumulators{rows, cols, make([]accumulator, rows*cols)}
+}
 
-func (t totals) add(i, j int, x cell) { t.cells[i*t.cols+j].add(x) }
+func (t accumulators) add(i, j int, x cell) { t.cells[i*t.cols+j].add(x) }
 
-func (t totals) result(a arithmetic) value {
+func (t accumulators) result(a arithmetic) value {
 	return build(t.rows, t.cols, func(i, j int) cell { return anySign(t.cells[i*t.cols+j].running(a)) })
 }
 
 func convolve(c *call) value {
 	w := c.windows("filter_shape")
 	x, f := c.images(w), c.shaped("F", w.filters, w.weights())
-	y := newTotals(x.rows, w.filters*w.positions())
+	y := newAccumulators(x.rows, w.filters*w.positions())
 	w.eachWeight(x.rows, func(n, k, in, weight, out int) { y.add(n, out, c.mul(pixel(x.row(n), in, 0), f.at(k, weight))) })
 	return y.result(c.arithmetic)
 }
@@ -157,14 +159,14 @@ func pooling(names string, outside float64, reduce reducer) builtin {
 	}})
 }
 
-// sharer splits the gradient of a window among its pixels. The padding holds NaN.
-type sharer func(a arithmetic, window []cell, dout cell) []cell
+// gradientSplitter splits the gradient of a window among its pixels. The padding holds NaN.
+type gradientSplitter func(a arithmetic, window []cell, dout cell) []cell
 
-func poolingBackward(names string, share sharer) builtin {
+func poolingBackward(names string, share gradientSplitter) builtin {
 	return builtin{names, "X dout" + poolShapes, func(c *call) value {
 		w := c.windows("pool_size")
 		x := c.images(w)
-		dout, dx := c.shaped("dout", x.rows, w.channels*w.positions()), newTotals(x.rows, x.cols)
+		dout, dx := c.shaped("dout", x.rows, w.channels*w.positions()), newAccumulators(x.rows, x.cols)
 		for n := range x.rows {
 			for out, gradient := range dout.row(n) {
 				covered := w.covered(out/w.positions(), out%w.positions())
@@ -181,7 +183,7 @@ func poolingBackward(names string, share sharer) builtin {
 }
 
 // toFirstMaximum gives the gradient to the first maximum, if that is above the floor.
-func toFirstMaximum(floor float64) sharer {
+func toFirstMaximum(floor float64) gradientSplitter {
 	return func(_ arithmetic, window []cell, dout cell) []cell {
 		parts, best, winner, unsure := make([]cell, len(window)), exact(floor), -1, false
 		for i, x := range window {

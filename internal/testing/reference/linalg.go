@@ -16,7 +16,7 @@ var linalgOps = []builtin{
 	}}),
 	floating(builtin{"DET det", "A", func(c *call) value {
 		det, _ := c.eliminate(zeros(c.arg("A").rows, 0))
-		return c.loosely(scalar(exact(det)))
+		return c.normwiseBound(scalar(exact(det)))
 	}}),
 	floating(builtin{"CHOLESKY cholesky", "A", cholesky}),
 	fourier("FFT fft", -1, true),
@@ -26,8 +26,8 @@ var linalgOps = []builtin{
 	floating(builtin{"STFT stft", "...", shortFourier}),
 }
 
-// loosely bounds each cell by the largest. Nothing is known beside a cell that is not finite.
-func (c *call) loosely(x value) value {
+// normwiseBound bounds each cell by the largest. Nothing is known beside a cell that is not finite.
+func (c *call) normwiseBound(x value) value {
 	largest := 0.0
 	for _, v := range x.cells {
 		largest = max(largest, math.Abs(v.v))
@@ -71,7 +71,7 @@ func (c *call) eliminate(b value) (det float64, x value) {
 func (c *call) solve(b value) value {
 	det, x := c.eliminate(b)
 	c.require(det != 0, "the matrix is singular")
-	return c.loosely(x)
+	return c.normwiseBound(x)
 }
 
 func cholesky(c *call) value {
@@ -89,7 +89,7 @@ func cholesky(c *call) value {
 			}
 		}
 	}
-	return c.loosely(l)
+	return c.normwiseBound(l)
 }
 
 // turn returns k n-ths of a full turn.
@@ -97,7 +97,7 @@ func turn(k, n int) complex128 { return cmplx.Rect(1, 2*math.Pi*float64(k%n)/flo
 
 // parts returns the real and the imaginary parts of a matrix as two results.
 func (c *call) parts(rows, cols int, at func(i, j int) complex128) value {
-	both := c.loosely(build(2*rows, cols, func(i, j int) cell {
+	both := c.normwiseBound(build(2*rows, cols, func(i, j int) cell {
 		z := at(i%rows, j)
 		return exact([]float64{real(z), imag(z)}[i/rows])
 	}))

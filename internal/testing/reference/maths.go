@@ -8,7 +8,7 @@ const mathsULP = 4
 // monotonic lifts a maths function that takes its extremes over a range at the ends.
 func monotonic(f func(float64) float64) func(arithmetic, cell) cell {
 	return func(a arithmetic, x cell) cell {
-		r := spread1(f, x)
+		r := corners1(f, x)
 		if r.isZero() && x.isZero() {
 			return r
 		}
@@ -19,8 +19,8 @@ func monotonic(f func(float64) float64) func(arithmetic, cell) cell {
 	}
 }
 
-// wave lifts sin or cos, whose slope is at most 1.
-func wave(f func(float64) float64) func(arithmetic, cell) cell {
+// sinusoid lifts sin or cos, whose slope is at most 1.
+func sinusoid(f func(float64) float64) func(arithmetic, cell) cell {
 	return func(a arithmetic, x cell) cell {
 		if x.isZero() {
 			return monotonic(f)(a, x)
@@ -69,7 +69,7 @@ func (a arithmetic) pow(x, y cell) cell {
 	case x.signUnsure() && (y.v < 0 || y.signUnsure()), y.err > 0 && x.ends()[0] < 0:
 		return unknown(pow(x.v, y.v))
 	}
-	r := spread(pow, x, y)
+	r := corners(pow, x, y)
 	if x.isZero() {
 		return r
 	}
@@ -85,7 +85,7 @@ func (a arithmetic) atan2(y, x cell) cell {
 	if y.signUnsure() && (x.v <= 0 || x.signUnsure()) || y.v == 0 && x.signUnsure() {
 		return unknown(atan2(y.v, x.v))
 	}
-	return a.rounded(spread(atan2, y, x), mathsULP)
+	return a.rounded(corners(atan2, y, x), mathsULP)
 }
 
 // Package math loses accuracy, or overflows early, at the edges of the functions below.

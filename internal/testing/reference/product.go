@@ -45,7 +45,7 @@ var productOps = []builtin{
 func zeros(rows, cols int) value { return build(rows, cols, func(int, int) cell { return cell{} }) }
 
 func (a arithmetic) dot(x, y []cell) cell {
-	var t total
+	var t accumulator
 	for k := range x {
 		t.add(a.mul(x[k], y[k]))
 	}

@@ -1,4 +1,4 @@
-// Package reference evaluates plans in plain float64 Go, to judge the compiler's results.
+// Package reference is the tests' oracle: it evaluates plans in plain float64 Go, to judge the compiler's results.
 // It walks the syntax tree, and shares nothing else with the compiler.
 //
 // Beside each cell it keeps a bound on how far a right implementation may be from it: one that
@@ -15,7 +15,7 @@ import (
 	"github.com/opcc/opcc/status"
 )
 
-// ErrUndecided says that a branch, a size or an index hangs on rounding, so no one result is right.
+// ErrUndecided says that a branch, a size or an index depends on rounding, so no one result is right.
 var ErrUndecided = errors.New("too close to call")
 
 // ReadFunc serves a plan's read(path, key=key). The key may be empty.

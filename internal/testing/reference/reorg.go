@@ -53,7 +53,7 @@ var reorgOps = []builtin{
 
 func scatter(c *call) value {
 	x, rows := c.arg("X"), c.size("rows")
-	totals := make([]total, rows*x.cols)
+	totals := make([]accumulator, rows*x.cols)
 	for i, row := range c.integers("I") {
 		c.require(1 <= row && row <= rows, "row %d is outside %d rows", row, rows)
 		for j, cell := range x.row(i) {

@@ -31,7 +31,7 @@ var scalarOps = []builtin{
 	{"READ read", "path key format", read},
 	{"PRINT PRINTF print", "...", func(*call) value { return value{} }},
 	{"STOP stop", "message", func(c *call) value {
-		panic(c.pos.Errorf(status.RuntimeError, "%s", c.spell(c.raw("message"))))
+		panic(c.pos.Errorf(status.RuntimeError, "%s", c.formatScalar(c.raw("message"))))
 	}},
 	{"ASSERT assert", "test", func(c *call) value {
 		if !c.flag("test", false) {
@@ -66,8 +66,8 @@ func read(c *call) value {
 	return v.internal(c.pos)
 }
 
-// spell returns a scalar as text, with floats in Java's style.
-func (c *call) spell(x value) string {
+// formatScalar returns a scalar as text, with floats in Java's style.
+func (c *call) formatScalar(x value) string {
 	if x.elem == tensor.String {
 		return x.text
 	}

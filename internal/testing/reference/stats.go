@@ -135,7 +135,7 @@ func table(c *call) value {
 		rows, cols = decideInt(only(sizes[0], c.pos), c.pos), decideInt(only(sizes[1], c.pos), c.pos)
 		c.require(rows >= 0 && cols >= 0, "a size is negative")
 	}
-	out := newTotals(rows, cols)
+	out := newAccumulators(rows, cols)
 	for _, e := range entries {
 		if e.i <= rows && e.j <= cols {
 			out.add(e.i-1, e.j-1, e.weight)

@@ -72,7 +72,7 @@ func recordCall(child tracee, kernels []Kernel) (Call, error) {
 		return Call{}, fmt.Errorf("stopped at %#x, which is no kernel's entry", first.pc)
 	}
 	call := Call{Kernel: kernels[i], stackBase: first.sp - reach}
-	// What an earlier call saved must not pass for what this one has.
+	// Poison the stack, so that registers saved by an earlier call are not mistaken for this one's.
 	if err := child.write(call.stackBase, bytes.Repeat([]byte{poison}, call.ownBytes())); err != nil {
 		return call, err
 	}

@@ -53,7 +53,7 @@ const (
 func Record(t *testing.T, scenario Scenario) []Call {
 	t.Helper()
 	if os.Getenv(childVariable) != "" {
-		beChild(t, scenario)
+		runChild(t, scenario)
 	}
 	runtime.LockOSThread() // a tracee obeys one thread
 	defer runtime.UnlockOSThread()
@@ -77,7 +77,7 @@ type announcement struct {
 	Kernels []Kernel
 }
 
-func beChild(t *testing.T, scenario Scenario) {
+func runChild(t *testing.T, scenario Scenario) {
 	runtime.LockOSThread()
 	kernels, run := scenario()
 	const firstExtraFile = 3

@@ -100,8 +100,8 @@ func (w *writer) put(v vir.Vec) {
 	}
 }
 
-// settle replaces any NaN with one of fixed bits, since processors differ in the NaNs that they make.
-func (w *writer) settle(v vir.Vec) vir.Vec {
+// canonicalNaN replaces any NaN with one of fixed bits, since processors differ in the NaNs that they make.
+func (w *writer) canonicalNaN(v vir.Vec) vir.Vec {
 	return w.Select(w.Compare(v, vir.Equal, v), v, w.Const(math.NaN()))
 }
 

@@ -43,7 +43,7 @@ func writeRandom(w *writer, seed uint64) {
 	g.vectors, g.ints = append(g.vectors, g.vectorVars...), append(g.ints, g.intVars...)
 	g.statements(40+g.IntN(80), 0)
 	for _, v := range g.vectors {
-		w.put(w.settle(v))
+		w.put(w.canonicalNaN(v))
 	}
 	for _, m := range g.masks {
 		w.put(w.truth(m))
@@ -112,7 +112,7 @@ func (g *generator) newVector(first vir.Vec) vir.Vec {
 	x := []vir.Vec{first, g.operand(), g.operand()}[:op.arity]
 	g.Shuffle(len(x), func(i, j int) { x[i], x[j] = x[j], x[i] })
 	for i := 0; op.kind == inspects && i < len(x); i++ {
-		x[i] = g.settle(x[i])
+		x[i] = g.canonicalNaN(x[i])
 	}
 	result := op.apply(g.writer, x)
 	if g.IntN(3) == 0 { // or else NaN would soon be all there is
@@ -147,7 +147,7 @@ func (g *generator) statements(n, depth int) {
 		case choice == 13:
 			g.masks = append(g.masks, g.newMask())
 		case choice < 16:
-			g.Store(g.address(g.work), g.settle(g.operand()), g.part())
+			g.Store(g.address(g.work), g.canonicalNaN(g.operand()), g.part())
 		case choice == 16:
 			g.Poll(vir.N(2 + g.IntN(9)))
 		case depth < 3:
@@ -162,7 +162,7 @@ func (g *generator) construct(depth int) {
 		g.ints = slices.Concat(g.ints, counters)
 		g.statements(1+g.IntN(24/depth), depth)
 		for _, v := range g.vectors[len(outer.vectors):] {
-			g.Set(g.vectorVars[0], g.BitsAdd(g.settle(g.vectorVars[0]), g.settle(v)))
+			g.Set(g.vectorVars[0], g.BitsAdd(g.canonicalNaN(g.vectorVars[0]), g.canonicalNaN(v)))
 		}
 		g.scope = outer
 	}

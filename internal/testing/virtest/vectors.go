@@ -26,15 +26,15 @@ type operation struct {
 	apply func(w *writer, x []vir.Vec) vir.Vec
 }
 
-func unary(name string, k kind, f func(*vir.Builder, vir.Vec) vir.Vec) operation {
+func unaryOp(name string, k kind, f func(*vir.Builder, vir.Vec) vir.Vec) operation {
 	return operation{name, 1, k, func(w *writer, x []vir.Vec) vir.Vec { return f(w.Builder, x[0]) }}
 }
 
-func dyadic(name string, k kind, f func(b *vir.Builder, x, y vir.Vec) vir.Vec) operation {
+func binaryOp(name string, k kind, f func(b *vir.Builder, x, y vir.Vec) vir.Vec) operation {
 	return operation{name, 2, k, func(w *writer, x []vir.Vec) vir.Vec { return f(w.Builder, x[0], x[1]) }}
 }
 
-func triadic(name string, f func(b *vir.Builder, x, y, z vir.Vec) vir.Vec) operation {
+func ternaryOp(name string, f func(b *vir.Builder, x, y, z vir.Vec) vir.Vec) operation {
 	return operation{name, 3, computes, func(w *writer, x []vir.Vec) vir.Vec { return f(w.Builder, x[0], x[1], x[2]) }}
 }
 
@@ -42,25 +42,25 @@ func triadic(name string, f func(b *vir.Builder, x, y, z vir.Vec) vir.Vec) opera
 func operations(target *vir.Target, elem vir.Elem) []operation {
 	type b = *vir.Builder
 	list := []operation{
-		dyadic("add", computes, b.Add), dyadic("sub", computes, b.Sub), dyadic("mul", computes, b.Mul),
-		dyadic("div", computes, b.Div), unary("sqrt", computes, b.Sqrt),
-		triadic("muladd", b.MulAdd), triadic("negmuladd", b.NegMulAdd), triadic("mulsub", b.MulSub),
-		triadic("unfused", func(b b, x, y, z vir.Vec) vir.Vec { return b.Add(b.Mul(x, y), z) }),
-		dyadic("min", computes, b.Min), dyadic("max", computes, b.Max),
-		dyadic("loosemin", computes, b.RelaxedMin), dyadic("loosemax", computes, b.RelaxedMax),
-		unary("neg", copies, b.Neg), unary("abs", copies, b.Abs),
-		dyadic("and", inspects, b.And), dyadic("or", inspects, b.Or), dyadic("xor", inspects, b.Xor), dyadic("andnot", inspects, b.AndNot),
-		dyadic("bitsadd", inspects, b.BitsAdd), dyadic("bitssub", inspects, b.BitsSub),
+		binaryOp("add", computes, b.Add), binaryOp("sub", computes, b.Sub), binaryOp("mul", computes, b.Mul),
+		binaryOp("div", computes, b.Div), unaryOp("sqrt", computes, b.Sqrt),
+		ternaryOp("muladd", b.MulAdd), ternaryOp("negmuladd", b.NegMulAdd), ternaryOp("mulsub", b.MulSub),
+		ternaryOp("unfused", func(b b, x, y, z vir.Vec) vir.Vec { return b.Add(b.Mul(x, y), z) }),
+		binaryOp("min", computes, b.Min), binaryOp("max", computes, b.Max),
+		binaryOp("loosemin", computes, b.RelaxedMin), binaryOp("loosemax", computes, b.RelaxedMax),
+		unaryOp("neg", copies, b.Neg), unaryOp("abs", copies, b.Abs),
+		binaryOp("and", inspects, b.And), binaryOp("or", inspects, b.Or), binaryOp("xor", inspects, b.Xor), binaryOp("andnot", inspects, b.AndNot),
+		binaryOp("bitsadd", inspects, b.BitsAdd), binaryOp("bitssub", inspects, b.BitsSub),
 		{"bitsgreater", 2, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.truth(w.BitsGreater(x[0], x[1])) }},
-		unary("across", computes, func(b b, x vir.Vec) vir.Vec { return b.ReduceLanes(x, b.Sub) }),
+		unaryOp("across", computes, func(b b, x vir.Vec) vir.Vec { return b.ReduceLanes(x, b.Sub) }),
 	}
 	for to := range vir.ToZero + 1 {
-		list = append(list, unary(fmt.Sprint("round", to), computes, func(b b, x vir.Vec) vir.Vec { return b.Round(x, to) }))
+		list = append(list, unaryOp(fmt.Sprint("round", to), computes, func(b b, x vir.Vec) vir.Vec { return b.Round(x, to) }))
 	}
 	for _, n := range []int{1, 23, 8*elem.Size() - 1} {
 		list = append(list,
-			unary(fmt.Sprint("shl", n), inspects, func(b b, x vir.Vec) vir.Vec { return b.BitsShl(x, n) }),
-			unary(fmt.Sprint("shr", n), inspects, func(b b, x vir.Vec) vir.Vec { return b.BitsShr(x, n) }))
+			unaryOp(fmt.Sprint("shl", n), inspects, func(b b, x vir.Vec) vir.Vec { return b.BitsShl(x, n) }),
+			unaryOp(fmt.Sprint("shr", n), inspects, func(b b, x vir.Vec) vir.Vec { return b.BitsShr(x, n) }))
 	}
 	return slices.Concat(list, maskOperations(), specialOperations(target, elem))
 }
@@ -87,17 +87,17 @@ func maskOperations() (list []operation) {
 func specialOperations(target *vir.Target, elem vir.Elem) (list []operation) {
 	type b = *vir.Builder
 	for lane := 0; target.LaneMulAdd && lane < target.Lanes(elem); lane++ {
-		list = append(list, triadic(fmt.Sprint("lane", lane), func(b b, x, y, z vir.Vec) vir.Vec { return b.MulAddLane(x, y, lane, z) }))
+		list = append(list, ternaryOp(fmt.Sprint("lane", lane), func(b b, x, y, z vir.Vec) vir.Vec { return b.MulAddLane(x, y, lane, z) }))
 	}
 	if target.Exponents {
-		list = append(list, unary("exponent", computes, b.Exponent),
-			operation{"scale", 2, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.settle(w.Scale(x[0], x[1])) }})
+		list = append(list, unaryOp("exponent", computes, b.Exponent),
+			operation{"scale", 2, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.canonicalNaN(w.Scale(x[0], x[1])) }})
 		for control := range uint8(16) {
-			list = append(list, unary(fmt.Sprint("mantissa", control), computes, func(b b, x vir.Vec) vir.Vec { return b.Mantissa(x, control) }))
+			list = append(list, unaryOp(fmt.Sprint("mantissa", control), computes, func(b b, x vir.Vec) vir.Vec { return b.Mantissa(x, control) }))
 		}
 	}
 	if n := target.LookupLanes[elem]; n > 0 {
-		list = append(list, unary("lookup", inspects, func(b b, x vir.Vec) vir.Vec { return b.Lookup(x, counting(elem, n)) }))
+		list = append(list, unaryOp("lookup", inspects, func(b b, x vir.Vec) vir.Vec { return b.Lookup(x, counting(elem, n)) }))
 	}
 	return list
 }
@@ -140,7 +140,7 @@ func (w *writer) onEdges(op operation) {
 		}
 		result := op.apply(w, x)
 		if op.kind == computes {
-			result = w.settle(result)
+			result = w.canonicalNaN(result)
 		}
 		w.Store(w.Offset(to, i), result, vir.AllLanes)
 	})

@@ -62,22 +62,22 @@ type Outcome struct {
 	Fuel   uint64
 }
 
-// Litter fills whatever a kernel is to write, or must not rely on.
-const Litter = 0xa5
+// Poison fills whatever a kernel is to write, or must not rely on.
+const Poison = 0xa5
 
 // Run runs a case to its end, with the given fuel for each call, and with a guard at one side of each operand.
 func (c Case) Run(t *testing.T, code func(block *uint64), blockBytes int, fuel uint64, side guard.Side) Outcome {
 	t.Helper()
-	input, output := guard.Clone(t, c.Input, side), guard.Clone(t, bytes.Repeat([]byte{Litter}, c.OutputBytes), side)
-	litter := slices.Repeat([]uint64{Litter * 0x0101010101010101}, (blockBytes+vir.BlockAlign-1)/vir.BlockAlign*vir.BlockAlign/8)
-	block, next := guard.Clone(t, litter, side), guard.Clone(t, litter, side)
+	input, output := guard.Clone(t, c.Input, side), guard.Clone(t, bytes.Repeat([]byte{Poison}, c.OutputBytes), side)
+	poison := slices.Repeat([]uint64{Poison * 0x0101010101010101}, (blockBytes+vir.BlockAlign-1)/vir.BlockAlign*vir.BlockAlign/8)
+	block, next := guard.Clone(t, poison, side), guard.Clone(t, poison, side)
 	copy(block, append([]uint64{fuel, 0, rt.Address(input), rt.Address(output)}, c.Args...))
 	yields := 0
 	for code(&block[0]); block[rt.ResumeWord] != 0; code(&block[0]) {
 		yields++
 		require.Less(t, yields, 1<<16, "the kernel does not end")
 		copy(next, block)
-		copy(block, litter)
+		copy(block, poison)
 		block, next = next, block
 		block[rt.FuelWord] = fuel
 	}

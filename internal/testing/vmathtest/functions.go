@@ -116,8 +116,8 @@ func ulp(elem vir.Elem, x float64) float64 {
 	return math.Ldexp(1, max(exponent, 1)-1023-52)
 }
 
-// miss returns a result's error in ULP. Infinity counts as the element after the largest. A wrong sign is endless.
-func (t truth) miss(elem vir.Elem, got float64) float64 {
+// ulpError returns a result's error in ULP. Infinity counts as the element after the largest. A wrong sign is an infinite error.
+func (t truth) ulpError(elem vir.Elem, got float64) float64 {
 	switch {
 	case math.IsNaN(got) || math.IsNaN(t.value) || t.strict || math.IsInf(got, 0) && got == rounded(elem, t.value):
 		if same(got, rounded(elem, t.value)) {
@@ -127,7 +127,7 @@ func (t truth) miss(elem vir.Elem, got float64) float64 {
 	case math.Signbit(got) != math.Signbit(t.value):
 		return math.Inf(1)
 	case math.IsInf(got, 0):
-		return 1 + t.miss(elem, elem.ValueOf(elem.BitsOf(got)-1))
+		return 1 + t.ulpError(elem, elem.ValueOf(elem.BitsOf(got)-1))
 	}
 	return math.Abs((got-t.value)/ulp(elem, t.value) - t.rest)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Sweep runs each function of one argument on every stride-th f32, in a subtest, and logs its greatest error.
-// It is skipped unless [Long].
+// It is skipped unless [testenv.Long].
 func Sweep(t *testing.T, m Machine, stride uint64) {
 	if !testenv.Long() {
 		t.Skip("set OPCC_LONG=1 to sweep the f32s")
@@ -31,12 +31,12 @@ func (f function) sweep(t *testing.T, m Machine, stride uint64) {
 	x, got, misses := make([]float32, batch), make([]float32, batch), make([]float32, batch)
 	worst, at := 0.0, float32(0)
 	judge := func(i int) {
-		miss := f.truthAt(vir.F32, point{x: float64(x[i])}).miss(vir.F32, float64(got[i]))
-		if miss > worst {
-			worst, at = miss, x[i]
+		ulps := f.truthAt(vir.F32, point{x: float64(x[i])}).ulpError(vir.F32, float64(got[i]))
+		if ulps > worst {
+			worst, at = ulps, x[i]
 		}
-		if math.IsNaN(miss) || miss > f.bound || math.Abs(float64(got[i])) > f.limit() {
-			require.Failf(t, "wrong result", "at %v: %v, which is off by %.3f ULP", x[i], got[i], miss)
+		if math.IsNaN(ulps) || ulps > f.bound || math.Abs(float64(got[i])) > f.limit() {
+			require.Failf(t, "wrong result", "at %v: %v, which is off by %.3f ULP", x[i], got[i], ulps)
 		}
 	}
 	for first := uint64(0); first < 1<<32; first += batch * stride {
@@ -69,9 +69,9 @@ func (f function) screen(b *vir.Builder, x, got vir.Vec) vir.Vec {
 	want, infinity := f.emit(b, x, x), b.Const(math.Inf(1))
 	size := func(v vir.Vec) vir.Vec { return b.Min(b.Abs(v), b.Const(0x1p128)) }
 	binade := b.And(b.BitsSub(b.Max(size(want), b.Const(0x1p-125)), b.Bits(1)), infinity)
-	miss := b.Div(b.Abs(b.Sub(size(got), size(want))), b.Mul(binade, b.Const(0x1p-23)))
+	ulps := b.Div(b.Abs(b.Sub(size(got), size(want))), b.Mul(binade, b.Const(0x1p-23)))
 	wrong := b.MaskOr(b.BitsGreater(b.Const(0), b.Xor(got, want)), b.Compare(b.Abs(got), vir.Greater, b.Const(f.limit())))
 	bothNaN := b.MaskAnd(b.Compare(got, vir.NotEqual, got), b.Compare(want, vir.NotEqual, want))
-	miss = b.Select(b.Compare(miss, vir.Less, b.Const(0.25)), b.Const(0), miss) // or it may be subnormal, which is slow
-	return b.Select(bothNaN, b.Const(0), b.Select(wrong, infinity, miss))
+	ulps = b.Select(b.Compare(ulps, vir.Less, b.Const(0.25)), b.Const(0), ulps) // or it may be subnormal, which is slow
+	return b.Select(bothNaN, b.Const(0), b.Select(wrong, infinity, ulps))
 }

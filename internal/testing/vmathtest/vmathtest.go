@@ -18,7 +18,7 @@ var elems = []vir.Elem{vir.F32, vir.F64}
 // suite is the machines under test. They share the work of finding the right results.
 type suite []Machine
 
-// Check samples every function on the machines, densely if [Long]. It logs the greatest errors.
+// Check samples every function on the machines, densely if [testenv.Long]. It logs the greatest errors.
 func Check(t *testing.T, machines ...Machine) {
 	s := suite(machines)
 	t.Run("bound", s.errorIsWithinTheBound)
@@ -55,8 +55,8 @@ func (s suite) errorIsWithinTheBound(t *testing.T) {
 			worst, at := 0.0, 0
 			got := m.evaluate(t, f.emit, elem, 2, points)
 			for i := range got {
-				if miss := truths[i].miss(elem, got[i]); miss > worst || math.IsNaN(miss) {
-					worst, at = miss, i
+				if ulps := truths[i].ulpError(elem, got[i]); ulps > worst || math.IsNaN(ulps) {
+					worst, at = ulps, i
 				}
 			}
 			t.Logf("%s %s %s: %.2f ULP at %v", f.name, elem, m.Name, worst, points[at])
@@ -65,8 +65,8 @@ func (s suite) errorIsWithinTheBound(t *testing.T) {
 	})
 }
 
-// The plain Go target has one lane, so its results cannot depend on a neighbour. Others must give the same bits in
-// any company. A target with tables is compared with itself.
+// The plain Go target has one lane, so its results cannot depend on a neighbour. Others must give the same bits
+// whatever the other lanes hold. A target with tables is compared with itself.
 func (s suite) bitsDependOnTheLaneAlone(t *testing.T) {
 	forEachFunction(t, func(t *testing.T, f function, elem vir.Elem) {
 		points := f.points(elem, 1000)

@@ -27,11 +27,11 @@ type drawing struct {
 	Width, Height int
 	Boxes         []box
 	Edges         []edge
-	Pills         []*pill
+	Pills         []*nodeShape
 	Captions      []caption
 
-	*vocabulary
-	stored map[*graph.Node]*pill // the values that earlier boxes have made
+	*namer
+	stored map[*graph.Node]*nodeShape // the values that earlier boxes have made
 }
 
 type box struct {
@@ -39,8 +39,8 @@ type box struct {
 	Kernel           bool
 }
 
-// pill is a node, or a box's copy of a value from outside it.
-type pill struct {
+// nodeShape is a node, or a box's copy of a value from outside it.
+type nodeShape struct {
 	X, Y, Width int
 	Label, Hint string
 	Line        int
@@ -58,7 +58,7 @@ type caption struct {
 }
 
 func draw(f *fused.Func) *drawing {
-	d := &drawing{Title: f.Name, Width: boxWidth + lane, Height: 1, vocabulary: newVocabulary(f), stored: map[*graph.Node]*pill{}}
+	d := &drawing{Title: f.Name, Width: boxWidth + lane, Height: 1, namer: newNamer(f), stored: map[*graph.Node]*nodeShape{}}
 	d.block(f.Body)
 	return d
 }
@@ -96,20 +96,20 @@ func (d *drawing) kernel(k Kernel) {
 }
 
 // box draws nodes with their inputs, between a title and some notes.
-func (d *drawing) box(title string, nodes []*graph.Node, notes []string) map[*graph.Node]*pill {
-	top, pills := d.Height, map[*graph.Node]*pill{}
+func (d *drawing) box(title string, nodes []*graph.Node, notes []string) map[*graph.Node]*nodeShape {
+	top, pills := d.Height, map[*graph.Node]*nodeShape{}
 	d.Height += gap / 2
 	d.caption(title, "title")
 	d.Height += gap
 	for _, n := range nodes {
-		pills[n] = d.pill(n, true)
+		pills[n] = d.nodeShape(n, true)
 	}
 	for _, layer := range layers(nodes) {
 		d.layer(layer, pills)
 	}
 	for _, n := range nodes {
 		for _, arg := range drawnArgs(n) {
-			d.Edges = append(d.Edges, edge{Path: within(pills[arg], pills[n])})
+			d.Edges = append(d.Edges, edge{Path: innerEdge(pills[arg], pills[n])})
 		}
 	}
 	d.Height -= gap / 2
@@ -160,11 +160,11 @@ func layers(nodes []*graph.Node) (layers [][]*graph.Node) {
 	return layers
 }
 
-// layer centres the pills of some nodes on as many rows as they need. A node that has no pill yet is an input.
-func (d *drawing) layer(nodes []*graph.Node, pills map[*graph.Node]*pill) {
+// layer centres the shapes of some nodes on as many rows as they need. A node that has no shape yet is an input.
+func (d *drawing) layer(nodes []*graph.Node, pills map[*graph.Node]*nodeShape) {
 	for _, n := range nodes {
 		if pills[n] == nil {
-			pills[n] = d.pill(n, false)
+			pills[n] = d.nodeShape(n, false)
 		}
 	}
 	for len(nodes) > 0 {
@@ -178,16 +178,16 @@ func (d *drawing) layer(nodes []*graph.Node, pills map[*graph.Node]*pill) {
 			p.X, p.Y, x = x, d.Height, x+p.Width+gap
 			d.Pills = append(d.Pills, p)
 			if from := d.origin(n); from != nil && p.Class == "input" {
-				d.Edges = append(d.Edges, edge{between(from, p), true})
+				d.Edges = append(d.Edges, edge{crossEdge(from, p), true})
 			}
 		}
 		nodes, d.Height = nodes[count:], d.Height+layerPitch
 	}
 }
 
-func (d *drawing) pill(n *graph.Node, member bool) *pill {
+func (d *drawing) nodeShape(n *graph.Node, member bool) *nodeShape {
 	const longestLabel = 32
-	p := &pill{Label: d.name(n), Hint: d.value(n), Line: int(n.Pos.Line), Class: "input"}
+	p := &nodeShape{Label: d.name(n), Hint: d.value(n), Line: int(n.Pos.Line), Class: "input"}
 	switch {
 	case member && n.Name != "":
 		p.Label, p.Class = d.name(n)+" = "+operation(n), "node"
@@ -206,8 +206,8 @@ func (d *drawing) pill(n *graph.Node, member bool) *pill {
 	return p
 }
 
-// within returns the curve between two pills of a box. One that skips layers bows to the left, around them.
-func within(from, to *pill) string {
+// innerEdge returns the curve between two nodes of a box. One that skips layers bows to the left, around them.
+func innerEdge(from, to *nodeShape) string {
 	x0, y0, x1, y1 := from.X+from.Width/2, from.Y+pillHeight, to.X+to.Width/2, to.Y
 	if skipped := (y1 - y0) / layerPitch; skipped > 0 {
 		side := max(min(from.X, to.X)-min(40+10*skipped, 110), 0)
@@ -216,8 +216,8 @@ func within(from, to *pill) string {
 	return fmt.Sprintf("M%d %dL%d %d", x0, y0, x1, y1)
 }
 
-// between returns the path from a stored value to its copy in a later box, along one of the tracks in the lane.
-func between(from, to *pill) string {
+// crossEdge returns the path from a stored value to its copy in a later box, along one of the tracks in the lane.
+func crossEdge(from, to *nodeShape) string {
 	const tracks, turn = 7, 6
 	track := boxWidth + turn + (from.Y/layerPitch+from.X)%tracks*(lane-2*turn)/(tracks-1)
 	return fmt.Sprintf("M%d %dv%dH%dV%dH%dv%d", from.X+from.Width/2, from.Y+pillHeight, turn, track, to.Y-turn, to.X+to.Width/2, turn)
@@ -231,8 +231,8 @@ func drawnArgs(n *graph.Node) []*graph.Node {
 	return slices.DeleteFunc(slices.Clone(n.Args), func(arg *graph.Node) bool { return !arg.Type.IsFloat() })
 }
 
-// origin returns the pill that stores a value, or the matrix that it is read from in place.
-func (d *drawing) origin(n *graph.Node) *pill {
+// origin returns the drawn node that stores a value, or the matrix that it is read from in place.
+func (d *drawing) origin(n *graph.Node) *nodeShape {
 	if d.stored[n] == nil && (n.Op == graph.Transpose || n.Op == graph.Reshape || n.Op == graph.Extract) {
 		return d.origin(n.Args[0])
 	}

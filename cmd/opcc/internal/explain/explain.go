@@ -1,4 +1,4 @@
-// Package explain describes a compiled plan to its author: what was fused and why, the loops, and the code.
+// Package explain turns a compiled plan into the text and HTML of "opcc explain": what was fused and why, the loops, and the code.
 package explain
 
 import (
@@ -40,7 +40,7 @@ func (k Kernel) Assemble(target *vir.Target) (*object.Kernel, error) {
 	return code, nil
 }
 
-// Lines returns the lines of the plan that the kernel works for, as in "lines 3-5, 9".
+// Lines returns the lines of the plan that the kernel computes, as in "lines 3-5, 9".
 func (k Kernel) Lines() string {
 	var lines []int
 	for _, n := range k.Nodes {

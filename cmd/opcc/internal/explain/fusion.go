@@ -14,7 +14,7 @@ import (
 func Fusion(prog *compiler.Program) string {
 	var reports []string
 	for _, f := range prog.Funcs {
-		r := &fusionReport{vocabulary: newVocabulary(f.Fused)}
+		r := &fusionReport{namer: newNamer(f.Fused)}
 		r.line("%s: %s", signature(f.Fused.Func), count(len(f.Fused.Groups), "kernel"))
 		r.block(f.Fused.Body)
 		reports = append(reports, r.text.String())
@@ -23,7 +23,7 @@ func Fusion(prog *compiler.Program) string {
 }
 
 type fusionReport struct {
-	*vocabulary
+	*namer
 	text  strings.Builder
 	depth int
 }
@@ -64,7 +64,7 @@ func (r *fusionReport) control(n *graph.Node) {
 // fact is one line about a kernel.
 type fact struct{ Topic, Text string }
 
-func (v *vocabulary) facts(k Kernel) (facts []fact) {
+func (v *namer) facts(k Kernel) (facts []fact) {
 	add := func(topic, text string) {
 		if text != "" {
 			facts = append(facts, fact{topic, text})
@@ -86,7 +86,7 @@ func (v *vocabulary) facts(k Kernel) (facts []fact) {
 	return facts
 }
 
-func (v *vocabulary) input(k Kernel, n *graph.Node) string {
+func (v *namer) input(k Kernel, n *graph.Node) string {
 	if n.Op != graph.Const {
 		return v.value(n)
 	}
@@ -99,7 +99,7 @@ func (v *vocabulary) input(k Kernel, n *graph.Node) string {
 	return v.value(n) + ", a constant"
 }
 
-func (v *vocabulary) stage(k Kernel, s *fused.Stage) string {
+func (v *namer) stage(k Kernel, s *fused.Stage) string {
 	loop := string(s.Kind)
 	switch {
 	case k.Flat:

@@ -10,7 +10,7 @@ import (
 )
 
 // scratch adds up the regions, apart from the padding of each to whole cache lines.
-func (v *vocabulary) scratch(regions []*fused.Region) string {
+func (v *namer) scratch(regions []*fused.Region) string {
 	var eachRow, shared byteCount
 	for _, r := range regions {
 		if r.Copies == 0 {
@@ -40,7 +40,7 @@ type byteTerm struct {
 	sizes string // such as "*d"
 }
 
-func (c *byteCount) add(v *vocabulary, scale int, cells []graph.Size) {
+func (c *byteCount) add(v *namer, scale int, cells []graph.Size) {
 	var sizes string
 	for _, s := range cells {
 		if s.Known() {

@@ -11,7 +11,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// What stands for a size or a scalar that nobody gave.
+// The defaults for sizes and scalars that are not given.
 const (
 	defaultSide  = 1000      // of a matrix with two named sizes
 	defaultCells = 1_000_000 // of a matrix with one
@@ -30,7 +30,7 @@ func SizeNames(f *graph.Func) []string {
 	return names
 }
 
-// Complete makes up the arguments that are the zero Tensor, the same each time. A size comes from an argument that
+// Complete generates the arguments that are the zero Tensor, the same each time. A size comes from an argument that
 // has it, else from sizes, else it gives about a million cells. Floats lie between 0 and 1, and indices are 1.
 func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
 	known, err := bindSizes(f, args, sizes)
@@ -64,10 +64,10 @@ func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
 	return nil
 }
 
-// integers holds the values of integer nodes.
-type integers map[*graph.Node]int
+// intValues holds the values of integer nodes.
+type intValues map[*graph.Node]int
 
-func (known integers) of(s graph.Size) int {
+func (known intValues) of(s graph.Size) int {
 	if s.Known() {
 		return s.N
 	}
@@ -80,8 +80,8 @@ func (known integers) of(s graph.Size) int {
 }
 
 // bindSizes finds the value of each size name.
-func bindSizes(f *graph.Func, args []tensor.Tensor, sizes map[string]int) (integers, error) {
-	known := integers{}
+func bindSizes(f *graph.Func, args []tensor.Tensor, sizes map[string]int) (intValues, error) {
+	known := intValues{}
 	for i, name := range f.Sizes {
 		size := graph.Size{Node: f.Body.Params[i]}
 		value, fixed := sizes[name]
@@ -134,7 +134,7 @@ func scalarArgument(p graph.Decl, sizes map[string]int) tensor.Tensor {
 func matrix(elem tensor.Type, rows, cols int, random *rand.Rand) tensor.Tensor {
 	switch elem {
 	case tensor.Float32:
-		return filled(rows, cols, func() float32 { return 1 - random.Float32() }) // never 0, which log and / dislike
+		return filled(rows, cols, func() float32 { return 1 - random.Float32() }) // never 0, so that log and / stay finite
 	case tensor.Float64:
 		return filled(rows, cols, func() float64 { return 1 - random.Float64() })
 	}

@@ -1,4 +1,4 @@
-// Package measure times a function and its kernels, makes up arguments for that, and reads profiles.
+// Package measure times a function and its kernels, generates arguments for that, and reads profiles.
 package measure
 
 import (
@@ -49,7 +49,7 @@ type Call func(context.Context) error
 
 // Kernels times the kernels of a call, for about the given time. Reading the clock around each slows a small call.
 func Kernels(ctx context.Context, call Call, budget time.Duration) (*Timing, error) {
-	if err := call(ctx); err != nil { // the first call takes the memory
+	if err := call(ctx); err != nil { // warm up: the first call allocates
 		return nil, err
 	}
 	return medianRound(budget, func(share time.Duration) (*Timing, error) { return observe(ctx, call, share) })

@@ -16,21 +16,21 @@ func builtin(x *expr, rows []*opcode.Opcode) operation {
 	hasLabels := slices.ContainsFunc(x.call().Args, func(arg syntax.Arg) bool { return arg.Name != "" })
 	for _, o := range rows {
 		name := cmp.Or(o.SameAs, o.Name)
-		if apply := ownOperation(name); apply != nil {
+		if apply := interpretedOperation(name); apply != nil {
 			return apply
 		}
-		if apply := shortcut(name); apply != nil && !hasLabels && x.site.Results <= 1 {
+		if apply := fastPath(name); apply != nil && !hasLabels && x.site.Results <= 1 {
 			return apply
 		}
 	}
 	if x.call().Name == "append" && x.site.Results == 1 {
 		return applyDirectedAppend
 	}
-	return (*interpreter).postpone
+	return (*interpreter).recordOp
 }
 
-// ownOperation returns the operation for an opcode that needs the interpreter, or that differs in a script.
-func ownOperation(name string) operation {
+// interpretedOperation returns the operation for an opcode that needs the interpreter, or that differs in a script.
+func interpretedOperation(name string) operation {
 	switch name {
 	case "LIST", "NVLIST":
 		return oneResult(applyList)
@@ -52,14 +52,14 @@ func ownOperation(name string) operation {
 	return sparseOperation(name)
 }
 
-// shortcut returns an operation that deals with an opcode's scalars and lists, and postpones the rest.
-func shortcut(name string) operation {
+// fastPath returns an operation that interprets an opcode on scalars and lists, and records it for any other operands.
+func fastPath(name string) operation {
 	if mathsFunctions[name] != nil {
 		return applyMaths(name)
 	}
 	switch name {
 	case "ABS":
-		return onScalars(1, 1, func(args []value) value { return exact(graph.Abs, args[0], args[0]) })
+		return onScalars(1, 1, func(args []value) value { return integerOp(graph.Abs, args[0], args[0]) })
 	case "ISNAN", "ISNA":
 		return onScalars(1, 1, func(args []value) value { return boolValue(math.IsNaN(args[0].float())) })
 	case "MAX":
@@ -69,7 +69,7 @@ func shortcut(name string) operation {
 	case "IFELSE":
 		return applyIfElse
 	case "NROW", "NCOL", "LENGTH":
-		return measure(name)
+		return applySize(name)
 	case "CAST_AS_SCALAR":
 		return cast(unset)
 	case "CAST_AS_DOUBLE":
@@ -119,19 +119,19 @@ func applyIfElse(in *interpreter, x *expr, args []value) value {
 			return take(chosen)
 		}
 	}
-	return in.postpone(x, args)
+	return in.recordOp(x, args)
 }
 
-func measure(name string) operation {
+func applySize(name string) operation {
 	return func(in *interpreter, x *expr, args []value) value {
 		if len(args) != 1 {
-			return in.postpone(x, args)
+			return in.recordOp(x, args)
 		}
 		switch v := args[0]; {
 		case v.kind == list:
 			return intValue(scalar.Choose(name == "NCOL", 1, len(v.items)))
 		case v.kind != matrix:
-			return in.postpone(x, args)
+			return in.recordOp(x, args)
 		case name == "LENGTH":
 			return intValue(scalar.MulInts(v.rows, v.cols))
 		default:
@@ -144,7 +144,7 @@ func measure(name string) operation {
 func cast(to kind) operation {
 	return func(in *interpreter, x *expr, args []value) value {
 		if len(args) != 1 || args[0].kind == pending {
-			return in.postpone(x, args)
+			return in.recordOp(x, args)
 		}
 		v := in.scalar(unwrap(&args[0]), x.call().Name)
 		return in.convert(v, cmp.Or(to, v.kind))
@@ -161,7 +161,7 @@ func applyExists(in *interpreter, _ *expr, args []value) value {
 // applySeq gives the opcode a step, which is -1 by default if the range goes down.
 func applySeq(in *interpreter, x *expr, args []value) value {
 	var bounds [3]value
-	for i, place := range in.places("seq", paramsOf("SEQUENCE"), in.labels(x)) {
+	for i, place := range in.bindPositions("seq", paramsOf("SEQUENCE"), in.labels(x)) {
 		bounds[place] = in.number(&args[i], "seq")
 	}
 	switch from, to, step := bounds[0], bounds[1], bounds[2]; {
@@ -174,5 +174,5 @@ func applySeq(in *interpreter, x *expr, args []value) value {
 	if site := x.site.Expr.(*syntax.Call); len(site.Args) != len(bounds) || site.Args[0].Name+site.Args[1].Name+site.Args[2].Name != "" {
 		site.Args = []syntax.Arg{{Value: operandName(x, 0)}, {Value: operandName(x, 1)}, {Value: operandName(x, 2)}}
 	}
-	return in.postpone(x, bounds[:])
+	return in.recordOp(x, bounds[:])
 }

@@ -13,8 +13,8 @@ import (
 const (
 	// maxPrograms is how many compiled traces are kept before all are dropped.
 	maxPrograms = 4096
-	// doubtfulCells is the size of a result that is not allocated before its checks are, as it may stem from a bad index.
-	doubtfulCells = 1 << 16
+	// precheckCells is the size above which a result's checks run before it is allocated: a bad index may be why it is large.
+	precheckCells = 1 << 16
 )
 
 // cache holds the compiled traces.
@@ -30,7 +30,7 @@ type program struct {
 	code    *jit.Program
 	entry   *jit.Func
 	results []jit.Param
-	frame   *jit.Frame // kept from the second run on: what runs only once should not hold on to its memory
+	frame   *jit.Frame // kept from the second run on: a trace that runs only once should not keep its memory
 	runs    int
 }
 
@@ -74,7 +74,7 @@ func (in *interpreter) program(t *trace.Trace) (*program, error) {
 	return p, nil
 }
 
-// run does the first steps of a trace, gives their results their outcomes, and returns how many steps those were.
+// run executes a prefix of a trace, stores what it computes in the pending results, and returns the prefix's length.
 func (in *interpreter) run(t *trace.Trace, results []*object) (steps int, err error) {
 	p, err := in.program(t)
 	if err != nil {
@@ -102,7 +102,7 @@ func (in *interpreter) run(t *trace.Trace, results []*object) (steps int, err er
 	return p.Steps, in.collect(p, frame, results)
 }
 
-// provideBuffers makes the outcomes whose shapes are known before the call.
+// provideBuffers allocates the results whose shapes are known before the call.
 func (in *interpreter) provideBuffers(p *program, t *trace.Trace, frame *jit.Frame, results []*object) error {
 	for i, ref := range p.Results {
 		r := &p.Func.Results[i]
@@ -110,7 +110,7 @@ func (in *interpreter) provideBuffers(p *program, t *trace.Trace, frame *jit.Fra
 			continue
 		}
 		rows, cols := p.Size(t, r.Type.Rows), p.Size(t, r.Type.Cols)
-		if min(rows, cols) < 0 || float64(rows)*float64(cols) > doubtfulCells {
+		if min(rows, cols) < 0 || float64(rows)*float64(cols) > precheckCells {
 			if err := p.Precheck(t); err != nil {
 				return err
 			}
@@ -121,7 +121,7 @@ func (in *interpreter) provideBuffers(p *program, t *trace.Trace, frame *jit.Fra
 			if err != nil {
 				return r.Pos.Errorf(status.OutOfMemory, "%w", err)
 			}
-			results[ref].outcome, buffer = m, m.tensor()
+			results[ref].computed, buffer = m, m.tensor()
 		}
 		if err := frame.SetBuffer(i, buffer); err != nil {
 			return err
@@ -130,10 +130,10 @@ func (in *interpreter) provideBuffers(p *program, t *trace.Trace, frame *jit.Fra
 	return nil
 }
 
-// collect takes the other outcomes from the frame.
+// collect takes the other results from the frame.
 func (in *interpreter) collect(p *program, frame *jit.Frame, results []*object) error {
 	for i, ref := range p.Results {
-		outcome := &results[ref].outcome
+		outcome := &results[ref].computed
 		if outcome.kind != unset {
 			continue
 		}
@@ -144,7 +144,7 @@ func (in *interpreter) collect(p *program, frame *jit.Frame, results []*object) 
 		case t.IsScalar():
 			*outcome = scalarValue(&t)
 		default:
-			*outcome = in.adopt(t)
+			*outcome = in.importMatrix(t)
 		}
 	}
 	return nil

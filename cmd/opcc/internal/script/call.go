@@ -20,7 +20,7 @@ func resolveAndApply(in *interpreter, x *expr, args []value) value {
 	case slices.ContainsFunc(rows, isImplemented) && (knowsLabels(rows, c) || in.libraryScript(c.Name) == ""):
 		x.apply = builtin(x, rows)
 	default:
-		if x.callee = in.foreign(c.Name, args); x.callee != nil {
+		if x.callee = in.findExternal(c.Name, args); x.callee != nil {
 			break
 		}
 		if rows == nil {
@@ -77,7 +77,7 @@ func (in *interpreter) labels(x *expr) []string {
 // invoke takes the arguments and runs a function. It returns a named list of its first results, as many as are wanted.
 func (in *interpreter) invoke(f *function, name string, labels []string, args []value, wanted int) value {
 	in.stopIfCancelled()
-	caller, site := in.frame, &call{name: name, pos: in.at, caller: in.calls, depth: 1}
+	caller, site := in.frame, &call{name: name, pos: in.pos, caller: in.calls, depth: 1}
 	if in.calls != nil {
 		site.depth += in.calls.depth
 	}
@@ -90,7 +90,7 @@ func (in *interpreter) invoke(f *function, name string, labels []string, args []
 	for i, param := range f.Params {
 		if in.vars[i].kind == unset {
 			v := in.eval(f.defaults[i])
-			in.at, in.vars[i] = param.Pos, v
+			in.pos, in.vars[i] = param.Pos, v
 			in.conform(&in.vars[i], param, "parameter")
 		}
 	}
@@ -98,7 +98,7 @@ func (in *interpreter) invoke(f *function, name string, labels []string, args []
 	results := in.newList([]string{})
 	for _, r := range f.Results[:min(wanted, len(f.Results))] {
 		place := &in.vars[f.slots[r.Name]]
-		if in.at = r.Pos; place.kind == unset {
+		if in.pos = r.Pos; place.kind == unset {
 			in.fail("the result %s was not assigned", r.Name)
 		}
 		in.conform(place, r, "result")
@@ -106,26 +106,26 @@ func (in *interpreter) invoke(f *function, name string, labels []string, args []
 		results.names = append(results.names, r.Name)
 	}
 	in.heap.releaseAll(callee.vars)
-	in.frame, in.calls, in.at = caller, site.caller, site.pos
+	in.frame, in.calls, in.pos = caller, site.caller, site.pos
 	return results
 }
 
 // bind moves the arguments to their parameters.
 func (in *interpreter) bind(callee frame, name string, labels []string, args []value) {
 	params := callee.function.Params
-	for i, place := range in.places(name, params, labels) {
+	for i, place := range in.bindPositions(name, params, labels) {
 		callee.vars[place] = take(&args[i])
 		in.conform(&callee.vars[place], params[place], "parameter")
 	}
 }
 
-// places returns the parameter of each argument, or fails.
-func (in *interpreter) places(name string, params []*syntax.Param, labels []string) []int {
-	places, fault := syntax.Bind(params, false, labels)
-	if fault != "" {
-		in.fail("%s %s", name, fault)
+// bindPositions returns the parameter of each argument, or fails.
+func (in *interpreter) bindPositions(name string, params []*syntax.Param, labels []string) []int {
+	positions, errMsg := syntax.Bind(params, false, labels)
+	if errMsg != "" {
+		in.fail("%s %s", name, errMsg)
 	}
-	return places
+	return positions
 }
 
 var scalarKinds = map[tensor.Type]kind{tensor.Float32: double, tensor.Float64: double, tensor.Int: integer, tensor.Bool: boolean, tensor.String: text}

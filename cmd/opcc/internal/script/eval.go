@@ -15,7 +15,7 @@ func applyEval(in *interpreter, x *expr, args []value) value {
 	name, labels, args := args[0].text, in.labels(x)[1:], args[1:]
 	f := in.named(name, args)
 	if len(args) == 1 && args[0].kind == list && (len(f.Params) != 1 || f.Params[0].Type.Kind != syntax.List) {
-		labels, args = spread(args[0], f)
+		labels, args = unpackArguments(args[0], f)
 	}
 	if x.call().Name == "evalList" {
 		return in.invoke(f, name, labels, args, len(f.Results))
@@ -29,8 +29,8 @@ func applyEval(in *interpreter, x *expr, args []value) value {
 	return result
 }
 
-// spread returns the items of a list as the arguments of a function, without named ones that it has no parameter for.
-func spread(l value, f *function) (labels []string, args []value) {
+// unpackArguments returns the items of a list as the arguments of a function, without named ones that it has no parameter for.
+func unpackArguments(l value, f *function) (labels []string, args []value) {
 	for i, item := range l.items {
 		label := l.nameOf(i)
 		if label == "" || hasParam(f.Params, label) {
@@ -54,7 +54,7 @@ func (in *interpreter) named(name string, args []value) *function {
 	}
 	f := in.function.module.funcs[name]
 	if f == nil {
-		if f = in.foreign(name, args); f == nil && opcode.Lookup(name) != nil {
+		if f = in.findExternal(name, args); f == nil && opcode.Lookup(name) != nil {
 			in.fail("eval calls the functions of scripts, and %s is a built-in", name)
 		} else if f == nil {
 			in.unknownFunction(name)

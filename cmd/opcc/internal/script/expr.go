@@ -17,7 +17,7 @@ func (in *interpreter) eval(x *expr) value {
 	}
 	in.enter()
 	args := in.push(x.operands)
-	in.at = x.pos
+	in.pos = x.pos
 	v := x.apply(in, x, args)
 	in.pop(args)
 	in.depth--
@@ -33,7 +33,7 @@ func (in *interpreter) push(operands []*expr) []value {
 	}
 	args := in.stack[base:]
 	for i := range args {
-		in.settle(&args[i])
+		in.resolve(&args[i])
 	}
 	return args
 }
@@ -45,7 +45,7 @@ func (in *interpreter) pop(args []value) {
 
 func (in *interpreter) variable(x *expr) value {
 	place := &in.vars[x.slot]
-	switch in.settle(place); {
+	switch in.resolve(place); {
 	case place.kind == unset:
 		return in.unassigned(x)
 	case x.last && place.object != nil:
@@ -56,7 +56,7 @@ func (in *interpreter) variable(x *expr) value {
 
 // unassigned returns the value of a name that no variable has.
 func (in *interpreter) unassigned(x *expr) value {
-	in.at = x.pos
+	in.pos = x.pos
 	if arg, ok := x.Expr.(*syntax.ScriptArg); ok {
 		in.fail("the script needs the argument $%s", arg.Name)
 	}

@@ -24,7 +24,7 @@ func applyRead(in *interpreter, x *expr, args []value) value {
 	if a.Tensor.IsScalar() {
 		return scalarValue(&a.Tensor)
 	}
-	return in.adopt(a.Tensor.Convert(tensor.Float64))
+	return in.importMatrix(a.Tensor.Convert(tensor.Float64))
 }
 
 // applyWrite saves a matrix or a scalar. A string is written as it is, whatever the format.
@@ -50,7 +50,7 @@ func applyWrite(in *interpreter, x *expr, args []value) value {
 func (in *interpreter) fileArguments(x *expr, opcodeName string, args []value) map[string]tensor.Tensor {
 	call, params, named := x.call(), paramsOf(opcodeName), map[string]tensor.Tensor{}
 	in.forceAll(args)
-	for i, place := range in.places(call.Name, params, call.Labels()) {
+	for i, place := range in.bindPositions(call.Name, params, call.Labels()) {
 		name := params[place].Name
 		switch items, isList := call.Args[i].Value.(*syntax.ListLit); {
 		case isList && name == "naStrings": // whose items are operands of their own

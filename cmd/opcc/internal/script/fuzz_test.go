@@ -29,7 +29,7 @@ func misbehaviour(ctx context.Context, text string, patience time.Duration) erro
 	if err == nil && stats.HeldBytes != 0 {
 		return fmt.Errorf("%d bytes are still held", stats.HeldBytes)
 	}
-	if fault, ok := errors.AsType[*status.Error](err); ok && fault.Status != status.RuntimeError && fault.Primitive != nil {
+	if errMsg, ok := errors.AsType[*status.Error](err); ok && errMsg.Status != status.RuntimeError && errMsg.Primitive != nil {
 		return nil
 	}
 	return err

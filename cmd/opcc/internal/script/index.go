@@ -18,11 +18,11 @@ func (in *interpreter) span(bounds []value, size int, unit string, of value) spa
 			in.fail("%s has no %s %d", of.describe(), unit, i)
 		}
 	}
-	in.refuseBackwards(bounds)
+	in.rejectReversed(bounds)
 	return span{first - 1, last}
 }
 
-func (in *interpreter) refuseBackwards(bounds []value) {
+func (in *interpreter) rejectReversed(bounds []value) {
 	if len(bounds) == 2 {
 		if first, last := in.number(&bounds[0], "an index").int(), in.number(&bounds[1], "an index").int(); first > last {
 			in.fail("the range %d:%d goes backwards", first, last)
@@ -58,8 +58,8 @@ func (in *interpreter) entries(x *expr, l value, bounds []value) span {
 // applyIndex leaves a range of a matrix to the compiler, which may read it in place. A range of a list is a list.
 func applyIndex(in *interpreter, x *expr, args []value) value {
 	in.forceAll(args[1:])
-	in.settle(&args[0])
-	if args[0].kind == pending && in.record.hasSparse() {
+	in.resolve(&args[0])
+	if args[0].kind == pending && in.recorder.hasSparse() {
 		in.force(&args[0]) // the compiler would make it dense
 	}
 	v, bounds := args[0], args[1:]
@@ -71,29 +71,29 @@ func applyIndex(in *interpreter, x *expr, args []value) value {
 		return in.extend(in.newList(nil), v, in.entries(x, v, bounds))
 	case v.kind == pending: // the compiled code checks the bounds, but takes a range that goes backwards for an empty one
 		rows, cols := splitBounds(x, bounds)
-		in.refuseBackwards(rows)
-		in.refuseBackwards(cols)
+		in.rejectReversed(rows)
+		in.rejectReversed(cols)
 	default:
 		if rows, cols := in.rectangle(x, v, bounds); rows.size() == 1 && cols.size() == 1 {
 			return in.copyOf(v.cells[rows.from*v.cols+cols.from:], 1, 1)
 		}
 	}
-	return in.postpone(x, args)
+	return in.recordOp(x, args)
 }
 
-// assignIndexed takes a value for a part of a variable, which changes in place unless something else holds it.
+// assignIndexed takes a value for a part of a variable, which changes in place unless it is shared.
 func (in *interpreter) assignIndexed(target *expr, v value) {
 	bounds, variable := in.push(target.operands[1:]), target.operands[0]
 	place := &in.vars[variable.slot]
 	if place.kind == unset {
 		*place = in.unassigned(variable)
 	}
-	if in.at = target.pos; place.kind == list {
+	if in.pos = target.pos; place.kind == list {
 		in.overwriteEntries(place, in.entries(target, *place, bounds), &v)
 	} else {
-		in.flush() // the work on record may hold the matrix
-		in.settle(place)
-		in.settle(&v)
+		in.flush() // a recorded operation may refer to the matrix
+		in.resolve(place)
+		in.resolve(&v)
 		in.makeDense(&v)
 		rows, cols := in.rectangle(target, *place, bounds)
 		in.overwriteCells(place, rows, cols, v)
@@ -105,7 +105,7 @@ func (in *interpreter) assignIndexed(target *expr, v value) {
 }
 
 func (in *interpreter) overwriteCells(m *value, rows, cols span, v value) {
-	switch in.own(m); {
+	switch in.makeUnique(m); {
 	case v.isNumber():
 		for i := rows.from; i < rows.to && cols.size() > 0; i++ {
 			for j := cols.from; j < cols.to; j++ {
@@ -127,7 +127,7 @@ func (o *object) paste(rows, cols span, cells []float64) {
 
 // overwriteEntries puts the items of a list of as many in a range, with any names, or any other value in one place.
 func (in *interpreter) overwriteEntries(l *value, s span, v *value) {
-	switch in.own(l); {
+	switch in.makeUnique(l); {
 	case v.kind == list && len(v.items) == s.size():
 		for i, item := range v.items {
 			in.put(*l, s.from+i, retain(item))

@@ -10,7 +10,7 @@ import (
 func applyAppend(in *interpreter, x *expr, args []value) value {
 	switch {
 	case len(args) >= 2 && args[0].kind == list:
-		in.own(&args[0])
+		in.makeUnique(&args[0])
 		for i := range args[1:] {
 			in.add(args[0], take(&args[1+i]))
 		}
@@ -29,7 +29,7 @@ func applyDirectedAppend(in *interpreter, x *expr, args []value) value {
 			return in.extendMatrix(args[:2], sideways)
 		}
 	}
-	return in.postpone(x, args)
+	return in.recordOp(x, args)
 }
 
 // joinLists returns cbind or rbind, for which a list stands for its matrices. Lists join into a list, and strings as in append.
@@ -77,7 +77,7 @@ func (in *interpreter) extendMatrix(args []value, sideways bool) value {
 			rows = scalar.AddInts(rows, part.rows)
 		}
 	}
-	m := in.withRoom(take(&args[0]), rows, cols)
+	m := in.grow(take(&args[0]), rows, cols)
 	for _, part := range args[1:] {
 		m.cells = append(m.cells, part.cells...)
 	}
@@ -86,7 +86,7 @@ func (in *interpreter) extendMatrix(args []value, sideways bool) value {
 }
 
 func (in *interpreter) concatenate(args []value) value {
-	in.own(&args[0])
+	in.makeUnique(&args[0])
 	for i, v := range args[1:] {
 		if v.kind == list {
 			in.extend(args[0], v, span{0, len(v.items)})
@@ -99,7 +99,7 @@ func (in *interpreter) concatenate(args []value) value {
 
 func (in *interpreter) joinMatrices(name string, parts []value, sideways bool) value {
 	var rows, cols span
-	places := make([][2]span, len(parts))
+	positions := make([][2]span, len(parts))
 	for i, part := range parts {
 		if part.kind != matrix || sideways && part.rows != parts[0].rows || !sideways && part.cols != parts[0].cols {
 			in.fail("%s cannot join %s to %s", name, part.describe(), parts[0].describe())
@@ -109,13 +109,13 @@ func (in *interpreter) joinMatrices(name string, parts []value, sideways bool) v
 		} else {
 			rows, cols = span{rows.to, scalar.AddInts(rows.to, part.rows)}, span{0, part.cols}
 		}
-		places[i] = [2]span{rows, cols}
+		positions[i] = [2]span{rows, cols}
 	}
 	joined := in.newMatrix(rows.to, cols.to)
 	for i, part := range parts {
 		part = retain(part)
 		in.makeDense(&part)
-		joined.paste(places[i][0], places[i][1], part.cells)
+		joined.paste(positions[i][0], positions[i][1], part.cells)
 		in.heap.release(part)
 	}
 	return joined

@@ -9,7 +9,7 @@ import (
 )
 
 func (in *interpreter) newList(names []string) value {
-	return value{kind: list, object: &object{holders: 1, names: names}}
+	return value{kind: list, object: &object{refCount: 1, names: names}}
 }
 
 func (o *object) nameOf(i int) string {
@@ -27,10 +27,10 @@ func (o *object) setName(i int, name string) {
 	}
 }
 
-// add takes an item for the end of a list that has one holder.
+// add takes an item for the end of a list that has one reference.
 func (in *interpreter) add(l, item value) {
 	in.reserve(itemBytes, "a list")
-	in.heap.held += itemBytes
+	in.heap.liveBytes += itemBytes
 	l.items = append(l.items, value{})
 	in.put(l, len(l.items)-1, item)
 }
@@ -53,11 +53,11 @@ func (in *interpreter) extend(l, from value, s span) value {
 	return l
 }
 
-// own makes the matrix or the list in a place one that nothing else holds. A matrix becomes dense.
-func (in *interpreter) own(place *value) {
+// makeUnique copies a matrix or a list unless this is the only reference to it, so that it can be changed. A matrix becomes dense.
+func (in *interpreter) makeUnique(place *value) {
 	in.makeDense(place)
 	switch v := *place; {
-	case v.holders == 1 && v.base == nil:
+	case v.refCount == 1 && v.base == nil:
 	case v.kind == list:
 		in.heap.set(place, in.extend(in.newList(nil), v, span{0, len(v.items)}))
 	default:
@@ -94,14 +94,14 @@ func applyAsList(in *interpreter, _ *expr, args []value) value {
 // applyAsMatrix gives a list's one matrix, or its scalars as a column.
 func applyAsMatrix(in *interpreter, x *expr, args []value) value {
 	if len(args) != 1 {
-		return in.postpone(x, args)
+		return in.recordOp(x, args)
 	}
 	switch v := unwrap(&args[0]); v.kind {
 	case matrix:
 		return retain(*v)
 	case pending:
 		in.heap.set(&args[0], retain(*v))
-		return in.postpone(x, args)
+		return in.recordOp(x, args)
 	case list:
 		column := in.newMatrix(len(v.items), 1)
 		for i := range v.items {

@@ -16,7 +16,7 @@ func paramsOf(opcodeName string) []*syntax.Param {
 	return opcode.Lookup(opcodeName)[0].Definition().Params
 }
 
-func placeOf(params []*syntax.Param, name string) int {
+func paramIndex(params []*syntax.Param, name string) int {
 	return slices.IndexFunc(params, func(p *syntax.Param) bool { return p.Name == name })
 }
 
@@ -29,14 +29,14 @@ func sparseOperation(name string) operation {
 		positional := withBound(paramsOf(name), makeTable)
 		return func(in *interpreter, x *expr, args []value) value {
 			if labels := in.labels(x); slices.Contains(labels, "odim1") && !slices.Contains(labels, "odim2") {
-				return in.postpone(x, args)
+				return in.recordOp(x, args)
 			}
 			return positional(in, x, args)
 		}
 	case "RANDOM":
 		params := slices.Clone(paramsOf(name))
-		params[placeOf(params, "sparsity")] = &syntax.Param{Name: "sparsity"} // a call without it is left to the compiler
-		return withBound(params, func(in *interpreter, bound []value) value { return in.made(library.SparseRandom, bound) })
+		params[paramIndex(params, "sparsity")] = &syntax.Param{Name: "sparsity"} // a call without it is left to the compiler
+		return withBound(params, func(in *interpreter, bound []value) value { return in.makeMatrix(library.SparseRandom, bound) })
 	}
 	return nil
 }
@@ -45,7 +45,7 @@ func makeDiagonal(in *interpreter, bound []value) value {
 	if x := bound[0]; x.kind == matrix && x.sparse != nil && x.rows == x.cols {
 		return in.diagonal(x.sparse)
 	}
-	return in.made(library.SparseDiagonal, bound)
+	return in.makeMatrix(library.SparseDiagonal, bound)
 }
 
 // makeTable reads its operands as the row CTABLE does: of four, the last two are the sizes.
@@ -58,7 +58,7 @@ func makeTable(in *interpreter, bound []value) value {
 	default:
 		weights, rows, cols = intValue(1), weights, rows
 	}
-	return in.made(library.SparseTable, []value{bound[0], bound[1], weights, rows, cols})
+	return in.makeMatrix(library.SparseTable, []value{bound[0], bound[1], weights, rows, cols})
 }
 
 // withBound returns an operation that tries apply on a value for each parameter. It leaves to the compiler a call
@@ -70,14 +70,14 @@ func withBound(params []*syntax.Param, apply func(in *interpreter, bound []value
 				return v
 			}
 		}
-		return in.postpone(x, args)
+		return in.recordOp(x, args)
 	}
 }
 
-// bindTo returns the arguments in the order of an opcode's parameters, without a hold of their own, or nil if they do not fit.
+// bindTo returns the arguments in the order of an opcode's parameters, without retaining them, or nil if they do not fit.
 func (in *interpreter) bindTo(params []*syntax.Param, x *expr, args []value) []value {
-	places, fault := syntax.Bind(params, false, in.labels(x))
-	if fault != "" {
+	positions, errMsg := syntax.Bind(params, false, in.labels(x))
+	if errMsg != "" {
 		return nil
 	}
 	bound := make([]value, len(params))
@@ -85,19 +85,19 @@ func (in *interpreter) bindTo(params []*syntax.Param, x *expr, args []value) []v
 		bound[i] = literalValue(p.Default)
 	}
 	in.forceAll(args)
-	for i, place := range places {
+	for i, place := range positions {
 		bound[place] = args[i]
 	}
 	return bound
 }
 
-// made returns what a maker makes, if anything.
-func (in *interpreter) made(maker library.Maker, args []value) value {
+// makeMatrix returns the matrix that a maker builds, or an unset value if it declines.
+func (in *interpreter) makeMatrix(maker library.Maker, args []value) value {
 	t := in.runMaker(maker, args)
 	if t.Type() == tensor.Invalid {
 		return value{}
 	}
-	return in.adopt(t)
+	return in.importMatrix(t)
 }
 
 // runMaker runs a maker, unless an argument is of a kind that it cannot take.

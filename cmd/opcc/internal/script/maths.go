@@ -41,7 +41,7 @@ func applyMaths(name string) operation {
 	f := mathsFunctions[name]
 	return func(in *interpreter, x *expr, args []value) value {
 		if len(args) != 1 || !args[0].isNumber() || needsKernel(name, args[0].float()) {
-			return in.postpone(x, args)
+			return in.recordOp(x, args)
 		}
 		return doubleValue(f(args[0].float()))
 	}

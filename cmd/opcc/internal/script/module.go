@@ -34,16 +34,16 @@ func (in *interpreter) newModule(file *syntax.File) *module {
 	in.modules[absolute(file.Source.Name)] = m
 	for _, decl := range file.Funcs {
 		if earlier := m.funcs[decl.Name]; earlier != nil {
-			in.at = decl.Pos
+			in.pos = decl.Pos
 			in.fail("the function %s is already declared on line %d", decl.Name, earlier.Pos.Line)
 		}
 		m.funcs[decl.Name] = &function{Func: decl, module: m}
 	}
 	for _, decl := range file.Imports {
-		in.at = decl.Pos
+		in.pos = decl.Pos
 		sourced := in.load(in.findSource(decl))
 		if earlier := m.namespaces[decl.Namespace]; earlier != nil && earlier != sourced {
-			in.at = decl.Pos
+			in.pos = decl.Pos
 			in.fail("the namespace %s already stands for another file", decl.Namespace)
 		}
 		m.namespaces[decl.Namespace], m.namespaces[decl.Path] = sourced, sourced // eval may name it by either
@@ -116,9 +116,9 @@ func (in *interpreter) parse(path, text string) *module {
 	if e, ok := errors.AsType[*status.Error](err); ok {
 		panic(in.locate(e, in.calls))
 	}
-	at := in.at
+	at := in.pos
 	m := in.newModule(file)
-	in.at = at
+	in.pos = at
 	return m
 }
 
@@ -137,10 +137,10 @@ func (in *interpreter) namespaced(namespace, name string) *function {
 	return m.funcs[name]
 }
 
-// foreign returns a function that is not in the current file, or nil. The library's foo is m_foo in foo.dml, or s_foo if
+// findExternal returns a function that is not in the current file, or nil. The library's foo is m_foo in foo.dml, or s_foo if
 // the first argument is a scalar. Library scripts also see each other's helpers, and all see the main script's functions
 // and the prelude's.
-func (in *interpreter) foreign(name string, args []value) *function {
+func (in *interpreter) findExternal(name string, args []value) *function {
 	modules := append(slices.Clone(in.library), in.main)
 	if path := in.libraryScript(name); path != "" {
 		m := in.load(path)

@@ -9,11 +9,11 @@ import (
 // maxSteps bounds a trace, and with it the time that one compilation takes.
 const maxSteps = 400
 
-// record is the work on matrices that has been asked for but not done.
-type record struct {
+// recorder holds the matrix operations that have been recorded but not yet run.
+type recorder struct {
 	number   int // counts the traces
 	steps    []step
-	operands []value   // of all steps; only those that are not pending are held
+	operands []value   // of all steps; only those that are not pending are retained
 	results  []*object // of all steps
 
 	trace trace.Trace // of the steps that are left, while they run
@@ -26,14 +26,14 @@ type step struct {
 	operands int // how many
 }
 
-// postpone records an operation, and returns its pending results. A call on its own is for its effect, and runs at once.
-func (in *interpreter) postpone(x *expr, args []value) value {
-	r := &in.record
+// recordOp records an operation, and returns its pending results. A call on its own is for its effect, and runs at once.
+func (in *interpreter) recordOp(x *expr, args []value) value {
+	r := &in.recorder
 	if x.recorded == r.number+1 || len(r.steps) == maxSteps {
-		in.flush() // a place occurs once in a trace, so an error there has one chain of calls
+		in.flush() // a site may occur only once in a trace, so that an error there has one chain of calls
 	}
 	for i := range args {
-		switch in.settle(&args[i]); args[i].kind {
+		switch in.resolve(&args[i]); args[i].kind {
 		case list:
 			in.fail("this needs a matrix or a scalar, not a list; as.matrix and as.scalar give what a list holds")
 		case pending:
@@ -58,25 +58,25 @@ func (in *interpreter) postpone(x *expr, args []value) value {
 	return results
 }
 
-func (r *record) newResult() value {
-	o := &object{holders: 1, ref: len(r.results)}
+func (r *recorder) newResult() value {
+	o := &object{refCount: 1, ref: len(r.results)}
 	r.results = append(r.results, o)
 	return value{kind: pending, object: o}
 }
 
-// settle replaces a pending value by its outcome, if it has one.
-func (in *interpreter) settle(v *value) {
-	if v.kind == pending && v.outcome.kind != unset {
-		in.heap.set(v, retain(v.outcome))
+// resolve replaces a pending value by its result, if that has been computed.
+func (in *interpreter) resolve(v *value) {
+	if v.kind == pending && v.computed.kind != unset {
+		in.heap.set(v, retain(v.computed))
 	}
 }
 
-// force is settle, but does the work if it must.
+// force is resolve, but first runs the recorded operations if the value needs them.
 func (in *interpreter) force(v *value) {
-	if v.kind == pending && v.outcome.kind == unset {
+	if v.kind == pending && v.computed.kind == unset {
 		in.flush()
 	}
-	in.settle(v)
+	in.resolve(v)
 }
 
 func (in *interpreter) forceAll(values []value) {
@@ -85,51 +85,51 @@ func (in *interpreter) forceAll(values []value) {
 	}
 }
 
-// flush does all the work on record, in as few pieces as the compiler can.
+// flush runs all recorded operations, in as few compiled traces as possible.
 func (in *interpreter) flush() {
-	r := &in.record
+	r := &in.recorder
 	if len(r.steps) == 0 {
 		return
 	}
-	at, steps, operands, results := in.at, r.steps, r.operands, r.results
+	at, steps, operands, results := in.pos, r.steps, r.operands, r.results
 	for len(steps) > 0 {
 		r.buildTrace(steps, operands, results)
-		in.at = steps[0].pos
+		in.pos = steps[0].pos
 		done, err := in.run(&r.trace, results)
 		if err != nil {
-			panic(in.blame(err, steps))
+			panic(in.addCallChain(err, steps))
 		}
 		used, made := 0, 0
 		for _, s := range steps[:done] {
 			used, made = used+s.operands, made+s.site.Results
 		}
-		in.passOn(operands[:used], operands[used:], results[:made])
+		in.retireSteps(operands[:used], operands[used:], results[:made])
 		steps, operands, results = steps[done:], operands[used:], results[made:]
 	}
-	in.at, r.steps, r.operands, r.results = at, r.steps[:0], r.operands[:0], r.results[:0]
+	in.pos, r.steps, r.operands, r.results = at, r.steps[:0], r.operands[:0], r.results[:0]
 	r.number++
 }
 
-// passOn ends some steps: those that are left get their outcomes as operands, and what nothing holds is released.
-func (in *interpreter) passOn(used, left []value, results []*object) {
+// retireSteps ends steps that have run: it passes their results to the remaining steps, and releases what is unreferenced.
+func (in *interpreter) retireSteps(used, left []value, results []*object) {
 	for i, v := range used {
 		if used[i] = (value{}); v.kind != pending {
 			in.heap.release(v)
 		}
 	}
 	for i, v := range left {
-		if v.kind == pending && v.outcome.kind != unset {
-			left[i] = retain(v.outcome)
+		if v.kind == pending && v.computed.kind != unset {
+			left[i] = retain(v.computed)
 		}
 	}
 	for i, o := range results {
-		if results[i] = nil; o.holders == 0 {
-			in.heap.release(o.outcome)
+		if results[i] = nil; o.refCount == 0 {
+			in.heap.release(o.computed)
 		}
 	}
 }
 
-func (r *record) buildTrace(steps []step, operands []value, results []*object) {
+func (r *recorder) buildTrace(steps []step, operands []value, results []*object) {
 	t := &r.trace
 	t.Inputs, t.Steps, t.Wanted, r.refs = t.Inputs[:0], t.Steps[:0], t.Wanted[:0], slices.Grow(r.refs[:0], len(operands))
 	for i, v := range operands {
@@ -151,6 +151,6 @@ func (r *record) buildTrace(steps []step, operands []value, results []*object) {
 		t.Steps, refs = append(t.Steps, trace.Step{Site: &s.site, Operands: refs[:s.operands]}), refs[s.operands:]
 	}
 	for _, o := range results {
-		t.Wanted = append(t.Wanted, o.holders > 0)
+		t.Wanted = append(t.Wanted, o.refCount > 0)
 	}
 }

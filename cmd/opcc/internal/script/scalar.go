@@ -22,13 +22,13 @@ func anyOf(k kind, args []value) bool {
 func applyUnary(in *interpreter, x *expr, args []value) (result value) {
 	switch op, v := x.Expr.(*syntax.Unary).Op, args[0]; {
 	case !v.isNumber():
-		return in.postpone(x, args)
+		return in.recordOp(x, args)
 	case op == syntax.Plus:
 		result = v
 	case op == syntax.Not:
 		result = boolValue(v.float() == 0)
 	default:
-		result = exact(graph.Neg, v, v)
+		result = integerOp(graph.Neg, v, v)
 	}
 	result.literal = args[0].literal
 	return result
@@ -40,7 +40,7 @@ func applyBinary(in *interpreter, x *expr, args []value) value {
 		return in.onStrings(op, in.scalar(&args[0], op.String()+" with a string"), in.scalar(&args[1], op.String()+" with a string"))
 	}
 	if !allNumbers(args) || op == syntax.MatMul || op == syntax.Pow && powerNeedsKernel(args[0].float(), args[1].float()) {
-		return in.postpone(x, args)
+		return in.recordOp(x, args)
 	}
 	result := onNumbers(op, args[0], args[1])
 	result.literal = args[0].literal && args[1].literal
@@ -91,7 +91,7 @@ func onNumbers(op syntax.Op, x, y value) value {
 	case syntax.Or:
 		return boolValue(a != 0 || b != 0)
 	case syntax.Add, syntax.Sub, syntax.Mul:
-		return exact(arithmetic[op], x, y)
+		return integerOp(arithmetic[op], x, y)
 	case syntax.Div:
 		return doubleValue(a / b)
 	case syntax.Pow:
@@ -100,7 +100,7 @@ func onNumbers(op syntax.Op, x, y value) value {
 		if b == 0 {
 			y = doubleValue(b) // integers too give an infinity or NaN
 		}
-		return exact(arithmetic[op], x, y)
+		return integerOp(arithmetic[op], x, y)
 	}
 	holds, _ := compare(op, a, b)
 	if whole {
@@ -109,8 +109,8 @@ func onNumbers(op syntax.Op, x, y value) value {
 	return boolValue(holds)
 }
 
-// exact applies an operation that keeps integers integers.
-func exact(op graph.Op, x, y value) value {
+// integerOp applies an operation that keeps integers integers.
+func integerOp(op graph.Op, x, y value) value {
 	if x.isWhole() && y.isWhole() {
 		n, _ := graph.EvalInts(op, x.int(), y.int())
 		return intValue(n)
@@ -140,11 +140,11 @@ func (in *interpreter) convert(v value, to kind) value {
 	return intValue(v.int())
 }
 
-// onScalars returns an operation that computes f at once if it has from least to most numbers, and else is postponed.
+// onScalars returns an operation that computes f at once if it has from least to most numbers, and else is recorded.
 func onScalars(least, most int, f func(args []value) value) operation {
 	return func(in *interpreter, x *expr, args []value) value {
 		if len(args) < least || len(args) > most || !allNumbers(args) {
-			return in.postpone(x, args)
+			return in.recordOp(x, args)
 		}
 		return f(args)
 	}
@@ -154,7 +154,7 @@ func extreme(op graph.Op) operation {
 	return onScalars(2, math.MaxInt, func(args []value) value {
 		result := args[0]
 		for _, v := range args[1:] {
-			result = exact(op, result, v)
+			result = integerOp(op, result, v)
 		}
 		return result
 	})

@@ -1,9 +1,9 @@
-// Package script runs DML scripts.
+// Package script is the interpreter that runs DML scripts, and compiles their matrix operations lazily.
 //
 // It interprets control flow, calls, scalars and lists. Work on matrices is only recorded, as a trace, and gives pending
 // values. When one of those is needed, the trace goes through the compiler as one function, whose results are the values
-// that something still holds, so all others fuse away. A variable lets go of its value at its last use, and values count
-// their holders: that tells which results are wanted, which memory is free again, and which matrix may change in place.
+// that are still referenced, so all others fuse away. A variable releases its value at its last use, and values are
+// reference-counted: that tells which results are live, which memory is free again, and which matrix may change in place.
 package script
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/opcc/opcc/status"
 )
 
-// Options are the surroundings of a script.
+// Options are the environment of a script.
 type Options struct {
 	Args        map[string]string // the texts of $1 and $name, by what follows the $
 	Libs        []string          // folders of library scripts
@@ -52,7 +52,7 @@ func Run(ctx context.Context, path, text string, options Options) (stats Stats, 
 		in.cache.clear()
 		in.files.Close()
 		stats = in.stats
-		stats.HeldBytes = in.heap.held
+		stats.HeldBytes = in.heap.liveBytes
 		switch cause := recover().(type) {
 		case nil:
 		case *status.Error:
@@ -69,7 +69,7 @@ func Run(ctx context.Context, path, text string, options Options) (stats Stats, 
 	return in.stats, nil
 }
 
-// interpreter is the state of one run. A fault ends it by a panic with a *status.Error.
+// interpreter is the state of one run. An error ends it by a panic with a *status.Error.
 type interpreter struct {
 	Options
 	ctx   context.Context
@@ -82,14 +82,14 @@ type interpreter struct {
 
 	frame
 	calls *call
-	at    source.Pos // the place to blame
+	pos   source.Pos // where errors point
 	depth int
 	stack []value // the operands of the operations in progress
 
-	heap   heap
-	record record
-	cache  cache
-	files  datafile.Cache
+	heap     heap
+	recorder recorder
+	cache    cache
+	files    datafile.Cache
 }
 
 func newInterpreter(ctx context.Context, options Options) *interpreter {
@@ -101,7 +101,7 @@ func newInterpreter(ctx context.Context, options Options) *interpreter {
 	return in
 }
 
-// enter accounts for one more step inside the current one. The caller lowers depth again.
+// enter counts a level of recursion. The caller lowers depth again.
 func (in *interpreter) enter() {
 	if in.depth++; in.depth > maxDepth {
 		in.failWith(status.OutOfMemory, "expressions and blocks nest more than %d deep, through all calls", maxDepth)

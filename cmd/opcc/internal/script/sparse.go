@@ -7,8 +7,8 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// adopt returns a copy of a matrix of f64, which stays sparse only if it is sparse enough.
-func (in *interpreter) adopt(t tensor.Tensor) value {
+// importMatrix returns a copy of a matrix of f64, which stays sparse only if it is sparse enough.
+func (in *interpreter) importMatrix(t tensor.Tensor) value {
 	switch {
 	case !t.IsSparse():
 		return in.copyOf(t.Float64s(), t.Rows(), t.Cols())
@@ -16,9 +16,9 @@ func (in *interpreter) adopt(t tensor.Tensor) value {
 		return in.denseBlock(&t, span{0, t.Rows()}, span{0, t.Cols()})
 	}
 	in.reserve(sparseBytes(&t), "a sparse matrix")
-	in.heap.held += sparseBytes(&t)
+	in.heap.liveBytes += sparseBytes(&t)
 	t = tensor.CSR(slices.Clone(t.Offsets()), slices.Clone(t.Indices()), slices.Clone(t.Float64s()), t.Rows(), t.Cols())
-	return value{kind: matrix, object: &object{holders: 1, rows: t.Rows(), cols: t.Cols(), sparse: &t}}
+	return value{kind: matrix, object: &object{refCount: 1, rows: t.Rows(), cols: t.Cols(), sparse: &t}}
 }
 
 func sparseBytes(t *tensor.Tensor) int { return (len(t.Offsets()) + 2*len(t.Indices())) * cellBytes }
@@ -56,7 +56,7 @@ func (in *interpreter) sparseBlock(t *tensor.Tensor, rows, cols span) value {
 		}
 		values, offsets = append(values, t.Float64s()[stored.from:stored.to]...), append(offsets, len(indices))
 	}
-	return in.adopt(tensor.CSR(offsets, indices, values, rows.size(), cols.size()))
+	return in.importMatrix(tensor.CSR(offsets, indices, values, rows.size(), cols.size()))
 }
 
 func (in *interpreter) diagonal(t *tensor.Tensor) value {
@@ -67,8 +67,8 @@ func (in *interpreter) diagonal(t *tensor.Tensor) value {
 	return m
 }
 
-// hasSparse reports whether any of the work on record is on a sparse matrix.
-func (r *record) hasSparse() bool {
+// hasSparse reports whether any recorded operation is on a sparse matrix.
+func (r *recorder) hasSparse() bool {
 	return slices.ContainsFunc(r.operands, func(v value) bool { return v.kind == matrix && v.sparse != nil })
 }
 

@@ -29,13 +29,13 @@ func (in *interpreter) block(b block) {
 func (in *interpreter) stmt(s *stmt) {
 	switch s.Stmt.(type) {
 	case *syntax.If:
-		if in.holds(s.operands[0]) {
+		if in.evalCondition(s.operands[0]) {
 			in.block(s.body)
 		} else {
 			in.block(s.other)
 		}
 	case *syntax.While:
-		for in.holds(s.operands[0]) {
+		for in.evalCondition(s.operands[0]) {
 			in.iterate(s)
 		}
 		in.leaveLoop(s)
@@ -47,22 +47,22 @@ func (in *interpreter) stmt(s *stmt) {
 	}
 }
 
-func (in *interpreter) holds(condition *expr) bool {
+func (in *interpreter) evalCondition(condition *expr) bool {
 	return in.evalNumber(condition, "a condition").float() != 0
 }
 
 func (in *interpreter) evalNumber(x *expr, user string) value {
 	v := in.eval(x)
-	in.at = x.pos
+	in.pos = x.pos
 	number := in.number(&v, user)
 	in.heap.release(v)
 	return number
 }
 
-// iterate runs a loop's body. A trace never spans two iterations, so each has the same ones.
+// iterate runs a loop's body. A trace never spans two iterations, so each iteration reuses the same compiled traces.
 func (in *interpreter) iterate(loop *stmt) {
 	in.flush()
-	in.at = loop.Position()
+	in.pos = loop.Position()
 	in.stopIfCancelled()
 	in.block(loop.body)
 }
@@ -82,7 +82,7 @@ func (in *interpreter) forLoop(s *stmt) {
 	if len(s.operands) == 3 {
 		step = bounds[2].int()
 	}
-	if in.at = s.Position(); step == 0 {
+	if in.pos = s.Position(); step == 0 {
 		in.fail("a loop counts in whole numbers, so it cannot go from %d to %d in steps of 0", from, to)
 	}
 	for i := from; step > 0 && i <= to || step < 0 && i >= to; i += step {
@@ -108,7 +108,7 @@ func (in *interpreter) assignAll(s *stmt, v value) {
 		return
 	}
 	if len(targets) > 1 && (v.kind != list || len(v.items) < len(targets)) {
-		in.at = s.Position()
+		in.pos = s.Position()
 		in.fail("%s does not fill %d variables", v.describe(), len(targets))
 	}
 	for i, target := range targets {
@@ -121,11 +121,11 @@ func (in *interpreter) assign(target *expr, v value) {
 	switch v.literal = false; {
 	case target.slot >= 0 && target.last:
 		in.heap.release(v)
-		in.heap.set(&in.vars[target.slot], value{kind: spent})
+		in.heap.set(&in.vars[target.slot], value{kind: dead})
 	case target.slot >= 0:
 		in.heap.set(&in.vars[target.slot], v)
 	case len(target.operands) == 0 || target.operands[0].slot < 0:
-		in.at = target.pos
+		in.pos = target.pos
 		in.fail("an argument that the command line gives cannot be assigned")
 	default:
 		in.assignIndexed(target, v)

@@ -21,7 +21,7 @@ type function struct {
 
 // block is a list of statements.
 type block struct {
-	dead  []int // the variables whose last use lies behind on the way in
+	dead  []int // the variables that die on entry to the block
 	stmts []*stmt
 }
 
@@ -70,7 +70,7 @@ func (in *interpreter) prepare(f *function) *function {
 	p := preparer{f, in}
 	for i, param := range f.Params {
 		if p.slot(param.Name) != i {
-			in.at = param.Pos
+			in.pos = param.Pos
 			in.fail("%s is declared twice", param.Name)
 		}
 	}
@@ -227,7 +227,7 @@ func (p preparer) operation(x *expr) {
 		}
 		x.apply, x.site.Expr = resolveAndApply, site
 	default:
-		x.apply, x.site.Expr = (*interpreter).postpone, operand(text)
+		x.apply, x.site.Expr = (*interpreter).recordOp, operand(text)
 	}
 }
 

@@ -16,7 +16,7 @@ type kind uint8
 
 const (
 	unset kind = iota // a variable that was never assigned
-	spent             // a variable that will not be read again
+	dead              // a variable that will not be read again
 	boolean
 	integer
 	double
@@ -26,31 +26,31 @@ const (
 	pending // a result of the trace that is being recorded
 )
 
-// value is a scalar, or one hold on an object. Whoever has it must release it or pass it on.
+// value is a scalar, or one counted reference to an object. Whoever has it must release it or pass it on.
 type value struct {
 	kind    kind
-	literal bool // it is spelled out in the expression
+	literal bool // it is a literal in the expression
 	word    uint64
 	text    string
 	*object
 }
 
-// object is a matrix, a list or a pending value. It changes only while it has one holder.
+// object is a matrix, a list or a pending value. It changes only while it has one reference.
 type object struct {
-	holders int
+	refCount int
 
 	rows, cols int
 	cells      []float64
 	sparse     *tensor.Tensor // in place of the cells
 	extended   bool           // cells have been appended to it
-	base       *object        // the longer matrix, which it holds, whose first cells are its own; or nil
+	base       *object        // the longer matrix, which it retains, whose first cells are its own; or nil
 
 	items   []value
 	names   []string // of the items, or nil
 	nesting int      // how deep lists lie inside it
 
-	ref     int   // its number among the results of the trace; for a matrix, where it last was first among the operands
-	outcome value // once the trace has run
+	ref      int   // its number among the results of the trace; for a matrix, where it last was first among the operands
+	computed value // once the trace has run
 }
 
 func boolValue(b bool) value {
@@ -78,7 +78,7 @@ func literalValue(x syntax.Expr) value {
 		return boolValue(x.Value)
 	case *syntax.Unary:
 		if v := literalValue(x.X); x.Op == syntax.Neg && v.isNumber() {
-			return exact(graph.Neg, v, v)
+			return integerOp(graph.Neg, v, v)
 		}
 	}
 	return value{}
@@ -169,7 +169,7 @@ func (v value) describe() string {
 	return [...]string{boolean: "a boolean", integer: "an integer", double: "a double", text: "a string", pending: "a matrix"}[v.kind]
 }
 
-// scalar returns a scalar, or the cell of a 1 x 1 matrix. The user is what needs it.
+// scalar returns a scalar, or the cell of a 1 x 1 matrix. user names the operation, for an error.
 func (in *interpreter) scalar(v *value, user string) value {
 	switch in.force(v); {
 	case v.kind == matrix && len(v.cells) == 1:

@@ -102,7 +102,7 @@ func Unreadable(dtype DType, err error) Entry {
 	return Entry{Info: Info{DType: dtype, Shape: []int{}}, Load: func(DType, Limit) (Array, error) { return Array{}, err }}
 }
 
-// Invalid returns the error for a fault in a file.
+// Invalid returns the error for a malformed file.
 func Invalid(format string, args ...any) error {
 	return status.Errorf(status.InvalidArguments, format, args...)
 }

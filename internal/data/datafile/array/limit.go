@@ -47,15 +47,15 @@ func (l Limit) checkUnbacked(count, stored int64, size int) error {
 
 // Watch returns so many bytes of r, as a section that can no longer be read once the context is done.
 func (l Limit) Watch(r io.ReaderAt, size int64) Section {
-	return NewSection(watchedReader{r, l.Context}, 0, size)
+	return NewSection(contextReader{r, l.Context}, 0, size)
 }
 
-type watchedReader struct {
+type contextReader struct {
 	r   io.ReaderAt
 	ctx context.Context
 }
 
-func (w watchedReader) ReadAt(p []byte, offset int64) (int, error) {
+func (w contextReader) ReadAt(p []byte, offset int64) (int, error) {
 	if err := w.ctx.Err(); err != nil {
 		return 0, err
 	}

@@ -49,7 +49,7 @@ func InMemory(s Storage, limit Limit) (Section, error) {
 	return limit.Watch(bytes.NewReader(data), s.Size()), r.Close()
 }
 
-// Damaged words the failure of a read.
+// Damaged returns the error for a failed read.
 func Damaged(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return Invalid("the file is cut short")

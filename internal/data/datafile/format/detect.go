@@ -61,7 +61,7 @@ func (f *File) metadata() (m text.Metadata, found bool, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return m, false, nil
 	} else if err != nil {
-		return m, true, in("its .mtd file", err)
+		return m, true, withPath("its .mtd file", err)
 	}
 	defer handle.Close()
 	limit := f.options.limit()
@@ -72,7 +72,7 @@ func (f *File) metadata() (m text.Metadata, found bool, err error) {
 		decoded, err = text.Decode(content, limit)
 	}
 	if err != nil {
-		return m, true, in("its .mtd file", err)
+		return m, true, withPath("its .mtd file", err)
 	}
 	m, err = text.ParseMetadata(decoded)
 	return m, true, err

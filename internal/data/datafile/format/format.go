@@ -96,7 +96,7 @@ func named(name string) (*format, error) {
 // extensionOf returns the extension of a path in lower case, behind any that names a compression.
 func extensionOf(path string) string {
 	path = strings.ToLower(path)
-	if slices.Contains(packedExtensions, filepath.Ext(path)) {
+	if slices.Contains(compressedExtensions, filepath.Ext(path)) {
 		path = strings.TrimSuffix(path, filepath.Ext(path))
 	}
 	if strings.HasSuffix(path, "."+shardIndex) {
@@ -134,16 +134,16 @@ func names() string {
 	return strings.Join(all, ", ")
 }
 
-// blame is [in] for an error that a done context may have caused, in whatever guise a reader reports it.
-func (o Options) blame(place string, err error) error {
+// wrapError is [withPath], but reports a done context as the cause, whatever error the reader made of it.
+func (o Options) wrapError(place string, err error) error {
 	if done := o.limit().Context.Err(); done != nil {
 		err = status.Errorf(status.RuntimeError, "%w", done)
 	}
-	return in(place, err)
+	return withPath(place, err)
 }
 
-// in puts the place before the message of an error, and keeps its status.
-func in(place string, err error) error {
+// withPath puts the file's name before the message of an error, and keeps its status.
+func withPath(place string, err error) error {
 	code := status.InvalidArguments
 	if e, ok := errors.AsType[*status.Error](err); ok {
 		code = e.Status

@@ -13,10 +13,10 @@ import (
 // shownKeys is how many keys a message lists.
 const shownKeys = 5
 
-// repeated is the place of a key that several entries have.
+// repeated is the index of a key that several entries have.
 const repeated = -1
 
-func placesOf(entries []array.Entry) map[string]int {
+func indexByKey(entries []array.Entry) map[string]int {
 	places := make(map[string]int, len(entries))
 	for i, e := range entries {
 		if _, seen := places[e.Key]; seen {
@@ -28,7 +28,7 @@ func placesOf(entries []array.Entry) map[string]int {
 }
 
 func (f *File) find(key string) (array.Entry, error) {
-	if i, ok := f.places[key]; i == repeated {
+	if i, ok := f.indexOf[key]; i == repeated {
 		return array.Entry{}, array.Invalid("several arrays have the key %q", key)
 	} else if ok {
 		return f.entries[i], nil

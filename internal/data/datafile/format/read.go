@@ -22,7 +22,7 @@ type File struct {
 	info    fs.FileInfo
 	shards  []*File
 	entries []array.Entry
-	places  map[string]int // in entries, by key
+	indexOf map[string]int // in entries, by key
 	held    int64          // the bytes of the file that are kept in memory
 	isText  bool
 	// labelled is set for a libsvm file, whose Cols option counts its features and its labels together.
@@ -33,14 +33,14 @@ type File struct {
 func Open(name string, o Options) (*File, error) {
 	handle, err := o.open(name)
 	if err != nil {
-		return nil, in(name, err)
+		return nil, withPath(name, err)
 	}
 	f := &File{name: name, options: o, handle: handle}
 	if err := f.list(); err != nil {
 		f.Close()
-		return nil, o.blame(name, err)
+		return nil, o.wrapError(name, err)
 	}
-	f.places = placesOf(f.entries)
+	f.indexOf = indexByKey(f.entries)
 	return f, nil
 }
 
@@ -62,7 +62,7 @@ func (o Options) open(name string) (fs.File, error) {
 func WritePickleListing(w io.Writer, name string, o Options) error {
 	handle, err := o.open(name)
 	if err != nil {
-		return in(name, err)
+		return withPath(name, err)
 	}
 	defer handle.Close()
 	content, _, err := contents(handle, o.limit())
@@ -70,7 +70,7 @@ func WritePickleListing(w io.Writer, name string, o Options) error {
 		err = pickled.WriteListing(w, content, o.limit())
 	}
 	if err != nil {
-		return o.blame(name, err)
+		return o.wrapError(name, err)
 	}
 	return nil
 }
@@ -85,7 +85,7 @@ func contents(f fs.File, limit array.Limit) (content array.Section, held int64, 
 		return content, 0, array.Invalid("it is a directory or a device, not a data file")
 	}
 	if r, ok := f.(io.ReaderAt); ok && info.Mode().IsRegular() {
-		return unpack(limit.Watch(r, info.Size()), limit)
+		return decompress(limit.Watch(r, info.Size()), limit)
 	}
 	data, err := readAll(f, limit)
 	if err == nil {
@@ -94,7 +94,7 @@ func contents(f fs.File, limit array.Limit) (content array.Section, held int64, 
 	if err != nil {
 		return content, 0, err
 	}
-	content, unpacked, err := unpack(content, limit.Holding(held))
+	content, unpacked, err := decompress(content, limit.Holding(held))
 	return content, max(held, unpacked), err
 }
 
@@ -150,7 +150,7 @@ func (f *File) Arrays() []array.Info {
 func (f *File) Read(key string) (array.Array, error) {
 	entry, err := f.find(key)
 	if err != nil {
-		return array.Array{}, in(f.name, err)
+		return array.Array{}, withPath(f.name, err)
 	}
 	var a array.Array
 	if err = f.checkSize(entry.Info); err == nil {
@@ -163,7 +163,7 @@ func (f *File) Read(key string) (array.Array, error) {
 		err = fmt.Errorf("%.200q: %w", entry.Key, err)
 	}
 	if err != nil {
-		return array.Array{}, f.options.blame(f.name, err)
+		return array.Array{}, f.options.wrapError(f.name, err)
 	}
 	a.Key = entry.Key
 	return a, nil

@@ -38,7 +38,7 @@ func (f *File) listShards(index array.Section) error {
 		}
 		entry, err := shards[name].find(key)
 		if err != nil {
-			return in(shards[name].name, err)
+			return withPath(shards[name].name, err)
 		}
 		f.entries = append(f.entries, entry)
 	}

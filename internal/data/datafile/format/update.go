@@ -49,7 +49,7 @@ func namedKeys(content array.Section, limit array.Limit) (keys []string) {
 // checkHoldsNoKeys refuses to replace a file of arrays by key with one in a format that has no keys.
 func checkHoldsNoKeys(path string, limit array.Limit) error {
 	var keys []string
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // writing reports any other fault
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // writing reports any other error
 		if f, err := os.Open(path); err == nil {
 			defer f.Close()
 			keys = namedKeys(limit.Watch(f, info.Size()), limit)

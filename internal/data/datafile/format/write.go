@@ -14,7 +14,7 @@ import (
 	"github.com/opcc/opcc/internal/data/datafile/text"
 )
 
-// writing keeps this process's writes to one file apart, since each may start from what the last has left.
+// writing serialises this process's writes to one file, since each may start from what the last has left.
 // A file has the lock that its name hashes to.
 var writing [64]sync.Mutex
 
@@ -79,7 +79,7 @@ func (f *format) needsMetadata(path string, o Options) bool {
 }
 
 // CannotWrite names the file that an error keeps from being written.
-func CannotWrite(path string, err error) error { return in("cannot write "+path, err) }
+func CannotWrite(path string, err error) error { return withPath("cannot write "+path, err) }
 
 func chooseWritable(path string, o Options, arrays []array.Array) (*format, error) {
 	f, err := choose(o, path, func() string { return "" })
@@ -89,7 +89,7 @@ func chooseWritable(path string, o Options, arrays []array.Array) (*format, erro
 	if f.name == "binary" && len(arrays) == 1 && len(arrays[0].Shape) == 0 && arrays[0].Key == "" {
 		f = find("text") // as SystemDS writes a scalar
 	}
-	isPacked := slices.Contains(packedExtensions, strings.ToLower(filepath.Ext(path)))
+	isPacked := slices.Contains(compressedExtensions, strings.ToLower(filepath.Ext(path)))
 	switch {
 	case f.write == nil && f.open == nil:
 		return nil, array.Unsupported("opcc reads the %s format but does not write it; use .safetensors or .npz", f.name)

@@ -82,12 +82,12 @@ func isLegacyMagic(v any) bool {
 	return ok && n.Text(10) == legacyMagic
 }
 
-// leastMemory is what a pickle may take whatever the limit. It is enough for a model of 1,000 tensors.
-const leastMemory = 4 << 20
+// minMemory is what a pickle may take whatever the limit. It is enough for a model of 1,000 tensors.
+const minMemory = 4 << 20
 
 // newLoader leaves half the memory to the search for arrays.
 func newLoader(file array.Section, limit array.Limit) *pickle.Loader {
-	return &pickle.Loader{File: file.SectionReader, MaxBytes: max(limit.Left()/2, leastMemory)}
+	return &pickle.Loader{File: file.SectionReader, MaxBytes: max(limit.Left()/2, minMemory)}
 }
 
 // archive is a zip file by PyTorch, whose members are all in one directory of any name.
@@ -119,7 +119,7 @@ func openArchive(file array.Section, limit array.Limit) (archive, error) {
 func (a archive) read(name string) (array.Section, error) {
 	const maxRatio = 100
 	m := a.members[name]
-	if m.Size() > leastMemory+maxRatio*int64(m.CompressedSize64) {
+	if m.Size() > minMemory+maxRatio*int64(m.CompressedSize64) {
 		return array.Section{}, array.TooLarge("its %s unpacks from %d to %d bytes; the limit is %d times as many", name, m.CompressedSize64, m.Size(), maxRatio)
 	}
 	return array.InMemory(m, a.limit)

@@ -40,10 +40,10 @@ func (in *interpreter) failWith(code status.Status, format string, args ...any) 
 	panic(in.locate(status.Errorf(code, format, args...), in.calls))
 }
 
-// locate gives an error the current place unless it has one, and names the calls that led there.
+// locate gives an error the current position unless it has one, and names the calls that led there.
 func (in *interpreter) locate(err *status.Error, calls *call) *status.Error {
 	if err.Primitive == nil || err.Primitive.Line == 0 {
-		err.Primitive = in.at.Primitive("")
+		err.Primitive = in.pos.Primitive("")
 	}
 	if calls != nil {
 		err.Message += " (" + calls.String() + ")"
@@ -61,8 +61,8 @@ func statusOf(err error) status.Status {
 	return status.RuntimeError
 }
 
-// blame adds to the error of a trace the calls that led to the step at fault.
-func (in *interpreter) blame(err error, steps []step) *status.Error {
+// addCallChain adds to the error of a trace the calls that led to the step that failed.
+func (in *interpreter) addCallChain(err error, steps []step) *status.Error {
 	e, ok := errors.AsType[*status.Error](err)
 	if !ok {
 		e = status.Errorf(status.RuntimeError, "%w", err)

@@ -9,30 +9,30 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// vocabulary words the nodes of one function in the terms of its plan.
-type vocabulary struct {
+// namer names the nodes of one function by the variables and sizes of its plan.
+type namer struct {
 	f     *fused.Func
 	names map[*graph.Node]string
 	taken map[string]int // how many nodes have had each name
 }
 
-func newVocabulary(f *fused.Func) *vocabulary {
-	v := &vocabulary{f: f, names: map[*graph.Node]string{}, taken: map[string]int{}}
+func newNamer(f *fused.Func) *namer {
+	v := &namer{f: f, names: map[*graph.Node]string{}, taken: map[string]int{}}
 	for i, name := range f.Sizes {
-		v.give(f.Body.Params[i], name)
+		v.setName(f.Body.Params[i], name)
 	}
 	for i, p := range f.Params {
-		v.give(f.Body.Params[len(f.Sizes)+i], p.Name)
+		v.setName(f.Body.Params[len(f.Sizes)+i], p.Name)
 	}
 	for i, r := range f.Results {
 		if _, named := v.names[f.Body.Results[i]]; !named {
-			v.give(f.Body.Results[i], r.Name)
+			v.setName(f.Body.Results[i], r.Name)
 		}
 	}
 	return v
 }
 
-func (v *vocabulary) give(n *graph.Node, name string) {
+func (v *namer) setName(n *graph.Node, name string) {
 	if v.taken[name]++; v.taken[name] > 1 {
 		name += "#" + strconv.Itoa(v.taken[name])
 	}
@@ -40,25 +40,25 @@ func (v *vocabulary) give(n *graph.Node, name string) {
 }
 
 // name returns the variable that holds a value, or else its operation and its line. No two values get the same.
-func (v *vocabulary) name(n *graph.Node) string {
+func (v *namer) name(n *graph.Node) string {
 	switch _, named := v.names[n]; {
 	case named:
 	case n.Name != "":
-		v.give(n, n.Name)
+		v.setName(n, n.Name)
 	case n.Op == graph.Transpose:
-		v.give(n, "t("+v.name(n.Args[0])+")")
+		v.setName(n, "t("+v.name(n.Args[0])+")")
 	case n.Op == graph.Convert:
-		v.give(n, n.Type.Elem.String()+"("+v.name(n.Args[0])+")")
+		v.setName(n, n.Type.Elem.String()+"("+v.name(n.Args[0])+")")
 	default:
-		v.give(n, fmt.Sprintf("%s@%d", operation(n), n.Pos.Line))
+		v.setName(n, fmt.Sprintf("%s@%d", operation(n), n.Pos.Line))
 	}
 	return v.names[n]
 }
 
 // value returns a node's name and type.
-func (v *vocabulary) value(n *graph.Node) string { return v.name(n) + ": " + v.typeText(n.Type) }
+func (v *namer) value(n *graph.Node) string { return v.name(n) + ": " + v.typeText(n.Type) }
 
-func (v *vocabulary) typeText(t graph.Type) string {
+func (v *namer) typeText(t graph.Type) string {
 	if t.IsScalar() {
 		return t.Elem.String()
 	}
@@ -68,9 +68,9 @@ func (v *vocabulary) typeText(t graph.Type) string {
 // sizeDepth is how deep the formula of a size is spelled out.
 const sizeDepth = 3
 
-func (v *vocabulary) size(s graph.Size) string { return v.formula(s, sizeDepth) }
+func (v *namer) size(s graph.Size) string { return v.formula(s, sizeDepth) }
 
-func (v *vocabulary) formula(s graph.Size, depth int) string {
+func (v *namer) formula(s graph.Size, depth int) string {
 	if s.Known() {
 		return strconv.Itoa(s.N)
 	}
@@ -133,7 +133,7 @@ func signature(f *graph.Func) string {
 	return fmt.Sprintf("func %s(%s) -> (%s)", f.Name, list(f.Params), list(f.Results))
 }
 
-// lineRanges words ascending line numbers.
+// lineRanges formats ascending line numbers as ranges.
 func lineRanges(lines []int) string {
 	var ranges []string
 	for i, line := range lines {

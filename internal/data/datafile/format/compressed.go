@@ -16,14 +16,14 @@ import (
 	"github.com/opcc/opcc/internal/data/datafile/array"
 )
 
-// packedExtensions are those of compressed files. The first bytes tell which compression a file has.
-var packedExtensions = []string{".gz", ".bz2", ".xz", ".lzma", ".lz4", ".z"}
+// compressedExtensions are those of compressed files. The first bytes tell which compression a file has.
+var compressedExtensions = []string{".gz", ".bz2", ".xz", ".lzma", ".lz4", ".z"}
 
 // largestPreset is the dictionary of xz -9, which is allowed whatever the limit.
 const largestPreset = 64 << 20
 
-// unpacker returns a reader of what a compressed file holds, or nil if it is not compressed.
-func unpacker(file array.Section, limit array.Limit) (io.Reader, error) {
+// decompressor returns a reader of what a compressed file holds, or nil if it is not compressed.
+func decompressor(file array.Section, limit array.Limit) (io.Reader, error) {
 	r := bufio.NewReader(array.NewSection(file, 0, file.Size()))
 	switch {
 	case isSafetensors(file): // which may start with any four bytes
@@ -55,9 +55,9 @@ func isZlibPickle(file array.Section) bool {
 	return err == nil && start[0] == 0x80 && start[1] <= 5
 }
 
-// unpack returns what a compressed file holds, in memory, and any other file as it is.
-func unpack(file array.Section, limit array.Limit) (content array.Section, held int64, err error) {
-	r, err := unpacker(file, limit)
+// decompress returns what a compressed file holds, in memory, and any other file as it is.
+func decompress(file array.Section, limit array.Limit) (content array.Section, held int64, err error) {
+	r, err := decompressor(file, limit)
 	if err != nil {
 		return file, 0, array.Damaged(err)
 	} else if r == nil {
@@ -72,7 +72,7 @@ func unpack(file array.Section, limit array.Limit) (content array.Section, held 
 
 // readAll reads a stream to its end, or to just past what [inMemory] accepts.
 func readAll(r io.Reader, limit array.Limit) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(watchedStream{r, limit}, limit.Left()/2+1))
+	return io.ReadAll(io.LimitReader(contextStream{r, limit}, limit.Left()/2+1))
 }
 
 // inMemory returns the result of [readAll] as a section. It allows half the limit, since reading copies the data at the end.
@@ -84,13 +84,13 @@ func inMemory(data []byte, limit array.Limit) (content array.Section, held int64
 	return limit.Watch(bytes.NewReader(data), size), size, nil
 }
 
-// watchedStream ends when the context does, however much a few compressed bytes give.
-type watchedStream struct {
+// contextStream ends when the context does, however much a few compressed bytes give.
+type contextStream struct {
 	io.Reader
 	limit array.Limit
 }
 
-func (w watchedStream) Read(p []byte) (int, error) {
+func (w contextStream) Read(p []byte) (int, error) {
 	if err := w.limit.Context.Err(); err != nil {
 		return 0, err
 	}
