@@ -1,48 +1,49 @@
-// Package schedule turns a fused function into its host program: it orders the work of Go code, and assigns buffers.
+// Package schedule is the pass after fusion. It turns a fused function into a host program: it emits a statement for
+// each step, computes the live ranges of matrices, and assigns them to buffers, reusing memory and updating in place
+// where it can.
 package schedule
 
 import (
 	"slices"
 
-	"github.com/opcc/opcc/internal/ir/host"
-
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/tensor"
 )
 
 // builder schedules one function, in the order of its steps.
 type builder struct {
 	*host.Func
-	lives
-	memory
+	liveness
+	slotAllocator
 	aliases
-	vars  []*host.Var // by node ID
-	ints  map[int]*host.Var
-	homes map[*graph.Node]home
-	list  []host.Stmt // of the block in hand
+	vars          []*host.Var // by node ID
+	ints          map[int]*host.Var
+	resultBuffers map[*graph.Node]resultBuffer
+	list          []host.Stmt // of the current block
 
-	patched     []bool      // by node ID; see findPatched
-	temporaries []host.Slot // of the step in hand
+	updated     []bool      // by node ID; see findUpdated
+	temporaries []host.Slot // of the current step
 }
 
 // Build schedules a function.
 func Build(f *fused.Func) *host.Func {
 	b := &builder{
-		Func:   &host.Func{Fused: f, ManyPorts: hasManyPorts(f.Func)},
-		lives:  newLives(f),
-		memory: newMemory(f.NumNodes),
-		vars:   make([]*host.Var, f.NumNodes),
-		ints:   map[int]*host.Var{},
+		Func:          &host.Func{Fused: f, ManyPorts: hasManyPorts(f.Func)},
+		liveness:      newLiveness(f),
+		slotAllocator: newSlotAllocator(f.NumNodes),
+		vars:          make([]*host.Var, f.NumNodes),
+		ints:          map[int]*host.Var{},
 
-		patched: findPatched(f.Func),
+		updated: findUpdated(f.Func),
 	}
 	b.declare()
-	b.findHomes()
+	b.findResultBuffers()
 	b.steps(f.Body, nil)
 	b.finish()
 	b.Slots = len(b.users)
-	b.Body = append(b.separations(), b.list...)
+	b.Body = append(b.overlapChecks(), b.list...)
 	return b.Func
 }
 
@@ -54,12 +55,14 @@ func (b *builder) newVar(name string, elem tensor.Type, matrix bool) *host.Var {
 	return v
 }
 
-// like returns a new variable that can hold a node.
-func (b *builder) like(n *graph.Node) *host.Var { return b.newVar(n.Name, n.Type.Elem, isMatrix(n)) }
+// newVarFor returns a new variable that can hold a node.
+func (b *builder) newVarFor(n *graph.Node) *host.Var {
+	return b.newVar(n.Name, n.Type.Elem, isMatrix(n))
+}
 
 // define gives a node a variable of its own.
 func (b *builder) define(n *graph.Node) *host.Var {
-	b.vars[n.ID] = b.like(n)
+	b.vars[n.ID] = b.newVarFor(n)
 	return b.vars[n.ID]
 }
 
@@ -74,7 +77,7 @@ func (b *builder) variable(n *graph.Node) *host.Var {
 	return b.vars[n.ID]
 }
 
-// read is variable for a statement that reads the value.
+// read is [builder.variable] for a statement that reads the value, which the alias analysis must know.
 func (b *builder) read(n *graph.Node) *host.Var {
 	v := b.variable(n)
 	b.noteRead(v)
@@ -109,13 +112,13 @@ func (b *builder) shaped(v *host.Var, t graph.Type) host.Value {
 	return host.Value{Var: v, Rows: b.size(t.Rows), Cols: b.size(t.Cols)}
 }
 
-// steps schedules a block up to its results. Besides its own matrices it may use up the given ones, which nothing
-// after it reads. It returns those of both kinds that the results still need.
+// steps schedules a block up to its results. It may reuse the memory of its own matrices and of the given ones, which
+// nothing after it reads. It returns those of both kinds that are live out.
 func (b *builder) steps(block *graph.Block, given []*graph.Node) []*graph.Node {
-	life := b.lifetimes(block, given)
-	b.release(life.unused)
+	last := b.lastUses(block, given)
+	b.release(last.unused)
 	for i, step := range b.Fused.Steps[block] {
-		switch n, dying := step.Node, life.dying[i]; {
+		switch n, dying := step.Node, last.dying[i]; {
 		case step.Group != nil:
 			b.launch(step.Group, dying)
 		case n.Op == graph.If:
@@ -123,22 +126,22 @@ func (b *builder) steps(block *graph.Block, given []*graph.Node) []*graph.Node {
 		case n.Op.IsControl():
 			b.loop(n, dying)
 		case n.Op == graph.UpdateSlice:
-			b.patch(n, dying)
+			b.updateSlice(n, dying)
 		case n.Op == graph.Concat && b.canExtend(n, block):
 			b.extend(n, dying)
 		default:
 			b.node(n)
 		}
 		b.dropTemporaries()
-		b.release(life.dying[i])
+		b.release(last.dying[i])
 	}
-	return life.results
+	return last.results
 }
 
 func (b *builder) node(n *graph.Node) {
 	switch {
 	case n.Op == graph.Const || n.Op == graph.Extract:
-		// A constant is defined at its first use, and a Pick with the node that it picks from.
+		// A constant is defined at its first use, and an Extract with the node that it extracts from.
 	case n.Op == graph.Reshape:
 		b.reshape(n)
 	case n.Op == graph.Slice:
@@ -146,7 +149,7 @@ func (b *builder) node(n *graph.Node) {
 	case n.Op == graph.Gather || n.Op == graph.Scatter || n.Op == graph.Concat || n.Op == graph.Iota || n.IsCast():
 		b.fill(n)
 	case n.Op == graph.SparseCall:
-		b.arrange(n)
+		b.sparseCall(n)
 	case n.Op == graph.Check:
 		b.emit(&host.Check{Node: n, Holds: b.read(n.Args[0]), Values: b.readAll(n.Args[1:])})
 	case n.Op == graph.Library:
@@ -195,21 +198,22 @@ func (b *builder) launch(g *fused.Group, dying []*graph.Node) {
 		case fused.ScalarOut:
 			s.Operands[i] = b.define(o.Node)
 		case fused.MatrixOut:
-			s.Operands[i] = b.place(g, o, dying)
+			s.Operands[i] = b.assignOutput(g, o, dying)
 		}
 	}
 	b.emit(s)
 }
 
-// place finds memory for a kernel's result: the caller's, that of an input which dies here, or a free slot.
-func (b *builder) place(g *fused.Group, out fused.Operand, dying []*graph.Node) *host.Var {
+// assignOutput finds memory for a kernel's result: the caller's, that of an input which dies here, or a free slot.
+func (b *builder) assignOutput(g *fused.Group, out fused.Operand, dying []*graph.Node) *host.Var {
 	n := out.Node
-	if h, ok := b.homes[n]; ok {
-		return b.placeAtHome(g, out, h)
+	if h, ok := b.resultBuffers[n]; ok {
+		b.noteWrite(g, out, h.result)
+		return b.useResultBuffer(n, h)
 	}
-	spent := slices.DeleteFunc(slices.Clone(dying), func(d *graph.Node) bool { return !slices.Contains(out.MayAlias, d) })
-	for _, in := range spent {
-		same := slices.DeleteFunc(slices.Clone(spent), func(d *graph.Node) bool { return b.vars[d.ID] != b.vars[in.ID] })
+	dead := slices.DeleteFunc(slices.Clone(dying), func(d *graph.Node) bool { return !slices.Contains(out.MayAlias, d) })
+	for _, in := range dead {
+		same := slices.DeleteFunc(slices.Clone(dead), func(d *graph.Node) bool { return b.vars[d.ID] != b.vars[in.ID] })
 		if in.Type.Elem == n.Type.Elem && b.heldOnlyBy(same, in) {
 			b.vars[n.ID] = b.vars[in.ID]
 			b.hold(n, b.slots[in.ID])

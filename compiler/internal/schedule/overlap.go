@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/opcc/opcc/internal/ir/host"
-
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/host"
 )
 
 // maxPairs is the most tests of a result against another port that are made one by one. Those are faster than
@@ -27,21 +26,22 @@ func hasManyPorts(f *graph.Func) bool {
 	return results*(results-1)/2+results*matrices(f.Params) > maxPairs
 }
 
-// aliases finds the parameters that must be cloned if they are the very slice of a result. With many ports all are.
+// aliases finds the parameters that must be cloned if the caller passes the same slice for a result. With many ports,
+// all are cloned.
 type aliases struct {
-	isParam map[*host.Var]bool
-	wholes  map[*host.Var]*host.Var // the matrix that a view is part of
-	written []*host.Var             // the results that have been written so far
-	clashes map[[2]*host.Var]bool   // a result, and a parameter that is read once that is being written
+	isParam   map[*host.Var]bool
+	bases     map[*host.Var]*host.Var // the matrix that a view is part of
+	written   []*host.Var             // the results that have been written so far
+	conflicts map[[2]*host.Var]bool   // a result, and a parameter that is read after writing to the result has begun
 }
 
-// whole returns the matrix that v is a view of, or else v.
-func (a *aliases) whole(v *host.Var) *host.Var { return cmp.Or(a.wholes[v], v) }
+// base returns the matrix that v is a view of, or else v.
+func (a *aliases) base(v *host.Var) *host.Var { return cmp.Or(a.bases[v], v) }
 
 func (b *builder) noteRead(v *host.Var) {
-	if v = b.whole(v); v.Matrix && b.isParam[v] && !b.ManyPorts {
+	if v = b.base(v); v.Matrix && b.isParam[v] && !b.ManyPorts {
 		for _, result := range b.written {
-			b.clashes[[2]*host.Var{result, v}] = true
+			b.conflicts[[2]*host.Var{result, v}] = true
 		}
 	}
 }
@@ -52,14 +52,14 @@ func (b *builder) noteWrite(g *fused.Group, out fused.Operand, result *host.Var)
 		return
 	}
 	for _, in := range operandNodes(g, fused.MatrixIn) {
-		if v := b.variable(in); !slices.Contains(out.MayAlias, in) || b.whole(v) != v {
-			b.clashes[[2]*host.Var{result, b.whole(v)}] = true
+		if v := b.variable(in); !slices.Contains(out.MayAlias, in) || b.base(v) != v {
+			b.conflicts[[2]*host.Var{result, b.base(v)}] = true
 		}
 	}
 }
 
-// separations returns the tests for overlap between ports, and adds the slots that they need.
-func (b *builder) separations() []host.Stmt {
+// overlapChecks returns the checks for overlap between ports, and adds the slots that they need.
+func (b *builder) overlapChecks() []host.Stmt {
 	var buffers []*host.Var
 	for _, p := range b.Results {
 		if p.IsBuffer() {
@@ -67,9 +67,9 @@ func (b *builder) separations() []host.Stmt {
 		}
 	}
 	if b.ManyPorts && buffers != nil {
-		return []host.Stmt{b.separateAll(buffers)}
+		return []host.Stmt{b.checkAll(buffers)}
 	}
-	return append(b.separatePairs(buffers), b.patternSeparations(buffers)...)
+	return append(b.checkPairs(buffers), b.patternChecks(buffers)...)
 }
 
 func (b *builder) extraSlot() host.Slot {
@@ -77,7 +77,7 @@ func (b *builder) extraSlot() host.Slot {
 	return host.Slot(b.Slots - 1)
 }
 
-func (b *builder) separateAll(buffers []*host.Var) *host.CheckAllOverlaps {
+func (b *builder) checkAll(buffers []*host.Var) *host.CheckAllOverlaps {
 	s := &host.CheckAllOverlaps{Results: buffers}
 	for _, p := range b.Params {
 		if p.Matrix {
@@ -90,7 +90,7 @@ func (b *builder) separateAll(buffers []*host.Var) *host.CheckAllOverlaps {
 	return s
 }
 
-func (b *builder) separatePairs(buffers []*host.Var) (list []host.Stmt) {
+func (b *builder) checkPairs(buffers []*host.Var) (list []host.Stmt) {
 	for i, result := range buffers {
 		for _, earlier := range buffers[:i] {
 			if earlier.Elem == result.Elem {
@@ -105,7 +105,7 @@ func (b *builder) separatePairs(buffers []*host.Var) (list []host.Stmt) {
 				continue
 			}
 			s := &host.CheckOverlap{Result: result, Other: p.Var, MayAlias: true, Slot: host.NoSlot}
-			if b.clashes[[2]*host.Var{result, p.Var}] {
+			if b.conflicts[[2]*host.Var{result, p.Var}] {
 				if slot == host.NoSlot {
 					slot = b.extraSlot()
 				}

@@ -3,14 +3,12 @@ package schedule
 import (
 	"slices"
 
-	"github.com/opcc/opcc/internal/ir/host"
-
-	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/host"
 )
 
-// home is the result whose memory a kernel may write a matrix into.
-type home struct {
+// resultBuffer is the caller's memory for a result, into which a matrix can be computed directly.
+type resultBuffer struct {
 	result *host.Var
 	proved bool // the matrix is known to have as many cells
 }
@@ -18,7 +16,7 @@ type home struct {
 // declare makes the ports, and the statements that compute their sizes.
 func (b *builder) declare() {
 	f := b.Fused
-	b.aliases = aliases{isParam: map[*host.Var]bool{}, wholes: map[*host.Var]*host.Var{}, clashes: map[[2]*host.Var]bool{}}
+	b.aliases = aliases{isParam: map[*host.Var]bool{}, bases: map[*host.Var]*host.Var{}, conflicts: map[[2]*host.Var]bool{}}
 	for i, name := range f.Sizes {
 		b.Sizes = append(b.Sizes, b.define(f.Body.Params[i]))
 		b.Sizes[i].Name = name
@@ -65,16 +63,16 @@ func (b *builder) hoist(n *graph.Node) {
 	b.Shapes = append(b.Shapes, b.assign(n))
 }
 
-// findHomes pairs each result with the matrix whose cells it is.
-func (b *builder) findHomes() {
-	b.homes = map[*graph.Node]home{}
-	for i, p := range slices.Backward(b.Results) { // of two equal results, the first is the home
+// findResultBuffers pairs each result with the node that computes its cells.
+func (b *builder) findResultBuffers() {
+	b.resultBuffers = map[*graph.Node]resultBuffer{}
+	for i, p := range slices.Backward(b.Results) { // of two equal results, the first is computed in place
 		n := b.Fused.Body.Results[i]
 		if n.Op == graph.Reshape {
 			n = n.Args[0]
 		}
 		if p.IsBuffer() {
-			b.homes[n] = home{p.Var, sameCells(n.Type, p.Type)}
+			b.resultBuffers[n] = resultBuffer{p.Var, sameCells(n.Type, p.Type)}
 		}
 	}
 }
@@ -97,15 +95,9 @@ func factors(t graph.Type) [2]graph.Size {
 	return [2]graph.Size{t.Rows, t.Cols}
 }
 
-// placeAtHome lets a kernel write into the caller's memory. Unless the sizes are proved, that depends on a test,
-// because the Check that compares them may come after the kernel.
-func (b *builder) placeAtHome(g *fused.Group, out fused.Operand, h home) *host.Var {
-	b.noteWrite(g, out, h.result)
-	return b.moveIn(out.Node, h)
-}
-
-// moveIn gives a matrix its home, which is about to be written.
-func (b *builder) moveIn(n *graph.Node, h home) *host.Var {
+// useResultBuffer assigns a matrix to the caller's memory, which is about to be written. Unless the sizes are proved
+// equal, that depends on a test at run time, because the Check that compares them may come later.
+func (b *builder) useResultBuffer(n *graph.Node, h resultBuffer) *host.Var {
 	b.written = append(b.written, h.result)
 	if !h.proved {
 		return b.alloc(n, h.result)
@@ -114,12 +106,12 @@ func (b *builder) moveIn(n *graph.Node, h home) *host.Var {
 	return h.result
 }
 
-// finish delivers the results that no kernel has.
+// finish delivers the results that were not computed in place.
 func (b *builder) finish() {
 	results := b.Fused.Body.Results
 	for i, n := range results {
 		if p := &b.Results[i]; !p.IsBuffer() && !p.IsSparse() {
-			p.Value = b.shaped(b.leave(n, p), n.Type)
+			p.Value = b.shaped(b.keepForCaller(n, p), n.Type)
 		}
 	}
 	for i, n := range results {
@@ -136,20 +128,20 @@ func (b *builder) finish() {
 	}
 }
 
-// leave returns a variable from which the caller can read a scalar or an open result. Its memory is not the
-// caller's, so delivering one result cannot spoil another.
-func (b *builder) leave(n *graph.Node, p *host.Port) *host.Var {
+// keepForCaller returns a variable from which the caller can read a scalar or an open result. Its memory is not the
+// caller's, so delivering one result cannot overwrite another.
+func (b *builder) keepForCaller(n *graph.Node, p *host.Port) *host.Var {
 	src := b.read(n)
-	if !p.Matrix || isMatrix(n) && !b.isParam[b.whole(src)] {
+	if !p.Matrix || isMatrix(n) && !b.isParam[b.base(src)] {
 		return src
 	}
 	if !isMatrix(n) {
 		dst, slot := b.box(n)
-		b.count(slot, +1)
+		b.addUsers(slot, +1)
 		return dst
 	}
 	dst, slot := b.newVar(p.Name, p.Type.Elem, true), b.freeSlot(n.Type)
-	b.count(slot, +1)
+	b.addUsers(slot, +1)
 	b.emit(&host.Clone{Node: n, Dst: dst, Src: src, Slot: slot})
 	return dst
 }

@@ -11,7 +11,7 @@ func (b *builder) declareSparse(p *host.Port) {
 	p.Offsets, p.Indices = b.newVar(p.Name+"Offsets", tensor.Int, true), b.newVar(p.Name+"Indices", tensor.Int, true)
 }
 
-func (b *builder) arrange(n *graph.Node) {
+func (b *builder) sparseCall(n *graph.Node) {
 	param := func() *host.Port { return &b.Params[n.Args[0].Index-len(b.Sizes)] }
 	switch n.Text {
 	case graph.OffsetsOf:
@@ -39,11 +39,11 @@ func (b *builder) assemble(n *graph.Node) {
 	for i, part := range n.Args {
 		slot := b.slots[part.ID]
 		if slot == host.NoSlot {
-			clone := &host.Clone{Node: n, Dst: b.like(part), Src: parts[i], Slot: b.freeSlot(part.Type)}
+			clone := &host.Clone{Node: n, Dst: b.newVarFor(part), Src: parts[i], Slot: b.freeSlot(part.Type)}
 			parts[i], slot = clone.Dst, clone.Slot
 			b.emit(clone)
 		}
-		b.count(slot, +1)
+		b.addUsers(slot, +1)
 	}
 	for i, result := range b.Fused.Body.Results {
 		if p := &b.Results[i]; result == n {
@@ -52,8 +52,8 @@ func (b *builder) assemble(n *graph.Node) {
 	}
 }
 
-// patternSeparations keeps the results off the offsets and indices of the parameters, which kernels trust.
-func (b *builder) patternSeparations(buffers []*host.Var) (list []host.Stmt) {
+// patternChecks checks that no result overlaps the offsets or indices of a parameter, which kernels use unchecked.
+func (b *builder) patternChecks(buffers []*host.Var) (list []host.Stmt) {
 	for _, p := range b.Params {
 		for _, result := range buffers {
 			if p.IsSparse() && result.Elem == tensor.Int {

@@ -193,5 +193,5 @@ func ProductValues[T scalar.Float](dst []T, offsets, indices, aOffsets, a, bOffs
 	}
 }
 
-// Room leaves dst as it is, for other routines to work in.
+// Room does nothing. A host program calls it to allocate dst as scratch memory for other routines.
 func Room([]int) {}

@@ -38,8 +38,9 @@ func Validate(offsets, indices []int, values, rows, cols int) error {
 	return nil
 }
 
-// isWellFormed has no loop over a row, whose end would be mispredicted. It counts the indices that do not rise, which
-// must all start a row. Then the last index of a row is its greatest, as an unsigned number.
+// isWellFormed is the fast path of [Validate]. It has no loop over a row, whose exit would be mispredicted. It counts
+// the indices that do not increase, which must all start a row. Then a row's last index is its greatest, as an unsigned
+// number, and only that needs a range check.
 func isWellFormed(offsets, indices []int, cols int) bool {
 	const rowsAtOnce = 256 // so that the second look at their indices finds them in cache
 	from := 0

@@ -44,8 +44,8 @@ func UnmappedBytes() float64 {
 	return max(0, left-left/128) // the heap's own tables grow with it
 }
 
-// Obtainable returns the size of a block that the heap can give under those limits: the wanted size or more if possible,
-// and else the largest.
+// Obtainable returns the size of a block that the heap can provide under ulimit: at least the wanted size if possible,
+// and otherwise the largest.
 func Obtainable(wanted float64) float64 {
 	unmapped := UnmappedBytes()
 	if wanted <= unmapped {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// AssuredBytes is so little that it is granted without asking what the machine has.
+	// AssuredBytes is little enough to allocate without asking what the machine has.
 	AssuredBytes = 16 << 20
 	// AddressableBytes is less than Go's allocator can address, on any system.
 	AddressableBytes = min(math.MaxInt/2, 1<<40)

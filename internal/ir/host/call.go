@@ -17,12 +17,12 @@ func (s *Call) NumOutputs() int {
 
 // Output returns the routine's result i.
 func (s *Call) Output(i int) (o Output) {
-	picks := s.Results[i*graph.ExtractsPerResult:]
-	if o.NewRows = picks[graph.ExtractRows].Var; len(picks) > graph.ExtractCols {
-		o.NewCols = picks[graph.ExtractCols].Var
+	extracts := s.Results[i*graph.ExtractsPerResult:]
+	if o.NewRows = extracts[graph.ExtractRows].Var; len(extracts) > graph.ExtractCols {
+		o.NewCols = extracts[graph.ExtractCols].Var
 	}
-	if len(picks) > graph.ExtractValue {
-		o.Value, o.Slot = picks[graph.ExtractValue], s.Slots[i*graph.ExtractsPerResult+graph.ExtractValue]
+	if len(extracts) > graph.ExtractValue {
+		o.Value, o.Slot = extracts[graph.ExtractValue], s.Slots[i*graph.ExtractsPerResult+graph.ExtractValue]
 	}
 	return o
 }

@@ -1,5 +1,6 @@
-// Package host is the Go side of a compiled function: a small imperative program that checks sizes, manages memory and
-// launches kernels. Package execute interprets it and package codegen prints it, so neither decides anything.
+// Package host is the IR of host programs. A host program is the Go side of a compiled function: it checks sizes,
+// manages memory and launches kernels. Package schedule builds it from a fused function. Package execute interprets it
+// and package codegen prints it, so neither decides anything.
 //
 // A variable holds a scalar, or refers to the cells of a matrix; sizes are variables of their own. The cells are
 // the caller's, a constant's, or those of a numbered slot in a workspace that is kept from one call to the next.
@@ -27,7 +28,7 @@ type Func struct {
 	ManyPorts bool
 }
 
-// Var is a variable. Only a [Move], a [Separate] or a [SeparateAll] sets one a second time.
+// Var is a variable. Only a [Move], a [CheckOverlap] or a [CheckAllOverlaps] sets one a second time.
 type Var struct {
 	ID     int
 	Name   string // from the plan, if it has one there; not unique
@@ -41,7 +42,8 @@ type Value struct {
 	Var, Rows, Cols *Var
 }
 
-// CellIndex is a cell of a matrix whose rows are Stride cells apart. It counts from 0, and the zero Place is the first cell.
+// CellIndex addresses a cell of a matrix whose rows are Stride cells apart. It counts from 0, and the zero CellIndex is
+// the first cell.
 type CellIndex struct{ Row, Col, Stride *Var }
 
 // Port is a parameter or a result.

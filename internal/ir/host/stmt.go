@@ -8,7 +8,7 @@ import (
 // DivisionByZero is the message of a Quotient that fails.
 const DivisionByZero = "integer division by zero"
 
-// Stmt is a pointer to one of the types below. Where one can fail, Node is the place to blame.
+// Stmt is a pointer to one of the types below. Where one can fail, its Node gives the error's position.
 type Stmt interface{ isStmt() }
 
 type (
@@ -51,7 +51,7 @@ type (
 		At  CellIndex
 	}
 
-	// Fill writes all the cells of Dst, by Node.Op: a Gather, a Scatter, a Concat, a Count, or a Convert to or from
+	// Fill writes all the cells of Dst, by Node.Op: a Gather, a Scatter, a Concat, an Iota, or a Convert to or from
 	// integers. The arguments are matrices. A Concat starts after as many cells as Kept has, unless that is nil.
 	Fill struct {
 		Node *graph.Node
@@ -90,16 +90,16 @@ type (
 	// Swap exchanges the memory of two slots. Variables go on referring to the cells that they did.
 	Swap struct{ A, B Slot }
 
-	// CheckOverlap fails if a result overlaps another port, unless MayBeSame and they are the very same slice.
-	// In that case Other, a parameter, is cloned into the slot if there is one.
+	// CheckOverlap fails if a result overlaps another port, unless MayAlias is set and they are the same slice. In that
+	// case Other, a parameter, is cloned into the slot if there is one.
 	CheckOverlap struct {
 		Result, Other *Var
 		MayAlias      bool
 		Slot          Slot
 	}
 
-	// CheckAllOverlaps is [Separate] for all the ports of a function that has many. A parameter that is the very slice of a
-	// result is cloned into its slot. Patterns are the offsets and the indices of the sparse parameters.
+	// CheckAllOverlaps is [CheckOverlap] for all the ports of a function that has many. A parameter that is the same
+	// slice as a result is cloned into its slot. Patterns are the offsets and the indices of the sparse parameters.
 	CheckAllOverlaps struct {
 		Results, Params, Patterns []*Var
 		Slots                     []Slot // by parameter
@@ -126,7 +126,8 @@ type (
 		Slots   []Slot  // by result
 	}
 
-	// SparseCall calls the function of package rt that Node.Text names. That fills Dst if it is a matrix, and else gives it.
+	// SparseCall calls the function of package csr that Node.Text names. That fills Dst if it is a matrix, and
+	// otherwise returns its value.
 	SparseCall struct {
 		Node *graph.Node
 		Dst  *Var

@@ -34,7 +34,7 @@ func Verify(s *Func) error {
 	return v.read("the end", results)
 }
 
-// variables holds those that have a value.
+// variables is the set of variables that have a value.
 type variables map[*Var]bool
 
 func (v variables) set(list ...*Var) {

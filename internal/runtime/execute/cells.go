@@ -10,7 +10,7 @@ import (
 // cells returns the cells of a matrix of T.
 func cells[T any](m *Machine, v *host.Var) []T { return rt.Cells[T](m.reg(v).cells) }
 
-// offset returns how many cells come before a place.
+// offset returns the row-major index of a cell.
 func (m *Machine) offset(at host.CellIndex) int {
 	if at.Row == nil {
 		return 0
@@ -45,15 +45,15 @@ func (m *Machine) view(s *host.View) {
 	m.reg(s.Dst.Var).setCells(rt.View(m.reg(s.Src).cells, m.offset(s.At)*size, m.int(s.Dst.Rows)*m.int(s.Dst.Cols)*size))
 }
 
-func paste[T any](m *Machine, s *host.UpdateSlice) {
+func updateSlice[T any](m *Machine, s *host.UpdateSlice) {
 	rt.UpdateSlice(cells[T](m, s.Dst), m.offset(s.At), m.int(s.At.Stride), cells[T](m, s.Src.Var), m.int(s.Src.Cols))
 }
 
-func (m *Machine) paste(s *host.UpdateSlice) {
+func (m *Machine) updateSlice(s *host.UpdateSlice) {
 	if s.Dst.Elem == tensor.Float32 {
-		paste[float32](m, s)
+		updateSlice[float32](m, s)
 	} else {
-		paste[float64](m, s)
+		updateSlice[float64](m, s)
 	}
 }
 

@@ -1,4 +1,5 @@
-// Package execute interprets a schedule, around kernels that are given to it as functions.
+// Package execute is the JIT's interpreter of host programs. It takes a host program and its kernels as Go functions,
+// and runs them on tensors.
 package execute
 
 import (
@@ -14,7 +15,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Options are the surroundings of a call.
+// Options configure the calls of a function.
 type Options struct {
 	Threads     int       // GOMAXPROCS if 0
 	MemoryLimit int       // in bytes, for one machine; the memory of the host if 0
@@ -28,17 +29,17 @@ type Options struct {
 // Func is a function that is ready to run. It is safe for concurrent use, through a [Machine] for each goroutine.
 type Func struct {
 	*host.Func
-	options Options
-	kernels []kernel   // by group
-	start   []register // the constants, by variable
-	binders []binder   // by size name
-	open    []int      // the results that are open
-	sparse  []int      // the parameters that are sparse
+	options     Options
+	kernels     []kernel     // by group
+	start       []register   // the constants, by variable
+	sizeSources []sizeSource // by size name
+	open        []int        // the results that are open
+	sparse      []int        // the parameters that are sparse
 }
 
-// New pairs a schedule with the kernels of its groups, in their order.
+// New pairs a host program with the kernels of its groups, in their order.
 func New(s *host.Func, kernels []rt.Kernel, options Options) (*Func, error) {
-	f := &Func{Func: s, options: options, start: make([]register, len(s.Vars)), binders: findBinders(s)}
+	f := &Func{Func: s, options: options, start: make([]register, len(s.Vars)), sizeSources: findSizeSources(s)}
 	f.kernels = make([]kernel, len(kernels))
 	for _, v := range s.Vars {
 		if v.Const != nil {
@@ -62,7 +63,7 @@ func New(s *host.Func, kernels []rt.Kernel, options Options) (*Func, error) {
 			f.kernels[s.Group.Index] = newKernel(kernels[s.Group.Index], s)
 		case *host.Call:
 			if err == nil && library.Routines[s.Node.Text] == nil {
-				err = blame(s.Node, status.Errorf(status.Unimplemented, "there is no library routine %q", s.Node.Text))
+				err = errorAt(s.Node, status.Errorf(status.Unimplemented, "there is no library routine %q", s.Node.Text))
 			}
 		}
 	})
@@ -97,22 +98,22 @@ func (f *Func) RunInto(ctx context.Context, args, buffers []tensor.Tensor) ([]te
 	return results, nil
 }
 
-// Machine makes one call at a time, and keeps its arguments, its buffers and its memory for the next.
-// Tensors are slow to pass around, so it takes them apart when they are set, and makes them when they are asked for.
+// Machine makes one call at a time, and keeps its arguments, its buffers and its memory for the next. Tensors are slow
+// to copy, so it unpacks them when they are set, and builds them only when a result is asked for.
 type Machine struct {
 	f             *Func
 	args, buffers []operand
-	bound         bool       // the registers of the ports and their sizes agree with those
+	bound         bool       // the registers of the ports and their sizes are up to date with args and buffers
 	delivered     [][]byte   // by result, the cells of an open one
-	lent          []interval // see findLent
-	lentKnown     bool
+	callerMemory  []interval // see indexCallerMemory
+	callerIndexed bool
 	spans         []rt.Span // of the last test for overlap
 
 	work      *rt.Workspace
 	registers []register // by variable
 	moving    []register // the sources of a Move
 	block     []uint64   // the operands of a launch; aligned, with room for the private memory of a direct call
-	textBytes float64    // at least what the strings in the registers take
+	textBytes float64    // an upper bound on the size of the strings in the registers
 	joiner    rt.Joiner
 	intercept Interceptor
 	run       func() // made once, so that a guarded call allocates nothing
@@ -135,7 +136,7 @@ func (f *Func) NewMachine() *Machine {
 // Call runs the function.
 func (m *Machine) Call(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
-		return blame(nil, err)
+		return errorAt(nil, err)
 	}
 	m.work.Context, m.intercept = ctx, interceptorOf(ctx)
 	if !m.bound {
@@ -157,7 +158,7 @@ func (m *Machine) Call(ctx context.Context) error {
 	return m.deliver()
 }
 
-// Forget leaves the last results to the caller for good, and lets go of all that the caller gave.
+// Forget gives the memory of the last results to the caller, and drops every reference to the caller's memory.
 func (m *Machine) Forget() {
 	m.work.Context, m.intercept, m.bound = nil, nil, false
 	for i := range m.f.Results {

@@ -30,10 +30,10 @@ type Interceptor func(*Launch) error
 
 type interceptorKey struct{}
 
-// intercepting spares calls the search through their contexts until some context has an interceptor.
+// intercepting lets calls skip the lookup in their contexts until some context has an interceptor.
 var intercepting atomic.Bool
 
-// WithInterceptor returns a context under which calls, those of package jit too, hand over their launches.
+// WithInterceptor returns a context under which calls, those of package jit too, pass each launch to intercept.
 func WithInterceptor(ctx context.Context, intercept Interceptor) context.Context {
 	intercepting.Store(true)
 	return context.WithValue(ctx, interceptorKey{}, intercept)
@@ -46,7 +46,7 @@ func interceptorOf(ctx context.Context) (intercept Interceptor) {
 	return intercept
 }
 
-func (m *Machine) handOver(s *host.Launch, k *kernel, block []uint64) error {
+func (m *Machine) launchIntercepted(s *host.Launch, k *kernel, block []uint64) error {
 	l := &Launch{Kernel: k.Kernel, Group: s.Group, Block: block, Cells: make([][]byte, len(s.Operands)), machine: m}
 	for i, v := range s.Operands {
 		l.Cells[i] = m.reg(v).cells
@@ -69,7 +69,7 @@ func WithObserver(ctx context.Context, observe func(KernelRun)) context.Context 
 	return WithInterceptor(ctx, func(l *Launch) error {
 		m, k := l.machine, &l.machine.f.kernels[l.Group.Index]
 		start := time.Now()
-		if err := m.runKernel(k, l.Block); err != nil { // the kernel itself, whose division the machine remembers
+		if err := m.runKernel(k, l.Block); err != nil { // not a copy, so that the runner can reuse its partition
 			return err
 		}
 		run := KernelRun{Func: m.f.Fused, Group: l.Group, Elapsed: time.Since(start), Ints: map[int]int{}}

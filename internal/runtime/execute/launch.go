@@ -52,7 +52,7 @@ func (m *Machine) launch(s *host.Launch) error {
 	if m.intercept == nil {
 		err = m.runKernel(k, block)
 	} else {
-		err = m.handOver(s, k, block)
+		err = m.launchIntercepted(s, k, block)
 	}
 	if err != nil {
 		e := asStatus(err)

@@ -85,7 +85,7 @@ func (m *Machine) receive(o host.Output, result library.Operand) error {
 		m.reg(o.Var).word = uint64(library.ValueOf[int](result))
 	default:
 		text := library.ValueOf[string](result)
-		if err := m.affordText(float64(len(text))); err != nil {
+		if err := m.reserveText(float64(len(text))); err != nil {
 			return err
 		}
 		m.reg(o.Var).text = text

@@ -8,7 +8,7 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-func (m *Machine) separate(s *host.CheckOverlap) error {
+func (m *Machine) checkOverlap(s *host.CheckOverlap) error {
 	switch result, other := m.reg(s.Result).cells, m.reg(s.Other).cells; {
 	case !rt.Overlap(result, other):
 	case !s.MayAlias || !rt.Same(result, other):
@@ -21,14 +21,14 @@ func (m *Machine) separate(s *host.CheckOverlap) error {
 
 func (m *Machine) cloneArgument(param *host.Var, slot host.Slot) error {
 	m.bound = false
-	return blame(nil, m.clone(param, slot, m.reg(param).cells))
+	return errorAt(nil, m.clone(param, slot, m.reg(param).cells))
 }
 
-func (m *Machine) separateAll(s *host.CheckAllOverlaps) error {
+func (m *Machine) checkAllOverlaps(s *host.CheckAllOverlaps) error {
 	m.spans = m.spans[:0]
-	add := func(vars []*host.Var, use rt.Access) {
+	add := func(vars []*host.Var, access rt.Access) {
 		for _, v := range vars {
-			m.spans = append(m.spans, rt.SpanOf(v.Name, use, m.reg(v).cells))
+			m.spans = append(m.spans, rt.SpanOf(v.Name, access, m.reg(v).cells))
 		}
 	}
 	add(s.Params, rt.MayAlias)
@@ -47,8 +47,8 @@ func (m *Machine) separateAll(s *host.CheckAllOverlaps) error {
 	return nil
 }
 
-// separateDelivered fails if the memory that an open result is about to get overlaps another result.
-func (m *Machine) separateDelivered() error {
+// checkDeliveredOverlaps fails if the memory that an open result is about to get overlaps another result.
+func (m *Machine) checkDeliveredOverlaps() error {
 	m.spans = m.spans[:0]
 	for i := range m.f.Results {
 		if p := &m.f.Results[i]; p.IsBuffer() {
@@ -66,13 +66,13 @@ func (m *Machine) separateDelivered() error {
 // interval is a range of addresses.
 type interval struct{ start, end uint64 }
 
-// findLent lists the memory that the caller has passed in, by its start. Each end is the greatest so far, so the ends are
-// in order too.
-func (m *Machine) findLent() {
-	m.lent = m.lent[:0]
+// indexCallerMemory sorts the memory that the caller has passed in by its start. Each end is raised to the greatest so
+// far, so one binary search can test for overlap.
+func (m *Machine) indexCallerMemory() {
+	m.callerMemory = m.callerMemory[:0]
 	add := func(memory []byte) {
 		if start := rt.Address(memory); len(memory) > 0 {
-			m.lent = append(m.lent, interval{start, start + uint64(len(memory))})
+			m.callerMemory = append(m.callerMemory, interval{start, start + uint64(len(memory))})
 		}
 	}
 	for _, operands := range [...][]operand{m.args, m.buffers} {
@@ -82,23 +82,23 @@ func (m *Machine) findLent() {
 			add(bytesOf(operands[i].indices))
 		}
 	}
-	slices.SortFunc(m.lent, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
-	for i := 1; i < len(m.lent); i++ {
-		m.lent[i].end = max(m.lent[i].end, m.lent[i-1].end)
+	slices.SortFunc(m.callerMemory, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
+	for i := 1; i < len(m.callerMemory); i++ {
+		m.callerMemory[i].end = max(m.callerMemory[i].end, m.callerMemory[i-1].end)
 	}
-	m.lentKnown = true
+	m.callerIndexed = true
 }
 
-// isLent reports whether the caller has passed in some of a slot's memory.
-func (m *Machine) isLent(slot int) bool {
+// isPassedIn reports whether the caller has passed some of a slot's memory back, as an argument or a buffer.
+func (m *Machine) isPassedIn(slot int) bool {
 	memory := m.work.Memory(slot)
 	if len(memory) == 0 {
 		return false
 	}
-	if !m.lentKnown {
-		m.findLent()
+	if !m.callerIndexed {
+		m.indexCallerMemory()
 	}
 	start := rt.Address(memory)
-	before, _ := slices.BinarySearchFunc(m.lent, start+uint64(len(memory)), func(a interval, end uint64) int { return cmp.Compare(a.start, end) })
-	return before > 0 && m.lent[before-1].end > start
+	before, _ := slices.BinarySearchFunc(m.callerMemory, start+uint64(len(memory)), func(a interval, end uint64) int { return cmp.Compare(a.start, end) })
+	return before > 0 && m.callerMemory[before-1].end > start
 }

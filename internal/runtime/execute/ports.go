@@ -69,23 +69,24 @@ func (m *Machine) Result(i int) tensor.Tensor {
 	return m.tensor(p.Value)
 }
 
-// binder is the first place where a size name stands alone.
-type binder struct {
+// sizeSource is where a size name gets its value: the first dimension of a parameter that is declared as just that
+// name.
+type sizeSource struct {
 	param int
 	rows  bool
 }
 
-func findBinders(s *host.Func) []binder {
-	first := map[*host.Var]binder{}
+func findSizeSources(s *host.Func) []sizeSource {
+	first := map[*host.Var]sizeSource{}
 	for i := len(s.Params) - 1; i >= 0; i-- {
-		first[s.Params[i].Cols] = binder{i, false}
-		first[s.Params[i].Rows] = binder{i, true}
+		first[s.Params[i].Cols] = sizeSource{i, false}
+		first[s.Params[i].Rows] = sizeSource{i, true}
 	}
-	binders := make([]binder, len(s.Sizes))
+	sizeSources := make([]sizeSource, len(s.Sizes))
 	for i, size := range s.Sizes {
-		binders[i] = first[size]
+		sizeSources[i] = first[size]
 	}
-	return binders
+	return sizeSources
 }
 
 // CheckType returns an error unless t is valid and of the port's type, whatever its sizes.
@@ -123,14 +124,14 @@ func matrixText(elem tensor.Type, rows, cols int) string {
 func (m *Machine) bind() error {
 	f := m.f
 	m.work.Begin(m.resultSlot(len(f.Results)))
-	m.lentKnown = false
+	m.callerIndexed = false
 	for i := range f.Params {
 		if !m.args[i].isSet {
 			return f.invalid("argument %s is not set", f.Params[i].Name)
 		}
 		*m.reg(f.Params[i].Var) = m.args[i].register
 	}
-	for i, b := range f.binders {
+	for i, b := range f.sizeSources {
 		arg := &m.args[b.param]
 		m.reg(f.Sizes[i]).word = uint64(scalar.Choose(b.rows, arg.rows, arg.cols))
 	}
@@ -189,12 +190,12 @@ func (m *Machine) ownBuffer(i int) ([]byte, error) {
 	return m.ownMemory(i, m.int(p.Rows), m.int(p.Cols), cellBytes(p.Type.Elem))
 }
 
-// ownMemory returns the machine's memory for a result. When an earlier result has come back as an argument,
-// the slot and its spare take turns.
+// ownMemory returns the machine's memory for a result. When the caller passes an earlier result back as an argument,
+// the slot and its spare are double-buffered.
 func (m *Machine) ownMemory(i, rows, cols, cellBytes int) ([]byte, error) {
 	p, slot := &m.f.Results[i], m.resultSlot(i)
-	if m.isLent(slot) {
-		if m.work.Swap(slot, slot+1); m.isLent(slot) {
+	if m.isPassedIn(slot) {
+		if m.work.Swap(slot, slot+1); m.isPassedIn(slot) {
 			m.work.Detach(slot)
 		}
 	}
@@ -215,7 +216,7 @@ func (m *Machine) deliver() error {
 		}
 	}
 	if len(m.f.Results) > 1 {
-		if err := m.separateDelivered(); err != nil {
+		if err := m.checkDeliveredOverlaps(); err != nil {
 			return err
 		}
 	}

@@ -22,13 +22,13 @@ func (m *Machine) assign(s *host.Assign) error {
 	case x.Elem == tensor.Int:
 		result, ok := graph.EvalInts(op, m.int(x), m.int(y))
 		if !ok {
-			return blame(s.Node, rt.Invalid(host.DivisionByZero))
+			return errorAt(s.Node, rt.Invalid(host.DivisionByZero))
 		}
 		dst.word = uint64(result)
 	case x.Elem == tensor.String:
 		head, tail := m.reg(x).text, m.reg(y).text
-		if err := m.affordText(float64(len(head)) + float64(len(tail))); err != nil {
-			return blame(s.Node, err)
+		if err := m.reserveText(float64(len(head)) + float64(len(tail))); err != nil {
+			return errorAt(s.Node, err)
 		}
 		dst.text = m.joiner.Join(head, tail)
 	default:
@@ -38,9 +38,9 @@ func (m *Machine) assign(s *host.Assign) error {
 	return nil
 }
 
-// affordText returns an error unless a new string fits within the memory limit, beside those that variables hold.
-// Strings are not told when they die, so the live ones are counted anew whenever all that were made would not fit.
-func (m *Machine) affordText(bytes float64) error {
+// reserveText returns an error unless a new string fits within the memory limit, beside those that variables hold. Dead
+// strings are not tracked, so the live ones are recounted whenever the running total would not fit.
+func (m *Machine) reserveText(bytes float64) error {
 	if m.work.CheckLimitWith(m.textBytes, bytes) == nil {
 		m.textBytes += bytes
 		return nil

@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// pattern is the places of a sparse matrix's stored cells.
+// pattern is the sparsity pattern of a CSR matrix.
 type pattern struct{ offsets, indices []int }
 
 // checkSparse runs before every call, since the caller may have changed the slices in place.
@@ -15,7 +15,7 @@ func (m *Machine) checkSparse() error {
 	for _, i := range m.f.sparse {
 		p, arg := &m.f.Params[i], &m.args[i]
 		if err := rt.CheckSparse(m.f.Fused.Name, p.Name, arg.offsets, arg.indices, len(arg.indices), arg.rows, arg.cols); err != nil {
-			return blame(nil, err)
+			return errorAt(nil, err)
 		}
 		m.reg(p.Offsets).setCells(bytesOf(arg.offsets))
 		m.reg(p.Indices).setCells(bytesOf(arg.indices))
@@ -49,7 +49,7 @@ func (m *Machine) sparseResult(i int) tensor.Tensor {
 	return tensor.CSR(offsets, indices, rt.Cells[float64](values), rows, cols)
 }
 
-func (m *Machine) arrange(s *host.SparseCall) {
+func (m *Machine) sparseCall(s *host.SparseCall) {
 	ints := func(i int) []int { return cells[int](m, s.Args[i]) }
 	switch dst := m.reg(s.Dst); s.Node.Text {
 	case "IntBytes":
@@ -75,15 +75,15 @@ func (m *Machine) arrange(s *host.SparseCall) {
 		csr.ProductIndices(rt.Cells[int](dst.cells), ints(0), ints(1), ints(2), ints(3), ints(4))
 	default:
 		if s.Dst.Elem == tensor.Float32 || s.Args[0].Elem == tensor.Float32 {
-			arrangeValues[float32](m, s)
+			sparseFloatCall[float32](m, s)
 		} else {
-			arrangeValues[float64](m, s)
+			sparseFloatCall[float64](m, s)
 		}
 	}
 }
 
-// arrangeValues runs the routines that read floats.
-func arrangeValues[T float32 | float64](m *Machine, s *host.SparseCall) {
+// sparseFloatCall runs the routines that read floats.
+func sparseFloatCall[T float32 | float64](m *Machine, s *host.SparseCall) {
 	ints := func(i int) []int { return cells[int](m, s.Args[i]) }
 	floats := func(i int) []T { return cells[T](m, s.Args[i]) }
 	switch s.Node.Text {

@@ -24,31 +24,31 @@ func (m *Machine) stmts(list []host.Stmt) (err error) {
 		case *host.View:
 			m.view(s)
 		case *host.UpdateSlice:
-			m.paste(s)
+			m.updateSlice(s)
 		case *host.Fill:
-			err = blame(s.Node, m.fill(s))
+			err = errorAt(s.Node, m.fill(s))
 		case *host.Alloc:
 			err = m.alloc(s)
 		case *host.Extend:
 			err = m.extend(s)
 		case *host.Clone:
-			err = blame(s.Node, m.clone(s.Dst, s.Slot, m.reg(s.Src).cells))
+			err = errorAt(s.Node, m.clone(s.Dst, s.Slot, m.reg(s.Src).cells))
 		case *host.Copy:
 			rt.Copy(m.reg(s.Dst).cells, m.reg(s.Src).cells)
 		case *host.SparseCall:
-			m.arrange(s)
+			m.sparseCall(s)
 		case *host.Swap:
 			m.work.Swap(int(s.A), int(s.B))
 		case *host.CheckOverlap:
-			err = m.separate(s)
+			err = m.checkOverlap(s)
 		case *host.CheckAllOverlaps:
-			err = m.separateAll(s)
+			err = m.checkAllOverlaps(s)
 		case *host.Check:
 			err = m.check(s)
 		case *host.Launch:
 			err = m.launch(s)
 		case *host.Call:
-			err = blame(s.Node, m.call(s))
+			err = errorAt(s.Node, m.call(s))
 		case *host.If:
 			err = m.stmts(scalar.Choose(m.bool(s.Cond), s.Then, s.Else))
 		case *host.While:
@@ -70,7 +70,7 @@ func (m *Machine) stmts(list []host.Stmt) (err error) {
 
 func (m *Machine) iterate(loop *graph.Node, body []host.Stmt) error {
 	if err := m.work.Context.Err(); err != nil {
-		return blame(loop, err)
+		return errorAt(loop, err)
 	}
 	return m.stmts(body)
 }
@@ -93,7 +93,7 @@ func (m *Machine) alloc(s *host.Alloc) error {
 	}
 	cells, err := m.work.Bytes(int(s.Slot), rows, cols, size)
 	m.reg(s.Dst.Var).setCells(cells)
-	return blame(s.Node, err)
+	return errorAt(s.Node, err)
 }
 
 func (m *Machine) clone(dst *host.Var, slot host.Slot, from []byte) error {
@@ -107,7 +107,7 @@ func (m *Machine) clone(dst *host.Var, slot host.Slot, from []byte) error {
 func (m *Machine) extend(s *host.Extend) error {
 	cells, err := m.work.Extend(int(s.Slot), m.reg(s.Head).cells, m.int(s.Dst.Rows), m.int(s.Dst.Cols), cellBytes(s.Head.Elem))
 	m.reg(s.Dst.Var).setCells(cells)
-	return blame(s.Node, err)
+	return errorAt(s.Node, err)
 }
 
 func (m *Machine) check(s *host.Check) error {
@@ -118,11 +118,11 @@ func (m *Machine) check(s *host.Check) error {
 	for i, v := range s.Values {
 		values[i] = m.native(v)
 	}
-	return blame(s.Node, rt.Invalid(s.Node.Text, values...))
+	return errorAt(s.Node, rt.Invalid(s.Node.Text, values...))
 }
 
-// blame returns err, unless it is nil, as a status error. One that has no place gets that of n, unless n is nil.
-func blame(n *graph.Node, err error) error {
+// errorAt returns err, unless it is nil, as a status error. One without a position gets that of n, unless n is nil.
+func errorAt(n *graph.Node, err error) error {
 	if err == nil {
 		return nil
 	}

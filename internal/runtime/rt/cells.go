@@ -4,7 +4,7 @@ import (
 	"github.com/opcc/opcc/internal/data/scalar"
 )
 
-// View returns so many cells from an offset, which may lie past the end if there are none.
+// View returns count cells from an offset, which may lie past the end if count is 0.
 func View[T any](cells []T, offset, count int) []T {
 	return cells[min(offset, len(cells)):][:count:count]
 }

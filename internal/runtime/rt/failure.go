@@ -36,7 +36,7 @@ func CheckSparse(function, name string, offsets, indices []int, values, rows, co
 	return nil
 }
 
-// WithPosition puts a place in the plan before the message of a failure.
+// WithPosition puts a position in the plan before the message of a [Failure].
 func WithPosition(place string, err error) error {
 	var f *Failure
 	if errors.As(err, &f) {

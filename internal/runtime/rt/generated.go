@@ -37,8 +37,8 @@ func Launch(k *Kernel, block []uint64) error {
 	return err
 }
 
-// Poll gives the scheduler its turn, in a loop that may call nothing else but assembly.
-// Only a function that calls another has the stack check where that happens.
+// Poll is a preemption point, for a loop that may otherwise call only assembly. Go preempts at a function's stack
+// check, which leaf functions lack, so Poll calls another.
 //
 //go:noinline
 func Poll() { idle() }
@@ -59,18 +59,18 @@ func LengthError(function, name string, length int, declared string, rows, cols 
 	return Invalid("%s: %s has length %d, but must be %s, here %d x %d", function, name, length, declared, rows, cols)
 }
 
-// copiedBytes is the most embedded data that is worth copying to align it to whole lines.
-// Go's linker aligns it to half a line.
-const copiedBytes = 4 << 20
+// maxRealignedBytes is the most embedded data that is worth copying to align it to a cache line. Go's linker aligns it
+// only to half of one.
+const maxRealignedBytes = 4 << 20
 
-// Embedded returns so many cells from an offset in data, where they are little-endian and an int takes 8 bytes.
-// If it can, it uses them where they are.
+// Embedded returns count cells from an offset in data, where they are little-endian and an int takes 8 bytes. It avoids
+// a copy if the layout and the alignment allow.
 func Embedded[T float32 | float64 | int](data []byte, offset, count int) []T {
 	var cell T
 	_, isInt := any(cell).(int)
 	size := int(unsafe.Sizeof(cell))
 	stored := scalar.Choose(isInt, 8, size)
-	alignment := scalar.Choose(len(data) > copiedBytes, size, lineBytes)
+	alignment := scalar.Choose(len(data) > maxRealignedBytes, size, lineBytes)
 	data = data[offset : offset+count*stored]
 	if stored == size && binary.NativeEndian.Uint16([]byte{1, 0}) == 1 && Address(data)%uint64(alignment) == 0 {
 		return Cells[T](data)

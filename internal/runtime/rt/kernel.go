@@ -1,5 +1,6 @@
-// Package rt is the Go code around kernels: it checks arguments, lends memory, and spreads work over goroutines.
-// The JIT imports it, and every generated package holds a copy, so it imports the standard library alone.
+// Package rt is the runtime around kernels. Given a kernel and its operands, it partitions the work, runs it on a pool
+// of goroutines, and provides the memory. It also checks arguments and moves cells for host programs. The JIT imports
+// it and generated packages bundle it, so it imports only the standard library and packages that are bundled too.
 package rt
 
 import (
@@ -8,23 +9,24 @@ import (
 	"github.com/opcc/opcc/internal/data/scalar"
 )
 
-// The words that begin a kernel's block. The caller fills in the operands, and Run the rest.
+// A kernel's one argument is the address of a block of 64-bit words. These are the indices of the header, which
+// [Runner.Run] fills in. The caller puts the operands after it.
 const (
 	FuelWord         = iota // the cycles that the kernel may spend before it yields
 	ResumeWord              // not zero if the kernel yielded, and must be called again
 	FromWord                // the first row or cell to work on
 	ToWord                  // the end of that range
-	StreamStrideWord        // if not zero, the range is that of the first strand, and this is the distance to each next one
-	BlockRowsWord           // how many rows of each strand to take at a time
-	PrefetchWord            // not zero if the rows come from main memory, and are to be asked for early
+	StreamStrideWord        // if not zero, the range is that of the first stream, and this is the distance between streams
+	BlockRowsWord           // how many rows of each stream to take at a time
+	PrefetchWord            // not zero if the rows come from main memory, and should be prefetched
 	ScratchWord             // the address of the scratch memory
-	PartialWord             // the address to leave aggregates at, unfinished; zero to finish them
-	CombineWord             // if not zero, join so many sets of unfinished aggregates from that address, and finish
+	PartialWord             // where to store partial aggregates; zero to finish them instead
+	CombineWord             // if not zero, combine this many sets of partial aggregates from that address, and finish
 	FirstOperand
 )
 
-// Streams is how many distant parts of a large input a kernel may read side by side. One core gets several streams
-// from beyond its own caches faster than one.
+// Streams is how many distant parts of a large input a kernel may read side by side. One core gets more bandwidth from
+// beyond its own caches with several sequential streams than with one.
 const Streams = 4
 
 // Kernel is compiled code with what it takes to run it.
@@ -47,11 +49,11 @@ type LaunchConfig struct {
 	Cycles Formula // the rough cost of one row or cell
 
 	RowBytes     Formula // the memory that one row touches; nil unless rows are taken in blocks
-	StreamBytes  Formula // what the first loop reads of one row or cell; nil unless it can take [Strands]
+	StreamBytes  Formula // what the first loop reads of one row or cell; nil unless it can use [Streams]
 	SharedBytes  Formula // the memory that every block reads again
 	RowScratch   Formula // scratch bytes for each row of a block
 	Scratch      Formula // scratch bytes besides
-	PartialBytes Formula // the size of one set of unfinished aggregates; nil if none spans the extent
+	PartialBytes Formula // the size of one set of partial aggregates; nil if none spans the extent
 }
 
 // Formula is a sum of terms.
@@ -84,9 +86,9 @@ func (f Formula) Constant() (value float64, ok bool) {
 	return f[0].Scale, true
 }
 
-// DirectLimit returns the extent up to which Run comes down to one call of the code on a block of zeros and
-// operands, with ToWord set to the extent and FuelWord to [AmpleFuel]; or -1 if there is none. Such a block needs
-// room for the private memory that the code uses without yielding, and no alignment.
+// DirectLimit returns the largest extent for which a caller may bypass [Runner.Run], or -1 if it never may. It then
+// calls the code once, with a header of zeros but for the extent in ToWord and [UnlimitedFuel] in FuelWord. That block
+// needs no alignment, and room only for the private memory that the code uses without yielding.
 func (s *LaunchConfig) DirectLimit() int {
 	cycles, known := s.Cycles.Constant()
 	if s.RowBytes != nil || s.Scratch != nil || !known {

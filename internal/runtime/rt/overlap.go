@@ -12,27 +12,27 @@ type Access int
 // The uses.
 const (
 	Written  Access = iota // a result
-	MayAlias               // an argument that may be the very slice of a result
+	MayAlias               // an argument that may be the same slice as a result
 	NoAlias                // an argument that may share nothing with a result
 )
 
 // Span is the memory of an operand.
 type Span struct {
-	Aliased bool // [Separate] has found that it is the very slice of a result
+	Aliased bool // set by [CheckOverlaps] if it is the same slice as a result
 
 	name       string
-	use        Access
+	access     Access
 	start, end uint64
 	position   int
 }
 
 // SpanOf returns the memory of a slice.
-func SpanOf[T any](name string, use Access, s []T) Span {
+func SpanOf[T any](name string, access Access, s []T) Span {
 	start := Address(s)
-	return Span{name: name, use: use, start: start, end: start + uint64(len(s))*uint64(unsafe.Sizeof(s[0]))}
+	return Span{name: name, access: access, start: start, end: start + uint64(len(s))*uint64(unsafe.Sizeof(s[0]))}
 }
 
-// CheckOverlaps returns an error if a result overlaps another operand, other than by being its very slice where that is
+// CheckOverlaps returns an error if a result overlaps another operand, unless they are the same slice and that is
 // allowed. It sorts the spans by address instead of comparing every pair, and then restores their order.
 func CheckOverlaps(spans []Span) error {
 	for i := range spans {
@@ -40,7 +40,7 @@ func CheckOverlaps(spans []Span) error {
 	}
 	slices.SortFunc(spans, func(a, b Span) int {
 		if a.start == b.start {
-			return cmp.Compare(a.use, b.use)
+			return cmp.Compare(a.access, b.access)
 		}
 		return cmp.Compare(a.start, b.start)
 	})
@@ -48,13 +48,13 @@ func CheckOverlaps(spans []Span) error {
 	for i := range spans {
 		switch s := &spans[i]; {
 		case s.start == s.end:
-		case s.use == MayAlias && s.start == result.start && s.end == result.end:
+		case s.access == MayAlias && s.start == result.start && s.end == result.end:
 			s.Aliased = true
 		case s.start < result.end:
 			return OverlapError(result.name, s.name)
-		case s.use == Written && s.start < argument.end:
+		case s.access == Written && s.start < argument.end:
 			return OverlapError(s.name, argument.name)
-		case s.use == Written:
+		case s.access == Written:
 			result = *s
 		case s.end > argument.end:
 			argument = *s
@@ -75,7 +75,7 @@ func Overlap[T any](a, b []T) bool {
 	return x < y+uintptr(len(b))*size && y < x+uintptr(len(a))*size && len(a) > 0 && len(b) > 0
 }
 
-// Same reports whether two slices have the very same cells.
+// Same reports whether two slices have the same address and length.
 func Same[T any](a, b []T) bool {
 	return len(a) == len(b) && unsafe.SliceData(a) == unsafe.SliceData(b)
 }

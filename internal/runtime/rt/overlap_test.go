@@ -10,7 +10,7 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-func TestSeparateAgreesWithComparingEveryPair(t *testing.T) {
+func TestCheckOverlapsAgreesWithComparingEveryPair(t *testing.T) {
 	random, memory := rand.New(rand.NewPCG(1, 2)), make([]int, 16)
 	for range 20_000 {
 		cells, uses, spans := make([][]int, 5), make([]rt.Access, 5), make([]rt.Span, 5)

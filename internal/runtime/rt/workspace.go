@@ -25,7 +25,7 @@ type Workspace struct {
 
 type slot struct {
 	memory []byte
-	call   uint64 // the last that took it
+	call   uint64 // the last call that used it
 }
 
 // NewWorkspace returns an empty workspace.
@@ -35,7 +35,7 @@ func NewWorkspace() *Workspace {
 	return w
 }
 
-// Begin starts a call that uses so many slots.
+// Begin starts a call that uses the given number of slots.
 func (w *Workspace) Begin(slots int) {
 	w.call++
 	if missing := slots - len(w.slots); missing > 0 {
@@ -51,23 +51,23 @@ func (w *Workspace) Bytes(index, rows, cols, cellBytes int) ([]byte, error) {
 	s := &w.slots[index]
 	s.call = w.call
 	bytes := float64(rows) * float64(cols) * float64(cellBytes)
-	if err := w.reserve(&s.memory, w.withRoom(bytes, len(s.memory))); err != nil {
+	if err := w.reserve(&s.memory, w.withHeadroom(bytes, len(s.memory))); err != nil {
 		return nil, WithPosition(fmt.Sprintf("a %d x %d matrix does not fit", rows, cols), err)
 	}
 	return aligned(s.memory)[:int(bytes):int(bytes)], nil
 }
 
-// withRoom returns what to reserve for so many bytes. A slot that is a little too small grows by half, so a matrix that
-// grows in a loop seldom allocates; under a limit that the host has set, nothing is spared.
-func (w *Workspace) withRoom(bytes float64, had int) float64 {
-	if roomy := 1.5 * float64(had); bytes+lineBytes > float64(had) && bytes < roomy && w.Limit == 0 {
-		return bytes + w.Headroom(0, bytes+lineBytes, roomy-bytes)
+// withHeadroom returns how much to reserve for the given bytes. A slot that is a little too small grows by half, so a
+// matrix that grows in a loop seldom allocates. Under an explicit Limit there is no headroom.
+func (w *Workspace) withHeadroom(bytes float64, had int) float64 {
+	if grown := 1.5 * float64(had); bytes+lineBytes > float64(had) && bytes < grown && w.Limit == 0 {
+		return bytes + w.Headroom(0, bytes+lineBytes, grown-bytes)
 	}
 	return bytes
 }
 
-// Headroom returns how many bytes, up to the wanted ones, may be allocated beyond the needed ones: at most half of what
-// would be left. The caller has allocated some of its own.
+// Headroom returns how many extra bytes, up to wanted, may be allocated beyond the needed ones: at most half of what
+// would be left. The caller has allocated own bytes outside the workspace.
 func (w *Workspace) Headroom(own, needed, wanted float64) float64 {
 	if w.Limit == 0 && float64(w.held)+own+needed+wanted <= sysmem.AssuredBytes {
 		return wanted
@@ -83,10 +83,10 @@ func (w *Workspace) Extend(index int, head []byte, rows, cols, cellBytes int) ([
 	s.call = w.call
 	bytes := float64(rows) * float64(cols) * float64(cellBytes)
 	if bytes+lineBytes > float64(len(s.memory)) {
-		if roomy := scalar.Choose(w.Limit == 0, 1.5, 1.125) * float64(len(s.memory)); bytes < roomy {
-			bytes += w.Headroom(0, bytes+lineBytes, roomy-bytes)
+		if grown := scalar.Choose(w.Limit == 0, 1.5, 1.125) * float64(len(s.memory)); bytes < grown {
+			bytes += w.Headroom(0, bytes+lineBytes, grown-bytes)
 		}
-		if err := w.CheckLimit(bytes + lineBytes); err != nil { // beside the old memory, which is yet to be copied
+		if err := w.CheckLimit(bytes + lineBytes); err != nil { // the old memory counts too, until it has been copied
 			return nil, WithPosition(fmt.Sprintf("a %d x %d matrix does not fit", rows, cols), err)
 		}
 		w.held += int(bytes) + lineBytes - len(s.memory)
@@ -102,7 +102,7 @@ func (w *Workspace) Extend(index int, head []byte, rows, cols, cellBytes int) ([
 // Swap exchanges the memory of two slots.
 func (w *Workspace) Swap(a, b int) { w.slots[a], w.slots[b] = w.slots[b], w.slots[a] }
 
-// Detach leaves the memory of a slot to whoever still refers to it.
+// Detach removes a slot's memory from the workspace, so that whoever still refers to it may keep it.
 func (w *Workspace) Detach(index int) {
 	w.held -= len(w.slots[index].memory)
 	w.slots[index].memory = nil
@@ -111,12 +111,13 @@ func (w *Workspace) Detach(index int) {
 // Memory returns all the memory of a slot.
 func (w *Workspace) Memory(index int) []byte { return w.slots[index].memory }
 
-// CheckLimit returns an error unless so many more bytes fit within the limit.
+// CheckLimit returns an error unless the given bytes fit within the limit, beside those already held.
 func (w *Workspace) CheckLimit(bytes float64) error { return w.CheckLimitWith(0, bytes) }
 
-// CheckLimitWith is [Workspace.Afford] for a caller that has already allocated some bytes of its own.
+// CheckLimitWith is [Workspace.CheckLimit] for a caller that has allocated own bytes outside the workspace. Before it
+// fails, it frees the slots that the current call has not used.
 func (w *Workspace) CheckLimitWith(own, bytes float64) error {
-	if w.shortage(own, bytes) == nil {
+	if w.checkLimit(own, bytes) == nil {
 		return nil
 	}
 	for i := range w.slots {
@@ -124,13 +125,13 @@ func (w *Workspace) CheckLimitWith(own, bytes float64) error {
 			w.Detach(i)
 		}
 	}
-	return w.shortage(own, bytes)
+	return w.checkLimit(own, bytes)
 }
 
-// checkedBytes is how much a workspace grants between two looks at what ulimit leaves.
+// checkedBytes is how much a workspace allocates between two checks of ulimit, which are slow.
 const checkedBytes = 4 << 20
 
-func (w *Workspace) shortage(own, bytes float64) error {
+func (w *Workspace) checkLimit(own, bytes float64) error {
 	total := float64(w.held) + own + bytes
 	if !w.fits(own + bytes) {
 		return &Failure{"OutOfMemory", fmt.Sprintf("the call needs %.0f bytes, past the memory limit of %d", total, w.limit())}
@@ -187,8 +188,8 @@ func Clone[T any](w *Workspace, index int, cells []T) ([]T, error) {
 	return clone, err
 }
 
-// Copy is the built-in copy, a piece at a time. A goroutine cannot be stopped inside that one, so a collection would
-// wait for the whole of a large matrix.
+// Copy is the built-in copy, a piece at a time. The built-in cannot be preempted, so the garbage collector would wait
+// for the whole of a large matrix.
 func Copy[T any](to, from []T) {
 	var cell T
 	piece := (256 << 10) / int(unsafe.Sizeof(cell))
@@ -222,7 +223,7 @@ func Cells[T any](memory []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(&memory[0])), uintptr(len(memory))/unsafe.Sizeof(cell))
 }
 
-// Fits reports whether a matrix has so many cells.
+// Fits reports whether cells equals rows * cols, without overflow.
 func Fits(cells, rows, cols int) bool {
 	high, low := bits.Mul(uint(rows), uint(cols))
 	return high == 0 && low == uint(cells) && rows|cols >= 0

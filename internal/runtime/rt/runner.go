@@ -16,20 +16,20 @@ const lineBytes = 64
 type Runner struct {
 	Context context.Context // nil if the call cannot be cancelled
 	Threads int             // GOMAXPROCS if less than 1
-	// Guard, unless it is nil, runs the work of each other goroutine, and returns its panic as an error.
+	// Guard, unless it is nil, wraps the work of each worker goroutine, and returns its panic as an error.
 	Guard func(work func()) error
-	// Allocate returns so many bytes, of which it takes back old, or says why it cannot.
+	// Allocate returns a buffer of the given size to replace old, or an error if that exceeds the memory limit.
 	Allocate func(bytes float64, old []byte) ([]byte, error)
 
 	kernel   *Kernel
 	operands []uint64
-	division
+	partition
 	partials []byte
 	workers  []*worker
 	running  sync.WaitGroup
 }
 
-// worker is one goroutine's share of a run.
+// worker is the state of one goroutine of the pool. The first worker is the calling goroutine.
 type worker struct {
 	runner *Runner
 	memory []byte
@@ -37,8 +37,8 @@ type worker struct {
 	start  func() // made once, so that a go statement allocates nothing
 	state  atomic.Int32
 	err    error
-	// Its share of the chunks is the same from call to call, and so finds its memory in this processor's cache.
-	next  atomic.Int64 // the first of them that no worker has taken
+	// Each worker owns the same range of chunks from call to call, so their data tends to be in its processor's cache.
+	next  atomic.Int64 // the first chunk of the range that no worker has taken
 	end   int
 	index int
 }
@@ -47,7 +47,7 @@ type worker struct {
 func (r *Runner) Run(k *Kernel, block []uint64) error {
 	if !r.isReadyFor(k, block) {
 		r.kernel = nil // until all is ready
-		r.division, r.operands = k.divide(block, r.Threads), append(r.operands[:0], block...)
+		r.partition, r.operands = k.partition(block, r.Threads), append(r.operands[:0], block...)
 		if err := r.prepare(k); err != nil {
 			return err
 		}
@@ -61,14 +61,14 @@ func (r *Runner) Run(k *Kernel, block []uint64) error {
 	var err error
 	if r.chunks == 1 {
 		err = first.call(r.chunk(0), 0, 0)
-	} else if err = r.spread(); err == nil && k.PartialBytes != nil {
-		err = first.call(part{}, Address(aligned(r.partials)), r.chunks)
+	} else if err = r.runParallel(); err == nil && k.PartialBytes != nil {
+		err = first.call(workRange{}, Address(aligned(r.partials)), r.chunks)
 	}
 	copy(block, first.block)
 	return err
 }
 
-// isReadyFor reports whether the last run was a small one of the same kernel and sizes, and so divides alike.
+// isReadyFor reports whether the last run was a small one of the same kernel and sizes, whose partition can be reused.
 func (r *Runner) isReadyFor(k *Kernel, block []uint64) bool {
 	if r.kernel != k || !r.small {
 		return false
@@ -86,7 +86,7 @@ func (r *Runner) prepare(k *Kernel) error {
 	for len(r.workers) < r.threads {
 		w := &worker{runner: r, index: len(r.workers)}
 		work := func() { w.err = w.takeChunks() }
-		w.start = func() { w.help(work) }
+		w.start = func() { w.serve(work) }
 		r.workers = append(r.workers, w)
 	}
 	for _, w := range r.workers[:r.threads] {
@@ -110,7 +110,7 @@ func (r *Runner) reserve(memory *[]byte, bytes float64) (err error) {
 
 func aligned(memory []byte) []byte { return memory[-Address(memory)%lineBytes:] }
 
-// takeChunks runs the worker's own share, and then what is left of the others'.
+// takeChunks runs the worker's own chunks, and then steals those that the others have not started.
 func (w *worker) takeChunks() error {
 	r := w.runner
 	for i := 0; i < r.threads; i++ {
@@ -125,25 +125,25 @@ func (w *worker) takeChunks() error {
 	return nil
 }
 
-// call runs the kernel over one part, to its end.
-func (w *worker) call(p part, partial uint64, join int) error {
+// call runs the kernel over one range, resuming it until it is done.
+func (w *worker) call(p workRange, partial uint64, combine int) error {
 	r, block := w.runner, w.block
 	copy(block, r.operands)
-	block[ResumeWord], block[FromWord], block[ToWord], block[StreamStrideWord] = 0, uint64(p.from), uint64(p.to), uint64(p.apart)
-	block[BlockRowsWord], block[PrefetchWord] = uint64(r.blockRows), scalar.Choose[uint64](r.far, 1, 0)
-	block[PartialWord], block[CombineWord] = partial, uint64(join)
+	block[ResumeWord], block[FromWord], block[ToWord], block[StreamStrideWord] = 0, uint64(p.from), uint64(p.to), uint64(p.streamStride)
+	block[BlockRowsWord], block[PrefetchWord] = uint64(r.blockRows), scalar.Choose[uint64](r.prefetch, 1, 0)
+	block[PartialWord], block[CombineWord] = partial, uint64(combine)
 	block[ScratchWord] = (Address(block) + uint64(r.kernel.BlockBytes) + lineBytes - 1) &^ (lineBytes - 1)
 	for {
-		if err := w.slice(); err != nil || block[ResumeWord] == 0 {
+		if err := w.runTimeSlice(); err != nil || block[ResumeWord] == 0 {
 			return err
 		}
 	}
 }
 
-// slice runs the kernel until it ends or yields. The stack check on entry is where the scheduler gets its turn.
+// runTimeSlice runs the kernel until it ends or yields. The stack check on entry lets Go preempt the goroutine.
 //
 //go:noinline
-func (w *worker) slice() error {
+func (w *worker) runTimeSlice() error {
 	if ctx := w.runner.Context; ctx != nil {
 		if err := ctx.Err(); err != nil {
 			return err

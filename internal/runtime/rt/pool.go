@@ -5,20 +5,20 @@ import (
 	"time"
 )
 
-// linger is how long a goroutine spins before it gives up waiting. Waking a sleeping processor takes about as long,
-// so calls that follow each other closely find their helpers still at hand, and no goroutine outlives the last by more.
-const linger = 100 * time.Microsecond
+// spinTime is how long a goroutine spins before it stops waiting. Waking a sleeping processor takes about as long, so
+// launches in quick succession find their workers still running, and an idle pool soon has no goroutines.
+const spinTime = 100 * time.Microsecond
 
 // The states of a worker other than the first.
 const (
-	absent  = iota // it has no goroutine
-	waiting        // its goroutine looks for work, or is about to
-	invited        // there is work for it, which the caller may still take back
-	busy           // only now may it touch the runner
+	stopped  = iota // it has no goroutine
+	waiting         // its goroutine is spinning for work, or is about to
+	assigned        // there is work for it, which the caller may still withdraw
+	busy            // it is working; only in this state may it touch the runner
 )
 
-// spread runs every chunk, on this goroutine and others.
-func (r *Runner) spread() (err error) {
+// runParallel runs every chunk, on this goroutine and the pool's.
+func (r *Runner) runParallel() (err error) {
 	for i, w := range r.workers[:r.threads] {
 		w.next.Store(int64(i * r.chunks / r.threads))
 		w.end = (i + 1) * r.chunks / r.threads
@@ -26,13 +26,13 @@ func (r *Runner) spread() (err error) {
 	others := r.workers[1:r.threads]
 	r.running.Add(len(others))
 	for _, w := range others {
-		if w.err = nil; w.state.Swap(invited) == absent {
+		if w.err = nil; w.state.Swap(assigned) == stopped {
 			go w.start()
 		}
 	}
 	defer func() { // even in a panic, since the others still use the operands
 		for _, w := range others {
-			if w.state.CompareAndSwap(invited, waiting) {
+			if w.state.CompareAndSwap(assigned, waiting) {
 				r.running.Done()
 			}
 			w.spinWhile(busy)
@@ -47,13 +47,13 @@ func (r *Runner) spread() (err error) {
 	return r.workers[0].takeChunks()
 }
 
-// help is the life of a worker's goroutine.
-func (w *worker) help(work func()) {
+// serve is the body of a worker's goroutine. It returns when no work has come for spinTime.
+func (w *worker) serve(work func()) {
 	for r := w.runner; ; {
-		if w.spinWhile(waiting); w.state.CompareAndSwap(waiting, absent) {
+		if w.spinWhile(waiting); w.state.CompareAndSwap(waiting, stopped) {
 			return
 		}
-		if !w.state.CompareAndSwap(invited, busy) {
+		if !w.state.CompareAndSwap(assigned, busy) {
 			continue
 		}
 		if r.Guard == nil {
@@ -69,7 +69,7 @@ func (w *worker) help(work func()) {
 // spinWhile waits a short while for the worker to leave a state, and lets other goroutines run meanwhile.
 func (w *worker) spinWhile(state int32) {
 	const looksPerYield = 4096
-	for start := time.Now(); time.Since(start) < linger; runtime.Gosched() {
+	for start := time.Now(); time.Since(start) < spinTime; runtime.Gosched() {
 		for i := 0; i < looksPerYield; i++ {
 			if w.state.Load() != state {
 				return

@@ -3,24 +3,23 @@ package schedule
 import (
 	"slices"
 
-	"github.com/opcc/opcc/internal/ir/host"
-
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/host"
 )
 
-// memory knows which matrices live in which slots, at the point that scheduling has reached.
-type memory struct {
+// slotAllocator tracks which matrices are in which slots, at the point that scheduling has reached.
+type slotAllocator struct {
 	slots []host.Slot  // by node ID; NoSlot unless the node is live in one
 	users []int        // by slot, how many live nodes have their cells there
 	types []graph.Type // by slot, what it was last taken for
 }
 
-func newMemory(nodes int) memory {
-	return memory{slots: slices.Repeat([]host.Slot{host.NoSlot}, nodes)}
+func newSlotAllocator(nodes int) slotAllocator {
+	return slotAllocator{slots: slices.Repeat([]host.Slot{host.NoSlot}, nodes)}
 }
 
 // freeSlot returns a slot that nothing holds: if possible one that has had a matrix of type t, and so need not grow.
-func (m *memory) freeSlot(t graph.Type) host.Slot {
+func (m *slotAllocator) freeSlot(t graph.Type) host.Slot {
 	best := -1
 	for slot, users := range m.users {
 		if users == 0 && (best < 0 || m.types[best] != t && m.types[slot] == t) {
@@ -36,27 +35,27 @@ func (m *memory) freeSlot(t graph.Type) host.Slot {
 }
 
 // hold records that a node has its cells in a slot.
-func (m *memory) hold(n *graph.Node, slot host.Slot) {
+func (m *slotAllocator) hold(n *graph.Node, slot host.Slot) {
 	m.slots[n.ID] = slot
-	m.count(slot, +1)
+	m.addUsers(slot, +1)
 }
 
-// release records that the nodes are dead, unless that is known.
-func (m *memory) release(nodes []*graph.Node) {
+// release records that the nodes are dead. Releasing one twice is harmless.
+func (m *slotAllocator) release(nodes []*graph.Node) {
 	for _, n := range nodes {
-		m.count(m.slots[n.ID], -1)
+		m.addUsers(m.slots[n.ID], -1)
 		m.slots[n.ID] = host.NoSlot
 	}
 }
 
-func (m *memory) count(slot host.Slot, change int) {
+func (m *slotAllocator) addUsers(slot host.Slot, change int) {
 	if slot != host.NoSlot {
 		m.users[slot] += change
 	}
 }
 
 // heldOnlyBy reports whether n is in a slot that nothing holds but the given nodes, which are distinct.
-func (m *memory) heldOnlyBy(nodes []*graph.Node, n *graph.Node) bool {
+func (m *slotAllocator) heldOnlyBy(nodes []*graph.Node, n *graph.Node) bool {
 	slot, users := m.slots[n.ID], 0
 	for _, other := range nodes {
 		if m.slots[other.ID] == slot {

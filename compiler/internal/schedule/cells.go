@@ -3,17 +3,16 @@ package schedule
 import (
 	"slices"
 
-	"github.com/opcc/opcc/internal/ir/host"
-
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/host"
 )
 
-// findPatched returns, by ID, the matrices whose memory a Patch may come to write into, or a Concat to extend.
-func findPatched(f *graph.Func) []bool {
-	patched := make([]bool, f.NumNodes)
+// findUpdated returns, by ID, the matrices that an UpdateSlice may overwrite in place, or a Concat may extend.
+func findUpdated(f *graph.Func) []bool {
+	updated := make([]bool, f.NumNodes)
 	var mark func(n *graph.Node)
 	mark = func(n *graph.Node) {
-		if patched[n.ID] = true; n.Op == graph.Reshape {
+		if updated[n.ID] = true; n.Op == graph.Reshape {
 			mark(n.Args[0])
 		}
 	}
@@ -24,13 +23,13 @@ func findPatched(f *graph.Func) []bool {
 		case graph.While, graph.For:
 			initial, params, _ := n.Carried()
 			for i, p := range params {
-				if patched[p.ID] {
+				if updated[p.ID] {
 					mark(initial[i])
 				}
 			}
 		}
 	})
-	return patched
+	return updated
 }
 
 // corner returns the cell of x that the last two arguments of n name.
@@ -39,8 +38,8 @@ func (b *builder) corner(n, x *graph.Node) host.CellIndex {
 	return host.CellIndex{Row: b.read(n.Args[last-1]), Col: b.read(n.Args[last]), Stride: b.size(x.Type.Cols)}
 }
 
-// slice refers to cells where they lie. If their matrix may be overwritten it copies them, which is cheaper than
-// leaving that to be copied whole.
+// slice makes a view. If the source may be updated in place it copies the cells instead, since a live view would force
+// the update to copy the whole matrix.
 func (b *builder) slice(n *graph.Node) {
 	x := n.Args[0]
 	src, at := b.inMemory(x).Var, b.corner(n, x)
@@ -50,8 +49,8 @@ func (b *builder) slice(n *graph.Node) {
 	}
 	view := b.define(n)
 	b.emit(&host.View{Dst: b.shaped(view, n.Type), Src: src, At: at})
-	if isMatrix(x) && (!b.patched[x.ID] || b.slots[x.ID] == host.NoSlot) {
-		b.wholes[view] = b.whole(src)
+	if isMatrix(x) && (!b.updated[x.ID] || b.slots[x.ID] == host.NoSlot) {
+		b.bases[view] = b.base(src)
 		b.hold(n, b.slots[x.ID])
 		return
 	}
@@ -66,8 +65,8 @@ func (b *builder) clone(n *graph.Node, src *host.Var) *host.Var {
 	return v
 }
 
-// patch writes into the old matrix if that dies here, and else into a copy.
-func (b *builder) patch(n *graph.Node, dying []*graph.Node) {
+// updateSlice writes into the old matrix if that dies here, and else into a copy.
+func (b *builder) updateSlice(n *graph.Node, dying []*graph.Node) {
 	x, y := n.Args[0], n.Args[1]
 	dst := b.inMemory(x).Var
 	switch {
@@ -77,7 +76,7 @@ func (b *builder) patch(n *graph.Node, dying []*graph.Node) {
 		b.hold(n, b.slots[x.ID])
 	default:
 		src := dst
-		dst = b.room(n)
+		dst = b.destination(n)
 		b.emit(&host.Copy{Dst: dst, Src: src})
 	}
 	if isMatrix(y) {
@@ -90,7 +89,7 @@ func (b *builder) patch(n *graph.Node, dying []*graph.Node) {
 
 // fill schedules a node whose every cell Go code writes.
 func (b *builder) fill(n *graph.Node) {
-	s := &host.Fill{Node: n, Dst: b.room(n)}
+	s := &host.Fill{Node: n, Dst: b.destination(n)}
 	for _, arg := range n.Args {
 		s.Args = append(s.Args, b.inMemory(arg))
 	}
@@ -103,9 +102,9 @@ func (b *builder) fill(n *graph.Node) {
 
 // canExtend reports whether a Concat can append to its first part, which has its memory to itself and dies in the block.
 func (b *builder) canExtend(n *graph.Node, block *graph.Block) bool {
-	_, hasHome := b.homes[n]
+	_, isResult := b.resultBuffers[n]
 	head := n.Args[0]
-	return !hasHome && isMatrix(n) && b.diesIn[head.ID] == block && b.heldOnlyBy(n.Args[:1], head)
+	return !isResult && isMatrix(n) && b.diesIn[head.ID] == block && b.heldOnlyBy(n.Args[:1], head)
 }
 
 // extend appends to the first part of a Concat. If that is read again, it becomes a view of the start of the result.
@@ -123,13 +122,13 @@ func (b *builder) extend(n *graph.Node, dying []*graph.Node) {
 	b.emit(s)
 }
 
-// room finds memory for a value that is about to be written: the caller's, or a free slot.
-func (b *builder) room(n *graph.Node) *host.Var {
+// destination finds memory for a value that is about to be written: the caller's, or a free slot.
+func (b *builder) destination(n *graph.Node) *host.Var {
 	if !isMatrix(n) {
 		return b.temporary(n).Var
 	}
-	if h, ok := b.homes[n]; ok {
-		return b.moveIn(n, h)
+	if h, ok := b.resultBuffers[n]; ok {
+		return b.useResultBuffer(n, h)
 	}
 	return b.alloc(n, nil)
 }
@@ -161,14 +160,14 @@ func (b *builder) box(n *graph.Node) (*host.Var, host.Slot) {
 // temporary is oneCell, held until the end of the step.
 func (b *builder) temporary(n *graph.Node) host.Value {
 	v, slot := b.oneCell(n)
-	b.count(slot, +1)
+	b.addUsers(slot, +1)
 	b.temporaries = append(b.temporaries, slot)
 	return v
 }
 
 func (b *builder) dropTemporaries() {
 	for _, slot := range b.temporaries {
-		b.count(slot, -1)
+		b.addUsers(slot, -1)
 	}
 	b.temporaries = b.temporaries[:0]
 }
