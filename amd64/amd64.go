@@ -1,4 +1,8 @@
-// Package amd64 turns kernels of the vector IR into AVX2 or AVX-512 machine code, on any host.
+// Package amd64 is the back end for AVX2 or AVX-512. It takes a kernel of the vector IR, allocates registers, selects
+// instructions and returns machine code, on any host.
+//
+// All that it exports is for opcc alone, and may change in any release. Other programs use package compiler or package
+// jit.
 //
 // AVX2 code needs AVX2 and FMA, and nothing newer. AVX-512 code needs the F, DQ, BW and VL subsets.
 package amd64
@@ -30,8 +34,8 @@ type emitter struct {
 	evex  bool // AVX-512
 	forms *forms
 
-	flagsOf  vir.Reg // the register whose value the last instruction left the sign and zero flags of, if any
-	streamed bool    // there is a store that needs a fence
+	flagsOf    vir.Reg // the register that the sign and zero flags describe, if any
+	needsFence bool    // there is a non-temporal store
 }
 
 // Assemble returns the machine code of a kernel for AVX2 or AVX-512, with its listing if that is asked for.
@@ -59,7 +63,7 @@ func (e *emitter) instruction(in *regalloc.Instr) {
 	flagsOf := e.flagsOf
 	e.Line, e.flagsOf = in.Line, vir.NoReg
 	switch {
-	case in.Op == vir.Bind, in.Op == vir.Poll, in.Op.Jumps():
+	case in.Op.IsControl():
 		e.control(in, flagsOf)
 	case isInt(in.Dst), in.Op == vir.IntStore:
 		e.integer(in)
@@ -72,7 +76,7 @@ func (e *emitter) instruction(in *regalloc.Instr) {
 
 func (e *emitter) unsupported(in *regalloc.Instr) { e.Errorf("there is no instruction for %s", in.Op) }
 
-// relocate fills in a displacement, which counts from its own end.
+// relocate fills in a RIP-relative displacement to the constant pool.
 func relocate(code []byte, r *obj.Reloc, poolOffset int) {
 	binary.LittleEndian.PutUint32(code[r.Off:], uint32(int64(poolOffset)+r.Add-int64(r.Off)-int64(r.Siz)))
 }

@@ -70,7 +70,7 @@ func tabled(forms *forms) []obj.As {
 	for _, f := range forms {
 		all = append(all, f.as[:]...)
 	}
-	for _, f := range fusedForms {
+	for _, f := range fmaForms {
 		all = slices.Concat(all, f.addend[:], f.factorWithAddend[:], f.factorWithFactor[:])
 	}
 	return all

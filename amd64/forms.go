@@ -10,16 +10,16 @@ import (
 // byElem holds an instruction for f32 and its twin for f64.
 type byElem [2]obj.As
 
-// shape is the order of an instruction's operands, in Go's syntax and the IR's names.
-type shape uint8
+// operandOrder is the order of an instruction's operands, in Go's syntax and the IR's names.
+type operandOrder uint8
 
 const (
-	special   shape = iota // the operation has code of its own
-	unary                  // a, dst
-	unaryImm               // $Imm, a, dst
-	binaryOp               // b, a, dst
-	reversed               // a, b, dst
-	fusedMath              // one of fusedForms
+	special  operandOrder = iota // the operation has code of its own
+	unary                        // a, dst
+	unaryImm                     // $Imm, a, dst
+	binaryOp                     // b, a, dst
+	reversed                     // a, b, dst
+	fmaOp                        // one of fmaForms
 )
 
 // operands is a set of the IR's operands.
@@ -34,11 +34,11 @@ const (
 // form is the instruction for a vector operation.
 type form struct {
 	as     byElem
-	shape  shape
-	memory operands // those of which one may be in memory
+	order  operandOrder
+	memory operands // any one of these may be a memory operand
 }
 
-type forms [vir.Poll + 1]form
+type forms [vir.NumOps]form
 
 var avx2Forms = forms{
 	vir.Add:       {byElem{x86.AVADDPS, x86.AVADDPD}, binaryOp, argA | argB},
@@ -46,9 +46,9 @@ var avx2Forms = forms{
 	vir.Mul:       {byElem{x86.AVMULPS, x86.AVMULPD}, binaryOp, argA | argB},
 	vir.Div:       {byElem{x86.AVDIVPS, x86.AVDIVPD}, binaryOp, argB},
 	vir.Sqrt:      {byElem{x86.AVSQRTPS, x86.AVSQRTPD}, unary, argA},
-	vir.MulAdd:    {byElem{}, fusedMath, argA | argB | argC},
-	vir.NegMulAdd: {byElem{}, fusedMath, argA | argB | argC},
-	vir.MulSub:    {byElem{}, fusedMath, argA | argB | argC},
+	vir.MulAdd:    {byElem{}, fmaOp, argA | argB | argC},
+	vir.NegMulAdd: {byElem{}, fmaOp, argA | argB | argC},
+	vir.MulSub:    {byElem{}, fmaOp, argA | argB | argC},
 	vir.PseudoMin: {byElem{x86.AVMINPS, x86.AVMINPD}, binaryOp, argB},
 	vir.PseudoMax: {byElem{x86.AVMAXPS, x86.AVMAXPD}, binaryOp, argB},
 	vir.Round:     {byElem{x86.AVROUNDPS, x86.AVROUNDPD}, unaryImm, argA},
@@ -99,8 +99,8 @@ func (f forms) with(changes forms) forms {
 	return f
 }
 
-// fusedForms holds each fused multiply-add by what it overwrites, and by which other operand may be in memory.
-var fusedForms = [...]struct{ factorWithFactor, factorWithAddend, addend byElem }{
+// fmaForms holds each fused multiply-add by what it overwrites, and by which other operand may be in memory.
+var fmaForms = [...]struct{ factorWithFactor, factorWithAddend, addend byElem }{
 	vir.MulAdd: {
 		byElem{x86.AVFMADD132PS, x86.AVFMADD132PD},
 		byElem{x86.AVFMADD213PS, x86.AVFMADD213PD},

@@ -25,11 +25,11 @@ func (e *emitter) prologue() {
 	e.Emit(x86.ALEAQ, onStack(savedBP), reg(x86.REG_BP))
 	e.Mark(marks.PrologueEnd)
 	e.Emit(x86.AMOVQ, onStack(argument), reg(blockRegister))
-	e.Spell("MOVQ block+0(FP), %s", obj.Rconv(blockRegister))
+	e.SetText("MOVQ block+0(FP), %s", obj.Rconv(blockRegister))
 }
 
 func (e *emitter) epilogue() {
-	if e.streamed {
+	if e.needsFence {
 		e.Emit(x86.ASFENCE)
 	}
 	e.Emit(x86.AVZEROUPPER)
@@ -44,5 +44,5 @@ func (e *emitter) epilogue() {
 // adjustSP moves SP in the one way that Go's assembler describes to the unwinder.
 func (e *emitter) adjustSP(down int64) {
 	e.Emit(x86.AADJSP, imm(down))
-	e.Spell("ADJSP $%d", down)
+	e.SetText("ADJSP $%d", down)
 }

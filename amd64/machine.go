@@ -11,9 +11,9 @@ const blockRegister = x86.REG_DI
 
 // Registers go by golang-asm's numbers, and a vector register by the number of its lowest 16 bytes.
 var (
-	intRegisters    = append([]vir.Reg{x86.REG_AX, x86.REG_CX, x86.REG_DX, x86.REG_BX, x86.REG_SI}, regalloc.Span(x86.REG_R8, 8)...)
-	vectorRegisters = regalloc.Span(x86.REG_X0, 32)
-	maskRegisters   = regalloc.Span(x86.REG_K1, 7) // K0 cannot mask an instruction
+	intRegisters    = append([]vir.Reg{x86.REG_AX, x86.REG_CX, x86.REG_DX, x86.REG_BX, x86.REG_SI}, regalloc.Consecutive(x86.REG_R8, 8)...)
+	vectorRegisters = regalloc.Consecutive(x86.REG_X0, 32)
+	maskRegisters   = regalloc.Consecutive(x86.REG_K1, 7) // K0 cannot mask an instruction
 )
 
 func isInt(r vir.Reg) bool  { return x86.REG_AX <= r && r <= x86.REG_R15 }

@@ -13,28 +13,28 @@ func (e *emitter) memory(in *regalloc.Instr) {
 	mem := address(in.Mem)
 	switch in.Op {
 	case vir.Load:
-		e.Emit(moveWhole(in.Dst), mem, e.whole(in.Dst))
+		e.Emit(moveFull(in.Dst), mem, e.fullReg(in.Dst))
 	case vir.Store:
-		e.Emit(moveWhole(in.Args[0]), e.whole(in.Args[0]), mem)
+		e.Emit(moveFull(in.Args[0]), e.fullReg(in.Args[0]), mem)
 	case vir.StoreNonTemporal:
-		e.Emit(x86.AVMOVNTPS, e.whole(in.Args[0]), mem)
-		e.streamed = true
+		e.Emit(x86.AVMOVNTPS, e.fullReg(in.Args[0]), mem)
+		e.needsFence = true
 	case vir.Broadcast, vir.ScalarArg:
-		e.Emit(broadcastFloat[e.elem], mem, e.whole(in.Dst))
+		e.Emit(broadcastFloat[e.elem], mem, e.fullReg(in.Dst))
 	case vir.LoadPartial:
-		e.loadPart(in, mem)
+		e.loadPartial(in, mem)
 	case vir.StorePartial:
-		e.storePart(in, mem)
+		e.storePartial(in, mem)
 	case vir.StoreFirst:
 		e.Emit(moveLow(e.elem.Size()), reg(in.Args[0]), mem)
 	case vir.LoadWiden:
-		e.Emit(x86.AVCVTPS2PD, mem, e.whole(in.Dst))
+		e.Emit(x86.AVCVTPS2PD, mem, e.fullReg(in.Dst))
 	case vir.StoreNarrow:
-		narrow, half := x86.AVCVTPD2PSY, low(in.Dst, e.width/2)
+		narrow, half := x86.AVCVTPD2PSY, lowReg(in.Dst, e.width/2)
 		if e.evex {
 			narrow = x86.AVCVTPD2PS
 		}
-		e.Emit(narrow, e.whole(in.Args[0]), half)
+		e.Emit(narrow, e.fullReg(in.Args[0]), half)
 		e.Emit(x86.AVMOVUPS, half, mem)
 	case vir.Prefetch:
 		e.Emit(x86.APREFETCHT0, mem)
@@ -45,7 +45,7 @@ func (e *emitter) memory(in *regalloc.Instr) {
 	}
 }
 
-func moveWhole(r vir.Reg) obj.As {
+func moveFull(r vir.Reg) obj.As {
 	if isMask(r) {
 		return x86.AKMOVW
 	}
@@ -63,25 +63,25 @@ func moveLow(bytes int) obj.As {
 	return x86.AVMOVUPS
 }
 
-func (e *emitter) loadPart(in *regalloc.Instr, mem obj.Addr) {
+func (e *emitter) loadPartial(in *regalloc.Instr, mem obj.Addr) {
 	switch mask, bytes := in.Args[1], int(in.Imm)*e.elem.Size(); {
 	case mask == vir.NoReg:
-		e.Emit(moveLow(bytes), mem, low(in.Dst, bytes))
+		e.Emit(moveLow(bytes), mem, lowReg(in.Dst, bytes))
 	case e.evex:
-		e.Emit(moveLanes[e.elem], mem, reg(mask), e.whole(in.Dst)).Scond = zeroing
+		e.Emit(moveLanes[e.elem], mem, reg(mask), e.fullReg(in.Dst)).Scond = zeroing
 	default:
-		e.Emit(moveMasked[e.elem], mem, e.whole(mask), e.whole(in.Dst))
+		e.Emit(moveMasked[e.elem], mem, e.fullReg(mask), e.fullReg(in.Dst))
 	}
 }
 
-func (e *emitter) storePart(in *regalloc.Instr, mem obj.Addr) {
+func (e *emitter) storePartial(in *regalloc.Instr, mem obj.Addr) {
 	switch v, mask := in.Args[0], in.Args[1]; {
 	case mask == vir.NoReg:
 		e.storeLow(v, int(in.Imm)*e.elem.Size(), mem, in.Dst)
 	case e.evex:
-		e.Emit(moveLanes[e.elem], e.whole(v), reg(mask), mem)
+		e.Emit(moveLanes[e.elem], e.fullReg(v), reg(mask), mem)
 	default:
-		e.Emit(moveMasked[e.elem], e.whole(v), e.whole(mask), mem)
+		e.Emit(moveMasked[e.elem], e.fullReg(v), e.fullReg(mask), mem)
 	}
 }
 
@@ -89,10 +89,10 @@ func (e *emitter) storePart(in *regalloc.Instr, mem obj.Addr) {
 func (e *emitter) storeLow(v vir.Reg, bytes int, mem obj.Addr, spare vir.Reg) {
 	switch {
 	case bytes&(bytes-1) == 0:
-		e.Emit(moveLow(bytes), low(v, bytes), mem)
+		e.Emit(moveLow(bytes), lowReg(v, bytes), mem)
 	case bytes > xmmBytes:
 		e.Emit(x86.AVMOVUPS, reg(v), mem)
-		e.Emit(x86.AVEXTRACTF128, imm(1), low(v, ymmBytes), reg(spare))
+		e.Emit(x86.AVEXTRACTF128, imm(1), lowReg(v, ymmBytes), reg(spare))
 		mem.Offset += xmmBytes
 		e.storeLow(spare, bytes-xmmBytes, mem, vir.NoReg)
 	default: // three f32

@@ -31,8 +31,8 @@ func imm(value int64) obj.Addr { return obj.Addr{Type: obj.TYPE_CONST, Offset: v
 // reg returns an integer register, a mask register, or the lowest 16 bytes of a vector register.
 func reg(r vir.Reg) obj.Addr { return obj.Addr{Type: obj.TYPE_REG, Reg: int16(r)} }
 
-// low returns the narrowest name of a vector register that covers so many bytes.
-func low(r vir.Reg, bytes int) obj.Addr {
+// lowReg returns the narrowest name of a vector register that covers so many bytes.
+func lowReg(r vir.Reg, bytes int) obj.Addr {
 	switch {
 	case bytes > ymmBytes:
 		r += x86.REG_Z0 - x86.REG_X0
@@ -42,12 +42,12 @@ func low(r vir.Reg, bytes int) obj.Addr {
 	return reg(r)
 }
 
-// whole returns all of a register of any class.
-func (e *emitter) whole(r vir.Reg) obj.Addr {
+// fullReg returns all of a register of any class.
+func (e *emitter) fullReg(r vir.Reg) obj.Addr {
 	if isInt(r) || isMask(r) {
 		return reg(r)
 	}
-	return low(r, e.width)
+	return lowReg(r, e.width)
 }
 
 func address(addr vir.Addr) obj.Addr {
@@ -58,12 +58,12 @@ func address(addr vir.Addr) obj.Addr {
 	return mem
 }
 
-// constant returns the memory of a value that fills a vector: one element on AVX-512, where any operand can broadcast.
-func (e *emitter) constant(bits int64) obj.Addr {
+// poolConstant returns the memory of a value that fills a vector: one element on AVX-512, where any operand can broadcast.
+func (e *emitter) poolConstant(bits int64) obj.Addr {
 	if e.evex {
-		return e.Pool.At(e.Pool.Repeat(bits, 1))
+		return e.Pool.At(e.Pool.Splat(bits, 1))
 	}
-	return e.Pool.At(e.Pool.Repeat(bits, e.width/e.elem.Size()))
+	return e.Pool.At(e.Pool.Splat(bits, e.width/e.elem.Size()))
 }
 
 func isFolded(in *regalloc.Instr, arg int) bool {
@@ -74,19 +74,19 @@ func isFolded(in *regalloc.Instr, arg int) bool {
 func (e *emitter) arg(in *regalloc.Instr, arg int) obj.Addr {
 	switch {
 	case in.Args[arg] != vir.NoReg:
-		return e.whole(in.Args[arg])
+		return e.fullReg(in.Args[arg])
 	case !isFolded(in, arg):
 		return imm(in.Imm)
 	case in.Folded.Op == vir.Const:
-		return e.constant(in.Folded.Imm)
+		return e.poolConstant(in.Folded.Imm)
 	case in.Folded.Op == vir.TableVec:
 		return e.Pool.At(e.Pool.Table(in.Folded.Imm))
 	}
 	return address(in.Mem)
 }
 
-// compute emits the instruction that takes in's folded operand, if there is one.
-func (e *emitter) compute(in *regalloc.Instr, as obj.As, operands ...obj.Addr) {
+// emitFolded emits the instruction that takes in's folded operand, if there is one.
+func (e *emitter) emitFolded(in *regalloc.Instr, as obj.As, operands ...obj.Addr) {
 	p := e.Emit(as, operands...)
 	if op := in.Folded.Op; e.evex && (op == vir.Const || op == vir.Broadcast || op == vir.ScalarArg) {
 		p.Scond = broadcasting

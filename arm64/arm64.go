@@ -1,4 +1,8 @@
-// Package arm64 turns kernels of the vector IR into NEON machine code, on any host. The code needs ARMv8.0 alone.
+// Package arm64 is the back end for NEON. It takes a kernel of the vector IR, allocates registers, selects instructions
+// and returns machine code, on any host. The code needs ARMv8.0 alone.
+//
+// All that it exports is for opcc alone, and may change in any release. Other programs use package compiler or package
+// jit.
 //
 // golang-asm lays out the function and encodes its integer instructions and branches. Like Go's assembler, it has
 // almost no vector floating point, so vector instructions come from a table of ours, as WORDs.
@@ -57,7 +61,7 @@ func (e *emitter) instruction(in *regalloc.Instr, following []regalloc.Instr) {
 	e.Line = in.Line
 	switch {
 	case in.Op == vir.Invalid:
-	case isControl(in.Op):
+	case in.Op.IsControl():
 		e.control(in)
 	case isInt(in.Dst), in.Op == vir.IntStore:
 		e.integer(in)
@@ -71,7 +75,7 @@ func (e *emitter) instruction(in *regalloc.Instr, following []regalloc.Instr) {
 	}
 }
 
-func isControl(op vir.Op) bool { return op == vir.Bind || op == vir.Poll || op.Jumps() }
+func (e *emitter) unsupported(in *regalloc.Instr) { e.Errorf("there is no instruction for %s", in.Op) }
 
 // poolReach is how far the two instructions of relocate can point.
 const poolReach = 1 << 24

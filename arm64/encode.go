@@ -51,11 +51,11 @@ func number(r vir.Reg) uint32 { return uint32(r) % 32 }
 
 // encode returns the instruction, if the immediate fits.
 func (f *form) encode(elem vir.Elem, o operands) (word uint32, fits bool) {
-	placed, fits := f.field.place(elem, o.imm)
+	placed, fits := f.field.encode(elem, o.imm)
 	return f.bits[elem] | number(o.d) | number(o.n)<<5 | number(o.u)<<10 | number(o.m)<<16 | placed, fits
 }
 
-func (f field) place(elem vir.Elem, imm int64) (placed uint32, fits bool) {
+func (f field) encode(elem vir.Elem, imm int64) (placed uint32, fits bool) {
 	v, width := uint32(imm), uint32(8*elem.Size())
 	switch f {
 	case factorLane:

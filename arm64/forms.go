@@ -20,7 +20,7 @@ var (
 )
 
 // vectorForms holds the operations that are one instruction, with a in N, b in M, and any c in D.
-var vectorForms = [vir.Poll + 1]form{
+var vectorForms = [vir.NumOps]form{
 	vir.Splat:       {"dup vD.T, RN", byElem{0x4e040c00, 0x4e080c00}, noImm},
 	vir.Add:         {"fadd vD.T, vN.T, vM.T", sized(0x4e20d400), noImm},
 	vir.Sub:         {"fsub vD.T, vN.T, vM.T", sized(0x4ea0d400), noImm},
@@ -82,29 +82,29 @@ var (
 	lowHalf  = form{"fmov xD, dN", same(0x9e660000), noImm}
 	highHalf = form{"fmov xD, vN.d[1]", same(0x9eae0000), noImm}
 
-	loadEach = form{"ld1r {vD.T}, [xN]", byElem{0x4d40c800, 0x4d40cc00}, noImm}
+	loadBroadcast = form{"ld1r {vD.T}, [xN]", byElem{0x4d40c800, 0x4d40cc00}, noImm}
 )
 
 // access is a load or a store of one size, in each addressing mode.
 type access struct {
 	scaled, unscaled, indexed form
-	stepping                  form // adds the immediate to the base afterwards
+	postIndexed               form // adds the immediate to the base afterwards
 }
 
 func newAccess(scaled, unscaled, register string, bits uint32, scale field) access {
 	return access{
-		scaled:   form{scaled + " " + register + ", [xN, #I]", same(bits | 1<<24), scale},
-		unscaled: form{unscaled + " " + register + ", [xN, #I]", same(bits), bytesOffset},
-		indexed:  form{scaled + " " + register + ", [xN, xM]", same(bits | 0x206800), noImm},
-		stepping: form{scaled + " " + register + ", [xN], #I", same(bits | 0x400), bytesOffset},
+		scaled:      form{scaled + " " + register + ", [xN, #I]", same(bits | 1<<24), scale},
+		unscaled:    form{unscaled + " " + register + ", [xN, #I]", same(bits), bytesOffset},
+		indexed:     form{scaled + " " + register + ", [xN, xM]", same(bits | 0x206800), noImm},
+		postIndexed: form{scaled + " " + register + ", [xN], #I", same(bits | 0x400), bytesOffset},
 	}
 }
 
 // transfer is the instructions that move vectors in one direction.
 type transfer struct {
-	low                [3]access // of the lowest 4, 8 and 16 bytes; a load clears the rest
-	pair, steppingPair form
-	steppingLane       [2]form // by element type
+	low                   [3]access // of the lowest 4, 8 and 16 bytes; a load clears the rest
+	pair, postIndexedPair form
+	postIndexedLane       [2]form // by element type
 }
 
 var (
@@ -114,9 +114,9 @@ var (
 			newAccess("ldr", "ldur", "dD", 0xfc400000, scaledBy8),
 			newAccess("ldr", "ldur", "qD", 0x3cc00000, scaledBy16),
 		},
-		pair:         form{"ldp qD, qU, [xN, #I]", same(0xad400000), pairOffset},
-		steppingPair: form{"ldp qD, qU, [xN], #I", same(0xacc00000), pairOffset},
-		steppingLane: [...]form{
+		pair:            form{"ldp qD, qU, [xN, #I]", same(0xad400000), pairOffset},
+		postIndexedPair: form{"ldp qD, qU, [xN], #I", same(0xacc00000), pairOffset},
+		postIndexedLane: [...]form{
 			{"ld1 {vD.s}[I], [xN], #4", byElem{vir.F32: 0x0ddf8000}, memoryLane},
 			{"ld1 {vD.d}[I], [xN], #8", byElem{vir.F64: 0x0ddf8400}, memoryLane},
 		},
@@ -127,14 +127,14 @@ var (
 			newAccess("str", "stur", "dD", 0xfc000000, scaledBy8),
 			newAccess("str", "stur", "qD", 0x3c800000, scaledBy16),
 		},
-		pair:         form{"stp qD, qU, [xN, #I]", same(0xad000000), pairOffset},
-		steppingPair: form{"stp qD, qU, [xN], #I", same(0xac800000), pairOffset},
-		steppingLane: [...]form{
+		pair:            form{"stp qD, qU, [xN, #I]", same(0xad000000), pairOffset},
+		postIndexedPair: form{"stp qD, qU, [xN], #I", same(0xac800000), pairOffset},
+		postIndexedLane: [...]form{
 			{"st1 {vD.s}[I], [xN], #4", byElem{vir.F32: 0x0d9f8000}, memoryLane},
 			{"st1 {vD.d}[I], [xN], #8", byElem{vir.F64: 0x0d9f8400}, memoryLane},
 		},
 	}
-	// These two cannot step.
+	// These two have no post-indexed form.
 	prefetch    = newAccess("prfm", "prfum", "pldl1keep", 0xf8800000, scaledBy8)
 	prefetchFar = newAccess("prfm", "prfum", "pldl2keep", 0xf8800002, scaledBy8)
 )

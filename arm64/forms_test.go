@@ -20,13 +20,13 @@ import (
 func allForms(elem vir.Elem) []form {
 	all := slices.Concat(vectorForms[:], roundForms[:], unzipForms[:], []form{
 		equal, greater, greaterEqual, move, not, selectByResult, insertIfTrue, insertIfFalse,
-		fillMask, fillByte, fillInverted, fillFloat, widen, narrow, lowHalf, highHalf, loadEach,
+		fillMask, fillByte, fillInverted, fillFloat, widen, narrow, lowHalf, highHalf, loadBroadcast,
 		prefetch.scaled, prefetch.unscaled, prefetch.indexed,
 	})
 	for _, t := range []*transfer{&loads, &stores} {
-		all = append(all, t.pair, t.steppingPair, t.steppingLane[elem])
+		all = append(all, t.pair, t.postIndexedPair, t.postIndexedLane[elem])
 		for _, a := range t.low {
-			all = append(all, a.scaled, a.unscaled, a.indexed, a.stepping)
+			all = append(all, a.scaled, a.unscaled, a.indexed, a.postIndexed)
 		}
 	}
 	return slices.DeleteFunc(all, func(f form) bool { return f.syntax == "" })
@@ -70,7 +70,7 @@ func TestEveryFormDecodesAsSpelledOverAllItsFields(t *testing.T) {
 		for _, f := range allForms(elem) {
 			values, held := immediates(f.field, elem)
 			values = slices.DeleteFunc(values, func(v int64) bool {
-				_, fits := f.field.place(elem, v)
+				_, fits := f.field.encode(elem, v)
 				return !fits
 			})
 			require.Len(t, values, held, f.syntax)

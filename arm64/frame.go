@@ -21,13 +21,13 @@ var fuelWord = address(vir.Addr{Base: blockRegister, Disp: vir.FuelOffset})
 
 func (e *emitter) prologue() {
 	e.Emit(a64.AMOVD, onStack(argument), reg(blockRegister))
-	e.Spell("MOVD block+0(FP), %s", obj.Rconv(blockRegister))
+	e.SetText("MOVD block+0(FP), %s", obj.Rconv(blockRegister))
 	e.Emit(a64.AMOVD, reg(a64.REGLINK), onStack(-frameSize))
 	e.Emit(a64.ASUB, imm(frameSize), reg(a64.REGSP))
 	e.Mark(marks.PrologueDecdRSP)
 	e.Emit(a64.AMOVD, reg(a64.REGFP), onStack(savedFP))
 	e.Mark(marks.PrologueSavedRegs)
-	e.compute(a64.ASUB, imm(-savedFP), a64.REGSP, a64.REGFP)
+	e.emitALU(a64.ASUB, imm(-savedFP), a64.REGSP, a64.REGFP)
 	e.Mark(marks.PrologueEnd)
 
 	pool := e.Pool.At(0)
@@ -50,6 +50,6 @@ func (e *emitter) epilogue() {
 	e.Emit(a64.AADD, imm(frameSize), reg(a64.REGSP))
 	e.Mark(marks.EpilogueIncdRSP)
 	e.Emit(obj.ARET).To = reg(a64.REGLINK)
-	e.Spell("RET")
+	e.SetText("RET")
 	e.Mark(marks.EpilogueEnd)
 }

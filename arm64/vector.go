@@ -12,46 +12,46 @@ func (e *emitter) vector(in *regalloc.Instr) {
 	case vir.Move:
 		e.move(o.d, o.n)
 	case vir.Const:
-		e.fill(o.d, in.Imm)
+		e.loadConstant(o.d, in.Imm)
 	case vir.TableVec:
 		e.access(loads.of(vectorBytes), o.d, e.inPool(e.Pool.Table(in.Imm)))
 	case vir.Round:
-		e.word(&roundForms[in.Imm], o)
+		e.emitWord(&roundForms[in.Imm], o)
 	case vir.UnzipLanes:
-		e.word(&unzipForms[in.Imm], o)
+		e.emitWord(&unzipForms[in.Imm], o)
 	case vir.Compare:
 		e.compare(in.Cond, o)
 	case vir.Select:
 		e.blend(o.d, in.Args[0], in.Args[1], in.Args[2])
 	default:
 		if vectorForms[in.Op].syntax == "" {
-			e.Errorf("there is no instruction for %s", in.Op)
+			e.unsupported(in)
 		}
 		o.imm = in.Imm
-		e.word(&vectorForms[in.Op], o)
+		e.emitWord(&vectorForms[in.Op], o)
 	}
 }
 
 func (e *emitter) move(to, from vir.Reg) {
 	if to != from {
-		e.word(&move, operands{d: to, n: from, m: from})
+		e.emitWord(&move, operands{d: to, n: from, m: from})
 	}
 }
 
-// fill makes a constant from an immediate or, failing that, from the pool.
-func (e *emitter) fill(to vir.Reg, bits int64) {
+// loadConstant makes a constant from an immediate or, failing that, from the pool.
+func (e *emitter) loadConstant(to vir.Reg, bits int64) {
 	low, wide := uint32(bits), bits
 	if e.elem == vir.F32 {
 		wide |= bits << 32
 	}
 	repeats := low == uint32(wide>>32)
 	switch {
-	case e.try(&fillMask, operands{d: to, imm: wide}):
-	case e.try(&fillFloat, operands{d: to, imm: bits}):
-	case repeats && e.try(&fillByte, operands{d: to, imm: int64(low)}):
-	case repeats && e.try(&fillInverted, operands{d: to, imm: int64(^low)}):
+	case e.tryWord(&fillMask, operands{d: to, imm: wide}):
+	case e.tryWord(&fillFloat, operands{d: to, imm: bits}):
+	case repeats && e.tryWord(&fillByte, operands{d: to, imm: int64(low)}):
+	case repeats && e.tryWord(&fillInverted, operands{d: to, imm: int64(^low)}):
 	default:
-		e.access(loads.of(vectorBytes), to, e.inPool(e.Pool.Repeat(bits, vectorBytes/e.elem.Size())))
+		e.access(loads.of(vectorBytes), to, e.inPool(e.Pool.Splat(bits, vectorBytes/e.elem.Size())))
 	}
 }
 
@@ -59,14 +59,14 @@ func (e *emitter) compare(cond vir.Cond, o operands) {
 	o.n, o.m = o.m, o.n
 	switch cond {
 	case vir.Less:
-		e.word(&greater, o)
+		e.emitWord(&greater, o)
 	case vir.LessEqual:
-		e.word(&greaterEqual, o)
+		e.emitWord(&greaterEqual, o)
 	case vir.Equal:
-		e.word(&equal, o)
+		e.emitWord(&equal, o)
 	default:
-		e.word(&equal, o)
-		e.word(&not, operands{d: o.d, n: o.d})
+		e.emitWord(&equal, o)
+		e.emitWord(&not, operands{d: o.d, n: o.d})
 	}
 }
 
@@ -74,11 +74,11 @@ func (e *emitter) compare(cond vir.Cond, o operands) {
 func (e *emitter) blend(dst, mask, x, y vir.Reg) {
 	switch dst {
 	case y:
-		e.word(&insertIfTrue, operands{d: dst, n: x, m: mask})
+		e.emitWord(&insertIfTrue, operands{d: dst, n: x, m: mask})
 	case x:
-		e.word(&insertIfFalse, operands{d: dst, n: y, m: mask})
+		e.emitWord(&insertIfFalse, operands{d: dst, n: y, m: mask})
 	default:
 		e.move(dst, mask)
-		e.word(&selectByResult, operands{d: dst, n: x, m: y})
+		e.emitWord(&selectByResult, operands{d: dst, n: x, m: y})
 	}
 }

@@ -60,7 +60,7 @@ func (fr *Frame) Arg(i int) (tensor.Tensor, error) {
 	return fr.args[i], nil
 }
 
-// SetBuffer makes calls write matrix result i into t, which must have its type and its shape. It may be the very
+// SetBuffer makes calls write matrix result i into t, which must have its type and its shape. It may be the same
 // slice of an argument, but may share no memory otherwise. A result with a size of ? goes to the start of t if it
 // fits there. The zero Tensor takes the buffer away.
 func (fr *Frame) SetBuffer(i int, t tensor.Tensor) error {
@@ -106,7 +106,7 @@ func (fr *Frame) wasSet(i int) bool {
 	return fr.retvals != nil && fr.retvals[i].Type() != tensor.Invalid
 }
 
-// begin starts a call that another machine makes, as when the frame is embedded in a type of the user's.
+// begin prepares for a call that runs on m instead of the frame's own machine, as when a user's type embeds the frame.
 func (fr *Frame) begin(m *execute.Machine) {
 	fr.called = false
 	clear(fr.retvals)

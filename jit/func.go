@@ -41,15 +41,15 @@ func (f *Func) Call(ctx context.Context, frame CallFrame) error {
 	case ctx == nil || frame == nil || isStock && stock == nil:
 		return status.Errorf(status.InvalidArguments, "%s: a call needs a context and a frame", f.Name())
 	case !isStock || stock.f != f:
-		return f.callThrough(ctx, frame)
+		return f.callViaInterface(ctx, frame)
 	}
 	err := f.run(ctx, stock.machine)
 	stock.called, stock.retvals = err == nil, nil
 	return err
 }
 
-// callThrough calls the function by way of the frame's methods. The results are the frame's to keep.
-func (f *Func) callThrough(ctx context.Context, frame CallFrame) error {
+// callViaInterface calls the function by way of the frame's methods. The results are the frame's to keep.
+func (f *Func) callViaInterface(ctx context.Context, frame CallFrame) error {
 	m := f.machines.Get().(*execute.Machine)
 	defer f.machines.Put(m)
 	defer m.Forget()

@@ -63,8 +63,8 @@ func CompileExpr(expr, params string, options ...Option) (*Program, error) {
 	})
 }
 
-// Load makes a program that package compiler has compiled callable. The options that bound compiling have no say in
-// what is already done.
+// Load makes a program that package compiler has compiled callable. The options that bound compiling are ignored,
+// since that is already done.
 func Load(compiled *compiler.Program, options ...Option) (*Program, error) {
 	return compile(options, func(compiler.Options) (*compiler.Program, error) { return compiled, nil })
 }

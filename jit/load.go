@@ -46,7 +46,7 @@ func load(compiled *compiler.Program, target *vir.Target, c *config) (*Program, 
 	return p, nil
 }
 
-// kernels returns those of all functions, in order: machine code if possible, else interpreted.
+// kernels returns the kernels of all functions, in order: machine code if possible, else interpreted.
 func (p *Program) kernels(compiled *compiler.Program, target *vir.Target, c *config) ([]rt.Kernel, error) {
 	p.backend = Backend{ISA: vir.Go.Name, Registered: true}
 	if target != vir.Go {
@@ -97,7 +97,7 @@ func (p *Program) nativeKernels(compiled *compiler.Program, target *vir.Target, 
 	for i := range kernels {
 		kernels[i].Code = code.Entry(i).Call
 	}
-	// A call uses p until it ends, so the code cannot go from under it.
+	// A call keeps p reachable until it ends, so the cleanup cannot free running code.
 	p.code, p.cleanup = code, runtime.AddCleanup(p, func(code *loader.Program) { _ = code.Close() }, code)
 	p.backend = Backend{ISA: target.Name, Registered: code.Unregistered() == nil}
 	if !p.backend.Registered {

@@ -16,25 +16,25 @@ const (
 )
 
 // AppendCFI appends the call frame information of a kernel loaded at entry to a .debug_frame section,
-// in 32-bit DWARF: a common entry with the rule at the first instruction, and a description of each change.
+// in 32-bit DWARF: a CIE with the rule at the first instruction, and an FDE with each change to it.
 func (f Frame) AppendCFI(section []byte, entry uint64) []byte {
 	common := len(section)
-	section = appendRecord(section, f.commonEntry())
-	return appendRecord(section, f.description(common, entry))
+	section = appendRecord(section, f.cie())
+	return appendRecord(section, f.fde(common, entry))
 }
 
-func (f Frame) commonEntry() []byte {
+func (f Frame) cie() []byte {
 	const version, noAugmentation, codeAlignment = 3, 0, 1
 	const dataAlignment = -wordSize & 0x7f // as a signed LEB128
 	c, rule := f.Arch.convention(), f.RuleAt(0)
-	b := binary.LittleEndian.AppendUint32(nil, math.MaxUint32) // tells it from a description
+	b := binary.LittleEndian.AppendUint32(nil, math.MaxUint32) // the CIE id, which tells it from an FDE
 	b = append(b, version, noAugmentation, codeAlignment, dataAlignment, c.dwarfReturn)
 	b = append(b, cfaDefCFA, c.dwarfSP, byte(rule.CFA))
 	b = appendSlot(b, c.dwarfReturn, rule.ReturnAddress)
 	return appendSlot(b, c.dwarfFP, rule.FramePointer)
 }
 
-func (f Frame) description(common int, entry uint64) []byte {
+func (f Frame) fde(common int, entry uint64) []byte {
 	le := binary.LittleEndian
 	b := le.AppendUint32(nil, uint32(common))
 	b = le.AppendUint64(b, entry)

@@ -6,9 +6,9 @@ import (
 	"github.com/twitchyliquid64/golang-asm/obj"
 )
 
-// arena holds instructions. They are large and full of pointers, so kernels take turns with the same memory.
+// arena allocates instructions. They are large and full of pointers, so arenas are pooled and reused by later kernels.
 type arena struct {
-	code     []*instr // past its length, some that are blank
+	code     []*instr // blank instructions wait between its length and its capacity
 	operands []obj.Addr
 }
 
@@ -44,8 +44,8 @@ func (a *arena) add() *instr {
 
 func (a *arena) last() *instr { return a.code[len(a.code)-1] }
 
-// keep returns a copy of some operands.
-func (a *arena) keep(operands []obj.Addr) []obj.Addr {
+// copyOperands returns a copy of some operands.
+func (a *arena) copyOperands(operands []obj.Addr) []obj.Addr {
 	if len(operands) == 0 {
 		return nil
 	}

@@ -1,4 +1,6 @@
-// Package asm is what the back ends share around golang-asm: labels, marks, lines, the constant pool and listings.
+// Package asm is the assembler that the back ends share, built on golang-asm. It takes the machine instructions that a
+// back end selects, and returns an [object.Kernel]. It handles labels, marks, line numbers, the constant pool,
+// relocations and listings.
 package asm
 
 import (
@@ -53,10 +55,10 @@ type Assembler struct {
 // instr is an instruction or, as a NOP of no size, a place in the code.
 type instr struct {
 	obj.Prog
-	line   int32
-	target vir.Label
-	goal   *obj.Prog // of a branch; golang-asm points one that cannot reach it at a jump of its own
-	text   string
+	line     int32
+	target   vir.Label
+	resolved *obj.Prog // a branch's target; golang-asm changes To when it adds a trampoline
+	text     string
 }
 
 // New starts a kernel, whose body is the given program.
@@ -85,13 +87,13 @@ func (a *Assembler) Emit(as obj.As, operands ...obj.Addr) *obj.Prog {
 		in.From = operands[0]
 	}
 	if last := len(operands) - 1; last > 0 {
-		in.RestArgs, in.To = a.keep(operands[1:last]), operands[last]
+		in.RestArgs, in.To = a.copyOperands(operands[1:last]), operands[last]
 	}
 	return &in.Prog
 }
 
-// Spell sets the text of the last instruction, where golang-asm's would not do for Go's assembler.
-func (a *Assembler) Spell(format string, args ...any) {
+// SetText sets the text of the last instruction, where golang-asm's would not do for Go's assembler.
+func (a *Assembler) SetText(format string, args ...any) {
 	if a.Listing {
 		a.last().text = fmt.Sprintf(format, args...)
 	}
@@ -150,7 +152,7 @@ func (a *Assembler) Finish() (*object.Kernel, error) {
 	return k, k.Validate()
 }
 
-// resolveBranches points each branch at an instruction. Like Go's assembler, it passes through any jump there.
+// resolveBranches points each branch at an instruction. Like Go's assembler, it threads jumps to jumps.
 func (a *Assembler) resolveBranches() {
 	for _, in := range a.code {
 		if in.target == 0 {
@@ -171,7 +173,7 @@ func (a *Assembler) resolveBranches() {
 		for hops := 0; in.target != 0 && in.To.Target().As == obj.AJMP && hops < len(a.labels); hops++ {
 			in.To.SetTarget(in.To.Target().To.Target())
 		}
-		in.goal = in.To.Target()
+		in.resolved = in.To.Target()
 	}
 }
 

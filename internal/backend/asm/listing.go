@@ -21,10 +21,10 @@ func (a *Assembler) listing() []object.Instr {
 		}
 		text := in.text
 		if text == "" {
-			text = a.spell(in.Prog)
+			text = a.format(in.Prog)
 		}
 		if in.target != 0 { // golang-asm prints the target's offset
-			text = strings.TrimRight(text, "0123456789") + labels[in.goal]
+			text = strings.TrimRight(text, "0123456789") + labels[in.resolved]
 		}
 		text = strings.Replace(text, "\t", " ", 1)
 		list = append(list, object.Instr{Offset: int(in.Pc), Label: labels[&in.Prog], Text: text, Line: int(in.line)})
@@ -32,8 +32,8 @@ func (a *Assembler) listing() []object.Instr {
 	return list
 }
 
-// spell returns an instruction in the syntax of Go's assembler, whatever the host.
-func (a *Assembler) spell(p obj.Prog) string {
+// format returns an instruction in the syntax of Go's assembler, whatever the host.
+func (a *Assembler) format(p obj.Prog) string {
 	suffix := a.arch.Suffixes[p.Scond]
 	p.Scond = 0
 	return strings.Replace(p.InstructionString(), "\t", suffix+"\t", 1)
@@ -44,7 +44,7 @@ func (a *Assembler) nameLabels() map[*obj.Prog]string {
 	labels := map[*obj.Prog]string{}
 	for _, in := range a.code {
 		if in.target != 0 {
-			labels[in.goal] = ""
+			labels[in.resolved] = ""
 		}
 	}
 	count := 0
@@ -58,7 +58,7 @@ func (a *Assembler) nameLabels() map[*obj.Prog]string {
 }
 
 // Source returns a kernel, which must have its listing, as Go assembly for a file that includes textflag.h.
-// It defines func symbol(block *uint64), with the kernel's very bytes, and credits each instruction to its line of
+// It defines func symbol(block *uint64), with exactly the kernel's bytes, and maps each instruction to its line of
 // the plan's file. The symbol must be a Go identifier.
 func Source(k *object.Kernel, symbol, planFile string) string {
 	var text strings.Builder

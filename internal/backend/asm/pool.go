@@ -19,7 +19,7 @@ type Pool struct {
 	offsets map[entry]int
 }
 
-// entry is so many copies of one element or, with none, the table of that number.
+// entry identifies a constant: copies of the element bits or, if copies is 0, the table whose number is bits.
 type entry struct {
 	bits   int64
 	copies int
@@ -29,15 +29,15 @@ func newPool(k *vir.Kernel) Pool {
 	return Pool{kernel: k, symbol: &obj.LSym{Name: poolName}, offsets: map[entry]int{}}
 }
 
-// Repeat returns the place of so many copies of one element.
-func (p *Pool) Repeat(bits int64, copies int) int {
-	return p.place(entry{bits, copies}, copies, func(int) uint64 { return uint64(bits) })
+// Splat returns the offset of an element that is repeated copies times.
+func (p *Pool) Splat(bits int64, copies int) int {
+	return p.intern(entry{bits, copies}, copies, func(int) uint64 { return uint64(bits) })
 }
 
-// Table returns the place of one of the kernel's tables.
+// Table returns the offset of one of the kernel's tables.
 func (p *Pool) Table(number int64) int {
 	table := p.kernel.Tables[number]
-	return p.place(entry{bits: number}, len(table), func(i int) uint64 { return table[i] })
+	return p.intern(entry{bits: number}, len(table), func(i int) uint64 { return table[i] })
 }
 
 // At returns the memory at an offset, as an operand.
@@ -45,7 +45,7 @@ func (p *Pool) At(offset int) obj.Addr {
 	return obj.Addr{Type: obj.TYPE_MEM, Name: obj.NAME_STATIC, Sym: p.symbol, Offset: int64(offset)}
 }
 
-func (p *Pool) place(e entry, length int, element func(i int) uint64) int {
+func (p *Pool) intern(e entry, length int, element func(i int) uint64) int {
 	offset, ok := p.offsets[e]
 	if ok {
 		return offset

@@ -1,7 +1,8 @@
-// Package portable runs kernels without a back end: it interprets them, or prints them as plain Go.
+// Package portable is the back end for processors without a native one. It takes a kernel of the vector IR, and
+// interprets it ([Compile]) or prints it as plain Go ([Print]).
 //
 // The interpreter takes a kernel for any target and gives that target's bits, but for the sign and payload of a NaN
-// that arithmetic makes. So it also judges the back ends.
+// that arithmetic makes. So it is also the reference in the tests of the native back ends.
 package portable
 
 import (
@@ -39,9 +40,9 @@ type step struct {
 // compiler splits each instruction into a step for each lane.
 type compiler struct {
 	Code
-	kernel *vir.Kernel
-	slots  []slot // by register
-	spare  slot   // one vector that no register owns
+	kernel  *vir.Kernel
+	slots   []slot // by register
+	scratch slot   // one vector that no register owns
 }
 
 // Compile prepares a kernel for the interpreter.
@@ -51,7 +52,7 @@ func Compile(k *vir.Kernel) *Code {
 	for r, class := range k.Classes {
 		c.slots[r] = c.reserve(class)
 	}
-	c.zero, c.block, c.spare = c.slots[vir.NoReg], c.slots[vir.Block], c.reserve(vir.VecClass)
+	c.zero, c.block, c.scratch = c.slots[vir.NoReg], c.slots[vir.Block], c.reserve(vir.VecClass)
 	for _, table := range k.Tables {
 		c.tables = append(c.tables, pack(table, k.Elem))
 	}
@@ -107,7 +108,7 @@ func (c *compiler) lane(r vir.Reg, i int) slot {
 	return c.slots[r] + slot(i*c.elem.Size())
 }
 
-// step returns an instruction's work on lane i, were that independent of the other lanes.
+// step returns an instruction's work on lane i, as if it were lane-wise.
 func (c *compiler) step(in *vir.Instr, i int) step {
 	return step{in.Op, in.Cond, c.lane(in.Dst, i), c.lane(in.Args[0], i), c.lane(in.Args[1], i), c.lane(in.Args[2], i), in.Imm}
 }
@@ -120,8 +121,8 @@ func (c *compiler) instruction(in *vir.Instr) {
 	case in.Op.Jumps():
 		s.c = slot(in.Label)
 		for i := 1; in.Op == vir.BranchNone && i < c.lanes; i++ {
-			c.emit(step{op: vir.Or, dst: c.spare, a: s.a, b: c.lane(in.Args[0], i)})
-			s.a = c.spare
+			c.emit(step{op: vir.Or, dst: c.scratch, a: s.a, b: c.lane(in.Args[0], i)})
+			s.a = c.scratch
 		}
 		c.emit(s)
 	case in.Op == vir.TableAddr:
@@ -136,23 +137,23 @@ func (c *compiler) instruction(in *vir.Instr) {
 }
 
 func (c *compiler) vector(in *vir.Instr) {
-	// A result that replaces an operand waits in the spare, if its lanes read each other's.
-	waits := false
+	// A cross-lane operation whose result overwrites an operand goes through the scratch vector.
+	aliased := false
 	switch in.Op {
 	case vir.MulAddLane:
-		waits = in.Dst == in.Args[1]
+		aliased = in.Dst == in.Args[1]
 	case vir.Lookup, vir.UnzipLanes, vir.UnzipBlocks:
-		waits = in.Dst == in.Args[0] || in.Dst == in.Args[1] || in.Dst == in.Args[2]
+		aliased = in.Dst == in.Args[0] || in.Dst == in.Args[1] || in.Dst == in.Args[2]
 	}
 	for i := range c.lanes {
 		s := c.vectorStep(in, i)
-		if waits {
-			s.dst += c.spare - c.slots[in.Dst]
+		if aliased {
+			s.dst += c.scratch - c.slots[in.Dst]
 		}
 		c.emit(s)
 	}
-	for i := 0; waits && i < c.lanes; i++ {
-		c.emit(step{op: vir.Move, dst: c.lane(in.Dst, i), a: c.spare + slot(i*c.elem.Size())})
+	for i := 0; aliased && i < c.lanes; i++ {
+		c.emit(step{op: vir.Move, dst: c.lane(in.Dst, i), a: c.scratch + slot(i*c.elem.Size())})
 	}
 }
 
@@ -204,17 +205,17 @@ func (c *compiler) access(in *vir.Instr) {
 		case vir.IntLoad, vir.IntStore:
 			s.c = slot(in.Imm)
 		case vir.LoadPartial, vir.StorePartial:
-			s.c = c.live(in, i)
+			s.c = c.laneActive(in, i)
 		}
 		c.emit(s)
 	}
 }
 
-// live returns a slot that says whether a partial access takes in lane i.
-func (c *compiler) live(in *vir.Instr, i int) slot {
+// laneActive returns a slot that says whether a partial access includes lane i.
+func (c *compiler) laneActive(in *vir.Instr, i int) slot {
 	if c.kernel.Target.MaskedMemory {
 		return c.lane(in.Args[1], i)
 	}
-	c.emit(step{op: isPositive, dst: c.spare, a: c.slots[in.Args[1]], imm: in.Imm - int64(i)})
-	return c.spare
+	c.emit(step{op: isPositive, dst: c.scratch, a: c.slots[in.Args[1]], imm: in.Imm - int64(i)})
+	return c.scratch
 }

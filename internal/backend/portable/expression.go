@@ -9,8 +9,8 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// spellings gives the Go operator, or the built-in function, of the operations that are no more than that.
-var spellings = [...]string{
+// goOperators gives the Go operator, or the built-in function, of the operations that are no more than that.
+var goOperators = [...]string{
 	vir.IntAdd: "+", vir.IntSub: "-", vir.IntMul: "*", vir.IntAnd: "&", vir.IntShl: "<<", vir.IntShr: ">>",
 	vir.IntMin: "min", vir.IntMax: "max",
 	vir.Add: "+", vir.Sub: "-", vir.Mul: "*", vir.Div: "/", vir.Min: "min", vir.Max: "max",
@@ -55,9 +55,9 @@ func (p *printer) intValue(in *vir.Instr) *jen.Statement {
 		}
 		return p.memory("int64", in.Mem)
 	case vir.IntMin, vir.IntMax:
-		return jen.Id(spellings[in.Op]).Call(p.id(in.Args[0]), p.id(in.Args[1]))
+		return jen.Id(goOperators[in.Op]).Call(p.id(in.Args[0]), p.id(in.Args[1]))
 	}
-	return p.id(in.Args[0]).Op(spellings[in.Op]).Add(p.secondInt(in))
+	return p.id(in.Args[0]).Op(goOperators[in.Op]).Add(p.secondInt(in))
 }
 
 func (p *printer) secondInt(in *vir.Instr) *jen.Statement {
@@ -77,7 +77,7 @@ func (p *printer) maskValue(in *vir.Instr) *jen.Statement {
 	case in.Args[0] == in.Args[1] && in.Op != vir.MaskAndNot:
 		return a // go vet objects to "m || m"
 	}
-	return a.Op(spellings[in.Op]).Add(b)
+	return a.Op(goOperators[in.Op]).Add(b)
 }
 
 func (p *printer) vectorValue(in *vir.Instr) *jen.Statement {
@@ -89,13 +89,13 @@ func (p *printer) vectorValue(in *vir.Instr) *jen.Statement {
 	case vir.LoadWiden:
 		return jen.Float64().Call(p.memory("float32", in.Mem))
 	case vir.Add, vir.Sub, vir.And, vir.Or, vir.Xor, vir.AndNot, vir.BitsAdd, vir.BitsSub:
-		return a.Op(spellings[in.Op]).Add(b)
+		return a.Op(goOperators[in.Op]).Add(b)
 	case vir.Mul, vir.Div: // the conversion forbids fusing it into an addition; a division may become a multiplication
-		return jen.Id(p.typeName(t)).Call(a.Op(spellings[in.Op]).Add(b))
+		return jen.Id(p.typeName(t)).Call(a.Op(goOperators[in.Op]).Add(b))
 	case vir.BitsShl, vir.BitsShr:
-		return a.Op(spellings[in.Op]).Add(decimal(in.Imm))
+		return a.Op(goOperators[in.Op]).Add(decimal(in.Imm))
 	case vir.Min, vir.Max:
-		return jen.Id(spellings[in.Op]).Call(a, b)
+		return jen.Id(goOperators[in.Op]).Call(a, b)
 	case vir.Sqrt:
 		return p.viaFloat64("Sqrt", a)
 	case vir.Round:

@@ -28,7 +28,7 @@ func Print(name string, k *vir.Kernel, plan string) *jen.Statement {
 		plan = "" // a directive has no escapes
 	}
 	p := &printer{name: name, kernel: k, plan: plan}
-	p.survey()
+	p.inferTypes()
 	code := jen.Null()
 	for i, table := range k.Tables {
 		code.Var().Id(p.table(int64(i))).Op("=").Index(jen.Op("...")).Id(p.typeName(asBits)).ValuesFunc(func(g *jen.Group) {
@@ -69,8 +69,8 @@ type printer struct {
 	reached    []bool   // by label
 }
 
-// survey types each register as its first reader wants it, and finds the labels in use: Go refuses unused names.
-func (p *printer) survey() {
+// inferTypes types each register as its first reader wants it, and finds the labels in use: Go refuses unused names.
+func (p *printer) inferTypes() {
 	k := p.kernel
 	p.types, p.reached = make([]goType, len(k.Classes)), make([]bool, k.Labels+1)
 	for i := len(k.Code) - 1; i >= 0; i-- {

@@ -146,14 +146,14 @@ func run[F float, W word](code *Code, r registers, pc int) int {
 				return pc
 			}
 		default:
-			runRare[F, W](code, r, s)
+			runUncommon[F, W](code, r, s)
 		}
 	}
 	return 0
 }
 
-// runRare takes the steps that seldom fill an inner loop.
-func runRare[F float, W word](code *Code, r registers, s *step) {
+// runUncommon takes the steps that seldom fill an inner loop.
+func runUncommon[F float, W word](code *Code, r registers, s *step) {
 	dst, a, b := r.at(s.dst), r.at(s.a), r.at(s.b)
 	switch s.op {
 	case vir.IntLoad:

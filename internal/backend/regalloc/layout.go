@@ -6,12 +6,12 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// The program is laid out so that the main line takes no branch for what it rarely does:
+// The program is laid out so that the hot path falls through, and cold code lies after it:
 //
 //	        if the resume word is set, go to resume
-//	        the main line
+//	        the hot path
 //	        go to exit
-//	        rare code, each piece of which goes back to the main line
+//	        cold code, each piece of which goes back to the hot path
 //	        for each poll: go to yield, with its number
 //	yield:  set the resume word; save the registers; go to exit
 //	resume: clear the resume word; restore the registers
@@ -32,33 +32,33 @@ func (s *scanner) poll(in *Instr) {
 	in.Label = p.yield
 	s.out = append(s.out, *in)
 	s.emit(bind(p.resume))
-	s.forgetCopies()
+	s.invalidateCopies()
 	for class := range s.files {
-		s.files[class].polled |= s.files[class].busy
+		s.files[class].liveAtPoll |= s.files[class].busy
 	}
 }
 
-// turnsCold reports whether rare code follows an instruction.
-func (s *scanner) turnsCold(index int) bool {
+// coldFollows reports whether cold code follows an instruction.
+func (s *scanner) coldFollows(index int) bool {
 	next := slices.IndexFunc(s.code[index+1:], func(in Instr) bool { return in.Op != vir.Invalid })
 	return next >= 0 && s.code[index+1+next].Cold
 }
 
-// setAside turns a branch around rare code into a branch to it, on the given condition.
-func (s *scanner) setAside(in *Instr, enter vir.Cond) {
+// beginCold turns a branch around cold code into a branch to it, on the given condition.
+func (s *scanner) beginCold(in *Instr, enter vir.Cond) {
 	s.rejoin, in.Label, in.Cond = in.Label, s.kernel.NewLabel(), enter
 	s.out = append(s.out, *in)
-	s.out, s.aside = s.aside, s.out
+	s.out, s.other = s.other, s.out
 	s.emit(bind(in.Label))
 }
 
 func (s *scanner) bind(in *Instr) {
 	if in.Label == s.rejoin {
 		s.emit(jump(in.Label))
-		s.out, s.aside = s.aside, s.out
+		s.out, s.other = s.other, s.out
 	}
 	s.out = append(s.out, *in)
-	s.forgetCopies()
+	s.invalidateCopies()
 }
 
 func bind(l vir.Label) vir.Instr { return vir.Instr{Op: vir.Bind, Label: l} }
@@ -68,15 +68,15 @@ func branchUnless(r vir.Reg, equals int, l vir.Label) vir.Instr {
 	return vir.Instr{Op: vir.Branch, Cond: vir.NotEqual, Args: [3]vir.Reg{r}, Imm: int64(equals), Label: l}
 }
 
-// finish adds all that surrounds the main line, and returns the program's code.
+// finish adds all that surrounds the hot path, and returns the program's code.
 func (s *scanner) finish() []Instr {
-	s.here = Instr{Instr: vir.Instr{Line: s.kernel.Line, Cold: true}}
-	if len(s.aside) == 0 && len(s.polls) == 0 {
+	s.current = Instr{Instr: vir.Instr{Line: s.kernel.Line, Cold: true}}
+	if len(s.other) == 0 && len(s.polls) == 0 {
 		return s.out[entryLength:]
 	}
 	exit := s.kernel.NewLabel()
 	s.emit(jump(exit))
-	s.out = append(s.out, s.aside...)
+	s.out = append(s.out, s.other...)
 	if len(s.polls) == 0 {
 		s.out = s.out[entryLength:]
 	} else {
@@ -90,12 +90,12 @@ func (s *scanner) finish() []Instr {
 // each poll saves and restores that one itself.
 func (s *scanner) yieldAndResume(exit vir.Label) {
 	number, zero := s.Files[vir.IntClass][0], s.Files[vir.IntClass][1]
-	s.files[vir.IntClass].polled &^= only(0)
+	s.files[vir.IntClass].liveAtPoll &^= regBit(0)
 	numberSlot, word := s.reserve(vir.IntClass), s.inBlock(vir.ResumeOffset)
 	yield, resume := s.kernel.NewLabel(), s.kernel.NewLabel()
 
 	for i, p := range s.polls {
-		s.here.Line = p.line
+		s.current.Line = p.line
 		s.emit(bind(p.yield))
 		s.emit(store(vir.IntClass, numberSlot, number))
 		s.emit(vir.Instr{Op: vir.IntConst, Dst: number, Imm: int64(i + 1)})
@@ -103,10 +103,10 @@ func (s *scanner) yieldAndResume(exit vir.Label) {
 			s.emit(jump(yield))
 		}
 	}
-	s.here.Line = s.kernel.Line
+	s.current.Line = s.kernel.Line
 	s.emit(bind(yield))
 	s.emit(store(vir.IntClass, word, number))
-	restores := s.savePolled()
+	restores := s.saveLiveRegisters()
 	s.emit(jump(exit))
 
 	s.emit(bind(resume))
@@ -131,10 +131,10 @@ func (s *scanner) yieldAndResume(exit vir.Label) {
 	}
 }
 
-// savePolled stores every register that is live at some poll, and returns the loads that restore them.
-func (s *scanner) savePolled() (restores []vir.Instr) {
+// saveLiveRegisters stores every register that is live at some poll, and returns the loads that restore them.
+func (s *scanner) saveLiveRegisters() (restores []vir.Instr) {
 	for class := vir.IntClass; class < classes; class++ {
-		for left := s.files[class].polled; left != 0; left &= left - 1 {
+		for left := s.files[class].liveAtPoll; left != 0; left &= left - 1 {
 			r, slot := s.Files[class][left.first()], s.reserve(class)
 			s.emit(store(class, slot, r))
 			restores = append(restores, load(class, r, slot))

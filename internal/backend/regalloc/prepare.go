@@ -27,7 +27,7 @@ func (a *allocator) adapt(code []vir.Instr) {
 	}
 }
 
-// selectByBits spares a selection its operand of zero, where the mask is a vector of bits.
+// selectByBits turns a Select with a zero operand into And or AndNot, on machines whose masks are vectors.
 func selectByBits(in *vir.Instr, isZero func(vir.Reg) bool) {
 	switch mask, x, y := in.Args[0], in.Args[1], in.Args[2]; {
 	case isZero(y):
@@ -37,8 +37,8 @@ func selectByBits(in *vir.Instr, isZero func(vir.Reg) bool) {
 	}
 }
 
-// prune counts uses, and blanks the instructions whose results have none.
-func (a *allocator) prune(code []vir.Instr) {
+// eliminateDeadCode counts uses, and blanks the instructions whose results have none.
+func (a *allocator) eliminateDeadCode(code []vir.Instr) {
 	for i := range code {
 		for r := range uses(&code[i]) {
 			a.values[*r].uses++
@@ -56,7 +56,7 @@ func (a *allocator) prune(code []vir.Instr) {
 
 func (v *value) temporary() bool { return v.defs == 1 && v.uses == 1 }
 
-func endsRun(op vir.Op) bool { return op == vir.Bind || op.Jumps() }
+func endsBasicBlock(op vir.Op) bool { return op == vir.Bind || op.Jumps() }
 
 // addend returns the operand that an instruction accumulates into.
 func addend(in *vir.Instr) *vir.Reg {
@@ -72,14 +72,14 @@ func (a *allocator) chainAccumulators(code []vir.Instr) {
 	touched := make([]int32, len(a.values))
 	// For a temporary, the first instruction of the chain that leads to it.
 	head := make([]int32, len(a.values))
-	run := int32(0)
+	blockStart := int32(0)
 	for i := range code {
 		in, here := &code[i], int32(i)
-		if endsRun(in.Op) {
-			run = here
+		if endsBasicBlock(in.Op) {
+			blockStart = here
 		}
 		first := here
-		if t := *addend(in); a.values[t].temporary() && head[t] >= run {
+		if t := *addend(in); a.values[t].temporary() && head[t] >= blockStart {
 			first = head[t]
 		}
 		v := in.Dst
@@ -107,8 +107,8 @@ func (a *allocator) renameChain(code []vir.Instr, last *vir.Instr, v vir.Reg) {
 	}
 }
 
-// tie adds the moves that make each tied operand the same value as its result. The scan drops most of them again.
-func (a *allocator) tie(code []vir.Instr) {
+// tieOperands adds the moves that make each tied operand the same value as its result. The scan drops most of them again.
+func (a *allocator) tieOperands(code []vir.Instr) {
 	a.code = slices.Grow(a.code[:0], len(code)+len(code)/8)
 	for i := range code {
 		in := &code[i]
@@ -124,7 +124,7 @@ func (a *allocator) tie(code []vir.Instr) {
 				in.Dst = a.newValue(a.values[result].file)
 			}
 			a.move(in, in.Dst, in.Args[arg])
-			a.remakeConstant(code, &a.code[len(a.code)-1])
+			a.rematerializeConstant(code, &a.code[len(a.code)-1])
 			in.Args[arg] = in.Dst
 		}
 		a.code = append(a.code, Instr{Instr: *in})
@@ -141,9 +141,9 @@ func (a *allocator) move(beside *vir.Instr, to, from vir.Reg) {
 	a.values[to].uses++
 }
 
-// remakeConstant turns the copy of a constant into the constant. A polynomial's coefficients then hold no registers,
-// and come through the load pipes while the vector pipes multiply.
-func (a *allocator) remakeConstant(code []vir.Instr, move *Instr) {
+// rematerializeConstant replaces a move from a constant with a load of the constant. A polynomial's coefficients then
+// hold no registers, and their loads overlap with the multiplications.
+func (a *allocator) rematerializeConstant(code []vir.Instr, move *Instr) {
 	if v := &a.values[move.Args[0]]; v.defs == 1 && code[v.def].Op == vir.Const {
 		move.fold(0, &code[v.def])
 		v.uses--
@@ -160,16 +160,16 @@ func (a *allocator) foldLoads() {
 			if !v.temporary() || v.def <= barrier {
 				continue
 			}
-			if load := &a.code[v.def]; isPlainLoad(&load.Instr) && a.steadySince(load.Mem, v.def) && a.canFold(in, arg, load.Op) {
+			if load := &a.code[v.def]; isPlainLoad(&load.Instr) && a.unchangedSince(load.Mem, v.def) && a.canFold(in, arg, load.Op) {
 				in.fold(arg, &load.Instr)
 				*load = Instr{}
 			}
 		}
-		if endsRun(in.Op) || in.Op.Writes() {
+		if endsBasicBlock(in.Op) || in.Op.Writes() {
 			barrier = int32(i)
 		}
 		if in.Dst != vir.NoReg {
-			a.values[in.Dst].def = int32(i) // the latest, until the intervals are measured
+			a.values[in.Dst].def = int32(i) // the latest, until computeLiveRanges runs
 		}
 	}
 }
@@ -178,7 +178,7 @@ func isPlainLoad(in *vir.Instr) bool {
 	return in.Op == vir.Load || in.Op == vir.Broadcast || in.Op == vir.IntLoad && in.Imm == intBytes
 }
 
-func (a *allocator) steadySince(addr vir.Addr, index int32) bool {
+func (a *allocator) unchangedSince(addr vir.Addr, index int32) bool {
 	steady := func(r vir.Reg) bool { return r <= vir.Block || a.values[r].def < index }
 	return steady(addr.Base) && steady(addr.Index)
 }

@@ -1,8 +1,9 @@
-// Package regalloc gives a kernel's values the registers of a machine.
+// Package regalloc is the register allocator of the back ends. It takes a kernel of the vector IR and a [Machine], and
+// returns a [Program] over physical registers, with its spills and with its cold code out of line.
 //
-// Control flow in the IR nests, so each value is live over one interval of the code, and intervals that never
-// outnumber the registers can always be given one each in a single scan. So one sweep first picks the values that
-// must live in memory instead, and the scan then cannot fail. No register is kept in reserve for either.
+// It is a linear scan with spilling decided beforehand. Control flow in the IR nests, so each live range is one
+// interval of the code. A first pass spills values until the register pressure nowhere exceeds the registers, and the
+// scan that assigns them then cannot fail. No register is reserved for spill code.
 package regalloc
 
 import (
@@ -31,8 +32,8 @@ type Machine struct {
 	Folds func(in *vir.Instr, arg int, source vir.Op) bool
 }
 
-// Span lists so many registers that are numbered in a row.
-func Span(first vir.Reg, count int) []vir.Reg {
+// Consecutive lists count registers, numbered from first.
+func Consecutive(first vir.Reg, count int) []vir.Reg {
 	registers := make([]vir.Reg, count)
 	for i := range registers {
 		registers[i] = first + vir.Reg(i)
@@ -68,37 +69,37 @@ type Program struct {
 	Labels     int // the highest label
 	BlockBytes int // the size of the block, with all private memory
 	UsedBytes  int // how much of that is touched if the kernel never yields
-	memory     *memory
+	workspace  *workspace
 }
 
 // Release lets a later allocation have the program's memory. The code must not be used afterwards.
 func (p *Program) Release() {
-	memories.Put(p.memory)
-	p.Code, p.memory = nil, nil
+	workspaces.Put(p.workspace)
+	p.Code, p.workspace = nil, nil
 }
 
 // value is what is known of one virtual register.
 type value struct {
-	defs, uses int32
-	def        int32   // the index of the first definition
-	end        point   // where it is last live
-	nextEnding vir.Reg // another value with the same end
-	slot       int32   // its offset in the block, if it is spilled and stored
-	cost       float64 // of spilling it
-	file       vir.Class
-	index      uint8 // in the file, of the register that it has or last had
-	spilled    bool
-	remade     bool // its definition can be repeated wherever it is needed
+	defs, uses       int32
+	def              int32   // the index of the first definition
+	end              point   // where it is last live
+	nextEnding       vir.Reg // another value with the same end
+	slot             int32   // its offset in the block, if it is spilled and stored
+	cost             float64 // of spilling it
+	file             vir.Class
+	index            uint8 // in the file, of the register that it has or last had
+	spilled          bool
+	rematerializable bool // its definition can be repeated wherever it is needed
 }
 
 type allocator struct {
 	*Machine
 	kernel vir.Kernel // a copy, which takes the new labels and private memory
-	*memory
+	*workspace
 }
 
-// memory is passed from one allocation to the next, which spares the collector.
-type memory struct {
+// workspace is an allocation's working memory. It is pooled, so that compiling many kernels makes little garbage.
+type workspace struct {
 	source []vir.Instr // a copy of the kernel's code
 	code   []Instr
 	output []Instr
@@ -106,24 +107,24 @@ type memory struct {
 	ending []vir.Reg // by point, the first of the values that end there
 }
 
-var memories = sync.Pool{New: func() any { return new(memory) }}
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // Allocate returns the kernel's code over the machine's registers. It leaves the kernel as it is.
 func Allocate(k *vir.Kernel, m *Machine) *Program {
-	a := &allocator{Machine: m, kernel: *k, memory: memories.Get().(*memory)}
+	a := &allocator{Machine: m, kernel: *k, workspace: workspaces.Get().(*workspace)}
 	a.source, a.values = append(a.source[:0], k.Code...), slices.Grow(a.values[:0], len(k.Classes))
 	for _, class := range k.Classes {
 		a.newValue(class)
 	}
 	a.adapt(a.source)
-	a.prune(a.source)
+	a.eliminateDeadCode(a.source)
 	a.chainAccumulators(a.source)
-	a.tie(a.source)
+	a.tieOperands(a.source)
 	a.foldLoads()
-	a.measure()
+	a.computeLiveRanges()
 	a.spill()
 	s := a.scan()
-	p := &Program{UsedBytes: a.kernel.BlockBytes, memory: a.memory} // before there is room to yield
+	p := &Program{UsedBytes: a.kernel.BlockBytes, workspace: a.workspace} // finish adds the slots that a yield saves registers in
 	p.Code = s.finish()
 	a.output = s.out
 	p.Labels, p.BlockBytes = a.kernel.Labels, a.kernel.BlockBytes

@@ -10,10 +10,11 @@ import (
 // point is a moment in the code. An instruction has two: it reads its operands, then writes its result.
 type point int32
 
-func reading(index int) point { return point(2 * index) }
-func writing(index int) point { return point(2*index + 1) }
+func usePoint(index int) point { return point(2 * index) }
+func defPoint(index int) point { return point(2*index + 1) }
 
-// frequency guesses how often an instruction runs. The base is so large that depth decides before length does.
+// frequency estimates how often an instruction runs. Each loop level counts so much that, in the cost of a spill, loop
+// depth outweighs the length of the live range.
 func frequency(in *Instr) float64 {
 	depth := min(int(in.Depth), 64)
 	if in.Cold {
@@ -22,8 +23,8 @@ func frequency(in *Instr) float64 {
 	return math.Float64frombits(uint64(1023+8*depth) << 52) // 256^depth
 }
 
-// measure finds each value's interval, and the cost of spilling it.
-func (a *allocator) measure() {
+// computeLiveRanges finds each value's live range, and the cost of spilling it.
+func (a *allocator) computeLiveRanges() {
 	lastJump := make([]int32, a.kernel.Labels+1)
 	for i := range a.code {
 		if in := &a.code[i]; in.Op.Jumps() {
@@ -35,7 +36,7 @@ func (a *allocator) measure() {
 	touch := func(v *value, at point, cost float64) {
 		for _, l := range loops {
 			if l.first > v.def {
-				at = writing(int(l.last))
+				at = defPoint(int(l.last))
 				break
 			}
 		}
@@ -53,17 +54,17 @@ func (a *allocator) measure() {
 		cost := frequency(in)
 		for r := range uses(&in.Instr) {
 			if *r > vir.Block {
-				touch(&a.values[*r], reading(i), cost)
+				touch(&a.values[*r], usePoint(i), cost)
 			}
 		}
 		if v := &a.values[in.Dst]; in.Dst != vir.NoReg {
 			if v.end == 0 {
-				v.def, v.remade = int32(i), v.defs == 1 && in.Op.Pure() && in.Args == [3]vir.Reg{} && in.Folded.Op == vir.Invalid
+				v.def, v.rematerializable = int32(i), v.defs == 1 && in.Op.Pure() && in.Args == [3]vir.Reg{} && in.Folded.Op == vir.Invalid
 			}
-			if v.remade {
+			if v.rematerializable {
 				cost = 0
 			}
-			touch(v, writing(i), cost)
+			touch(v, defPoint(i), cost)
 		}
 	}
 	a.indexEnds()
@@ -78,41 +79,42 @@ func (a *allocator) indexEnds() {
 			continue
 		}
 		v.nextEnding, a.ending[v.end] = a.ending[v.end], vir.Reg(r)
-		// A constant that is read once at most is best made there, unless that is in a deeper loop.
-		v.spilled = v.remade && v.uses <= 1 && v.cost <= frequency(&a.code[v.def])
-		v.cost /= float64(v.end - reading(int(v.def)))
+		// A constant that is read once at most is best rematerialized at its use, unless that is in a deeper loop.
+		v.spilled = v.rematerializable && v.uses <= 1 && v.cost <= frequency(&a.code[v.def])
+		v.cost /= float64(v.end - usePoint(int(v.def)))
 	}
 }
 
 // counts holds a number of registers for each file.
 type counts [classes]uint8
 
-// sweep tracks the values that compete for registers.
-type sweep struct {
+// spiller tracks the values that compete for registers.
+type spiller struct {
 	*allocator
 	live       counts             // how many hold a register
-	candidates [classes][]vir.Reg // those, among some that no longer do
+	candidates [classes][]vir.Reg // the values that hold one, and stale entries that evict removes
 }
 
-// spill sends values to memory until, at every point, the others fit beside the spilled ones that are used there.
-// That never raises the need at a point already passed, where a spilled value takes at most the register it had.
+// spill marks values as spilled until, at every point, the registers suffice for the other live values and for the
+// reloads there. One forward pass is enough: spilling a value never raises the pressure at an earlier point, where its
+// reload needs at most the register that it had.
 func (a *allocator) spill() {
-	s := sweep{allocator: a}
+	s := spiller{allocator: a}
 	for i := range a.code {
 		in := &a.code[i]
 		if needed := a.spilledOperands(in); needed != (counts{}) {
-			s.makeRoom(in, needed, reading(i))
+			s.makeRoom(in, needed, usePoint(i))
 		}
-		s.expire(reading(i))
+		s.expire(usePoint(i))
 		if in.Dst != vir.NoReg {
 			s.define(in.Dst, i)
 		}
-		s.expire(writing(i))
+		s.expire(defPoint(i))
 	}
 }
 
 // makeRoom frees registers for the spilled operands that an instruction cannot read from memory.
-func (s *sweep) makeRoom(in *Instr, needed counts, now point) {
+func (s *spiller) makeRoom(in *Instr, needed counts, now point) {
 	if arg := s.foldable(in, nil); arg >= 0 {
 		needed[s.values[in.Args[arg]].file]--
 	}
@@ -123,14 +125,14 @@ func (s *sweep) makeRoom(in *Instr, needed counts, now point) {
 	}
 }
 
-func (s *sweep) define(r vir.Reg, index int) {
+func (s *spiller) define(r vir.Reg, index int) {
 	v := &s.values[r]
-	holdsOne := !v.spilled && int(v.def) < index
-	if holdsOne || v.spilled && v.remade {
+	hasRegister := !v.spilled && int(v.def) < index
+	if hasRegister || v.spilled && v.rematerializable {
 		return
 	}
 	if int(s.live[v.file]) == len(s.Files[v.file]) {
-		s.evict(v.file, writing(index))
+		s.evict(v.file, defPoint(index))
 	}
 	if !v.spilled {
 		s.live[v.file]++
@@ -138,7 +140,7 @@ func (s *sweep) define(r vir.Reg, index int) {
 	}
 }
 
-func (s *sweep) expire(at point) {
+func (s *spiller) expire(at point) {
 	for r := s.ending[at]; r != vir.NoReg; r = s.values[r].nextEnding {
 		if v := &s.values[r]; !v.spilled {
 			s.live[v.file]--
@@ -147,7 +149,7 @@ func (s *sweep) expire(at point) {
 }
 
 // evict spills the cheapest value that holds a register of the file, other than those to keep.
-func (s *sweep) evict(file vir.Class, now point, keep ...vir.Reg) {
+func (s *spiller) evict(file vir.Class, now point, keep ...vir.Reg) {
 	var cheapest *value
 	holders := s.candidates[file][:0]
 	for _, r := range s.candidates[file] {
@@ -190,9 +192,9 @@ func (a *allocator) foldable(in *Instr, skip func(vir.Reg) bool) int {
 	return -1
 }
 
-// reload returns the instruction, short of its Dst, that yields a spilled value.
+// reload returns the instruction, without its Dst, that yields a spilled value.
 func (a *allocator) reload(v *value) vir.Instr {
-	if v.remade {
+	if v.rematerializable {
 		return a.code[v.def].Instr
 	}
 	return load(v.file, vir.NoReg, vir.Addr{Base: vir.Block, Disp: v.slot})
@@ -200,7 +202,7 @@ func (a *allocator) reload(v *value) vir.Instr {
 
 func (a *allocator) reloadOp(v *value) vir.Op {
 	switch {
-	case v.remade:
+	case v.rematerializable:
 		return a.code[v.def].Op
 	case v.file == vir.IntClass:
 		return vir.IntLoad

@@ -6,24 +6,24 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// headroom returns the exponent by which a power of two is raised so that it is normal wherever e^x is not zero.
-func headroom(b *vir.Builder) float64 { return float64(fractionBits(b) + 1) }
+// exponentOffset returns the amount added to the exponent of 2^n to keep it normal wherever e^x is not zero.
+func exponentOffset(b *vir.Builder) float64 { return float64(fractionBits(b) + 1) }
 
-// vanishing returns an x at which e^x rounds to 0, and its raised power of two has the exponent field 0. That makes the
-// result for any lower x a plain product with zero.
-func vanishing(b *vir.Builder) float64 { return -(bias(b) + headroom(b)) * math.Ln2 }
+// expUnderflow returns an x at which e^x rounds to 0 and the offset power of two has the exponent field 0. Clamping to
+// it makes the result for any lower x a multiplication by zero.
+func expUnderflow(b *vir.Builder) float64 { return -(bias(b) + exponentOffset(b)) * math.Ln2 }
 
-// overflowing returns an x a little past the overflow of e^x.
-func overflowing(b *vir.Builder) float64 { return (bias(b) + 2) * math.Ln2 }
+// expOverflow returns an x a little past the overflow of e^x.
+func expOverflow(b *vir.Builder) float64 { return (bias(b) + 2) * math.Ln2 }
 
 // Exp returns e^x.
 func Exp(b *vir.Builder, x vir.Vec) vir.Vec {
 	if hasTables(b) {
-		return expByTable(b, atMost(b, x, overflowing(b)))
+		return expByTable(b, atMost(b, x, expOverflow(b)))
 	}
 	p, t := expFactors(b, x)
 	highest := magic(b) + 2*bias(b)
-	return mend(b, b.Mul(p, powerOfTwo(b, t)), anyAbove(b, t, b.Const(highest)), func(i int, y vir.Vec) vir.Vec {
+	return fixUp(b, b.Mul(p, powerOfTwo(b, t)), anyAbove(b, t, b.Const(highest)), func(i int, y vir.Vec) vir.Vec {
 		const excess = 64
 		p, t := p.At(i), t.At(i)
 		large := b.Mul(b.Mul(p, powerOfTwo(b, b.Sub(t, b.Const(excess)))), b.Const(1<<excess))
@@ -41,17 +41,18 @@ func ExpNonPositive(b *vir.Builder, x vir.Vec) vir.Vec {
 	return b.Mul(p, powerOfTwo(b, t))
 }
 
-// expFactors splits e^x into p * powerOfTwo(t). The power is raised by the headroom and p is lowered by it, so
-// underflow needs no care, but the power overflows early.
+// expFactors splits e^x into p * powerOfTwo(t). The power is scaled up by 2^exponentOffset and p is scaled down by as
+// much. Subnormal results then need no special case, but the power overflows before e^x does.
 func expFactors(b *vir.Builder, x vir.Vec) (p, t vir.Vec) {
-	x = atLeast(b, x, vanishing(b))
-	n, t := nearestMultiple(b, x, math.Ln2, magic(b)+bias(b)+headroom(b))
-	r := lessMultiple(b, x, n, ln2Parts, 1)
-	lowered := math.Ldexp(1, -int(headroom(b)))
+	x = atLeast(b, x, expUnderflow(b))
+	n, t := nearestMultiple(b, x, math.Ln2, magic(b)+bias(b)+exponentOffset(b))
+	r := subtractMultiple(b, x, n, ln2Parts, 1)
+	lowered := math.Ldexp(1, -int(exponentOffset(b)))
 	return b.MulAdd(scaledPolynomial(b, r, expPoly, lowered), r, b.Const(lowered)), t
 }
 
-// hasTables reports whether the target takes numbers apart, and looks up the generated tables, in one instruction.
+// hasTables reports whether the target has instructions for exponents and mantissas, and a lookup of the length of the
+// generated tables.
 func hasTables(b *vir.Builder) bool {
 	return b.Target().Exponents && b.Target().LookupLanes[b.Elem()] == len(expTable[b.Elem()])
 }
@@ -59,9 +60,9 @@ func hasTables(b *vir.Builder) bool {
 // expByTable rounds x / ln 2 to a fraction, whose numerator picks an entry of the table.
 func expByTable(b *vir.Builder, x vir.Vec) vir.Vec {
 	powers := expTable[b.Elem()]
-	x = atLeast(b, x, 2*vanishing(b))
+	x = atLeast(b, x, 2*expUnderflow(b))
 	n, t := nearestMultiple(b, x, math.Ln2, magic(b)/float64(len(powers)))
-	r := lessMultiple(b, x, n, ln2Parts, 1)
+	r := subtractMultiple(b, x, n, ln2Parts, 1)
 	rest := b.Mul(polynomial(b, r, expStepPoly), r)
 	power := b.Lookup(t, powers)
 	return b.Scale(b.MulAdd(rest, power, power), n)
@@ -69,7 +70,7 @@ func expByTable(b *vir.Builder, x vir.Vec) vir.Vec {
 
 // Expm1 returns e^x - 1.
 func Expm1(b *vir.Builder, x vir.Vec) vir.Vec {
-	x = clamp(b, x, -(headroom(b)+2)*math.Ln2, overflowing(b))
+	x = clamp(b, x, -(exponentOffset(b)+2)*math.Ln2, expOverflow(b))
 	n, t := nearestMultiple(b, x, math.Ln2, magic(b)+bias(b))
 	ln2 := ln2Parts[b.Elem()]
 	// The reduced argument is r - deficit. The sums are written as differences, which keep -0.

@@ -9,11 +9,11 @@ import (
 // halfTurnParts is the length of a row of halfTurnTable.
 const halfTurnParts = 4
 
-// mendHugeAngles sets the variables r and t in the lanes where x is huge. It takes the bundle through memory, so
-// that the code is there only once.
-func mendHugeAngles(b *vir.Builder, x, r, t vir.Vec, g grid) {
+// fixUpHugeAngles sets the variables r and t in the lanes where x is huge. It loops over the bundle in memory, so
+// that the long reduction is emitted only once.
+func fixUpHugeAngles(b *vir.Builder, x, r, t vir.Vec, g grid) {
 	size := b.VectorBytes()
-	xs, rs, ts := stash(b, x), stash(b, r), stash(b, t)
+	xs, rs, ts := storeBundle(b, x), storeBundle(b, r), storeBundle(b, t)
 	b.For(vir.N(0), vir.N(len(x)*size), vir.N(size), func(at vir.Int) {
 		angle := b.Load(b.Offset(xs, at), vir.AllLanes)
 		huge := b.BitsGreater(b.Abs(angle), hugeAngle(b))
@@ -31,8 +31,8 @@ func mendHugeAngles(b *vir.Builder, x, r, t vir.Vec, g grid) {
 	}
 }
 
-// stash stores a bundle in new private memory.
-func stash(b *vir.Builder, x vir.Vec) vir.Addr {
+// storeBundle stores a bundle in new private memory.
+func storeBundle(b *vir.Builder, x vir.Vec) vir.Addr {
 	blocks := (len(x)*b.VectorBytes() + vir.BlockAlign - 1) / vir.BlockAlign
 	place := b.Reserve(blocks * vir.BlockAlign)
 	for i := range x {
@@ -44,13 +44,13 @@ func stash(b *vir.Builder, x vir.Vec) vir.Addr {
 // reduceHugeAngle is Payne and Hanek's reduction, for one vector. It writes x as whole * 2^e. The table has 2^e/π
 // without the leading bits that make only full turns, and each part of it is multiplied by whole exactly.
 func reduceHugeAngle(b *vir.Builder, x vir.Vec, g grid) (r, t vir.Vec) {
-	size, runBits := b.Elem().Size(), pick(b, 3, 4)
+	size, runBits := b.Elem().Size(), byElem(b, 3, 4)
 	rowShift := fractionBits(b) + runBits
-	rows := stash(b, b.BitsShr(b.BitsSub(b.Abs(x), b.Const(2)), rowShift))
+	rows := storeBundle(b, b.BitsShr(b.BitsSub(b.Abs(x), b.Const(2)), rowShift))
 	whole := b.And(x, b.Bits(b.Elem().BitsOf(math.Copysign(0, -1))|(1<<rowShift-1)))
 	whole = b.BitsAdd(whole, b.Const(math.Ldexp(1/g.step, fractionBits(b))))
 
-	sum := turns{b.Var(b.Const(magic(b)), 1), b.Var(b.Const(g.phase), 1), b.Var(b.Const(0), 1)}
+	sum := halfTurnSum{b.Var(b.Const(magic(b)), 1), b.Var(b.Const(g.phase), 1), b.Var(b.Const(0), 1)}
 	b.For(vir.N(0), vir.N(halfTurnParts*size), vir.N(size), func(column vir.Int) {
 		part := gather(b, b.IntAdd(b.TableAddr(halfTurnTable[b.Elem()]), column), rows, halfTurnParts*size)
 		product := b.Mul(whole, part)
@@ -73,10 +73,10 @@ func gather(b *vir.Builder, base vir.Int, indices vir.Addr, stride int) vir.Vec 
 	return b.Load(gathered, vir.AllLanes)
 }
 
-// turns is a sum modulo 2, in variables: an integer in the low bits of count, plus high + low, at most a half.
-type turns struct{ count, high, low vir.Vec }
+// halfTurnSum is a sum modulo 2, in variables: an integer in the low bits of count, plus high + low, at most a half.
+type halfTurnSum struct{ count, high, low vir.Vec }
 
-func (s turns) add(b *vir.Builder, x vir.Vec) {
+func (s halfTurnSum) add(b *vir.Builder, x vir.Vec) {
 	x = b.NegMulAdd(b.Round(b.Mul(x, b.Const(0.5)), vir.ToEven), b.Const(2), x)
 	high := b.Add(s.high, x)
 	taken := b.Sub(high, s.high)

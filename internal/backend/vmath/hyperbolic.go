@@ -12,7 +12,7 @@ import (
 // (h(c+r) + r) / (h(c+r) + c). It cannot pass 1, since r < c.
 func Tanh(b *vir.Builder, x vir.Vec) vir.Vec {
 	sign, a := splitSign(b, x)
-	a = atMost(b, a, pick(b, 10.0, 20.0))
+	a = atMost(b, a, byElem(b, 10.0, 20.0))
 	n, t := nearestMultiple(b, a, math.Ln2/2, magic(b)+bias(b)-1)
 	r := b.NegMulAdd(n, b.Const(math.Ln2/2), a) // one part will do: the slope falls faster than n grows
 	c := evenSeries(b, 1, r, tanhPoly)
@@ -22,15 +22,15 @@ func Tanh(b *vir.Builder, x vir.Vec) vir.Vec {
 
 // Sigmoid returns 1 / (1 + e^-x).
 //
-// Let x = n ln 2 + r and c = r / tanh(r/2). The result is 2^n (c+r) / (2^n (c+r) + c-r), with both sides raised by the
-// headroom so that only the quotient can be subnormal.
+// Let x = n ln 2 + r and c = r / tanh(r/2). The result is 2^n (c+r) / (2^n (c+r) + c-r), with both sides scaled by
+// 2^exponentOffset so that only the quotient can be subnormal.
 func Sigmoid(b *vir.Builder, x vir.Vec) vir.Vec {
-	x = clamp(b, x, vanishing(b), pick(b, 20.0, 40.0))
-	n, t := nearestMultiple(b, x, math.Ln2, magic(b)+bias(b)+headroom(b))
-	r := lessMultiple(b, x, n, ln2Parts, 1)
+	x = clamp(b, x, expUnderflow(b), byElem(b, 20.0, 40.0))
+	n, t := nearestMultiple(b, x, math.Ln2, magic(b)+bias(b)+exponentOffset(b))
+	r := subtractMultiple(b, x, n, ln2Parts, 1)
 	c := evenSeries(b, 2, r, sigmoidPoly)
 	over := b.Mul(powerOfTwo(b, t), b.Add(c, r))
-	return b.Div(over, b.MulAdd(b.Sub(c, r), b.Const(math.Ldexp(1, int(headroom(b)))), over))
+	return b.Div(over, b.MulAdd(b.Sub(c, r), b.Const(math.Ldexp(1, int(exponentOffset(b)))), over))
 }
 
 // Sinh returns the hyperbolic sine of x.
@@ -49,12 +49,12 @@ func Cosh(b *vir.Builder, x vir.Vec) vir.Vec {
 // hyperbolicParts splits a into n ln 2 + r, and returns r, 2^n / 4 and 2^-n / 4. Quarters are finite wherever the
 // result is.
 func hyperbolicParts(b *vir.Builder, a vir.Vec) (r, up, down vir.Vec) {
-	a = atMost(b, a, overflowing(b)+0.25)
+	a = atMost(b, a, expOverflow(b)+0.25)
 	n, t := nearestMultiple(b, a, math.Ln2, magic(b)+bias(b)-2)
 	up = powerOfTwo(b, t)
 	// Taking the bits of a power of two from a constant negates its exponent. A tiny one need not be right.
 	down = b.BitsSub(b.Bits(2*b.Elem().BitsOf(0.25)), atMost(b, up, 0x1p60))
-	return lessMultiple(b, a, n, ln2Parts, 1), up, down
+	return subtractMultiple(b, a, n, ln2Parts, 1), up, down
 }
 
 // addHyperbolic returns 2 (p cosh r + q sinh r).

@@ -6,7 +6,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// logLow begins the octave that logarithms reduce to. With 3/4, Log1p reduces its argument exactly.
+// logLow is the start of the interval [low, 2 low) that logarithms reduce to. With 3/4, Log1p reduces its argument exactly.
 const logLow = 0.75
 
 // Log returns the natural logarithm of x.
@@ -41,15 +41,15 @@ func logOfMantissa(b *vir.Builder, x vir.Vec) (log, shift vir.Vec) {
 // Log1p returns the natural logarithm of 1 + x.
 func Log1p(b *vir.Builder, x vir.Vec) vir.Vec {
 	one := b.Const(1)
-	o := octaveOf(b, b.Add(x, one), logLow)
+	o := decompose(b, b.Add(x, one), logLow)
 	power := o.inversePower(b)
 	f := b.Var(b.MulSub(x, power, b.Sub(one, power)), len(x))
 	shift := b.Var(o.shift(b), len(x))
-	b.IfAnyUnlikely(o.unusual(b), func() {
+	b.IfAnyUnlikely(o.needsSlowPath(b), func() {
 		for i := range x {
-			o := octave{o.bits.At(i), logLow}
-			b.Set(f.At(i), b.Select(o.unusual(b), b.Sub(o.mantissa(b), b.Const(1)), f.At(i)))
-			b.Set(shift.At(i), specialShift(b, b.BitsSub(o.bits, octaveOffset(b, logLow)), shift.At(i)))
+			o := decomposed{o.bits.At(i), logLow}
+			b.Set(f.At(i), b.Select(o.needsSlowPath(b), b.Sub(o.mantissa(b), b.Const(1)), f.At(i)))
+			b.Set(shift.At(i), specialShift(b, b.BitsSub(o.bits, decomposeOffset(b, logLow)), shift.At(i)))
 		}
 	})
 	return b.NegMulAdd(shift, b.Const(math.Ln2), logNearOne(b, f, b.Add(f, b.Const(2))))
@@ -63,7 +63,7 @@ func logNearOne(b *vir.Builder, f, fPlus2 vir.Vec) vir.Vec {
 	return b.MulAdd(s, b.MulSub(polynomial(b, z, logPoly), z, f), f)
 }
 
-// logByTable multiplies the mantissa by a tabled inverse, which leaves it near 1. The exponent and the mantissa carry
+// logByTable multiplies the mantissa by an inverse from a table, which leaves it near 1. The exponent and the mantissa carry
 // every special value to the result.
 func logByTable(b *vir.Builder, x vir.Vec) vir.Vec {
 	const oneToTwoOrNaN = 0b1100 // in [1, 2), and NaN for a negative number

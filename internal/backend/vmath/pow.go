@@ -12,11 +12,11 @@ func Pow(b *vir.Builder, x, y vir.Vec) vir.Vec {
 	// An exponent this large is even, and takes any base but ±1 out of range, as an infinite one does.
 	const largest = 0x1p70
 	y = clamp(b, y, -largest, largest)
-	log, logRest := wideLog(b, b.Abs(x))
+	log, logRest := extendedLog(b, b.Abs(x))
 	high := b.Mul(y, log)
-	power := wideExp(b, high, b.MulAdd(y, logRest, b.MulSub(y, log, high)))
-	unusual := b.MaskOr(hasSign(b, x), b.Compare(power, vir.NotEqual, power))
-	return mend(b, power, unusual, func(i int, power vir.Vec) vir.Vec { return signedPower(b, x.At(i), y.At(i), power) })
+	power := extendedExp(b, high, b.MulAdd(y, logRest, b.MulSub(y, log, high)))
+	special := b.MaskOr(hasSign(b, x), b.Compare(power, vir.NotEqual, power))
+	return fixUp(b, power, special, func(i int, power vir.Vec) vir.Vec { return signedPower(b, x.At(i), y.At(i), power) })
 }
 
 // signedPower turns |x|^y into x^y, and settles the cases in which 1 wins over NaN.
@@ -30,18 +30,18 @@ func signedPower(b *vir.Builder, x, y, power vir.Vec) vir.Vec {
 	return b.Select(b.MaskOr(b.Compare(x, vir.Equal, one), b.Compare(y, vir.Equal, zero)), one, power)
 }
 
-// wideLog returns log x as high + low. If high is not finite, low means nothing.
-func wideLog(b *vir.Builder, x vir.Vec) (high, low vir.Vec) {
+// extendedLog returns log x as high + low. If high is not finite, low means nothing.
+func extendedLog(b *vir.Builder, x vir.Vec) (high, low vir.Vec) {
 	m, shift := normalize(b, x, math.Sqrt2/2)
-	log, low := wideLogNearOne(b, b.Sub(m, b.Const(1)))
+	log, low := extendedLogNearOne(b, b.Sub(m, b.Const(1)))
 	ln2 := ln2Parts[b.Elem()]
 	high = b.NegMulAdd(shift, b.Const(ln2[0]), log)
 	low = b.Add(low, b.Sub(log, b.MulAdd(shift, b.Const(ln2[0]), high)))
 	return high, b.NegMulAdd(shift, b.Const(ln2[1]), low)
 }
 
-// wideLogNearOne returns log(1+f) as high + low. It is s + s³ w, where s = f / (1 + f/2) and w = 1/12 + s² P(s²).
-func wideLogNearOne(b *vir.Builder, f vir.Vec) (high, low vir.Vec) {
+// extendedLogNearOne returns log(1+f) as high + low. It is s + s³ w, where s = f / (1 + f/2) and w = 1/12 + s² P(s²).
+func extendedLogNearOne(b *vir.Builder, f vir.Vec) (high, low vir.Vec) {
 	one, half := b.Const(1), b.Mul(f, b.Const(0.5))
 	inverse := b.Div(one, b.Add(half, one))
 	s := b.Mul(f, inverse)
@@ -62,10 +62,10 @@ func wideLogNearOne(b *vir.Builder, f vir.Vec) (high, low vir.Vec) {
 	return high, b.Add(low, b.MulAdd(cube, w, b.Sub(s, high)))
 }
 
-// wideExp returns e^(high + low).
-func wideExp(b *vir.Builder, high, low vir.Vec) vir.Vec {
+// extendedExp returns e^(high + low).
+func extendedExp(b *vir.Builder, high, low vir.Vec) vir.Vec {
 	one, ln2 := b.Const(1), ln2Parts[b.Elem()]
-	x := clamp(b, high, 1.25*vanishing(b), overflowing(b))
+	x := clamp(b, high, 1.25*expUnderflow(b), expOverflow(b))
 	low = b.Select(b.Compare(x, vir.Equal, high), low, b.Const(0))
 	n, t := nearestMultiple(b, x, math.Ln2, magic(b)+2*bias(b))
 	r, low := b.NegMulAdd(n, b.Const(ln2[0]), x), b.NegMulAdd(n, b.Const(ln2[1]), low)

@@ -22,7 +22,7 @@ func Remainder(b *vir.Builder, x, y vir.Vec) vir.Vec {
 	q, rest := divideMagnitudes(b, x, y)
 	rest = b.Select(b.Compare(x, vir.Less, y), x, rest) // 0 * y is NaN for an infinite y
 	rounded := b.Compare(q, vir.GreaterEqual, b.Const(math.Ldexp(2, fractionBits(b))))
-	rest = mend(b, rest, rounded, func(i int, rest vir.Vec) vir.Vec {
+	rest = fixUp(b, rest, rounded, func(i int, rest vir.Vec) vir.Vec {
 		return b.Select(rounded[i:i+1], longDivision(b, x.At(i), y.At(i)), rest)
 	})
 	return b.Or(b.Select(isNegative(b, rest), b.Add(rest, y), rest), sign)
@@ -49,7 +49,7 @@ func longDivision(b *vir.Builder, x, y vir.Vec) vir.Vec {
 			// A multiple of y stands in for it where the quotient would overflow. Two factors span any type.
 			divisor := y
 			for range 2 {
-				scaled := b.Mul(divisor, b.Const(pick(b, 0x1p120, 0x1p1000)))
+				scaled := b.Mul(divisor, b.Const(byElem(b, 0x1p120, 0x1p1000)))
 				divisor = b.Select(b.Compare(scaled, vir.Less, size), scaled, divisor)
 			}
 			_, next := divideMagnitudes(b, rest, divisor)

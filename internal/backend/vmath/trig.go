@@ -17,8 +17,8 @@ func Sin(b *vir.Builder, x vir.Vec) vir.Vec {
 
 // Cos returns the cosine of x.
 func Cos(b *vir.Builder, x vir.Vec) vir.Vec {
-	// At the crest the polynomial gives 1 or the element below. Tiny arguments move to one at which it gives 1.
-	a := atLeast(b, b.Abs(x), pick(b, 0x1p-13, 0x1p-28))
+	// Near π/2 the polynomial gives 1 or the float just below. Tiny arguments are clamped to one for which it gives 1.
+	a := atLeast(b, b.Abs(x), byElem(b, 0x1p-13, 0x1p-28))
 	r, t := reduceAngle(b, a, a, grid{step: 1, phase: 0.5})
 	return b.Xor(oddSeries(b, r, b.Mul(r, r), sinPoly), oddSign(b, t))
 }
@@ -36,7 +36,7 @@ func Tan(b *vir.Builder, x vir.Vec) vir.Vec {
 type grid struct{ step, phase float64 }
 
 // hugeAngle returns the magnitude past which three parts of π are too few.
-func hugeAngle(b *vir.Builder) vir.Vec { return b.Const(pick(b, 0x1p17, 0x1p40)) }
+func hugeAngle(b *vir.Builder) vir.Vec { return b.Const(byElem(b, 0x1p17, 0x1p40)) }
 
 // reduceAngle returns the distance r of x from the nearest angle of the grid. The low bit of t is that of its n.
 func reduceAngle(b *vir.Builder, x, magnitude vir.Vec, g grid) (r, t vir.Vec) {
@@ -48,7 +48,7 @@ func reduceAngle(b *vir.Builder, x, magnitude vir.Vec, g grid) (r, t vir.Vec) {
 		n, t = nearestMultiple(b, b.Add(x, b.Const(g.phase*unit)), unit, magic(b))
 		n = b.Sub(n, b.Const(g.phase))
 	}
-	r, t = b.Var(lessMultiple(b, x, n, piParts, g.step), len(x)), b.Var(t, len(x))
-	b.IfAnyUnlikely(huge, func() { mendHugeAngles(b, x, r, t, g) })
+	r, t = b.Var(subtractMultiple(b, x, n, piParts, g.step), len(x)), b.Var(t, len(x))
+	b.IfAnyUnlikely(huge, func() { fixUpHugeAngles(b, x, r, t, g) })
 	return r, t
 }

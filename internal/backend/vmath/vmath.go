@@ -1,8 +1,10 @@
-// Package vmath writes the maths functions in the vector IR, once for both element types and all instruction sets.
+// Package vmath expands maths functions into the vector IR, once for both element types and all instruction sets.
+// Lowering calls it with a builder and the argument's vectors, and gets the result's.
 //
-// Each function reduces its argument, evaluates a short polynomial and puts the result together, with as few
-// operations as its bound in docs/accuracy.md allows. Unusual arguments are mended behind one branch, lane by lane, so a
-// result never depends on its neighbours. Integers are made and read by adding a magic number, whose ULP is 1.
+// Each function does a range reduction, evaluates a short polynomial and reconstructs the result, with as few
+// operations as its bound in docs/accuracy.md allows. Special arguments are fixed up on a slow path behind one branch,
+// lane by lane, so a result never depends on its neighbours. Floats are converted to and from integers by adding a
+// magic number, whose ULP is 1.
 //
 // A result may be a variable of the builder. The caller must not set it.
 package vmath
@@ -22,14 +24,14 @@ type (
 	table [2][]uint64
 )
 
-// pick returns the figure for the kernel's element type.
-func pick[T any](b *vir.Builder, f32, f64 T) T { return [...]T{f32, f64}[b.Elem()] }
+// byElem returns the value for the kernel's element type.
+func byElem[T any](b *vir.Builder, f32, f64 T) T { return [...]T{f32, f64}[b.Elem()] }
 
 // fractionBits returns the width of the field below the exponent.
-func fractionBits(b *vir.Builder) int { return pick(b, 23, 52) }
+func fractionBits(b *vir.Builder) int { return byElem(b, 23, 52) }
 
 // bias returns the exponent field of 1.
-func bias(b *vir.Builder) float64 { return pick(b, 127.0, 1023.0) }
+func bias(b *vir.Builder) float64 { return byElem(b, 127.0, 1023.0) }
 
 // magic returns the number that, when added to a small one, rounds it to an integer and leaves that in the low bits.
 func magic(b *vir.Builder) float64 { return math.Ldexp(1.5, fractionBits(b)) }
@@ -58,11 +60,11 @@ func clamp(b *vir.Builder, x vir.Vec, low, high float64) vir.Vec {
 	return atMost(b, atLeast(b, x, low), high)
 }
 
-// mend returns y or, if any lane is unusual, what fix makes of each vector of it. Fix must keep the other lanes.
-// Taking one vector at a time needs few registers.
-func mend(b *vir.Builder, y vir.Vec, unusual vir.Mask, fix func(i int, y vir.Vec) vir.Vec) vir.Vec {
+// fixUp returns y or, if any lane is special, fix applied to each vector of y. Fix must keep the other lanes. Taking
+// one vector at a time keeps the register pressure of the slow path low.
+func fixUp(b *vir.Builder, y vir.Vec, special vir.Mask, fix func(i int, y vir.Vec) vir.Vec) vir.Vec {
 	y = b.Var(y, len(y))
-	b.IfAnyUnlikely(unusual, func() {
+	b.IfAnyUnlikely(special, func() {
 		for i := range y {
 			b.Set(y.At(i), fix(i, y.At(i)))
 		}
@@ -112,8 +114,8 @@ func nearestMultiple(b *vir.Builder, x vir.Vec, unit, shifter float64) (n, t vir
 	return b.Sub(t, b.Const(shifter)), t
 }
 
-// lessMultiple returns x - n*scale*(the sum of the parts), where scale is a power of two.
-func lessMultiple(b *vir.Builder, x, n vir.Vec, parts numbers, scale float64) vir.Vec {
+// subtractMultiple is Cody and Waite's reduction: x - n*scale*(the sum of the parts), where scale is a power of two.
+func subtractMultiple(b *vir.Builder, x, n vir.Vec, parts numbers, scale float64) vir.Vec {
 	for _, part := range parts[b.Elem()] {
 		x = b.NegMulAdd(n, b.Const(part*scale), x)
 	}

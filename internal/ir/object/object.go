@@ -1,4 +1,5 @@
-// Package object holds assembled kernels: what a back end makes, and what the JIT and the code generator take.
+// Package object holds assembled kernels, the last stage of the pipeline. A back end makes a [Kernel] of machine code,
+// which the JIT loads or the code generator prints.
 //
 // A kernel is a Go ABI0 leaf, func(block *uint64), and has the same bytes in a generated .s file and in
 // the JIT. Package marks documents its prologue, its epilogue and the registers that it keeps.
@@ -71,7 +72,8 @@ func (k *Kernel) LineAt(offset int) int {
 	return k.Lines[max(next-1, 0)].Line
 }
 
-// FirstLine returns the least of the kernel's lines. It is where the kernel starts for pprof, which lists none before.
+// FirstLine returns the lowest of the kernel's lines. It serves as the function's start line, since pprof's listings
+// omit the lines before that.
 func (k *Kernel) FirstLine() int {
 	first := 0
 	for _, l := range k.Lines {

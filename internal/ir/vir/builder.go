@@ -2,8 +2,8 @@ package vir
 
 import "sync"
 
-// Builder writes a kernel. As it goes it folds integer constants, shares equal pure instructions, and lifts each
-// of them out of the loops that it does not depend on, as far as the enclosing [Builder.Scope].
+// Builder writes a kernel. As it goes it folds integer constants, eliminates common subexpressions, and hoists
+// loop-invariant instructions, as far as the enclosing [Builder.Scope].
 //
 // A value may be used only inside the construct that it was made in. To carry one out, set a variable.
 type Builder struct {
@@ -12,34 +12,34 @@ type Builder struct {
 
 	kernel *Kernel
 	serial int32
-	*memory
+	*workspace
 }
 
-// memory is passed from one builder to the next, which spares the collector.
-type memory struct {
-	nest   []region // the open constructs, the outermost first
-	regs   []origin // by register
-	shared map[sharedKey]Reg
+// workspace is a builder's working memory. It is pooled, so that compiling many kernels makes little garbage.
+type workspace struct {
+	nest []region  // the open constructs, the outermost first
+	regs []regInfo // by register
+	cse  map[cseKey]Reg
 }
 
-var memories = sync.Pool{New: func() any { return &memory{nest: make([]region, 1), shared: map[sharedKey]Reg{}} }}
+var workspaces = sync.Pool{New: func() any { return &workspace{nest: make([]region, 1), cse: map[cseKey]Reg{}} }}
 
-// mostKept is the registers of the largest kernel whose memory is passed on. Every later one would pay to clear it.
-const mostKept = 1 << 13
+// maxPooledRegs bounds the kernels whose workspace is pooled: every later builder would pay to clear a large map.
+const maxPooledRegs = 1 << 13
 
-// region is the code of one open construct. It joins its parent's when it closes, so whatever is lifted into the
-// parent meanwhile lands before it.
+// region is the code of one open construct. It is appended to its parent's when it closes, so whatever is hoisted into
+// the parent meanwhile comes before it.
 type region struct {
-	code  []Instr
-	id    int32
-	floor int   // nothing is lifted above this level of the nest
-	scope int32 // the id of the enclosing scope
-	depth uint8
-	cold  bool
+	code       []Instr
+	id         int32
+	hoistLimit int   // nothing is hoisted above this level of the nest
+	scope      int32 // the id of the enclosing scope
+	depth      uint8
+	cold       bool
 }
 
-// origin records where a register was defined, and at the end how it is used.
-type origin struct {
+// regInfo records where a register was defined and, once [Builder.Finish] runs, how it is used.
+type regInfo struct {
 	level    int
 	region   int32
 	variable bool
@@ -47,10 +47,11 @@ type origin struct {
 	bits     uint64
 
 	uses                 int32
-	definedAt, touchedAt int32 // last, in the tidied code; positions count from 1, so that 0 is never
+	definedAt, touchedAt int32 // the latest, in the final code; positions count from 1, so that 0 is never
 }
 
-type sharedKey struct {
+// cseKey identifies a pure instruction, for common subexpression elimination.
+type cseKey struct {
 	imm   int64
 	args  [3]Reg
 	disp  int32
@@ -60,16 +61,16 @@ type sharedKey struct {
 
 // NewBuilder starts a kernel that takes the given number of arguments.
 func NewBuilder(target *Target, elem Elem, args int, line int32) *Builder {
-	m := memories.Get().(*memory)
-	m.nest[0], m.regs = region{code: m.nest[0].code[:0]}, append(m.regs[:0], make([]origin, firstReg)...)
-	clear(m.shared)
+	m := workspaces.Get().(*workspace)
+	m.nest[0], m.regs = region{code: m.nest[0].code[:0]}, append(m.regs[:0], make([]regInfo, firstReg)...)
+	clear(m.cse)
 	return &Builder{
 		Line: line,
 		kernel: &Kernel{
 			Target: target, Elem: elem, Line: line,
 			Classes: []Class{NoReg: NoClass, Block: IntClass}, BlockBytes: ArgsOffset + 8*args,
 		},
-		memory: m,
+		workspace: m,
 	}
 }
 
@@ -90,11 +91,11 @@ func (b *Builder) Reserve(bytes int) Addr { return b.kernel.Reserve(bytes) }
 
 // Finish returns the kernel, without the instructions that nothing needs. The builder must not be used afterwards.
 func (b *Builder) Finish() *Kernel {
-	b.kernel.Code = b.tidy(b.nest[0].code)
-	if len(b.regs) <= mostKept {
-		memories.Put(b.memory)
+	b.kernel.Code = b.eliminateDeadCode(b.nest[0].code)
+	if len(b.regs) <= maxPooledRegs {
+		workspaces.Put(b.workspace)
 	}
-	b.memory = nil
+	b.workspace = nil
 	return b.kernel
 }
 
@@ -105,26 +106,26 @@ func (b *Builder) emit(in Instr) Reg {
 		return b.define(in, level)
 	}
 	top := &b.nest[level]
-	lifted := top.floor
+	hoisted := top.hoistLimit
 	for _, r := range in.Args {
 		if b.regs[r].variable {
 			return b.define(in, level)
 		}
-		lifted = max(lifted, b.regs[r].level)
+		hoisted = max(hoisted, b.regs[r].level)
 	}
-	key := sharedKey{in.Imm, in.Args, in.Mem.Disp, top.scope, int32(in.Op)<<8 | int32(in.Cond)}
-	if r, ok := b.shared[key]; ok && b.visible(r) {
+	key := cseKey{in.Imm, in.Args, in.Mem.Disp, top.scope, int32(in.Op)<<8 | int32(in.Cond)}
+	if r, ok := b.cse[key]; ok && b.inScope(r) {
 		return r
 	}
-	for lifted < level && b.nest[lifted+1].depth == b.nest[lifted].depth {
-		lifted++ // leaving a branch saves nothing, unless that is the way out of a loop
+	for hoisted < level && b.nest[hoisted+1].depth == b.nest[hoisted].depth {
+		hoisted++ // hoist out of a branch only on the way out of a loop; otherwise it saves nothing
 	}
-	r := b.define(in, lifted)
-	b.shared[key] = r
+	r := b.define(in, hoisted)
+	b.cse[key] = r
 	return r
 }
 
-func (b *Builder) visible(r Reg) bool {
+func (b *Builder) inScope(r Reg) bool {
 	o := b.regs[r]
 	return o.level < len(b.nest) && b.nest[o.level].id == o.region
 }
@@ -132,13 +133,13 @@ func (b *Builder) visible(r Reg) bool {
 func (b *Builder) define(in Instr, level int) Reg {
 	if class := ops[in.Op].result; class != NoClass {
 		in.Dst = b.kernel.NewReg(class)
-		b.regs = append(b.regs, origin{level: level, region: b.nest[level].id, constant: in.Op == Const, bits: uint64(in.Imm)})
+		b.regs = append(b.regs, regInfo{level: level, region: b.nest[level].id, constant: in.Op == Const, bits: uint64(in.Imm)})
 	}
-	b.place(in, level)
+	b.appendAt(in, level)
 	return in.Dst
 }
 
-func (b *Builder) place(in Instr, level int) {
+func (b *Builder) appendAt(in Instr, level int) {
 	r := &b.nest[level]
 	in.Line, in.Depth, in.Cold = b.Line, r.depth, r.cold
 	r.code = append(r.code, in)
@@ -147,7 +148,7 @@ func (b *Builder) place(in Instr, level int) {
 // variable returns a new variable that starts as a copy of from.
 func (b *Builder) variable(from Reg) Reg {
 	r := b.kernel.NewReg(b.kernel.Classes[from])
-	b.regs = append(b.regs, origin{variable: true})
+	b.regs = append(b.regs, regInfo{variable: true})
 	b.assign(r, from)
 	return r
 }
@@ -157,12 +158,12 @@ func (b *Builder) assign(variable, from Reg) {
 		panic("vir: assignment to a register that is not a variable")
 	}
 	if variable != from {
-		b.place(Instr{Op: Move, Dst: variable, Args: [3]Reg{from}}, len(b.nest)-1)
+		b.appendAt(Instr{Op: Move, Dst: variable, Args: [3]Reg{from}}, len(b.nest)-1)
 	}
 }
 
-// within runs body in a new region, which adjust may alter first.
-func (b *Builder) within(adjust func(*region), body func()) {
+// inRegion runs body in a new region, which adjust may alter first.
+func (b *Builder) inRegion(adjust func(*region), body func()) {
 	level := len(b.nest)
 	inner := b.nest[level-1]
 	inner.code = nil

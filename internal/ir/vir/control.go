@@ -1,19 +1,20 @@
 package vir
 
-// Condition is a comparison of two integers. It is made where it is used, so it sees a variable's value then.
+// Condition is a comparison of two integers. It is evaluated at the branch that uses it, so it sees a variable's value
+// at that point.
 type Condition struct {
 	a    Int
 	cond Cond
 	b    Int
 }
 
-// Always is a test that holds.
+// Always is a condition that always holds.
 var Always = N(0).Is(Equal, N(0))
 
-// Is returns the test "x cond y".
+// Is returns the condition "x cond y".
 func (x Int) Is(cond Cond, y Int) Condition { return Condition{x, cond, y} }
 
-// Not returns the opposite test.
+// Not returns the opposite condition.
 func (t Condition) Not() Condition { return Condition{t.a, t.cond.Not(), t.b} }
 
 // Known returns the outcome, if both sides are constants.
@@ -31,16 +32,16 @@ func (b *Builder) branch(t Condition, to Label) {
 
 func (b *Builder) bind(l Label) { b.emit(Instr{Op: Bind, Label: l}) }
 
-// Scope runs body, and keeps what it computes inside: nothing is lifted out, and no constant is shared with the code
-// around. That keeps one loop nest's invariants out of the registers of the next.
+// Scope runs body as a barrier to hoisting and to common subexpression elimination. That keeps one loop nest's
+// invariants from holding registers during the next.
 func (b *Builder) Scope(body func()) {
-	b.within(func(r *region) { r.floor, r.scope = len(b.nest), r.id }, body)
+	b.inRegion(func(r *region) { r.hoistLimit, r.scope = len(b.nest), r.id }, body)
 }
 
-// If runs then when the test holds.
+// If runs then when the condition holds.
 func (b *Builder) If(t Condition, then func()) { b.IfElse(t, then, nil) }
 
-// IfElse runs then when the test holds, and otherwise, which may be nil, when it does not.
+// IfElse runs then when the condition holds, and otherwise, which may be nil, when it does not.
 func (b *Builder) IfElse(t Condition, then, otherwise func()) {
 	if holds, known := t.Known(); known {
 		if holds {
@@ -51,21 +52,22 @@ func (b *Builder) IfElse(t Condition, then, otherwise func()) {
 		return
 	}
 	skip := b.kernel.NewLabel()
-	b.within(func(*region) {}, func() {
+	b.inRegion(func(*region) {}, func() {
 		b.branch(t.Not(), skip)
-		b.within(func(*region) {}, then)
+		b.inRegion(func(*region) {}, then)
 		if otherwise != nil {
 			end := b.kernel.NewLabel()
 			b.emit(Instr{Op: Jump, Label: end})
 			b.bind(skip)
-			b.within(func(*region) {}, otherwise)
+			b.inRegion(func(*region) {}, otherwise)
 			skip = end
 		}
 		b.bind(skip)
 	})
 }
 
-// IfAnyUnlikely runs body when any lane of any of the masks holds. The body gives way to the code around it for registers.
+// IfAnyUnlikely runs body when any lane of any of the masks is set. The body is cold: it is placed out of line, and its
+// values are the first to be spilled.
 func (b *Builder) IfAnyUnlikely(m Mask, body func()) {
 	some := m[:1]
 	for i := 1; i < len(m); i++ {
@@ -77,29 +79,29 @@ func (b *Builder) IfAnyUnlikely(m Mask, body func()) {
 	b.bind(skip)
 }
 
-// IfUnlikely is [Builder.If] for a body that gives way to the code around it for registers.
+// IfUnlikely is [Builder.If] with a cold body, like that of [Builder.IfAnyUnlikely].
 func (b *Builder) IfUnlikely(t Condition, body func()) {
 	if _, known := t.Known(); known {
-		b.If(t, body) // cold code always follows the branch around it
+		b.If(t, body) // there is no branch, and regalloc needs one before cold code
 	} else {
 		b.If(t, func() { b.cold(body) })
 	}
 }
 
 func (b *Builder) cold(body func()) {
-	b.within(func(r *region) { r.floor, r.scope, r.cold = len(b.nest), r.id, true }, body)
+	b.inRegion(func(r *region) { r.hoistLimit, r.scope, r.cold = len(b.nest), r.id, true }, body)
 }
 
-// DoWhile runs body, and again for as long as the test that it returns holds.
+// DoWhile runs body, and again for as long as the condition that it returns holds.
 func (b *Builder) DoWhile(body func() Condition) {
 	top := b.kernel.NewLabel()
-	b.within(func(r *region) { r.depth++ }, func() {
+	b.inRegion(func(r *region) { r.depth++ }, func() {
 		b.bind(top)
 		b.branch(body(), top)
 	})
 }
 
-// While runs body for as long as the test, of a variable, holds.
+// While runs body for as long as the condition, of a variable, holds.
 func (b *Builder) While(t Condition, body func()) {
 	b.If(t, func() {
 		b.DoWhile(func() Condition {
@@ -109,7 +111,7 @@ func (b *Builder) While(t Condition, body func()) {
 	})
 }
 
-// For runs body for i = from, from+step, ... while i < to. A loop that is known to run once is no loop.
+// For runs body for i = from, from+step, ... while i < to. If that is known to be at most once, it emits no loop.
 func (b *Builder) For(from, to, step Int, body func(i Int)) {
 	if from.reg == NoReg && to.reg == NoReg && step.reg == NoReg && from.value+step.value >= to.value {
 		b.If(from.Is(Less, to), func() { body(from) })

@@ -81,12 +81,12 @@ func (b *Builder) IntShl(x Int, n int) Int { return b.arithmetic(IntShl, x, N(n)
 func (b *Builder) IntShr(x Int, n int) Int { return b.arithmetic(IntShr, x, N(n), x.value>>n, N(0)) }
 
 // IntMin returns the lesser of x and y.
-func (b *Builder) IntMin(x, y Int) Int { return b.extreme(IntMin, x, y, min(x.value, y.value)) }
+func (b *Builder) IntMin(x, y Int) Int { return b.minMax(IntMin, x, y, min(x.value, y.value)) }
 
 // IntMax returns the greater of x and y.
-func (b *Builder) IntMax(x, y Int) Int { return b.extreme(IntMax, x, y, max(x.value, y.value)) }
+func (b *Builder) IntMax(x, y Int) Int { return b.minMax(IntMax, x, y, max(x.value, y.value)) }
 
-func (b *Builder) extreme(op Op, x, y Int, folded int64) Int {
+func (b *Builder) minMax(op Op, x, y Int, folded int64) Int {
 	if x.reg == NoReg && y.reg == NoReg {
 		return N(folded)
 	}
@@ -102,12 +102,12 @@ func (b *Builder) RoundUp(x Int, multiple int) Int {
 }
 
 // IntVar returns a new variable.
-func (b *Builder) IntVar(initial Int) Int { return Int{reg: b.variable(b.fresh(initial))} }
+func (b *Builder) IntVar(initial Int) Int { return Int{reg: b.variable(b.materialize(initial))} }
 
 // SetInt sets a variable.
-func (b *Builder) SetInt(variable, x Int) { b.assign(variable.reg, b.fresh(x)) }
+func (b *Builder) SetInt(variable, x Int) { b.assign(variable.reg, b.materialize(x)) }
 
-// Snapshot returns a variable's present value. What is computed from that may be shared, and lifted out of loops.
+// Snapshot returns a variable's present value. What is computed from that may be shared, and hoisted out of loops.
 func (b *Builder) Snapshot(variable Int) Int {
 	return Int{reg: b.define(Instr{Op: IntAdd, Args: [3]Reg{variable.reg}}, len(b.nest)-1)}
 }
@@ -119,8 +119,9 @@ func (b *Builder) Advance(variable, by Int) {
 	}
 }
 
-// fresh makes a constant right here, so that it can be written straight into the variable that takes it.
-func (b *Builder) fresh(x Int) Reg {
+// materialize puts a constant in a new register without hoisting or sharing it, so that its move into a variable can be
+// coalesced.
+func (b *Builder) materialize(x Int) Reg {
 	if x.reg != NoReg {
 		return x.reg
 	}

@@ -1,4 +1,6 @@
-// Package vir is the vector IR: the one form in which loops, tails, reductions and maths functions are written.
+// Package vir is the vector IR, the last form of a kernel before machine code. Lowering writes it through a [Builder],
+// and the back ends take the resulting [Kernel]. Loops, tails, reductions and maths functions are all written in it,
+// once for every instruction set.
 //
 // A kernel is a flat list of instructions over virtual registers. All its vectors hold one element type. There is
 // no scalar floating point: a scalar is a vector with the same value in each lane. Addresses are plain integers.

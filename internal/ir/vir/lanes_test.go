@@ -90,7 +90,7 @@ func TestMinAndMaxAreGos(t *testing.T) {
 	})
 }
 
-func TestAcrossAndFoldJoinEveryLaneInTheSameOrder(t *testing.T) {
+func TestReductionsCombineEveryLaneInTheSameOrder(t *testing.T) {
 	onEachShape(t, func(s shape) {
 		values := s.square()
 		across := s.run(values, func(b *vir.Builder, x vir.Vec) vir.Vec { return b.ReduceLanes(x, b.Add) })
@@ -115,7 +115,7 @@ func TestTranspose(t *testing.T) {
 	})
 }
 
-func TestLiveFillsTheLanesPastTheCount(t *testing.T) {
+func TestFillInactiveFillsTheLanesPastTheCount(t *testing.T) {
 	onEachShape(t, func(s shape) {
 		row := s.square()[:s.lanes]
 		for n := 1; n <= s.lanes; n++ {

@@ -7,30 +7,30 @@ func (b *Builder) Compare(x Vec, cond Cond, y Vec) Mask {
 	if cond == Greater || cond == GreaterEqual {
 		x, cond, y = y, cond.Swap(), x
 	}
-	return b.each(Instr{Op: Compare, Cond: cond}, x, y)
+	return b.emitEach(Instr{Op: Compare, Cond: cond}, x, y)
 }
 
 // BitsGreater returns the lanes in which x > y as signed integers.
-func (b *Builder) BitsGreater(x, y Vec) Mask { return b.each(Instr{Op: BitsGreater}, x, y) }
+func (b *Builder) BitsGreater(x, y Vec) Mask { return b.emitEach(Instr{Op: BitsGreater}, x, y) }
 
 // MaskAnd returns the lanes that are in both masks.
-func (b *Builder) MaskAnd(x, y Mask) Mask { return b.each(Instr{Op: MaskAnd}, x, y) }
+func (b *Builder) MaskAnd(x, y Mask) Mask { return b.emitEach(Instr{Op: MaskAnd}, x, y) }
 
 // MaskOr returns the lanes that are in either mask.
-func (b *Builder) MaskOr(x, y Mask) Mask { return b.each(Instr{Op: MaskOr}, x, y) }
+func (b *Builder) MaskOr(x, y Mask) Mask { return b.emitEach(Instr{Op: MaskOr}, x, y) }
 
 // MaskAndNot returns the lanes of x that are not in y.
-func (b *Builder) MaskAndNot(x, y Mask) Mask { return b.each(Instr{Op: MaskAndNot}, x, y) }
+func (b *Builder) MaskAndNot(x, y Mask) Mask { return b.emitEach(Instr{Op: MaskAndNot}, x, y) }
 
 // Select returns x in the lanes of the mask, and y in the others.
-func (b *Builder) Select(m Mask, x, y Vec) Vec { return b.each(Instr{Op: Select}, m, x, y) }
+func (b *Builder) Select(m Mask, x, y Vec) Vec { return b.emitEach(Instr{Op: Select}, m, x, y) }
 
-// FillInactive returns x with the dead lanes of the part set to fill.
-func (b *Builder) FillInactive(x Vec, part ActiveLanes, fill float64) Vec {
-	if part.IsAll() {
+// FillInactive returns x with the lanes that are not active set to fill.
+func (b *Builder) FillInactive(x Vec, active ActiveLanes, fill float64) Vec {
+	if active.IsAll() {
 		return x
 	}
-	return b.Select(part.Mask, x, b.Const(fill))
+	return b.Select(active.Mask, x, b.Const(fill))
 }
 
 // Min returns the lesser of x and y as Go's min does: NaN wins, and -0 is below +0.
@@ -41,7 +41,7 @@ func (b *Builder) Min(x, y Vec) Vec {
 	if bound, known := b.Known(y); b.Target().ExactMinMax || known && !math.IsNaN(bound) && !isNegativeZero(bound) {
 		return b.RelaxedMin(y, x)
 	}
-	// The two picks differ only for zeros and NaN, and there the union of their bits is right.
+	// The two orders differ only for zeros and NaN, and there the union of their bits is right.
 	return b.Or(b.RelaxedMin(x, y), b.RelaxedMin(y, x))
 }
 
@@ -56,7 +56,7 @@ func (b *Builder) Max(x, y Vec) Vec {
 	case known && bound == 0:
 		return b.Add(b.RelaxedMax(y, x), y) // turns -0 into +0
 	}
-	// Where the picks differ, the union of their bits is NaN or -0; subtracting the difference leaves NaN or +0.
+	// Where the two orders differ, the union of their bits is NaN or -0; subtracting the difference leaves NaN or +0.
 	first, second := b.RelaxedMax(x, y), b.RelaxedMax(y, x)
 	return b.Sub(b.Or(first, second), b.Xor(first, second))
 }
@@ -65,17 +65,17 @@ func (b *Builder) Max(x, y Vec) Vec {
 // and may take either of two zeros.
 func (b *Builder) RelaxedMin(x, y Vec) Vec {
 	if b.Target().ExactMinMax {
-		return b.each(Instr{Op: Min}, x, y)
+		return b.emitEach(Instr{Op: Min}, x, y)
 	}
-	return b.each(Instr{Op: PseudoMin}, x, y)
+	return b.emitEach(Instr{Op: PseudoMin}, x, y)
 }
 
-// RelaxedMax is the twin of [Builder.LooseMin].
+// RelaxedMax returns the greater of x and y, with the same caveats as [Builder.RelaxedMin].
 func (b *Builder) RelaxedMax(x, y Vec) Vec {
 	if b.Target().ExactMinMax {
-		return b.each(Instr{Op: Max}, x, y)
+		return b.emitEach(Instr{Op: Max}, x, y)
 	}
-	return b.each(Instr{Op: PseudoMax}, x, y)
+	return b.emitEach(Instr{Op: PseudoMax}, x, y)
 }
 
 func isNegativeZero(x float64) bool { return x == 0 && math.Signbit(x) }

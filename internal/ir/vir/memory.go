@@ -62,16 +62,17 @@ func (b *Builder) table(elements []uint64) int64 {
 	return int64(i)
 }
 
-// ActiveLanes says which lanes of a vector are live: the first Count, at least one. The zero Part is [Whole].
+// ActiveLanes says which lanes of a vector take part, as in a loop's tail: the first Count, at least one. The zero
+// value is [AllLanes].
 type ActiveLanes struct {
 	Count Int
 	Mask  Mask
 }
 
-// AllLanes is every lane.
+// AllLanes makes every lane active.
 var AllLanes = ActiveLanes{}
 
-// IsAll reports whether every lane is known to be live.
+// IsAll reports whether every lane is known to be active.
 func (p ActiveLanes) IsAll() bool { return p.Mask == nil }
 
 // FirstLanes returns the first count lanes. The count is at least 1, and at most the lanes of a vector.
@@ -97,35 +98,35 @@ func (b *Builder) LaneIndices() Vec {
 	return b.TableVec(numbers)
 }
 
-func (b *Builder) partial(in Instr, part ActiveLanes) Reg {
-	in.Imm, in.Args[1] = part.Count.value, part.Count.reg
+func (b *Builder) partial(in Instr, active ActiveLanes) Reg {
+	in.Imm, in.Args[1] = active.Count.value, active.Count.reg
 	if b.Target().MaskedMemory {
-		in.Args[1] = part.Mask[0]
+		in.Args[1] = active.Mask[0]
 	}
 	return b.emit(in)
 }
 
-// Load reads the live lanes of a vector. The others are zero.
-func (b *Builder) Load(from Addr, part ActiveLanes) Vec {
-	if part.IsAll() {
+// Load reads the active lanes of a vector. The others are zero.
+func (b *Builder) Load(from Addr, active ActiveLanes) Vec {
+	if active.IsAll() {
 		return Vec{b.emit(Instr{Op: Load, Mem: from})}
 	}
-	return Vec{b.partial(Instr{Op: LoadPartial, Mem: from}, part)}
+	return Vec{b.partial(Instr{Op: LoadPartial, Mem: from}, active)}
 }
 
-// Store writes the live lanes of one vector.
-func (b *Builder) Store(to Addr, v Vec, part ActiveLanes) {
+// Store writes the active lanes of one vector.
+func (b *Builder) Store(to Addr, v Vec, active ActiveLanes) {
 	switch {
-	case part.IsAll():
+	case active.IsAll():
 		b.emit(Instr{Op: Store, Mem: to, Args: [3]Reg{v[0]}})
-	case part.Count == N(1):
+	case active.Count == N(1):
 		b.StoreFirst(to, v)
 	default:
-		b.partial(Instr{Op: StorePartial, Mem: to, Args: [3]Reg{v[0]}}, part)
+		b.partial(Instr{Op: StorePartial, Mem: to, Args: [3]Reg{v[0]}}, active)
 	}
 }
 
-// StoreNonTemporal writes one vector to aligned memory, past the cache. It needs [Target.Streams].
+// StoreNonTemporal writes one vector to aligned memory, bypassing the cache. It needs [Target.NonTemporalStores].
 func (b *Builder) StoreNonTemporal(to Addr, v Vec) {
 	b.emit(Instr{Op: StoreNonTemporal, Mem: to, Args: [3]Reg{v[0]}})
 }
@@ -144,26 +145,26 @@ func (b *Builder) Prefetch(addr Addr) { b.emit(Instr{Op: Prefetch, Mem: addr}) }
 // PrefetchFar hints that memory will be read later, and may have to come from main memory.
 func (b *Builder) PrefetchFar(addr Addr) { b.emit(Instr{Op: PrefetchFar, Mem: addr}) }
 
-// LoadWiden reads f32 elements into the live lanes of an f64 vector.
-func (b *Builder) LoadWiden(from Addr, part ActiveLanes) Vec {
-	if !part.IsAll() {
+// LoadWiden reads f32 elements into the active lanes of an f64 vector.
+func (b *Builder) LoadWiden(from Addr, active ActiveLanes) Vec {
+	if !active.IsAll() {
 		bounce := b.Reserve(b.VectorBytes())
 		b.Store(bounce, b.Const(0), AllLanes)
-		b.copyF32(bounce, from, part.Count)
+		b.copyF32(bounce, from, active.Count)
 		from = bounce
 	}
 	return Vec{b.emit(Instr{Op: LoadWiden, Mem: from})}
 }
 
-// StoreNarrow writes the live lanes of one f64 vector as f32 elements.
-func (b *Builder) StoreNarrow(to Addr, v Vec, part ActiveLanes) {
-	if part.IsAll() {
+// StoreNarrow writes the active lanes of one f64 vector as f32 elements.
+func (b *Builder) StoreNarrow(to Addr, v Vec, active ActiveLanes) {
+	if active.IsAll() {
 		b.emit(Instr{Op: StoreNarrow, Mem: to, Args: [3]Reg{v[0]}})
 		return
 	}
 	bounce := b.Reserve(b.VectorBytes())
 	b.StoreNarrow(bounce, v, AllLanes)
-	b.copyF32(to, bounce, part.Count)
+	b.copyF32(to, bounce, active.Count)
 }
 
 // copyF32 moves a conversion's tail one element at a time, which spares the back ends masks of two widths.

@@ -1,5 +1,7 @@
 package vir
 
+import "iter"
+
 // Op is an operation. In its comment a, b and c are Instr.Args, and mem is the memory at Instr.Mem.
 type Op uint8
 
@@ -49,7 +51,7 @@ const (
 	MulAddLane // a*(lane Imm of b) + c, rounded once
 	Min        // as Go's min: NaN wins, and -0 is below +0
 	Max        // as Go's max
-	PseudoMin  // a if a < b, else b
+	PseudoMin  // a if a < b, else b, as x86's MINPS
 	PseudoMax  // a if a > b, else b
 	Round      // a, rounded to an integer in the Rounding Imm
 	Scale      // a * 2^floor(b), as VSCALEF
@@ -82,36 +84,9 @@ const (
 	BranchNone // goes to Label if no lane of the mask a holds
 	Poll       // spends a (or, without it, Imm) of the fuel; if that overdraws it, the kernel yields, to resume from here
 
-	numOps
+	// NumOps is the length of a table that is indexed by Op.
+	NumOps
 )
-
-// Cond is a comparison. On floating point only NotEqual holds for NaN.
-type Cond uint8
-
-// The comparisons. Each is next to its opposite.
-const (
-	Equal Cond = iota
-	NotEqual
-	Less
-	GreaterEqual
-	LessEqual
-	Greater
-)
-
-// Not returns the opposite comparison of integers.
-func (c Cond) Not() Cond { return c ^ 1 }
-
-// Swap returns the comparison that holds with the operands exchanged.
-func (c Cond) Swap() Cond {
-	return [...]Cond{Equal, NotEqual, Greater, LessEqual, GreaterEqual, Less}[c]
-}
-
-// Holds compares two integers.
-func (c Cond) Holds(a, b int64) bool {
-	return [...]bool{a == b, a != b, a < b, a >= b, a <= b, a > b}[c]
-}
-
-func (c Cond) String() string { return [...]string{"==", "!=", "<", ">=", "<=", ">"}[c] }
 
 // Rounding is a direction to round in, numbered as x86 does.
 type Rounding uint8
@@ -135,7 +110,7 @@ const (
 	jumps                       // it goes to Label
 )
 
-var ops = [numOps]struct {
+var ops = [NumOps]struct {
 	name   string
 	result Class
 	traits trait
@@ -217,6 +192,17 @@ var ops = [numOps]struct {
 	Poll:       {"poll", NoClass, 0},
 }
 
+// Ops yields every operation.
+func Ops() iter.Seq[Op] {
+	return func(yield func(Op) bool) {
+		for op := range NumOps {
+			if op != Invalid && !yield(op) {
+				return
+			}
+		}
+	}
+}
+
 func (op Op) String() string { return ops[op].name }
 
 // Pure reports whether the result depends on the operands alone. One that has no operand but [Block] can be
@@ -234,3 +220,6 @@ func (op Op) Writes() bool { return ops[op].traits&writes != 0 }
 
 // Jumps reports whether the operation may go to Label.
 func (op Op) Jumps() bool { return ops[op].traits&jumps != 0 }
+
+// IsControl reports whether the operation is a label, a jump or a poll.
+func (op Op) IsControl() bool { return op == Bind || op == Poll || op.Jumps() }

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// unzipRounds lists the shuffles that, one after another, bring the lanes of a vector together.
+// unzipRounds lists the shuffles of a horizontal reduction, one for each halving of the vector.
 func (b *Builder) unzipRounds() []Op {
 	var rounds []Op
 	for span := b.Elem().Size(); span < b.VectorBytes(); span *= 2 {
@@ -20,7 +20,7 @@ func (b *Builder) unzipRounds() []Op {
 }
 
 func (b *Builder) unzip(op Op, x, y Vec) (even, odd Vec) {
-	return b.each(Instr{Op: op}, x, y), b.each(Instr{Op: op, Imm: 1}, x, y)
+	return b.emitEach(Instr{Op: op}, x, y), b.emitEach(Instr{Op: op, Imm: 1}, x, y)
 }
 
 // EvenLanes returns the even lanes of x, and then those of y.
@@ -32,10 +32,11 @@ func (b *Builder) EvenLanes(x, y Vec) Vec {
 	return evens
 }
 
-// ReduceLanes joins the lanes of each vector of x, and returns the outcome in every lane.
-func (b *Builder) ReduceLanes(x Vec, join func(x, y Vec) Vec) Vec {
+// ReduceLanes is a horizontal reduction: it combines the lanes of each vector of x, and returns the result in every
+// lane.
+func (b *Builder) ReduceLanes(x Vec, combine func(x, y Vec) Vec) Vec {
 	for _, op := range b.unzipRounds() {
-		x = join(b.unzip(op, x, x))
+		x = combine(b.unzip(op, x, x))
 	}
 	return x
 }
@@ -43,21 +44,21 @@ func (b *Builder) ReduceLanes(x Vec, join func(x, y Vec) Vec) Vec {
 // Lane returns a vector whose first lane is lane i of x.
 func (b *Builder) Lane(x Vec, i int) Vec {
 	for _, op := range b.unzipRounds()[:bits.Len(uint(i))] {
-		x, i = b.each(Instr{Op: op, Imm: int64(i & 1)}, x, x), i>>1
+		x, i = b.emitEach(Instr{Op: op, Imm: int64(i & 1)}, x, x), i>>1
 	}
 	return x
 }
 
-// TransposeReduce joins the lanes of as many vectors as there are lanes: lane i of the result is the outcome for vector(i).
-// That takes one join for each vector, and gives the same bits as [Builder.Across].
-func (b *Builder) TransposeReduce(vector func(i int) Vec, join func(x, y Vec) Vec) Vec {
+// TransposeReduce reduces as many vectors as there are lanes, all at once: lane i of the result is the reduction of
+// vector(i). That takes one combine for each vector, and gives the same bits as [Builder.ReduceLanes].
+func (b *Builder) TransposeReduce(vector func(i int) Vec, combine func(x, y Vec) Vec) Vec {
 	rounds := b.unzipRounds()
 	var fold func(first, round int) Vec
 	fold = func(first, round int) Vec {
 		if round == 0 {
 			return vector(first)
 		}
-		return join(b.unzip(rounds[round-1], fold(first, round-1), fold(first+1<<(round-1), round-1)))
+		return combine(b.unzip(rounds[round-1], fold(first, round-1), fold(first+1<<(round-1), round-1)))
 	}
 	return fold(0, len(rounds))
 }
@@ -68,13 +69,14 @@ func (b *Builder) Gather(address func(lane int) Addr) Vec {
 }
 
 // Transpose exchanges the lanes and the vectors of a bundle of up to as many vectors as there are lanes. The lanes that
-// missing vectors would fill are anything. It takes fewer shuffles for fewer vectors, in or out.
+// missing vectors would fill are unspecified. It takes fewer shuffles for fewer vectors, in or out.
 func (b *Builder) Transpose(rows Vec) Vec {
 	rounds := b.unzipRounds()
 	if len(rows) < b.Lanes() {
 		return b.unzipAll(append(slices.Clone(rows), make(Vec, b.Lanes()-len(rows))...), rounds)
 	}
-	// With the blocks first, those that nobody reads drop out early. The vectors then go in and come out in another order.
+	// Shuffling 16-byte blocks first lets dead code elimination drop more when only some columns are read.
+	// It permutes the vectors on the way in and out, which place makes up for.
 	blocks := max(1, b.VectorBytes()/16)
 	place := func(i int) int { return i%(len(rows)/blocks)*blocks + i/(len(rows)/blocks) }
 	placed, columns := make(Vec, len(rows)), make(Vec, len(rows))

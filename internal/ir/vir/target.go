@@ -1,6 +1,6 @@
 package vir
 
-// Target lists what an instruction set can do. The builder spells each operation in what its target has,
+// Target lists what an instruction set can do. The builder expands the operations that its target lacks,
 // so a back end turns one instruction of the IR into about one of its own.
 type Target struct {
 	Name        string
@@ -9,11 +9,11 @@ type Target struct {
 
 	// FastFMA says that a fused multiply-add is no slower than a multiply.
 	FastFMA bool
-	// MaskedMemory says that LoadPart and StorePart take a mask. Otherwise they take a count.
+	// MaskedMemory says that LoadPartial and StorePartial take a mask. Otherwise they take a count.
 	MaskedMemory bool
-	// NonTemporalStores selects StoreStream.
+	// NonTemporalStores selects StoreNonTemporal.
 	NonTemporalStores bool
-	// ExactMinMax selects Min and Max. Otherwise there are PickLess, PickGreater and MulSub, as on x86.
+	// ExactMinMax selects Min and Max. Otherwise there are PseudoMin, PseudoMax and MulSub, as on x86.
 	ExactMinMax bool
 	// LaneMulAdd selects MulAddLane.
 	LaneMulAdd bool
@@ -39,3 +39,28 @@ var Targets = []*Target{AVX512, AVX2, NEON, Go}
 
 // Lanes returns the number of elements in a vector.
 func (t *Target) Lanes(e Elem) int { return max(1, t.VectorBytes/e.Size()) }
+
+// Has reports whether the kernel's target has an operation, for its element type.
+func (k *Kernel) Has(op Op) bool {
+	switch t := k.Target; op {
+	case Min, Max:
+		return t.ExactMinMax
+	case PseudoMin, PseudoMax, MulSub:
+		return !t.ExactMinMax
+	case StoreNonTemporal:
+		return t.NonTemporalStores
+	case MulAddLane:
+		return t.LaneMulAdd
+	case Scale, Exponent, Mantissa:
+		return t.Exponents
+	case Lookup:
+		return t.LookupLanes[k.Elem] > 0
+	case LoadPartial, StorePartial, UnzipLanes:
+		return k.Lanes() > 1
+	case UnzipBlocks:
+		return t.VectorBytes > 16
+	case LoadWiden, StoreNarrow:
+		return k.Elem == F64
+	}
+	return true
+}

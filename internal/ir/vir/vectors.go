@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Vec is a bundle of independent vectors that go through the same operations side by side, which keeps several in
-// flight. A bundle of one, such as a constant, pairs with each vector of a longer one.
+// Vec is a bundle of independent vectors that go through the same operations, interleaved, which hides the latency of
+// each. A bundle of one, such as a constant, pairs with each vector of a longer one.
 type Vec []Reg
 
 // Mask is a bundle of masks.
@@ -18,7 +18,7 @@ func (v Vec) At(i int) Vec {
 	return v[i : i+1 : i+1]
 }
 
-func (b *Builder) each(in Instr, operands ...[]Reg) []Reg {
+func (b *Builder) emitEach(in Instr, operands ...[]Reg) []Reg {
 	n := 0
 	for _, x := range operands {
 		n = max(n, len(x))
@@ -76,7 +76,7 @@ func (b *Builder) Splat(x Int) Vec { return Vec{b.emit(Instr{Op: Splat, Args: [3
 func (b *Builder) Var(initial Vec, n int) Vec {
 	v := make(Vec, n)
 	for i := range v {
-		v[i] = b.variable(b.freshVec(initial.At(i)[0]))
+		v[i] = b.variable(b.rematerialize(initial.At(i)[0]))
 	}
 	return v
 }
@@ -89,12 +89,12 @@ func (b *Builder) Set(variables, x Vec) {
 		}
 	}
 	for i, v := range variables {
-		b.assign(v, b.freshVec(x.At(i)[0]))
+		b.assign(v, b.rematerialize(x.At(i)[0]))
 	}
 }
 
-// freshVec makes a constant again, right here, so that it can be written straight into the variable that takes it.
-func (b *Builder) freshVec(r Reg) Reg {
+// rematerialize is [Builder.materialize] for a vector that may be a constant.
+func (b *Builder) rematerialize(r Reg) Reg {
 	if o := b.regs[r]; o.constant {
 		return b.define(Instr{Op: Const, Imm: int64(o.bits)}, len(b.nest)-1)
 	}
@@ -102,19 +102,19 @@ func (b *Builder) freshVec(r Reg) Reg {
 }
 
 // Add returns x + y.
-func (b *Builder) Add(x, y Vec) Vec { return b.each(Instr{Op: Add}, x, y) }
+func (b *Builder) Add(x, y Vec) Vec { return b.emitEach(Instr{Op: Add}, x, y) }
 
 // Sub returns x - y.
-func (b *Builder) Sub(x, y Vec) Vec { return b.each(Instr{Op: Sub}, x, y) }
+func (b *Builder) Sub(x, y Vec) Vec { return b.emitEach(Instr{Op: Sub}, x, y) }
 
 // Mul returns x * y.
-func (b *Builder) Mul(x, y Vec) Vec { return b.each(Instr{Op: Mul}, x, y) }
+func (b *Builder) Mul(x, y Vec) Vec { return b.emitEach(Instr{Op: Mul}, x, y) }
 
 // Div returns x / y.
-func (b *Builder) Div(x, y Vec) Vec { return b.each(Instr{Op: Div}, x, y) }
+func (b *Builder) Div(x, y Vec) Vec { return b.emitEach(Instr{Op: Div}, x, y) }
 
 // Sqrt returns the square root of x.
-func (b *Builder) Sqrt(x Vec) Vec { return b.each(Instr{Op: Sqrt}, x) }
+func (b *Builder) Sqrt(x Vec) Vec { return b.emitEach(Instr{Op: Sqrt}, x) }
 
 // Neg returns -x.
 func (b *Builder) Neg(x Vec) Vec { return b.Xor(x, b.SignBit()) }
@@ -123,17 +123,17 @@ func (b *Builder) Neg(x Vec) Vec { return b.Xor(x, b.SignBit()) }
 func (b *Builder) Abs(x Vec) Vec { return b.And(x, b.Bits(^b.Elem().BitsOf(math.Copysign(0, -1)))) }
 
 // MulAdd returns x*y + z, rounded once on every target.
-func (b *Builder) MulAdd(x, y, z Vec) Vec { return b.each(Instr{Op: MulAdd}, x, y, z) }
+func (b *Builder) MulAdd(x, y, z Vec) Vec { return b.emitEach(Instr{Op: MulAdd}, x, y, z) }
 
 // NegMulAdd returns z - x*y, rounded once on every target.
-func (b *Builder) NegMulAdd(x, y, z Vec) Vec { return b.each(Instr{Op: NegMulAdd}, x, y, z) }
+func (b *Builder) NegMulAdd(x, y, z Vec) Vec { return b.emitEach(Instr{Op: NegMulAdd}, x, y, z) }
 
 // MulSub returns x*y - z, rounded once on every target.
 func (b *Builder) MulSub(x, y, z Vec) Vec {
 	if b.Target().ExactMinMax {
 		return b.MulAdd(x, y, b.Neg(z))
 	}
-	return b.each(Instr{Op: MulSub}, x, y, z)
+	return b.emitEach(Instr{Op: MulSub}, x, y, z)
 }
 
 // RelaxedMulAdd returns x*y + z, rounded once or twice, whichever the target does faster.
@@ -146,48 +146,50 @@ func (b *Builder) RelaxedMulAdd(x, y, z Vec) Vec {
 
 // MulAddLane returns x*(one lane of y) + z. It needs [Target.LaneMulAdd].
 func (b *Builder) MulAddLane(x, y Vec, lane int, z Vec) Vec {
-	return b.each(Instr{Op: MulAddLane, Imm: int64(lane)}, x, y, z)
+	return b.emitEach(Instr{Op: MulAddLane, Imm: int64(lane)}, x, y, z)
 }
 
 // Round rounds x to an integer.
-func (b *Builder) Round(x Vec, to Rounding) Vec { return b.each(Instr{Op: Round, Imm: int64(to)}, x) }
+func (b *Builder) Round(x Vec, to Rounding) Vec {
+	return b.emitEach(Instr{Op: Round, Imm: int64(to)}, x)
+}
 
 // Scale returns x * 2^floor(n). It needs [Target.Exponents].
-func (b *Builder) Scale(x, n Vec) Vec { return b.each(Instr{Op: Scale}, x, n) }
+func (b *Builder) Scale(x, n Vec) Vec { return b.emitEach(Instr{Op: Scale}, x, n) }
 
 // Exponent returns floor(log2 |x|). It needs [Target.Exponents].
-func (b *Builder) Exponent(x Vec) Vec { return b.each(Instr{Op: Exponent}, x) }
+func (b *Builder) Exponent(x Vec) Vec { return b.emitEach(Instr{Op: Exponent}, x) }
 
 // Mantissa returns x scaled into the interval that VGETMANT's control byte names. It needs [Target.Exponents].
 func (b *Builder) Mantissa(x Vec, control uint8) Vec {
-	return b.each(Instr{Op: Mantissa, Imm: int64(control)}, x)
+	return b.emitEach(Instr{Op: Mantissa, Imm: int64(control)}, x)
 }
 
 // And returns the bits x & y.
-func (b *Builder) And(x, y Vec) Vec { return b.each(Instr{Op: And}, x, y) }
+func (b *Builder) And(x, y Vec) Vec { return b.emitEach(Instr{Op: And}, x, y) }
 
 // Or returns the bits x | y.
-func (b *Builder) Or(x, y Vec) Vec { return b.each(Instr{Op: Or}, x, y) }
+func (b *Builder) Or(x, y Vec) Vec { return b.emitEach(Instr{Op: Or}, x, y) }
 
 // Xor returns the bits x ^ y.
-func (b *Builder) Xor(x, y Vec) Vec { return b.each(Instr{Op: Xor}, x, y) }
+func (b *Builder) Xor(x, y Vec) Vec { return b.emitEach(Instr{Op: Xor}, x, y) }
 
 // AndNot returns the bits x &^ y.
-func (b *Builder) AndNot(x, y Vec) Vec { return b.each(Instr{Op: AndNot}, x, y) }
+func (b *Builder) AndNot(x, y Vec) Vec { return b.emitEach(Instr{Op: AndNot}, x, y) }
 
 // BitsAdd adds lanes as integers.
-func (b *Builder) BitsAdd(x, y Vec) Vec { return b.each(Instr{Op: BitsAdd}, x, y) }
+func (b *Builder) BitsAdd(x, y Vec) Vec { return b.emitEach(Instr{Op: BitsAdd}, x, y) }
 
 // BitsSub subtracts lanes as integers.
-func (b *Builder) BitsSub(x, y Vec) Vec { return b.each(Instr{Op: BitsSub}, x, y) }
+func (b *Builder) BitsSub(x, y Vec) Vec { return b.emitEach(Instr{Op: BitsSub}, x, y) }
 
 // BitsShl shifts each lane left by 0 < n < its width.
-func (b *Builder) BitsShl(x Vec, n int) Vec { return b.each(Instr{Op: BitsShl, Imm: int64(n)}, x) }
+func (b *Builder) BitsShl(x Vec, n int) Vec { return b.emitEach(Instr{Op: BitsShl, Imm: int64(n)}, x) }
 
 // BitsShr shifts each lane right by 0 < n < its width, filling with zeros.
-func (b *Builder) BitsShr(x Vec, n int) Vec { return b.each(Instr{Op: BitsShr, Imm: int64(n)}, x) }
+func (b *Builder) BitsShr(x Vec, n int) Vec { return b.emitEach(Instr{Op: BitsShr, Imm: int64(n)}, x) }
 
 // Lookup returns table[index], taking the index modulo the table's length, which is [Target.LookupLanes].
 func (b *Builder) Lookup(index Vec, table []uint64) Vec {
-	return b.each(Instr{Op: Lookup}, index, b.TableVec(table[:b.Lanes()]), b.TableVec(table[b.Lanes():]))
+	return b.emitEach(Instr{Op: Lookup}, index, b.TableVec(table[:b.Lanes()]), b.TableVec(table[b.Lanes():]))
 }

@@ -33,7 +33,7 @@ type verifier struct {
 	*Kernel
 	placed, loopEnd []int   // by label: its Bind, and the last jump back to it
 	loops           []Label // the open loops
-	ahead           []int   // the targets of forward jumps that have not been reached
+	pendingTargets  []int   // the targets of forward jumps that have not been reached
 	expires         []int   // by register: the first position that its definition may not have run before
 }
 
@@ -65,31 +65,6 @@ func (v *verifier) operands(_ int, in *Instr) error {
 		return errors.New("an immediate, a condition or an address is out of range")
 	}
 	return nil
-}
-
-// Has reports whether the kernel's target has an operation, for its element type.
-func (k *Kernel) Has(op Op) bool {
-	switch t := k.Target; op {
-	case Min, Max:
-		return t.ExactMinMax
-	case PseudoMin, PseudoMax, MulSub:
-		return !t.ExactMinMax
-	case StoreNonTemporal:
-		return t.NonTemporalStores
-	case MulAddLane:
-		return t.LaneMulAdd
-	case Scale, Exponent, Mantissa:
-		return t.Exponents
-	case Lookup:
-		return t.LookupLanes[k.Elem] > 0
-	case LoadPartial, StorePartial, UnzipLanes:
-		return k.Lanes() > 1
-	case UnzipBlocks:
-		return t.VectorBytes > 16
-	case LoadWiden, StoreNarrow:
-		return k.Elem == F64
-	}
-	return true
 }
 
 func optionalInt(r Reg) Class {
@@ -145,7 +120,7 @@ func (v *verifier) inRange(in *Instr) bool {
 	below := func(limit int) bool { return 0 <= in.Imm && in.Imm < int64(limit) }
 	switch in.Op {
 	case IntAdd, IntSub, IntMul, IntAnd, Branch:
-		return fitsImm(in.Imm) && (in.Imm == 0 || in.Args[1] == NoReg) && in.Cond <= Greater
+		return fitsImm(in.Imm) && (in.Imm == 0 || in.Args[1] == NoReg) && int(in.Cond) < len(conds)
 	case Poll:
 		return fitsImm(in.Imm) && (in.Imm == 0 || in.Args[0] == NoReg)
 	case IntShl, IntShr:
@@ -216,7 +191,7 @@ func (v *verifier) nesting(at int, in *Instr) error {
 }
 
 func (v *verifier) definitions(at int, in *Instr) error {
-	v.ahead = slices.DeleteFunc(v.ahead, func(to int) bool { return to <= at })
+	v.pendingTargets = slices.DeleteFunc(v.pendingTargets, func(to int) bool { return to <= at })
 	for _, r := range in.Uses() {
 		if v.expires[*r] == 0 {
 			return fmt.Errorf("%s is read before it is set", v.formatReg(*r))
@@ -226,11 +201,11 @@ func (v *verifier) definitions(at int, in *Instr) error {
 	}
 	switch {
 	case v.expires[in.Dst] == 0:
-		v.expires[in.Dst] = slices.Min(append(v.ahead, len(v.Code)+1))
+		v.expires[in.Dst] = slices.Min(append(v.pendingTargets, len(v.Code)+1))
 	case v.expires[in.Dst] <= at:
 		return fmt.Errorf("%s is set outside the construct that made it", v.formatReg(in.Dst))
 	case in.Op.Jumps() && v.placed[in.Label] > at:
-		v.ahead = append(v.ahead, v.placed[in.Label])
+		v.pendingTargets = append(v.pendingTargets, v.placed[in.Label])
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ func TestCasesUseEveryOperationOfEachTarget(t *testing.T) {
 				used[in.Op] = true
 			}
 		}
-		for op := vir.Move; op <= vir.Poll; op++ {
+		for op := range vir.Ops() {
 			require.Equal(t, (&vir.Kernel{Target: target, Elem: vir.F64}).Has(op), used[op], "%s %v", target.Name, op)
 		}
 	}

@@ -16,7 +16,7 @@ var registerSyncCore = sync.OnceValue(func() bool { return membarrier(membarrier
 
 // makeCoherent follows the Arm manual's "Concurrent modification and execution of instructions".
 // Cache maintenance reaches every core, but an ISB only the one that runs it, and each core that will
-// run the code needs one. The kernel sees to that; if it will not, every call does.
+// run the code needs one. membarrier(2) arranges that; where it fails, every call runs an ISB instead.
 func (c Code) makeCoherent() {
 	flushCaches(c.Address(), c.Address()+uintptr(len(c)))
 	if !registerSyncCore() || !membarrier(membarrierSyncCore) {

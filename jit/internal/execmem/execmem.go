@@ -22,7 +22,7 @@ type Code []byte
 // Reserve returns address space, which takes no memory until it is written. It is never unmapped.
 func Reserve(size int) (Code, error) {
 	code, err := reserve(size)
-	return code, explain("reserving memory for code", err)
+	return code, wrapError("reserving memory for code", err)
 }
 
 // Address returns the address of the first byte.
@@ -31,14 +31,14 @@ func (c Code) Address() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData
 // Write lets fill write the pages, whose content is arbitrary, and then makes them executable on every core.
 // None of them may be running.
 func (c Code) Write(fill func([]byte)) error {
-	return explain("making code executable", c.write(fill))
+	return wrapError("making code executable", c.write(fill))
 }
 
 // Release gives the pages' memory back. They can be written again.
-func (c Code) Release() error { return explain("releasing code", c.release()) }
+func (c Code) Release() error { return wrapError("releasing code", c.release()) }
 
-// Abandon gives back all that a whole reservation costs but its addresses, which nothing will use again.
-func (c Code) Abandon() error { return explain("abandoning code", c.abandon()) }
+// Abandon frees all the resources of a whole reservation except its address range, which is never used again.
+func (c Code) Abandon() error { return wrapError("abandoning code", c.abandon()) }
 
 // Data is a run of whole pages outside Go's heap that can always be read and written.
 // A page-aligned slice of it is Data too.
@@ -47,7 +47,7 @@ type Data []byte
 // Allocate returns zeroed pages, each of which takes no memory until it is written. They are never unmapped.
 func Allocate(size int) (Data, error) {
 	data, err := allocate(size)
-	return data, explain("allocating memory for tables", err)
+	return data, wrapError("allocating memory for tables", err)
 }
 
 // Discard gives the pages' memory back. Until it is written again, each reads as it did or as zeros.
@@ -55,11 +55,11 @@ func (d Data) Discard() {
 	_ = d.discard() // only advice: if the system declines, the pages stay as they are
 }
 
-func explain(action string, err error) error {
+func wrapError(action string, err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case refused(err):
+	case deniedByPolicy(err):
 		return fmt.Errorf("%w: %s: %w", ErrUnavailable, action, err)
 	}
 	return fmt.Errorf("%s: %w", action, err)

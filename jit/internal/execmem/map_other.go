@@ -15,4 +15,4 @@ func (Code) write(func([]byte)) error { return errPlatform }
 func (Code) release() error           { return errPlatform }
 func (Code) abandon() error           { return errPlatform }
 func (Data) discard() error           { return errPlatform }
-func refused(error) bool              { return true }
+func deniedByPolicy(error) bool       { return true }

@@ -28,7 +28,7 @@ func allocate(size int) (Data, error) {
 
 func (d Data) discard() error { return unix.Madvise(d, discardAdvice) }
 
-// refused tells a policy from a shortage. macOS answers EINVAL to a process that lacks the JIT entitlement.
-func refused(err error) bool {
+// deniedByPolicy tells a security policy from a lack of memory. macOS answers EINVAL to a process that lacks the JIT entitlement.
+func deniedByPolicy(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported)
 }

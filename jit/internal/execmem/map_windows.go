@@ -54,6 +54,6 @@ func (d Data) discard() error {
 	return err
 }
 
-func refused(err error) bool {
+func deniedByPolicy(err error) bool {
 	return errors.Is(err, windows.ERROR_DYNAMIC_CODE_BLOCKED) || errors.Is(err, windows.ERROR_ACCESS_DENIED)
 }

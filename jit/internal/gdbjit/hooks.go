@@ -14,9 +14,9 @@ func sharedDescriptor() *descriptor
 // registerCode calls __jit_debug_register_code.
 func registerCode()
 
-// notify has gdb look at the list. The thread stands so long at gdb's breakpoint that the runtime signals it to give
-// way, and after that signal's handler it would meet the breakpoint again, without end. So that signal waits, as does
-// the profiler's.
+// notify makes gdb read the list. The thread stays at gdb's breakpoint so long that the runtime sends it a preemption
+// signal, after whose handler it would hit the breakpoint again, for ever. So SIGURG is blocked meanwhile, as is the
+// profiler's SIGPROF.
 func notify() {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

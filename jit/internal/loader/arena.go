@@ -5,29 +5,30 @@ import (
 	"github.com/opcc/opcc/jit/internal/symtab"
 )
 
-// An arena is one reservation of addresses. Each program has whole pages of it, so that writing one never
-// takes the right to execute from another.
+// An arena is one reservation of addresses. Each program has whole pages of it, so that making one writable
+// never makes another non-executable.
 type arena struct {
-	code   execmem.Code
-	module *symtab.Module // nil if the runtime does not know the arena
-	taken  []bool         // for each page
-	inUse  int            // pages
-	next   int            // the page at which the search starts, so that an address is reused as late as can be
-	spent  bool           // the module has run out of room, so the arena takes no more programs
-	idle   bool           // it was spent and empty when the pool last grew
+	code      execmem.Code
+	module    *symtab.Module // nil if the runtime does not know the arena
+	allocated []bool         // for each page
+	inUse     int            // pages
+	next      int            // the page at which the search starts, so that an address is reused as late as can be
+	exhausted bool           // the module has run out of room, so the arena takes no more programs
+	idle      bool           // it was exhausted and empty when the pool last grew
 }
 
-// take returns the first page of size bytes for a program, if the arena is of its kind and has room.
-func (a *arena) take(size int, tables *symtab.Program) (first int, ok bool) {
-	if a.spent || (a.module == nil) != (tables == nil) {
+// allocate returns the first page of size bytes for a program, if the arena has room and is registered with the
+// runtime exactly when the program is.
+func (a *arena) allocate(size int, tables *symtab.Program) (first int, ok bool) {
+	if a.exhausted || (a.module == nil) != (tables == nil) {
 		return 0, false
 	}
 	if tables != nil && !a.module.HasRoom(tables) {
-		a.spent = a.module.MostlyUsed()
+		a.exhausted = a.module.MostlyUsed()
 		return 0, false
 	}
 	count := size / execmem.PageSize
-	if count > len(a.taken)-a.inUse {
+	if count > len(a.allocated)-a.inUse {
 		return 0, false
 	}
 	if first, ok = a.findRun(a.next, count); !ok {
@@ -47,8 +48,8 @@ func (a *arena) take(size int, tables *symtab.Program) (first int, ok bool) {
 // findRun returns the first run of count free pages that starts at from or later.
 func (a *arena) findRun(from, count int) (first int, ok bool) {
 	first = from
-	for page := from; page < len(a.taken); page++ {
-		if a.taken[page] {
+	for page := from; page < len(a.allocated); page++ {
+		if a.allocated[page] {
 			first = page + 1
 		} else if page+1-first == count {
 			return first, true
@@ -59,7 +60,7 @@ func (a *arena) findRun(from, count int) (first int, ok bool) {
 
 func (a *arena) mark(first, count int, taken bool) {
 	for page := range count {
-		a.taken[first+page] = taken
+		a.allocated[first+page] = taken
 	}
 	if taken {
 		a.inUse += count

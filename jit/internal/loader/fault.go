@@ -40,7 +40,7 @@ func faultingKernel() (runtime.Frame, bool) {
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(skip, pcs[:])])
 	for {
 		frame, more := frames.Next()
-		if shared.holds(frame.PC) {
+		if shared.contains(frame.PC) {
 			return frame, true
 		}
 		if !more || !strings.HasPrefix(frame.Function, "runtime.") {

@@ -70,7 +70,7 @@ func load(from *pool, symbols []object.Symbol, options Options) (*Program, error
 	if len(symbols) == 0 {
 		return p, nil
 	}
-	symbols = printable(symbols)
+	symbols = sanitize(symbols)
 	var tables *symtab.Program
 	if p.unregistered == nil {
 		tables = symtab.Encode(symbols, offsets)
@@ -78,7 +78,7 @@ func load(from *pool, symbols []object.Symbol, options Options) (*Program, error
 	if size > maxProgramSize || tables != nil && tables.Size() > maxProgramSize {
 		return nil, status.Errorf(status.OutOfMemory, "the program's code is larger than %d MiB", maxProgramSize>>20)
 	}
-	if p.pages, err = from.take(size, tables); err != nil {
+	if p.pages, err = from.allocate(size, tables); err != nil {
 		return nil, memoryError(err)
 	}
 	if err := p.install(symbols, options); err != nil {
@@ -157,9 +157,9 @@ func memoryError(err error) error {
 	return status.Errorf(status.OutOfMemory, "%w", err)
 }
 
-// printable returns the symbols with names that stay text. Control characters would end a string or a line of
+// sanitize returns the symbols with names that are safe to publish. Control characters would end a string or a line of
 // the perf map, and the runtime takes a bracket for the start of type arguments, whose end it assumes.
-func printable(symbols []object.Symbol) []object.Symbol {
+func sanitize(symbols []object.Symbol) []object.Symbol {
 	clean := make([]object.Symbol, len(symbols))
 	for i, s := range symbols {
 		clean[i] = object.Symbol{Name: replace(s.Name, "[]"), File: replace(s.File, ""), Kernel: s.Kernel}

@@ -19,7 +19,7 @@ func appendPerfMap(symbols []object.Symbol, start uintptr, offsets []int) error 
 	for i, s := range symbols {
 		lines = fmt.Appendf(lines, "%x %x %s\n", start+uintptr(offsets[i]), len(s.Kernel.Code), s.Name)
 	}
-	// Anyone can plant a link under that name.
+	// O_NOFOLLOW, because any user can create a symbolic link in /tmp.
 	file, err := os.OpenFile(perfMapPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND|syscall.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return err

@@ -28,8 +28,8 @@ type pages struct {
 	code  execmem.Code
 }
 
-// take finds room for size bytes of code, and registers it with the runtime unless tables is nil.
-func (p *pool) take(size int, tables *symtab.Program) (pages, error) {
+// allocate finds room for size bytes of code, and registers it with the runtime unless tables is nil.
+func (p *pool) allocate(size int, tables *symtab.Program) (pages, error) {
 	size = symtab.RoundUp(size, execmem.PageSize)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -41,7 +41,7 @@ func (p *pool) take(size int, tables *symtab.Program) (pages, error) {
 			i = len(p.arenas) - 1
 		}
 		a := p.arenas[i]
-		if first, ok := a.take(size, tables); ok {
+		if first, ok := a.allocate(size, tables); ok {
 			return pages{p, a, first, a.code[first*execmem.PageSize:][:size]}, nil
 		}
 	}
@@ -62,7 +62,7 @@ func (p *pool) grow(size int, tables *symtab.Program) error {
 	if err != nil {
 		return err
 	}
-	a := &arena{code: code, taken: make([]bool, size/execmem.PageSize)}
+	a := &arena{code: code, allocated: make([]bool, size/execmem.PageSize)}
 	if tables != nil {
 		if a.module, err = p.module(size, tables); err != nil {
 			return err
@@ -76,7 +76,7 @@ func (p *pool) grow(size int, tables *symtab.Program) error {
 
 func (p *pool) module(codeSize int, tables *symtab.Program) (*symtab.Module, error) {
 	for i, m := range p.spare {
-		if m.Suits(codeSize, tables) {
+		if m.CanHold(codeSize, tables) {
 			p.spare = slices.Delete(p.spare, i, i+1)
 			return m, nil
 		}
@@ -84,12 +84,13 @@ func (p *pool) module(codeSize int, tables *symtab.Program) (*symtab.Module, err
 	return symtab.New(codeSize, max(p.recordSize, symtab.RoundUp(tables.Size(), execmem.PageSize)))
 }
 
-// retire drops the arenas that hold no program and can take none. It waits for the next arena's turn at each
-// step, so that a profile can still name the last programs, and no look-up is left in a module when it moves.
+// retire drops the arenas that are empty and exhausted. It runs when the pool grows, and drops an arena only on the
+// second run that finds it so. The delay lets a profile still name the last programs, and lets look-ups in the module
+// finish before it is reused.
 func (p *pool) retire() {
 	p.arenas = slices.DeleteFunc(p.arenas, func(a *arena) bool {
 		wasIdle := a.idle
-		a.idle = a.spent && a.inUse == 0
+		a.idle = a.exhausted && a.inUse == 0
 		if wasIdle {
 			a.module.Detach()
 			p.spare = append(p.spare, a.module)
@@ -99,8 +100,8 @@ func (p *pool) retire() {
 	})
 }
 
-// holds reports whether pc is in one of the arenas.
-func (p *pool) holds(pc uintptr) bool {
+// contains reports whether pc is in one of the arenas.
+func (p *pool) contains(pc uintptr) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.ContainsFunc(p.arenas, func(a *arena) bool { return pc-a.code.Address() < uintptr(len(a.code)) })

@@ -11,7 +11,7 @@ package symtab
 // next call of link puts the module back.
 func link(m *moduledata) {
 	_, own := findfunc(ownPC())
-	for !own.leadsTo(m) {
+	for !own.reaches(m) {
 		next := own.next.Load()
 		m.next.Store(next)
 		if own.next.CompareAndSwap(next, m) && next == nil {
@@ -20,7 +20,7 @@ func link(m *moduledata) {
 	}
 }
 
-func (md *moduledata) leadsTo(m *moduledata) bool {
+func (md *moduledata) reaches(m *moduledata) bool {
 	for md != nil && md != m {
 		md = md.next.Load()
 	}

@@ -107,8 +107,8 @@ func (m *Module) Detach() {
 	m.memory[:len(m.memory)-execmem.PageSize].Discard()
 }
 
-// Suits reports whether the module, once attached to codeSize bytes of code, would have room for p.
-func (m *Module) Suits(codeSize int, p *Program) bool {
+// CanHold reports whether the module, once attached to codeSize bytes of code, would have room for p.
+func (m *Module) CanHold(codeSize int, p *Program) bool {
 	return m.codeSize() == codeSize && p.Size() <= len(m.records)
 }
 
@@ -129,11 +129,11 @@ func (m *Module) Add(p *Program, offset, size int) {
 	m.index(offset, offset+size)
 	at := offset
 	for i, f := range p.functions {
-		m.point(at, offset+f.start, 0)
+		m.setRecord(at, offset+f.start, 0)
 		at = RoundUp(offset+f.end, Granule)
-		m.point(offset+f.start, at, uint32(base+i*funcRecordSize))
+		m.setRecord(offset+f.start, at, uint32(base+i*funcRecordSize))
 	}
-	m.point(at, offset+size, 0)
+	m.setRecord(at, offset+size, 0)
 
 	for page := offset / execmem.PageSize; page < (offset+size)/execmem.PageSize; page++ {
 		m.setOwner(page, owner)
@@ -155,8 +155,8 @@ func (m *Module) index(from, to int) {
 	}
 }
 
-// point gives the code in [from, to) to the function whose record is at the given offset.
-func (m *Module) point(from, to int, record uint32) {
+// setRecord gives the code in [from, to) to the function whose record is at the given offset.
+func (m *Module) setRecord(from, to int, record uint32) {
 	for at := from; at < to; at += Granule {
 		m.ftab[at/Granule].funcoff.Store(record)
 	}

@@ -141,7 +141,7 @@ func powForm(s exact.Real, elem vir.Elem) form {
 	return f
 }
 
-// sinForm aims a little low at the crest, where rounding errors add up to 1.26 ULP before the last one. More than 1
+// sinForm aims a little low near π/2, where rounding errors add up to 1.26 ULP before the last one. More than 1
 // upward would give a sine above 1, and more than 1.5 downward would break the bound. In f64 that leaves no slack:
 // the dip is the least with which TestSineNeverPassesOne passes.
 func sinForm(r exact.Real, elem vir.Elem) form {

@@ -8,26 +8,26 @@ import (
 // lookahead bounds the search for an increment, which keeps assembly linear in the code.
 const lookahead = 128
 
-// whole emits the load or the store of a vector. It takes in the next instruction if that moves the neighbouring
-// vector, and a later increment of the base.
-func (e *emitter) whole(in *regalloc.Instr, following []regalloc.Instr) {
-	t, v := moved(in)
-	at, o, stepping := in.Mem, operands{d: v}, &t.of(vectorBytes).stepping
+// loadOrStore emits the load or the store of a full vector. It merges the next instruction into an LDP or STP if that
+// accesses the adjacent vector, and a later increment of the base into post-indexing.
+func (e *emitter) loadOrStore(in *regalloc.Instr, following []regalloc.Instr) {
+	t, v := transferOf(in)
+	at, o, postIndexed := in.Mem, operands{d: v}, &t.of(vectorBytes).postIndexed
 	if len(following) > 0 && arePair(in, &following[0]) {
 		next := &following[0]
-		if _, o.u = moved(next); next.Mem.Disp < at.Disp {
+		if _, o.u = transferOf(next); next.Mem.Disp < at.Disp {
 			at, o.d, o.u = next.Mem, o.u, o.d
 		}
-		*next, stepping = regalloc.Instr{}, &t.steppingPair
+		*next, postIndexed = regalloc.Instr{}, &t.postIndexedPair
 	}
 	switch {
-	case at.Index == vir.NoReg && at.Disp == 0 && e.step(stepping, o, at.Base, following):
+	case at.Index == vir.NoReg && at.Disp == 0 && e.tryPostIndex(postIndexed, o, at.Base, following):
 	case o.u == vir.NoReg:
 		e.access(t.of(vectorBytes), v, at)
 	default:
-		at = e.displaced(at, t.pair.field)
+		at = e.legalizeOffset(at, t.pair.field)
 		o.n, o.imm = at.Base, int64(at.Disp)
-		e.word(&t.pair, o)
+		e.emitWord(&t.pair, o)
 	}
 }
 
@@ -40,15 +40,15 @@ func arePair(first, second *regalloc.Instr) bool {
 	return max(gap, -gap) == vectorBytes && (first.Op == vir.Store || first.Dst != second.Dst)
 }
 
-// step emits an access that advances its base, if the next thing to happen to the base is such an advance.
-func (e *emitter) step(f *form, o operands, base vir.Reg, following []regalloc.Instr) bool {
+// tryPostIndex emits a post-indexed access, if the base's next use adds a constant that fits. It removes that addition.
+func (e *emitter) tryPostIndex(f *form, o operands, base vir.Reg, following []regalloc.Instr) bool {
 	for i := range min(len(following), lookahead) {
 		in := &following[i]
-		if !isControl(in.Op) && !touches(in, base) {
+		if !in.Op.IsControl() && !touches(in, base) {
 			continue
 		}
 		o.n, o.imm = base, in.Imm
-		if in.Op != vir.IntAdd || in.Dst != base || in.Args != [3]vir.Reg{base} || !e.try(f, o) {
+		if in.Op != vir.IntAdd || in.Dst != base || in.Args != [3]vir.Reg{base} || !e.tryWord(f, o) {
 			break
 		}
 		*in, e.pointer = regalloc.Instr{}, vir.Addr{}
