@@ -12,6 +12,7 @@ require (
 	github.com/stretchr/testify v1.12.1
 	github.com/twitchyliquid64/golang-asm v0.15.1
 	github.com/ulikunitz/xz v0.5.17
+	github.com/x448/float16 v0.8.4
 	golang.org/x/arch v0.34.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/text v0.44.0

@@ -11,8 +11,11 @@ require (
 	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/chewxy/math32 v1.10.1 // indirect
 	github.com/dave/jennifer v1.7.1 // indirect
+	github.com/pierrec/lz4/v4 v4.1.34 // indirect
 	github.com/twitchyliquid64/golang-asm v0.15.1 // indirect
+	github.com/ulikunitz/xz v0.5.17 // indirect
 	github.com/viterin/partial v1.1.0 // indirect
+	github.com/x448/float16 v0.8.4 // indirect
 	golang.org/x/exp v0.0.0-20230817173708-d852ddb80c63 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/text v0.44.0 // indirect

@@ -2,68 +2,57 @@ package tensor
 
 import (
 	"github.com/opcc/opcc/internal/data/csr"
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/internal/data/scalar"
 )
 
-// Convert returns t with cells of another type, in the same layout. It copies the cells only if the type changes.
-// Conversion to Int is as in [Tensor.Int], and to String as a plan prints a scalar: 1.0, 1.0E-4.
-// A matrix cannot become Bool or String, and a string cannot become anything else: those give the zero Tensor.
+// Convert returns t with cells of another type, in the same shape and layout. It copies the cells only if the type changes.
+//
+// A float is the nearest one, with ties to even. From a float, an integer drops the fraction and saturates, and NaN
+// gives 0. From an integer, a sized integer wraps and Int saturates. A Bool is true for all but 0 and NaN.
+// A String is as a plan prints a scalar: 1.0, 1.0E-4.
+//
+// A string cannot become anything else, and a sparse matrix only an [Element] type: those give the zero Tensor.
 func (t Tensor) Convert(to Type) Tensor {
+	out := t
+	out.typ = to
 	switch {
 	case t.typ == to:
-		return t
-	case t.typ == Invalid || t.typ == String:
+	case t.typ == Invalid || t.typ == String || to.Size() == 0 || t.IsSparse() && !canBeSparse(to):
 		return Tensor{}
-	case t.IsScalar():
-		return t.convertScalar(to)
-	case to == Float32:
-		return convertTo(t, func(v float64) float32 { return float32(v) })
-	case to == Float64:
-		return convertTo(t, func(v float64) float64 { return v })
-	case to == Int:
-		return convertTo(t, scalar.Truncate)
-	}
-	return Tensor{}
-}
-
-func (t Tensor) convertScalar(to Type) Tensor {
-	switch to {
-	case Float32:
-		return Scalar(float32(t.Float64()))
-	case Float64:
-		return Scalar(t.Float64())
-	case Int:
-		return Scalar(t.Int())
-	case Bool:
-		return Scalar(t.Bool())
-	case String:
-		switch t.typ {
-		case Float32:
-			return Scalar(scalar.Text(float32(t.Float64())))
-		case Float64:
-			return Scalar(scalar.Text(t.Float64()))
+	case to == String && t.layout == inlineLayout:
+		return Scalar(planText(t.cells(), 0))
+	case to == String:
+		texts := make([]string, t.length)
+		for k := range texts {
+			texts[k] = planText(t.cells(), k)
 		}
-		return Scalar(t.String())
+		out.data = elem.SliceOf(texts).Data
+	case t.layout == inlineLayout:
+		out.inline = 0
+		elem.Convert(out.cells(), t.cells())
+	default:
+		out.data = elem.Make(to, t.length).Data
+		elem.Convert(out.cells(), t.cells())
 	}
-	return Tensor{}
+	return out
 }
 
-func convertTo[T Element](t Tensor, convert func(float64) T) Tensor {
-	out := make([]T, t.length)
-	// Two of the three slices are nil.
-	for i, v := range t.Float32s() {
-		out[i] = convert(float64(v))
+func planText(cells elem.Slice, k int) string {
+	switch t := cells.Type; {
+	case t == Bool:
+		return scalar.Text(elem.At[bool](cells, k))
+	case t == Float64:
+		return scalar.Text(elem.At[float64](cells, k))
+	case t.IsFloat():
+		return scalar.Text(elem.At[float32](cells, k))
+	case t.IsSigned():
+		return scalar.Text(elem.At[int64](cells, k))
 	}
-	for i, v := range t.Float64s() {
-		out[i] = convert(v)
-	}
-	for i, v := range t.Ints() {
-		out[i] = T(v)
-	}
-	converted := Of(out, t.rows, t.cols)
-	converted.offsets, converted.indices, converted.layout = t.offsets, t.indices, t.layout
-	return converted
+	return scalar.Text(elem.At[uint64](cells, k))
 }
+
+func canBeSparse(t Type) bool { return t == Float32 || t == Float64 || t == Int }
 
 // Dense returns a sparse matrix with all its cells stored, adding up repeated entries, and any other tensor as it is.
 // The offsets and indices must be in range, and the result must fit in memory.
@@ -80,20 +69,21 @@ func (t Tensor) Dense() Tensor {
 }
 
 func scatter[T Element](t Tensor) Tensor {
-	values, out := cells[T](t), make([]T, t.rows*t.cols)
+	values, out := Cells[T](t), make([]T, t.rows*t.cols)
+	offsets, indices := t.Offsets(), t.Indices()
 	for i := range t.rows {
 		row := out[i*t.cols : (i+1)*t.cols]
-		for k := t.offsets[i]; k < t.offsets[i+1]; k++ {
-			row[t.indices[k]] += values[k]
+		for k := offsets[i]; k < offsets[i+1]; k++ {
+			row[indices[k]] += values[k]
 		}
 	}
 	return Of(out, t.rows, t.cols)
 }
 
-// Sparse returns a valid dense matrix in CSR form, without its zeros, and any other tensor as it is.
+// Sparse returns a valid dense matrix of an [Element] type in CSR form, without its zeros, and any other tensor as it is.
 func (t Tensor) Sparse() Tensor {
 	switch {
-	case t.layout != denseLayout:
+	case t.layout != denseLayout || t.rank != 2 || !canBeSparse(t.typ):
 		return t
 	case t.typ == Float32:
 		return compress[float32](t)
@@ -104,7 +94,7 @@ func (t Tensor) Sparse() Tensor {
 }
 
 func compress[T Element](t Tensor) Tensor {
-	all, offsets := cells[T](t), make([]int, t.rows+1)
+	all, offsets := Cells[T](t), make([]int, t.rows+1)
 	csr.NonzeroOffsets(offsets, all, t.cols)
 	indices, values := make([]int, csr.Stored(offsets)), make([]T, csr.Stored(offsets))
 	csr.NonzeroIndices(indices, all, t.cols)

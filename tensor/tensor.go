@@ -1,103 +1,105 @@
 package tensor
 
 import (
-	"math"
 	"math/bits"
-	"strconv"
+	"unique"
 	"unsafe"
 
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/status"
 )
-
-// Type is the type of a scalar, or of the cells of a matrix.
-type Type uint8
-
-// The types. Bool and String occur in scalars only.
-const (
-	Invalid Type = iota // of the zero Tensor
-	Float32
-	Float64
-	Int
-	Bool
-	String
-)
-
-var typeNames = [...]string{"invalid", "f32", "f64", "int", "bool", "string"}
-
-// String returns the type as a plan spells it.
-func (t Type) String() string {
-	if int(t) >= len(typeNames) {
-		return "Type(" + strconv.Itoa(int(t)) + ")"
-	}
-	return typeNames[t]
-}
-
-// Element is a Go type that the cells of a matrix can have.
-type Element interface{ float32 | float64 | int }
 
 type layout uint8
 
 const (
-	denseLayout layout = iota
-	scalarLayout
+	denseLayout  layout = iota
+	inlineLayout        // a scalar that the Tensor holds itself
 	sparseLayout
 )
 
-// Tensor is a scalar, a row-major matrix or a sparse matrix in CSR form.
+// flaw is a mistake in a constructor's arguments that the other fields cannot record.
+type flaw uint8
+
+const (
+	noFlaw flaw = iota
+	tooManyAxes
+	badSizes
+	partialCell
+)
+
+// Tensor is a scalar, a row-major array of rank up to [MaxRank], or a sparse matrix in CSR form.
 // Like a slice, it is a small value that refers to its cells: pass it by value.
 type Tensor struct {
-	data             unsafe.Pointer // the cells, or the bytes of a string
+	data             unsafe.Pointer // the cells, or the bytes of an inline string
 	length           int            // of data
 	rows, cols       int
-	scalar           uint64 // an int itself; the bits of a float64 for the other numbers and for a bool
-	offsets, indices []int
+	inline           uint64                      // the memory of an inline number or bool
+	sizes            unique.Handle[[MaxRank]int] // set from rank 3 on
+	offsets, indices ints
 	typ              Type
 	layout           layout
+	rank             uint8
+	flaw             flaw
 }
+
+// ints is an []int without its capacity, which keeps a Tensor small.
+type ints struct {
+	data   *int
+	length int
+}
+
+func intsOf(s []int) ints { return ints{unsafe.SliceData(s), len(s)} }
+
+func (s ints) slice() []int { return unsafe.Slice(s.data, s.length) }
 
 // Of returns the rows x cols matrix whose cells are data, row after row. It does not copy them.
 // [Tensor.Validate] reports a length that does not fit.
-func Of[T Element](data []T, rows, cols int) Tensor {
-	return Tensor{data: unsafe.Pointer(unsafe.SliceData(data)), length: len(data), rows: rows, cols: cols, typ: typeOf[T]()}
+func Of[T Cell](data []T, rows, cols int) Tensor {
+	return Tensor{data: unsafe.Pointer(unsafe.SliceData(data)), length: len(data), rows: rows, cols: cols, typ: elem.TypeOf[T](), rank: 2}
+}
+
+// Shaped returns the tensor of the given sizes whose cells are data, with the last axis varying fastest. It does not
+// copy them. No sizes make a scalar. [Tensor.Validate] reports a length that does not fit.
+func Shaped[T Cell](data []T, sizes ...int) Tensor { return wrap(elem.SliceOf(data), sizes) }
+
+// FromBytes is [Shaped] for the memory of cells of any type but String. The memory is in the machine's byte order
+// and aligned for the type, and a Bool is 0 or 1.
+func FromBytes(t Type, memory []byte, sizes ...int) Tensor {
+	size := t.Size()
+	if size == 0 || t == String {
+		return Tensor{}
+	}
+	out := wrap(elem.Slice{Data: unsafe.Pointer(unsafe.SliceData(memory)), Len: len(memory) / size, Type: t}, sizes)
+	if len(memory)%size != 0 {
+		out.flaw = partialCell
+	}
+	return out
+}
+
+func wrap(cells elem.Slice, sizes []int) Tensor {
+	t := Tensor{data: cells.Data, length: cells.Len, typ: cells.Type}
+	t.setShape(sizes)
+	return t
 }
 
 // CSR returns the sparse rows x cols matrix in which row i holds values[offsets[i]:offsets[i+1]], in the columns
 // indices[offsets[i]:offsets[i+1]]. Offsets and indices count from 0. It copies nothing.
 func CSR[T Element](offsets, indices []int, values []T, rows, cols int) Tensor {
 	t := Of(values, rows, cols)
-	t.offsets, t.indices, t.layout = offsets, indices, sparseLayout
+	t.offsets, t.indices, t.layout = intsOf(offsets), intsOf(indices), sparseLayout
 	return t
 }
 
-// Scalar returns v as a Tensor of 1 x 1.
-func Scalar[T Element | bool | string](v T) Tensor {
-	t := Tensor{rows: 1, cols: 1, layout: scalarLayout}
-	switch v := any(v).(type) {
-	case float32:
-		t.typ, t.scalar = Float32, math.Float64bits(float64(v))
-	case float64:
-		t.typ, t.scalar = Float64, math.Float64bits(v)
-	case int:
-		t.typ, t.scalar = Int, uint64(v)
-	case bool:
-		t.typ = Bool
-		if v {
-			t.scalar = math.Float64bits(1)
-		}
-	case string:
-		t.typ, t.data, t.length = String, unsafe.Pointer(unsafe.StringData(v)), len(v)
+// Scalar returns v as a Tensor of rank 0.
+func Scalar[T Cell](v T) Tensor {
+	t := Tensor{rows: 1, cols: 1, typ: elem.TypeOf[T](), layout: inlineLayout}
+	if t.typ == String {
+		text := *(*string)(unsafe.Pointer(&v))
+		t.data, t.length = unsafe.Pointer(unsafe.StringData(text)), len(text)
+	} else {
+		*(*T)(unsafe.Pointer(&t.inline)) = v
 	}
 	return t
-}
-
-func typeOf[T Element]() Type {
-	switch any(T(0)).(type) {
-	case float32:
-		return Float32
-	case float64:
-		return Float64
-	}
-	return Int
 }
 
 // Validate reports whether the lengths of the slices fit the sizes. It takes constant time, so it does not
@@ -106,21 +108,30 @@ func (t Tensor) Validate() error {
 	switch {
 	case t.typ == Invalid:
 		return invalid("the tensor is not set")
-	case t.IsScalar():
+	case t.layout == inlineLayout:
 		return nil
-	case t.rows < 0 || t.cols < 0:
+	case t.flaw == tooManyAxes:
+		return invalid("a tensor has at most %d axes", MaxRank)
+	case t.flaw == partialCell:
+		return invalid("the bytes are not a whole number of %v cells", t.typ)
+	case t.rank == 2 && (t.rows < 0 || t.cols < 0):
 		return invalid("a matrix cannot be %d x %d", t.rows, t.cols)
-	case t.IsSparse() && len(t.offsets)-1 != t.rows:
-		return invalid("a sparse matrix of %d rows needs %d offsets, not %d", t.rows, uint(t.rows)+1, len(t.offsets))
-	case t.IsSparse() && len(t.indices) != t.length:
-		return invalid("a sparse matrix has %d indices but %d values", len(t.indices), t.length)
+	case t.flaw == badSizes:
+		return invalid("a tensor cannot have the shape %s", t.shapeText())
+	case t.IsSparse() && t.offsets.length-1 != t.rows:
+		return invalid("a sparse matrix of %d rows needs %d offsets, not %d", t.rows, uint(t.rows)+1, t.offsets.length)
+	case t.IsSparse() && t.indices.length != t.length:
+		return invalid("a sparse matrix has %d indices but %d values", t.indices.length, t.length)
 	case t.IsSparse():
 		return nil
 	}
-	if high, cells := bits.Mul(uint(t.rows), uint(t.cols)); high != 0 || cells != uint(t.length) {
+	switch high, cells := bits.Mul(uint(t.rows), uint(t.cols)); {
+	case high == 0 && cells == uint(t.length):
+		return nil
+	case t.rank == 2:
 		return invalid("a slice of length %d is not a %d x %d matrix", t.length, t.rows, t.cols)
 	}
-	return nil
+	return invalid("a slice of length %d does not have the shape %s", t.length, t.shapeText())
 }
 
 func invalid(format string, args ...any) error {
@@ -130,14 +141,8 @@ func invalid(format string, args ...any) error {
 // Type returns the type of the scalar or of the cells.
 func (t Tensor) Type() Type { return t.typ }
 
-// IsScalar reports whether t was made by [Scalar]. A 1 x 1 matrix is not a scalar.
-func (t Tensor) IsScalar() bool { return t.layout == scalarLayout }
+// IsScalar reports whether t has rank 0. A 1 x 1 matrix is not a scalar.
+func (t Tensor) IsScalar() bool { return t.rank == 0 && t.typ != Invalid }
 
 // IsSparse reports whether t is in CSR form.
 func (t Tensor) IsSparse() bool { return t.layout == sparseLayout }
-
-// Rows returns the number of rows, which is 1 for a scalar.
-func (t Tensor) Rows() int { return t.rows }
-
-// Cols returns the number of columns, which is 1 for a scalar.
-func (t Tensor) Cols() int { return t.cols }

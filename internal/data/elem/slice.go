@@ -1,0 +1,60 @@
+package elem
+
+import "unsafe"
+
+// Slice is a Go slice of any element type.
+type Slice struct {
+	Data unsafe.Pointer
+	Len  int
+	Type Type
+}
+
+// SliceOf wraps cells, without a copy.
+func SliceOf[T Cell](cells []T) Slice {
+	return Slice{unsafe.Pointer(unsafe.SliceData(cells)), len(cells), TypeOf[T]()}
+}
+
+// Make returns n zeros of a valid type.
+func Make(t Type, n int) Slice { return table[t].make(n) }
+
+func makeSlice[T Cell](n int) Slice { return SliceOf(make([]T, n)) }
+
+// Cells returns s as a Go slice, or nil if its type is not T.
+func Cells[T Cell](s Slice) []T {
+	if s.Type != TypeOf[T]() {
+		return nil
+	}
+	return view[T](s)
+}
+
+func view[T any](s Slice) []T { return unsafe.Slice((*T)(s.Data), s.Len) }
+
+// Bytes returns the memory of the cells, or nil for strings.
+func (s Slice) Bytes() []byte {
+	if s.Type == String {
+		return nil
+	}
+	return unsafe.Slice((*byte)(s.Data), s.Len*s.Type.Size())
+}
+
+// Sub returns s[from:to].
+func (s Slice) Sub(from, to int) Slice {
+	if from < 0 || to < from || to > s.Len {
+		panic("tensor: index out of range")
+	}
+	if from < to { // a pointer must not go past its allocation
+		s.Data = unsafe.Add(s.Data, from*s.Type.Size())
+	}
+	s.Len = to - from
+	return s
+}
+
+// At returns cell i, converted as by [Convert].
+func At[T Cell](s Slice, i int) T {
+	if s.Type == TypeOf[T]() {
+		return view[T](s)[i]
+	}
+	var cell [1]T
+	Convert(SliceOf(cell[:]), s.Sub(i, i+1))
+	return cell[0]
+}
