@@ -24,8 +24,10 @@ func (b *Builder) Cell(op graph.Op, operands ...Value) Value {
 	switch {
 	case op == graph.Select:
 		b.keepSelectedIntegers(operands)
+	case op.IsPredicate() && truths == 0 && b.mixesIntWithF32(operands):
+		return b.compareExactly(op, operands)
 	case truths == 0 && !op.NeedsFloats():
-		b.keepIntegers(operands, false)
+		b.keepIntegers(operands, op == graph.Max || op == graph.Min || op == graph.Quotient || op == graph.Remainder)
 	}
 	elem, result := cellType(op, operands, truths)
 	nodes := make([]*graph.Node, len(operands))

@@ -25,7 +25,8 @@ func (b *Builder) needsF64(v Value) bool {
 }
 
 // keepIntegers widens the f32 operands to untyped f64 where f32 would round another operand's integers. In arithmetic,
-// an f32 that is not a count keeps its type. If the op only moves cells, an int matrix widens that too.
+// an f32 that is not a count keeps its type. If the op only moves cells or divides exactly, an int matrix widens
+// that too.
 func (b *Builder) keepIntegers(operands []Value, moved bool) {
 	isF32 := func(v Value) bool { return v.Elem() == tensor.Float32 }
 	if !slices.ContainsFunc(operands, isF32) || !slices.ContainsFunc(operands, b.needsF64) {
@@ -40,6 +41,24 @@ func (b *Builder) keepIntegers(operands []Value, moved bool) {
 			operands[i] = Value{Node: b.As(v, tensor.Float64), Matrix: v.Matrix, Untyped: true}
 		}
 	}
+}
+
+// mixesIntWithF32 reports whether an f32 that is not a count meets integers that it would round. A literal takes the
+// type that it meets.
+func (b *Builder) mixesIntWithF32(operands []Value) bool {
+	return slices.ContainsFunc(operands, func(v Value) bool { return v.Elem() == tensor.Float32 && !b.isCount(v) }) &&
+		slices.ContainsFunc(operands, func(v Value) bool { return !v.IsConst() && b.needsF64(v) && b.rangeOf(v.Node).content == integers })
+}
+
+// compareExactly compares an f32 x with an integer k, and stays in f32: x - f32(k) is exact where x is close to k, so
+// it is compared with what the conversion of k lost.
+func (b *Builder) compareExactly(op graph.Op, operands []Value) Value {
+	i := slices.IndexFunc(operands, b.needsF64)
+	k := b.Convert(operands[i], tensor.Float64)
+	rounded := b.Convert(k, tensor.Float32)
+	operands[i] = b.Convert(b.Cell(graph.Sub, k, b.Convert(rounded, tensor.Float64)), tensor.Float32)
+	operands[1-i] = b.Cell(graph.Sub, operands[1-i], rounded)
+	return b.Cell(op, operands...)
 }
 
 // keepSelectedIntegers is keepIntegers for the three operands of a Select.
