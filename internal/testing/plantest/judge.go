@@ -40,10 +40,13 @@ func (f Func) CheckFenced(t T, fence *Fence, args, want []reference.Value) []ten
 	got, err := f(fence.Context(), given, buffers)
 	require.NoError(t, err)
 	for i, w := range want {
-		require.Equal(t, [2]int{w.Rows, w.Cols}, [2]int{got[i].Rows(), got[i].Cols()}, "shape of result %d", i)
-		require.NoError(t, reference.Check(w, Cells(got[i])), "result %d", i)
+		if !w.Scalar {
+			require.Equal(t, w.Shape(), got[i].Shape(), "shape of result %d", i)
+		}
+		cells := Cells(got[i])
+		require.NoError(t, reference.Check(w, cells), "result %d", i)
 		for _, cell := range w.Unknown() {
-			require.NotEqual(t, poison, got[i].At(cell/w.Cols, cell%w.Cols), "cell %d of result %d was never written", cell, i)
+			require.NotEqual(t, poison, cells[cell], "cell %d of result %d was never written", cell, i)
 		}
 	}
 	for i, arg := range args {
@@ -59,6 +62,7 @@ func SameBits(t T, want, got []tensor.Tensor, circumstance string) {
 	t.Helper()
 	require.Len(t, got, len(want), circumstance)
 	for i := range want {
+		require.Equal(t, want[i].Shape(), got[i].Shape(), "shape of result %d %s", i, circumstance)
 		exact := reference.Matrix(want[i].Rows(), want[i].Cols(), Cells(want[i]))
 		require.NoError(t, reference.Check(exact, Cells(got[i])), "result %d %s", i, circumstance)
 	}
@@ -92,9 +96,9 @@ type labelled struct {
 }
 
 func (l labelled) Errorf(format string, values ...any) {
-	var shapes [][2]int
+	var shapes [][]int
 	for _, arg := range l.args {
-		shapes = append(shapes, [2]int{arg.Rows, arg.Cols})
+		shapes = append(shapes, arg.Shape())
 	}
 	l.T.Errorf("on %v, with arguments %v: "+format, append([]any{l.engine, shapes}, values...)...)
 }

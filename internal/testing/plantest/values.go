@@ -17,7 +17,7 @@ func Tensor(v reference.Value) tensor.Tensor {
 	case v.Scalar:
 		return tensor.Scalar(v.Cells[0]).Convert(v.Elem)
 	}
-	return tensor.Of(slices.Clone(v.Cells), v.Rows, v.Cols).Convert(v.Elem)
+	return tensor.Shaped(slices.Clone(v.Cells), v.Shape()...).Convert(v.Elem)
 }
 
 // Tensors is [Tensor] for a list.
@@ -29,14 +29,18 @@ func Tensors(values []reference.Value) []tensor.Tensor {
 	return list
 }
 
-// Random returns a seeded matrix of multiples of 1/64 from -2 to 2.
-func Random(seed int, elem tensor.Type, rows, cols int) reference.Value {
+// Random returns a seeded tensor, of two or more sizes, of multiples of 1/64 from -2 to 2.
+func Random(seed int, elem tensor.Type, sizes ...int) reference.Value {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
-	cells := make([]float64, rows*cols)
+	count := 1
+	for _, size := range sizes {
+		count *= size
+	}
+	cells := make([]float64, count)
 	for i := range cells {
 		cells[i] = float64(random.IntN(257)-128) / 64
 	}
-	v := reference.Matrix(rows, cols, cells)
+	v := reference.Shaped(cells, sizes...)
 	v.Elem = elem
 	return v
 }

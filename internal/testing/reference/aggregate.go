@@ -22,8 +22,8 @@ var aggregateOps = slices.Concat(
 		onEachAxis("sd", "rowSds", "colSds", func(a arithmetic, x []cell) cell { return a.sqrt(a.variance(x)) }),
 	), floating),
 	[]builtin{
-		{"UARIMAX rowIndexMax", "X", func(c *call) value { return c.rowIndexMax(c.arg("X")) }},
-		{"UARIMIN rowIndexMin", "X", func(c *call) value { return c.rowIndexMax(c.arg("X").each(negate)) }},
+		stacked(builtin{"UARIMAX rowIndexMax", "X", func(c *call) value { return c.rowIndexMax(c.arg("X")) }}),
+		stacked(builtin{"UARIMIN rowIndexMin", "X", func(c *call) value { return c.rowIndexMax(c.arg("X").each(negate)) }}),
 		{"UAKTRACE UATRACE trace", "X", func(c *call) value { return scalar(c.sum(c.diagonal(c.arg("X")).cells)) }},
 		{"TAKPM", "A B C", func(c *call) value { return c.delegate("UAKP", c.zip(c.mul, mapped(c.args, c.common)...).as(c.elem)) }},
 		{"TACKPM", "A B C", func(c *call) value { return c.delegate("UACKP", c.zip(c.mul, mapped(c.args, c.common)...).as(c.elem)) }},
@@ -42,8 +42,8 @@ var aggregateOps = slices.Concat(
 func onEachAxis(all, rows, cols string, f reducer) []builtin {
 	return []builtin{
 		{all, "X", func(c *call) value { return scalar(f(c.arithmetic, c.arg("X").cells)) }},
-		{rows, "X", func(c *call) value { return c.eachRow(f, c.arg("X")) }},
-		{cols, "X", func(c *call) value { return c.eachColumn(f, c.arg("X")) }},
+		stacked(builtin{rows, "X", func(c *call) value { return c.eachRow(f, c.arg("X")) }}),
+		stacked(builtin{cols, "X", func(c *call) value { return c.eachColumn(f, c.arg("X")) }}),
 	}
 }
 

@@ -20,7 +20,7 @@ type builtin struct {
 var builtins = map[string]builtin{}
 
 func init() {
-	for _, b := range slices.Concat(cellOps, aggregateOps, cumulativeOps, productOps, reorgOps, generateOps, scalarOps,
+	for _, b := range slices.Concat(cellOps, aggregateOps, cumulativeOps, productOps, reorgOps, generateOps, scalarOps, tensorOps,
 		mapped(imageOps, dense), mapped(layerOps, dense), quaternaryOps, orderOps, statsOps, distributionOps, linalgOps) {
 		for name := range strings.FieldsSeq(b.names) {
 			builtins[name] = b
@@ -47,12 +47,20 @@ func Has(name string) bool {
 // call is a built-in's view of its arguments, and the arithmetic of their common type.
 type call struct {
 	arithmetic
-	plan  *Plan
-	pos   source.Pos
-	elem  tensor.Type // the common type; a built-in whose result has another sets it
-	args  []value     // as given
-	bound map[string]value
-	more  []value // the results after the first
+	plan   *Plan
+	pos    source.Pos
+	elem   tensor.Type // the common type; a built-in whose result has another sets it
+	args   []value     // as given
+	params []string    // of each argument, unless the built-in takes any number
+	bound  map[string]value
+	more   []value // the results after the first
+}
+
+func (c *call) setArgs(args []value) {
+	c.args = args
+	for i, param := range c.params {
+		c.bound[param] = args[i]
+	}
 }
 
 func (p *Plan) callBuiltin(name string, args []argument, pos source.Pos) []value {
@@ -60,10 +68,14 @@ func (p *Plan) callBuiltin(name string, args []argument, pos source.Pos) []value
 	if !ok {
 		panic(pos.Errorf(status.Unimplemented, "the reference evaluator has no %s", name))
 	}
-	c := &call{arithmetic: double, plan: p, pos: pos, args: mapped(args, func(a argument) value { return a.value })}
-	if b.params != "..." {
-		c.bound = bind(strings.Fields(b.params), args, pos)
+	if rows, ok := rowAggregates[name]; ok && slices.ContainsFunc(args, func(a argument) bool { return a.name == "axis" }) {
+		b = alongAxes(rows)
 	}
+	c := &call{arithmetic: double, plan: p, pos: pos, bound: map[string]value{}}
+	if b.params != "..." {
+		c.params = bind(strings.Fields(b.params), args, pos)
+	}
+	c.setArgs(mapped(args, func(a argument) value { return a.value }))
 	c.elem = commonElem(c.args)
 	if c.elem == tensor.Float32 {
 		c.arithmetic = single
@@ -175,6 +187,10 @@ func (c *call) delegate(name string, operands ...value) value {
 
 // broadcast applies f to the matching cells of the operands, repeating those of size 1.
 func (c *call) broadcast(f func([]cell) cell, operands ...value) value {
+	return c.eachMatrix(operands, func(matrices []value) value { return c.broadcastMatrices(f, matrices) })
+}
+
+func (c *call) broadcastMatrices(f func([]cell) cell, operands []value) value {
 	rows, cols, allScalar := 1, 1, true
 	for _, x := range operands {
 		c.require((x.rows == 1 || rows == 1 || x.rows == rows) && (x.cols == 1 || cols == 1 || x.cols == cols),

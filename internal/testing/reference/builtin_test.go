@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -25,11 +24,7 @@ func TestBuiltins(t *testing.T) {
 			statement = "R = " + statement
 		}
 		t.Run(statement, func(t *testing.T) {
-			want := mapped(strings.Fields(numbers), func(field string) float64 {
-				v, err := strconv.ParseFloat(field, 64)
-				require.NoError(t, err)
-				return v
-			})
+			want := parseNumbers(t, numbers)
 			got := eval(t, fmt.Sprintf("%s\nfunc f() -> (R: f64[%v, %v]) { %s }", operands, want[0], want[1], statement))[0]
 			require.Equal(t, len(got.Cells), got.Decided())
 			for i, w := range want[2:] {

@@ -29,11 +29,12 @@ func (f *frame) operate(name string, pos source.Pos, operands ...value) value {
 }
 
 // bind gives each named argument to its parameter, and the others, in order, to the parameters that are left.
-func bind(params []string, args []argument, pos source.Pos) map[string]value {
-	bound := map[string]value{}
+// It returns the parameter of each argument.
+func bind(params []string, args []argument, pos source.Pos) []string {
+	bound := make([]string, len(args))
 	free := slices.Clone(params)
 	for _, named := range []bool{true, false} {
-		for _, arg := range args {
+		for k, arg := range args {
 			if named != (arg.name != "") {
 				continue
 			}
@@ -41,7 +42,7 @@ func bind(params []string, args []argument, pos source.Pos) map[string]value {
 			if i < 0 {
 				fail(pos, "the arguments do not fit the parameters %v", params)
 			}
-			bound[free[i]] = arg.value
+			bound[k] = free[i]
 			free = slices.Delete(free, i, i+1)
 		}
 	}
@@ -51,7 +52,9 @@ func bind(params []string, args []argument, pos source.Pos) map[string]value {
 // invoke runs one of the plan's functions.
 func (f *frame) invoke(fn *syntax.Func, args []argument, pos source.Pos) []value {
 	callee := f.inner(pos)
-	callee.vars = bind(mapped(fn.Params, func(p *syntax.Param) string { return p.Name }), args, pos)
+	for i, name := range bind(mapped(fn.Params, func(p *syntax.Param) string { return p.Name }), args, pos) {
+		callee.vars[name] = args[i].value
+	}
 	for _, p := range fn.Params {
 		x, given := callee.vars[p.Name]
 		if !given {
@@ -85,7 +88,7 @@ func conform(x value, p *syntax.Param, pos source.Pos) value {
 		fail(pos, "%s is %v, not %v", p.Name, p.Type.Elem, x.elem)
 	}
 	x.fromSparse = x.fromSparse || p.Type.Sparse
-	return x.converted(p.Type.Elem).each(func(c cell) cell {
+	return x.withRank(max(2, len(p.Type.Dims)), pos).converted(p.Type.Elem).each(func(c cell) cell {
 		if p.Type.Sparse && c.isZero() {
 			return cell{zero: absent}
 		}
@@ -105,14 +108,13 @@ func (f *frame) bindSizes(p *syntax.Param, fn *syntax.Func) {
 		isParam := slices.ContainsFunc(fn.Params, func(p *syntax.Param) bool { return p.Name == id.Name })
 		isConst := slices.ContainsFunc(f.plan.file.Consts, func(c *syntax.Const) bool { return c.Name == id.Name })
 		if !bound && !isParam && !isConst {
-			f.vars[id.Name] = integer([]int{x.rows, x.cols}[axis])
+			f.vars[id.Name] = integer(x.sizes()[axis])
 		}
 	}
 }
 
 func (f *frame) checkSizes(x value, p *syntax.Param, pos source.Pos) {
-	want := [2]int{1, 1}
-	got := [2]int{x.rows, x.cols}
+	got, want := x.sizes(), padded(nil, x.rank())
 	for axis, dim := range p.Type.Dims {
 		if _, free := dim.(*syntax.UnknownSize); free {
 			want[axis] = got[axis]
@@ -120,7 +122,7 @@ func (f *frame) checkSizes(x value, p *syntax.Param, pos source.Pos) {
 			want[axis] = decideInt(only(f.eval(dim), pos), pos)
 		}
 	}
-	if got != want {
-		fail(pos, "%s is %s, not %d x %d", p.Name, x.shape(), want[0], want[1])
+	if !slices.Equal(got, want) {
+		fail(pos, "%s is %s, not %s", p.Name, x.shape(), joined(want, " x "))
 	}
 }

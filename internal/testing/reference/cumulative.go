@@ -25,7 +25,7 @@ var cumulativeOps = []builtin{
 
 // scan returns a built-in that applies f down each column.
 func scan(names string, f func(arithmetic, []cell) []cell) builtin {
-	return builtin{names, "X carry", func(c *call) value {
+	return stacked(builtin{names, "X carry", func(c *call) value {
 		x := c.arg("X")
 		all := x
 		if c.has("carry") {
@@ -36,7 +36,7 @@ func scan(names string, f func(arithmetic, []cell) []cell) builtin {
 			scanned[j] = f(c.arithmetic, columns.row(j))
 		}
 		return build(x.rows, x.cols, func(i, j int) cell { return scanned[j][all.rows-x.rows+i] })
-	}}
+	}})
 }
 
 func prefixes(f func(x, y cell) cell, cells []cell) []cell {

@@ -88,9 +88,7 @@ func (f *frame) mergePaths() {
 
 func (f *frame) assign(target syntax.Expr, x value) {
 	if index, ok := target.(*syntax.Index); ok {
-		old := f.eval(index.X)
-		args := append([]value{old, x}, f.rectangle(index, old)...)
-		x, target = f.operate("LEFT_INDEX", index.Pos, args...), index.X
+		x, target = f.overwritten(index, x), index.X
 	}
 	f.vars[target.(*syntax.Ident).Name] = x
 }
@@ -186,33 +184,4 @@ func (f *frame) lookup(id *syntax.Ident) value {
 		fail(id.Pos, "%s is not defined", id.Name)
 	}
 	return scalar(exact(v))
-}
-
-func (f *frame) index(e *syntax.Index) value {
-	x := f.eval(e.X)
-	if e.Rows.From != nil && e.Rows.To == nil {
-		rows := f.eval(e.Rows.From)
-		if rows.scalar {
-			rows = column(rows.cells)
-		}
-		x = f.operate("gather", e.Pos, x, rows.as(tensor.Int))
-		e = &syntax.Index{At: e.At, Cols: e.Cols}
-	}
-	return f.operate("RIGHT_INDEX", e.Pos, append([]value{x}, f.rectangle(e, x)...)...)
-}
-
-// rectangle returns the first and last row, then the first and last column.
-func (f *frame) rectangle(e *syntax.Index, x value) []value {
-	return append(f.span(e.Rows, x.rows), f.span(e.Cols, x.cols)...)
-}
-
-func (f *frame) span(r syntax.Range, size int) []value {
-	if r.From == nil {
-		return []value{integer(1), integer(size)}
-	}
-	from := f.eval(r.From).converted(tensor.Int)
-	if r.To == nil {
-		return []value{from, from}
-	}
-	return []value{from, f.eval(r.To).converted(tensor.Int)}
 }

@@ -1,15 +1,15 @@
 package reference
 
 var productOps = []builtin{
-	{"MMULT MAPMM CPMM RMM PMAPMM", "A B", func(c *call) value { return c.matmul(c.arg("A"), c.arg("B")) }},
+	stacked(builtin{"MMULT MAPMM CPMM RMM PMAPMM", "A B", func(c *call) value { return c.matmul(c.arg("A"), c.arg("B")) }}),
 	{"ZIPMM", "A B", func(c *call) value { return c.matmul(c.arg("A").transposed(), c.arg("B")) }},
-	{"TSMM TSMM2", "X type", func(c *call) value {
+	stacked(builtin{"TSMM TSMM2", "X type", func(c *call) value {
 		x := c.arg("X")
 		if c.option("type", "LEFT", "RIGHT") == "LEFT" {
 			x = x.transposed()
 		}
 		return c.matmul(x, x.transposed())
-	}},
+	}}),
 	{"MMCHAIN MAPMMCHAIN", "X v w type", func(c *call) value {
 		x := c.arg("X")
 		inner := c.matmul(x, c.arg("v"))

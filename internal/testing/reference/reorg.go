@@ -7,11 +7,11 @@ import (
 )
 
 var reorgOps = []builtin{
-	{"TRANSPOSE t", "X", func(c *call) value { return c.arg("X").transposed() }},
-	{"REV rev", "X", func(c *call) value {
+	stacked(builtin{"TRANSPOSE t", "X", func(c *call) value { return c.arg("X").transposed() }}),
+	stacked(builtin{"REV rev", "X", func(c *call) value {
 		x := c.arg("X")
 		return build(x.rows, x.cols, func(i, j int) cell { return x.at(x.rows-1-i, j) })
-	}},
+	}}),
 	{"ROLL roll", "X shift", func(c *call) value {
 		x, shift := c.arg("X"), c.integer("shift")
 		return build(x.rows, x.cols, func(i, j int) cell { return x.at((i-shift%x.rows+x.rows)%x.rows, j) })
@@ -24,14 +24,14 @@ var reorgOps = []builtin{
 		return build(x.rows, x.rows, func(i, j int) cell { return choose(boolean(i == j), x.cells[i], cell{zero: unsigned}) })
 	}},
 	{"RESHAPE", "X rows cols byrow", func(c *call) value { return c.reshape(c.arg("X")) }},
-	{"RBIND rbind", "...", func(c *call) value { return c.stack(mapped(c.args, c.common)...) }},
-	{"CBIND cbind", "...", func(c *call) value { return c.beside(mapped(c.args, c.common)...) }},
-	{"APPEND append MAPPEND RAPPEND GAPPEND GALIGNEDAPPEND", "A B cbind", func(c *call) value {
+	stacked(builtin{"RBIND rbind", "...", func(c *call) value { return c.stack(mapped(c.args, c.common)...) }}),
+	stacked(builtin{"CBIND cbind", "...", func(c *call) value { return c.beside(mapped(c.args, c.common)...) }}),
+	stacked(builtin{"APPEND append MAPPEND RAPPEND GAPPEND GALIGNEDAPPEND", "A B cbind", func(c *call) value {
 		if c.flag("cbind", true) {
 			return c.beside(c.arg("A"), c.arg("B"))
 		}
 		return c.stack(c.arg("A"), c.arg("B"))
-	}},
+	}}),
 	triangle("LOWERTRI lower.tri", func(i, j int) bool { return j < i }),
 	triangle("UPPERTRI upper.tri", func(i, j int) bool { return j > i }),
 	{"RMEMPTY removeEmpty", "target margin select empty.return", removeEmpty},
@@ -90,7 +90,7 @@ func (c *call) beside(parts ...value) value {
 }
 
 func triangle(names string, inside func(i, j int) bool) builtin {
-	return builtin{names, "target diag values", func(c *call) value {
+	return stacked(builtin{names, "target diag values", func(c *call) value {
 		x, diagonal, values := c.arg("target"), c.flag("diag", false), c.flag("values", false)
 		return build(x.rows, x.cols, func(i, j int) cell {
 			kept := inside(i, j) || diagonal && i == j
@@ -99,7 +99,7 @@ func triangle(names string, inside func(i, j int) bool) builtin {
 			}
 			return boolean(kept)
 		})
-	}}
+	}})
 }
 
 func removeEmpty(c *call) value {

@@ -19,7 +19,7 @@ var scalarOps = []builtin{
 	{"CAST_AS_SCALAR as.scalar", "X", func(c *call) value { return scalar(c.number("X")) }},
 	{"CAST_AS_MATRIX CASTDTM as.matrix", "X", func(c *call) value {
 		x := c.arg("X")
-		return x.block(0, 0, x.rows, x.cols)
+		return shaped(x.cells, x.sizes())
 	}},
 	{"SPOOF ASSIGNVAR CPVAR MVVAR PARTITION PREFETCH BROADCAST TRIGREMOTE LOCAL local RBLK DEFAULTCPOPCODE ASYNCCPOPCODE", "X", func(c *call) value {
 		c.elem = c.raw("X").elem

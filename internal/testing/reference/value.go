@@ -3,6 +3,9 @@ package reference
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/tensor"
@@ -12,6 +15,7 @@ import (
 type Value struct {
 	Elem       tensor.Type // in an argument it may be left unset
 	Scalar     bool        // if so, Rows and Cols are 1
+	Leading    []int       // the sizes before Rows and Cols; nil for a matrix
 	Rows, Cols int
 	Cells      []float64
 	Text       string // of a string
@@ -34,6 +38,17 @@ func Matrix[T Number](rows, cols int, cells []T) Value {
 	return v
 }
 
+// Shaped is [Matrix] for two or more sizes.
+func Shaped[T Number](cells []T, sizes ...int) Value {
+	last := len(sizes) - 1
+	v := Matrix(sizes[last-1], sizes[last], cells)
+	v.Leading = append(v.Leading, sizes[:last-1]...)
+	return v
+}
+
+// Shape returns the size of each axis.
+func (v Value) Shape() []int { return slices.Concat(v.Leading, []int{v.Rows, v.Cols}) }
+
 // Scalar returns a scalar, which serves for a parameter of any type but string.
 func Scalar(v float64) Value { return Value{Scalar: true, Rows: 1, Cols: 1, Cells: []float64{v}} }
 
@@ -41,16 +56,20 @@ func Scalar(v float64) Value { return Value{Scalar: true, Rows: 1, Cols: 1, Cell
 // NaN, infinities and the signs of exact zeros must match; unknown cells match anything.
 func Check[T Number](want Value, got []T) error {
 	if len(got) != len(want.Cells) {
-		return fmt.Errorf("got %d cells, want %d x %d", len(got), want.Rows, want.Cols)
+		return fmt.Errorf("got %d cells, want %s", len(got), joined(want.Shape(), " x "))
 	}
 	for i, w := range want.Cells {
 		g, bound := float64(got[i]), want.bound(i)
 		if !identical(g, w) && !math.IsInf(bound, 1) && (bound == 0 || !finite(g) || math.Abs(g-w) > bound) {
-			return fmt.Errorf("cell [%d, %d] of %d x %d is %v, want %v ± %.3g",
-				i/want.Cols+1, i%want.Cols+1, want.Rows, want.Cols, got[i], w, bound)
+			place := mapped(placeOf(i, want.Shape()), func(index int) int { return index + 1 })
+			return fmt.Errorf("cell [%s] of %s is %v, want %v ± %.3g", joined(place, ", "), joined(want.Shape(), " x "), got[i], w, bound)
 		}
 	}
 	return nil
+}
+
+func joined(numbers []int, separator string) string {
+	return strings.Join(mapped(numbers, strconv.Itoa), separator)
 }
 
 // Decided counts the cells whose bound is within a thousandth of their size, or of 1 if they are smaller.
@@ -84,18 +103,22 @@ func (v Value) internal(pos source.Pos) value {
 	if v.Elem == tensor.String {
 		return text(v.Text)
 	}
-	if v.Rows < 0 || v.Cols < 0 || len(v.Cells) != v.Rows*v.Cols {
-		fail(pos, "a %d x %d matrix cannot have %d cells", v.Rows, v.Cols, len(v.Cells))
+	x := shaped(make([]cell, len(v.Cells)), v.Shape())
+	if slices.Min(v.Shape()) < 0 || len(v.Cells) != cellCount(v.Shape()) {
+		fail(pos, "a shape of %s cannot have %d cells", x.shape(), len(v.Cells))
 	}
-	x := build(v.Rows, v.Cols, func(i, j int) cell { return cell{v: v.Cells[i*v.Cols+j], err: v.bound(i*v.Cols + j)} })
+	for i, c := range v.Cells {
+		x.cells[i] = cell{v: c, err: v.bound(i)}
+	}
 	x.elem, x.scalar = v.Elem, v.Scalar
 	return x
 }
 
-// value is a scalar or a matrix during evaluation. It never changes once built.
+// value is a scalar, a matrix or a stack of matrices during evaluation. It never changes once built.
 type value struct {
 	elem       tensor.Type // or untyped
 	scalar     bool
+	leading    []int // the sizes of the stack
 	rows, cols int
 	cells      []cell
 	text       string
@@ -104,7 +127,7 @@ type value struct {
 }
 
 func (x value) external() Value {
-	v := Value{Elem: x.elem, Scalar: x.scalar, Rows: x.rows, Cols: x.cols, Text: x.text}
+	v := Value{Elem: x.elem, Scalar: x.scalar, Leading: x.leading, Rows: x.rows, Cols: x.cols, Text: x.text}
 	for _, c := range x.cells {
 		if c.zero != signed {
 			c.err = max(c.err, math.SmallestNonzeroFloat64)
@@ -143,11 +166,17 @@ func (x value) as(elem tensor.Type) value {
 	return x
 }
 
-func (x value) at(i, j int) cell { return x.cells[i*x.cols+j] }
+func (x value) at(i, j int) cell { return x.row(i)[j] }
 
-func (x value) row(i int) []cell { return x.cells[i*x.cols : (i+1)*x.cols] }
+// row refuses a stack, so that a built-in for matrices cannot take one for its first matrix.
+func (x value) row(i int) []cell {
+	if len(x.leading) > 0 {
+		fail(source.Pos{}, "want a matrix, got %s", x.shape())
+	}
+	return x.cells[i*x.cols : (i+1)*x.cols]
+}
 
-func (x value) shape() string { return fmt.Sprintf("%d x %d", x.rows, x.cols) }
+func (x value) shape() string { return joined(x.sizes(), " x ") }
 
 func (x value) transposed() value {
 	return build(x.cols, x.rows, func(i, j int) cell { return x.at(j, i) })
@@ -160,9 +189,8 @@ func (x value) block(top, left, rows, cols int) value {
 
 // each applies f to every cell.
 func (x value) each(f func(cell) cell) value {
-	y := build(x.rows, x.cols, func(i, j int) cell { return f(x.at(i, j)) })
-	y.elem, y.scalar, y.text, y.fromSparse = x.elem, x.scalar, x.text, x.fromSparse
-	return y
+	x.cells = mapped(x.cells, f)
+	return x
 }
 
 // converted returns x in another type.
