@@ -28,7 +28,8 @@ type builder struct {
 	features  Features
 	salt      uint64
 	sizes     []size
-	elems     []tensor.Type // that parameters may have
+	factors   map[size][]size // of the sizes that a reshape has merged
+	elems     []tensor.Type   // that parameters may have
 	scope     []*variable
 	named     int // statements' results so far
 	depth     int // of blocks
@@ -43,6 +44,7 @@ func newBuilder(t *rapid.T, features Features) *builder {
 		features: features,
 		elems:    rapid.SampledFrom([][]tensor.Type{{tensor.Float32}, {tensor.Float64}, {tensor.Float32, tensor.Float64}}).Draw(t, "types"),
 		sizes:    drawSizes(t, features),
+		factors:  map[size][]size{},
 		salt:     rapid.Uint64().Draw(t, "salt"),
 		result:   Case{Name: "f", Sizes: map[string]int{}},
 	}
@@ -59,8 +61,10 @@ func (b *builder) step(seed uint64) {
 	b.Rand = rand.New(rand.NewPCG(b.salt, seed))
 	matrices := b.visible(func(v *variable) bool { return !v.isScalar() })
 	switch {
+	case len(matrices) == 0 && b.has(Tensors) && !b.oneIn(5) && (!b.has(Opcodes) || b.oneIn(2)): // most opcodes take matrices alone
+		b.apply(b.param(b.anyStack()), false)
 	case len(matrices) == 0:
-		s := shape{b.sizes[0], pick(b, b.sizes[1], b.sizes[1], b.sizes[1], b.sizes[0], one)}
+		s := matrix(b.sizes[0], pick(b, b.sizes[1], b.sizes[1], b.sizes[1], b.sizes[0], one))
 		if !b.fits(s) {
 			s.cols = literal(3)
 		}
@@ -86,15 +90,18 @@ func (b *builder) operand(s shape) *variable {
 
 // broadcastOperand returns an operand that broadcasts to the shape of the matrix x.
 func (b *builder) broadcastOperand(x *variable) *variable {
+	if x.isStack() && b.oneIn(2) {
+		return b.operand(b.narrowed(x.shape))
+	}
 	switch b.IntN(8) {
 	case 0:
 		return &variable{name: pick(b, "0", "1", "2", "3", "0.5", "0.1", "1.75", "(-1)", "(-0.3)")}
 	case 1:
-		return b.operand(pick(b, shape{}, shape{}, shape{}, shape{one, one}))
+		return b.operand(pick(b, shape{}, shape{}, shape{}, matrix(one, one)))
 	case 2, 3:
-		return b.operand(shape{x.rows, one})
+		return b.operand(x.of(x.rows, one))
 	case 4:
-		return b.operand(shape{one, x.cols})
+		return b.operand(x.of(one, x.cols))
 	}
 	return b.operand(x.shape)
 }
@@ -105,7 +112,7 @@ func (b *builder) param(s shape) *variable {
 		return b.constant(s)
 	}
 	v := &variable{shape: s, name: fmt.Sprintf("p%d", len(b.params)+1), elem: pick(b, b.elems...)}
-	sparse := b.has(Sparse) && !s.isCell() && b.oneIn(2)
+	sparse := b.has(Sparse) && !s.isCell() && !s.isStack() && b.oneIn(2)
 	declared := b.typeOf(s, v.elem)
 	if sparse {
 		declared = "sparse " + declared
@@ -114,7 +121,7 @@ func (b *builder) param(s shape) *variable {
 	b.result.params = append(b.result.params, v.name)
 	b.result.Args = append(b.result.Args, b.argument(s, v.elem, sparse))
 	for _, named := range b.sizes {
-		if !named.isLiteral() && (named == s.rows || named == s.cols) {
+		if !named.isLiteral() && slices.Contains(s.sizes(), named) {
 			b.result.Sizes[named.text] = named.value
 		}
 	}
@@ -126,9 +133,12 @@ func (b *builder) constant(s shape) *variable {
 	b.named++
 	v := &variable{shape: s, name: fmt.Sprintf("c%d", b.named), elem: pick(b, b.elems...)}
 	value := b.argument(s, v.elem, false)
-	text := fmt.Sprintf("matrix('%s', %d, %d)", strings.Trim(fmt.Sprint(value.Cells), "[]"), value.Rows, value.Cols)
+	cells := strings.Trim(fmt.Sprint(value.Cells), "[]")
+	text := fmt.Sprintf("matrix('%s', %d, %d)", cells, value.Rows, value.Cols)
 	if s.isScalar() {
 		text = "as.scalar(" + text + ")"
+	} else if s.isStack() {
+		text = fmt.Sprintf("reshape(matrix('%s', %d, 1), [%s])", cells, s.cells(), list(s.sizes()))
 	}
 	fmt.Fprintf(&b.constants, "  %v = %v(%s)\n", v, v.elem, text)
 	b.scope = append(b.scope, v)
@@ -139,10 +149,29 @@ func (b *builder) typeOf(s shape, elem tensor.Type) string {
 	switch {
 	case s.isScalar():
 		return elem.String()
-	case s.cols == one && b.oneIn(2):
+	case s.cols == one && !s.isStack() && b.oneIn(2):
 		return fmt.Sprintf("%v[%v]", elem, s.rows)
 	}
-	return fmt.Sprintf("%v[%v, %v]", elem, s.rows, s.cols)
+	return fmt.Sprintf("%v[%s]", elem, list(s.sizes()))
+}
+
+// resultType is typeOf, but with Tensors it may leave sizes open, and add or drop a leading axis of size 1.
+func (b *builder) resultType(v *variable) string {
+	if !b.has(Tensors) || v.isScalar() || !b.oneIn(3) {
+		return b.typeOf(v.shape, v.elem)
+	}
+	sizes := v.sizes()
+	if v.leading[0] == one {
+		sizes = sizes[1:]
+	} else if len(sizes) < maxRank && b.oneIn(4) {
+		sizes = slices.Insert(sizes, 0, one)
+	}
+	for axis := range sizes {
+		if b.oneIn(2) {
+			sizes[axis].text = "?"
+		}
+	}
+	return fmt.Sprintf("%v[%s]", v.elem, list(sizes))
 }
 
 // line writes a line of the body. The variables among args count as used.
@@ -192,7 +221,7 @@ func (b *builder) finish() Case {
 	var results []string
 	for _, v := range b.scope {
 		if v.unused || v.name[0] == 'v' && b.oneIn(12) {
-			results = append(results, v.name+": "+b.typeOf(v.shape, v.elem))
+			results = append(results, v.name+": "+b.resultType(v))
 		}
 	}
 	b.result.afterName = fmt.Sprintf("(%s) -> (%s) {\n%s%s}\n", strings.Join(b.params, ", "), strings.Join(results, ", "), &b.constants, &b.body)

@@ -11,7 +11,7 @@ import (
 func (b *builder) argument(s shape, elem tensor.Type, sparse bool) reference.Value {
 	v := reference.Scalar(0)
 	if !s.isScalar() {
-		v = reference.Matrix(s.rows.value, s.cols.value, make([]float64, s.cells()))
+		v = reference.Shaped(make([]float64, s.cells()), s.values()...)
 	}
 	v.Elem = elem
 	halves := b.oneIn(4) // these tie, cancel, and land on the steps of rounding

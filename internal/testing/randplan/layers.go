@@ -30,8 +30,8 @@ func (b *builder) convOrPool(x *variable) *variable {
 	width := b.divisor(x.cols.value / height)
 	h, w, channels, filters := b.axis(height), b.axis(width), x.cols.value/height/width, 1+b.IntN(9)
 	places := h.positions() * w.positions()
-	filter := shape{literal(filters), literal(channels * h.window * w.window)}
-	convolved, pooled := shape{x.rows, literal(filters * places)}, shape{x.rows, literal(channels * places)}
+	filter := matrix(literal(filters), literal(channels*h.window*w.window))
+	convolved, pooled := matrix(x.rows, literal(filters*places)), matrix(x.rows, literal(channels*places))
 	if !b.fits(convolved) || !b.fits(pooled) || convolved.cells()*filter.cols.value > maxMultiplies {
 		return nil
 	}
@@ -53,7 +53,7 @@ func (b *builder) convOrPool(x *variable) *variable {
 		{"RELU_MAXPOOLING_BACKWARD($x, $G, " + pool, x.shape},
 		{"$x + avg_pool_backward($x, $G, " + pool, x.shape},
 	}...)
-	return b.expand(template(form.call), x, form.result, map[string]shape{"F": filter, "b": {filter.rows, one}, "D": convolved, "G": pooled})
+	return b.expand(template(form.call), x, form.result, map[string]shape{"F": filter, "b": matrix(filter.rows, one), "D": convolved, "G": pooled})
 }
 
 // perChannel takes each row of x as some channels.
@@ -62,7 +62,7 @@ func (b *builder) perChannel(x *variable) *variable {
 		return nil
 	}
 	const norm = "[$t, ${t}b, ${t}c, ${t}d, ${t}e] = batch_norm2d($x, $g, $b, $b, abs($g), "
-	channels := shape{literal(b.divisor(x.cols.value)), one}
+	channels := matrix(literal(b.divisor(x.cols.value)), one)
 	return b.expand(pick[template](b,
 		"bias_add($x, $b)", "bias_multiply($x, $g)", norm+"'train', 0.5, 0.75); $t", norm+"'test', 0.5, 0.75); $t",
 		"[$t, ${t}b, ${t}c] = batch_norm2d_backward($x, $y, $g, 0.5, $b, abs($g)); $t",
@@ -80,8 +80,8 @@ func (b *builder) lstm(x *variable) *variable {
 	}
 	const operands = "$x, $W / 4, $b, $h, $c, FALSE"
 	const forward = "[$t, ${t}b, ${t}c, ${t}d, ${t}e] = lstm(" + operands + "); "
-	state := shape{x.rows, literal(units)}
-	shapes := map[string]shape{"W": {literal(x.cols.value/steps + units), literal(4 * units)}, "b": {one, literal(4 * units)}, "h": state, "c": state}
+	state := matrix(x.rows, literal(units))
+	shapes := map[string]shape{"W": matrix(literal(x.cols.value/steps+units), literal(4*units)), "b": matrix(one, literal(4*units)), "h": state, "c": state}
 	if b.oneIn(2) {
 		return b.expand(forward+"$t", x, state, shapes)
 	}
@@ -96,5 +96,5 @@ func (b *builder) filter(x *variable) *variable {
 	}
 	taps := 1 + b.IntN(min(x.rows.value, 20))
 	length := derived(x.rows, "-", literal(taps-1), x.rows.value-taps+1)
-	return b.expand("conv1d(rowSums($x), $h)", x, shape{length, one}, map[string]shape{"h": {literal(taps), one}})
+	return b.expand("conv1d(rowSums($x), $h)", x, matrix(length, one), map[string]shape{"h": matrix(literal(taps), one)})
 }

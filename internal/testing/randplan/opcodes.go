@@ -85,18 +85,22 @@ var opcodeTemplates = []templates{
 }
 
 // opcodeOperations gives each template the same chance.
-func opcodeOperations() (list []operation) {
+func opcodeOperations() (ops []operation) {
 	for _, group := range opcodeTemplates {
-		list = append(list, operation{Opcodes, len(group.list), group.result == "RC", group.write})
+		op := operation{needs: Opcodes, weight: len(group.list), write: group.write}
+		if group.result == "RC" {
+			op.traits = keepsShape
+		}
+		ops = append(ops, op)
 	}
-	return list
+	return ops
 }
 
 func (g templates) write(b *builder, x *variable) *variable {
 	rank := literal(1 + b.IntN(9))
 	var result shape
 	if sizes := map[byte]size{'R': x.rows, 'C': x.cols, 'K': rank, '1': one, '2': literal(2)}; g.result != "" {
-		result = shape{sizes[g.result[0]], sizes[g.result[1]]}
+		result = matrix(sizes[g.result[0]], sizes[g.result[1]])
 	}
 	switch {
 	case g.needs == someCells && x.cells() == 0, !b.fits(result):
@@ -105,8 +109,8 @@ func (g templates) write(b *builder, x *variable) *variable {
 		return nil
 	}
 	shapes := map[string]shape{
-		"y": x.shape, "z": x.shape, "c": {x.rows, one}, "r": {one, x.cols}, "s": {},
-		"U": {x.rows, rank}, "V": {x.cols, rank}, "w": {x.cols, one},
+		"y": x.shape, "z": x.shape, "c": matrix(x.rows, one), "r": matrix(one, x.cols), "s": {},
+		"U": matrix(x.rows, rank), "V": matrix(x.cols, rank), "w": matrix(x.cols, one),
 	}
 	v := b.expand(pick(b, g.list...), x, result, shapes)
 	v.multiplied = v.multiplied || g.needs == multipliable

@@ -11,44 +11,51 @@ import (
 
 // operation is one kind of step.
 type operation struct {
-	needs      Features
-	weight     int
-	keepsShape bool
+	needs  Features
+	weight int
+	traits traits
 	// write adds statements that read the matrix x, and returns their result.
 	// It returns nil, having added nothing, if x does not suit it.
 	write func(b *builder, x *variable) *variable
 }
 
+type traits uint8
+
+const (
+	keepsShape traits = 1 << iota
+	takesStacks
+)
+
 func operations() []operation {
-	return slices.Concat(opcodeOperations(), []operation{
-		{Basic, 5, true, unary(basicUnary)},
-		{Basic, 8, true, binary(arithmetic)},
-		{Basic, 3, true, binary(logic)},
-		{Basic, 1, true, (*builder).ifelse},
-		{Basic, 3, true, (*builder).normalise},
-		{Basic, 1, true, (*builder).scaleByScalars},
-		{Basic, 1, true, (*builder).changeType},
-		{Basic, 4, false, (*builder).aggregate},
-		{Basic, 1, false, (*builder).outer},
-		{Basic, 2, false, (*builder).transpose},
-		{Basic, 3, false, (*builder).product},
-		{Maths, 10, true, unary(mathsUnary)},
-		{Maths, 1, true, binary([]formula{{text: "atan2(%[1]v, %[2]v)"}})},
-		{Pressure, 6, true, (*builder).registerPressure},
-		{Reorg, 4, false, (*builder).slice},
-		{Reorg, 3, false, (*builder).join},
-		{Reorg, 2, false, (*builder).reshape},
-		{Reorg, 3, true, unary(columnwise)},
-		{Reorg, 1, true, (*builder).overwrite},
-		{Control, 3, true, (*builder).branch},
-		{Control, 3, true, (*builder).forLoop},
-		{Control, 2, true, (*builder).whileLoop},
-		{Control | Reorg, 2, true, (*builder).rowLoop},
-		{Sparse, 3, true, (*builder).sampledProduct},
-		{Layers, 10, false, (*builder).convOrPool},
-		{Layers, 4, true, (*builder).perChannel},
-		{Layers, 2, false, (*builder).lstm},
-		{Layers, 2, false, (*builder).filter},
+	return slices.Concat(opcodeOperations(), tensorOperations(), []operation{
+		{Basic, 5, keepsShape | takesStacks, unary(basicUnary)},
+		{Basic, 8, keepsShape | takesStacks, binary(arithmetic)},
+		{Basic, 3, keepsShape | takesStacks, binary(logic)},
+		{Basic, 1, keepsShape | takesStacks, (*builder).ifelse},
+		{Basic, 3, keepsShape | takesStacks, (*builder).normalise},
+		{Basic, 1, keepsShape | takesStacks, (*builder).scaleByScalars},
+		{Basic, 1, keepsShape | takesStacks, (*builder).changeType},
+		{Basic, 4, takesStacks, (*builder).aggregate},
+		{Basic, 1, 0, (*builder).outer},
+		{Basic, 2, takesStacks, (*builder).transpose},
+		{Basic, 3, 0, (*builder).product},
+		{Maths, 10, keepsShape | takesStacks, unary(mathsUnary)},
+		{Maths, 1, keepsShape | takesStacks, binary([]formula{{text: "atan2(%[1]v, %[2]v)"}})},
+		{Pressure, 6, keepsShape | takesStacks, (*builder).registerPressure},
+		{Reorg, 4, takesStacks, (*builder).slice},
+		{Reorg, 3, 0, (*builder).join},
+		{Reorg, 2, 0, (*builder).reshape},
+		{Reorg, 3, keepsShape | takesStacks, unary(columnwise)},
+		{Reorg, 1, keepsShape | takesStacks, (*builder).overwrite},
+		{Control, 3, keepsShape | takesStacks, (*builder).branch},
+		{Control, 3, keepsShape | takesStacks, (*builder).forLoop},
+		{Control, 2, keepsShape | takesStacks, (*builder).whileLoop},
+		{Control | Reorg, 2, keepsShape, (*builder).rowLoop},
+		{Sparse, 3, keepsShape, (*builder).sampledProduct},
+		{Layers, 10, 0, (*builder).convOrPool},
+		{Layers, 4, keepsShape, (*builder).perChannel},
+		{Layers, 2, 0, (*builder).lstm},
+		{Layers, 2, 0, (*builder).filter},
 	})
 }
 
@@ -56,7 +63,7 @@ func operations() []operation {
 func (b *builder) apply(x *variable, keepShape bool) *variable {
 	var urn []operation
 	for _, op := range operations() {
-		if b.has(op.needs) && (op.keepsShape || !keepShape) {
+		if b.has(op.needs) && (op.traits&keepsShape != 0 || !keepShape) && (op.traits&takesStacks != 0 || !x.isStack()) {
 			for range op.weight {
 				urn = append(urn, op)
 			}
@@ -146,7 +153,7 @@ func (b *builder) distinctOperand(x *variable) *variable {
 }
 
 func (b *builder) ifelse(x *variable) *variable {
-	condition := b.convert(b.operand(pick(b, x.shape, x.shape, shape{x.rows, one}, shape{one, x.cols})), x.elem)
+	condition := b.convert(b.operand(pick(b, x.shape, x.shape, matrix(x.rows, one), matrix(one, x.cols))), x.elem)
 	return b.define(x.shape, pick(b, "ifelse(%v > 0, %v, %v)", "ifelse(%[1]v < 0.5, %[3]v, %[2]v)"), condition, x, b.broadcastOperand(x))
 }
 
@@ -160,12 +167,14 @@ func (b *builder) aggregate(x *variable) *variable {
 		kinds = kinds[:2]
 	}
 	kind, axis := pick(b, kinds...), b.IntN(3)
-	return b.define([]shape{{}, {x.rows, one}, {one, x.cols}}[axis], kind[axis], x)
+	return b.define([]shape{{}, x.of(x.rows, one), x.of(one, x.cols)}[axis], kind[axis], x)
 }
+
+var normalisations = []string{"%v - %v", "%v * tanh(%v)", "%v / (abs(%v) + 1)"}
 
 // normalise combines x with one of its own aggregates, as softmax does.
 func (b *builder) normalise(x *variable) *variable {
-	return b.define(x.shape, pick(b, "%v - %v", "%v * tanh(%v)", "%v / (abs(%v) + 1)"), x, b.aggregate(x))
+	return b.define(x.shape, pick(b, normalisations...), x, b.aggregate(x))
 }
 
 // scaleByScalars does arithmetic on scalars alone, sizes among them.
@@ -183,11 +192,11 @@ func (b *builder) changeType(x *variable) *variable {
 
 // outer broadcasts a column with a row.
 func (b *builder) outer(x *variable) *variable {
-	s := shape{x.rows, pick(b, b.sizes...)}
-	other := shape{one, s.cols}
+	s := matrix(x.rows, pick(b, b.sizes...))
+	other := matrix(one, s.cols)
 	if x.cols != one {
-		s = shape{s.cols, x.cols}
-		other = shape{s.rows, one}
+		s = matrix(s.cols, x.cols)
+		other = matrix(s.rows, one)
 	}
 	if x.rows != one && x.cols != one || !b.fits(s) {
 		return nil
@@ -196,22 +205,30 @@ func (b *builder) outer(x *variable) *variable {
 }
 
 func (b *builder) transpose(x *variable) *variable {
-	return b.define(shape{x.cols, x.rows}, "t(%v)", x)
+	return b.define(x.of(x.cols, x.rows), "t(%v)", x)
+}
+
+// productForm is a product of two matrices, with the shapes of the second and of the result.
+type productForm struct {
+	formula       string
+	other, result shape
+}
+
+// productForms lists the products of a matrix of x with one that brings the size far.
+func productForms(x shape, far size) []productForm {
+	return []productForm{
+		{"%v %%*%% %v", matrix(x.cols, far), matrix(x.rows, far)},
+		{"%v %%*%% t(%v)", matrix(far, x.cols), matrix(x.rows, far)},
+		{"t(%v) %%*%% %v", matrix(x.rows, far), matrix(x.cols, far)},
+		{"%[2]v %%*%% %[1]v", matrix(far, x.rows), matrix(far, x.cols)},
+		{"t(%v) %%*%% t(%v)", matrix(far, x.rows), matrix(x.cols, far)},
+	}
 }
 
 // product multiplies x, on either side, with either operand transposed or not.
 func (b *builder) product(x *variable) *variable {
 	far := pick(b, b.sizes[0], b.sizes[1], b.sizes[2], b.sizes[2], one)
-	form := pick(b, []struct {
-		formula       string
-		other, result shape
-	}{
-		{"%v %%*%% %v", shape{x.cols, far}, shape{x.rows, far}},
-		{"%v %%*%% t(%v)", shape{far, x.cols}, shape{x.rows, far}},
-		{"t(%v) %%*%% %v", shape{x.rows, far}, shape{x.cols, far}},
-		{"%[2]v %%*%% %[1]v", shape{far, x.rows}, shape{far, x.cols}},
-		{"t(%v) %%*%% t(%v)", shape{far, x.rows}, shape{x.cols, far}},
-	}...)
+	form := pick(b, productForms(x.shape, far)...)
 	if !b.fits(form.other) || !b.fits(form.result) || x.cells()*far.value > maxMultiplies || b.reorderable(x) || b.has(NoSums) {
 		return nil
 	}
@@ -234,7 +251,7 @@ func (b *builder) factor(s shape) *variable {
 func (b *builder) sampledProduct(x *variable) *variable {
 	rank := literal(1 + b.IntN(9))
 	v := b.define(x.shape, pick(b, "%v * (%v %%*%% t(%v))", "%v * sigmoid(%v %%*%% t(%v))", "%v / (abs(%v %%*%% t(%v)) + 1)"),
-		x, b.factor(shape{x.rows, rank}), b.factor(shape{x.cols, rank}))
+		x, b.factor(matrix(x.rows, rank)), b.factor(matrix(x.cols, rank)))
 	v.multiplied = true
 	return v
 }

@@ -36,10 +36,11 @@ const (
 	Opcodes                        // the other compiled opcodes, but for layers
 	Layers                         // convolutions, pooling, normalisation, recurrences and filters
 	Constants                      // inputs that are written into the plan, for the compiler to fold
+	Tensors                        // stacks of matrices, and the operations on axes
 	Large                          // thousands of rows
 	NoSums                         // leaves Basic's sums and products out, so that the order of the work cannot change its bits
 
-	All = Large - 1 // every kind of statement, at small sizes
+	All = (Large - 1) &^ Tensors // every kind of statement, at small sizes
 )
 
 // Case is one function and one call of it.
@@ -66,7 +67,7 @@ func (c Case) GoString() string {
 	const shown = 24
 	text := "\n" + c.Source()
 	for i, arg := range c.Args {
-		text += fmt.Sprintf("%s (%d x %d) = %v", c.params[i], arg.Rows, arg.Cols, arg.Cells[:min(shown, len(arg.Cells))])
+		text += fmt.Sprintf("%s %v = %v", c.params[i], arg.Shape(), arg.Cells[:min(shown, len(arg.Cells))])
 		if len(arg.Cells) > shown {
 			text += "..."
 		}

@@ -14,7 +14,7 @@ func TestMostCellsAreDecided(t *testing.T) {
 	const seeds = 30
 	for name, features := range map[string]Features{
 		"basic": Basic, "maths": Maths, "special": Special, "pressure": Pressure,
-		"reorg": Reorg, "control": Control, "sparse": Sparse, "opcodes": Opcodes, "layers": Layers, "all": All,
+		"reorg": Reorg, "control": Control, "sparse": Sparse, "opcodes": Opcodes, "layers": Layers, "tensors": Tensors, "all": All,
 	} {
 		results, decided, varied := 0, 0, 0
 		_, cases := Batch(0, seeds, features)
@@ -42,7 +42,7 @@ func TestMostCellsAreDecided(t *testing.T) {
 func TestFeaturesAreSwitches(t *testing.T) {
 	basic, _ := Batch(0, 25, Basic)
 	for feature, sign := range map[Features]string{
-		Maths: `\b(sin|cos|erf)\(`, Pressure: `v70 =`, Reorg: `cbind|cumsum`, Control: `while|for`, Sparse: `sparse`,
+		Maths: `\b(sin|cos|erf)\(`, Pressure: `v70 =`, Reorg: `cbind|cumsum`, Control: `while|for`, Sparse: `sparse`, Tensors: `permute`,
 	} {
 		plan, _ := Batch(0, 25, feature)
 		require.True(t, regexp.MustCompile(sign).MatchString(plan), sign)

@@ -22,9 +22,13 @@ func (b *builder) part(s size) (string, size) {
 
 // window returns an index that is valid for x, and the shape that it selects.
 func (b *builder) window(x *variable) (string, shape) {
-	rowIndex, rows := b.part(x.rows)
-	colIndex, cols := b.part(x.cols)
-	return fmt.Sprintf("[%s, %s]", rowIndex, colIndex), shape{rows, cols}
+	sizes, subscripts := x.sizes(), make([]string, x.rank())
+	for axis := range sizes {
+		if !x.isStack() || b.oneIn(2) {
+			subscripts[axis], sizes[axis] = b.part(sizes[axis])
+		}
+	}
+	return "[" + list(subscripts) + "]", shapeOf(sizes...)
 }
 
 func (b *builder) slice(x *variable) *variable {
@@ -35,6 +39,12 @@ func (b *builder) slice(x *variable) *variable {
 // overwrite assigns to a part of a copy of x.
 func (b *builder) overwrite(x *variable) *variable {
 	index, s := b.window(x)
+	if x.isStack() && b.oneIn(4) {
+		s = shape{}
+	}
+	for s.leading[0] == one && b.oneIn(2) {
+		s = shapeOf(s.sizes()[1:]...)
+	}
 	y := b.convert(b.operand(s), x.elem)
 	v := b.define(x.shape, "%v", x)
 	b.line("%s%s = %v", v.name, index, y)
@@ -44,9 +54,9 @@ func (b *builder) overwrite(x *variable) *variable {
 
 func (b *builder) join(x *variable) *variable {
 	extra := pick(b, pick(b, b.sizes...), one)
-	name, other, joined := "cbind", shape{x.rows, extra}, shape{x.rows, derived(x.cols, "+", extra, x.cols.value+extra.value)}
+	name, other, joined := "cbind", matrix(x.rows, extra), matrix(x.rows, derived(x.cols, "+", extra, x.cols.value+extra.value))
 	if b.oneIn(2) {
-		name, other, joined = "rbind", shape{extra, x.cols}, shape{derived(x.rows, "+", extra, x.rows.value+extra.value), x.cols}
+		name, other, joined = "rbind", matrix(extra, x.cols), matrix(derived(x.rows, "+", extra, x.rows.value+extra.value), x.cols)
 	}
 	if !b.fits(joined) {
 		return nil
@@ -58,9 +68,9 @@ func (b *builder) reshape(x *variable) *variable {
 	if x.isCell() { // matrix would fill with it, and give no type
 		return nil
 	}
-	s := shape{x.cols, x.rows}
+	s := matrix(x.cols, x.rows)
 	if flat := derived(x.rows, "*", x.cols, x.cells()); flat.value <= 300 {
-		s = pick(b, s, shape{flat, one}, shape{one, flat})
+		s = pick(b, s, matrix(flat, one), matrix(one, flat))
 	}
 	return b.define(s, "matrix(%v, rows=%v, cols=%v%s)", x, s.rows, s.cols, pick(b, "", ", byrow=FALSE"))
 }
