@@ -11,26 +11,20 @@ import (
 	"github.com/opcc/opcc/internal/runtime/library"
 )
 
-// lib refers to a name of package library, which the generated package then takes.
-func (p *printer) lib(name string) *jen.Statement {
-	p.g.library = append(p.g.library, name)
-	return jen.Id(libraryName(name))
-}
-
 func (p *printer) call(body *jen.Group, s *host.Call) {
 	routine := path.Ext(runtime.FuncForPC(reflect.ValueOf(library.Routines[s.Node.Text]).Pointer()).Name())[1:]
-	args := []jen.Code{jen.Id("w"), p.lib("Process").Call(), p.lib(routine)}
+	args := []jen.Code{jen.Id("w"), p.g.libraryName("Process").Call(), p.g.libraryName(routine)}
 	for _, a := range s.Args {
 		if a.Var.Matrix {
-			args = append(args, p.lib("Matrix").Call(p.read(a.Var), p.read(a.Rows), p.read(a.Cols)))
+			args = append(args, p.g.libraryName("Matrix").Call(p.read(a.Var), p.read(a.Rows), p.read(a.Cols)))
 		} else {
-			args = append(args, p.lib("Scalar").Types(goType(a.Var.Elem)).Call(p.read(a.Var)))
+			args = append(args, p.g.libraryName("Scalar").Types(goType(a.Var.Elem)).Call(p.read(a.Var)))
 		}
 	}
 	for i := range s.NumOutputs() {
 		args = append(args, p.request(s.Output(i)))
 	}
-	run, failure := p.lib("Run").Call(args...), locate(s.Node.Pos, jen.Err())
+	run, failure := p.g.libraryName("Run").Call(args...), withPosition(s.Node.Pos, jen.Err())
 	if s.NumOutputs() == 0 {
 		body.If(jen.List(jen.Id("_"), jen.Err()).Op(":=").Add(run), jen.Err().Op("!=").Nil()).Block(p.fail(failure))
 		return
@@ -52,11 +46,11 @@ func (p *printer) request(o host.Output) jen.Code {
 	}
 	switch {
 	case o.Var == nil:
-		return p.lib("WantSizes").Call()
+		return p.g.libraryName("WantSizes").Call()
 	case o.Var.Matrix:
-		return p.lib("WantMatrix").Types(goType(o.Var.Elem)).Call(slot(o.Slot), size(o.Rows, o.NewRows), size(o.Cols, o.NewCols))
+		return p.g.libraryName("WantMatrix").Types(goType(o.Var.Elem)).Call(slot(o.Slot), size(o.Rows, o.NewRows), size(o.Cols, o.NewCols))
 	}
-	return p.lib("WantScalar").Types(goType(o.Var.Elem)).Call()
+	return p.g.libraryName("WantScalar").Types(goType(o.Var.Elem)).Call()
 }
 
 func (p *printer) receive(body *jen.Group, o host.Output, result jen.Code) {
@@ -69,8 +63,8 @@ func (p *printer) receive(body *jen.Group, o host.Output, result jen.Code) {
 	switch {
 	case o.Var == nil:
 	case o.Var.Matrix:
-		p.define(body, o.Var, p.lib("CellsOf").Types(goType(o.Var.Elem)).Call(result))
+		p.define(body, o.Var, p.g.libraryName("CellsOf").Types(goType(o.Var.Elem)).Call(result))
 	default:
-		p.define(body, o.Var, p.lib("ValueOf").Types(goType(o.Var.Elem)).Call(result))
+		p.define(body, o.Var, p.g.libraryName("ValueOf").Types(goType(o.Var.Elem)).Call(result))
 	}
 }

@@ -11,7 +11,8 @@ import (
 
 func isZero(v *host.Var) bool { return v.Const != nil && v.Const.Int() == 0 }
 
-// folded writes the outcome of arithmetic on constants, which Go refuses to overflow even where it cannot be reached.
+// folded returns the result of arithmetic on constants. It is computed here because Go rejects a constant expression
+// that overflows, even in unreachable code.
 func folded(n int) *jen.Statement {
 	value := tensor.Scalar(n)
 	return literal(&value)
@@ -30,7 +31,7 @@ func (p *printer) times(x, y *host.Var) *jen.Statement {
 	return p.read(x).Op("*").Add(p.read(y))
 }
 
-// offset returns how many cells come before a place.
+// offset returns the row-major index of a cell.
 func (p *printer) offset(at host.CellIndex) *jen.Statement {
 	switch {
 	case at.Row == nil:
@@ -50,11 +51,11 @@ func (p *printer) cell(matrix *host.Var, at host.CellIndex) *jen.Statement {
 }
 
 func (p *printer) view(body *jen.Group, s *host.View) {
-	p.define(body, s.Dst.Var, support("View").Call(p.read(s.Src), p.offset(s.At), p.times(s.Dst.Rows, s.Dst.Cols)))
+	p.define(body, s.Dst.Var, rtName("View").Call(p.read(s.Src), p.offset(s.At), p.times(s.Dst.Rows, s.Dst.Cols)))
 }
 
-func (p *printer) paste(body *jen.Group, s *host.UpdateSlice) {
-	body.Add(support("UpdateSlice")).Call(p.read(s.Dst), p.offset(s.At), p.read(s.At.Stride), p.read(s.Src.Var), p.read(s.Src.Cols))
+func (p *printer) updateSlice(body *jen.Group, s *host.UpdateSlice) {
+	body.Add(rtName("UpdateSlice")).Call(p.read(s.Dst), p.offset(s.At), p.read(s.At.Stride), p.read(s.Src.Var), p.read(s.Src.Cols))
 }
 
 func (p *printer) fill(body *jen.Group, s *host.Fill) {
@@ -66,7 +67,7 @@ func (p *printer) fill(body *jen.Group, s *host.Fill) {
 		args = append(args, p.read(arg.Var))
 	}
 	try := func(name string, args ...jen.Code) {
-		body.Add(p.attempt(support(name).Call(args...), s.Node.Pos))
+		body.Add(p.checked(rtName(name).Call(args...), s.Node.Pos))
 	}
 	switch {
 	case s.Node.Op == graph.Gather:
@@ -74,11 +75,11 @@ func (p *printer) fill(body *jen.Group, s *host.Fill) {
 	case s.Node.Op == graph.Scatter:
 		try("Scatter", args[0], args[1], p.read(s.Rows), p.read(s.Args[0].Cols), args[2])
 	case s.Node.Op == graph.Iota:
-		body.Add(support("Iota")).Call(args...)
+		body.Add(rtName("Iota")).Call(args...)
 	case s.Node.Op == graph.Concat:
-		body.Add(support("Concat")).Call(args...)
+		body.Add(rtName("Concat")).Call(args...)
 	case s.Dst.Elem == tensor.Int:
-		body.Add(support("ToInts")).Call(args...)
+		body.Add(rtName("ToInts")).Call(args...)
 	default:
 		try("FromInts", args...)
 	}

@@ -14,12 +14,12 @@ var opposites = map[graph.Op]string{graph.Equal: "!=", graph.NotEqual: "==", gra
 
 var mirrors = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
-// isInline reports whether a test is written where it is used, having no name and only that use.
+// isInline reports whether a predicate is written where it is used, because it has no name and only one use.
 func (p *printer) isInline(s *host.Assign) bool {
 	return s.Node.Op.IsPredicate() && s.Dst.Name == "" && p.uses[s.Node.ID] == 1
 }
 
-// condition is read for a place that needs no parentheses.
+// condition is [printer.read] for a context that needs no parentheses.
 func (p *printer) condition(v *host.Var) *jen.Statement {
 	if s := p.vars[v.ID].inline; s != nil {
 		return p.expression(s)
@@ -27,7 +27,7 @@ func (p *printer) condition(v *host.Var) *jen.Statement {
 	return p.read(v)
 }
 
-// logic returns an And or an Or, in which only the other of the two needs parentheses.
+// logic returns an And or an Or. An operand needs parentheses only if it is the other of the two.
 func (p *printer) logic(s *host.Assign) *jen.Statement {
 	side := func(v *host.Var) *jen.Statement {
 		if inner := p.vars[v.ID].inline; inner != nil && opposites[inner.Node.Op] == "" && inner.Node.Op != s.Node.Op {

@@ -57,12 +57,12 @@ func (g *generator) constant(v *host.Var) string {
 	}
 	name := g.globals.global(v.Name, "const")
 	c.names[key] = name
-	cells := support("Embedded").Types(goType(v.Elem)).Call(jen.Id(constantsVar), jen.Lit(offset), jen.Lit(v.Const.Rows()*v.Const.Cols()))
+	cells := rtName("Embedded").Types(goType(v.Elem)).Call(jen.Id(constantsVar), jen.Lit(offset), jen.Lit(v.Const.Rows()*v.Const.Cols()))
 	c.decls = append(c.decls, jen.Id(name).Op("=").Add(cells))
 	return name
 }
 
-// reserve makes room for so many more bytes of data.
+// reserve makes room for the given number of further bytes.
 func (c *constants) reserve(bytes int) error {
 	needed := len(c.data) + bytes
 	if needed <= cap(c.data) {
@@ -134,7 +134,7 @@ func literal(t *tensor.Tensor) *jen.Statement {
 // intLiteral returns n as an expression that compiles where int has 32 bits too.
 func intLiteral(n int) *jen.Statement {
 	if int(int32(n)) != n {
-		return support("ClampInt").Call(jen.Lit(n))
+		return scalarName("ClampInt").Call(jen.Lit(n))
 	}
 	return jen.Lit(n)
 }

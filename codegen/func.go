@@ -12,21 +12,21 @@ import (
 // printer prints one function.
 type printer struct {
 	*host.Func
-	g        *generator
-	name     string
-	kernels  []*kernel // by group
-	locals   scope
-	vars     []variable                 // by ID
-	shapes   map[*host.Var]*host.Assign // those not yet printed
-	passed   map[*host.Var]bool         // the sizes that are parameters in Go
-	measures map[*host.Var]measure      // by size name
-	uses     []int                      // by node ID
-	zeros    []jen.Code                 // what is returned with an error
-	borrowed bool                       // the function has the workspace w
-	failure  string                     // the variable for the error, if failures jump to one return statement
-	joiner   string                     // the variable that joins strings, once one is needed
-	prologue *jen.Statement             // where that is declared
-	jumps    bool                       // one does
+	g            *generator
+	name         string
+	kernels      []*kernel // by group
+	locals       scope
+	vars         []variable                 // by ID
+	shapes       map[*host.Var]*host.Assign // those not yet printed
+	passed       map[*host.Var]bool         // the sizes that are parameters in Go
+	sizeSources  map[*host.Var]sizeSource   // by size name
+	uses         []int                      // by node ID
+	zeros        []jen.Code                 // what is returned with an error
+	hasWorkspace bool                       // the function has acquired the workspace w
+	failure      string                     // the variable for the error, if failures jump to one return statement
+	joiner       string                     // the variable that joins strings, once one is needed
+	prologue     *jen.Statement             // where the joiner is declared
+	jumps        bool                       // some failure jumps to the shared return
 }
 
 // variable is what is known of a variable while its function is printed.
@@ -34,7 +34,7 @@ type variable struct {
 	name   string
 	read   bool
 	inline *host.Assign // its value, if that is written in its place
-	// after follows its declaration, and is filled in if nothing reads it.
+	// after is a placeholder behind its declaration, which becomes "_ = name" if nothing reads it.
 	after *jen.Statement
 }
 
@@ -59,7 +59,7 @@ func (g *generator) writeFunc(f *jen.File, name string, s *host.Func) error {
 			p.bindSizes(body)
 			p.checkLengths(body)
 			p.checkSparse(body)
-			p.borrowIfNeeded(body)
+			p.acquireIfNeeded(body)
 			p.stmts(body, s.Body)
 			p.finish(body, buffers)
 		})
@@ -73,8 +73,8 @@ func (g *generator) writeFunc(f *jen.File, name string, s *host.Func) error {
 }
 
 const (
-	// maxZeros is the most results that every return of an error spells out. Failures grow in number with the results,
-	// so with more they share one return.
+	// maxZeros is the most zero values that each return of an error spells out. With more results the failures share
+	// one return, or the code would grow with the square of their number.
 	maxZeros  = 8
 	failLabel = "fail"
 )
@@ -98,7 +98,7 @@ func (p *printer) withFailure(outer *jen.Group, write func(body *jen.Group)) {
 func (p *printer) join(head, tail jen.Code) *jen.Statement {
 	if p.joiner == "" {
 		p.joiner = p.locals.local("joiner")
-		p.prologue.Var().Id(p.joiner).Add(support("Joiner"))
+		p.prologue.Var().Id(p.joiner).Add(rtName("Joiner"))
 	}
 	return jen.Id(p.joiner).Dot("Join").Call(head, tail)
 }
@@ -175,22 +175,22 @@ func typeOf(v *host.Var) *jen.Statement {
 	return goType(v.Elem)
 }
 
-// borrowIfNeeded takes a workspace for the whole call, if it has matrices of its own.
-func (p *printer) borrowIfNeeded(body *jen.Group) {
+// acquireIfNeeded acquires a workspace for the whole call, if it has matrices of its own.
+func (p *printer) acquireIfNeeded(body *jen.Group) {
 	host.Walk(p.Body, func(s host.Stmt) {
 		switch s.(type) {
 		case *host.Alloc, *host.Clone, *host.Call, *host.CheckAllOverlaps:
-			p.borrowed = true
+			p.hasWorkspace = true
 		}
 	})
-	if p.borrowed {
-		p.borrow(body)
+	if p.hasWorkspace {
+		p.acquire(body)
 	}
 }
 
-func (p *printer) borrow(body *jen.Group) {
-	body.Id("w").Op(":=").Add(support("Acquire")).Call(jen.Lit(p.Slots))
-	body.Defer().Add(support("Release")).Call(jen.Id("w"))
+func (p *printer) acquire(body *jen.Group) {
+	body.Id("w").Op(":=").Add(rtName("Acquire")).Call(jen.Lit(p.Slots))
+	body.Defer().Add(rtName("Release")).Call(jen.Id("w"))
 }
 
 // returned lists what the function returns before its error: open results with their open sizes, then scalars.
@@ -225,7 +225,7 @@ func (p *printer) resultTypes() (list []jen.Code) {
 func (p *printer) finish(body *jen.Group, buffers []buffer) {
 	for _, port := range slices.Concat(p.Results, p.Params) {
 		if port.IsBuffer() {
-			body.Add(support("KeepAlive")).Call(p.read(port.Var))
+			body.Add(rtName("KeepAlive")).Call(p.read(port.Var))
 		}
 	}
 	p.keepSparse(body)

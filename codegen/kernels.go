@@ -56,7 +56,8 @@ func (k *kernel) blockBytes() int {
 	return bytes
 }
 
-// direct returns the extent up to which a block on the stack will do, or -1, and the words of that block.
+// direct returns the largest extent for which the kernel can be called with a block on the stack, or -1, and the size
+// of that block in words.
 func (k *kernel) direct() (limit, words int) {
 	const wordBytes, mostPrivateBytes = 8, 512 // clearing more would cost what the runner does
 	words = rt.FirstOperand + len(k.Operands)
@@ -74,10 +75,10 @@ func (k *kernel) direct() (limit, words int) {
 func (g *generator) writeKernels() error {
 	f := g.newFile("")
 	for _, k := range g.kernels {
-		f.Var().Id(k.descriptor()).Op("=").Add(support("Kernel")).Values(jen.Dict{
-			jen.Id("Code"):          jen.Id(k.symbol),
-			jen.Id("BlockBytes"):    jen.Lit(k.blockBytes()),
-			support("LaunchConfig"): shapeLiteral(&k.Launch),
+		f.Var().Id(k.descriptor()).Op("=").Add(rtName("Kernel")).Values(jen.Dict{
+			jen.Id("Code"):         jen.Id(k.symbol),
+			jen.Id("BlockBytes"):   jen.Lit(k.blockBytes()),
+			rtName("LaunchConfig"): launchConfigLiteral(&k.Launch),
 		}).Line()
 	}
 	for _, k := range g.kernels { // last, since their line directives hold to the end of the file
@@ -101,8 +102,8 @@ func kernelSignature(symbol string) *jen.Statement {
 	return jen.Func().Id(symbol).Params(jen.Id("block").Op("*").Uint64())
 }
 
-// shapeLiteral goes by reflection, so that no field can be left out.
-func shapeLiteral(s *rt.LaunchConfig) *jen.Statement {
+// launchConfigLiteral uses reflection, so that no field can be left out.
+func launchConfigLiteral(s *rt.LaunchConfig) *jen.Statement {
 	fields := jen.Dict{} // which sorts its keys
 	for field, value := range reflect.ValueOf(*s).Fields() {
 		if value.IsZero() {
@@ -121,11 +122,11 @@ func shapeLiteral(s *rt.LaunchConfig) *jen.Statement {
 			fields[name] = jen.Lit(v)
 		}
 	}
-	return support("LaunchConfig").Values(fields)
+	return rtName("LaunchConfig").Values(fields)
 }
 
 func formulaLiteral(formula rt.Formula) *jen.Statement {
-	return support("Formula").ValuesFunc(func(terms *jen.Group) {
+	return rtName("Formula").ValuesFunc(func(terms *jen.Group) {
 		for _, term := range formula {
 			words := jen.Nil()
 			if term.Words != nil {

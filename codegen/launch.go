@@ -14,13 +14,13 @@ func (p *printer) launch(body *jen.Group, s *host.Launch) {
 	k, block := p.kernels[s.Group.Index], p.locals.local("block")
 	body.Line()
 	if k.Pos.File != nil {
-		body.Comment(comment(place(k.Pos) + ": " + string(k.Template) + " kernel"))
+		body.Comment(comment(positionText(k.Pos) + ": " + string(k.Template) + " kernel"))
 	}
 	limit, words := k.direct()
 	body.Id(block).Op(":=").Index(jen.Lit(words)).Uint64().ValuesFunc(func(words *jen.Group) {
 		for i, o := range k.Operands {
 			if word := p.operand(o.Role, s.Operands[i]); i == 0 {
-				words.Add(support("FirstOperand")).Op(":").Add(word)
+				words.Add(rtName("FirstOperand")).Op(":").Add(word)
 			} else {
 				words.Add(word)
 			}
@@ -41,7 +41,7 @@ func (p *printer) launch(body *jen.Group, s *host.Launch) {
 	}
 	for i, o := range k.Operands {
 		if v := s.Operands[i]; o.Role == fused.ScalarOut {
-			p.define(body, v, support("Scalar").Types(goType(v.Elem)).Call(jen.Op("&").Id(block).Index(support("FirstOperand").Op("+").Lit(i))))
+			p.define(body, v, rtName("Scalar").Types(goType(v.Elem)).Call(jen.Op("&").Id(block).Index(rtName("FirstOperand").Op("+").Lit(i))))
 		}
 	}
 }
@@ -51,9 +51,9 @@ func (p *printer) operand(role fused.Role, v *host.Var) *jen.Statement {
 	case role == fused.ScalarOut:
 		return jen.Lit(0)
 	case role == fused.ScalarIn:
-		return support("Word").Call(p.read(v))
+		return rtName("Word").Call(p.read(v))
 	case role != fused.IntIn:
-		return support("Address").Call(p.read(v))
+		return rtName("Address").Call(p.read(v))
 	case v.Const != nil && v.Const.Int() < 0: // Go refuses to convert a negative constant
 		return jen.Lit(uint64(v.Const.Int()))
 	}
@@ -70,23 +70,23 @@ func (p *printer) extent(s *host.Launch) (product *jen.Statement) {
 		if size := p.read(s.Operands[word-rt.FirstOperand]); product == nil {
 			product = size
 		} else {
-			product = support("MulInts").Call(product, size)
+			product = scalarName("MulInts").Call(product, size)
 		}
 	}
 	return product
 }
 
 func callDirectly(body *jen.Group, k *kernel, block string, extent jen.Code) {
-	body.List(jen.Id(block).Index(support("FuelWord")), jen.Id(block).Index(support("ToWord"))).Op("=").
-		List(support("UnlimitedFuel"), jen.Uint64().Call(extent))
+	body.List(jen.Id(block).Index(rtName("FuelWord")), jen.Id(block).Index(rtName("ToWord"))).Op("=").
+		List(rtName("UnlimitedFuel"), jen.Uint64().Call(extent))
 	body.Id(k.symbol).Call(jen.Op("&").Id(block).Index(jen.Lit(0)))
 }
 
 func (p *printer) run(k *kernel, block string) *jen.Statement {
-	run := support("Launch")
-	if p.borrowed {
+	run := rtName("Launch")
+	if p.hasWorkspace {
 		run = jen.Id("w").Dot("Run")
 	}
-	run.Call(jen.Op("&").Id(k.descriptor()), jen.Id(block).Index(jen.Op(":").Add(support("FirstOperand")).Op("+").Lit(len(k.Operands))))
-	return p.attempt(run, k.Pos)
+	run.Call(jen.Op("&").Id(k.descriptor()), jen.Id(block).Index(jen.Op(":").Add(rtName("FirstOperand")).Op("+").Lit(len(k.Operands))))
+	return p.checked(run, k.Pos)
 }

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// Names cannot clash across kinds. The plan's functions alone start with a capital; kernels and constants alone have
-// an underscore inside; and the support code's start with supportPrefix, which variables avoid.
+// Names of different kinds cannot clash. Only the plan's functions start with a capital, only kernels and constants
+// have an underscore inside, and the runtime's names start with supportPrefix, which variables avoid.
 
 // words splits a name of the plan, which may hold any character, at whatever is not a letter or a digit.
 func words(name string) []string {

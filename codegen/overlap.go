@@ -7,24 +7,24 @@ import (
 	"github.com/opcc/opcc/internal/ir/source"
 )
 
-func overlapping(result, other string) *jen.Statement {
-	return support("OverlapError").Call(jen.Lit(result), jen.Lit(other))
+func overlapError(result, other string) *jen.Statement {
+	return rtName("OverlapError").Call(jen.Lit(result), jen.Lit(other))
 }
 
-func (p *printer) separate(body *jen.Group, s *host.CheckOverlap) {
+func (p *printer) checkOverlap(body *jen.Group, s *host.CheckOverlap) {
 	result, other := p.read(s.Result), p.read(s.Other)
-	overlap, differ := support("Overlap").Call(result, other), jen.Op("!").Add(support("Same")).Call(result, other)
-	refusal := overlapping(p.nameOf(s.Result), p.nameOf(s.Other))
+	overlap, differ := rtName("Overlap").Call(result, other), jen.Op("!").Add(rtName("Same")).Call(result, other)
+	failure := overlapError(p.nameOf(s.Result), p.nameOf(s.Other))
 	switch {
 	case !s.MayAlias:
-		p.failIf(body, overlap, refusal)
+		p.failIf(body, overlap, failure)
 	case s.Slot == host.NoSlot:
-		p.failIf(body, overlap.Op("&&").Add(differ), refusal)
+		p.failIf(body, overlap.Op("&&").Add(differ), failure)
 	default:
 		body.If(overlap).BlockFunc(func(body *jen.Group) {
-			p.failIf(body, differ, refusal)
-			if !p.borrowed {
-				p.borrow(body)
+			p.failIf(body, differ, failure)
+			if !p.hasWorkspace {
+				p.acquire(body)
 			}
 			p.cloneArgument(body, s.Other, s.Slot)
 		})
@@ -33,42 +33,42 @@ func (p *printer) separate(body *jen.Group, s *host.CheckOverlap) {
 
 func (p *printer) cloneArgument(body *jen.Group, param *host.Var, to host.Slot) {
 	body.Var().Err().Error()
-	clone := jen.List(p.read(param), jen.Err()).Op("=").Add(support("Clone")).Call(jen.Id("w"), slot(to), p.read(param))
+	clone := jen.List(p.read(param), jen.Err()).Op("=").Add(rtName("Clone")).Call(jen.Id("w"), slot(to), p.read(param))
 	body.If(clone, jen.Err().Op("!=").Nil()).Block(p.fail(jen.Err()))
 }
 
-func (p *printer) separateAll(body *jen.Group, s *host.CheckAllOverlaps) {
+func (p *printer) checkAllOverlaps(body *jen.Group, s *host.CheckAllOverlaps) {
 	var list []jen.Code
-	add := func(vars []*host.Var, use string) {
+	add := func(vars []*host.Var, access string) {
 		for _, v := range vars {
-			list = append(list, span(p.nameOf(v), use))
+			list = append(list, span(p.nameOf(v), access))
 		}
 	}
 	add(s.Params, "MayAlias")
 	add(s.Patterns, "NoAlias")
 	add(s.Results, "Written")
-	spans := p.separateSpans(body, list)
+	spans := p.checkSpans(body, list)
 	for i, param := range s.Params {
 		body.If(jen.Id(spans).Index(jen.Lit(i)).Dot("Aliased")).BlockFunc(func(body *jen.Group) { p.cloneArgument(body, param, s.Slots[i]) })
 	}
 }
 
-func span(name, use string) jen.Code {
-	return jen.Line().Add(support("SpanOf")).Call(jen.Lit(name), support(use), jen.Id(name))
+func span(name, access string) jen.Code {
+	return jen.Line().Add(rtName("SpanOf")).Call(jen.Lit(name), rtName(access), jen.Id(name))
 }
 
-// separateSpans prints an array of spans and their test, and returns the array's name.
-func (p *printer) separateSpans(body *jen.Group, list []jen.Code) string {
+// checkSpans prints an array of spans and their test, and returns the array's name.
+func (p *printer) checkSpans(body *jen.Group, list []jen.Code) string {
 	spans := p.locals.local("spans")
-	body.Id(spans).Op(":=").Index(jen.Op("...")).Add(support("Span")).Values(append(list, jen.Line())...)
-	body.Add(p.attempt(support("CheckOverlaps").Call(jen.Id(spans).Index(jen.Op(":"))), source.Pos{}))
+	body.Id(spans).Op(":=").Index(jen.Op("...")).Add(rtName("Span")).Values(append(list, jen.Line())...)
+	body.Add(p.checked(rtName("CheckOverlaps").Call(jen.Id(spans).Index(jen.Op(":"))), source.Pos{}))
 	return spans
 }
 
 // deliver copies the open results to the caller's slices, which it returns, and tests those against the other results.
 func (p *printer) deliver(body *jen.Group, buffers []buffer) (open []string) {
 	var list []jen.Code
-	shortage := p.locals.local("shortage")
+	copyErr := p.locals.local("shortage")
 	for i, b := range buffers {
 		if !b.open {
 			list = append(list, span(b.name, "NoAlias"))
@@ -76,22 +76,22 @@ func (p *printer) deliver(body *jen.Group, buffers []buffer) (open []string) {
 		}
 		dst := jen.Id(b.name)
 		if open == nil {
-			body.Var().Id(shortage).Error()
+			body.Var().Id(copyErr).Error()
 		}
-		refill := jen.List(dst, jen.Id(shortage)).Op("=").Add(support("CopyInto")).Call(dst, p.read(b.of))
-		body.If(refill, jen.Id(shortage).Op("!=").Nil()).Block(p.fail(jen.Id(shortage)))
+		copyInto := jen.List(dst, jen.Id(copyErr)).Op("=").Add(rtName("CopyInto")).Call(dst, p.read(b.of))
+		body.If(copyInto, jen.Id(copyErr).Op("!=").Nil()).Block(p.fail(jen.Id(copyErr)))
 		open, list = append(open, b.name), append(list, span(b.name, "Written"))
 		if p.ManyPorts {
 			continue
 		}
 		for j, other := range buffers {
 			if other.of.Elem == b.of.Elem && (!other.open || j < i) {
-				p.failIf(body, support("Overlap").Call(dst, jen.Id(other.name)), overlapping(b.name, other.name))
+				p.failIf(body, rtName("Overlap").Call(dst, jen.Id(other.name)), overlapError(b.name, other.name))
 			}
 		}
 	}
 	if p.ManyPorts && open != nil {
-		p.separateSpans(body, list)
+		p.checkSpans(body, list)
 	}
 	return open
 }

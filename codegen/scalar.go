@@ -24,7 +24,7 @@ var (
 
 func (p *printer) assign(body *jen.Group, s *host.Assign) {
 	if y := s.Args[len(s.Args)-1]; s.Node.Op == graph.Quotient && y.Elem == tensor.Int && !isPositive(y) {
-		p.failIf(body, p.read(y).Op("==").Lit(0), locate(s.Node.Pos, support("Invalid").Call(jen.Lit(host.DivisionByZero))))
+		p.failIf(body, p.read(y).Op("==").Lit(0), withPosition(s.Node.Pos, rtName("Invalid").Call(jen.Lit(host.DivisionByZero))))
 	}
 	if p.isInline(s) {
 		p.vars[s.Dst.ID].inline = s
@@ -44,7 +44,7 @@ func (p *printer) expression(s *host.Assign) *jen.Statement {
 	x, y := args[0], args[len(args)-1]
 	switch {
 	case op == graph.Select:
-		return support("Choose").Call(args...)
+		return scalarName("Choose").Call(args...)
 	case op == graph.Convert:
 		return convert(x, from, to)
 	case op == graph.Add && to == tensor.String:
@@ -54,13 +54,13 @@ func (p *printer) expression(s *host.Assign) *jen.Statement {
 	case op == graph.Max:
 		return jen.Max(x, y)
 	case to == tensor.Int && op == graph.Neg:
-		return support("SubInts").Call(jen.Lit(0), x)
+		return scalarName("SubInts").Call(jen.Lit(0), x)
 	case to == tensor.Int:
-		return support(intFuncs[op]).Call(args...)
+		return scalarName(intFuncs[op]).Call(args...)
 	case op == graph.Neg:
 		return jen.Op("-").Add(x)
 	case op == graph.Quotient:
-		return support("DivFloats").Types(goType(to)).Call(x, y)
+		return scalarName("DivFloats").Types(goType(to)).Call(x, y)
 	case op == graph.Remainder:
 		return convert(jen.Qual("math", "Mod").Call(convert(x, from, tensor.Float64), convert(y, from, tensor.Float64)), tensor.Float64, to)
 	case mathFuncs[op] != "":
@@ -79,11 +79,11 @@ func convert(x jen.Code, from, to tensor.Type) *jen.Statement {
 	case from == to:
 		return jen.Add(x)
 	case to == tensor.String:
-		return support("Text").Call(x)
+		return scalarName("Text").Call(x)
 	case from == tensor.Bool:
-		return support("Choose").Types(goType(to)).Call(x, jen.Lit(1), jen.Lit(0))
+		return scalarName("Choose").Types(goType(to)).Call(x, jen.Lit(1), jen.Lit(0))
 	case to == tensor.Int:
-		return support("Truncate").Call(convert(x, from, tensor.Float64))
+		return scalarName("Truncate").Call(convert(x, from, tensor.Float64))
 	case to == tensor.Float32:
 		return jen.Float32().Call(convert(x, from, tensor.Float64))
 	}

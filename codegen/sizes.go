@@ -23,19 +23,20 @@ func (p *printer) namesIn(n *graph.Node) (names []int) {
 	return names
 }
 
-// measure is a parameter in which a size stands alone, and its other size: one that cannot be 0, if possible.
-type measure struct{ matrix, other *host.Var }
+// sizeSource is a parameter whose length gives a size name its value, and the other dimension to divide by: if
+// possible, one that cannot be 0.
+type sizeSource struct{ matrix, other *host.Var }
 
 // indexSizes finds how each size name gets its value. One that occurs in a parameter that is sparse or has two size
 // names cannot follow from a length, and is passed.
 func (p *printer) indexSizes() {
-	p.passed, p.measures = map[*host.Var]bool{}, map[*host.Var]measure{}
+	p.passed, p.sizeSources = map[*host.Var]bool{}, map[*host.Var]sizeSource{}
 	for _, size := range p.Sizes {
-		p.measures[size] = measure{}
+		p.sizeSources[size] = sizeSource{}
 	}
 	offer := func(size, matrix, other *host.Var) {
-		if best, isName := p.measures[size]; isName && (best.other == nil || !isPositive(best.other)) {
-			p.measures[size] = measure{matrix, other}
+		if best, isName := p.sizeSources[size]; isName && (best.other == nil || !isPositive(best.other)) {
+			p.sizeSources[size] = sizeSource{matrix, other}
 		}
 	}
 	for _, param := range p.Params {
@@ -60,12 +61,12 @@ func (p *printer) bindSizes(body *jen.Group) {
 		if p.vars[size.ID].name != "" {
 			continue
 		}
-		matrix, other := p.measures[size].matrix, p.measures[size].other
+		matrix, other := p.sizeSources[size].matrix, p.sizeSources[size].other
 		p.needShape(body, other)
 		length := jen.Len(p.read(matrix))
 		switch {
 		case !isPositive(other):
-			length = support("DivInts").Call(length, p.read(other))
+			length = scalarName("DivInts").Call(length, p.read(other))
 		case !isOne(other):
 			length.Op("/").Add(p.read(other))
 		}
@@ -80,7 +81,7 @@ func isPositive(size *host.Var) bool { return size.Const != nil && size.Const.In
 
 func isOne(size *host.Var) bool { return size.Const != nil && size.Const.Int() == 1 }
 
-// needShape prints what computes a declared size, unless that is done.
+// needShape prints the computation of a declared size, unless it has been printed.
 func (p *printer) needShape(body *jen.Group, v *host.Var) {
 	if s := p.shapes[v]; s != nil {
 		delete(p.shapes, v)
@@ -96,15 +97,15 @@ func (p *printer) checkLengths(body *jen.Group) {
 		if !port.IsBuffer() {
 			continue
 		}
-		if isOne(port.Cols) && p.measures[port.Rows].matrix == port.Var && !p.passed[port.Rows] {
+		if isOne(port.Cols) && p.sizeSources[port.Rows].matrix == port.Var && !p.passed[port.Rows] {
 			continue // the size is this very length
 		}
 		length, rows, cols := jen.Len(p.read(port.Var)), p.read(port.Rows), p.read(port.Cols)
-		wrong := jen.Op("!").Add(support("Fits")).Call(length, rows, cols)
+		wrong := jen.Op("!").Add(rtName("Fits")).Call(length, rows, cols)
 		if isOne(port.Cols) {
 			wrong = jen.Add(length).Op("!=").Add(rows)
 		}
 		name := jen.Lit(p.vars[port.Var.ID].name)
-		p.failIf(body, wrong, support("LengthError").Call(jen.Lit(p.name), name, length, jen.Lit(port.Text), rows, cols))
+		p.failIf(body, wrong, rtName("LengthError").Call(jen.Lit(p.name), name, length, jen.Lit(port.Text), rows, cols))
 	}
 }

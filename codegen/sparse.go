@@ -25,7 +25,7 @@ func (p *printer) keepSparse(body *jen.Group) {
 	for _, param := range p.Params {
 		for _, v := range parts(param) {
 			if param.IsSparse() {
-				body.Add(support("KeepAlive")).Call(p.read(v))
+				body.Add(rtName("KeepAlive")).Call(p.read(v))
 			}
 		}
 	}
@@ -34,15 +34,15 @@ func (p *printer) keepSparse(body *jen.Group) {
 func (p *printer) checkSparse(body *jen.Group) {
 	for _, param := range p.Params {
 		if param.IsSparse() {
-			check := support("CheckSparse").Call(jen.Lit(p.name), jen.Lit(param.Name),
+			check := rtName("CheckSparse").Call(jen.Lit(p.name), jen.Lit(param.Name),
 				p.read(param.Offsets), p.read(param.Indices), jen.Len(p.read(param.Var)), p.read(param.Rows), p.read(param.Cols))
-			body.Add(p.attempt(check, source.Pos{}))
+			body.Add(p.checked(check, source.Pos{}))
 		}
 	}
 }
 
-func (p *printer) arrange(body *jen.Group, s *host.SparseCall) {
-	if routine := support(s.Node.Text); s.Dst.Matrix {
+func (p *printer) sparseCall(body *jen.Group, s *host.SparseCall) {
+	if routine := csrName(s.Node.Text); s.Dst.Matrix {
 		body.Add(routine).Call(append([]jen.Code{p.read(s.Dst)}, p.readAll(s.Args)...)...)
 	} else {
 		p.define(body, s.Dst, routine.Call(p.readAll(s.Args)...))

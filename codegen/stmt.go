@@ -25,28 +25,28 @@ func (p *printer) stmts(body *jen.Group, list []host.Stmt) {
 		case *host.View:
 			p.view(body, s)
 		case *host.UpdateSlice:
-			p.paste(body, s)
+			p.updateSlice(body, s)
 		case *host.Fill:
 			p.fill(body, s)
 		case *host.Alloc:
 			p.alloc(body, s)
 		case *host.Extend:
-			p.try(body, s.Dst.Var, s.Node.Pos, support("Grow").Call(jen.Id("w"), slot(s.Slot), p.read(s.Head), p.read(s.Dst.Rows), p.read(s.Dst.Cols)))
+			p.try(body, s.Dst.Var, s.Node.Pos, rtName("Grow").Call(jen.Id("w"), slot(s.Slot), p.read(s.Head), p.read(s.Dst.Rows), p.read(s.Dst.Cols)))
 		case *host.Clone:
-			p.try(body, s.Dst, s.Node.Pos, support("Clone").Call(jen.Id("w"), slot(s.Slot), p.read(s.Src)))
+			p.try(body, s.Dst, s.Node.Pos, rtName("Clone").Call(jen.Id("w"), slot(s.Slot), p.read(s.Src)))
 		case *host.Copy:
-			body.Add(support("Copy")).Call(p.read(s.Dst), p.read(s.Src))
+			body.Add(rtName("Copy")).Call(p.read(s.Dst), p.read(s.Src))
 		case *host.SparseCall:
-			p.arrange(body, s)
+			p.sparseCall(body, s)
 		case *host.Swap:
 			body.Id("w").Dot("Swap").Call(slot(s.A), slot(s.B))
 		case *host.CheckOverlap:
-			p.separate(body, s)
+			p.checkOverlap(body, s)
 		case *host.CheckAllOverlaps:
-			p.separateAll(body, s)
+			p.checkAllOverlaps(body, s)
 		case *host.Check:
 			args := append([]jen.Code{jen.Lit(s.Node.Text)}, p.readAll(s.Values)...)
-			p.failIf(body, p.negation(s.Holds), locate(s.Node.Pos, support("Invalid").Call(args...)))
+			p.failIf(body, p.negation(s.Holds), withPosition(s.Node.Pos, rtName("Invalid").Call(args...)))
 		case *host.Launch:
 			p.launch(body, s)
 		case *host.Call:
@@ -92,7 +92,7 @@ func (p *printer) readAll(vars []*host.Var) (list []jen.Code) {
 	return list
 }
 
-// declared follows the declaration of variables, which Go refuses unless they are read.
+// declared leaves a placeholder after the declaration of variables, since Go rejects those that are never read.
 func (p *printer) declared(body *jen.Group, vars ...*host.Var) {
 	for _, v := range vars {
 		p.vars[v.ID].after = body.Null()
@@ -107,7 +107,7 @@ func (p *printer) define(body *jen.Group, v *host.Var, value jen.Code) {
 // try defines a variable by a call that may fail.
 func (p *printer) try(body *jen.Group, v *host.Var, pos source.Pos, call jen.Code) {
 	body.List(jen.Id(p.nameOf(v)), jen.Err()).Op(":=").Add(call)
-	p.failIf(body, jen.Err().Op("!=").Nil(), locate(pos, jen.Err()))
+	p.failIf(body, jen.Err().Op("!=").Nil(), withPosition(pos, jen.Err()))
 	p.declared(body, v)
 }
 
@@ -123,9 +123,9 @@ func (p *printer) failIf(body *jen.Group, condition, err jen.Code) {
 	body.If(condition).Block(p.fail(err))
 }
 
-// attempt makes a call that gives only an error, and returns that with its place in the plan, if it has one.
-func (p *printer) attempt(call jen.Code, pos source.Pos) *jen.Statement {
-	return jen.If(jen.Err().Op(":=").Add(call), jen.Err().Op("!=").Nil()).Block(p.fail(locate(pos, jen.Err())))
+// checked makes a call that returns only an error, and fails with it, adding its position in the plan if it has one.
+func (p *printer) checked(call jen.Code, pos source.Pos) *jen.Statement {
+	return jen.If(jen.Err().Op(":=").Add(call), jen.Err().Op("!=").Nil()).Block(p.fail(withPosition(pos, jen.Err())))
 }
 
 func zeroOf(v *host.Var) *jen.Statement {
@@ -140,15 +140,15 @@ func zeroOf(v *host.Var) *jen.Statement {
 	return jen.Lit(0)
 }
 
-func place(pos source.Pos) string {
+func positionText(pos source.Pos) string {
 	return fmt.Sprintf("%s:%d:%d", source.BaseName(pos.File.Name), pos.Line, pos.Column)
 }
 
-func locate(pos source.Pos, err *jen.Statement) *jen.Statement {
+func withPosition(pos source.Pos, err *jen.Statement) *jen.Statement {
 	if pos.File == nil {
 		return err
 	}
-	return support("WithPosition").Call(jen.Lit(place(pos)), err)
+	return rtName("WithPosition").Call(jen.Lit(positionText(pos)), err)
 }
 
 func slot(s host.Slot) *jen.Statement { return jen.Lit(int(s)) }
@@ -167,9 +167,9 @@ func (p *printer) move(body *jen.Group, s *host.Move) {
 }
 
 func (p *printer) alloc(body *jen.Group, s *host.Alloc) {
-	take, args := support("Take").Types(goType(s.Dst.Var.Elem)), []jen.Code(nil)
+	take, args := rtName("Take").Types(goType(s.Dst.Var.Elem)), []jen.Code(nil)
 	if s.Prefer != nil {
-		take, args = support("TakeUnless"), []jen.Code{p.read(s.Prefer)}
+		take, args = rtName("TakeUnless"), []jen.Code{p.read(s.Prefer)}
 	}
 	p.try(body, s.Dst.Var, s.Node.Pos, take.Call(append(args, jen.Id("w"), slot(s.Slot), p.read(s.Dst.Rows), p.read(s.Dst.Cols))...))
 }
@@ -193,7 +193,7 @@ func (p *printer) iteration(list []host.Stmt) func(*jen.Group) {
 			launches = launches || isLaunch
 		})
 		if launches {
-			body.Add(support("Poll")).Call()
+			body.Add(rtName("Poll")).Call()
 		}
 		p.stmts(body, list)
 	}

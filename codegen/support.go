@@ -1,109 +1,132 @@
 package codegen
 
 import (
+	"go/scanner"
 	"go/token"
-	"io/fs"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+	"sync"
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/opcc/opcc/codegen/internal/bundle"
 	"github.com/opcc/opcc/internal/backend/portable"
 	"github.com/opcc/opcc/internal/data/csr"
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/data/sysmem"
+	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-// supportPrefix begins the name of all that a generated package takes from package rt.
-const supportPrefix = "rt"
+// A generated package cannot import the runtime, and cannot have subpackages since its own import path is unknown.
+// So the declarations that it needs are bundled into it, under names that start with supportPrefix.
+const (
+	supportPrefix = "rt"
+	libraryFile   = "library.go"
+	internalPath  = "github.com/opcc/opcc/internal/"
+)
 
-func supportName(name string) string { return supportPrefix + mapFirst(unicode.ToUpper, name) }
+var (
+	scalarPackage  = bundle.Package{Path: internalPath + "data/scalar", Prefix: supportPrefix, Files: scalar.Source}
+	csrPackage     = bundle.Package{Path: internalPath + "data/csr", Prefix: supportPrefix, Files: csr.Source}
+	sysmemPackage  = bundle.Package{Path: internalPath + "data/sysmem", Prefix: supportPrefix, Files: sysmem.Source}
+	rtPackage      = bundle.Package{Path: internalPath + "runtime/rt", Prefix: supportPrefix, Files: rt.Source}
+	lanesPackage   = bundle.Package{Path: internalPath + "backend/portable", Files: portable.Support}
+	libraryPackage = bundle.Package{Path: internalPath + "runtime/library", Prefix: supportPrefix + "Lib", Files: library.Source}
 
-// support refers to a name of package rt.
-func support(name string) *jen.Statement { return jen.Id(supportName(name)) }
+	// The library is larger than the rest together, so only plans that call it pay for loading it.
+	runtimeBundle = sync.OnceValue(func() *bundle.Bundle { return loadRuntime() })
+	libraryBundle = sync.OnceValue(func() *bundle.Bundle { return loadRuntime(libraryPackage) })
+)
 
-// supportMention matches a name in the first word of a comment, in a link, or in mixed case.
-var supportMention = regexp.MustCompile(`^// \w+|\[\w+\]|\b\w*[a-z][A-Z]\w*`)
-
-// systems are those for which package rt has a file, each with its build constraint.
-var systems = [...]struct{ name, constraint string }{
-	{"linux", ""}, {"darwin", ""}, {"windows", ""}, {"other", "!linux && !darwin && !windows"},
+func loadRuntime(more ...bundle.Package) *bundle.Bundle {
+	b, err := bundle.Load(append([]bundle.Package{scalarPackage, csrPackage, sysmemPackage, rtPackage, lanesPackage}, more...)...)
+	if err != nil {
+		panic(err) // the source is opcc's own
+	}
+	return b
 }
 
-// writeSupport copies package rt, and what the plain Go kernels need, into one file and a small one for each system.
+func bundled(b *bundle.Bundle, p bundle.Package, name string) *jen.Statement {
+	renamed := b.Name(p.Path, name)
+	if renamed == "" {
+		panic("codegen: " + p.Path + " has no " + name)
+	}
+	return jen.Id(renamed)
+}
+
+// rtName, scalarName and csrName refer to a name of the package in question.
+func rtName(name string) *jen.Statement     { return bundled(runtimeBundle(), rtPackage, name) }
+func scalarName(name string) *jen.Statement { return bundled(runtimeBundle(), scalarPackage, name) }
+func csrName(name string) *jen.Statement    { return bundled(runtimeBundle(), csrPackage, name) }
+
+// libraryName refers to a name of package library.
+func (g *generator) libraryName(name string) *jen.Statement {
+	g.usesLibrary = true
+	return bundled(libraryBundle(), libraryPackage, name)
+}
+
+// supportFiles are in every package, even if empty. The suffix of a name is a build constraint too.
+var supportFiles = [...]struct{ name, constraint string }{
+	{"support.go", ""},
+	{"support_linux.go", ""},
+	{"support_darwin.go", ""},
+	{"support_windows.go", ""},
+	{"support_other.go", "!linux && !darwin && !windows"},
+}
+
+// writeSupport bundles the declarations that the files so far reach.
 func (g *generator) writeSupport() error {
-	common, err := readShelf(rt.Source)
-	if err != nil {
-		return err
-	}
-	perSystem := &shelf{}
-	for _, files := range []fs.FS{scalar.Source, csr.Source, sysmem.Source} {
-		names, _ := fs.Glob(files, "*.go")
-		for _, name := range names {
-			text, _ := fs.ReadFile(files, name)
-			if err := scalar.Choose(strings.HasPrefix(name, "system_"), perSystem, common).add(string(text)); err != nil {
-				return err
-			}
+	b := scalar.Choose(g.usesLibrary, libraryBundle, runtimeBundle)()
+	byFile := map[string][]*bundle.Decl{}
+	for _, d := range b.Reachable(g.namesFrom(b)) {
+		name := "support.go"
+		if system, ok := strings.CutPrefix(d.File, "system_"); ok {
+			name = "support_" + system
+		} else if d.Package == libraryPackage.Path {
+			name = libraryFile
 		}
+		byFile[name] = append(byFile[name], d)
 	}
-	all := &shelf{byName: maps.Clone(common.byName)}
-	maps.Copy(all.byName, perSystem.byName)
-	var lanes shelf
-	if err := lanes.add(portable.Support); err != nil {
-		return err
-	}
-	text := common.prefixed(all)
-	for _, d := range lanes.decls {
-		text.WriteString(d.text)
-	}
-	if err := g.addCopy("support.go", "", slices.Concat(common.imports, lanes.imports), text.String()); err != nil {
-		return err
-	}
-	for _, system := range systems {
-		var own shelf
-		source, err := sysmem.Source.ReadFile("system_" + system.name + ".go")
-		if err == nil {
-			err = own.add(string(source))
-		}
-		if err == nil {
-			err = g.addCopy("support_"+system.name+".go", system.constraint, own.imports, own.prefixed(all).String())
-		}
-		if err != nil {
+	for _, f := range supportFiles {
+		if err := g.addDecls(f.name, f.constraint, byFile[f.name]); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// prefixed returns the declarations, with supportPrefix before the names of package rt, which all holds.
-func (s *shelf) prefixed(all *shelf) *strings.Builder {
-	var text strings.Builder
-	for _, d := range s.decls {
-		text.WriteString(d.respell(func(_, at, _ *lexeme) {
-			if at.kind == token.COMMENT {
-				at.text = all.renameIn(at.text, supportMention, supportName)
-			} else if all.byName[at.text] != nil { // a field or a variable of that spelling too, which changes no meaning
-				at.text = supportName(at.text)
-			}
-		}))
+	if !g.usesLibrary {
+		return nil
 	}
-	return &text
+	return g.addDecls(libraryFile, "go1.22", byFile[libraryFile])
 }
 
-// addCopy adds a file of declarations from shelves.
-func (g *generator) addCopy(name, constraint string, imports []string, text string) error {
+// namesFrom returns the bundle's names that occur in the Go files so far.
+func (g *generator) namesFrom(b *bundle.Bundle) (names []string) {
+	for _, f := range g.files {
+		if !strings.HasSuffix(f.Name, ".go") {
+			continue
+		}
+		var s scanner.Scanner
+		s.Init(token.NewFileSet().AddFile("", -1, len(f.Data)), f.Data, nil, 0)
+		for _, kind, text := s.Scan(); kind != token.EOF; _, kind, text = s.Scan() {
+			if kind == token.IDENT && b.Declares(text) && !slices.Contains(names, text) {
+				names = append(names, text)
+			}
+		}
+	}
+	return names
+}
+
+func (g *generator) addDecls(name, constraint string, decls []*bundle.Decl) error {
 	f := g.newFile(constraint)
-	if imports != nil {
+	if imports := bundle.Imports(decls); imports != nil {
 		f.Id("import").DefsFunc(func(group *jen.Group) {
-			for _, path := range imports { // formatting sorts them and drops repeats
-				group.Lit(path)
+			for _, i := range imports {
+				group.Id(i.Alias).Lit(i.Path)
 			}
 		})
 	}
-	f.Id(text)
+	for _, d := range decls {
+		f.Line().Id(d.Text)
+	}
 	return g.add(name, f)
 }

@@ -1,7 +1,7 @@
 package portable
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,11 +11,11 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// Support is the source of the one Go file that printed kernels need in their package. Its package clause reads
+// Support holds the one Go file that printed kernels need in their package. Its package clause reads
 // "package portable", and every name that it declares starts with "lane" and a capital.
 //
 //go:embed lanes.go
-var Support string
+var Support embed.FS
 
 // Print returns a kernel for [vir.Go] as the Go function "func name(block *uint64)", after the variables nameTable0,
 // nameTable1, ... that hold its tables. The function gives the interpreter's bits, needs [Support] and Go 1.21, and

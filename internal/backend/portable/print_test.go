@@ -49,11 +49,13 @@ func writeProgram(t *testing.T, cases []virtest.Case) (dir string) {
 	}
 	main, err := os.ReadFile("testdata/main.go")
 	require.NoError(t, err)
+	lanes, err := portable.Support.ReadFile("lanes.go")
+	require.NoError(t, err)
 	dir = t.TempDir()
 	for name, text := range map[string][]byte{
 		"go.mod": []byte("module printed\n\ngo 1.21\n"), "main.go": main, "kernels.go": render(t, kernels...),
 		"list.go":  render(t, jen.Var().Id("kernels").Op("=").Index().Func().Params(jen.Op("*").Uint64()).Values(names...)),
-		"lanes.go": []byte(strings.Replace(portable.Support, "package portable", "package main", 1)),
+		"lanes.go": []byte(strings.Replace(string(lanes), "package portable", "package main", 1)),
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), text, 0o600))
 	}

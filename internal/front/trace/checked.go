@@ -2,7 +2,6 @@ package trace
 
 import (
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
@@ -81,7 +80,7 @@ func (c *Checked) Precheck(t *Trace) error {
 				values[i] = v
 			}
 		}
-		err := status.Errorf(status.InvalidArguments, "%v", rt.Invalid(n.Text, values...))
+		err := status.Errorf(status.InvalidArguments, n.Text, values...)
 		err.Primitive = n.Pos.Primitive(n.Opcode)
 		return err
 	}

@@ -12,6 +12,7 @@ type (
 	number interface{ float | int }
 )
 
+// elemType is not tensor.Type because this file is bundled into generated packages, which do not depend on opcc.
 type elemType uint8
 
 const (

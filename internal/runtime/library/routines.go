@@ -1,7 +1,7 @@
 // Package library holds the routines of the opcodes that are not compiled.
 //
 // The JIT imports it, and a generated package takes the declarations that its routines reach. So the files in
-// [Source] must need no Go newer than 1.22, and no field, method or variable may be spelled like a top-level name.
+// [Source] must need no Go newer than 1.22.
 //
 // A routine's comment lists its arguments and its results. It reads an argument and writes a result in the element
 // type that suits it, and [Run] converts. It fails by a panic, which Run returns as an error.

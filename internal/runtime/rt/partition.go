@@ -45,7 +45,7 @@ type partition struct {
 	chunks       int
 	chunkSize    int
 	blockRows    int
-	prefetch     bool // see [FarWord]
+	prefetch     bool // see [PrefetchWord]
 	scratchBytes float64
 	partialBytes float64
 }

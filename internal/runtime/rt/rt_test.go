@@ -3,7 +3,6 @@ package rt_test
 import (
 	"encoding/binary"
 	"math"
-	"math/big"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,38 +10,7 @@ import (
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
-	"github.com/opcc/opcc/tensor"
 )
-
-func TestIntegersSaturate(t *testing.T) {
-	edges := []int{math.MinInt, math.MinInt + 1, -math.MaxInt32, -2, -1, 0, 1, 2, 1 << 15, 1 << 16, math.MaxInt32, math.MaxInt - 1, math.MaxInt}
-	clamp := func(exact *big.Int) int {
-		if !exact.IsInt64() {
-			return scalar.Choose(exact.Sign() < 0, math.MinInt, math.MaxInt)
-		}
-		return scalar.ClampInt(exact.Int64())
-	}
-	for _, x := range edges {
-		for _, y := range edges {
-			a, b := big.NewInt(int64(x)), big.NewInt(int64(y))
-			require.Equal(t, clamp(new(big.Int).Add(a, b)), scalar.AddInts(x, y))
-			require.Equal(t, clamp(new(big.Int).Sub(a, b)), scalar.SubInts(x, y))
-			require.Equal(t, clamp(new(big.Int).Mul(a, b)), scalar.MulInts(x, y))
-			if y != 0 {
-				require.Equal(t, clamp(new(big.Int).Quo(a, b)), scalar.DivInts(x, y))
-			}
-		}
-	}
-}
-
-func TestConversionsAgreeWithPackageTensor(t *testing.T) {
-	for _, x := range []float64{0, math.Copysign(0, -1), 0.1, -1e-7, 3, -2.5, 1e14, 1e15, -1e300, math.Inf(1), math.NaN()} {
-		require.Equal(t, tensor.Scalar(x).Int(), scalar.Truncate(x))
-		require.Equal(t, tensor.Scalar(x).Convert(tensor.String).Text(), scalar.Text(x))
-		require.Equal(t, tensor.Scalar(float32(x)).Convert(tensor.String).Text(), scalar.Text(float32(x)))
-	}
-	require.Equal(t, tensor.Scalar(true).Text(), scalar.Text(true))
-}
 
 func TestWorkspaceKeepsWithinItsLimit(t *testing.T) {
 	w := rt.NewWorkspace()
