@@ -15,7 +15,7 @@ const (
 )
 
 // The routines of SparseCall that convert between a sparse parameter or result and its CSR arrays. Other routines are
-// functions of package rt, which fill the matrix that is their first argument, or return a scalar.
+// functions of package csr, which fill the matrix that is their first argument, or return a scalar.
 const (
 	OffsetsOf = "OffsetsOf" // the offsets of the parameter a
 	IndicesOf = "IndicesOf" // its indices
