@@ -26,7 +26,7 @@ func outline(t *testing.T, body func(b *graph.Builder, x *graph.Node) *graph.Nod
 	require.NoError(t, err)
 	var words []string
 	host.Walk(s.Body, func(s host.Stmt) {
-		word := strings.TrimPrefix(fmt.Sprintf("%T", s), "*schedule.")
+		word := strings.TrimPrefix(fmt.Sprintf("%T", s), "*host.")
 		switch s := s.(type) {
 		case *host.Assign, *host.Move:
 			return
@@ -88,7 +88,7 @@ func TestMemoryIsPlanned(t *testing.T) {
 		"a kernel writes the result":      {chain(graph.Exp), "Launch"},
 		"it does through a reshape too":   {reshaped, "Launch"},
 		"a dead input is overwritten":     {chain(graph.Exp, graph.Sin, graph.Cos), "Alloc0 Launch Launch Launch"},
-		"a product cannot be in place":    {chain(graph.MatMul), "Separate Alloc0 Launch Launch"},
+		"a product cannot be in place":    {chain(graph.MatMul), "CheckOverlap Alloc0 Launch Launch"},
 		"a dead slot is used again":       {chain(graph.MatMul, graph.MatMul), "Alloc0 Launch Alloc1 Launch Alloc0 Launch Launch"},
 		"a loop updates in place":         {loop(chain(graph.Sin)), "Alloc0 Launch For Launch Copy"},
 		"a branch does so too":            {loop(sometimes), "Alloc0 Launch For If Launch Copy"},
