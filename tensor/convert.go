@@ -18,7 +18,7 @@ func (t Tensor) Convert(to Type) Tensor {
 	out.typ = to
 	switch {
 	case t.typ == to:
-	case t.typ == Invalid || t.typ == String || to.Size() == 0 || t.IsSparse() && !canBeSparse(to):
+	case t.typ == Invalid || t.typ == String || to.Size() == 0 || t.IsSparse() && !to.CanBeSparse():
 		return Tensor{}
 	case to == String && t.layout == inlineLayout:
 		return Scalar(planText(t.cells(), 0))
@@ -52,8 +52,6 @@ func planText(cells elem.Slice, k int) string {
 	return scalar.Text(elem.At[uint64](cells, k))
 }
 
-func canBeSparse(t Type) bool { return t == Float32 || t == Float64 || t == Int }
-
 // Dense returns a sparse matrix with all its cells stored, adding up repeated entries, and any other tensor as it is.
 // The offsets and indices must be in range, and the result must fit in memory.
 func (t Tensor) Dense() Tensor {
@@ -83,7 +81,7 @@ func scatter[T Element](t Tensor) Tensor {
 // Sparse returns a valid dense matrix of an [Element] type in CSR form, without its zeros, and any other tensor as it is.
 func (t Tensor) Sparse() Tensor {
 	switch {
-	case t.layout != denseLayout || t.rank != 2 || !canBeSparse(t.typ):
+	case t.layout != denseLayout || t.rank != 2 || !t.typ.CanBeSparse():
 		return t
 	case t.typ == Float32:
 		return compress[float32](t)

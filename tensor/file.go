@@ -21,7 +21,7 @@ func List(path string, options ...FileOption) ([]ArrayInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.As = cmp.Or(o.As, array.Float64) // listing text reads it, but rounds nothing that the caller sees
+	o.As = cmp.Or(o.As, Float64) // listing text reads it, but rounds nothing that the caller sees
 	f, err := format.Open(path, o)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func List(path string, options ...FileOption) ([]ArrayInfo, error) {
 //
 // A 0-d array gives a scalar, a 1-d array a column, and an array of shape (a, b, c, ...) a matrix of a x (b*c*...).
 // A sparse matrix stays sparse. Without [As], floats of up to 32 bits give Float32 and all other numbers Float64,
-// and an integer that Float64 cannot hold is an error.
+// and an integer that Float64 cannot hold is an error. [Exact] keeps the rank and the type instead.
 func ReadFile(path string, options ...FileOption) (Tensor, error) {
 	o, err := fileOptions(options)
 	if err != nil {
@@ -54,21 +54,22 @@ func ReadFile(path string, options ...FileOption) (Tensor, error) {
 	if err != nil {
 		return Tensor{}, err
 	}
-	builders := array.Builders[Tensor]{
-		Float32: builder[float32](), Float64: builder[float64](), Int: builder[int](), Bool: Scalar[bool], Text: Scalar[string],
-	}
-	return builders.Build(a), nil
+	return tensors.Tensor(a, o.Exact), nil
 }
 
-func builder[T Element]() array.Builder[T, Tensor] {
-	return array.Builder[T, Tensor]{Scalar: Scalar[T], Dense: Of[T], Sparse: CSR[T]}
+var tensors = array.Tensors[Tensor]{
+	FromBytes: FromBytes, FromStrings: Shaped[string], Strings: Cells[string],
+	Float32CSR: CSR[float32], Float64CSR: CSR[float64], IntCSR: CSR[int],
 }
 
 // WriteFile writes t as a .npy, .npz, safetensors, CSV, Matrix Market, libsvm or ijv file. With a [Key], the other
 // arrays of a .npz or safetensors file are kept. If it fails, an earlier file at path is left whole.
+//
+// The first three formats keep the rank and the type, except that NumPy has no BFloat16 and gets Float32.
+// The others take a matrix of Rows() x Cols().
 func WriteFile(path string, t Tensor, options ...FileOption) error {
 	o, badOption := fileOptions(options)
-	a, err := array.Of(o.Key, t, nil)
+	a, err := tensors.Array(o.Key, t)
 	if err := cmp.Or(badOption, err); err != nil {
 		return format.CannotWrite(path, err)
 	}

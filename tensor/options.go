@@ -5,7 +5,6 @@ import (
 	"context"
 	"io/fs"
 
-	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/datafile/format"
 )
 
@@ -50,14 +49,18 @@ func Decimal(mark string) FileOption { return setting(func(o *format.Options) { 
 // Default sets the value of a CSV file's empty cells, which are otherwise an error.
 func Default(v float64) FileOption { return setting(func(o *format.Options) { o.Default = &v }) }
 
-// As reads the cells straight to Float32, Float64 or Int. The floats round; Int is exact, and refuses a fraction.
+// As reads the cells straight to a type. A float rounds. An integer is exact, and refuses a fraction or a number outside
+// its range. A sparse matrix is read dense if it cannot have the type.
 func As(t Type) FileOption {
-	dtype, ok := map[Type]array.DType{Float32: array.Float32, Float64: array.Float64, Int: array.Int64}[t]
-	if !ok {
+	if t.Size() == 0 {
 		return FileOption{func(*format.Options) error { return invalid("a file cannot be read as %v", t) }}
 	}
-	return setting(func(o *format.Options) { o.As = dtype })
+	return setting(func(o *format.Options) { o.As = t })
 }
+
+// Exact keeps the rank of an array, and its type unless [As] names another. Text has no type, and gives Float64.
+// A sparse matrix of 16-bit floats gives Float32, and one of integers or booleans Int.
+func Exact() FileOption { return setting(func(o *format.Options) { o.Exact = true }) }
 
 // Argument sets an option by its name in a plan's read or write, as in Argument("naStrings", []string{"?"}).
 // The value is a string, a bool, an int or a float64, or for naStrings a []string.

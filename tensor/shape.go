@@ -6,10 +6,12 @@ import (
 	"math/bits"
 	"strings"
 	"unique"
+
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // MaxRank is the most axes that a tensor can have.
-const MaxRank = 8
+const MaxRank = elem.MaxRank
 
 func (t *Tensor) setShape(sizes []int) {
 	t.sizes = unique.Handle[[MaxRank]int]{}
@@ -39,16 +41,28 @@ func (t *Tensor) setShape(sizes []int) {
 }
 
 // Reshape returns the cells of a dense tensor under other sizes, without a copy. [Tensor.Validate] reports sizes
-// that do not fit. A sparse matrix is made dense first.
+// that do not fit. A sparse matrix is made dense first. With no sizes, the one cell is returned as by [Scalar].
 func (t Tensor) Reshape(sizes ...int) Tensor {
 	switch {
-	case t.layout == inlineLayout && len(sizes) == 0, t.Validate() != nil:
+	case t.Validate() != nil:
 		return t
+	case len(sizes) == 0 && t.hasOneCell():
+		return t.Dense().inlined()
 	case t.layout != denseLayout:
 		return wrap(t.Dense().shared(), sizes)
 	}
 	t.setShape(sizes)
 	return t
+}
+
+// inlined returns the one cell of a dense tensor as [Scalar] does.
+func (t Tensor) inlined() Tensor {
+	if t.typ == String {
+		return Scalar(t.stringAt(0))
+	}
+	out := Tensor{rows: 1, cols: 1, typ: t.typ, layout: inlineLayout}
+	elem.Convert(out.cells(), t.cells())
+	return out
 }
 
 // Rank returns the number of axes, which is 0 for a scalar.

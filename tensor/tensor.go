@@ -69,7 +69,7 @@ func FromBytes(t Type, memory []byte, sizes ...int) Tensor {
 	if size == 0 || t == String {
 		return Tensor{}
 	}
-	out := wrap(elem.Slice{Data: unsafe.Pointer(unsafe.SliceData(memory)), Len: len(memory) / size, Type: t}, sizes)
+	out := wrap(elem.FromBytes(t, memory), sizes)
 	if len(memory)%size != 0 {
 		out.flaw = partialCell
 	}

@@ -4,11 +4,12 @@ import "github.com/opcc/opcc/internal/data/elem"
 
 // Type is the type of a scalar, or of the cells of a tensor. It has these methods:
 //
-//	String() string   // as a plan spells it, such as "f32" or "u8"
-//	Size() int        // the bytes that a cell takes in a Go slice
+//	String() string    // as a plan spells it, such as "f32" or "u8"
+//	Size() int         // the bytes that a cell takes in a Go slice
 //	IsFloat() bool
-//	IsInteger() bool  // Int or a sized integer, but not Bool
-//	IsSigned() bool   // a float or a signed integer
+//	IsInteger() bool   // Int or a sized integer, but not Bool
+//	IsSigned() bool    // a float or a signed integer
+//	CanBeSparse() bool // the type of an [Element]
 type Type = elem.Type
 
 // The types. Each has the Go type of its name, except that Float16 has [F16] and BFloat16 has [BF16].

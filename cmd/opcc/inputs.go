@@ -80,7 +80,7 @@ func readArgument(p jit.Param, text string, files *datafile.Cache, reading dataf
 	}
 	defer showProgress("reading " + text)()
 	path, key := datafile.SplitKey(text)
-	reading.Key, reading.As = cmp.Or(key, reading.Key), datafile.As(p.Type)
+	reading.Key, reading.As = cmp.Or(key, reading.Key), p.Type
 	array, err := files.Read(path, reading)
 	if errors.Is(err, fs.ErrNotExist) && !p.Matrix {
 		return tensor.Tensor{}, status.Errorf(status.InvalidArguments, "--in %s=%s: it is neither a scalar nor a file", p.Name, text)
@@ -88,8 +88,8 @@ func readArgument(p jit.Param, text string, files *datafile.Cache, reading dataf
 		return tensor.Tensor{}, asReadFlags(path, err)
 	}
 	t := array.Tensor
-	if p.Rows == 1 {
-		t = array.Row()
+	if p.Rows == 1 && len(array.Shape) == 1 {
+		t = t.Reshape(1, t.Rows())
 	}
 	if t, err = convertToParam(p, t); err != nil {
 		return t, status.Errorf(status.InvalidArguments, "--in %s=%s: %w", p.Name, text, err)
@@ -115,24 +115,19 @@ func convertToParam(p jit.Param, t tensor.Tensor) (tensor.Tensor, error) {
 		return t, fmt.Errorf("it is %d x %d, but %s is a scalar", t.Rows(), t.Cols(), p.Name)
 	}
 	if t.IsSparse() && !p.Sparse {
-		const cellBytes = 8
-		if err := rt.NewWorkspace().CheckLimit(cellBytes * float64(t.Rows()) * float64(t.Cols())); err != nil {
+		if err := rt.NewWorkspace().CheckLimit(float64(t.Type().Size()) * float64(t.Rows()) * float64(t.Cols())); err != nil {
 			return t, fmt.Errorf("%s is dense, so %w", p.Name, err)
 		}
 		t = t.Dense()
 	}
-	switch isInt := p.Type == tensor.Int; {
-	case p.Matrix && t.IsScalar() && isInt:
-		t = tensor.Of([]int{t.Int()}, 1, 1)
-	case p.Matrix && t.IsScalar():
-		t = tensor.Of([]float64{t.Float64()}, 1, 1)
-	case !p.Matrix && isInt:
-		t = tensor.Scalar(t.Int())
-	case !p.Matrix && !t.IsScalar():
-		t = tensor.Scalar(t.Float64())
+	if !p.Matrix {
+		t = t.Reshape()
+	} else if t.IsScalar() {
+		t = t.Reshape(1, 1)
 	}
+	t = t.Convert(p.Type)
 	if p.Sparse {
 		t = t.Sparse()
 	}
-	return t.Convert(p.Type), nil
+	return t, nil
 }

@@ -53,7 +53,7 @@ Nothing in a pickle is ever run.`,
 
 func listArrays(path string, reading datafile.Options) ([]datafile.Info, error) {
 	defer showProgress("reading " + path)()
-	reading.As = datafile.As(tensor.Float64) // text is read to be listed, and its large integers are no error here
+	reading.As = tensor.Float64 // text is read to be listed, and its large integers are no error here
 	f, err := datafile.Open(path, reading)
 	if err != nil {
 		return nil, err

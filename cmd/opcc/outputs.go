@@ -72,7 +72,7 @@ func (o *outputs) stage(b *atomicfile.Batch, values []tensor.Tensor, profile []b
 		for i, result := range f.results {
 			arrays[i] = datafile.Array{Key: f.keys[i], Name: results[result].Name, Tensor: values[result]}
 			if t := values[result]; !t.IsScalar() && !t.IsSparse() && len(o.callee.syntax.Results[result].Type.Dims) == 1 {
-				arrays[i].Shape = []int{t.Rows()}
+				arrays[i].Tensor = t.Reshape(t.Rows())
 			}
 		}
 		if err := datafile.Stage(b, f.path, datafile.Options{}, arrays...); err != nil {

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/datafile/format"
 	"github.com/opcc/opcc/internal/data/datafile/text"
 	"github.com/opcc/opcc/status"
@@ -49,17 +48,6 @@ func JoinList(items []tensor.Tensor) string {
 		texts[i] = item.Text()
 	}
 	return format.JoinList(texts)
-}
-
-// As returns the value of Options.As that reads straight to a type of numbers. A bool is read as a float.
-func As(t tensor.Type) array.DType {
-	switch t {
-	case tensor.Float32:
-		return array.Float32
-	case tensor.Int:
-		return array.Int64
-	}
-	return array.Float64
 }
 
 // ParseInt reads a whole number exactly, in any notation that a text file may have.

@@ -22,58 +22,50 @@ type Array struct {
 	Key string
 	// Name is the key to write it under if it has no Key and its file needs one.
 	Name string
-	// Tensor is a scalar for no dimensions, a column for one, and a x (b*c*...) for the shape (a, b, c, ...).
-	// Without Options.As, floats of up to 32 bits are read as Float32 and all other numbers as Float64.
+	// Tensor is as tensor.ReadFile gives it.
 	Tensor tensor.Tensor
-	// Shape is the shape in the file. For writing it may be nil, which stands for the tensor's own.
+	// Shape is the shape in the file, which reading reports. Writing takes the tensor's.
 	Shape []int
 }
 
-// Row returns the tensor, but a 1-D array as a row.
-func (a Array) Row() tensor.Tensor {
-	switch t := a.Tensor; {
-	case len(a.Shape) != 1:
-		return t
-	case t.Type() == tensor.Float32:
-		return tensor.Of(t.Float32s(), 1, t.Rows())
-	case t.Type() == tensor.Int:
-		return tensor.Of(t.Ints(), 1, t.Rows())
-	default:
-		return tensor.Of(t.Float64s(), 1, t.Rows())
-	}
+var tensors = array.Tensors[tensor.Tensor]{
+	FromBytes: tensor.FromBytes, FromStrings: tensor.Shaped[string], Strings: tensor.Cells[string],
+	Float32CSR: tensor.CSR[float32], Float64CSR: tensor.CSR[float64], IntCSR: tensor.CSR[int],
 }
 
 // File is an open data file, from which several arrays can be read. Arrays lists them, and Close releases it.
-type File struct{ *format.File }
+type File struct {
+	*format.File
+	exact bool
+}
 
 // Open opens a file and lists its arrays, without reading their cells unless it is a text file.
 func Open(path string, o Options) (File, error) {
 	f, err := format.Open(path, o)
-	return File{f}, err
+	return File{f, o.Exact}, err
 }
 
 // Read reads one array, and takes memory for it alone. The key may be empty if the file has only one.
-func (f File) Read(key string) (Array, error) { return built(f.File.Read(key)) }
+func (f File) Read(key string) (Array, error) {
+	a, err := f.File.Read(key)
+	return built(a, f.exact, err)
+}
 
 // Cache reads like [Read], but keeps files of several arrays open, so that each is listed only once.
 // The zero value is ready, and Close releases the files. Every Read must have the same FS and context.
 type Cache struct{ format.Cache }
 
 // Read reads the array o.Key of a file.
-func (c *Cache) Read(path string, o Options) (Array, error) { return built(c.Cache.Read(path, o)) }
+func (c *Cache) Read(path string, o Options) (Array, error) {
+	a, err := c.Cache.Read(path, o)
+	return built(a, o.Exact, err)
+}
 
-func built(a array.Array, err error) (Array, error) {
+func built(a array.Array, exact bool, err error) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	builders := array.Builders[tensor.Tensor]{
-		Float32: builder[float32](), Float64: builder[float64](), Int: builder[int](), Bool: tensor.Scalar[bool], Text: tensor.Scalar[string],
-	}
-	return Array{Key: a.Key, Tensor: builders.Build(a), Shape: a.Shape}, nil
-}
-
-func builder[T tensor.Element]() array.Builder[T, tensor.Tensor] {
-	return array.Builder[T, tensor.Tensor]{Scalar: tensor.Scalar[T], Dense: tensor.Of[T], Sparse: tensor.CSR[T]}
+	return Array{Key: a.Key, Tensor: tensors.Tensor(a, exact), Shape: a.Shape}, nil
 }
 
 // Read reads the array o.Key of a file.
@@ -96,7 +88,7 @@ func SplitKey(spec string) (path, key string) { return format.SplitKey(spec) }
 
 // Write writes a tensor under o.Key, all or nothing.
 func Write(path string, o Options, t tensor.Tensor) error {
-	a, err := array.Of(o.Key, t, nil)
+	a, err := tensors.Array(o.Key, t)
 	if err != nil {
 		return format.CannotWrite(path, err)
 	}
@@ -107,7 +99,7 @@ func Write(path string, o Options, t tensor.Tensor) error {
 func Stage(b *atomicfile.Batch, path string, o Options, arrays ...Array) (err error) {
 	checked := make([]array.Array, len(arrays))
 	for i, a := range arrays {
-		if checked[i], err = array.Of(a.Key, a.Tensor, a.Shape); err != nil {
+		if checked[i], err = tensors.Array(a.Key, a.Tensor); err != nil {
 			return format.CannotWrite(path, err)
 		}
 		checked[i].Name = a.Name

@@ -55,7 +55,7 @@ func TestIntegersAtTheEdges(t *testing.T) {
 		{"a.csv", "9007199254740993", tensor.Invalid, "f64 cannot hold"},
 		{"a.csv", "9007199254740994", tensor.Invalid, "9.007199254740994e+15"},
 		{"a.csv", "100000000000000000000000", tensor.Invalid, "1e+23"},
-		{"a.npy", npy("<u8", "()", littleEndian(uint64(1<<63))), tensor.Int, "9223372036854775808 is too large for an int"},
+		{"a.npy", npy("<u8", "()", littleEndian(uint64(1<<63))), tensor.Int, "9223372036854775808 is no int"},
 		{"a.npy", npy("<u8", "()", littleEndian(uint64(1<<63))), tensor.Invalid, "9.223372036854776e+18"},
 		{"a.npy", npy("<u8", "()", littleEndian(uint64(math.MaxUint64))), tensor.Invalid, "f64 cannot hold the integer 18446744073709551615"},
 		{"a.npy", npy("<f8", "()", littleEndian(2.5)), tensor.Int, "2.5 is no int"},

@@ -145,11 +145,10 @@ func TestKeys(t *testing.T) {
 	}
 }
 
-func TestOneDimensionIsAColumnOrARow(t *testing.T) {
+func TestOneDimensionIsAColumn(t *testing.T) {
 	a, err := datafile.Read(filepath.Join(samples, "npy_1d.npy"), datafile.Options{})
 	require.NoError(t, err)
 	require.Equal(t, tensor.Of(a.Tensor.Float64s(), 4, 1), a.Tensor)
-	require.Equal(t, tensor.Of(a.Tensor.Float64s(), 1, 4), a.Row())
 }
 
 func TestAFileCutAnywhereIsRefused(t *testing.T) {

@@ -43,7 +43,7 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 
 func TestNPYHasNumPysBytes(t *testing.T) {
 	for _, name := range []string{"npy_0d.npy", "npy_1d.npy", "npy_3d.npy", "npy_f8.npy", "npy_empty.npy"} {
-		a, err := datafile.Read(filepath.Join(samples, name), datafile.Options{})
+		a, err := datafile.Read(filepath.Join(samples, name), datafile.Options{Exact: true})
 		require.NoError(t, err)
 		path := filepath.Join(t.TempDir(), name)
 		require.NoError(t, write(path, a))
@@ -62,7 +62,7 @@ func TestSeveralArraysKeepTheirKeysTypesAndShapes(t *testing.T) {
 		path := filepath.Join(t.TempDir(), name)
 		require.NoError(t, write(path,
 			datafile.Array{Key: "ok", Tensor: tensor.Scalar(true)},
-			datafile.Array{Key: "größe", Tensor: tensor.Of([]float32{1, 2}, 2, 1), Shape: []int{2}},
+			datafile.Array{Key: "größe", Tensor: tensor.Shaped([]float32{1, 2}, 2)},
 			datafile.Array{Key: "n", Tensor: tensor.Scalar(3)}))
 		require.Equal(t, map[string]expectedArray{
 			"ok": {"bool", []int{}, []float64{1}}, "größe": {"float32", []int{2}, []float64{1, 2}}, "n": {"int64", []int{}, []float64{3}},

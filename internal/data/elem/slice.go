@@ -1,6 +1,9 @@
 package elem
 
-import "unsafe"
+import (
+	"iter"
+	"unsafe"
+)
 
 // Slice is a Go slice of any element type.
 type Slice struct {
@@ -12,6 +15,11 @@ type Slice struct {
 // SliceOf wraps cells, without a copy.
 func SliceOf[T Cell](cells []T) Slice {
 	return Slice{unsafe.Pointer(unsafe.SliceData(cells)), len(cells), TypeOf[T]()}
+}
+
+// FromBytes wraps the whole cells in memory, which are of a valid type other than String.
+func FromBytes(t Type, memory []byte) Slice {
+	return Slice{unsafe.Pointer(unsafe.SliceData(memory)), len(memory) / t.Size(), t}
 }
 
 // Make returns n zeros of a valid type.
@@ -57,4 +65,20 @@ func At[T Cell](s Slice, i int) T {
 	var cell [1]T
 	Convert(SliceOf(cell[:]), s.Sub(i, i+1))
 	return cell[0]
+}
+
+// Values yields the cells, converted as by [Convert].
+func Values[T Cell](s Slice) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		var buffer [128]T
+		for from := 0; from < s.Len; from += len(buffer) {
+			chunk := buffer[:min(len(buffer), s.Len-from)]
+			Convert(SliceOf(chunk), s.Sub(from, from+len(chunk)))
+			for _, cell := range chunk {
+				if !yield(cell) {
+					return
+				}
+			}
+		}
+	}
 }

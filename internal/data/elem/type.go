@@ -8,6 +8,9 @@ import (
 	"unsafe"
 )
 
+// MaxRank is the most axes that a tensor can have.
+const MaxRank = 8
+
 // Type is an element type.
 type Type uint8
 
@@ -91,6 +94,9 @@ func (t Type) IsInteger() bool { return t.properties().traits&integer != 0 }
 
 // IsSigned reports whether t has negative values: it is a float or a signed integer.
 func (t Type) IsSigned() bool { return t.properties().traits&signed != 0 }
+
+// CanBeSparse reports whether a sparse matrix can have values of type t: Float32, Float64 or Int.
+func (t Type) CanBeSparse() bool { return t == Float32 || t == Float64 || t == Int }
 
 // Cell is the Go type of an element type.
 type Cell interface {

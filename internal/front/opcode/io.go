@@ -16,7 +16,8 @@ var inputOutput = []Opcode{
 
 // load is a built-in: SystemDS has one opcode for both kinds of read.
 var load = library("LOAD", "", "", `path, key='', format='', sep='', header='', rows=-1, cols=-1, default='', decimal='', `+
-	`data_type='matrix', value_type='', nnz=-1, fill='', naStrings='', indSep='' =>
+	`data_type='matrix', value_type='', nnz=-1, fill='', naStrings='', indSep='', exact=FALSE =>
+			Check(!exact, 'exact=TRUE needs a const, as a rank and a type must be known at compile time');
 			When(data_type != 'scalar', f64(`+loadCall("0, rows, cols")+`),
 			When(value_type == 'string', `+loadCall("'string'")+`,
 			When(value_type == 'int', `+loadCall("'int'")+`,

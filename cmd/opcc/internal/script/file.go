@@ -17,6 +17,9 @@ func applyRead(in *interpreter, x *expr, args []value) value {
 		in.failWith(status.Unimplemented, "frames are not implemented")
 	}
 	path, o := in.fileOptions(x, named)
+	if o.Exact {
+		in.fail("a script's matrices are f64, so read takes no exact=TRUE")
+	}
 	a, err := in.files.Read(path, o)
 	if err != nil {
 		in.failWith(statusOf(err), "%w", err)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/status"
 )
 
@@ -58,17 +59,18 @@ func (s Shape) String() string {
 	return "(" + strings.Join(sizes, ", ") + ")"
 }
 
-// Number is a Go type that cells can have.
-type Number interface{ float32 | float64 | int }
+// Number is a Go type in which the repeated cells of a sparse matrix are added up.
+type Number interface {
+	float32 | float64 | int | uint64
+}
 
 // Array is an array in memory: dense and row-major, or a CSR matrix if it has offsets.
 type Array struct {
 	Key   string
 	Shape Shape
 	// Name is the key to write it under if it has no Key and its file needs one.
-	Name string
-	// Cells is a []float32, a []float64 or an []int. A scalar may also have a []bool or a string.
-	Cells            any
+	Name             string
+	Cells            elem.Slice
 	Offsets, Indices []int
 }
 
@@ -87,19 +89,19 @@ type Info struct {
 type Entry struct {
 	Info
 	// Load reads the cells so that [Array.As] can give them the type as without a second rounding.
-	Load func(as DType, limit Limit) (Array, error)
+	Load func(as elem.Type, limit Limit) (Array, error)
 	// Unlisted marks what can be read by its key but is not one of the file's arrays, such as a checkpoint's epoch.
 	Unlisted bool
 }
 
 // Loaded returns the entry for an array that had to be read to be listed.
 func Loaded(a Array) Entry {
-	return Entry{Info: Info{a.Key, a.DType(), a.Shape, a.Sparse()}, Load: func(DType, Limit) (Array, error) { return a, nil }}
+	return Entry{Info: Info{a.Key, DTypeOf(a.Cells.Type), a.Shape, a.Sparse()}, Load: func(elem.Type, Limit) (Array, error) { return a, nil }}
 }
 
 // Unreadable returns the entry for what can be listed, but gives err when it is read.
 func Unreadable(dtype DType, err error) Entry {
-	return Entry{Info: Info{DType: dtype, Shape: []int{}}, Load: func(DType, Limit) (Array, error) { return Array{}, err }}
+	return Entry{Info: Info{DType: dtype, Shape: []int{}}, Load: func(elem.Type, Limit) (Array, error) { return Array{}, err }}
 }
 
 // Invalid returns the error for a malformed file.

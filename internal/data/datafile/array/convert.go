@@ -2,18 +2,19 @@ package array
 
 import (
 	"math"
-	"slices"
+
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
-// Lossless is the type to read as when the caller names none: float32 for floats of at most that size, and float64
-// for all else. An integer that float64 cannot hold is then an error.
-const Lossless DType = ""
+// Lossless is the type to read as when the caller names none: Float32 for floats of at most that size, and Float64
+// for all else. An integer that Float64 cannot hold is then an error.
+const Lossless = elem.Invalid
 
 // MaxExact is the bound up to which float64 holds every integer.
 const MaxExact = 1 << 53
 
 // FitsFloat reports whether float64 holds an integer exactly.
-func FitsFloat[T int | int64 | uint64](n T) bool {
+func FitsFloat[T int64 | uint64](n T) bool {
 	x := float64(n)
 	if x >= 1<<64 || x >= 1<<63 && T(0)-1 < 0 { // rounded up past the type's range
 		return false
@@ -24,127 +25,119 @@ func FitsFloat[T int | int64 | uint64](n T) bool {
 // WouldRound is the message for an integer that does not fit a float64.
 const WouldRound = `f64 cannot hold the integer %v exactly; read it as an int, or pass value_type="double" to round it`
 
-// readInts reads integers of any stored type.
-func (v View) readInts(limit Limit) ([]int, error) {
-	wide, err := Read[int64](v, limit)
-	if err == nil {
-		err = limit.Check(int64(len(wide)), 16)
+// resultType returns the type that reading as a type gives for a stored one.
+func resultType(stored, as elem.Type) elem.Type {
+	switch {
+	case as != Lossless:
+		return as
+	case stored.IsFloat() && stored != elem.Float64:
+		return elem.Float32
 	}
+	return elem.Float64
+}
+
+// bounds returns the range of an integer type.
+func bounds(t elem.Type) (least int64, most uint64) {
+	if most = math.MaxUint64 >> (64 - 8*t.Size()); t.IsSigned() {
+		return ^int64(most / 2), most / 2
+	}
+	return 0, most
+}
+
+// Holds reports whether n is in the range of an integer type.
+func Holds(t elem.Type, n int64) bool {
+	least, most := bounds(t)
+	return n >= least && uint64(max(n, 0)) <= most
+}
+
+// checkFit fails for the first cell that cannot be read as a type. Only a float that the caller names may round, and
+// any number may become a Bool.
+func checkFit(cells elem.Slice, as elem.Type) error {
+	from := cells.Type
+	switch {
+	case as == Lossless && from.IsInteger() && from.Size() == 8 && from.IsSigned():
+		return checkEach(cells, FitsFloat[int64], WouldRound)
+	case as == Lossless && from == elem.Uint64:
+		return checkEach(cells, FitsFloat[uint64], WouldRound)
+	case !as.IsInteger() || as == from:
+		return nil
+	}
+	least, most := bounds(as)
+	misfit := "%v is no " + as.String()
+	switch {
+	case from.IsFloat():
+		return checkEach(cells, func(x float64) bool { return x == math.Trunc(x) && x >= float64(least) && x < float64(most)+1 }, misfit)
+	case from.IsSigned():
+		return checkEach(cells, func(n int64) bool { return Holds(as, n) }, misfit)
+	}
+	return checkEach(cells, func(n uint64) bool { return n <= most }, misfit)
+}
+
+func checkEach[T elem.Cell](cells elem.Slice, fits func(T) bool, message string) error {
+	for cell := range elem.Values[T](cells) {
+		if !fits(cell) {
+			return Invalid(message, cell)
+		}
+	}
+	return nil
+}
+
+// As converts an array of numbers to a type, or to Lossless. A sparse matrix is made dense if it cannot have that type.
+func (a Array) As(as elem.Type, limit Limit) (Array, error) {
+	if from, to := a.Cells, resultType(a.Cells.Type, as); from.Type != to {
+		limit = limit.Holding(int64(len(from.Bytes())))
+		if err := limit.Check(int64(from.Len), to.Size()); err != nil {
+			return a, err
+		}
+		if err := checkFit(from, as); err != nil {
+			return a, err
+		}
+		a.Cells = elem.Make(to, from.Len)
+		elem.Convert(a.Cells, from)
+	}
+	if a.Sparse() && !a.Cells.Type.CanBeSparse() {
+		return a.dense(limit)
+	}
+	return a, nil
+}
+
+// dense stores the zeros of a sparse matrix that lists no cell twice.
+func (a Array) dense(limit Limit) (Array, error) {
+	count, err := a.Shape.Cells()
 	if err != nil {
-		return nil, err
+		return a, err
 	}
-	cells := make([]int, len(wide))
-	for i, n := range wide {
-		if cells[i] = int(n); v.DType == Uint64 && n < 0 {
-			return nil, Invalid("%d is too large for an int", uint64(n))
-		} else if int64(cells[i]) != n {
-			return nil, Invalid("%d is too large for an int", n)
+	if err := limit.Check(int64(count), a.Cells.Type.Size()); err != nil {
+		return a, err
+	}
+	cells := elem.Make(a.Cells.Type, count)
+	for i := range a.Shape[0] {
+		for j, k := range a.Row(i) {
+			at := i*a.Shape[1] + j
+			elem.Convert(cells.Sub(at, at+1), a.Cells.Sub(k, k+1))
 		}
 	}
-	return cells, nil
-}
-
-// readUnrounded reads 64-bit integers as floats. Only if one is large does it read them again, to see if any was rounded.
-func (v View) readUnrounded(limit Limit) ([]float64, error) {
-	cells, err := Read[float64](v, limit)
-	if err != nil || !slices.ContainsFunc(cells, func(x float64) bool { return math.Abs(x) >= MaxExact }) {
-		return cells, err
-	}
-	wide, err := Read[int64](v, limit.Holding(8*int64(len(cells))))
-	for _, n := range wide {
-		if v.DType == Uint64 && !FitsFloat(uint64(n)) {
-			return nil, Invalid(WouldRound, uint64(n))
-		} else if v.DType == Int64 && !FitsFloat(n) {
-			return nil, Invalid(WouldRound, n)
-		}
-	}
-	return cells, err
-}
-
-// As converts an array of numbers to Float32, Float64, Int64 or Lossless. Only the first two may round.
-func (a Array) As(as DType, limit Limit) (_ Array, err error) {
-	switch cells := a.Cells.(type) {
-	case []float32:
-		if as != Float32 && as != Lossless {
-			a.Cells, err = convert(cells, as, limit.Holding(4*int64(len(cells))))
-		}
-	case []float64:
-		if as != Float64 && as != Lossless {
-			a.Cells, err = convert(cells, as, limit.Holding(8*int64(len(cells))))
-		}
-	case []int:
-		if as == Lossless {
-			if i := slices.IndexFunc(cells, func(n int) bool { return !FitsFloat(n) }); i >= 0 {
-				return a, Invalid(WouldRound, cells[i])
-			}
-		}
-		if as != Int64 {
-			a.Cells, err = convert(cells, as, limit.Holding(8*int64(len(cells))))
-		}
-	}
-	return a, err
-}
-
-func convert[T Number](cells []T, as DType, limit Limit) (any, error) {
-	if err := limit.Check(int64(len(cells)), 8); err != nil {
-		return nil, err
-	}
-	switch as {
-	case Float32:
-		return convertEach[float32](cells), nil
-	case Int64:
-		for _, cell := range cells {
-			if x := float64(cell); x != math.Trunc(x) || x < math.MinInt || x >= -math.MinInt {
-				return nil, Invalid("%v is no int", cell)
-			}
-		}
-		return convertEach[int](cells), nil
-	}
-	return convertEach[float64](cells), nil
-}
-
-func convertEach[To, From Number](cells []From) []To {
-	out := make([]To, len(cells))
-	for i, cell := range cells {
-		out[i] = To(cell)
-	}
-	return out
+	return Array{Key: a.Key, Shape: a.Shape, Cells: cells}, nil
 }
 
 // Scalar returns an array of one cell as one of no dimensions.
 func (a Array) Scalar() Array {
-	if a.Sparse() && len(a.Indices) == 0 {
-		switch a.Cells.(type) {
-		case []float32:
-			a.Cells = []float32{0}
-		case []float64:
-			a.Cells = []float64{0}
-		default:
-			a.Cells = []int{0}
-		}
+	if a.Cells.Len == 0 { // a sparse zero
+		a.Cells = elem.Make(a.Cells.Type, 1)
 	}
 	return Array{Key: a.Key, Shape: Shape{}, Cells: a.Cells}
 }
 
-// Nonzeros counts the cells that are not zero, in an array of numbers.
-func (a Array) Nonzeros() int {
-	switch cells := a.Cells.(type) {
-	case []float32:
-		return nonzeros(cells, a.Offsets)
-	case []float64:
-		return nonzeros(cells, a.Offsets)
-	case []int:
-		return nonzeros(cells, a.Offsets)
+// Nonzeros counts the cells that are not zero. Strings count as none.
+func (a Array) Nonzeros() (n int) {
+	if a.Cells.Type == elem.String {
+		return 0
 	}
-	return 0
-}
-
-func nonzeros[T Number](cells []T, offsets []int) (n int) {
-	if offsets != nil {
-		cells = cells[:offsets[len(offsets)-1]]
+	if a.Sparse() {
+		a.Cells = a.Cells.Sub(0, a.Offsets[len(a.Offsets)-1])
 	}
-	for _, v := range cells {
-		if v != 0 {
+	for x := range elem.Values[float64](a.Cells) {
+		if x != 0 {
 			n++
 		}
 	}

@@ -3,6 +3,8 @@ package array
 import (
 	"cmp"
 	"slices"
+
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // Triples lists the stored cells of a sparse matrix, in any order. Rows and columns count from 0.
@@ -48,7 +50,7 @@ func (t *Triples[T]) CSR(rows, cols int, limit Limit) (Array, error) {
 		order[offsets[i]] = k
 	}
 	indices, values := t.merge(offsets, order)
-	return Array{Shape: Shape{rows, cols}, Cells: values, Offsets: offsets, Indices: indices}, nil
+	return Array{Shape: Shape{rows, cols}, Cells: elem.SliceOf(values), Offsets: offsets, Indices: indices}, nil
 }
 
 // merge sorts the triples of each row, merges those of one cell, and moves the offsets to match.
@@ -95,20 +97,22 @@ func (s SparseView) Entry(key string) Entry {
 	return Entry{Info: Info{key, s.Values.DType, s.Shape, true}, Load: s.load}
 }
 
-func (s SparseView) load(as DType, limit Limit) (Array, error) {
-	switch stored := s.Values.DType; {
-	case stored.single():
-		return loadSparse[float32](s, Float32, limit)
-	case as == Int64 && stored != Float64:
-		return loadSparse[int](s, Int64, limit)
+func (s SparseView) load(as elem.Type, limit Limit) (Array, error) {
+	switch stored := s.Values.DType.Type(); {
+	case resultType(stored, Lossless) == elem.Float32:
+		return loadSparse[float32](s, elem.Float32, limit)
 	case as == Lossless:
 		return loadSparse[float64](s, Lossless, limit)
+	case stored == elem.Float64 || !as.IsInteger():
+		return loadSparse[float64](s, elem.Float64, limit)
+	case as == elem.Uint64:
+		return loadSparse[uint64](s, elem.Uint64, limit)
 	}
-	return loadSparse[float64](s, Float64, limit)
+	return loadSparse[int](s, elem.Int, limit)
 }
 
 // loadSparse reads the values as a type that gives cells of type T.
-func loadSparse[T Number](s SparseView, as DType, limit Limit) (Array, error) {
+func loadSparse[T Number](s SparseView, as elem.Type, limit Limit) (Array, error) {
 	if len(s.Shape) != 2 || len(s.Values.Shape) != 1 {
 		return Array{}, Unsupported("a sparse array must have two dimensions and one number in each cell")
 	}
@@ -125,11 +129,11 @@ func loadSparse[T Number](s SparseView, as DType, limit Limit) (Array, error) {
 	if t.Cols, err = positions(s.Cols, s.ColOffsets, s.Shape[1], count, forPositions); err != nil {
 		return Array{}, err
 	}
-	values, err := s.Values.Load(as, limit)
+	values, err := s.Values.read(as, limit)
 	if err != nil {
 		return Array{}, err
 	}
-	if t.Values = values.Cells.([]T); s.Values.DType == Bool {
+	if t.Values = elem.Cells[T](values); s.Values.DType.Type() == elem.Bool {
 		t.Merge = func(earlier, later T) T { return max(earlier, later) }
 	}
 	return t.CSR(s.Shape[0], s.Shape[1], limit)

@@ -1,11 +1,13 @@
 package array
 
 import (
-	"encoding/binary"
+	"bufio"
+	"cmp"
 	"io"
 	"iter"
-	"math"
 	"slices"
+
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // Container is a file that holds arrays by key, as it was before a write.
@@ -13,21 +15,6 @@ type Container interface {
 	Keys() []string
 	// Write writes the file again with the arrays in it. Those under other keys are copied bit for bit.
 	Write(w io.Writer, arrays []Array) error
-}
-
-// DType returns the type that the cells are written in.
-func (a Array) DType() DType {
-	switch a.Cells.(type) {
-	case []float32:
-		return Float32
-	case []float64:
-		return Float64
-	case []int:
-		return Int64
-	case []bool:
-		return Bool
-	}
-	return Text
 }
 
 // maxDensified is the most cells that a sparse matrix may have to be written in a dense format.
@@ -41,74 +28,81 @@ func (a Array) CheckDense() error {
 	return nil
 }
 
-// Row yields the column and the value of each stored cell in row i of an array with cells of type T.
-func Row[T Number](a Array, i int) iter.Seq2[int, T] {
-	return func(yield func(int, T) bool) {
-		cells := a.Cells.([]T)
+// Row yields the column of each stored cell in row i, and its index in Cells.
+func (a Array) Row(i int) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
 		if !a.Sparse() {
 			_, cols := a.Shape.Matrix()
-			slices.All(cells[i*cols:][:cols])(yield)
+			for j := 0; j < cols && yield(j, i*cols+j); j++ {
+			}
 			return
 		}
-		for k := a.Offsets[i]; k < a.Offsets[i+1]; k++ {
-			if !yield(a.Indices[k], cells[k]) {
-				return
-			}
+		for k := a.Offsets[i]; k < a.Offsets[i+1] && yield(a.Indices[k], k); k++ {
 		}
 	}
 }
 
 // DenseRows yields each row with all its zeros. A row is valid until the next.
-func DenseRows[T Number](a Array) iter.Seq[[]T] {
-	rows, cols := a.Shape.Matrix()
-	if !a.Sparse() {
-		return slices.Chunk(a.Cells.([]T), max(cols, 1))
+func (a Array) DenseRows() iter.Seq[elem.Slice] {
+	switch {
+	case !a.Sparse():
+		_, cols := a.Shape.Matrix()
+		return pieces(a.Cells, cols)
+	case a.Cells.Type == elem.Float32:
+		return scatteredRows[float32](a)
+	case a.Cells.Type == elem.Float64:
+		return scatteredRows[float64](a)
 	}
-	return func(yield func([]T) bool) {
-		row := make([]T, cols)
-		for i := range rows {
+	return scatteredRows[int](a)
+}
+
+// pieces yields the cells, so many at a time.
+func pieces(cells elem.Slice, n int) iter.Seq[elem.Slice] {
+	return func(yield func(elem.Slice) bool) {
+		for from := 0; from < cells.Len && yield(cells.Sub(from, min(from+n, cells.Len))); from += n {
+		}
+	}
+}
+
+func scatteredRows[T Number](a Array) iter.Seq[elem.Slice] {
+	return func(yield func(elem.Slice) bool) {
+		row, values := make([]T, a.Shape[1]), elem.Cells[T](a.Cells)
+		for i := range a.Shape[0] {
 			clear(row)
-			for j, v := range Row[T](a, i) {
-				row[j] += v
+			for j, k := range a.Row(i) {
+				row[j] += values[k]
 			}
-			if !yield(row) {
+			if !yield(elem.SliceOf(row)) {
 				return
 			}
 		}
 	}
 }
 
-// WriteCells writes all the cells, row-major and little-endian, in the type that DType names. Text is in UTF-32.
-func (a Array) WriteCells(w io.Writer) error {
+// WriteCells writes all the cells, row-major and little-endian, in a type that holds them exactly. Strings are in UTF-32.
+func (a Array) WriteCells(w io.Writer, stored elem.Type) error {
 	if err := a.CheckDense(); err != nil {
 		return err
 	}
-	le := binary.LittleEndian
-	switch cells := a.Cells.(type) {
-	case []float32:
-		return writeCells(w, a, func(b []byte, v float32) []byte { return le.AppendUint32(b, math.Float32bits(v)) })
-	case []float64:
-		return writeCells(w, a, func(b []byte, v float64) []byte { return le.AppendUint64(b, math.Float64bits(v)) })
-	case []int:
-		return writeCells(w, a, func(b []byte, v int) []byte { return le.AppendUint64(b, uint64(v)) })
-	case string:
-		return binary.Write(w, le, []rune(cells))
+	out := bufio.NewWriterSize(w, 64<<10)
+	if stored == elem.String {
+		return cmp.Or(a.writeStrings(out), out.Flush())
 	}
-	return binary.Write(w, le, a.Cells)
-}
-
-func writeCells[T Number](w io.Writer, a Array, encode func([]byte, T) []byte) error {
-	var pending []byte
-	for row := range DenseRows[T](a) {
-		for _, v := range row {
-			if pending = encode(pending, v); len(pending) >= 64<<10 {
-				if _, err := w.Write(pending); err != nil {
-					return err
-				}
-				pending = pending[:0]
+	runs := slices.Values([]elem.Slice{a.Cells})
+	if a.Sparse() {
+		runs = a.DenseRows()
+	}
+	buffer := elem.Make(stored, windowCells)
+	for run := range runs {
+		for cells := range pieces(run, buffer.Len) {
+			converted := buffer.Sub(0, cells.Len)
+			if elem.Convert(converted, cells); machineIsBigEndian {
+				swapBytes(converted)
+			}
+			if _, err := out.Write(converted.Bytes()); err != nil {
+				return err
 			}
 		}
 	}
-	_, err := w.Write(pending)
-	return err
+	return out.Flush()
 }

@@ -26,6 +26,7 @@ var arguments = map[string]setter{
 	"header":      boolArgument(func(o *Options, v bool) { o.Header = &v }),
 	"fill":        boolArgument(func(o *Options, v bool) { o.Fill = &v }),
 	"sparse":      boolArgument(func(o *Options, v bool) { o.Sparse = v }),
+	"exact":       boolArgument(func(o *Options, v bool) { o.Exact = v }),
 	"rows":        countArgument(func(o *Options, v int) { o.Rows = v }),
 	"cols":        countArgument(func(o *Options, v int) { o.Cols = v }),
 	"nnz":         countArgument(func(o *Options, v int) { o.Nonzeros = &v }),

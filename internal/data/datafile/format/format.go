@@ -30,6 +30,7 @@ type Options struct {
 	// DataType is "matrix" or "scalar", and ValueType "double", "int", "boolean" or "string", as in a plan's read.
 	DataType, ValueType string
 	Nonzeros            *int // a file that has another number of them is refused
+	Exact               bool // keep the rank of an array, and its type unless As names one
 	// Script gives the defaults of SystemDS: an empty cell is 0, a scalar has the type that its .mtd file gives,
 	// all else is a matrix, and writing leaves a .mtd file.
 	Script bool

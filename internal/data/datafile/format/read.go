@@ -153,11 +153,12 @@ func (f *File) Read(key string) (array.Array, error) {
 		return array.Array{}, withPath(f.name, err)
 	}
 	var a array.Array
+	as := f.options.typeFor(entry.Info)
 	if err = f.checkSize(entry.Info); err == nil {
-		a, err = entry.Load(f.options.As, f.limit())
+		a, err = entry.Load(as, f.limit())
 	}
 	if err == nil {
-		a, err = f.options.conform(a, f.limit())
+		a, err = f.options.conform(a, as, f.limit())
 	}
 	if err != nil && entry.Key != "" {
 		err = fmt.Errorf("%.200q: %w", entry.Key, err)

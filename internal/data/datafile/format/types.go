@@ -5,22 +5,36 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // settleType sets the type to read as from the ValueType, unless the caller has named one.
 func (o *Options) settleType() {
-	byValueType := map[string]array.DType{"double": array.Float64, "int": array.Int64, "boolean": array.Float64, "string": array.Text}
+	byValueType := map[string]elem.Type{"double": elem.Float64, "int": elem.Int, "boolean": elem.Float64, "string": elem.String}
 	o.As = cmp.Or(o.As, byValueType[o.ValueType])
 }
 
-// conform gives an array that was loaded the type and the rank that the options ask for.
-func (o Options) conform(a array.Array, limit array.Limit) (_ array.Array, err error) {
-	if _, isText := a.Cells.(string); isText {
-		return a, nil
-	} else if o.As == array.Text {
-		return a, array.Invalid(`value_type="string" needs data_type="scalar" and a text file`)
+// typeFor returns the type to read an array as.
+func (o Options) typeFor(info array.Info) elem.Type {
+	switch stored := info.DType.Type(); {
+	case o.As != array.Lossless || !o.Exact:
+		return o.As
+	case !info.Sparse:
+		return stored
+	case stored.IsFloat():
+		return array.Lossless
 	}
-	if a, err = a.As(o.As, limit); err != nil {
+	return elem.Int
+}
+
+// conform gives an array that was loaded a type, and the rank that the options ask for.
+func (o Options) conform(a array.Array, as elem.Type, limit array.Limit) (_ array.Array, err error) {
+	if as == elem.String && a.Cells.Type != as {
+		return a, array.Invalid(`value_type="string" needs data_type="scalar" and a text file`)
+	} else if a.Cells.Type == elem.String && len(a.Shape) == 0 {
+		return a, nil
+	}
+	if a, err = a.As(as, limit); err != nil {
 		return a, err
 	}
 	if o.Nonzeros != nil && a.Nonzeros() != *o.Nonzeros {
@@ -36,10 +50,12 @@ func (o Options) conform(a array.Array, limit array.Limit) (_ array.Array, err e
 	}
 	switch isScalar := len(a.Shape) == 0; {
 	case o.ValueType == "boolean" && isScalar:
-		a.Cells = []bool{a.Nonzeros() > 0}
+		a.Cells = elem.SliceOf([]bool{a.Nonzeros() > 0})
 	case o.ValueType == "boolean":
 		return a, array.Invalid(`value_type="boolean" needs data_type="scalar"`)
-	case o.ValueType == "int" && !isScalar: // a plan's matrices are floats
+	case o.Exact && len(a.Shape) > elem.MaxRank:
+		return a, array.Unsupported("it has %d dimensions, and a tensor at most %d; read it as a matrix, without exact=TRUE", len(a.Shape), elem.MaxRank)
+	case o.ValueType == "int" && !isScalar && as == elem.Int && !o.Exact: // a plan's matrices are floats
 		return a.As(array.Lossless, limit)
 	}
 	return a, nil

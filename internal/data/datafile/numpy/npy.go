@@ -7,9 +7,9 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // Magic starts every .npy file.
@@ -98,7 +98,10 @@ func parseHeader(header string) (v array.View, ok bool) {
 		v.DType = "structured"
 		return v, strings.Contains(header, "'descr':[")
 	}
-	v.DType, v.BigEndian = DType(strings.TrimLeft(descr, "<>|=")), strings.HasPrefix(descr, ">")
+	code := strings.TrimLeft(descr, "<>|=")
+	if v.DType, v.BigEndian = DType(code), strings.HasPrefix(descr, ">"); v.DType.Type() == elem.String {
+		v.Width, _ = strconv.Atoi(code[1:])
+	}
 	return v, true
 }
 
@@ -117,7 +120,7 @@ func DType(code string) array.DType {
 	bits := strconv.Itoa(8 * size)
 	switch code[0] {
 	case 'b', '?':
-		return array.Bool
+		return array.DTypeOf(elem.Bool)
 	case 'f':
 		return array.DType("float" + bits)
 	case 'i':
@@ -127,7 +130,7 @@ func DType(code string) array.DType {
 	case 'c':
 		return array.DType("complex" + bits)
 	case 'U':
-		return array.Text
+		return array.DTypeOf(elem.String)
 	case 'S':
 		return "bytes"
 	case 'O':
@@ -142,25 +145,30 @@ func DType(code string) array.DType {
 	return "unknown"
 }
 
-// WriteNPY writes an array in version 1 of the format.
+// WriteNPY writes an array in version 1 of the format. That has no bfloat16, so such cells are widened to float32.
 func WriteNPY(w io.Writer, a array.Array) error {
-	var descr string
-	switch cells := a.Cells.(type) {
-	case []float32:
-		descr = "<f4"
-	case []float64:
-		descr = "<f8"
-	case []int:
-		descr = "<i8"
-	case []bool:
-		descr = "|b1"
-	case string:
-		descr = "<U" + strconv.Itoa(utf8.RuneCountInString(cells))
+	stored := array.DTypeOf(a.Cells.Type).Type()
+	if stored == elem.BFloat16 {
+		stored = elem.Float32
 	}
-	if err := writeHeader(w, descr, a.Shape); err != nil {
+	order, kind, size := '<', 'u', stored.Size()
+	if size == 1 {
+		order = '|'
+	}
+	switch {
+	case stored == elem.String:
+		kind, size = 'U', a.Width()
+	case stored == elem.Bool:
+		kind = 'b'
+	case stored.IsFloat():
+		kind = 'f'
+	case stored.IsSigned():
+		kind = 'i'
+	}
+	if err := writeHeader(w, fmt.Sprintf("%c%c%d", order, kind, size), a.Shape); err != nil {
 		return err
 	}
-	return a.WriteCells(w)
+	return a.WriteCells(w, stored)
 }
 
 func writeHeader(w io.Writer, descr string, shape array.Shape) error {

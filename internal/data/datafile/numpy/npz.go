@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // NPZ returns the arrays of a .npz file, or the one matrix that scipy.sparse.save_npz put there.
@@ -68,7 +69,7 @@ func (l Lister) listObjects(member array.Entry, m array.Member, limit array.Limi
 // isSciPy reports whether the members are the parts of one sparse matrix.
 func isSciPy(views map[string]array.View) bool {
 	format := views["format"].DType
-	return (format == "bytes" || format == array.Text) && views["data"].DType != "" && views["shape"].DType != ""
+	return (format == "bytes" || format.Type() == elem.String) && views["data"].DType != "" && views["shape"].DType != ""
 }
 
 func readMember(f *zip.File, storage array.Storage) (array.View, error) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // archive is a .npz file to which arrays are to be written.
@@ -118,10 +119,10 @@ func writeMember(out *zip.Writer, a array.Array) error {
 func sciPyParts(a array.Array) []array.Array {
 	stored := array.Shape{len(a.Indices)}
 	return []array.Array{
-		{Key: "indices", Shape: stored, Cells: a.Indices},
-		{Key: "indptr", Shape: array.Shape{len(a.Offsets)}, Cells: a.Offsets},
-		{Key: "format", Cells: "csr"},
-		{Key: "shape", Shape: array.Shape{2}, Cells: []int(a.Shape)},
+		{Key: "indices", Shape: stored, Cells: elem.SliceOf(a.Indices)},
+		{Key: "indptr", Shape: array.Shape{len(a.Offsets)}, Cells: elem.SliceOf(a.Offsets)},
+		{Key: "format", Cells: elem.SliceOf([]string{"csr"})},
+		{Key: "shape", Shape: array.Shape{2}, Cells: elem.SliceOf([]int(a.Shape))},
 		{Key: "data", Shape: stored, Cells: a.Cells},
 	}
 }

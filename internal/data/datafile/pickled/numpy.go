@@ -10,6 +10,7 @@ import (
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/datafile/numpy"
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/internal/data/pickle"
 )
 
@@ -76,7 +77,7 @@ func (w *walker) objectArray(items []any, shapeTuple any) {
 	shape, _ := sizes(shapeTuple)
 	count, err := shape.Cells()
 	if err == nil && count == len(items) && count > 0 && w.spend(count) {
-		if cells := plainNumbers(items); cells != nil {
+		if cells, ok := plainNumbers(items); ok {
 			w.add(array.Loaded(array.Array{Shape: shape, Cells: cells}), nil)
 			return
 		}
@@ -88,8 +89,8 @@ func (w *walker) objectArray(items []any, shapeTuple any) {
 	}
 }
 
-// plainNumbers returns Python's ints as an []int, its ints and floats as a []float64 if that is exact, and else nil.
-func plainNumbers(items []any) any {
+// plainNumbers returns Python's ints as Int, or its ints and floats as Float64 if that is exact.
+func plainNumbers(items []any) (cells elem.Slice, ok bool) {
 	var ints []int
 	var floats []float64
 	for _, item := range items {
@@ -104,16 +105,16 @@ func plainNumbers(items []any) any {
 		case float64:
 			floats = append(floats, n)
 		default:
-			return nil
+			return cells, false
 		}
 	}
 	switch len(items) {
 	case len(ints):
-		return ints
+		return elem.SliceOf(ints), true
 	case len(floats):
-		return floats
+		return elem.SliceOf(floats), true
 	}
-	return nil
+	return cells, false
 }
 
 func (w *walker) ndarray(cells, dtype, shape any) (view array.View, err error) {

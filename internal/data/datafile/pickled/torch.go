@@ -24,9 +24,9 @@ var storageTypes = [...]struct {
 	dtype    array.DType
 	cellSize int64
 }{
-	{"Half", array.Float16, 2}, {"BFloat16", array.BFloat16, 2}, {"Float", array.Float32, 4}, {"Double", array.Float64, 8},
-	{"Char", array.Int8, 1}, {"Short", array.Int16, 2}, {"Int", array.Int32, 4}, {"Long", array.Int64, 8},
-	{"Byte", array.Uint8, 1}, {"Untyped", array.Uint8, 1}, {"Bool", array.Bool, 1},
+	{"Half", "float16", 2}, {"BFloat16", "bfloat16", 2}, {"Float", "float32", 4}, {"Double", "float64", 8},
+	{"Char", "int8", 1}, {"Short", "int16", 2}, {"Int", "int32", 4}, {"Long", "int64", 8},
+	{"Byte", "uint8", 1}, {"Untyped", "uint8", 1}, {"Bool", "bool", 1},
 	{"ComplexFloat", "complex64", 8}, {"ComplexDouble", "complex128", 16},
 	{"QInt8", "qint8", 1}, {"QUInt8", "quint8", 1}, {"QInt32", "qint32", 4},
 }

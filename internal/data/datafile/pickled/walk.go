@@ -90,7 +90,7 @@ func (w *walker) visit(v any) {
 	case *pickle.Object:
 		w.object(v)
 	case namedNumber:
-		if cells := plainNumbers([]any{v.number}); cells != nil {
+		if cells, ok := plainNumbers([]any{v.number}); ok {
 			w.addNumber(array.Loaded(array.Array{Shape: array.Shape{}, Cells: cells}), nil)
 		}
 	case array.View:

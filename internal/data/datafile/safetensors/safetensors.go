@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 const (
@@ -21,13 +22,10 @@ const (
 	metadataKey               = "__metadata__"
 )
 
-var dtypes = [...]struct {
-	code  string
-	dtype array.DType
-}{
-	{"BOOL", array.Bool}, {"F16", array.Float16}, {"BF16", array.BFloat16}, {"F32", array.Float32}, {"F64", array.Float64},
-	{"I8", array.Int8}, {"I16", array.Int16}, {"I32", array.Int32}, {"I64", array.Int64},
-	{"U8", array.Uint8}, {"U16", array.Uint16}, {"U32", array.Uint32}, {"U64", array.Uint64},
+var types = map[string]elem.Type{
+	"BOOL": elem.Bool, "F16": elem.Float16, "BF16": elem.BFloat16, "F32": elem.Float32, "F64": elem.Float64,
+	"I8": elem.Int8, "I16": elem.Int16, "I32": elem.Int32, "I64": elem.Int64,
+	"U8": elem.Uint8, "U16": elem.Uint16, "U32": elem.Uint32, "U64": elem.Uint64,
 }
 
 type description struct {
@@ -90,10 +88,8 @@ func describe(key string, text json.RawMessage, data array.Section) (array.Entry
 	}
 	begin, end := d.Offsets[0], d.Offsets[1]
 	view := array.View{Storage: data, Start: begin, DType: array.DType(strings.ToLower(d.DType)), Shape: d.Shape}
-	for _, known := range dtypes {
-		if known.code == d.DType {
-			view.DType = known.dtype
-		}
+	if t, known := types[d.DType]; known {
+		view.DType = array.DTypeOf(t)
 	}
 	if cells, err := d.Shape.Cells(); err == nil && view.DType.Size() > 0 && int64(cells*view.DType.Size()) != end-begin {
 		return array.Entry{}, array.Invalid("%s of shape %v does not take %d bytes", view.DType, d.Shape, end-begin)

@@ -102,10 +102,11 @@ func (i item) cellSize() int64 {
 
 func itemOf(a array.Array) (item, error) {
 	rows, cols := a.Shape.Matrix()
-	i := item{description{Shape: a.Shape}, int64(rows) * int64(cols) * int64(a.DType().Size()), a.WriteCells}
-	for _, known := range dtypes {
-		if known.dtype == a.DType() {
-			i.DType = known.code
+	stored := array.DTypeOf(a.Cells.Type).Type()
+	i := item{description{Shape: a.Shape}, int64(rows) * int64(cols) * int64(stored.Size()), func(w io.Writer) error { return a.WriteCells(w, stored) }}
+	for code, t := range types {
+		if t == stored {
+			i.DType = code
 		}
 	}
 	switch {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // coordinates reads "row column value", with indices from 1, and returns them from 0. A pattern has no value, which is then 1.
@@ -51,11 +52,11 @@ func parseIJV[T number](content string, o Options, limit array.Limit) ([]array.E
 
 // parseScalar reads a file that holds one number, or one string.
 func parseScalar[T number](content string, o Options, _ array.Limit) ([]array.Entry, error) {
-	if o.As == array.Text {
-		return single(array.Array{Shape: array.Shape{}, Cells: strings.TrimSuffix(content, "\n")}, nil)
+	if o.As == elem.String {
+		return single(array.Array{Shape: array.Shape{}, Cells: elem.SliceOf([]string{strings.TrimSuffix(content, "\n")})}, nil)
 	}
 	v, err := value[T](line{number: 1}, 0, strings.TrimSpace(content), &o)
-	return single(array.Array{Shape: array.Shape{}, Cells: []T{v}}, err)
+	return single(array.Array{Shape: array.Shape{}, Cells: elem.SliceOf([]T{v})}, err)
 }
 
 func single(a array.Array, err error) ([]array.Entry, error) {

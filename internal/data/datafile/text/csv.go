@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // table is a CSV file, as far as it has been read.
@@ -158,7 +159,7 @@ func readMatrix[T number](t *table, head []line, cells []T) (array.Array, error)
 			if rows == 0 {
 				cols = cmp.Or(cols, t.Cols)
 			}
-			return array.Array{Shape: array.Shape{rows, cols}, Cells: cells}, t.marks.doubt
+			return array.Array{Shape: array.Shape{rows, cols}, Cells: elem.SliceOf(cells)}, t.marks.doubt
 		}
 		if err == nil {
 			cells, err = appendRow(t, cells, l)

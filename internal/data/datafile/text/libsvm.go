@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // FeaturesKey names the features of a libsvm file, and labelsKey its labels.
@@ -49,10 +50,10 @@ func parseLibSVM[T number](content string, o Options, limit array.Limit) ([]arra
 		return nil, err
 	}
 	x.Key = FeaturesKey
-	y := array.Array{Key: labelsKey, Shape: array.Shape{len(labels)}, Cells: labels}
+	y := array.Array{Key: labelsKey, Shape: array.Shape{len(labels)}, Cells: elem.SliceOf(labels)}
 	whole := array.Entry{
-		Info:     array.Info{DType: x.DType(), Shape: []int{len(labels), cols + 1}, Sparse: true},
-		Load:     func(array.DType, array.Limit) (array.Array, error) { return withLabels(x, labels), nil },
+		Info:     array.Info{DType: array.DTypeOf(x.Cells.Type), Shape: []int{len(labels), cols + 1}, Sparse: true},
+		Load:     func(elem.Type, array.Limit) (array.Array, error) { return withLabels(x, labels), nil },
 		Unlisted: true,
 	}
 	entries := []array.Entry{array.Loaded(x), array.Loaded(y), whole}
@@ -69,7 +70,7 @@ func (o *Options) leavesOut(key string) bool { return o.Part != "" && o.Part != 
 // partValue is [value], but a number in a part that is not read need not fit the type: labels may be ints beside fractional features.
 func partValue[T number](key string, l line, field int, text string, o *Options) (T, error) {
 	if o.leavesOut(key) {
-		_, err := value[float64](l, field, text, &Options{As: array.Float64, NAStrings: o.NAStrings})
+		_, err := value[float64](l, field, text, &Options{As: elem.Float64, NAStrings: o.NAStrings})
 		return 0, err
 	}
 	return value[T](l, field, text, o)
@@ -95,16 +96,16 @@ func readFeatures[T number](l line, cells *array.Triples[T], row int, o *Options
 }
 
 func withLabels[T number](x array.Array, labels []T) array.Array {
-	stored := len(x.Indices) + len(labels)
+	features, stored := elem.Cells[T](x.Cells), len(x.Indices)+len(labels)
 	offsets, indices, values := make([]int, 1, len(labels)+1), make([]int, 0, stored), make([]T, 0, stored)
 	for i, label := range labels {
-		for j, v := range array.Row[T](x, i) {
-			indices, values = append(indices, j), append(values, v)
+		for j, k := range x.Row(i) {
+			indices, values = append(indices, j), append(values, features[k])
 		}
 		if label != 0 {
 			indices, values = append(indices, x.Shape[1]), append(values, label)
 		}
 		offsets = append(offsets, len(values))
 	}
-	return array.Array{Shape: array.Shape{len(labels), x.Shape[1] + 1}, Cells: values, Offsets: offsets, Indices: indices}
+	return array.Array{Shape: array.Shape{len(labels), x.Shape[1] + 1}, Cells: elem.SliceOf(values), Offsets: offsets, Indices: indices}
 }

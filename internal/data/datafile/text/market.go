@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // MarketBanner starts every Matrix Market file.
@@ -62,7 +63,10 @@ func (m *market[T]) readBanner(banner string) error {
 	case "symmetric", "hermitian":
 		m.mirror = 1
 	case "skew-symmetric":
-		m.mirror = -1
+		m.mirror--
+		if m.mirror > 0 {
+			return array.Invalid("line 1: a skew-symmetric matrix cannot be read as %v", m.options.As)
+		}
 	default:
 		return array.Invalid("line 1: the symmetry %q is not general, symmetric or skew-symmetric", f[4])
 	}
@@ -137,5 +141,5 @@ func (m *market[T]) denseMatrix() array.Array {
 			cells[i*m.cols+j], values = values[0], values[1:]
 		}
 	}
-	return array.Array{Shape: array.Shape{m.rows, m.cols}, Cells: cells}
+	return array.Array{Shape: array.Shape{m.rows, m.cols}, Cells: elem.SliceOf(cells)}
 }

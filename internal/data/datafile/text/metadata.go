@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // Metadata is SystemDS's .mtd file.
@@ -81,20 +82,17 @@ func WriteMetadata(w io.Writer, a array.Array, format string, o Options) error {
 	}
 	if len(a.Shape) == 0 && (format == "text" || format == "csv" && !*m.Header) {
 		m.DataType = "scalar"
-		switch a.DType() {
-		case array.Int64:
+		switch t := a.Cells.Type; {
+		case t.IsInteger():
 			m.ValueType = "int"
-		case array.Bool:
+		case t == elem.Bool:
 			m.ValueType = "boolean"
-		case array.Text:
+		case t == elem.String:
 			m.ValueType = "string"
 		}
 	}
 	rows, cols := a.Shape.Matrix()
-	m.Rows, m.Cols = count(rows), count(cols)
-	if p, err := printableOf(a); err == nil {
-		m.Nonzeros = count(p.Nonzeros())
-	}
+	m.Rows, m.Cols, m.Nonzeros = count(rows), count(cols), count(a.Nonzeros())
 	e := json.NewEncoder(w)
 	e.SetIndent("", "    ")
 	return e.Encode(m)

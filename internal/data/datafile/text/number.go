@@ -10,10 +10,11 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // number is a type that text is read as.
-type number interface{ float64 | int }
+type number interface{ float64 | int | uint64 }
 
 // plain returns a number in Go's notation, given one with the typographer's minus or with Fortran's exponent, as in 1.5D+01.
 func plain(s string) string {
@@ -52,20 +53,33 @@ func ParseInt(s string) (int, bool) {
 	if n, err := strconv.Atoi(s); err == nil {
 		return n, true
 	}
+	n, err := strconv.Atoi(wholeDigits(s))
+	return n, err == nil
+}
+
+func parseUint(s string) (uint64, bool) {
+	n, err := strconv.ParseUint(s, 10, 64)
+	if err != nil {
+		n, err = strconv.ParseUint(wholeDigits(s), 10, 64)
+	}
+	return n, err == nil
+}
+
+// wholeDigits returns a whole number of up to 64 bits in plain digits, and else the empty string.
+func wholeDigits(s string) string {
 	v, ok := parseNumber(s)
 	const longest = 100 // which bounds the time that exact arithmetic takes
 	switch {
-	case !ok || v != math.Trunc(v) || math.Abs(v) > -math.MinInt || len(s) > longest:
-		return 0, false
-	case math.Abs(v) < min(array.MaxExact>>1, math.MaxInt): // any fraction of a half or more would show in v
-		return int(v), true
+	case !ok || v != math.Trunc(v) || math.Abs(v) > 1<<64 || len(s) > longest:
+		return ""
+	case math.Abs(v) < array.MaxExact>>1: // any fraction of a half or more would show in v
+		return strconv.FormatInt(int64(v), 10)
 	}
 	exact, ok := new(big.Rat).SetString(plain(s))
 	if !ok || !exact.IsInt() {
-		return 0, false
+		return ""
 	}
-	n, err := strconv.Atoi(exact.Num().String())
-	return n, err == nil
+	return exact.Num().String()
 }
 
 // isRounded reports whether s is written as an integer of up to 64 bits, and float64 cannot hold that.
@@ -76,12 +90,17 @@ func isRounded(s string) bool {
 
 // exactly returns the number v, whose text is s, as the type that the options ask for.
 func exactly[T number](v float64, s string, o *Options) (T, error) {
-	if _, isInt := any(T(0)).(int); isInt {
-		n, ok := ParseInt(s)
-		if !ok {
-			return 0, fmt.Errorf("%.40s is no int", s)
+	switch elem.TypeOf[T]() {
+	case elem.Int:
+		if n, ok := ParseInt(s); ok && array.Holds(o.As, int64(n)) {
+			return T(n), nil
 		}
-		return T(n), nil
+		return 0, fmt.Errorf("%.40s is no %v", s, o.As)
+	case elem.Uint64:
+		if n, ok := parseUint(s); ok {
+			return T(n), nil
+		}
+		return 0, fmt.Errorf("%.40s is no %v", s, o.As)
 	}
 	if o.As == array.Lossless && math.Abs(v) >= array.MaxExact && isRounded(s) {
 		return 0, fmt.Errorf(array.WouldRound, s)

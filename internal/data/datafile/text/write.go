@@ -8,50 +8,37 @@ import (
 	"io"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
-// printable is an array of numbers of any type, as text. A text is valid until the next.
-type printable interface {
-	nonzeroCells(row int) iter.Seq2[int, []byte]
-	Nonzeros() int
-	writeRows(w *bufio.Writer, sep rune, o Options) error
-}
-
-func printableOf(a array.Array) (printable, error) {
-	switch cells := a.Cells.(type) {
-	case []float32:
-		return &printer[float32]{Array: a}, nil
-	case []float64:
-		return &printer[float64]{Array: a}, nil
-	case []int:
-		return &printer[int]{Array: a}, nil
-	case []bool:
-		if a.Cells = []int{0}; cells[0] {
-			a.Cells = []int{1}
-		}
-		return printableOf(a)
-	}
-	return nil, array.Unsupported("this format cannot hold a string")
-}
-
-type printer[T array.Number] struct {
+// printer gives an array of numbers or booleans as text. A text is valid until the next.
+type printer struct {
 	array.Array
 	buffer [32]byte
 }
 
-// text returns the fewest digits that identify v, and infinities as both Java and Python read them.
-func (p *printer[T]) text(v T) []byte {
-	size, x := 64, float64(v)
-	switch any(T(0)).(type) {
-	case int:
-		return strconv.AppendInt(p.buffer[:0], int64(v), 10)
-	case float32:
-		size = 32
+func printerOf(a array.Array) (*printer, error) {
+	if a.Cells.Type == elem.String {
+		return nil, array.Unsupported("this format cannot hold a string")
 	}
+	return &printer{Array: a}, nil
+}
+
+// text returns the fewest digits that identify cell k, and infinities as both Java and Python read them.
+// A 16-bit float is written as the float32 that it equals.
+func (p *printer) text(cells elem.Slice, k int) []byte {
+	switch {
+	case cells.Type == elem.Uint64:
+		return strconv.AppendUint(p.buffer[:0], elem.At[uint64](cells, k), 10)
+	case !cells.Type.IsFloat():
+		return strconv.AppendInt(p.buffer[:0], elem.At[int64](cells, k), 10)
+	}
+	x, size := elem.At[float64](cells, k), max(32, 8*cells.Type.Size())
 	switch {
 	case math.IsInf(x, 1):
 		return []byte("Infinity")
@@ -65,10 +52,10 @@ func (p *printer[T]) text(v T) []byte {
 	return strconv.AppendFloat(p.buffer[:0], x, 'g', -1, size)
 }
 
-func (p *printer[T]) nonzeroCells(row int) iter.Seq2[int, []byte] {
+func (p *printer) nonzeroCells(row int) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
-		for j, v := range array.Row[T](p.Array, row) {
-			if v != 0 && !yield(j, p.text(v)) {
+		for j, k := range p.Row(row) {
+			if elem.At[float64](p.Cells, k) != 0 && !yield(j, p.text(p.Cells, k)) {
 				return
 			}
 		}
@@ -76,12 +63,12 @@ func (p *printer[T]) nonzeroCells(row int) iter.Seq2[int, []byte] {
 }
 
 // looksLikeHeader reports whether reading would doubt that the first row is data.
-func (p *printer[T]) looksLikeHeader() bool {
+func (p *printer) looksLikeHeader() bool {
 	var head []line
-	for row := range array.DenseRows[T](p.Array) {
-		l := line{fields: make([]string, len(row))}
-		for j, v := range row {
-			if l.fields[j] = string(p.text(v)); head == nil && !allDigits(l.fields[j]) {
+	for row := range p.DenseRows() {
+		l := line{fields: make([]string, row.Len)}
+		for j := range row.Len {
+			if l.fields[j] = string(p.text(row, j)); head == nil && !allDigits(l.fields[j]) {
 				return false
 			}
 		}
@@ -97,21 +84,21 @@ func (p *printer[T]) looksLikeHeader() bool {
 	return head != nil && mayNumberColumns(head[0], head[1:])
 }
 
-func (p *printer[T]) writeRows(w *bufio.Writer, sep rune, o Options) error {
+func (p *printer) writeRows(w *bufio.Writer, sep rune, o Options) error {
 	// A first row such as 0,1,2 is spelled as no header is, so that it reads back: 0.0,1.0,2.0 or, for integers, +0,1,2.
 	suffix := ""
-	if doubtful := o.Header == nil && p.looksLikeHeader(); doubtful && p.DType() == array.Int64 {
+	if doubtful := o.Header == nil && p.looksLikeHeader(); doubtful && !p.Cells.Type.IsFloat() {
 		_ = w.WriteByte('+')
 	} else if doubtful {
 		suffix = ".0"
 	}
-	for row := range array.DenseRows[T](p.Array) {
-		omitZeros := o.Sparse && len(row) > 1 && sep != ' ' // else an empty cell would leave no trace
-		for j, v := range row {
+	for row := range p.DenseRows() {
+		omitZeros := o.Sparse && row.Len > 1 && sep != ' ' // else an empty cell would leave no trace
+		for j := range row.Len {
 			if j > 0 {
 				_, _ = w.WriteRune(sep) // an error stays, for the next write to report
 			}
-			if text := p.text(v); !omitZeros || string(text) != "0" {
+			if text := p.text(row, j); !omitZeros || string(text) != "0" {
 				if _, err := w.Write(append(text, suffix...)); err != nil {
 					return err
 				}
@@ -130,10 +117,6 @@ func WriteCSV(w io.Writer, a array.Array, o Options) error {
 	if err = cmp.Or(err, a.CheckDense()); err != nil {
 		return err
 	}
-	p, err := printableOf(a)
-	if err != nil {
-		return writeTextCell(w, a.Cells.(string), sep)
-	}
 	out := bufio.NewWriter(w)
 	if _, cols := a.Shape.Matrix(); o.Header != nil && *o.Header && cols > 0 {
 		for j := 1; j < cols; j++ {
@@ -141,28 +124,40 @@ func WriteCSV(w io.Writer, a array.Array, o Options) error {
 		}
 		fmt.Fprintf(out, "C%d\n", cols)
 	}
-	return p.writeRows(out, sep, o)
+	if a.Cells.Type == elem.String {
+		return cmp.Or(writeStrings(out, a, sep), out.Flush())
+	}
+	return (&printer{Array: a}).writeRows(out, sep, o)
 }
 
-// writeTextCell quotes a string, and marks it as text if a spreadsheet would take it for a formula.
-func writeTextCell(w io.Writer, s string, sep rune) error {
-	if _, isNumber := parseNumber(s); !isNumber && strings.IndexAny(s, "=+-@\t\r") == 0 {
-		s = "'" + s
-	}
+// writeStrings quotes strings, and marks as text those that a spreadsheet would take for a formula.
+func writeStrings(w io.Writer, a array.Array, sep rune) error {
 	out := csv.NewWriter(w)
 	out.Comma = sep
-	return out.WriteAll([][]string{{s}})
+	for row := range a.DenseRows() {
+		record := slices.Clone(elem.Cells[string](row))
+		for j, s := range record {
+			if _, isNumber := parseNumber(s); !isNumber && strings.IndexAny(s, "=+-@\t\r") == 0 {
+				record[j] = "'" + s
+			}
+		}
+		if err := out.Write(record); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
 }
 
 // WriteMarket writes the coordinate form of Matrix Market, which is the one that SystemDS reads.
 func WriteMarket(w io.Writer, a array.Array, _ Options) error {
-	p, err := printableOf(a)
+	p, err := printerOf(a)
 	if err != nil {
 		return err
 	}
 	rows, cols := a.Shape.Matrix()
 	field := "real"
-	if a.DType() == array.Int64 {
+	if !a.Cells.Type.IsFloat() {
 		field = "integer"
 	}
 	return writeCoordinates(w, fmt.Sprintf("%s matrix coordinate %s general\n%d %d %d\n", MarketBanner, field, rows, cols, p.Nonzeros()), p, rows)
@@ -170,9 +165,12 @@ func WriteMarket(w io.Writer, a array.Array, _ Options) error {
 
 // WriteIJV writes SystemDS's text format, in which a scalar is just its value.
 func WriteIJV(w io.Writer, a array.Array, _ Options) error {
-	p, err := printableOf(a)
+	if a.Cells.Type == elem.String && len(a.Shape) == 0 {
+		_, err := fmt.Fprintln(w, elem.At[string](a.Cells, 0))
+		return err
+	}
+	p, err := printerOf(a)
 	if err != nil {
-		_, err := fmt.Fprintln(w, a.Cells)
 		return err
 	}
 	if len(a.Shape) == 0 {
@@ -186,7 +184,7 @@ func WriteIJV(w io.Writer, a array.Array, _ Options) error {
 	return writeCoordinates(w, start, p, rows)
 }
 
-func writeCoordinates(w io.Writer, start string, p printable, rows int) error {
+func writeCoordinates(w io.Writer, start string, p *printer, rows int) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprint(out, start)
 	if p.Nonzeros() == 0 {
@@ -204,7 +202,7 @@ func writeCoordinates(w io.Writer, start string, p printable, rows int) error {
 
 // WriteLibSVM writes the last column as the labels, and the others with indices from 1.
 func WriteLibSVM(w io.Writer, a array.Array, o Options) error {
-	p, err := printableOf(a)
+	p, err := printerOf(a)
 	if err != nil {
 		return err
 	}
