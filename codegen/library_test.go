@@ -20,7 +20,7 @@ import (
 const (
 	standardCalls = `print(table(g, g, v)); print(aggregate(v, g, "variance")); [C, N] = rowClassMeet(A, A); print(N)
 		print("%s %.1f %d", median(v), quantile(v, 0.3), countDistinct(g)); print(unique(A, "c")); print(order(A, 2))
-		[V, I] = topk(v, 2); print(I); print(roll(diag(v), 1)); print(removeEmpty(A * (A < 0), "cols")); print(PMM(g, v, 3))
+		[V, I] = topk(v, 2); print(I); [V, I] = rowTopk(A, 2); print(I); print(roll(diag(v), 1)); print(removeEmpty(A * (A < 0), "cols")); print(PMM(g, v, 3))
 		print(REXPAND(g, 2)); print(sum(rand(9, 9, seed=1, pdf="normal"))); print(sample(9, 3, 1)); print(time() > 0)
 		print(bitwAnd(v, 5) + bitwOr(v, 2) + bitwXor(v, 1) + bitwShiftL(v, 2) + bitwShiftR(v, 1)); print(nrow(unique(v)))`
 	gonumCalls = `S = t(A) %*% A; print(solve(A, v) + inv(A) + det(A) + cholesky(S) + sqrtMatrixJava(S))
@@ -101,5 +101,5 @@ func TestRoutinesAgreeWithTheJIT(t *testing.T) {
 	defer jitted.Close()
 	show := jitted.Funcs()[0]
 	require.NoError(t, show.Call(t.Context(), show.NewFrame()))
-	require.Equal(t, want.String()+"<nil>\n0 [5 3] [2 3] calls.ir:14:68: cannot take the top 2 of 1 cells\n", got)
+	require.Equal(t, want.String()+"<nil>\n0 [5 3] [2 3] calls.ir:14:35: result V is f32[2, 1], but is given f32[1, 1]\n", got)
 }

@@ -196,7 +196,7 @@ func TestLibraryFaultsHaveAPlace(t *testing.T) {
 		"R = diag(seq(1, 3000))":                   "memory limit",
 		"R = order(rand(90000, 1))":                "memory limit",
 		"R = order(A, by=4)":                       "by column 4",
-		"[R, I] = topk(v, 9)":                      "top 9 of 8",
+		"[R, I] = topk(v, -2)":                     "-2",
 		"R = qnorm(2)":                             "outside [0, 1]",
 		"R = cdf(1, 't')":                          "df must be given",
 		"R = quantile(v, -v, 0.5)":                 "a weight cannot be",

@@ -137,7 +137,7 @@ var operands = map[string]string{
 	"STRINGINIT": "'1 2', 1, 2", "CHANNELSUMS": "X, 2", "SPREAD": "c, 6", "CM": "c, 3", "COV": "c, c, c", "WUMM": "X, X, X, 'exp'",
 	"BIAS_ADD": "X, c", "BIAS_MULTIPLY": "X, c", "BATCH_NORM2D": "X, c, c, c, c, 'train', a, a", "BATCH_NORM2D_BACKWARD": "X, X, c, a, c, c",
 	"RIGHT_INDEX": "X, 2, n, 1, a", "LEFT_INDEX": "X, a, 2, n, 1, a", "GATHER": "X, c", "COUNT": "n", "SEQUENCE": "2, n, a",
-	"PMM": "c, X, 4", "REXPAND": "c, 3", "TOPK": "c, 2", "SAMPLE": "9, n", "STFT": "X, 4, 1", "LOAD": "'x.npy'", "WRITE": "X, 'x.npy'",
+	"PMM": "c, X, 4", "REXPAND": "c, 3", "TOPK": "c, 2", "ROWTOPK": "X, 2", "SAMPLE": "9, n", "STFT": "X, 4, 1", "LOAD": "'x.npy'", "WRITE": "X, 'x.npy'",
 	"LSTM": "X, W, b, X, X, TRUE", "LSTM_BACKWARD": "X, W, b, X, X, TRUE, X, X, C, C, G",
 	"CONV1D": "c, c", "CONV2D_BIAS_ADD": "X, a, a, input_shape=[n, 1, 1, n], filter_shape=[1, 1, 1, 1]",
 	"QUANTILE": "c, 0.5", "QPICK": "X, c",

@@ -125,6 +125,7 @@ func TestLongRoutinesStopHalfWay(t *testing.T) {
 		"order":              {Order, []Operand{column, Scalar(1), Scalar(false), Scalar(true)}},
 		"order by many keys": {Order, []Operand{Matrix(cells[:9], 9, 1), Matrix(ones, n, 1), Scalar(false), Scalar(true)}},
 		"topk":               {TopK, []Operand{column, Scalar(n)}},
+		"rowTopk":            {RowTopK, []Operand{row, Scalar(n)}},
 		"unique":             {Unique, []Operand{row, Scalar("r")}},
 		"bitwAnd":            {BitAnd, []Operand{row, row}},
 		"rowClassMeet":       {ClassMeet, []Operand{row, row}},

@@ -24,7 +24,7 @@ var Routines = map[string]func(*Call){
 	"FFT": Fourier, "IFFT": InverseFourier, "FFT_LINEARIZED": RowFourier, "IFFT_LINEARIZED": InverseRowFourier,
 	"STFT": ShortFourier, "CDF": Probability, "INVCDF": Percentile,
 	"CTABLE": Table, "GROUPEDAGG": Grouped, "RCM": ClassMeet, "QSORT": Weigh, "QPICK": Quantile,
-	"UACD": CountDistinct, "UNIQUE": Unique, "SORT": Order, "TOPK": TopK,
+	"UACD": CountDistinct, "UNIQUE": Unique, "SORT": Order, "TOPK": TopK, "ROWTOPK": RowTopK,
 	"ROLL": Roll, "DIAG": Diagonal, "RMEMPTY": RemoveEmpty, "PMM": Scatter, "REXPAND": OneHot,
 	"RANDOM": Random, "SAMPLE": Sample, "TIME": Time,
 	"BITWAND": BitAnd, "BITWOR": BitOr, "BITWXOR": BitXor, "BITWSHIFTL": ShiftLeft, "BITWSHIFTR": ShiftRight,

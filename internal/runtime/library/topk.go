@@ -2,35 +2,58 @@ package library
 
 import (
 	"cmp"
+	"context"
 	"math"
 )
 
-// TopK maps (X, k) to the k largest cells, falling, and their places. NaN is least, and the earlier of a tie wins.
+// TopK maps (X, k) to columns of the k largest cells, falling, and of their places, or of all if X has fewer.
+// NaN is least, and the earlier of a tie wins.
 func TopK(c *Call) { c.dispatch(0, topKOf[float32], topKOf[float64]) }
 
+// RowTopK is [TopK] for each row, and gives a row for each.
+func RowTopK(c *Call) { c.dispatch(0, rowTopKOf[float32], rowTopKOf[float64]) }
+
 func topKOf[T float](c *Call) {
-	cells, k := argument[T](c, 0).cells, c.integer(1)
-	if k < 0 || k > len(cells) {
-		c.fail("cannot take the top %d of %d cells", k, len(cells))
-	}
-	values, places := result[T](c, 0, k, 1).cells, result[float64](c, 1, k, 1).cells
+	cells := argument[T](c, 0).cells
+	k := min(c.integer(1), len(cells))
+	selectTop(c.work.Context, result[T](c, 0, k, 1).cells, result[float64](c, 1, k, 1).cells, cells)
+	c.poll()
+}
+
+func rowTopKOf[T float](c *Call) {
+	x := argument[T](c, 0)
+	k := min(c.integer(1), x.cols)
+	values, places := result[T](c, 0, x.rows, k), result[float64](c, 1, x.rows, k)
+	ctx := c.work.Context
+	parallelFor(c, values.filledRows(), x.cols, func(from, to int) {
+		for i := from; i < to; i++ {
+			selectTop(ctx, values.row(i), places.row(i), x.row(i))
+		}
+	})
+	c.poll()
+}
+
+// selectTop fills values with the largest cells, and places with where they are. It gives up once ctx, if any, is done.
+func selectTop[T float](ctx context.Context, values []T, places []float64, cells []T) {
+	k, sifts := len(values), 0
 	if k == 0 {
 		return
+	}
+	isLive := func() bool {
+		sifts++
+		return sifts%4096 != 0 || ctx == nil || ctx.Err() == nil
 	}
 	for i := range places {
 		places[i] = float64(i)
 	}
-	for i := k/2 - 1; i >= 0; i-- {
-		c.advance(1)
+	for i := k/2 - 1; i >= 0 && isLive(); i-- {
 		siftDown(cells, places, i)
 	}
-	for i := nextAbove(cells, k, cells[int(places[0])]); i < len(cells); i = nextAbove(cells, i+1, cells[int(places[0])]) {
-		c.advance(1)
+	for i := nextAbove(cells, k, cells[int(places[0])]); i < len(cells) && isLive(); i = nextAbove(cells, i+1, cells[int(places[0])]) {
 		places[0] = float64(i)
 		siftDown(cells, places, 0)
 	}
-	for last := k - 1; last >= 0; last-- {
-		c.advance(1)
+	for last := k - 1; last >= 0 && isLive(); last-- {
 		worst := places[0]
 		places[0] = places[last]
 		siftDown(cells, places[:last], 0)

@@ -12,6 +12,7 @@ import (
 var orderOps = slices.Concat([]builtin{
 	{"SORT order", "target by decreasing index.return", order},
 	{"topk", "x k", topk},
+	{"rowTopk", "X k", rowTopk},
 	{"QSORT", "x w", func(c *call) value {
 		sample := c.sortedSample(c.args)
 		return c.beside(column(sample.values), column(sample.weights))
@@ -88,18 +89,36 @@ func order(c *call) value {
 	return build(x.rows, x.cols, func(i, j int) cell { return x.at(rows[i], j) })
 }
 
-// topk returns the largest cells in falling order, the earlier of two equal ones first, and their indices.
-func topk(c *call) value {
-	cells, k := c.arg("x").cells, c.size("k")
-	c.require(k <= len(cells), "k is %d, of %d cells", k, len(cells))
-	best := ranking(len(cells), func(i, j int) int { return cmp.Compare(cells[j].v, cells[i].v) })
-	for rank, i := range best[:k] {
-		for _, j := range best[rank+1:] {
+// largest returns the indices of at most k cells in falling order, the earlier of two equal ones first.
+func (c *call) largest(cells []cell, k int) []int {
+	all := ranking(len(cells), func(i, j int) int { return cmp.Compare(cells[j].v, cells[i].v) })
+	best := all[:min(k, len(all))]
+	for rank, i := range best {
+		for _, j := range all[rank+1:] {
 			c.compare(cells[i], cells[j])
 		}
 	}
-	c.more = []value{positions(best[:k])}
-	return column(mapped(best[:k], func(i int) cell { return cells[i] }))
+	return best
+}
+
+func topk(c *call) value {
+	cells := c.arg("x").cells
+	best := c.largest(cells, c.size("k"))
+	c.more = []value{positions(best)}
+	return column(mapped(best, func(i int) cell { return cells[i] }))
+}
+
+func rowTopk(c *call) value {
+	x := c.arg("X")
+	k := min(c.size("k"), x.cols)
+	var best []int
+	for i := range x.rows {
+		best = append(best, c.largest(x.row(i), k)...)
+	}
+	columns := positions(best)
+	columns.rows, columns.cols = x.rows, k
+	c.more = []value{columns}
+	return build(x.rows, k, func(i, j int) cell { return x.at(i, best[i*k+j]) })
 }
 
 // onEachDirection lifts f to all cells, to each row and to each column. Short results are padded with zeros.
