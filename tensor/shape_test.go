@@ -65,7 +65,7 @@ func TestValidateRefusesShapesThatDoNotFit(t *testing.T) {
 func ExampleShaped() {
 	x := tensor.Shaped([]int8{1, 2, 3, 4, 5, 6, 7, -8}, 2, 2, 2)
 	fmt.Println(x)
-	fmt.Println(x.Shape(), tensor.Cells[uint8](x.Convert(tensor.Uint8)))
+	fmt.Println(x.Shape(), tensor.Cells[uint16](x.Convert(tensor.Uint16)))
 	// Output:
 	// i8[2, 2, 2]
 	// [1, , ]
@@ -74,5 +74,5 @@ func ExampleShaped() {
 	// [2, , ]
 	//   5   6
 	//   7  -8
-	// [2 2 2] [1 2 3 4 5 6 7 248]
+	// [2 2 2] [1 2 3 4 5 6 7 65528]
 }

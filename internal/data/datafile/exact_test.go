@@ -1,7 +1,6 @@
 package datafile_test
 
 import (
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -31,7 +30,7 @@ func extremesOf[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint6
 
 func requireSame(t *testing.T, want, got tensor.Tensor) {
 	t.Helper()
-	require.Equal(t, fmt.Sprint(want.Type(), want.Shape(), want.Bytes()), fmt.Sprint(got.Type(), got.Shape(), got.Bytes()))
+	require.Equal(t, []any{want.Type(), want.Shape(), string(want.Bytes())}, []any{got.Type(), got.Shape(), string(got.Bytes())})
 }
 
 func writeAndRead(t *testing.T, name string, x tensor.Tensor, options ...tensor.FileOption) tensor.Tensor {

@@ -33,11 +33,17 @@ func (a Array) Row(i int) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		if !a.Sparse() {
 			_, cols := a.Shape.Matrix()
-			for j := 0; j < cols && yield(j, i*cols+j); j++ {
+			for j := range cols {
+				if !yield(j, i*cols+j) {
+					return
+				}
 			}
 			return
 		}
-		for k := a.Offsets[i]; k < a.Offsets[i+1] && yield(a.Indices[k], k); k++ {
+		for k := a.Offsets[i]; k < a.Offsets[i+1]; k++ {
+			if !yield(a.Indices[k], k) {
+				return
+			}
 		}
 	}
 }
@@ -59,7 +65,10 @@ func (a Array) DenseRows() iter.Seq[elem.Slice] {
 // pieces yields the cells, so many at a time.
 func pieces(cells elem.Slice, n int) iter.Seq[elem.Slice] {
 	return func(yield func(elem.Slice) bool) {
-		for from := 0; from < cells.Len && yield(cells.Sub(from, min(from+n, cells.Len))); from += n {
+		for from := 0; from < cells.Len; from += n {
+			if !yield(cells.Sub(from, min(from+n, cells.Len))) {
+				return
+			}
 		}
 	}
 }
