@@ -3,6 +3,7 @@ package datafile_test
 import (
 	"archive/zip"
 	"context"
+	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"os"
@@ -83,6 +84,25 @@ func TestMemoryLimit(t *testing.T) {
 		_, err := datafile.Read(name, datafile.Options{FS: os.DirFS(samples), MaxBytes: 50})
 		require.ErrorIs(t, err, status.OutOfMemory, name)
 	}
+}
+
+func TestAnXZDictionaryMustFitTheLimit(t *testing.T) {
+	// Both hold the line "1,2".
+	const (
+		dictionaryOf1MiB = "fd377a585a000000ff12d9410200210110000000a8708e86010003312c320a000001140467a6450906729e7a010000000000595a"
+		dictionaryOf1GiB = "fd377a585a000000ff12d94102002101240000005e1fc7f9010003312c320a000001140467a6450906729e7a010000000000595a"
+	)
+	read := func(digits string) (datafile.Array, error) {
+		content, err := hex.DecodeString(digits)
+		require.NoError(t, err)
+		o := inMemory("a.csv.xz", string(content))
+		o.MaxBytes = 4 << 20
+		return datafile.Read("a.csv.xz", o)
+	}
+	require.Equal(t, "[1 2] [1 2]", describe(read(dictionaryOf1MiB)))
+	var err error
+	require.Less(t, allocated(func() { _, err = read(dictionaryOf1GiB) }), uint64(4<<20))
+	require.ErrorIs(t, err, status.OutOfMemory)
 }
 
 // In each of these a byte of the file stands for many of memory.

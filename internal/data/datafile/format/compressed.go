@@ -6,11 +6,12 @@ import (
 	"compress/bzip2"
 	"compress/gzip"
 	"compress/zlib"
+	"errors"
 	"io"
 	"math"
 
+	"github.com/mikelolasagasti/xz"
 	"github.com/pierrec/lz4/v4"
-	"github.com/ulikunitz/xz"
 	"github.com/ulikunitz/xz/lzma"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
@@ -25,6 +26,7 @@ const largestPreset = 64 << 20
 // decompressor returns a reader of what a compressed file holds, or nil if it is not compressed.
 func decompressor(file array.Section, limit array.Limit) (io.Reader, error) {
 	r := bufio.NewReader(array.NewSection(file, 0, file.Size()))
+	dictionary := min(max(limit.Left(), largestPreset), math.MaxInt32)
 	switch {
 	case isSafetensors(file): // which may start with any four bytes
 		return nil, nil
@@ -33,9 +35,9 @@ func decompressor(file array.Section, limit array.Limit) (io.Reader, error) {
 	case file.HasPrefix("BZh") && array.NewSection(file, 4, 6).HasPrefix("1AY&SY"):
 		return bzip2.NewReader(r), nil
 	case file.HasPrefix("\xfd7zXZ\x00"):
-		return xz.NewReader(r)
+		return xz.NewReader(r, uint32(dictionary))
 	case file.HasPrefix("\x5d\x00\x00"):
-		return lzma.ReaderConfig{DictCap: int(min(max(limit.Left(), largestPreset), math.MaxInt32))}.NewReader(r)
+		return lzma.ReaderConfig{DictCap: int(dictionary)}.NewReader(r)
 	case file.HasPrefix("\x04\x22\x4d\x18"):
 		return lz4.NewReader(r), nil
 	case file.HasPrefix("x") && isZlibPickle(file):
@@ -59,15 +61,22 @@ func isZlibPickle(file array.Section) bool {
 func decompress(file array.Section, limit array.Limit) (content array.Section, held int64, err error) {
 	r, err := decompressor(file, limit)
 	if err != nil {
-		return file, 0, array.Damaged(err)
+		return file, 0, decompressionError(err)
 	} else if r == nil {
 		return file, 0, nil
 	}
 	data, err := readAll(r, limit)
 	if err != nil {
-		return file, 0, array.Damaged(err)
+		return file, 0, decompressionError(err)
 	}
 	return inMemory(data, limit)
+}
+
+func decompressionError(err error) error {
+	if errors.Is(err, xz.ErrMemlimit) {
+		return array.TooLarge("its xz dictionary is larger than the memory limit")
+	}
+	return array.Damaged(err)
 }
 
 // readAll reads a stream to its end, or to just past what [inMemory] accepts.
