@@ -116,6 +116,14 @@ func TestACompressedFileIsHeldToTheMemoryLimit(t *testing.T) {
 	require.ErrorIs(t, err, status.OutOfMemory)
 }
 
+func TestAnIndexOfShardsMayBeNamedJustIndexJSON(t *testing.T) {
+	o := inMemory("index.json", `{"weight_map": {"x": "a.npz"}}`, "a.npz", sample(t, "npz_stored.npz"))
+	o.Key = "x"
+	want, err := datafile.Read("a.npz", o)
+	require.NoError(t, err)
+	require.Equal(t, describe(want, nil), describe(datafile.Read("index.json", o)))
+}
+
 func TestFaultsOfAShardedCheckpointNameTheShard(t *testing.T) {
 	for index, want := range map[string]string{
 		`{"weight_map": {"x": "gone.npz"}}`:     "gone.npz: file does not exist",

@@ -100,7 +100,7 @@ func extensionOf(path string) string {
 	if slices.Contains(compressedExtensions, filepath.Ext(path)) {
 		path = strings.TrimSuffix(path, filepath.Ext(path))
 	}
-	if strings.HasSuffix(path, "."+shardIndex) {
+	if strings.HasSuffix("."+filepath.Base(path), "."+shardIndex) {
 		return "." + shardIndex
 	}
 	if filepath.Ext(path) == ".binary" { // says no more of the format than .bin does

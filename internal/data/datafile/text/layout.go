@@ -144,7 +144,7 @@ func (t *table) namesColumns(l line, below []line) bool {
 func (t *table) checkNoHeader(head []line, first int) error {
 	l, below := head[first], head[first+1:]
 	if i := slices.IndexFunc(l.fields, t.isText); i >= 0 && t.Header == nil {
-		return l.errorf(i, "%.40q is not a number; if this line names the columns, pass header=TRUE", l.fields[i])
+		return l.errorf(i, "%.40q is not a number; if this line names the columns, pass header=TRUE, and if the cell marks a missing value, naStrings=", l.fields[i])
 	}
 	if t.Header == nil && mayNumberColumns(l, below) {
 		return l.errorf(0, "this line may be a row or may number the columns; pass header=TRUE or header=FALSE")
