@@ -47,7 +47,8 @@ func columnOf(m tensor.Tensor) tensor.Tensor {
 	return tensor.Of(cells, len(cells), 1)
 }
 
-// The table summarises what each script's twin gave under R 4.2.
+// The table summarises what each script's twin gave under R 4.2. The twin of cellwisetmpl21 takes remainders below 1e-7
+// as 0, which the script does not, so that row is from NumPy's fmod and exact quotients.
 func TestSystemDSScriptsGiveTheResultsOfR(t *testing.T) {
 	folder := systemDS(t, "src/test/scripts/functions")
 	table, err := os.Open("testdata/codegen.tsv")
