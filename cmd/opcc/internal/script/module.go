@@ -181,7 +181,7 @@ func (in *interpreter) unknownFunction(name string) {
 			known = append(known, strings.TrimSuffix(entry.Name(), ".dml"))
 		}
 	}
-	hint := suggest.Hint(name, known)
+	hint := suggest.Function(name, known)
 	if len(in.Libs) == 0 {
 		in.fail("unknown function %s, and no folder of library scripts is given%s", name, hint)
 	}

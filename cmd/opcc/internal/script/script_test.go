@@ -51,7 +51,8 @@ const setting = `
 `
 
 var meanings = map[string]struct{ text, want string }{
-	"ranges count down":               {"for (i in 2:0) print(i); for (x in seq(1.5, 11 / 2, 2)) print(x); show(seq(3, 1))", "2 1 0 1 3 5 3x1 3 2 1"},
+	"ranges count down":               {"for (i in 2:0) print(i); for (x in seq(1.5, 11 / 2, 2)) print(x); show(seq(3, 1))", "2 1 0 1.5 3.5 5.5 3x1 3 2 1"},
+	"a step keeps its fraction":       {"for (x in seq(0, 3, 1.5)) print(x); n = 0; for (x in seq(0.3, 0, -0.1)) n = n + 1; print(n); for (i in 1.5:3) print(i)", "0.0 1.5 3.0 4 1 2 3"},
 	"bounds are read once":            {"n = 2; for (i in 1:n) { n = n + 1; i = 9 }; print(n)", "4"},
 	"assignment copies":               {"Y = X; Y[1, ] = X[2, ]; L = list(X); X[2, 2] = 0; show(Y); show(as.matrix(L[1]))", "2x3 4 5 6 4 5 6 2x3 1 2 3 4 5 6"},
 	"pending work sees the old cells": {"while (FALSE) {}; Y = X + 1; X[1, 1] = 9; show(Y); X[1, 1] += 1; print(sum(X))", "2x3 2 3 4 5 6 7 30.0"},
@@ -153,6 +154,7 @@ func TestErrors(t *testing.T) {
 		{"x = rowsums(1)", status.InvalidArguments, "unknown function rowsums"},
 		{"x = ppred(1, 2, '=')", status.InvalidArguments, "not = (in ppred, called at s.dml:1:5)"},
 		{"x = as.frame(1)", status.Unimplemented, "CAST_AS_FRAME"},
+		{"print(ln(2))", status.InvalidArguments, "write log(x)"},
 		{"for (i in seq(1, 2, 0)) {}", status.InvalidArguments, "in steps of 0"},
 		{"x = seq(1, 5, -1)", status.InvalidArguments, "seq cannot go from 1 to 5"},
 		{"if (matrix(1, 2, 2)) {}", status.InvalidArguments, "a condition needs a scalar, not a 2 x 2 matrix"},

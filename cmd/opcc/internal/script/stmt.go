@@ -3,6 +3,7 @@ package script
 import (
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/syntax"
+	"math"
 )
 
 // frame is a function in progress.
@@ -72,24 +73,44 @@ func (in *interpreter) leaveLoop(loop *stmt) {
 	in.flush()
 }
 
-// forLoop counts in integers: as in SystemDS, the bounds and the step lose their fractions.
+// forLoop counts in integers, unless it is given a step and that or the start has a fraction. As in SystemDS, the
+// bounds of a:b lose theirs.
 func (in *interpreter) forLoop(s *stmt) {
 	var bounds [3]value
 	for i, x := range s.operands {
-		bounds[i] = intValue(in.evalNumber(x, "a loop's range").int())
+		bounds[i] = in.evalNumber(x, "a loop's range")
 	}
-	from, to, step := bounds[0].int(), bounds[1].int(), direction(bounds[0], bounds[1]).int()
-	if len(s.operands) == 3 {
-		step = bounds[2].int()
+	if len(s.operands) < 3 {
+		bounds[2] = direction(intValue(bounds[0].int()), intValue(bounds[1].int()))
 	}
-	if in.pos = s.Position(); step == 0 {
-		in.fail("a loop counts in whole numbers, so it cannot go from %d to %d in steps of 0", from, to)
+	if in.pos = s.Position(); bounds[2].float() == 0 {
+		in.fail("a loop cannot go from %v to %v in steps of 0", bounds[0], bounds[1])
 	}
+	hasFraction := func(v value) bool { return v.float() != math.Trunc(v.float()) }
+	if len(s.operands) == 3 && (hasFraction(bounds[0]) || hasFraction(bounds[2])) {
+		in.fractionalLoop(s, bounds[0].float(), bounds[1].float(), bounds[2].float())
+		return
+	}
+	from, to, step := bounds[0].int(), bounds[1].int(), bounds[2].int()
 	for i := from; step > 0 && i <= to || step < 0 && i >= to; i += step {
 		in.assign(s.targets[0], intValue(i))
 		if in.iterate(s); scalar.AddInts(i, step) != i+step {
 			break
 		}
+	}
+}
+
+// fractionalLoop takes the terms of seq(from, to, step), with a last one that only rounding puts past the end.
+func (in *interpreter) fractionalLoop(s *stmt, from, to, step float64) {
+	steps := (to - from) / step
+	if math.IsNaN(steps) {
+		in.fail("a loop cannot go from %v to %v in steps of %v", from, to, step)
+	}
+	roundingError := 0x1p-51 * (math.Abs(from/step) + math.Abs(to/step) + math.Abs(steps))
+	steps += min(1e-10+roundingError, 0.25)
+	for i := 0.0; i <= steps; i++ {
+		in.assign(s.targets[0], doubleValue(from+float64(i*step)))
+		in.iterate(s)
 	}
 }
 
