@@ -96,7 +96,9 @@ func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value 
 		c.b.Opcode, c.Spelling = o.Name, spelling
 	}
 	bound, errMsg := bind(d.Params, d.Variadic, labelVariant(d.Params, args))
-	if errMsg != "" {
+	if errMsg != "" && outer.definition { // the user did not write this opcode, but its arguments were handed on
+		c.Fail("%s %s", c.Spelling, errMsg)
+	} else if errMsg != "" {
 		c.Fail("%s(%s) %s", spelling, o.Operands(), errMsg)
 	}
 	c.scope = scope{vars: make(map[string]value, len(bound)), definition: true, passed: args}

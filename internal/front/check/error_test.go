@@ -51,3 +51,8 @@ func TestNoFileAccessByDefault(t *testing.T) {
 	_, err := checkText(`const W = read("w.npy")`, Options{})
 	require.ErrorContains(t, err, "no access to files")
 }
+
+func TestAnUnknownOptionOfReadShowsNoOtherOpcode(t *testing.T) {
+	_, err := checkText(`func f() -> (y: f64[?, ?]) { y = read("y.csv", headr=TRUE) }`, Options{})
+	require.ErrorContains(t, err, ": read has no parameter headr; did you mean header?")
+}
