@@ -219,3 +219,12 @@ func TestMatricesWithoutCellsTakeNoTime(t *testing.T) {
 		}
 	}
 }
+
+func TestAggregatingVastlyManyEmptyRowsIsRefused(t *testing.T) {
+	for _, formula := range []string{"sum(rowSums(X))", "max(rowMaxs(X))", "sum(exp(X %*% t(colSums(X))))"} {
+		f := plantest.Native()[0].Compile(t, "func f(X: f32[n, d]) -> (y: f32) { y = "+formula+" }")
+		_, err := f.Try(tensor.Of([]float32{}, math.MaxInt, 0))
+		require.ErrorContains(t, err, "rows that have no cells", formula)
+		f.Run(t, tensor.Of([]float32{}, 1000, 0))
+	}
+}

@@ -35,7 +35,7 @@ func (g *groupBuilder) launchConfig() rt.LaunchConfig {
 		g.addRegion(&s.PartialBytes, fused.PartialOf(n))
 	}
 	if _, fixed := s.FixedExtent(); !fixed && !g.Flat {
-		s.Width = g.resultWidth()
+		s.Width, s.ReducedWidth = g.resultWidth(), g.reducedWidth()
 	}
 	return s
 }
@@ -52,6 +52,21 @@ func (g *groupBuilder) resultWidth() (width rt.Formula) {
 			g.add(&width, 1, n.Type.Cols)
 		}
 	}
+	return unlessPositive(width)
+}
+
+// reducedWidth returns the cells that one row's aggregates and products take in, or nil if there are none or that is
+// known to be positive.
+func (g *groupBuilder) reducedWidth() (width rt.Formula) {
+	for _, n := range g.Nodes {
+		if (n.Op.IsAggregate() || n.Op == graph.MatMul) && !reducesRows(n) {
+			g.add(&width, 1, n.Args[0].Type.Cols)
+		}
+	}
+	return unlessPositive(width)
+}
+
+func unlessPositive(width rt.Formula) rt.Formula {
 	if slices.ContainsFunc(width, func(t rt.Term) bool { return t.Words == nil && t.Scale > 0 }) {
 		return nil
 	}

@@ -45,8 +45,10 @@ type LaunchConfig struct {
 	Step   int     // a part of the work starts at a multiple of this
 	Serial bool    // each row needs the one before, so the work is never divided
 	// Width, unless it is nil, is zero when no row adds a cell to any result, however many rows there are.
-	Width  Formula
-	Cycles Formula // the rough cost of one row or cell
+	Width Formula
+	// ReducedWidth, unless it is nil, is zero when each row is aggregated from no cells.
+	ReducedWidth Formula
+	Cycles       Formula // the rough cost of one row or cell
 
 	RowBytes     Formula // the memory that one row touches; nil unless rows are taken in blocks
 	StreamBytes  Formula // what the first loop reads of one row or cell; nil unless it can use [Streams]

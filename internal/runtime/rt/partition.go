@@ -19,6 +19,8 @@ const (
 	// These bound the sets of partial aggregates, so that their memory does not grow with the input.
 	maxChunks       = 32
 	maxPartialBytes = 32 << 20
+	// maxEmptyRows bounds the time spent on a matrix without columns, whose rows no memory bounds.
+	maxEmptyRows = 1 << 30
 
 	// blockBytes is what a block of rows may touch, for its later passes to find it in the first-level cache.
 	blockBytes = 24 << 10

@@ -48,6 +48,9 @@ func (r *Runner) Run(k *Kernel, block []uint64) error {
 	if !r.isReadyFor(k, block) {
 		r.kernel = nil // until all is ready
 		r.partition, r.operands = k.partition(block, r.Threads), append(r.operands[:0], block...)
+		if k.ReducedWidth != nil && r.extent != 0 && k.ReducedWidth.of(block) == 0 && k.Extent.of(block) > maxEmptyRows {
+			return Invalid("cannot aggregate each of %.0f rows that have no cells: the limit is %d", k.Extent.of(block), maxEmptyRows)
+		}
 		if err := r.prepare(k); err != nil {
 			return err
 		}
