@@ -66,12 +66,10 @@ func readArgument(p jit.Param, text string, files *datafile.Cache, reading dataf
 		return tensor.Scalar(text), nil
 	}
 	if scalar, ok := parseScalar(text); ok {
-		if p.Type == tensor.Int && scalar.Type() != tensor.Bool {
-			n, whole := datafile.ParseInt(text)
-			if !whole {
-				return scalar, usagef("--in %s=%s: %[2]s is no int, but %[1]s is %[3]s", p.Name, text, p.Decl)
+		if p.Type.IsInteger() && scalar.Type() != tensor.Bool {
+			if scalar, ok = datafile.ParseInteger(text, p.Type); !ok {
+				return scalar, usagef("--in %s=%s: %[2]s is no %[3]v, but %[1]s is %[4]s", p.Name, text, p.Type, p.Decl)
 			}
-			scalar = tensor.Scalar(n)
 		}
 		return convertToParam(p, scalar)
 	}

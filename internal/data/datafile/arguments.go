@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/datafile/format"
 	"github.com/opcc/opcc/internal/data/datafile/text"
 	"github.com/opcc/opcc/status"
@@ -50,5 +51,12 @@ func JoinList(items []tensor.Tensor) string {
 	return format.JoinList(texts)
 }
 
-// ParseInt reads a whole number exactly, in any notation that a text file may have.
-func ParseInt(s string) (int, bool) { return text.ParseInt(s) }
+// ParseInteger reads a whole number exactly, in any notation that a text file may have, if an integer type holds it.
+func ParseInteger(s string, t tensor.Type) (tensor.Tensor, bool) {
+	if t == tensor.Uint64 {
+		n, ok := text.ParseUint(s)
+		return tensor.Scalar(n), ok
+	}
+	n, ok := text.ParseInt(s)
+	return tensor.Scalar(n).Convert(t), ok && array.Holds(t, int64(n))
+}

@@ -57,7 +57,8 @@ func ParseInt(s string) (int, bool) {
 	return n, err == nil
 }
 
-func parseUint(s string) (uint64, bool) {
+// ParseUint is [ParseInt] for a uint64.
+func ParseUint(s string) (uint64, bool) {
 	n, err := strconv.ParseUint(s, 10, 64)
 	if err != nil {
 		n, err = strconv.ParseUint(wholeDigits(s), 10, 64)
@@ -97,7 +98,7 @@ func exactly[T number](v float64, s string, o *Options) (T, error) {
 		}
 		return 0, fmt.Errorf("%.40s is no %v", s, o.As)
 	case elem.Uint64:
-		if n, ok := parseUint(s); ok {
+		if n, ok := ParseUint(s); ok {
 			return T(n), nil
 		}
 		return 0, fmt.Errorf("%.40s is no %v", s, o.As)
