@@ -103,7 +103,7 @@ func (b *Builder) FailWith(code status.Status, format string, args ...any) {
 	panic(err)
 }
 
-// Catch, when deferred, turns the panic of [Builder.Fail] into an error.
+// Catch turns the panic of [Builder.Fail] into an error, when it is deferred.
 func Catch(err *error) {
 	switch r := recover().(type) {
 	case nil:

@@ -38,7 +38,7 @@ func (b *Builder) Merge(p *Phi, v Value) bool {
 	switch t := v.Node.Type; {
 	case p.kind.Matrix != v.Matrix && (!t.IsScalar() || !p.t.IsScalar() || p.varies != [2]bool{}):
 		return false
-	case cells.content == integers && cells.bound > exactInF32 && (t.Elem == tensor.Float32 || p.t.Elem == tensor.Float32):
+	case (cells.content == integers || cells.content == someIntegers && v.Matrix) && cells.bound > exactInF32 && (t.Elem == tensor.Float32 || p.t.Elem == tensor.Float32):
 		p.t.Elem, p.kind.Untyped = tensor.Float64, true // f32 would round these integers
 	case t.Elem == p.t.Elem:
 		p.kind.Untyped = p.kind.Untyped && v.Untyped
