@@ -48,8 +48,8 @@ func (c *Call) integer(i int) int { return onlyCell[int](c, i) }
 
 func (c *Call) flag(i int) bool { return c.real(i) != 0 }
 
-// spell returns a scalar as print shows it.
-func (c *Call) spell(i int) string {
+// scalarText returns a scalar as print shows it.
+func (c *Call) scalarText(i int) string {
 	switch c.args[i].elem {
 	case textElem:
 		return c.args[i].text
@@ -65,7 +65,7 @@ func (c *Call) spell(i int) string {
 
 // option returns the choice that the argument i names, in any case.
 func (c *Call) option(i int, name string, choices ...string) string {
-	given := c.spell(i)
+	given := c.scalarText(i)
 	for _, choice := range choices {
 		if strings.EqualFold(given, choice) {
 			return choice
@@ -75,8 +75,8 @@ func (c *Call) option(i int, name string, choices ...string) string {
 	return ""
 }
 
-// refuse fails unless the argument i has its default, because the choice made for an option has no use for it.
-func (c *Call) refuse(i int, name string, byDefault float64, option, choice string) {
+// requireDefault fails unless the argument i has its default, because the choice made for an option has no use for it.
+func (c *Call) requireDefault(i int, name string, byDefault float64, option, choice string) {
 	if c.real(i) != byDefault {
 		c.fail("%s does not apply to %s=%q", name, option, choice)
 	}

@@ -8,11 +8,11 @@ import (
 func wordsOf(c *Call, arg int) func(i, j int) (word int64, ok bool) {
 	if elem := c.args[arg].elem; elem == intElem || elem == boolElem {
 		ints := argument[int](c, arg)
-		return func(i, j int) (int64, bool) { return int64(ints.repeated(i, j)), true }
+		return func(i, j int) (int64, bool) { return int64(ints.broadcastAt(i, j)), true }
 	}
 	reals := argument[float64](c, arg)
 	return func(i, j int) (int64, bool) {
-		x := reals.repeated(i, j)
+		x := reals.broadcastAt(i, j)
 		if x < -0x1p63 || x >= 0x1p63 {
 			c.fail("%v is not a 64-bit integer", x)
 		}

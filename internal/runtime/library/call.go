@@ -26,13 +26,13 @@ type Results [3]Operand
 
 // Call is one run of a routine.
 type Call struct {
-	host    Host
-	work    *rt.Workspace
-	args    []Operand
-	wanted  Results
-	written Results // where the routine writes a result in another type than the wanted one
-	held    float64 // the bytes that it has taken outside the workspace
-	unseen  int     // the cells that it has gone through since it looked at the context
+	host          Host
+	work          *rt.Workspace
+	args          []Operand
+	wanted        Results
+	written       Results // where the routine writes a result in another type than the wanted one
+	reservedBytes float64 // the bytes that it has taken outside the workspace
+	sincePoll     int     // the cells that it has gone through since the last poll
 }
 
 var idleCalls = sync.Pool{New: func() any { return new(Call) }}
@@ -67,7 +67,7 @@ func Run(w *rt.Workspace, host Host, routine func(*Call), operands ...Operand) (
 	c.poll()
 	routine(c)
 	for i := range c.written {
-		c.deliver(&c.wanted[i], &c.written[i])
+		c.convertResult(&c.wanted[i], &c.written[i])
 	}
 	return c.wanted, nil
 }
@@ -82,22 +82,22 @@ func (c *Call) fail(format string, args ...any) { c.check(rt.Invalid(format, arg
 
 // poll ends a call that was cancelled.
 func (c *Call) poll() {
-	if c.unseen = 0; c.work.Context != nil {
+	if c.sincePoll = 0; c.work.Context != nil {
 		c.check(c.work.Context.Err())
 	}
 }
 
 // advance counts work on so many cells, and polls now and then.
 func (c *Call) advance(cells int) {
-	if c.unseen += cells; c.unseen > 1<<12 {
+	if c.sincePoll += cells; c.sincePoll > 1<<12 {
 		c.poll()
 	}
 }
 
-// reserve comes before the routine, or what it calls, allocates so many bytes.
+// reserve charges bytes against the memory limit. A routine calls it before it, or what it calls, allocates them.
 func (c *Call) reserve(bytes float64) {
-	c.held += bytes
-	c.check(c.work.CheckLimit(c.held))
+	c.reservedBytes += bytes
+	c.check(c.work.CheckLimit(c.reservedBytes))
 }
 
 // scratch returns zeros that last for the call.

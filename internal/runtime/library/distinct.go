@@ -6,7 +6,7 @@ import (
 	"github.com/opcc/opcc/internal/data/scalar"
 )
 
-// mapEntryBytes is a generous price for an entry of a map with small keys, growth included.
+// mapEntryBytes is an upper estimate of the size of an entry of a map with small keys, growth included.
 const mapEntryBytes = 64
 
 // lineSet walks the first argument as one line of all its cells ("rc"), as rows ("r") or as columns ("c").
@@ -97,7 +97,7 @@ func ClassMeet(c *Call) {
 		clear(members)
 		for j, x := range a.row(i) {
 			c.advance(1)
-			if pair := [2]float64{math.Trunc(x), math.Trunc(b.repeated(i, j))}; math.Abs(pair[0]*pair[1]) > 0 {
+			if pair := [2]float64{math.Trunc(x), math.Trunc(b.broadcastAt(i, j))}; math.Abs(pair[0]*pair[1]) > 0 {
 				if known[pair] == 0 {
 					next := len(known) + 1
 					known[pair] = next

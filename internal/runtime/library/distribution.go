@@ -9,22 +9,22 @@ import (
 	"github.com/opcc/opcc/internal/data/scalar"
 )
 
-// law is a probability distribution. Its functions are given only values inside their domains, and work on the lower tail
-// or on the upper one, since 1 - p would lose a small chance.
-type law struct {
+// distribution is a probability distribution. Its functions are given only values inside their domains, and work on
+// the lower tail or on the upper one, since 1 - p would lose a small probability.
+type distribution struct {
 	least  float64
 	tail   func(x float64, lower bool) float64
 	invert func(p float64, lower bool) float64
 }
 
-// lawOf reads the arguments (target, dist, mean, sd, rate, df, df1, df2).
-func lawOf(c *Call) law {
+// distributionOf reads the arguments (target, dist, mean, sd, rate, df, df1, df2).
+func distributionOf(c *Call) distribution {
 	names, defaults := []string{"mean", "sd", "rate", "df", "df1", "df2"}, []float64{0, 1, 1, 0, 0, 0}
 	dist := c.option(1, "dist", "normal", "exp", "chisq", "f", "t")
 	takes := func(used ...string) {
 		for i, name := range names {
 			if !slices.Contains(used, name) {
-				c.refuse(2+i, name, defaults[i], "dist", dist)
+				c.requireDefault(2+i, name, defaults[i], "dist", dist)
 			}
 		}
 	}
@@ -38,20 +38,20 @@ func lawOf(c *Call) law {
 	switch dist {
 	case "normal":
 		takes("mean", "sd")
-		return normalLaw(c.real(2), positive("sd", math.MaxFloat64))
+		return normalDistribution(c.real(2), positive("sd", math.MaxFloat64))
 	case "exp":
 		takes("rate")
-		return exponentialLaw(positive("rate", math.MaxFloat64))
+		return exponentialDistribution(positive("rate", math.MaxFloat64))
 	case "chisq":
 		takes("df")
 		df := positive("df", math.MaxFloat64)
-		return fisherLaw(newLogFisher(df, math.Inf(1)), df)
+		return fisherDistribution(newLogFisher(df, math.Inf(1)), df)
 	case "f":
 		takes("df1", "df2")
-		return fisherLaw(newLogFisher(positive("df1", math.Inf(1)), positive("df2", math.Inf(1))), 1)
+		return fisherDistribution(newLogFisher(positive("df1", math.Inf(1)), positive("df2", math.Inf(1))), 1)
 	}
 	takes("df")
-	return studentLaw(newLogFisher(1, positive("df", math.Inf(1))))
+	return studentDistribution(newLogFisher(1, positive("df", math.Inf(1))))
 }
 
 // normalQuantile is gonum's, which takes a logarithm that is wrong for a subnormal p.
@@ -67,8 +67,8 @@ func normalQuantile(p float64) float64 {
 	return -z
 }
 
-func normalLaw(mean, sd float64) law {
-	return law{
+func normalDistribution(mean, sd float64) distribution {
+	return distribution{
 		least: math.Inf(-1),
 		tail: func(x float64, lower bool) float64 {
 			return math.Erfc((x-mean)/scalar.Choose(lower, -sd, sd)/math.Sqrt2) / 2
@@ -77,8 +77,8 @@ func normalLaw(mean, sd float64) law {
 	}
 }
 
-func exponentialLaw(rate float64) law {
-	return law{
+func exponentialDistribution(rate float64) distribution {
+	return distribution{
 		tail: func(x float64, lower bool) float64 {
 			return scalar.Choose(lower, -math.Expm1(-x*rate), math.Exp(-x*rate))
 		},
@@ -86,9 +86,9 @@ func exponentialLaw(rate float64) law {
 	}
 }
 
-// fisherLaw returns the law of F times a scale.
-func fisherLaw(f logFisher, scale float64) law {
-	return law{
+// fisherDistribution returns the distribution of F times a scale.
+func fisherDistribution(f logFisher, scale float64) distribution {
+	return distribution{
 		tail: func(x float64, lower bool) float64 {
 			t := logOf(x) - logOf(scale)
 			if ratio := x / scale; math.Abs(t) < 0.5 {
@@ -96,7 +96,7 @@ func fisherLaw(f logFisher, scale float64) law {
 			} else if math.Abs(t) < 700 {
 				t = math.Log(ratio)
 			}
-			return math.Exp(scalar.Choose(lower, f, f.mirrored()).logBelow(scalar.Choose(lower, t, -t)))
+			return math.Exp(scalar.Choose(lower, f, f.mirrored()).logCDF(scalar.Choose(lower, t, -t)))
 		},
 		invert: func(p float64, lower bool) float64 {
 			t := f.quantile(scalar.Choose(lower, p, 1-p), scalar.Choose(lower, 1-p, p))
@@ -105,12 +105,12 @@ func fisherLaw(f logFisher, scale float64) law {
 	}
 }
 
-// studentLaw returns the symmetric law whose square is F.
-func studentLaw(f logFisher) law {
-	return law{
+// studentDistribution returns the symmetric distribution whose square is F.
+func studentDistribution(f logFisher) distribution {
+	return distribution{
 		least: math.Inf(-1),
 		tail: func(x float64, lower bool) float64 {
-			beyond := math.Exp(f.mirrored().logBelow(-2*logOf(math.Abs(x)))) / 2
+			beyond := math.Exp(f.mirrored().logCDF(-2*logOf(math.Abs(x)))) / 2
 			return scalar.Choose(lower == (x < 0), beyond, 1-beyond)
 		},
 		invert: func(p float64, lower bool) float64 {
@@ -132,9 +132,9 @@ func mapCells(c *Call, f func(float64) float64) {
 	}
 }
 
-// Probability maps (target, dist, mean, sd, rate, df, df1, df2, lower tail) to the chance of that tail at each cell.
+// Probability maps (target, dist, mean, sd, rate, df, df1, df2, lower tail) to the probability of that tail at each cell.
 func Probability(c *Call) {
-	l, lower := lawOf(c), c.flag(8)
+	l, lower := distributionOf(c), c.flag(8)
 	mapCells(c, func(x float64) float64 {
 		switch {
 		case math.IsNaN(x):
@@ -148,12 +148,12 @@ func Probability(c *Call) {
 
 // Percentile inverts [Probability].
 func Percentile(c *Call) {
-	l, lower := lawOf(c), c.flag(8)
+	l, lower := distributionOf(c), c.flag(8)
 	mapCells(c, func(p float64) float64 {
 		if math.IsNaN(p) {
 			return p
 		}
-		if requireChance(c, p); p == 0 || p == 1 {
+		if requireProbability(c, p); p == 0 || p == 1 {
 			return scalar.Choose(lower == (p == 0), l.least, math.Inf(1))
 		}
 		return l.invert(p, lower)

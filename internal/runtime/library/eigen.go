@@ -32,7 +32,7 @@ func SquareRoot(c *Call) {
 
 // diagonalise returns the eigenvalues of a symmetric matrix, least first, and its eigenvectors as rows in its memory.
 func diagonalise(c *Call, a dense[float64]) (values []float64, vectors dense[float64]) {
-	power := moderate(a.cells)
+	power := scaleToSafeRange(a.cells)
 	t := tridiagonalise(c, a)
 	t.converge(c)
 	values = scratch[float64](c, a.rows, 1)
@@ -131,8 +131,8 @@ func (t tridiagonal) converge(c *Call) {
 	t.basis.flush(c)
 }
 
-// dropRounding clears the cells of e that are mere rounding beside a block's largest. A sweep may underflow at such a
-// cell, and never reach the end. They are not cleared at once, since they matter to the small values of a graded matrix.
+// dropRounding clears the cells of e that are negligible beside a block's largest, because a sweep may underflow at
+// such a cell and never converge. It is a last resort, since they matter to the small eigenvalues of a graded matrix.
 func (t tridiagonal) dropRounding(first, last int) {
 	largest := max(floats.Norm(t.d[first:last+1], math.Inf(1)), floats.Norm(t.e[first:last], math.Inf(1)))
 	for k := first; k < last; k++ {

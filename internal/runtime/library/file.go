@@ -30,7 +30,7 @@ func plainValue(c *Call, i int) any {
 }
 
 func readFile(c *Call) tensor.Tensor {
-	path := c.spell(0)
+	path := c.scalarText(0)
 	options := fileOptions(c, 1, "key", "format", "sep", "header", "rows", "cols", "default", "decimal",
 		"data_type", "value_type", "nnz", "fill", "naStrings", "indSep")
 	if !c.host.HostFiles {
@@ -84,7 +84,7 @@ func allowedFiles(c *Call, path string) fs.FS {
 
 // Write saves (X, path, key, format, sep, header, description, sparse, indSep). A path without an extension gets the format "text".
 func Write(c *Call) {
-	path := c.spell(1)
+	path := c.scalarText(1)
 	if !c.host.HostFiles {
 		c.fail("cannot write %q: this plan may write no files", path)
 	}

@@ -85,8 +85,8 @@ func (f logFisher) logDensity(t float64) float64 {
 	return f.logPeak - excess
 }
 
-// logBelow returns the logarithm of the chance of at most t.
-func (f logFisher) logBelow(t float64) float64 {
+// logCDF returns the logarithm of the probability of at most t.
+func (f logFisher) logCDF(t float64) float64 {
 	if math.IsInf(t, 0) {
 		return min(t, 0)
 	}
@@ -104,7 +104,7 @@ func (f logFisher) logBelow(t float64) float64 {
 	return atTurn + math.Log1p(math.Exp(m.logBetween(-t, -turn)-atTurn))
 }
 
-// logTail is logBelow up to the turn.
+// logTail is logCDF up to the turn.
 func (f logFisher) logTail(t float64) float64 {
 	// Near the peak the fraction needs more steps as the peak sharpens. There the density is integrated instead.
 	edge := -3 / math.Sqrt(f.sharpness)
@@ -149,7 +149,7 @@ func (f logFisher) continuedFraction(t float64) float64 {
 	return (distance+1)/(a+1) + numerator(1)/rest
 }
 
-// logBetween returns the logarithm of the chance between t and the turn above it, for a small a. It integrates the binomial
+// logBetween returns the logarithm of the probability between t and the turn above it, for a small a. It integrates the binomial
 // series of y^(b-1) term by term.
 func (f logFisher) logBetween(t, turn float64) float64 {
 	logX := func(t float64) float64 { return -softplus(f.logB - f.logA - t) }
@@ -162,7 +162,7 @@ func (f logFisher) logBetween(t, turn float64) float64 {
 	return f.logDensity(turn) - f.b*math.Log1p(-x) + math.Log(max(sum, 0))
 }
 
-// quantile returns the t that has the chance below under it and above over it. The lesser of the two must be accurate.
+// quantile returns the t that has the probability below under it and above over it. The lesser of the two must be accurate.
 func (f logFisher) quantile(below, above float64) float64 {
 	if below > above {
 		return -f.mirrored().quantile(above, below)
@@ -172,7 +172,7 @@ func (f logFisher) quantile(below, above float64) float64 {
 	target, low, high := logOf(below), -2.0*far, 2.0*far
 	t, lastStep := f.firstGuess(below), math.Inf(1)
 	for low < far && high > -far {
-		got := f.logBelow(t)
+		got := f.logCDF(t)
 		step := (target - got) * math.Exp(got-f.logDensity(t))
 		if math.Abs(target-got) < 1e-9 {
 			return t + scalar.Choose(math.Abs(step) < far, step, 0)

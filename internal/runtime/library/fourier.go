@@ -25,7 +25,7 @@ func signalResults(c *Call, rows, cols int) signal {
 // place copies cells of row i, from the column j on, into the cells of out from start on.
 func (s signal) place(out signal, start, i, j, count int) {
 	for k := range count {
-		out.re.cells[start+k], out.im.cells[start+k] = s.re.row(i)[j+k], s.im.repeated(i, j+k)
+		out.re.cells[start+k], out.im.cells[start+k] = s.re.row(i)[j+k], s.im.broadcastAt(i, j+k)
 	}
 }
 

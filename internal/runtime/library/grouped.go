@@ -27,8 +27,8 @@ func (g grouping) each(c *Call, visit func(at int, x, weight float64)) {
 }
 
 // sums returns the weighted sums of a power of the cells, less their centres if those are given.
-func (g grouping) sums(c *Call, power int, centres []float64) []runningSum {
-	sums := scratch[runningSum](c, g.count, g.x.cols)
+func (g grouping) sums(c *Call, power int, centres []float64) []compensatedSum {
+	sums := scratch[compensatedSum](c, g.count, g.x.cols)
 	g.each(c, func(at int, x, term float64) {
 		if centres != nil {
 			x -= centres[at]
@@ -78,7 +78,7 @@ func Grouped(c *Call) {
 
 func (g grouping) moments(c *Call, out []float64, fn string) {
 	weights := g.sums(c, 0, nil)
-	average := func(sums []runningSum, lost float64) {
+	average := func(sums []compensatedSum, lost float64) {
 		for at, sum := range sums {
 			total := weights[at].value()
 			tooFew := (total == 0 || total == lost) && !math.IsNaN(sum.value())

@@ -59,8 +59,8 @@ func (h reflector) applyToColumns(c *Call, a dense[float64], first int, work []f
 	})
 }
 
-// unreflect applies the reflectors to each row of a, the last one first. They go in groups that stay in the cache.
-func unreflect(c *Call, a dense[float64], reflectors []reflector) {
+// applyReflectors applies the reflectors to each row of a, the last one first. They go in groups that stay in the cache.
+func applyReflectors(c *Call, a dense[float64], reflectors []reflector) {
 	const group = 16
 	for end := len(reflectors); end > 0; end -= group {
 		some := reflectors[max(0, end-group):end]
@@ -82,7 +82,7 @@ func accumulate(c *Call, a dense[float64], reflectors []reflector) {
 	const group = 16
 	for end := len(reflectors); end > 0; end -= group {
 		some := reflectors[max(0, end-group):end]
-		unreflect(c, lastRows(a, len(some[0].v)), some) // the rows above have only zeros where these act
+		applyReflectors(c, lastRows(a, len(some[0].v)), some) // the rows above have only zeros where these act
 	}
 }
 
@@ -100,8 +100,8 @@ func transposeInto(c *Call, dst, src dense[float64]) {
 	}
 }
 
-// moderate divides cells by a power of two, which it returns, if their squares might overflow or underflow.
-func moderate(cells []float64) (power int) {
+// scaleToSafeRange divides cells by a power of two, which it returns, if their squares might overflow or underflow.
+func scaleToSafeRange(cells []float64) (power int) {
 	_, exponent := math.Frexp(floats.Norm(cells, math.Inf(1)))
 	if power = exponent - max(-200, min(exponent, 400)); power != 0 {
 		for i, x := range cells {

@@ -143,11 +143,11 @@ type dense[T number] struct {
 
 func (m dense[T]) row(i int) []T { return m.cells[i*m.cols : (i+1)*m.cols] }
 
-// filledRows is the number of rows that hold cells, so that no loop counts through a vast and empty matrix.
+// filledRows is the number of rows that hold cells, so that no loop runs over the rows of a huge matrix with no columns.
 func (m dense[T]) filledRows() int { return scalar.Choose(m.cols == 0, 0, m.rows) }
 
-// repeated returns the cell at (i, j) of the matrix with its sizes of 1 broadcast.
-func (m dense[T]) repeated(i, j int) T { return m.cells[min(i, m.rows-1)*m.cols+min(j, m.cols-1)] }
+// broadcastAt returns the cell at (i, j) of the matrix with its sizes of 1 broadcast.
+func (m dense[T]) broadcastAt(i, j int) T { return m.cells[min(i, m.rows-1)*m.cols+min(j, m.cols-1)] }
 
 func fillCells[T any](cells []T, x T) {
 	for i := range cells {

@@ -21,7 +21,7 @@ var javaVerb = sync.OnceValue(func() *regexp.Regexp {
 // PrintFormatted writes (format, scalars...) on a line, as Java's String.format lays them out.
 func PrintFormatted(c *Call) {
 	next, shown := 0, scratch[bool](c, len(c.args), 1)
-	line := javaVerb().ReplaceAllStringFunc(c.spell(0), func(verb string) string {
+	line := javaVerb().ReplaceAllStringFunc(c.scalarText(0), func(verb string) string {
 		parts := javaVerb().FindStringSubmatch(verb)
 		flags, letter := parts[2], parts[5]
 		if letter == "%" || letter == "n" {
@@ -57,7 +57,7 @@ func formatValue(c *Call, i int, letter string, precision int) string {
 	digits := scalar.Choose(precision < 0, 6, precision)
 	switch letter {
 	case "s":
-		text := []rune(c.spell(i))
+		text := []rune(c.scalarText(i))
 		if c.args[i].elem == boolElem {
 			text = []rune(strconv.FormatBool(c.flag(i)))
 		}
@@ -66,10 +66,10 @@ func formatValue(c *Call, i int, letter string, precision int) string {
 		return strconv.FormatBool(c.args[i].elem != boolElem || c.flag(i))
 	case "d", "x", "o":
 		if c.args[i].elem != intElem {
-			c.fail("%%%s needs an integer, not %s", letter, c.spell(i))
+			c.fail("%%%s needs an integer, not %s", letter, c.scalarText(i))
 		}
 		if letter == "d" {
-			return c.spell(i)
+			return c.scalarText(i)
 		}
 		return fmt.Sprintf("%"+letter, uint64(int64(c.integer(i))))
 	case "f", "e", "g":

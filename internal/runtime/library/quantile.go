@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/internal/data/scalar"
 )
 
-func requireChance(c *Call, p float64) {
+func requireProbability(c *Call, p float64) {
 	if !(0 <= p && p <= 1) {
 		c.fail("the probability %v is outside [0, 1]", p)
 	}
@@ -32,21 +32,21 @@ func Weigh(c *Call) {
 	}
 }
 
-// weighed is a table from [Weigh], with the total weight up to each row's end.
-type weighed struct {
+// weightedValues is a table from [Weigh], with the total weight up to each row's end.
+type weightedValues struct {
 	table  dense[float64]
 	ends   []float64
 	total  float64
 	hasNaN bool // among the values or the weights
 }
 
-func weighedArgument(c *Call) weighed {
-	s := weighed{table: argument[float64](c, 0)}
+func weightedArgument(c *Call) weightedValues {
+	s := weightedValues{table: argument[float64](c, 0)}
 	if s.table.cols != 2 {
 		c.fail("want two columns, the values and their weights, not %d", s.table.cols)
 	}
 	s.ends = scratch[float64](c, s.table.rows, 1)
-	var sum runningSum
+	var sum compensatedSum
 	for i := range s.ends {
 		w := s.table.row(i)[1]
 		if w < 0 || math.IsInf(w, 0) {
@@ -64,7 +64,7 @@ func weighedArgument(c *Call) weighed {
 
 // around returns the value at which a share of the weight is reached, and the one at which it is passed. They differ if
 // the share ends between two values, up to rounding: 0.07 of 100 values is 7 of them.
-func (s weighed) around(share float64) (reached, passed float64) {
+func (s weightedValues) around(share float64) (reached, passed float64) {
 	if s.hasNaN {
 		return math.NaN(), math.NaN()
 	}
@@ -77,32 +77,32 @@ func (s weighed) around(share float64) (reached, passed float64) {
 
 // Quantile maps (a table from [Weigh], P, type) to the value at each share P of the weight, or to a middle value.
 func Quantile(c *Call) {
-	s := weighedArgument(c)
+	s := weightedArgument(c)
 	if kind := c.option(2, "type", "VALUEPICK", "MEDIAN", "IQM"); kind != "VALUEPICK" {
-		c.refuse(1, "p", 0, "type", kind)
-		result[float64](c, 0, 1, 1).cells[0] = scalar.Choose(kind == "IQM", s.middleMean, s.median)()
+		c.requireDefault(1, "p", 0, "type", kind)
+		result[float64](c, 0, 1, 1).cells[0] = scalar.Choose(kind == "IQM", s.interquartileMean, s.median)()
 		return
 	}
 	chances := argument[float64](c, 1)
 	out := result[float64](c, 0, chances.rows, chances.cols)
 	for i, p := range chances.cells {
 		c.advance(1)
-		requireChance(c, p)
+		requireProbability(c, p)
 		out.cells[i], _ = s.around(p)
 	}
 }
 
-func (s weighed) median() float64 {
+func (s weightedValues) median() float64 {
 	middle, next := s.around(0.5)
 	return scalar.Choose(middle == next, middle, middle/2+next/2)
 }
 
-// middleMean returns the mean of the middle half of the weight.
-func (s weighed) middleMean() float64 {
+// interquartileMean returns the mean of the middle half of the weight.
+func (s weightedValues) interquartileMean() float64 {
 	if s.hasNaN {
 		return math.NaN()
 	}
-	var sum runningSum
+	var sum compensatedSum
 	start := 0.0
 	for i, end := range s.ends {
 		if inside := min(end, 0.75*s.total) - max(start, 0.25*s.total); inside > 0 {
@@ -113,16 +113,16 @@ func (s weighed) middleMean() float64 {
 	return sum.value() / (s.total / 2)
 }
 
-// runningSum keeps what each addition rounds off, so that its error does not grow with the number of terms.
-type runningSum struct{ high, low float64 }
+// compensatedSum keeps what each addition rounds off, so that its error does not grow with the number of terms.
+type compensatedSum struct{ high, low float64 }
 
-func (s *runningSum) add(x float64) {
+func (s *compensatedSum) add(x float64) {
 	next := s.high + x
 	taken := next - s.high
 	s.high, s.low = next, s.low+((s.high-(next-taken))+(x-taken))
 }
 
-func (s runningSum) value() float64 {
+func (s compensatedSum) value() float64 {
 	if math.IsNaN(s.low) { // the sum is not finite
 		return s.high
 	}

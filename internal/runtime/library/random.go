@@ -17,7 +17,7 @@ func seeded(c *Call, i int) *rand.PCG {
 		return rand.NewPCG(rand.Uint64(), rand.Uint64())
 	}
 	seed := uint64(int64(c.integer(i)))
-	if x := c.real(i); x != math.Trunc(x) || c.args[i].elem != intElem && math.Abs(x) >= 0x1p63 { // no int tells it from its neighbours
+	if x := c.real(i); x != math.Trunc(x) || c.args[i].elem != intElem && math.Abs(x) >= 0x1p63 { // converting it to an int would merge different seeds
 		seed = math.Float64bits(x)
 	}
 	return rand.NewPCG(seed, seed*0x9e3779b97f4a7c15+1)
@@ -43,11 +43,11 @@ func Random(c *Call) {
 func drawCells(c *Call, out []float64, source *rand.PCG) {
 	pdf := c.option(5, "pdf", "uniform", "normal", "poisson")
 	if pdf != "uniform" {
-		c.refuse(2, "min", 0, "pdf", pdf)
-		c.refuse(3, "max", 1, "pdf", pdf)
+		c.requireDefault(2, "min", 0, "pdf", pdf)
+		c.requireDefault(3, "max", 1, "pdf", pdf)
 	}
 	if pdf != "poisson" {
-		c.refuse(7, "lambda", 1, "pdf", pdf)
+		c.requireDefault(7, "lambda", 1, "pdf", pdf)
 	}
 	switch pdf {
 	case "uniform":

@@ -80,7 +80,7 @@ func keptLines[T float](c *Call, x dense[T], byRow bool) []int {
 	case c.has(2):
 		selected := argument[float64](c, 2).cells
 		if len(selected) != lines {
-			c.fail("select has %d cells for %d %s", len(selected), lines, c.spell(1))
+			c.fail("select has %d cells for %d %s", len(selected), lines, c.scalarText(1))
 		}
 		return rowsInUse(c, dense[float64]{selected, lines, 1})
 	case byRow:

@@ -46,8 +46,8 @@ func claim[T number](c *Call, o *Operand) []T {
 	return cellsIn[T](o)
 }
 
-// deliver converts a result that the routine wrote in another type than the wanted one.
-func (c *Call) deliver(to, from *Operand) {
+// convertResult converts a result that the routine wrote in another type than the wanted one.
+func (c *Call) convertResult(to, from *Operand) {
 	switch {
 	case from.elem == anyElem:
 	case to.elem == f32Elem:

@@ -51,7 +51,7 @@ func rotatePair(x, y []float64, cos, sin float64) {
 const (
 	maxSweepsPerValue = 40
 	roundoff          = 0x1p-53
-	negligible        = 0x1p-960 // beside any matrix that [moderate] leaves
+	negligible        = 0x1p-960 // beside any matrix that [scaleToSafeRange] leaves
 )
 
 func requireProgress(c *Call, sweeps, values int) {

@@ -1,4 +1,5 @@
-// Package library holds the routines of the opcodes that are not compiled.
+// Package library is the part of the runtime that implements, in Go, the opcodes that are not compiled to kernels:
+// linear algebra, sorting, distributions, files and the like. [Run] gives a routine its operands and takes its results.
 //
 // The JIT imports it, and a generated package takes the declarations that its routines reach. So the files in
 // [Source] must need no Go newer than 1.22.

@@ -57,7 +57,7 @@ type balancedLU struct {
 	condition float64 // an estimate of the condition number
 }
 
-// singular reports whether the matrix is so to the precision of f64.
+// singular reports whether the matrix is singular to the precision of f64.
 func (f balancedLU) singular() bool { return f.condition > 0x1p53 }
 
 func factorBalanced(c *Call) balancedLU {

@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-// entry is a place and the key that it sorts by.
+// entry is an index and the key that it sorts by.
 type entry struct {
 	key   uint64
 	index int
@@ -19,19 +19,19 @@ func sortKey[T float](x T) uint64 {
 		return math.MaxUint64
 	}
 	word := math.Float64bits(float64(x) + 0)
-	return word ^ (uint64(int64(word)>>63) | 1<<63) // a negative number has all its bits turned
+	return word ^ (uint64(int64(word)>>63) | 1<<63) // a negative number has all its bits flipped
 }
 
-// shortList is the length up to which insertion beats dealing.
+// shortList is the length up to which insertion sort is faster than a radix pass.
 const shortList = 32
 
-// sorter is a stable radix sort, from the highest digit. It takes its memory when a list first needs it.
+// sorter is a stable MSD radix sort. It takes its memory when a list first needs it.
 type sorter struct {
-	spare []entry
-	piles []int // a stack, with a run of them for each digit in progress
+	spare   []entry
+	buckets []int // a stack, with a run of them for each digit in progress
 }
 
-// digitBits is the width of a digit that leaves a few entries in each pile, with no more piles than the cache holds.
+// digitBits is the width of a digit that leaves a few entries in each bucket, with no more buckets than the cache holds.
 func digitBits(length int) int { return min(bits.Len(uint(length))-1, 11) }
 
 func (s *sorter) sortList(c *Call, list []entry) {
@@ -42,13 +42,13 @@ func (s *sorter) sortList(c *Call, list []entry) {
 	}
 	if s.spare == nil {
 		width := digitBits(len(list))
-		s.spare, s.piles = scratch[entry](c, len(list), 1), scratch[int](c, 64/width+2, 1<<width)
+		s.spare, s.buckets = scratch[entry](c, len(list), 1), scratch[int](c, 64/width+2, 1<<width)
 	}
-	s.deal(c, list, s.piles)
+	s.distribute(c, list, s.buckets)
 }
 
-// deal splits the range of the keys evenly among piles, and sorts each pile.
-func (s *sorter) deal(c *Call, list []entry, piles []int) {
+// distribute splits the range of the keys evenly among buckets, and sorts each bucket.
+func (s *sorter) distribute(c *Call, list []entry, buckets []int) {
 	least, most := list[0].key, list[0].key
 	for _, e := range list {
 		least, most = min(least, e.key), max(most, e.key)
@@ -57,14 +57,14 @@ func (s *sorter) deal(c *Call, list []entry, piles []int) {
 		return
 	}
 	shift := uint(max(bits.Len64(most-least)-digitBits(len(list)), 0)) & 63
-	next := piles[:(most-least)>>shift+1]
+	next := buckets[:(most-least)>>shift+1]
 	clear(next)
 	for _, e := range list {
 		next[(e.key-least)>>shift]++
 	}
 	start := 0
-	for pile, count := range next {
-		next[pile], start = start, start+count
+	for bucket, count := range next {
+		next[bucket], start = start, start+count
 	}
 	for _, e := range list {
 		at := &next[(e.key-least)>>shift]
@@ -75,7 +75,7 @@ func (s *sorter) deal(c *Call, list []entry, piles []int) {
 	start = 0
 	for _, end := range next {
 		if end-start > shortList {
-			s.deal(c, list[start:end], piles[len(next):])
+			s.distribute(c, list[start:end], buckets[len(next):])
 		} else {
 			insertionSort(list[start:end])
 		}

@@ -33,7 +33,7 @@ func singularTriplets(c *Call, a dense[float64]) (values []float64, left, right 
 		values, right, left = singularTriplets(c, wide)
 		return values, left, right
 	}
-	p, power := a.rows, moderate(a.cells)
+	p, power := a.rows, scaleToSafeRange(a.cells)
 	square, reflectors := a, []reflector(nil)
 	if a.cols > p { // the iteration needs only the triangle of an LQ factorisation
 		square, reflectors = scratchMatrix[float64](c, p, p), scratch[reflector](c, p, 1)
@@ -56,7 +56,7 @@ func singularTriplets(c *Call, a dense[float64]) (values []float64, left, right 
 		copy(left.row(k), b.bases.target.row(min(b.left[e.index], b.right[e.index])))
 		copy(right.row(k), b.bases.target.row(max(b.left[e.index], b.right[e.index])))
 	}
-	unreflect(c, right, reflectors)
+	applyReflectors(c, right, reflectors)
 	return values, left, right
 }
 

@@ -15,7 +15,7 @@ func flattened(c *Call, i, rows, cols int) (cells []float64, step int) {
 	cells = scratch[float64](c, rows, cols)
 	for k := range cells {
 		c.advance(1)
-		cells[k] = x.repeated(k/cols, k%cols)
+		cells[k] = x.broadcastAt(k/cols, k%cols)
 	}
 	return cells, 1
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Print writes a scalar on a line.
-func Print(c *Call) { printLine(c, c.spell(0)) }
+func Print(c *Call) { printLine(c, c.scalarText(0)) }
 
 func printLine(c *Call, line string) {
 	if c.host.Output != nil {
@@ -21,9 +21,9 @@ func printLine(c *Call, line string) {
 
 // ToString maps (X, rows, cols, decimals, sparse, separator, line separator) to the text of the top left of X.
 func ToString(c *Call) {
-	x, decimals, sparse, separator, lineEnd := &c.args[0], c.integer(3), c.flag(4), c.spell(5), c.spell(6)
+	x, decimals, sparse, separator, lineEnd := &c.args[0], c.integer(3), c.flag(4), c.scalarText(5), c.scalarText(6)
 	if x.elem == textElem || x.elem == boolElem {
-		c.wanted[0].text = c.spell(0)
+		c.wanted[0].text = c.scalarText(0)
 		return
 	}
 	if decimals > 1074 {

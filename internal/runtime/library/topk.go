@@ -61,7 +61,7 @@ func selectTop[T float](ctx context.Context, values []T, places []float64, cells
 	}
 }
 
-// nextAbove returns the place of the first cell from start on that beats the bar, or the number of cells.
+// nextAbove returns the place of the first cell from start on that exceeds the threshold, or the number of cells.
 func nextAbove[T float](cells []T, start int, bar T) int {
 	if math.IsNaN(float64(bar)) {
 		for start < len(cells) && math.IsNaN(float64(cells[start])) {
@@ -77,7 +77,7 @@ func nextAbove[T float](cells []T, start int, bar T) int {
 	return len(cells)
 }
 
-// siftDown mends, below i, a heap of places that has the worst cell at its root.
+// siftDown restores the heap order below i, in a heap of indices with the worst cell at its root.
 func siftDown[T float](cells []T, heap []float64, i int) {
 	worse := func(a, b float64) bool {
 		sign := cmp.Compare(cells[int(a)], cells[int(b)])
