@@ -204,7 +204,7 @@ func (p *printer) returned() (vars []*host.Var) {
 			for _, v := range parts(r) {
 				vars = append(vars, v)
 			}
-			for i, size := range []*host.Var{r.Rows, r.Cols} {
+			for i, size := range r.Shape() {
 				if r.Open[i] {
 					vars = append(vars, size)
 				}

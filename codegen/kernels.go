@@ -9,6 +9,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/backend/portable"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/internal/ir/vir"
@@ -78,7 +79,7 @@ func (g *generator) writeKernels() error {
 		f.Var().Id(k.descriptor()).Op("=").Add(rtName("Kernel")).Values(jen.Dict{
 			jen.Id("Code"):         jen.Id(k.symbol),
 			jen.Id("BlockBytes"):   jen.Lit(k.blockBytes()),
-			rtName("LaunchConfig"): launchConfigLiteral(&k.Launch),
+			rtName("LaunchConfig"): rtLiteral(reflect.ValueOf(k.Launch)),
 		}).Line()
 	}
 	for _, k := range g.kernels { // last, since their line directives hold to the end of the file
@@ -102,41 +103,42 @@ func kernelSignature(symbol string) *jen.Statement {
 	return jen.Func().Id(symbol).Params(jen.Id("block").Op("*").Uint64())
 }
 
-// launchConfigLiteral uses reflection, so that no field can be left out.
-func launchConfigLiteral(s *rt.LaunchConfig) *jen.Statement {
-	fields := jen.Dict{} // which sorts its keys
-	for field, value := range reflect.ValueOf(*s).Fields() {
-		if value.IsZero() {
-			continue
-		}
-		switch name := jen.Id(field.Name); v := value.Interface().(type) {
-		case rt.Formula:
-			fields[name] = formulaLiteral(v)
-		case []int:
-			fields[name] = jen.Index().Int().ValuesFunc(func(items *jen.Group) {
-				for _, item := range v {
-					items.Lit(item)
-				}
-			})
-		default:
-			fields[name] = jen.Lit(v)
-		}
+// rtLiteral spells a value of package rt. It uses reflection, so that no field can be left out.
+func rtLiteral(v reflect.Value) *jen.Statement {
+	t := v.Type()
+	switch {
+	case t.Kind() == reflect.Struct:
+		return rtName(t.Name()).Add(elements(v))
+	case t.Kind() != reflect.Slice:
+		return jen.Lit(v.Interface())
+	case v.IsNil():
+		return jen.Nil()
+	case t.Name() != "":
+		return rtName(t.Name()).Add(elements(v))
+	case t.Elem().Kind() == reflect.Int:
+		return jen.Index().Int().Add(elements(v))
 	}
-	return rtName("LaunchConfig").Values(fields)
+	return jen.Index().Add(rtName(t.Elem().Name()), elements(v))
 }
 
-func formulaLiteral(formula rt.Formula) *jen.Statement {
-	return rtName("Formula").ValuesFunc(func(terms *jen.Group) {
-		for _, term := range formula {
-			words := jen.Nil()
-			if term.Words != nil {
-				words = jen.Index().Int().ValuesFunc(func(list *jen.Group) {
-					for _, word := range term.Words {
-						list.Lit(word)
-					}
-				})
-			}
-			terms.Values(jen.Lit(term.Scale), words)
+// elements is a literal without its type. A struct of two fields is short enough to go without their names.
+func elements(v reflect.Value) *jen.Statement {
+	var items []jen.Code
+	switch {
+	case v.Kind() == reflect.Slice:
+		for _, item := range v.Seq2() {
+			items = append(items, scalar.Choose(item.Kind() == reflect.Struct, elements, rtLiteral)(item))
 		}
-	})
+	case v.NumField() == 2:
+		items = []jen.Code{rtLiteral(v.Field(0)), rtLiteral(v.Field(1))}
+	default:
+		fields := jen.Dict{} // which sorts its keys
+		for field, value := range v.Fields() {
+			if !value.IsZero() {
+				fields[jen.Id(field.Name)] = rtLiteral(value)
+			}
+		}
+		items = []jen.Code{fields}
+	}
+	return jen.Values(items...)
 }

@@ -23,28 +23,38 @@ func (p *printer) namesIn(n *graph.Node) (names []int) {
 	return names
 }
 
-// sizeSource is a parameter whose length gives a size name its value, and the other dimension to divide by: if
-// possible, one that cannot be 0.
-type sizeSource struct{ matrix, other *host.Var }
+// sizeSource is a parameter whose length gives a size name its value, and the other sizes to divide by: if possible,
+// ones that cannot be 0.
+type sizeSource struct {
+	matrix *host.Var
+	others []*host.Var
+}
 
-// indexSizes finds how each size name gets its value. One that occurs in a parameter that is sparse or has two size
-// names cannot follow from a length, and is passed.
+func (s sizeSource) isSure() bool {
+	return s.matrix != nil && !slices.ContainsFunc(s.others, func(size *host.Var) bool { return !isPositive(size) })
+}
+
+// indexSizes finds how each size name gets its value. One that occurs in a parameter that is sparse, or has names on
+// two axes or two names on one, cannot follow from a length, and is passed.
 func (p *printer) indexSizes() {
 	p.passed, p.sizeSources = map[*host.Var]bool{}, map[*host.Var]sizeSource{}
 	for _, size := range p.Sizes {
 		p.sizeSources[size] = sizeSource{}
 	}
-	offer := func(size, matrix, other *host.Var) {
-		if best, isName := p.sizeSources[size]; isName && (best.other == nil || !isPositive(best.other)) {
-			p.sizeSources[size] = sizeSource{matrix, other}
-		}
-	}
 	for _, param := range p.Params {
-		offer(param.Rows, param.Var, param.Cols)
-		offer(param.Cols, param.Var, param.Rows)
-		rows, cols := p.namesIn(param.Type.Rows.Node), p.namesIn(param.Type.Cols.Node)
-		names := slices.Concat(rows, cols)
-		if param.IsSparse() || rows != nil && cols != nil || slices.ContainsFunc(names, func(other int) bool { return other != names[0] }) {
+		for axis, size := range param.Shape() {
+			if best, isName := p.sizeSources[size]; isName && !best.isSure() {
+				p.sizeSources[size] = sizeSource{param.Var, slices.Delete(param.Shape(), axis, axis+1)}
+			}
+		}
+		var names []int
+		namedAxes := 0
+		for _, size := range param.Type.Sizes() {
+			if found := p.namesIn(size.Node); found != nil {
+				names, namedAxes = append(names, found...), namedAxes+1
+			}
+		}
+		if param.IsSparse() || namedAxes > 1 || slices.ContainsFunc(names, func(other int) bool { return other != names[0] }) {
 			for _, index := range names {
 				p.passed[p.Sizes[index]] = true
 			}
@@ -61,14 +71,15 @@ func (p *printer) bindSizes(body *jen.Group) {
 		if p.vars[size.ID].name != "" {
 			continue
 		}
-		matrix, other := p.sizeSources[size].matrix, p.sizeSources[size].other
-		p.needShape(body, other)
-		length := jen.Len(p.read(matrix))
-		switch {
-		case !isPositive(other):
-			length = scalarName("DivInts").Call(length, p.read(other))
-		case !isOne(other):
-			length.Op("/").Add(p.read(other))
+		source := p.sizeSources[size]
+		length := jen.Len(p.read(source.matrix))
+		for _, other := range source.others {
+			switch p.needShape(body, other); {
+			case !isPositive(other):
+				length = scalarName("DivInts").Call(length, p.read(other))
+			case !isOne(other):
+				length.Op("/").Add(p.read(other))
+			}
 		}
 		p.define(body, size, length)
 	}
@@ -92,15 +103,24 @@ func (p *printer) needShape(body *jen.Group, v *host.Var) {
 	}
 }
 
+// product returns the product of some sizes, which saturates.
+func (p *printer) product(sizes []*host.Var) *jen.Statement {
+	product := p.read(sizes[0])
+	for _, size := range sizes[1:] {
+		product = scalarName("MulInts").Call(product, p.read(size))
+	}
+	return product
+}
+
 func (p *printer) checkLengths(body *jen.Group) {
 	for _, port := range slices.Concat(p.Params, p.Results) {
 		if !port.IsBuffer() {
 			continue
 		}
-		if isOne(port.Cols) && p.sizeSources[port.Rows].matrix == port.Var && !p.passed[port.Rows] {
+		if isOne(port.Cols) && port.Batch == nil && p.sizeSources[port.Rows].matrix == port.Var && !p.passed[port.Rows] {
 			continue // the size is this very length
 		}
-		length, rows, cols := jen.Len(p.read(port.Var)), p.read(port.Rows), p.read(port.Cols)
+		length, rows, cols := jen.Len(p.read(port.Var)), p.product(append(slices.Clone(port.Batch), port.Rows)), p.read(port.Cols)
 		wrong := jen.Op("!").Add(rtName("Fits")).Call(length, rows, cols)
 		if isOne(port.Cols) {
 			wrong = jen.Add(length).Op("!=").Add(rows)

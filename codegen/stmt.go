@@ -171,7 +171,7 @@ func (p *printer) alloc(body *jen.Group, s *host.Alloc) {
 	if s.Prefer != nil {
 		take, args = rtName("TakeUnless"), []jen.Code{p.read(s.Prefer)}
 	}
-	p.try(body, s.Dst.Var, s.Node.Pos, take.Call(append(args, jen.Id("w"), slot(s.Slot), p.read(s.Dst.Rows), p.read(s.Dst.Cols))...))
+	p.try(body, s.Dst.Var, s.Node.Pos, take.Call(append(args, jen.Id("w"), slot(s.Slot), p.product(append(slices.Clone(s.Dst.Batch), s.Dst.Rows)), p.read(s.Dst.Cols))...))
 }
 
 func (p *printer) branch(body *jen.Group, s *host.If) {

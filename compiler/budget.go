@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -40,7 +41,7 @@ func (o Options) constBytes() int64 { return int64(cmp.Or(o.MemoryLimit, o.machi
 // compute runs a function without parameters, in the time that is left.
 func (b *budget) compute(f *graph.Func) ([]tensor.Tensor, error) {
 	if n := b.oversized(f); n != nil {
-		return nil, n.Pos.Errorf(status.OutOfMemory, "a constant of %d x %d is past the memory limit of %d bytes", n.Type.Rows.N, n.Type.Cols.N, b.constBytes())
+		return nil, n.Pos.Errorf(status.OutOfMemory, "a constant of %s is past the memory limit of %d bytes", shapeText(n.Type), b.constBytes())
 	}
 	if _, ok := b.Context.Deadline(); ok {
 		return b.evaluate(b.Context, f)
@@ -62,12 +63,23 @@ func (b *budget) oversized(f *graph.Func) (first *graph.Node) {
 		return nil // most of its nodes are never made
 	}
 	f.Body.Walk(func(n *graph.Node) {
-		t := n.Type
-		if first == nil && t.Rows.Known() && t.Cols.Known() && check.Bytes(t.Rows.N, t.Cols.N, t.Elem) > float64(b.constBytes()) {
+		bytes := check.Bytes(1, 1, n.Type.Elem)
+		for _, s := range n.Type.Sizes() {
+			bytes *= float64(s.N)
+		}
+		if first == nil && n.Type.IsKnown() && bytes > float64(b.constBytes()) {
 			first = n
 		}
 	})
 	return first
+}
+
+func shapeText(t graph.Type) string {
+	var sizes []string
+	for _, s := range t.Sizes() {
+		sizes = append(sizes, s.String())
+	}
+	return strings.Join(sizes, " x ")
 }
 
 // hold charges the budget for the constants that a function keeps. Folding and packing give each function some of its

@@ -7,6 +7,7 @@ import (
 	"github.com/opcc/opcc/arm64"
 	"github.com/opcc/opcc/compiler/internal/fuse"
 	"github.com/opcc/opcc/compiler/internal/hoist"
+	"github.com/opcc/opcc/compiler/internal/layout"
 	"github.com/opcc/opcc/compiler/internal/lower"
 	"github.com/opcc/opcc/compiler/internal/rewrite"
 	"github.com/opcc/opcc/compiler/internal/schedule"
@@ -36,6 +37,7 @@ func graphPasses() []graphPass {
 		{name: "simplify", run: infallible(rewrite.Simplify)},
 		{name: "fold", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, b.compute) }, forCalls: true},
 		{name: "hoist", run: infallible(hoist.Func), forCalls: true},
+		{name: "layout", run: infallible(layout.Func)},
 		{name: "tile", run: infallible(lower.TileConvolutions)},
 	}
 }

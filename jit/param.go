@@ -12,7 +12,8 @@ type Param struct {
 	Type       tensor.Type // of the scalar, or of the cells
 	Matrix     bool
 	Sparse     bool   // the matrix is in CSR form
-	Rows, Cols int    // 1 for a scalar; -1 where a size is not a constant
+	Shape      []int  // the declared sizes, none for a scalar; -1 where a size is not a constant
+	Rows, Cols int    // the last two sizes of a matrix or a tensor, 1 where there is none
 	Decl       string // the type as the plan writes it, such as "f32[n, 64]"
 	// Default is the default of a parameter if that is a constant scalar, and else the zero Tensor.
 	// A call needs the argument all the same.
@@ -34,10 +35,24 @@ func describe(ports []host.Port) []Param {
 	}
 	params := make([]Param, len(ports))
 	for i, p := range ports {
+		var shape []int
+		for axis, s := range p.Type.Sizes() {
+			shape = append(shape, size(s, p.Open[axis]))
+		}
 		params[i] = Param{
 			Name: p.Name, Type: p.Type.Elem, Matrix: p.Matrix, Sparse: p.IsSparse(),
-			Rows: size(p.Type.Rows, p.Open[0]), Cols: size(p.Type.Cols, p.Open[1]), Decl: p.Text, Default: p.Default,
+			Shape: shape[:declaredAxes(p.Decl)], Rows: shape[len(shape)-2], Cols: shape[len(shape)-1], Decl: p.Text, Default: p.Default,
 		}
 	}
 	return params
+}
+
+func declaredAxes(d *graph.Decl) int {
+	switch {
+	case !d.Matrix:
+		return 0
+	case d.Vector:
+		return 1
+	}
+	return d.Type.Rank()
 }

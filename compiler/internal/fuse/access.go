@@ -71,7 +71,7 @@ func accumulates(n *graph.Node) bool {
 // rowsOf returns the rows that the node's kernel runs over.
 func rowsOf(n *graph.Node) graph.Size {
 	switch {
-	case n.Op.IsAggregate() || n.Op == graph.ConvGradFilter:
+	case n.Op.IsAggregate() || n.Op == graph.ConvGradFilter || n.Op == graph.Permute:
 		return n.Args[0].Type.Rows
 	case accumulates(n):
 		return n.Args[1].Type.Rows
@@ -79,6 +79,14 @@ func rowsOf(n *graph.Node) graph.Size {
 		return graph.One
 	}
 	return n.Type.Rows
+}
+
+// batchOf returns the batch axes that the node's kernel runs over.
+func batchOf(n *graph.Node) graph.Batch {
+	if n.Op == graph.Permute {
+		return n.Args[0].Type.Batch
+	}
+	return n.Type.Batch
 }
 
 // elemOf returns the element type of the node's kernel. Conversions happen as an f64 kernel loads or stores.

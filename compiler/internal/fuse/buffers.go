@@ -110,7 +110,7 @@ func (g *groupBuilder) holdsTemporaries(result *graph.Node) bool {
 	width := result.Type.Cols
 	bytes := float64(width.N) * float64(g.Elem.Size())
 	ragged := width.Known() && bytes < shortRow && int(bytes)%fused.LineBytes != 0
-	return !ragged && result.Type.Elem == elemOf(result)
+	return !ragged && result.Type.Elem == elemOf(result) && !g.isStrided(g.original(result))
 }
 
 // findAliases finds the inputs whose memory each result may take: those that are read before it is written.
@@ -118,7 +118,7 @@ func (g *groupBuilder) findAliases(ranges map[*graph.Node]*liveRange, firstWrite
 	const enough = 8 // keeps the lists linear in a kernel with many operands
 	var inputs []*graph.Node
 	for _, o := range g.Operands {
-		if o.Role == fused.MatrixIn && o.Node.Type.Rows == g.Rows {
+		if o.Role == fused.MatrixIn && o.Node.Type.Rows == g.Rows && !g.isStrided(g.original(o.Node)) {
 			inputs = append(inputs, o.Node)
 		}
 	}
@@ -128,7 +128,8 @@ func (g *groupBuilder) findAliases(ranges map[*graph.Node]*liveRange, firstWrite
 		for _, in := range inputs {
 			read := *ranges[in]
 			read.written = -1
-			if ok && in.Type == o.Node.Type && len(o.MayAlias) < enough && g.endsBy(&read, written) {
+			out := g.original(o.Node)
+			if ok && g.original(in).Type == out.Type && !g.isStrided(out) && len(o.MayAlias) < enough && g.endsBy(&read, written) {
 				o.MayAlias = append(o.MayAlias, in)
 			}
 		}

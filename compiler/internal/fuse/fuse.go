@@ -4,6 +4,7 @@
 // Work that goes row by row over the same rows shares a kernel, whatever its widths: cell-wise work, row aggregates,
 // the left side of a product. A kernel ends where something needs a whole matrix or a finished aggregate. A value
 // that is needed on both sides of such a cut is stored or computed twice, whichever the cost model finds cheaper.
+// A kernel over tensors is planned for one matrix of their batch, and the runtime repeats it.
 package fuse
 
 import (
@@ -116,7 +117,7 @@ func (b *blockTasks) add(n *graph.Node) {
 // orderEdges makes a node wait for its sizes, and for the checks and effects before it.
 func (b *blockTasks) orderEdges(n *graph.Node) []edge {
 	edges := make([]edge, 0, len(n.Args)+3)
-	for _, size := range []graph.Size{n.Type.Rows, n.Type.Cols} {
+	for _, size := range n.Type.Sizes() {
 		if !size.Known() {
 			edges = append(edges, edge{from: b.task(size.Node)})
 		}
@@ -132,7 +133,7 @@ func (b *blockTasks) orderEdges(n *graph.Node) []edge {
 
 func (b *blockTasks) addExternalEdges(t *task) {
 	why := "Go code reads it"
-	if t.node.Op == graph.Reshape {
+	if t.node.Op == graph.Reshape || t.node.Op == graph.View {
 		why = "it is read in another shape"
 	}
 	for _, arg := range t.node.Args {
@@ -170,13 +171,16 @@ func (b *blockTasks) addKernelEdges(t *task) {
 
 // rowEdge returns the dependence of user on a value that it reads row by row, or broadcasts.
 func (b *blockTasks) rowEdge(arg, user *graph.Node) edge {
-	e := edge{from: b.task(arg), sequential: !b.Unfused && !arg.Type.IsScalar() && arg.Type.Rows == rowsOf(user) && arg.Type.Elem == elemOf(user)}
+	sameRows := !arg.Type.IsScalar() && arg.Type.Rows == rowsOf(user) && arg.Type.Batch == batchOf(user)
+	e := edge{from: b.task(arg), sequential: !b.Unfused && sameRows && arg.Type.Elem == elemOf(user)}
 	switch {
 	case e.from.external:
 	case b.Unfused:
 		e.cut = "fusion is off"
 	case reducesRows(arg):
 		e.cut = "its users must wait for all its rows"
+	case arg.Op == graph.Permute:
+		e.cut = "its rows are read in another order"
 	case arg.Type.Elem != elemOf(user) || arg.Type.Elem != elemOf(arg):
 		e.cut = "its element type changes"
 	case !e.sequential:

@@ -15,6 +15,7 @@ type groupBuilder struct {
 	member  map[*graph.Node]bool
 	results map[*graph.Node]string // with the reason for each
 	narrow  bool                   // narrow rows are processed one row per lane
+	batch
 }
 
 // group makes the kernel for one cluster of a block.
@@ -27,17 +28,22 @@ func (fs *fuser) group(p cluster) *fused.Group {
 				Rows:    rowsOf(last),
 				Buffers: map[*graph.Node]fused.Buffer{}, Scratch: map[*graph.Node]fused.Scratch{}, Words: map[*graph.Node]int{},
 				Contracted: map[*graph.Node]bool{}, Recomputed: map[*graph.Node]bool{}, Packed: map[*graph.Node]*graph.Node{},
+				Strided: map[*graph.Node]fused.Strides{},
 			},
 		},
 		member: make(map[*graph.Node]bool, len(p.tasks)), results: map[*graph.Node]string{},
 	}
+	if batchOf(last) != (graph.Batch{}) {
+		g.enterBatch(p)
+	}
 	for _, t := range p.tasks {
-		g.Nodes, g.member[t.node] = append(g.Nodes, t.node), true
+		n := g.Local(t.node)
+		g.Nodes, g.member[n] = append(g.Nodes, n), true
 		if t.recomputed {
-			g.Recomputed[t.node] = true
+			g.Recomputed[n] = true
 		}
 		if t.level == p.level && t.stored != "" {
-			g.results[t.node] = t.stored
+			g.results[n] = t.stored
 		}
 	}
 	for _, n := range g.Nodes {
@@ -50,9 +56,11 @@ func (fs *fuser) group(p cluster) *fused.Group {
 		}
 	}
 	g.addOperands()
+	g.addStrides()
 	g.divideIntoStages()
 	g.assignBuffers()
 	g.Template, g.Launch = g.template(), g.launchConfig()
+	g.leaveBatch()
 	fs.out.Groups = append(fs.out.Groups, g.Group)
 	return g.Group
 }
@@ -65,7 +73,7 @@ func (g *groupBuilder) contract(n *graph.Node, uses []int) {
 	}
 	for i := len(n.Args) - 1; i >= 0; i-- {
 		arg := n.Args[i]
-		if arg.Op == graph.Mul && uses[arg.ID] == 1 && g.member[arg] && (n.Op == graph.ReduceSum || sameShape(arg, n)) {
+		if arg.Op == graph.Mul && uses[arg.ID] == 1 && g.member[arg] && (n.Op == graph.ReduceSum || arg.Type.SameShape(n.Type)) {
 			g.Contracted[arg] = true
 			return
 		}
@@ -83,14 +91,14 @@ func (g *groupBuilder) reads(n *graph.Node) []access {
 
 func (g *groupBuilder) addOperands() {
 	for _, n := range g.Nodes {
-		g.addSizes(n)
+		g.addSize(n.Type.Rows, n.Type.Cols)
 		for _, a := range g.reads(n) {
 			switch arg := a.node; {
 			case arg.Type == graph.Scalar(tensor.Int):
 				g.addSize(graph.SizeOf(arg))
 			case !g.member[arg] && (arg.Op != graph.Const || !arg.Type.IsScalar()):
-				g.addSizes(arg)
-				g.addOperand(fused.Operand{Role: roleOf(arg, fused.ScalarIn, fused.MatrixIn), Node: arg})
+				g.addSize(arg.Type.Rows, arg.Type.Cols)
+				g.addOperand(fused.Operand{Role: roleOf(g.original(arg), fused.ScalarIn, fused.MatrixIn), Node: arg})
 			}
 		}
 	}
@@ -108,14 +116,11 @@ func roleOf(n *graph.Node, scalar, matrix fused.Role) fused.Role {
 	return matrix
 }
 
-func (g *groupBuilder) addSizes(n *graph.Node) {
-	g.addSize(n.Type.Rows)
-	g.addSize(n.Type.Cols)
-}
-
-func (g *groupBuilder) addSize(size graph.Size) {
-	if !size.Known() {
-		g.addOperand(fused.Operand{Role: fused.IntIn, Node: size.Node})
+func (g *groupBuilder) addSize(sizes ...graph.Size) {
+	for _, size := range g.Factors(sizes...) {
+		if !size.Known() {
+			g.addOperand(fused.Operand{Role: fused.IntIn, Node: size.Node})
+		}
 	}
 }
 

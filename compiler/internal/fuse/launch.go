@@ -30,11 +30,12 @@ func (g *groupBuilder) launchConfig() rt.LaunchConfig {
 	s.Step, s.Serial = g.step(), g.has(graph.Scan)
 	g.addCosts(&s)
 	g.addScratch(&s)
+	g.addBatch(&s)
 	g.addStreams(&s)
 	for _, n := range g.Reductions {
 		g.addRegion(&s.PartialBytes, fused.PartialOf(n))
 	}
-	if _, fixed := s.FixedExtent(); !fixed && !g.Flat {
+	if _, fixed := s.FixedExtent(); !fixed && !g.Flat || s.Batch != nil {
 		s.Width, s.ReducedWidth = g.resultWidth(), g.reducedWidth()
 	}
 	return s
@@ -164,7 +165,7 @@ func (g *groupBuilder) addRegion(f *rt.Formula, r *fused.Region) {
 // add adds to a formula the product of a constant and some sizes.
 func (g *groupBuilder) add(f *rt.Formula, scale float64, sizes ...graph.Size) {
 	term := rt.Term{Scale: scale}
-	for _, size := range sizes {
+	for _, size := range g.Factors(sizes...) {
 		if size.Known() {
 			term.Scale = float64(term.Scale * float64(size.N))
 		} else {

@@ -15,7 +15,7 @@ func sweepsNarrow(n *graph.Node) bool {
 func (g *groupBuilder) prefersNarrow() bool {
 	// The costs for each row, in additions.
 	const transposing, laneReduction = 4, 6
-	if g.Rows.Known() && g.Rows.N < fused.PaddingRows {
+	if g.Rows.Known() && g.Rows.N < fused.PaddingRows || len(g.Strided) > 0 {
 		return false
 	}
 	saved, transposed, size := 0.0, 0, 0

@@ -170,7 +170,7 @@ func fetchCost(t, arg *task, p transferCosts) int {
 			return 0
 		}
 		return math.MaxInt16 // all its columns would be stored for the sake of some
-	case !sameShape(t.node, arg.node):
+	case !t.node.Type.SameShape(arg.node.Type):
 		return 0 // a broadcast
 	case arg.external || arg.stored != "":
 		return p.load
@@ -182,11 +182,7 @@ func fetchCost(t, arg *task, p transferCosts) int {
 
 // canRecompute reports whether the cost model has priced computing a value again for this user.
 func canRecompute(value, user *graph.Node) bool {
-	return isPointwise(value) && (sameShape(value, user) || !isPointwise(user))
-}
-
-func sameShape(a, b *graph.Node) bool {
-	return a.Type.Rows == b.Type.Rows && a.Type.Cols == b.Type.Cols
+	return isPointwise(value) && (value.Type.SameShape(user.Type) || !isPointwise(user))
 }
 
 // components divides the tasks of one level into clusters: each external task, then each connected component.

@@ -56,6 +56,9 @@ func (g *groupBuilder) divideIntoStages() {
 // isFlat reports whether the kernel can ignore row boundaries: all its matrices have one shape, and no aggregate has
 // an axis.
 func (g *groupBuilder) isFlat() bool {
+	if len(g.Strided) > 0 {
+		return false
+	}
 	width := fused.Width(g.Nodes[0])
 	for _, n := range g.Nodes {
 		if !n.Op.IsCellwise() && (!n.Op.IsAggregate() || n.Axis != graph.AllCells) || fused.Width(n) != width {

@@ -12,6 +12,9 @@ import (
 // speed: all its stages are sweeps, the first is light, and only one operand is large. A kernel with more large
 // operands has several streams already.
 func (g *groupBuilder) addStreams(s *rt.LaunchConfig) {
+	if s.Batch != nil || len(g.Strided) > 0 {
+		return
+	}
 	first := g.Stages[0]
 	notSweep := func(stage *fused.Stage) bool { return stage.Kind != fused.RowSweep && stage.Kind != fused.ColumnSweep }
 	if first.Cost() > fused.LightCost || slices.ContainsFunc(g.Stages, notSweep) || !g.Flat && first.Kind != fused.RowSweep {

@@ -123,7 +123,7 @@ func eachInput(n *graph.Node, visit func(*graph.Node)) {
 	for _, arg := range n.Args {
 		visit(arg)
 	}
-	for _, size := range [...]graph.Size{n.Type.Rows, n.Type.Cols} {
+	for _, size := range n.Type.Sizes() {
 		if !size.Known() {
 			visit(size.Node)
 		}
@@ -144,11 +144,12 @@ func (h *hoister) guard(loop *graph.Node, moved, extracts []*graph.Node) (nodes 
 	initial, _, _ := loop.Carried()
 	for i, extract := range extracts {
 		inner := h.add(extract, *extract)
-		for _, size := range [...]*graph.Size{&inner.Type.Rows, &inner.Type.Cols} {
+		inner.Type = inner.Type.MapSizes(func(size graph.Size) graph.Size {
 			if j := slices.Index(extracts, size.Node); j >= 0 {
 				size.Node = run.Results[j]
 			}
-		}
+			return size
+		})
 		run.Nodes, run.Results = append(run.Nodes, inner), append(run.Results, inner)
 		skip.Results = append(skip.Results, initial[extract.Index])
 		extract.Args, extract.Index = []*graph.Node{branch}, i

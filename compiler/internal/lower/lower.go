@@ -66,7 +66,7 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 
 // rowLoops gives the loops of the primitives that work on whole rows.
 var rowLoops = map[graph.Op]func(*lowerer, *graph.Node){
-	graph.SliceCols: (*lowerer).column, graph.ConcatCols: (*lowerer).concatCols, graph.Scan: (*lowerer).scan, graph.Conv1D: (*lowerer).conv1D,
+	graph.Copy: (*lowerer).copyMatrix, graph.SliceCols: (*lowerer).column, graph.ConcatCols: (*lowerer).concatCols, graph.Scan: (*lowerer).scan, graph.Conv1D: (*lowerer).conv1D,
 	graph.Pad: (*lowerer).padOrCrop, graph.Crop: (*lowerer).padOrCrop, graph.Pool: (*lowerer).pool, graph.PoolGrad: (*lowerer).poolGrad,
 	graph.Conv: (*lowerer).conv, graph.ConvGradInput: (*lowerer).convGradInput, graph.ConvGradFilter: (*lowerer).convGradFilter,
 }
@@ -121,8 +121,11 @@ func (l *lowerer) word(word int) vir.Int { return l.IntArg(argument(word)) }
 func (l *lowerer) wordAddr(n *graph.Node) vir.Addr { return vir.ArgAddr(argument(l.group.Words[n])) }
 
 func (l *lowerer) scalar(n *graph.Node) vir.Vec {
-	if n.Op == graph.Const {
+	switch {
+	case n.Op == graph.Const:
 		return l.Const(n.Value.Float64())
+	case l.group.Buffers[n].Operand != nil: // one for each matrix of a batch
+		return l.Broadcast(l.At(l.word(l.group.Words[n])))
 	}
 	return l.ScalarArg(argument(l.group.Words[n]))
 }
@@ -130,7 +133,7 @@ func (l *lowerer) scalar(n *graph.Node) vir.Vec {
 // count returns the product of some sizes.
 func (l *lowerer) count(sizes ...graph.Size) vir.Int {
 	product := vir.N(1)
-	for _, size := range sizes {
+	for _, size := range l.group.Factors(sizes...) {
 		if size.Known() {
 			product = l.IntMul(product, vir.N(size.N))
 		} else {

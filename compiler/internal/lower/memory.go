@@ -45,11 +45,16 @@ func (l *lowerer) runBytes(r *fused.Region) vir.Int {
 
 // whole returns all of an operand.
 func (l *lowerer) whole(n *graph.Node) view {
-	if n.Type.IsScalar() {
+	if n.Type.IsScalar() && l.group.Buffers[n].Operand == nil {
 		return l.rowsOf(n)
 	}
-	cellBytes := fused.ElemOf(n.Type.Elem).Size()
-	return view{base: l.word(l.group.Words[n]), stride: l.times(l.count(n.Type.Cols), cellBytes), cellBytes: cellBytes}
+	v := view{base: l.word(l.group.Words[n]), cellBytes: fused.ElemOf(n.Type.Elem).Size()}
+	if s, ok := l.group.Strided[n]; ok {
+		v.stride = l.times(l.count(s.Row...), v.cellBytes)
+		return l.from(v, vir.N(0), l.count(s.Offset))
+	}
+	v.stride = l.times(l.count(n.Type.Cols), v.cellBytes)
+	return v
 }
 
 // rowsOf returns the block's rows of a matrix. In a flat kernel, a row is one cell.

@@ -31,10 +31,10 @@ func (s *sweep) storesNonTemporal() vir.Condition {
 	s.IfUnlikely(s.evaluate(s.group.Launch.Extent).Is(vir.GreaterEqual, vir.N(rt.UncachedBytes/s.size)), func() {
 		s.SetInt(violations, vir.N(0))
 		for _, o := range s.group.Operands {
-			if result := s.cursorOf[cursorKey{node: o.Node}]; o.Role == fused.MatrixOut {
+			if result := s.cursorOf[cursorKey{node: s.group.Local(o.Node)}]; o.Role == fused.MatrixOut {
 				s.Advance(violations, s.IntAnd(result.at, vir.N(s.VectorBytes()-1)))
 				for _, in := range o.MayAlias {
-					s.If(result.at.Is(vir.Equal, s.cursorOf[cursorKey{node: in}].at), func() { s.Advance(violations, vir.N(1)) })
+					s.If(result.at.Is(vir.Equal, s.cursorOf[cursorKey{node: s.group.Local(in)}].at), func() { s.Advance(violations, vir.N(1)) })
 				}
 			}
 		}

@@ -54,6 +54,10 @@ func (l *lowerer) copyRows(to, from view, cells vir.Int) {
 	})
 }
 
+func (l *lowerer) copyMatrix(n *graph.Node) {
+	l.copyRows(l.rowsOf(n), l.rowsOf(n.Args[0]), l.count(n.Type.Cols))
+}
+
 // column copies out a single column, whose cells are not contiguous as a sweep needs.
 func (l *lowerer) column(n *graph.Node) { l.copyRows(l.rowsOf(n), l.columnsOf(n), vir.N(1)) }
 

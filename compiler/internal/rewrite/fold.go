@@ -81,7 +81,7 @@ func folds(n *graph.Node, constant []bool) bool {
 	switch {
 	case n.Op == graph.Const:
 		return true
-	case !n.Type.Rows.Known() || !n.Type.Cols.Known() || n.IsIntQuotient():
+	case !n.Type.IsKnown() || n.IsIntQuotient():
 		return false
 	case n.Op.Has(graph.VariesByISA): // folded, exp(x) - exp(1) might not be 0 where x is 1
 		return false
@@ -111,4 +111,10 @@ func liesWithin(n *graph.Node) bool {
 	return fits(n.Args[last], n.Type.Cols, x.Cols) && (n.Op == graph.SliceCols || fits(n.Args[1], n.Type.Rows, x.Rows))
 }
 
-func cells(n *graph.Node) float64 { return estimate(n.Type.Rows) * estimate(n.Type.Cols) }
+func cells(n *graph.Node) float64 {
+	product := 1.0
+	for _, s := range n.Type.Sizes() {
+		product *= estimate(s)
+	}
+	return product
+}

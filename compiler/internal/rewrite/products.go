@@ -51,7 +51,7 @@ func (c chains) factors(n *graph.Node, list []*graph.Node, depth int) ([]*graph.
 // multiply rebuilds an old product, in the cheapest order of its factors.
 func (c chains) multiply(b *graph.Builder, old *graph.Node) *graph.Node {
 	factors, written := c.factors(old, nil, 0)
-	if len(factors) > 2 {
+	if len(factors) > 2 && !old.Type.IsBatched() {
 		if cost, split := cheapest(factors); cost*minSpeedup < written {
 			var build func(from, to int) *graph.Node
 			build = func(from, to int) *graph.Node {
@@ -94,6 +94,7 @@ func product(b *graph.Builder, x, y *graph.Node) *graph.Node {
 		return b.MatMul(x, y)
 	case y.Type.Cols == graph.One:
 		return timesColumn(b, x, y)
+	case x.Type.IsBatched() && !y.Type.IsBatched(): // the rows of the whole batch share y
 	case x.Type.Rows == graph.One && !isCached(y):
 		return transpose(b, timesColumn(b, transpose(b, y), transpose(b, x)))
 	}
@@ -104,7 +105,7 @@ func timesColumn(b *graph.Builder, x, column *graph.Node) *graph.Node {
 	if x.Op == graph.Transpose {
 		return transpose(b, b.Aggregate(graph.ReduceSum, graph.EachColumn, b.Cell(graph.Mul, x.Args[0], column)))
 	}
-	if x.Type.Rows == graph.One && x.Op == graph.Reshape && x.Args[0].Type == column.Type {
+	if x.Type.Rows == graph.One && x.Op == graph.Reshape && x.Args[0].Type == column.Type && !x.Type.IsBatched() && !column.Type.IsBatched() {
 		return b.Aggregate(graph.ReduceSum, graph.AllCells, b.Cell(graph.Mul, x.Args[0], column))
 	}
 	return b.Aggregate(graph.ReduceSum, graph.EachRow, b.Cell(graph.Mul, x, transpose(b, column)))

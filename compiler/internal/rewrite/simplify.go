@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/tensor"
 )
 
 // Simplify applies the algebraic rules. Fusion relies on two of them: no vector is transposed, and no product is a column.
@@ -18,7 +17,7 @@ func Simplify(f *graph.Func) *graph.Func {
 		case old.Op == graph.Transpose:
 			return transpose(b, args[0])
 		case old.Op == graph.Reshape:
-			return reshape(b, args[0], t.Rows, t.Cols)
+			return reshape(b, args[0], t)
 		case old.Op == graph.MatMul:
 			return chains.multiply(b, old)
 		case old.Op.IsAggregate():
@@ -33,19 +32,23 @@ func Simplify(f *graph.Func) *graph.Func {
 // transpose turns the transpose of a vector into a reshape, since a row and a column have the same layout in memory.
 func transpose(b *graph.Builder, x *graph.Node) *graph.Node {
 	if t := x.Type; t.Rows == graph.One || t.Cols == graph.One {
-		return reshape(b, x, t.Cols, t.Rows)
+		return reshape(b, x, t.WithMatrix(t.Cols, t.Rows))
 	}
 	return b.Transpose(x)
 }
 
-func reshape(b *graph.Builder, x *graph.Node, rows, cols graph.Size) *graph.Node {
-	if x.Op != graph.Const || !rows.Known() || !cols.Known() || x.Type.Rows == rows && x.Type.Cols == cols || !x.Type.IsFloat() {
-		return b.Reshape(x, rows, cols)
+func reshape(b *graph.Builder, x *graph.Node, t graph.Type) *graph.Node {
+	if x.Op != graph.Const || !t.IsKnown() || x.Type == t || !t.IsFloat() {
+		return b.Reshape(x, t.Shape()...)
 	}
-	if x.Type.Elem == tensor.Float32 {
-		return b.Const(tensor.Of(x.Value.Float32s(), rows.N, cols.N))
+	var sizes []int
+	for _, s := range t.Sizes() {
+		sizes = append(sizes, s.N)
 	}
-	return b.Const(tensor.Of(x.Value.Float64s(), rows.N, cols.N))
+	if reshaped := x.Value.Reshape(sizes...); reshaped.Validate() == nil {
+		return b.Const(reshaped)
+	}
+	return b.Reshape(x, t.Shape()...) // behind a Check that fails
 }
 
 // aggregate reduces a transposed argument along the other axis instead, which avoids the transpose.
@@ -67,7 +70,7 @@ func cell(b *graph.Builder, op graph.Op, t graph.Type, args []*graph.Node) *grap
 	if last := args[len(args)-1]; op == graph.Div && hasExactReciprocal(last) {
 		op, args[1] = graph.Mul, b.Number(t.Elem, 1/last.Value.Float64())
 	}
-	return b.Broadcast(b.Convert(b.Cell(op, args...), t.Elem), t.Rows, t.Cols)
+	return b.Broadcast(b.Convert(b.Cell(op, args...), t.Elem), t.Shape()...)
 }
 
 func hasExactReciprocal(n *graph.Node) bool {

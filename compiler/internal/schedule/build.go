@@ -109,7 +109,11 @@ func (b *builder) shaped(v *host.Var, t graph.Type) host.Value {
 	if !v.Matrix {
 		return host.Value{Var: v}
 	}
-	return host.Value{Var: v, Rows: b.size(t.Rows), Cols: b.size(t.Cols)}
+	value := host.Value{Var: v, Rows: b.size(t.Rows), Cols: b.size(t.Cols)}
+	for _, s := range t.Batch.Sizes() {
+		value.Batch = append(value.Batch, b.size(s))
+	}
+	return value
 }
 
 // steps schedules a block up to its results. It may reuse the memory of its own matrices and of the given ones, which
@@ -142,7 +146,7 @@ func (b *builder) node(n *graph.Node) {
 	switch {
 	case n.Op == graph.Const || n.Op == graph.Extract:
 		// A constant is defined at its first use, and an Extract with the node that it extracts from.
-	case n.Op == graph.Reshape:
+	case n.Op == graph.Reshape || n.Op == graph.View: // a kernel applies the strides
 		b.reshape(n)
 	case n.Op == graph.Slice:
 		b.slice(n)

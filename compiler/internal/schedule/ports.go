@@ -1,8 +1,10 @@
 package schedule
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 )
@@ -47,8 +49,9 @@ func (b *builder) declare() {
 }
 
 func (b *builder) declareSizes(p *host.Port) {
-	b.hoist(p.Type.Rows.Node)
-	b.hoist(p.Type.Cols.Node)
+	for _, s := range p.Type.Sizes() {
+		b.hoist(s.Node)
+	}
 	p.Value = b.shaped(p.Var, p.Type)
 }
 
@@ -79,20 +82,30 @@ func (b *builder) findResultBuffers() {
 
 // sameCells reports whether two shapes are sure to have as many cells.
 func sameCells(a, b graph.Type) bool {
-	x, y := factors(a), factors(b)
-	return x == y || x == [2]graph.Size{y[1], y[0]}
+	return maps.Equal(factors(a), factors(b))
 }
 
-// factors returns two sizes whose product is the number of cells, looking into the length of a vector.
-func factors(t graph.Type) [2]graph.Size {
-	length := t.Rows
-	if t.Rows == graph.One {
-		length = t.Cols
+// factors counts the sizes whose product is the number of cells, looking a few levels into products.
+func factors(t graph.Type) map[graph.Size]int {
+	const levels = graph.MaxRank
+	counts, constant := map[graph.Size]int{}, 1
+	var add func(s graph.Size, level int)
+	add = func(s graph.Size, level int) {
+		switch {
+		case s.Known():
+			constant = scalar.MulInts(constant, s.N)
+		case s.Node.Op == graph.Mul && level < levels:
+			add(graph.SizeOf(s.Node.Args[0]), level+1)
+			add(graph.SizeOf(s.Node.Args[1]), level+1)
+		default:
+			counts[s]++
+		}
 	}
-	if n := length.Node; (t.Rows == graph.One || t.Cols == graph.One) && n != nil && n.Op == graph.Mul {
-		return [2]graph.Size{graph.SizeOf(n.Args[0]), graph.SizeOf(n.Args[1])}
+	for _, s := range t.Sizes() {
+		add(s, 0)
 	}
-	return [2]graph.Size{t.Rows, t.Cols}
+	counts[graph.Size{N: constant}]++
+	return counts
 }
 
 // useResultBuffer assigns a matrix to the caller's memory, which is about to be written. Unless the sizes are proved

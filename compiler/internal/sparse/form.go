@@ -23,7 +23,7 @@ func (p *pass) sparse(n *graph.Node) (matrix, bool) {
 
 // classify finds the form of a new node. It returns a placeholder if the node is sparse, and otherwise the node.
 func (p *pass) classify(n *graph.Node) *graph.Node {
-	if n == nil || !n.Type.IsFloat() || n.Type.IsScalar() || p.forms[n].values != nil {
+	if n == nil || !n.Type.IsFloat() || n.Type.IsScalar() || n.Type.IsBatched() || p.forms[n].values != nil {
 		return n
 	}
 	var f form

@@ -11,6 +11,11 @@ func (p *pass) product(x, y *graph.Node, t graph.Type) *graph.Node {
 	switch {
 	case !leftSparse && !rightSparse:
 		return nil
+	case t.IsBatched() && rightSparse:
+		return p.Reshape(p.timesFlat(p.Flatten(x), y), t.Shape()...)
+	case t.IsBatched(): // t(Y) has the batch's columns as rows
+		flipped := p.timesFlat(p.Flatten(p.Transpose(y)), p.classify(p.Transpose(x)))
+		return p.Transpose(p.Reshape(flipped, t.WithMatrix(t.Cols, t.Rows).Shape()...))
 	case t.IsScalar():
 		return p.sum(graph.AllCells, p.classify(p.Cell(graph.Mul, p.classify(p.Transpose(x)), y)))
 	case leftSparse && rightSparse:
@@ -19,6 +24,14 @@ func (p *pass) product(x, y *graph.Node, t graph.Type) *graph.Node {
 		return p.timesDense(left, y, t.Rows)
 	}
 	return p.Transpose(p.timesDense(right.flipped(), p.Transpose(x), t.Cols))
+}
+
+// timesFlat multiplies all the rows of a batch by a sparse matrix.
+func (p *pass) timesFlat(rows, y *graph.Node) *graph.Node {
+	if n := p.product(rows, y, rows.Type.WithMatrix(rows.Type.Rows, y.Type.Cols)); n != nil {
+		return n
+	}
+	return p.MatMul(rows, y)
 }
 
 // timesDense multiplies a sparse matrix with the given rows by a dense one.

@@ -62,7 +62,7 @@ func (s sampler) sample(n *graph.Node, l layout) *graph.Node {
 		return s.formula(n, l)
 	case n.Op == graph.Transpose:
 		return s.operand(n.Args[0], n.Args[0].Type, l.flipped())
-	case n.Op == graph.Reshape && s.agree(n.Type.Rows, n.Args[0].Type.Rows) && s.agree(n.Type.Cols, n.Args[0].Type.Cols):
+	case n.Op == graph.Reshape && !n.Args[0].Type.IsBatched() && s.agree(n.Type.Rows, n.Args[0].Type.Rows) && s.agree(n.Type.Cols, n.Args[0].Type.Cols):
 		return s.operand(n.Args[0], n.Args[0].Type, l)
 	case n.Op == graph.MatMul:
 		s.expanded[n] = true

@@ -166,7 +166,7 @@ func (p *pass) compress(n *graph.Node) matrix {
 // reshape keeps a matrix sparse if its new sizes are known to equal the old ones.
 func (p *pass) reshape(x *graph.Node, t graph.Type) *graph.Node {
 	m, ok := p.sparse(x)
-	if !ok || !p.agree(x.Type.Rows, t.Rows) || !p.agree(x.Type.Cols, t.Cols) {
+	if !ok || t.IsBatched() || !p.agree(x.Type.Rows, t.Rows) || !p.agree(x.Type.Cols, t.Cols) {
 		return nil
 	}
 	return p.placeholder(m, t.Rows, t.Cols)

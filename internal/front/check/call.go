@@ -39,7 +39,7 @@ func (c *checker) call(x *syntax.Call) value {
 // arguments evaluates the arguments of a call. In a definition, a list stands for its items.
 func (c *checker) arguments(x *syntax.Call) []value {
 	args := make([]value, 0, len(x.Args))
-	for _, arg := range x.Args {
+	for i, arg := range x.Args {
 		v := c.expr(arg.Value)
 		switch {
 		case v.Node != nil:
@@ -49,14 +49,29 @@ func (c *checker) arguments(x *syntax.Call) []value {
 			args = append(args, v.items...)
 		case isStringList(arg):
 			args = append(args, c.stringList(arg.Name, v.items))
-		case isShapeList(arg):
-			// The node marks the parameter as given. Only an image's geometry has these names.
+		case len(v.items) > 0 && c.isListArgument(x, i):
+			// The node marks the parameter as given.
 			args = append(args, value{Value: infer.Value{Node: v.items[0].Node}, items: v.items, label: arg.Name})
 		default:
 			c.failNotOneValue(arg.Value, v)
 		}
 	}
 	return args
+}
+
+// listParams are the names of the opcodes' parameters that take a list in brackets.
+var listParams = []string{"sizes", "axes", "axis", "input_shape", "filter_shape", "pool_size", "stride", "padding"}
+
+// isListArgument reports whether argument i of a call is a list in brackets, for a parameter that takes one.
+func (c *checker) isListArgument(x *syntax.Call, i int) bool {
+	name, rows := x.Args[i].Name, opcode.Lookup(x.Name)
+	if _, isList := x.Args[i].Value.(*syntax.ListLit); !isList || c.funcs[x.Name] != nil || rows == nil {
+		return false
+	}
+	if d := rows[0].Definition(); name == "" && d != nil && i < len(d.Params) {
+		name = d.Params[i].Name
+	}
+	return slices.Contains(listParams, name)
 }
 
 // candidates returns the opcodes that a name may mean, of which at least one is implemented.
@@ -74,6 +89,9 @@ func (c *checker) candidates(name string) []*opcode.Opcode {
 // builtin applies the first opcode of that name or spelling that takes the arguments.
 func (c *checker) builtin(name string, args []value) value {
 	rows := c.candidates(name)
+	if along := opcode.Lookup(name + opcode.WithAxis); along != nil && slices.ContainsFunc(args, func(v value) bool { return v.label == "axis" }) {
+		rows = along
+	}
 	if len(rows) > 1 {
 		for _, o := range rows {
 			if d := o.Definition(); d != nil {
@@ -179,9 +197,11 @@ func (c *checker) passArguments(decl *syntax.Func, args []value) {
 			continue
 		}
 		c.scope.vars[p.Name] = args[i]
+		shape := args[i].Node.Type.Aligned(max(args[i].Rank(), len(p.Type.Dims)))
+		shape = shape[len(shape)-max(len(p.Type.Dims), 2):] // passArgument refuses what this drops
 		for axis, dim := range p.Type.Dims {
 			if name, ok := dim.(*syntax.Ident); ok && sizes.isSize[name.Name] && c.scope.vars[name.Name].Node == nil {
-				c.scope.vars[name.Name] = plainValue(infer.Value{Node: c.b.Size(args[i].Size(axis))})
+				c.scope.vars[name.Name] = plainValue(infer.Value{Node: c.b.Size(shape[axis])})
 			}
 		}
 	}

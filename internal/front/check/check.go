@@ -55,7 +55,7 @@ func Expr(x syntax.Expr, params []*syntax.Param, opts Options) (program *graph.P
 	v := c.operand(x)
 	t := v.Node.Type
 	f.Results = []graph.Decl{{Name: "result", Pos: f.Pos, Matrix: v.Matrix, Type: t, Text: v.String()}}
-	f.Results[0].Open = [2]bool{infer.DependsOnData(t.Rows), infer.DependsOnData(t.Cols)}
+	f.Results[0].Open = openSizes(t, infer.DependsOnData)
 	return &graph.Program{File: f.Pos.File, Funcs: []*graph.Func{c.finish(f, v.Node)}}, nil
 }
 

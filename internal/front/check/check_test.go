@@ -141,6 +141,7 @@ var operands = map[string]string{
 	"LSTM": "X, W, b, X, X, TRUE", "LSTM_BACKWARD": "X, W, b, X, X, TRUE, X, X, C, C, G",
 	"CONV1D": "c, c", "CONV2D_BIAS_ADD": "X, a, a, input_shape=[n, 1, 1, n], filter_shape=[1, 1, 1, 1]",
 	"QUANTILE": "c, 0.5", "QPICK": "X, c",
+	"DIM": "X, 2", "RESHAPE_TO": "X, [n, 1, n]", "EXPAND_TO": "r, [2, n, n]", "PERMUTE": "reshape(X, [1, n, n]), [3, 1, 2]",
 	"ASSERT": "a > 0", "STOP": "'no'", "FCALL": "'exp', X",
 	"GRAD": "sum(X * X), X", "SCATTER": "X, c, 3", "EVAL": "'exp', X", "CAST_AS_LIST": "list(X)", "REMOVE": "list(X, c), 2",
 }
@@ -148,13 +149,14 @@ var operands = map[string]string{
 // geometry has the arguments that make X a batch of images with one row each.
 var geometry = map[string]string{
 	"input_shape": "input_shape=[n, 1, 1, n]", "pool_size": "pool_size=[1, 1]", "filter_shape": "filter_shape=[1, 1, 1, 1]",
-	"padding": "padding=[0, 0]", "F": "a", "fill": "a",
+	"padding": "padding=[0, 0]", "F": "a", "fill": "a", "axis": "2",
 }
 
 func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {
 	const weights = "W = matrix(a, 2 * n, 4 * n); b = matrix(a, 1, 4 * n); "
 	statements := map[string]string{
 		"BATCH_NORM2D": "[Y, p, q, u, v] = %s", "BATCH_NORM2D_BACKWARD": "[Y, p, q] = %s", "TOSTRING": "Y = X; print(%s)",
+		"RESHAPE_TO": "Y = as.matrix(sum(%s))", "EXPAND_TO": "Y = as.matrix(sum(%s))", "PERMUTE": "Y = as.matrix(sum(%s))",
 		"ASSERT": "Y = X; %s", "STOP": "Y = X; %s", "REMOVE": "[L, e] = %s; Y = as.matrix(L)",
 		"LSTM": weights + "[Y, p, q, u, v] = %s", "LSTM_BACKWARD": weights + "C = matrix(a, 1, n * n); G = matrix(a, 1, 4 * n * n); [Y, p, q, u, v] = %s",
 	}

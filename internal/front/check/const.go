@@ -40,7 +40,7 @@ func (p *plan) evalConstant(k *constant) {
 	v := c.operand(k.Value)
 	c.at(k)
 	result := graph.Decl{Name: k.Name, Pos: k.Pos, Matrix: v.Matrix, Type: v.Node.Type, Text: v.String()}
-	result.Open = [2]bool{!v.Rows().Known(), !v.Cols().Known()}
+	result.Open = openSizes(result.Type, func(s graph.Size) bool { return !s.Known() })
 	f := c.finish(&graph.Func{Name: k.Name, Pos: k.Pos, Results: []graph.Decl{result}}, v.Node)
 	k.kind, k.data, k.done = v.With(nil), v.Node.Value, true
 	if v.Node.Op == graph.Const && len(f.Body.Nodes) == 1 {

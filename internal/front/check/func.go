@@ -31,8 +31,8 @@ func (c *checker) function(decl *syntax.Func) *graph.Func {
 	return c.finish(f, nodes...)
 }
 
-func newDecl(p *syntax.Param, v infer.Value, open [2]bool) graph.Decl {
-	d := graph.Decl{Name: p.Name, Pos: p.Pos, Matrix: v.Matrix, Type: v.Node.Type, Open: open}
+func newDecl(p *syntax.Param, v infer.Value, open [graph.MaxRank]bool) graph.Decl {
+	d := graph.Decl{Name: p.Name, Pos: p.Pos, Matrix: v.Matrix, Vector: len(p.Type.Dims) == 1, Type: v.Node.Type, Open: open}
 	if p.Type.Sparse {
 		d.Layout = graph.Sparse
 	}
@@ -40,13 +40,21 @@ func newDecl(p *syntax.Param, v infer.Value, open [2]bool) graph.Decl {
 	return d
 }
 
+// openSizes returns, by axis, which sizes of t are open.
+func openSizes(t graph.Type, isOpen func(graph.Size) bool) (open [graph.MaxRank]bool) {
+	for axis, s := range t.Sizes() {
+		open[axis] = isOpen(s)
+	}
+	return open
+}
+
 // formatType writes a declaration's type with the first few of its sizes.
 func formatType(d graph.Decl, dims, depth int) string {
 	if dims == 0 {
 		return d.Type.Elem.String()
 	}
-	sizes := []string{"?", "?"}
-	for axis, s := range [...]graph.Size{d.Type.Rows, d.Type.Cols} {
+	sizes := slices.Repeat([]string{"?"}, d.Type.Rank())
+	for axis, s := range d.Type.Sizes() {
 		if !d.Open[axis] {
 			sizes[axis] = infer.SpellSize(s, depth)
 		}
@@ -142,7 +150,7 @@ func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 	// A shape may name a later parameter, so shapes are filled in once all exist.
 	for _, p := range params {
 		v, t := c.scope.vars[p.Name].Value, c.resolveType(p.Type, false)
-		v.Node.Type.Rows, v.Node.Type.Cols = t.sizes[0], t.sizes[1]
+		v.Node.Type = graph.Shaped(t.elem, t.sizes...)
 		f.Params = append(f.Params, newDecl(p, v, t.open))
 		if c.at(p); v.Matrix && v.Elem() == tensor.Int {
 			c.set(p.Name, c.IntMatrix(v))
@@ -195,8 +203,8 @@ func (c *checker) body(decl *syntax.Func) ([]value, []resolvedType) {
 type resolvedType struct {
 	elem   tensor.Type
 	matrix bool
-	sizes  [2]graph.Size
-	open   [2]bool
+	sizes  []graph.Size
+	open   [graph.MaxRank]bool
 }
 
 func (c *checker) elemOf(t syntax.Type) tensor.Type {
@@ -208,7 +216,11 @@ func (c *checker) elemOf(t syntax.Type) tensor.Type {
 }
 
 func (c *checker) resolveType(t syntax.Type, isResult bool) resolvedType {
-	d := resolvedType{elem: c.elemOf(t), matrix: t.Kind == syntax.Matrix, sizes: [2]graph.Size{graph.One, graph.One}}
+	d := resolvedType{elem: c.elemOf(t), matrix: t.Kind == syntax.Matrix, sizes: slices.Repeat([]graph.Size{graph.One}, max(len(t.Dims), 2))}
+	if t.Sparse && len(t.Dims) > 2 {
+		c.at(t)
+		c.Fail("a sparse matrix has two axes, not %d", len(t.Dims))
+	}
 	for axis, dim := range t.Dims {
 		if _, d.open[axis] = dim.(*syntax.UnknownSize); !d.open[axis] {
 			d.sizes[axis] = c.declaredSize(dim)
@@ -245,17 +257,19 @@ func (c *checker) convertToDeclared(v infer.Value, t resolvedType, what string) 
 	if !t.matrix {
 		return c.Convert(c.Scalar(v, fmt.Sprintf("%s, which is %v,", what, t.elem)), t.elem)
 	}
-	for axis, open := range t.open {
-		if open {
-			t.sizes[axis] = v.Size(axis)
+	have := v.Node.Type.Aligned(max(v.Rank(), len(t.sizes)))
+	sizes := slices.Clone(t.sizes)
+	for axis := range sizes {
+		if t.open[axis] {
+			sizes[axis] = have[len(have)-len(sizes)+axis]
 		}
 	}
-	want := graph.Type{Elem: t.elem, Rows: t.sizes[0], Cols: t.sizes[1]}
+	want := graph.Shaped(t.elem, sizes...)
 	m := infer.Messagef("%s is %s, but is given %s", what, infer.Shape(want), v)
 	if !v.Matrix && !want.IsScalar() {
 		c.Fail("%s", m.String())
 	}
-	v = c.Conform(v, want.Rows, want.Cols, m)
+	v = c.ConformShape(v, sizes, m)
 	if v.Matrix = true; t.elem == tensor.Int {
 		return c.IntMatrix(v)
 	}

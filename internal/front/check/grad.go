@@ -51,7 +51,7 @@ func (c *checker) gradient(loss, x infer.Value) infer.Value {
 		verify()
 	})
 	c.b.Pos = site
-	return x.With(c.b.Reshape(c.b.Convert(gradient, x.Elem()), x.Rows(), x.Cols()))
+	return x.With(c.b.Reshape(c.b.Convert(gradient, x.Elem()), x.Shape()...))
 }
 
 // source returns the watch to differentiate by. A loss that was passed into a function cannot depend on that function's
@@ -122,7 +122,7 @@ func (g *gradients) Backward(result, gradient *graph.Node) []*graph.Node {
 		if i == result.Index {
 			args = append(args, plainValue(v.With(gradient)))
 		} else {
-			args = append(args, plainValue(v.With(c.b.Broadcast(c.b.Number(v.Elem(), 0), v.Rows(), v.Cols()))))
+			args = append(args, plainValue(v.With(c.b.Broadcast(c.b.Number(v.Elem(), 0), v.Shape()...))))
 		}
 	}
 	pass := backwardPass{block: open[len(open)-1]}

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"slices"
-
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -68,10 +66,4 @@ func (c *checker) padding(images infer.Value, inputShape, padding value) graph.P
 	s, p := c.integers(inputShape, "input_shape", 4, 1, 1), c.integers(padding, "padding", 2, 0, 0)
 	c.Agree(images.Rows(), c.Size(inputShape.items[0].Value), infer.Messagef("input_shape must start with the number of rows of %s", images))
 	return graph.Padding{Image: graph.Image{Channels: s[0], Height: s[1], Width: s[2]}, Top: p[0], Left: p[1]}
-}
-
-// isShapeList reports whether an argument is one of the lists that give an image's geometry.
-func isShapeList(arg syntax.Arg) bool {
-	list, ok := arg.Value.(*syntax.ListLit)
-	return ok && len(list.Elems) > 0 && slices.Contains([]string{"input_shape", "filter_shape", "pool_size", "stride", "padding"}, arg.Name)
 }

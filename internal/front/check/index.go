@@ -1,35 +1,43 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/syntax"
 )
 
-// index evaluates X[rows, cols].
+// index evaluates X[rows, cols], or the same with more axes.
 func (c *checker) index(x *syntax.Index) infer.Value {
-	matrix, rows, cols := c.operand(x.X), c.subscript(x.Rows), c.subscript(x.Cols)
-	c.atIndex(x, "RIGHT_INDEX")
-	if x.Rows.From != nil && x.Rows.To == nil && !rows.From.Node.Type.IsScalar() {
-		matrix, rows = c.Gather(matrix, rows.From), infer.Range{}
+	indexed, ranges := c.subscripts(x, "RIGHT_INDEX")
+	first := indexed.Rank() - len(ranges)
+	for i, s := range x.Subscripts() {
+		mayGather := i == 0 || indexed.Rank() > 2
+		if mayGather && s.From != nil && s.To == nil && !ranges[i].From.Node.Type.IsScalar() {
+			indexed, ranges[i] = c.Gather(indexed, first+i, ranges[i].From), infer.Range{}
+		}
 	}
-	return c.Slice(matrix, rows, cols)
+	return c.Slice(indexed, ranges...)
 }
 
 // assignIndex evaluates X[rows, cols] = v, and returns the new X.
 func (c *checker) assignIndex(x *syntax.Index, v infer.Value) infer.Value {
-	matrix, rows, cols := c.operand(x.X), c.subscript(x.Rows), c.subscript(x.Cols)
-	c.atIndex(x, "LEFT_INDEX")
-	return c.UpdateSlice(matrix, v, rows, cols)
+	indexed, ranges := c.subscripts(x, "LEFT_INDEX")
+	return c.UpdateSlice(indexed, v, ranges...)
 }
 
-func (c *checker) atIndex(x *syntax.Index, opcodeName string) {
-	if x.Leading != nil {
-		c.at(x)
-		c.Fail("a matrix takes two subscripts")
+// subscripts evaluates the operands of x. A definition gives the last two axes of any tensor, and a plan gives all.
+func (c *checker) subscripts(x *syntax.Index, opcodeName string) (indexed infer.Value, ranges []infer.Range) {
+	indexed = c.operand(x.X)
+	for _, s := range append(slices.Clone(x.Leading), x.Rows, x.Cols) {
+		ranges = append(ranges, c.subscript(s))
 	}
 	if c.at(x); !c.scope.definition {
-		c.b.Opcode, c.Spelling = opcodeName, "indexing"
+		if c.b.Opcode, c.Spelling = opcodeName, "indexing"; len(ranges) != indexed.Rank() {
+			c.Fail("%s takes %d subscripts, one for each axis, not %d", c.Matrix(indexed).String(), indexed.Rank(), len(x.Subscripts()))
+		}
 	}
+	return indexed, ranges
 }
 
 func (c *checker) subscript(r syntax.Range) (s infer.Range) {

@@ -49,6 +49,8 @@ func (c *checker) specialForm(x *syntax.Call) value {
 		return answer(c.inConst)
 	case "Routine":
 		return c.routine(x.Args[0].Value.(*syntax.Call), x.Args[1:])
+	case "Along": // Along(name, X, list) evaluates an intrinsic that takes a list of sizes or of axes.
+		return plainValue(c.along(x.Args[0].Value.(*syntax.StringLit).Value, c.operand(x.Args[1].Value), c.expr(x.Args[2].Value)))
 	case "Area":
 		return plainValue(c.poolArea(c.expr(x.Args[0].Value)))
 	}

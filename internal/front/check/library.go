@@ -12,7 +12,7 @@ import (
 func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
 	var args []*graph.Node
 	for _, v := range c.operands(c.arguments(call)...) {
-		args = append(args, v.Node)
+		args = append(args, c.Unbatched(v).Node)
 	}
 	var declared []routineResult
 	effect := false

@@ -41,7 +41,7 @@ func (c *checker) primitive(name string, a []infer.Value) infer.Value {
 	case graph.UpdateSlice:
 		return c.UpdateSlice(a[0], a[1], span(2), span(4))
 	case graph.Gather:
-		return c.Gather(a[0], a[1])
+		return c.Gather(a[0], a[0].Rank()-2, a[1])
 	case graph.Scatter:
 		return c.Scatter(a[0], a[1], c.Size(a[2]))
 	case graph.ConcatCols:
@@ -83,6 +83,10 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 		return infer.Value{Node: c.b.Size(c.Matrix(x).Rows())}
 	case "Cols":
 		return infer.Value{Node: c.b.Size(c.Matrix(x).Cols())}
+	case "Cells":
+		return infer.Value{Node: c.b.Size(c.b.Product(c.Matrix(x).Shape()...))}
+	case "Unbatched":
+		return c.Unbatched(x)
 	case "AsMatrix":
 		return c.Matrix(x)
 	case "AsScalar":
@@ -109,4 +113,24 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 		return c.gradient(x, a[1])
 	}
 	panic("check: the table of opcodes calls " + name + ", which is no intrinsic")
+}
+
+// along evaluates an intrinsic that takes a tensor, and a number or a list of numbers.
+func (c *checker) along(name string, x infer.Value, numbers value) infer.Value {
+	list := []infer.Value{numbers.Value}
+	if numbers.items != nil {
+		list = c.operands(numbers.items...)
+	}
+	switch op := primitives[name]; op {
+	case graph.Reshape:
+		return c.Reshape(c.Matrix(x), c.Sizes(list)...)
+	case graph.Broadcast:
+		return c.Broadcast(c.Matrix(x), c.Sizes(list)...)
+	case graph.Permute:
+		return c.Permute(x, list)
+	case graph.ReduceSum, graph.ReduceProd, graph.ReduceMin, graph.ReduceMax:
+		return c.ReduceAxes(op, x, list)
+	default:
+		return c.Extent(x, list)
+	}
 }

@@ -102,7 +102,7 @@ func declarations(decls []graph.Decl) string {
 	for i, d := range decls {
 		dims := 0
 		if d.Matrix {
-			if dims = 2; d.Type.Cols == graph.One && !d.Open[1] {
+			if dims = d.Type.Rank(); dims == 2 && d.Type.Cols == graph.One && !d.Open[1] {
 				dims = 1
 			}
 		}
@@ -175,7 +175,19 @@ func matrixText(m tensor.Tensor) string {
 	for i := range cells {
 		cells[i] = floatText(m.At(i/m.Cols(), i%m.Cols()), m.Type())
 	}
-	return fmt.Sprintf(`%s(STRINGINIT("%s", %d, %d))`, conversion(m.Type()), strings.Join(cells, " "), m.Rows(), m.Cols())
+	text := fmt.Sprintf(`%s(STRINGINIT("%s", %d, %d))`, conversion(m.Type()), strings.Join(cells, " "), m.Rows(), m.Cols())
+	if m.Rank() > 2 {
+		return "RESHAPE_TO(" + text + ", " + listText(m.Shape(), strconv.Itoa) + ")"
+	}
+	return text
+}
+
+func listText[T any](items []T, text func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return "[" + strings.Join(texts, ", ") + "]"
 }
 
 func conversion(elem tensor.Type) string { return strings.ToUpper(elem.String()) }
@@ -226,6 +238,10 @@ func (p *printer) operation(n *graph.Node) string {
 		operands = append(operands, p.size(n.Type.Rows))
 	case n.Op == graph.Concat && n.Type.Cols != n.Args[0].Type.Cols:
 		name = opcodeOf(graph.ConcatCols)
+	case n.Op == graph.Permute:
+		operands = append(operands, listText(n.Axes.Of(n.Type.Rank()), func(axis int) string { return strconv.Itoa(axis + 1) }))
+	case (n.Op == graph.Broadcast || n.Op == graph.Reshape) && n.Type.IsBatched():
+		name, operands = name+"_TO", append(operands, listText(n.Type.Shape(), p.size))
 	case n.Op == graph.Broadcast || n.Op == graph.Reshape:
 		operands = append(operands, p.size(n.Type.Rows), p.size(n.Type.Cols))
 	}

@@ -18,13 +18,21 @@ func (p *printer) nameCarried(slots []*graph.Node, name func(i int) string) (exp
 	explicit = make([]bool, len(slots))
 	for i, n := range slots {
 		position[n], explicit[i], p.names[n.ID] = i, true, name(i)
-		for axis, s := range [...]graph.Size{n.Type.Rows, n.Type.Cols} {
+		for axis, s := range n.Type.Sizes() {
 			if j, ok := position[s.Node]; ok {
-				explicit[j], p.names[s.Node.ID] = false, [...]string{"NROW(", "NCOL("}[axis]+name(i)+")"
+				explicit[j], p.names[s.Node.ID] = false, sizeCall(name(i), axis, n.Type.Rank())
 			}
 		}
 	}
 	return explicit
+}
+
+// sizeCall spells the size of an axis of a variable.
+func sizeCall(variable string, axis, rank int) string {
+	if rank > 2 {
+		return "DIM(" + variable + ", " + strconv.Itoa(axis+1) + ")"
+	}
+	return [...]string{"NROW(", "NCOL("}[axis] + variable + ")"
 }
 
 // assignCarried sets the variables of a control node.

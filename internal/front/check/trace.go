@@ -120,6 +120,9 @@ func (c *tracer) step(s trace.Step) (predictable bool) {
 	}
 	predictable = true
 	for _, v := range c.siteResults(s.Site) {
+		if v.Node.Type.IsBatched() {
+			c.Fail("a script's matrices have two axes; %s needs a plan", v.String())
+		}
 		if v.Matrix || v.Elem() == tensor.Float32 {
 			v = c.Convert(v, tensor.Float64)
 		}
@@ -180,7 +183,7 @@ func (c *tracer) declareResults() {
 	for ref, v := range c.results {
 		if wanted[ref] {
 			result := c.declOf("y"+strconv.Itoa(ref), v)
-			result.Layout, result.Open = c.storage, [2]bool{!c.isPredictable(v.Rows()), !c.isPredictable(v.Cols())}
+			result.Layout, result.Open = c.storage, openSizes(result.Type, func(s graph.Size) bool { return !c.isPredictable(s) })
 			c.Func.Results, c.Results, nodes = append(c.Func.Results, result), append(c.Results, trace.Ref(ref)), append(nodes, v.Node)
 		}
 	}

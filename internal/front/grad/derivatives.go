@@ -33,14 +33,13 @@ var derivatives = map[graph.Op]derivative{
 	graph.Pow:   either(powBase, powExponent),
 	graph.Atan2: either(atan2Grad, func(d *step, g node) node { return atan2Grad(d, d.neg(g)) }),
 
-	graph.ReduceSum:  func(d *step, g node) node { return d.b.Broadcast(g, d.x.Type.Rows, d.x.Type.Cols) },
+	graph.ReduceSum:  func(d *step, g node) node { return d.b.Broadcast(g, d.x.Type.Shape()...) },
 	graph.ReduceProd: product,
 	graph.ReduceMin:  extreme,
 	graph.ReduceMax:  extreme,
 
-	graph.MatMul: either(
-		func(d *step, g node) node { return d.b.MatMul(g, d.b.Transpose(d.other())) },
-		func(d *step, g node) node { return d.b.MatMul(d.b.Transpose(d.other()), g) }),
+	graph.MatMul:    either(leftFactor, rightFactor),
+	graph.Permute:   func(d *step, g node) node { return d.b.Permute(g, graph.Inverse(d.n.Axes.Of(g.Type.Rank()))...) },
 	graph.Transpose: transposed,
 	graph.Reshape:   same,
 
@@ -133,6 +132,27 @@ func product(d *step, g node) node {
 		cells := graph.SizeOf(d.times(d.b.Size(t.Rows), d.b.Size(t.Cols)))
 		return d.times(g, d.b.Reshape(others(d.b.Reshape(d.x, cells, graph.One)), t.Rows, t.Cols))
 	}
+}
+
+func leftFactor(d *step, g node) node {
+	return d.overBatch(d.b.MatMul(g, d.b.Transpose(d.other())))
+}
+
+// rightFactor takes the gradient of a matrix that a whole batch shares as one product, which sums over the batch.
+func rightFactor(d *step, g node) node {
+	left := d.other()
+	if !d.x.Type.IsBatched() {
+		left, g = d.b.Flatten(left), d.b.Flatten(g)
+	}
+	return d.overBatch(d.b.MatMul(d.b.Transpose(left), g))
+}
+
+// overBatch adds up g along the batch axes on which the argument was repeated.
+func (d *step) overBatch(g node) node {
+	if !g.Type.IsBatched() {
+		return g
+	}
+	return d.unbroadcast(g, g.Type, d.x.Type.WithMatrix(g.Type.Rows, g.Type.Cols))
 }
 
 // transposed multiplies in the other order rather than transposing a product, as a weight in X %*% t(W) would need.

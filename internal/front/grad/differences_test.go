@@ -43,7 +43,7 @@ func (tr trial) uses() (used []variable) {
 // The first loss weighs every cell of Y differently, and each later one does so with the gradients before it.
 func (tr trial) plan(orders int, fixed bool) string {
 	var params, results []string
-	body, terms := string(tr)+"\n", []string{"score(as.matrix(Y))"}
+	body, terms := string(tr)+"\n", []string{"score(reshape(Y, [length(Y)]))"}
 	for order := range orders {
 		body += fmt.Sprintf("loss%d = %s\n", order, strings.Join(terms, " + "))
 		results, terms = append(results, fmt.Sprintf("loss%d: f64", order)), nil

@@ -49,7 +49,7 @@ func (t *Tape) Gradient(loss, x *graph.Node) (gradient *graph.Node, verify func(
 }
 
 func (t *Tape) zeros(like graph.Type) *graph.Node {
-	return t.b.Broadcast(t.b.Number(like.Elem, 0), like.Rows, like.Cols)
+	return t.b.Broadcast(t.b.Number(like.Elem, 0), like.Shape()...)
 }
 
 // backward is the reverse sweep, which propagates adjoints from nodes to their arguments. It goes by decreasing ID, so
@@ -142,18 +142,18 @@ func (s *backward) primitive(n *graph.Node) {
 
 // fit converts and reshapes g to t, which has as many cells but may express its sizes differently.
 func (s *backward) fit(g *graph.Node, t graph.Type) *graph.Node {
-	return s.b.Reshape(s.b.Convert(g, t.Elem), t.Rows, t.Cols)
+	return s.b.Reshape(s.b.Convert(g, t.Elem), t.Shape()...)
 }
 
 // unbroadcast adds up g along the axes on which an argument was repeated to the shape of the result.
 func (s *backward) unbroadcast(g *graph.Node, result, arg graph.Type) *graph.Node {
-	switch g = s.b.Broadcast(g, result.Rows, result.Cols); {
-	case arg.IsScalar():
-		return s.b.Aggregate(graph.ReduceSum, graph.AllCells, g)
-	case arg.Rows != result.Rows:
-		return s.b.Aggregate(graph.ReduceSum, graph.EachColumn, g)
-	case arg.Cols != result.Cols:
-		return s.b.Aggregate(graph.ReduceSum, graph.EachRow, g)
+	var repeated []int
+	shape := result.Shape()
+	for axis, size := range arg.Aligned(result.Rank()) {
+		if size != shape[axis] {
+			repeated = append(repeated, axis)
+		}
 	}
-	return g
+	g = s.b.ReduceAxes(graph.ReduceSum, s.b.Broadcast(g, shape...), repeated...)
+	return s.b.Reshape(g, arg.Shape()...)
 }

@@ -19,6 +19,7 @@ var geometry = strings.NewReplacer(
 	"$pool", "input_shape=[nrow(X), 2, 4, 5], pool_size=[2, 3], stride=[1, 2], padding=[1, 1]",
 	"$filtered", "matrix(rbind(cos(X), X, X * X)[, 1:15], nrow(X), 45)",
 	"$windows", "cos(X[, 3:32])",
+	"$stack", "reshape(A, [2, 2, 3, 2])",
 )
 
 // operands has the trials of the rows that do not just take a matrix for each required parameter.
@@ -43,6 +44,10 @@ var operands = map[string][]string{
 	"RESHAPE": {"A, 3, 8", "A, 3, 8, FALSE"}, "MATRIX": {"a, 2, 3", "A, 8, 3"}, "EXPAND": {"u, nrow(u), 3", "r, 2, ncol(r)"},
 	"LOWERTRI": {"S, TRUE, TRUE"}, "UPPERTRI": {"S, FALSE, TRUE"}, "SEQUENCE": {"a, a + 2.5, 0.5 + a / 8"},
 	"DIAG": {"S", "u"}, "UAKTRACE": {"S"}, "ROLL": {"A, 1"},
+
+	"DIM": {"A, 1"}, "RESHAPE_TO": {"A, [2, 3, 4]"}, "EXPAND_TO": {"r, [2, 3, ncol(r)]"}, "PERMUTE": {"$stack, [3, 1, 4, 2]", "$stack, [2, 3, 1, 4]"},
+	"AXIS_SUM": {"$stack, axis=2"}, "AXIS_MEAN": {"$stack, axis=[1, 4]"}, "AXIS_PROD": {"$stack, axis=3", "$stack, axis=[1, 2]", "$stack, axis=4"},
+	"AXIS_MIN": {"$stack, axis=1"}, "AXIS_MAX": {"$stack, axis=[2, 3]"}, "AXIS_VAR": {"$stack, axis=3"}, "AXIS_SD": {"$stack, axis=[1, 3]"},
 
 	"CAST_AS_SCALAR": {"A[2, 2]"}, "CAST_AS_DOUBLE": {"a"}, "CAST_AS_INT": {"9 * a"}, "CAST_AS_BOOLEAN": {"a"}, "INT": {"9 * A"},
 	"FCALL": {"'exp', A"}, "EVAL": {"'exp', A"},
@@ -125,4 +130,18 @@ func TestGradientsShareTheirWork(t *testing.T) {
 	for _, name := range []string{"MAXPOOLING_BACKWARD(", "CONV2D_BACKWARD_DATA(", "CONV2D_BACKWARD_FILTER(", "COS("} {
 		require.Equal(t, 1, strings.Count(prog.Ops(), name), name)
 	}
+}
+
+func TestTensors(t *testing.T) {
+	for _, formula := range []string{
+		"P %*% V", "t(V) %*% t(P)", "P %*% t(Q)", "t(P) %*% Q", "reshape(A, [2, 1, 2, 6]) %*% t(Q)", "P * r + reshape(u, [2, 2, 1]) / a",
+		"cbind(P, Q[, , 2:3], U[1:2, ])", "rbind(P, r)", "P[2, , 2:(ncol(U) + 1)]", "P[ceil(u * 2), 1, ]", "P[, , ceil(v * 6)]",
+		"cumprod(P) + rev(Q) + cummax(Q)", "rowMaxs(P) * colMeans(Q)", "colSums(P[, , 1])", "sum(P * Q) + prod(P)",
+	} {
+		t.Run(formula, func(t *testing.T) {
+			t.Parallel()
+			trial("P = reshape(A, [2, 2, ncol(A)]); Q = reshape(B, [2, 2, ncol(A)]); Y = "+formula).check(t, 2)
+		})
+	}
+	trial("Y = reshape(A, [2, 3, 4]); Y[, 2:3, 2:3] = reshape(U, [2, 2, 2]); Y[1, 1, ] = a").check(t, 2)
 }

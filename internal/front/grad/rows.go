@@ -19,10 +19,10 @@ func (d *step) region(g, top, left node) node {
 func sliceCols(d *step, g node) node {
 	first, t := graph.SizeOf(d.n.Args[1]), d.x.Type
 	if !first.Known() || !t.Cols.Known() || !g.Type.Cols.Known() {
-		return d.b.UpdateSlice(d.zeros(t), g, d.b.Int(0), d.n.Args[1])
+		return d.b.UpdateSlice(d.zeros(d.b.Flatten(d.x).Type), d.b.Flatten(g), d.b.Int(0), d.n.Args[1])
 	}
 	after := graph.Size{N: max(t.Cols.N-first.N-g.Type.Cols.N, 0)}
-	return d.b.ConcatCols(d.b.Broadcast(d.number(0), t.Rows, first), g, d.b.Broadcast(d.number(0), t.Rows, after))
+	return d.b.ConcatCols(d.zeros(t.WithMatrix(t.Rows, first)), g, d.zeros(t.WithMatrix(t.Rows, after)))
 }
 
 // concatPart returns the part of g that belongs to one argument of a concatenation.
@@ -42,6 +42,9 @@ func concatPart(d *step, g node) node {
 	if stacked {
 		return d.region(g, d.offset, d.b.Int(0))
 	}
+	if g.Type.IsBatched() {
+		return d.b.SliceCols(g, d.offset, d.x.Type.Cols)
+	}
 	return d.region(g, d.b.Int(0), d.offset)
 }
 
@@ -49,13 +52,13 @@ func (d *step) rowNumbers(x node) node { return d.b.Iota(indexType, x.Type.Rows)
 
 // reversed turns x upside down.
 func (d *step) reversed(x node) node {
-	return d.b.Gather(x, d.minus(d.toIndex(d.plus(d.rows(x), d.b.Int(1))), d.rowNumbers(x)))
+	return d.b.GatherAxis(x, x.Type.Rank()-2, d.minus(d.toIndex(d.plus(d.rows(x), d.b.Int(1))), d.rowNumbers(x)))
 }
 
 // shiftedDown moves the rows of x down by one, and fills the first.
 func (d *step) shiftedDown(x node, fill float64) node {
 	numbers, one := d.rowNumbers(x), d.b.Number(indexType, 1)
-	return d.ifElse(d.equal(numbers, one), d.number(fill), d.b.Gather(x, d.cell(graph.Max, d.minus(numbers, one), one)))
+	return d.ifElse(d.equal(numbers, one), d.number(fill), d.b.GatherAxis(x, x.Type.Rank()-2, d.cell(graph.Max, d.minus(numbers, one), one)))
 }
 
 // reverseScan is the transpose of the running sum with these factors, if any: it runs from the last row to the first.

@@ -37,7 +37,7 @@ func (d *step) unless(test, g node) node       { return mask{test, false}.apply(
 
 // filled returns a matrix of one value, in the shape of another.
 func (d *step) filled(v float64, like node) node {
-	return d.b.Broadcast(d.number(v), like.Type.Rows, like.Type.Cols)
+	return d.b.Broadcast(d.number(v), like.Type.Shape()...)
 }
 
 func (d *step) rows(x node) node { return d.b.Size(x.Type.Rows) }

@@ -31,7 +31,7 @@ func (b *Builder) Scan(op graph.Op, operands ...Value) Value {
 // Conv1D returns the dot product of h with each run of as many cells in x. Each may be a row or a column, and the
 // result has the orientation of x.
 func (b *Builder) Conv1D(x, h Value) Value {
-	operands, result := b.PromoteMatrices(x, h)
+	operands, result := b.PromoteMatrices(b.Unbatched(x), b.Unbatched(h))
 	var columns [2]*graph.Node
 	for i, v := range operands {
 		if columns[i] = v.Node; v.Rows() == graph.One {

@@ -1,11 +1,14 @@
 package infer
 
 import (
+	"strconv"
+
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/tensor"
 )
 
-// Range is an inclusive range of rows or columns, counted from 1. The zero Range is all of them.
+// Range is an inclusive range of indices, counted from 1. The zero Range is all of them.
 type Range struct{ From, To Value }
 
 // bounds is a range that has been checked: an integer that counts from 0, and a length.
@@ -19,53 +22,63 @@ type counter struct{ index, count *graph.Node }
 
 var axisNouns = [...]string{"row", "column"}
 
-// Slice returns a rectangle of x.
-func (b *Builder) Slice(x Value, rows, cols Range) Value {
+// Slice returns the part of x in a range of each of its last axes.
+func (b *Builder) Slice(x Value, ranges ...Range) Value {
 	x = b.Matrix(x)
-	rowRange, colRange := b.bounds(x, 0, rows), b.bounds(x, 1, cols)
-	return x.With(b.Graph.Region(x.Node, rowRange.first, colRange.first, rowRange.size, colRange.size))
+	first, shape := b.allBounds(x, ranges)
+	return x.With(b.Graph.SliceAxes(x.Node, first, shape))
 }
 
-// UpdateSlice returns x with y in a rectangle. It keeps the type of x, if it has one. A scalar y fills the whole range.
-func (b *Builder) UpdateSlice(x, y Value, rows, cols Range) Value {
+// UpdateSlice returns x with y in a range of each of its last axes. It keeps the type of x, if it has one. A scalar y
+// fills the whole part.
+func (b *Builder) UpdateSlice(x, y Value, ranges ...Range) Value {
 	x, y = b.Matrix(x), b.Float(y)
 	if parts := []Value{x, y}; x.Untyped || b.isCount(x) {
 		b.keepIntegers(parts, true)
 		x, y = parts[0], parts[1]
 	}
-	rowRange, colRange := b.bounds(x, 0, rows), b.bounds(x, 1, cols)
+	first, shape := b.allBounds(x, ranges)
 	elem := x.Elem()
 	if x.Untyped {
 		elem, x.Untyped = y.Elem(), y.Untyped
 	}
 	if y.Matrix {
-		want := Shape{Elem: elem, Rows: rowRange.size, Cols: colRange.size}
-		y = b.Conform(y, rowRange.size, colRange.size, Messagef("cannot store %s in a range of %s", y, want))
+		y = b.ConformShape(y, shape, Messagef("cannot store %s in a range of %s", y, Shape(graph.Shaped(elem, shape...))))
 	}
-	cells := b.Graph.Broadcast(b.As(y, elem), rowRange.size, colRange.size)
-	return x.With(b.Graph.UpdateSlice(b.Graph.Convert(x.Node, elem), cells, rowRange.first, colRange.first))
+	cells := b.Graph.Broadcast(b.As(y, elem), shape...)
+	return x.With(b.Graph.UpdateAxes(b.Graph.Convert(x.Node, elem), cells, first))
 }
 
-// Gather returns the rows of x that a vector lists, counted from 1.
-func (b *Builder) Gather(x, list Value) Value {
+// Gather returns the indices of one axis of x that a vector lists, counted from 1.
+func (b *Builder) Gather(x Value, axis int, list Value) Value {
 	x, list = b.Matrix(x), b.Matrix(list)
-	if list.Rows() == graph.One {
+	m := Messagef("a list of %s must be a vector, not %s", scalar.Choose(x.Rank() == 2, "rows", "indices"), list)
+	if list = b.Conform(list, list.Rows(), list.Cols(), m); list.Rows() == graph.One {
 		list.Node = b.Graph.Reshape(list.Node, list.Cols(), graph.One)
 	}
-	list = b.Conform(list, list.Rows(), graph.One, Messagef("a list of rows must be a vector, not %s", list))
-	return x.With(b.Graph.Gather(x.Node, b.As(list, tensor.Float64)))
+	list = b.Conform(list, list.Rows(), graph.One, m)
+	return x.With(b.Graph.GatherAxis(x.Node, axis, b.As(list, tensor.Float64)))
 }
 
 // Scatter returns a matrix with the given rows, each the sum of the rows of x that the column list sends to it.
 func (b *Builder) Scatter(x, list Value, rows graph.Size) Value {
-	x, list = b.Matrix(x), b.Matrix(list)
+	x, list = b.Unbatched(b.Matrix(x)), b.Matrix(list)
 	list = b.Conform(list, x.Rows(), graph.One, Messagef("%s needs a column with a place for each row of %s, not %s", b.Subject(), x, list))
 	return x.With(b.Graph.Scatter(x.Node, list.Node, rows))
 }
 
+// allBounds returns the first index and the length of the part of x on each axis. The ranges are those of the last axes.
+func (b *Builder) allBounds(x Value, ranges []Range) (first []*graph.Node, shape []graph.Size) {
+	for axis, r := range append(make([]Range, x.Rank()-len(ranges)), ranges...) {
+		checked := b.bounds(x, axis, r)
+		first, shape = append(first, checked.first), append(shape, checked.size)
+	}
+	return first, shape
+}
+
 // bounds makes sure that a subscript lies within x. A range that ends just before its start is empty.
 func (b *Builder) bounds(x Value, axis int, s Range) bounds {
-	g, size := b.Graph, x.Size(axis)
+	g, size := b.Graph, x.Shape()[axis]
 	if s.From.Node == nil {
 		return bounds{g.Int(0), size}
 	}
@@ -76,9 +89,16 @@ func (b *Builder) bounds(x Value, axis int, s Range) bounds {
 	if first == g.Int(0) && graph.SizeOf(to) == size {
 		return bounds{first, size}
 	}
-	m := Messagef("%ss %s:%s are not a range of %s", axisNouns[axis], graph.SizeOf(from), graph.SizeOf(to), x)
-	if from == to {
+	var m Message
+	switch batched := x.Node.Type.IsBatched(); {
+	case batched && from == to:
+		m = Messagef("index %s is outside axis %s of %s", graph.SizeOf(from), strconv.Itoa(axis+1), x)
+	case batched:
+		m = Messagef("%s:%s is not a range of axis %s of %s", graph.SizeOf(from), graph.SizeOf(to), strconv.Itoa(axis+1), x)
+	case from == to:
 		m = Messagef("%s %s is outside %s", axisNouns[axis], graph.SizeOf(from), x)
+	default:
+		m = Messagef("%ss %s:%s are not a range of %s", axisNouns[axis], graph.SizeOf(from), graph.SizeOf(to), x)
 	}
 	b.Require(g.Cell(graph.And, b.atMost(g.Int(0), first), b.atMost(to, g.Size(size))), m)
 	b.Require(b.atMost(g.Int(0), length), m)

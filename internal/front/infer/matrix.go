@@ -13,36 +13,59 @@ func (b *Builder) Matrix(v Value) Value {
 	return v
 }
 
-// Reduce returns a reduction of x along an axis.
+// Unbatched returns v, for an operation that takes no more than two axes.
+func (b *Builder) Unbatched(v Value) Value {
+	if !v.Node.Type.IsBatched() {
+		return v
+	}
+	return b.Conform(v, v.Rows(), v.Cols(), Messagef("%s needs a matrix, not %s; reshape gives one", b.Subject(), v))
+}
+
+// Reduce returns a reduction of all cells, or of each row or column.
 func (b *Builder) Reduce(op graph.Op, axis graph.Axis, x Value) Value {
 	x = b.Matrix(x)
 	x.Node, x.Matrix = b.Graph.Aggregate(op, axis, x.Node), axis != graph.AllCells
 	return x
 }
 
-// MatMul returns the matrix product.
+// MatMul returns the matrix product. The batch axes broadcast.
 func (b *Builder) MatMul(x, y Value) Value {
-	x, y = b.Matrix(x), b.Matrix(y)
-	inner := b.Agree(x.Cols(), y.Rows(), Messagef("the inner sizes do not agree in %s: %s and %s", b.Subject(), x, y))
-	sides := []Value{x.With(b.Graph.Reshape(x.Node, x.Rows(), inner)), y.With(b.Graph.Reshape(y.Node, inner, y.Cols()))}
+	sides := []Value{b.Matrix(x), b.Matrix(y)}
+	inner := b.Agree(x.Cols(), y.Rows(), Messagef("the inner sizes do not agree in %s: %s and %s", b.Subject(), sides[0], sides[1]))
+	b.broadcastAxes(sides, 2)
+	sides[0], sides[1] = b.withMatrix(sides[0], x.Rows(), inner), b.withMatrix(sides[1], inner, y.Cols())
 	b.keepIntegers(sides, false)
 	elem, result := Promote(sides...)
 	return result.With(b.Graph.MatMul(b.As(sides[0], elem), b.As(sides[1], elem)))
 }
 
+// withMatrix returns x with other names for its last two sizes.
+func (b *Builder) withMatrix(x Value, rows, cols graph.Size) Value {
+	return x.With(b.Graph.Reshape(x.Node, x.Node.Type.WithMatrix(rows, cols).Shape()...))
+}
+
 // Broadcast repeats x to a shape. Each of its sizes must be 1, or that of the shape.
-func (b *Builder) Broadcast(x Value, rows, cols graph.Size) Value {
-	x = b.Conform(x, unlessOne(x.Rows(), rows), unlessOne(x.Cols(), cols), b.needsShape(x, rows, cols))
-	return x.With(b.Graph.Broadcast(x.Node, rows, cols))
+func (b *Builder) Broadcast(x Value, shape ...graph.Size) Value {
+	m := b.needsShape(x, graph.Shaped(x.Elem(), shape...))
+	sizes := b.ShapeAt(x, len(shape), m)
+	for axis, size := range sizes {
+		sizes[axis] = unlessOne(size, shape[axis])
+	}
+	if x.Rank() < len(sizes) {
+		sizes = sizes[len(sizes)-x.Rank():]
+	}
+	return x.With(b.Graph.Broadcast(b.ConformShape(x, sizes, m).Node, shape...))
 }
 
-// RequireShape returns x under a shape that it must have already.
+// RequireShape returns x, whose matrices must have a shape.
 func (b *Builder) RequireShape(x Value, rows, cols graph.Size) Value {
-	return b.Conform(x, rows, cols, b.needsShape(x, rows, cols))
+	want := x.Node.Type.WithMatrix(rows, cols)
+	return b.ConformShape(x, want.Shape(), b.needsShape(x, want))
 }
 
-func (b *Builder) needsShape(x Value, rows, cols graph.Size) Message {
-	switch {
+func (b *Builder) needsShape(x Value, want graph.Type) Message {
+	switch rows, cols := want.Rows, want.Cols; {
+	case want.Batch != x.Node.Type.Batch:
 	case rows == x.Rows() && cols == graph.One:
 		return Messagef("%s needs a column, not %s", b.Subject(), x)
 	case cols == x.Cols() && rows == graph.One:
@@ -50,38 +73,39 @@ func (b *Builder) needsShape(x Value, rows, cols graph.Size) Message {
 	case rows == x.Rows() && cols == rows:
 		return Messagef("%s needs a square matrix, not %s", b.Subject(), x)
 	}
-	return Messagef("%s needs %s, not %s", b.Subject(), Shape{Elem: x.Elem(), Rows: rows, Cols: cols}, x)
+	return Messagef("%s needs %s, not %s", b.Subject(), Shape(want), x)
 }
 
 // Reshape returns the cells of x, in the same order, under a shape that must hold as many.
-func (b *Builder) Reshape(x Value, rows, cols graph.Size) Value {
-	g := b.Graph
-	if !g.Holds(b.equal(x.Rows(), rows)) || !g.Holds(b.equal(x.Cols(), cols)) {
-		have, want := g.Cell(graph.Mul, g.Size(x.Rows()), g.Size(x.Cols())), g.Cell(graph.Mul, g.Size(rows), g.Size(cols))
-		b.Require(g.Cell(graph.Equal, have, want), Messagef("the cells of %s do not fill %s", x, Shape{Elem: x.Elem(), Rows: rows, Cols: cols}))
+func (b *Builder) Reshape(x Value, shape ...graph.Size) Value {
+	g, want := b.Graph, graph.Shaped(x.Elem(), shape...)
+	if !slices.EqualFunc(x.Shape(), want.Shape(), func(have, want graph.Size) bool { return g.Holds(b.equal(have, want)) }) {
+		b.Require(b.equal(g.Product(x.Shape()...), g.Product(shape...)), Messagef("the cells of %s do not fill %s", x, Shape(want)))
 	}
-	return x.With(g.Reshape(x.Node, rows, cols))
+	return x.With(g.Reshape(x.Node, shape...))
 }
 
-// Concat puts matrices under each other if axis is 0, and side by side if it is 1.
-func (b *Builder) Concat(axis int, parts []Value) Value {
+// Concat puts matrices under each other if side is 0, and side by side if it is 1. The batch axes broadcast.
+func (b *Builder) Concat(side int, parts []Value) Value {
 	parts = slices.Clone(parts)
-	shared := parts[0].Size(1 - axis)
+	shared := parts[0].side(1 - side)
 	for i, part := range parts {
 		parts[i] = b.Matrix(part)
-		m := Messagef("the %ss do not agree in %s: %s and %s", axisNouns[1-axis], b.Subject(), parts[0], parts[i])
-		shared = b.Agree(shared, part.Size(1-axis), m)
+		m := Messagef("the %ss do not agree in %s: %s and %s", axisNouns[1-side], b.Subject(), parts[0], parts[i])
+		shared = b.Agree(shared, part.side(1-side), m)
 	}
+	b.broadcastAxes(parts, 2)
 	b.keepIntegers(parts, true)
 	elem, result := Promote(parts...)
+	var batch graph.Batch
+	for _, part := range parts {
+		batch = batch.Broadcast(part.Node.Type.Batch)
+	}
 	nodes := make([]*graph.Node, len(parts))
 	for i, part := range parts {
 		sizes := [2]graph.Size{shared, shared}
-		sizes[axis] = part.Size(axis)
-		nodes[i] = b.As(part.With(b.Graph.Reshape(part.Node, sizes[0], sizes[1])), elem)
+		sizes[side] = part.side(side)
+		nodes[i] = b.Graph.Broadcast(b.As(b.withMatrix(part, sizes[0], sizes[1]), elem), append(batch.Sizes(), sizes[:]...)...)
 	}
-	if axis == 0 {
-		return result.With(b.Graph.ConcatRows(nodes...))
-	}
-	return result.With(b.Graph.ConcatCols(nodes...))
+	return result.With(b.Graph.ConcatAxis(batch.Len()+side, nodes...))
 }

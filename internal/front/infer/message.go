@@ -13,7 +13,7 @@ type Message struct {
 	parts  []any  // strings, integers as sizes, and values and shapes, of which it shows the types
 }
 
-// Shape is a declared matrix type.
+// Shape is a declared tensor type.
 type Shape graph.Type
 
 // Messagef returns a message with a %s for each part.
@@ -28,7 +28,7 @@ func (m Message) render(size func(graph.Size) string, plain func(string) string)
 		}
 		switch part := part.(type) {
 		case Shape:
-			words[i] = fmt.Sprintf("%v[%s, %s]", part.Elem, size(part.Rows), size(part.Cols))
+			words[i] = graph.Type(part).Format(size)
 		case graph.Size:
 			words[i] = size(part)
 		case Value:

@@ -11,7 +11,7 @@ import (
 type Phi struct {
 	kind   Value // without a node
 	t      graph.Type
-	varies [2]bool // whether the rows, and the columns, are a value of their own
+	varies [graph.MaxRank]bool // by axis, whether the size is a value of its own
 	cells  valueRange
 }
 
@@ -36,7 +36,7 @@ func (b *Builder) Merge(p *Phi, v Value) bool {
 	}
 	cells := p.cells.union(b.phiRange(v))
 	switch t := v.Node.Type; {
-	case p.kind.Matrix != v.Matrix && (!t.IsScalar() || !p.t.IsScalar() || p.varies != [2]bool{}):
+	case t.Rank() != p.t.Rank(), p.kind.Matrix != v.Matrix && (!t.IsScalar() || !p.t.IsScalar() || p.varies != [graph.MaxRank]bool{}):
 		return false
 	case (cells.content == integers || cells.content == someIntegers && v.Matrix) && cells.bound > exactInF32 && (t.Elem == tensor.Float32 || p.t.Elem == tensor.Float32):
 		p.t.Elem, p.kind.Untyped = tensor.Float64, true // f32 would round these integers
@@ -51,7 +51,10 @@ func (b *Builder) Merge(p *Phi, v Value) bool {
 	if p.kind.Matrix, p.cells = p.kind.Matrix || v.Matrix, cells; !p.kind.Untyped && cells.content == someIntegers {
 		p.cells = valueRange{}
 	}
-	p.varies = [2]bool{p.varies[0] || v.Rows() != p.t.Rows, p.varies[1] || v.Cols() != p.t.Cols}
+	shape := v.Shape()
+	for axis, size := range p.t.Sizes() {
+		p.varies[axis] = p.varies[axis] || shape[axis] != size
+	}
 	return true
 }
 
@@ -71,9 +74,9 @@ func (b *Builder) MergeIteration(p *Phi, v Value) (ok, changed bool) {
 
 // Flatten returns the nodes that pass v into or out of a block: each size that varies, and then v in the type of p.
 func (b *Builder) Flatten(p Phi, v Value) (nodes []*graph.Node) {
-	for axis, varies := range p.varies {
-		if varies {
-			nodes = append(nodes, b.Graph.Size(v.Size(axis)))
+	for axis, size := range v.Node.Type.Sizes() {
+		if p.varies[axis] {
+			nodes = append(nodes, b.Graph.Size(size))
 		}
 	}
 	return append(nodes, b.As(v, p.t.Elem))
@@ -81,9 +84,9 @@ func (b *Builder) Flatten(p Phi, v Value) (nodes []*graph.Node) {
 
 // Unflatten is the inverse of [Builder.Flatten], for nodes that next makes.
 func (b *Builder) Unflatten(p Phi, next func(graph.Type) *graph.Node) Value {
-	for axis, size := range [...]*graph.Size{&p.t.Rows, &p.t.Cols} {
+	for axis := range p.t.Rank() {
 		if p.varies[axis] {
-			*size = b.AssumeSize(next(graph.Scalar(tensor.Int)))
+			p.t = p.t.WithSize(axis, b.AssumeSize(next(graph.Scalar(tensor.Int))))
 		}
 	}
 	n := next(p.t)

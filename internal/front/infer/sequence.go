@@ -41,7 +41,7 @@ func (b *Builder) whole(v Value) Value {
 
 // Positions returns the numbers of the rows of x as a column, or of its columns as a row, in the type of x.
 func (b *Builder) Positions(x Value, axis int) Value {
-	g, size := b.Graph, x.Size(axis)
+	g, size := b.Graph, x.side(axis)
 	if x.Elem() == tensor.Float32 {
 		m := Messagef("%s cannot number the %ss of %s exactly; convert it with f64", b.Subject(), axisNouns[axis], x)
 		b.Require(g.Cell(graph.LessEqual, g.Size(size), g.Int(exactInF32-1)), m)

@@ -47,39 +47,71 @@ func (b *Builder) Agree(x, y graph.Size, m Message) graph.Size {
 	return x
 }
 
-// Conform returns v under the shape that it must have.
+// Conform returns v as a matrix of the shape that it must have.
 func (b *Builder) Conform(v Value, rows, cols graph.Size, m Message) Value {
-	b.Agree(v.Rows(), rows, m)
-	b.Agree(v.Cols(), cols, m)
-	return v.With(b.Graph.Reshape(v.Node, rows, cols))
+	return b.ConformShape(v, []graph.Size{rows, cols}, m)
+}
+
+// ConformShape returns v under the shape that it must have. Leading axes of size One may come or go.
+func (b *Builder) ConformShape(v Value, shape []graph.Size, m Message) Value {
+	have := b.ShapeAt(v, len(shape), m)
+	for axis, size := range shape {
+		if axis < len(shape)-v.Rank() && size != graph.One {
+			b.Fail("%s", m.String())
+		}
+		b.Agree(have[axis], size, m)
+	}
+	return v.With(b.Graph.Reshape(v.Node, shape...))
+}
+
+// ShapeAt returns the sizes of v at another rank, with leading axes of size One added or dropped.
+func (b *Builder) ShapeAt(v Value, rank int, m Message) []graph.Size {
+	if v.Node.Type.Batch.Trimmed().Len()+2 > rank {
+		b.Fail("%s", m.String())
+	}
+	shape := v.Node.Type.Aligned(max(rank, v.Rank()))
+	return shape[len(shape)-rank:]
 }
 
 // BroadcastShapes makes each size of the operands either One or the same.
 func (b *Builder) BroadcastShapes(operands []Value) {
-	rows, cols := graph.One, graph.One
-	var rowsFrom, colsFrom Value
 	for _, v := range operands {
 		for _, other := range operands {
 			b.refuseMissingTranspose(v, other)
 		}
 	}
-	meet := func(size *graph.Size, from *Value, s graph.Size, v Value) {
-		if *size == graph.One {
-			*size, *from = s, v
-		} else if s != graph.One && s != *size {
-			m := Messagef("the shapes do not agree in %s: %s and %s", b.Subject(), *from, v)
-			if !b.Speculative && (!size.Known() || !s.Known()) {
-				m.format += "; a size broadcasts only if it is 1 at compile time"
+	b.broadcastAxes(operands, 0)
+}
+
+// broadcastAxes is BroadcastShapes for all but the last few axes.
+func (b *Builder) broadcastAxes(operands []Value, skipped int) {
+	shapes, rank := make([][]graph.Size, len(operands)), 0
+	for i, v := range operands {
+		shapes[i], rank = v.Shape(), max(rank, v.Rank())
+	}
+	for back := rank; back > skipped; back-- {
+		size, from := graph.One, Value{}
+		for i, shape := range shapes {
+			switch axis := len(shape) - back; {
+			case axis < 0 || shape[axis] == graph.One || shape[axis] == size:
+			case size == graph.One:
+				size, from = shape[axis], operands[i]
+			default:
+				m := Messagef("the shapes do not agree in %s: %s and %s", b.Subject(), from, operands[i])
+				if !b.Speculative && (!size.Known() || !shape[axis].Known()) {
+					m.format += "; a size broadcasts only if it is 1 at compile time"
+				}
+				size = b.Agree(size, shape[axis], m)
 			}
-			*size = b.Agree(*size, s, m)
+		}
+		for _, shape := range shapes {
+			if axis := len(shape) - back; axis >= 0 {
+				shape[axis] = unlessOne(shape[axis], size)
+			}
 		}
 	}
-	for _, v := range operands {
-		meet(&rows, &rowsFrom, v.Rows(), v)
-		meet(&cols, &colsFrom, v.Cols(), v)
-	}
 	for i, v := range operands {
-		operands[i].Node = b.Graph.Reshape(v.Node, unlessOne(v.Rows(), rows), unlessOne(v.Cols(), cols))
+		operands[i].Node = b.Graph.Reshape(v.Node, shapes[i]...)
 	}
 }
 
@@ -88,8 +120,8 @@ func (b *Builder) BroadcastShapes(operands []Value) {
 // fails only if its sizes are known to differ.
 func (b *Builder) refuseMissingTranspose(vector, matrix Value) {
 	for axis, words := range [2][4]string{{"column", "width", "height", "row"}, {"row", "height", "width", "column"}} {
-		length, along, across := vector.Size(axis), matrix.Size(axis), matrix.Size(1-axis)
-		if vector.Size(1-axis) != graph.One || length == graph.One || along == graph.One || length == along || length != across {
+		length, along, across := vector.side(axis), matrix.side(axis), matrix.side(1-axis)
+		if vector.side(1-axis) != graph.One || length == graph.One || along == graph.One || length == along || length != across {
 			continue
 		}
 		if fits := b.equal(length, along); b.Graph.Holds(fits) || b.Speculative && fits.Op != graph.Const {

@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Value is a scalar or a matrix, with what the graph does not record about it.
+// Value is a scalar or a tensor, with what the graph does not record about it.
 type Value struct {
 	Node *graph.Node
 	// Matrix distinguishes a 1 x 1 matrix from a scalar.
@@ -26,8 +26,14 @@ func (v Value) Rows() graph.Size { return v.Node.Type.Rows }
 // Cols returns the number of columns.
 func (v Value) Cols() graph.Size { return v.Node.Type.Cols }
 
-// Size returns the rows for axis 0, and the columns for axis 1.
-func (v Value) Size(axis int) graph.Size { return [...]graph.Size{v.Rows(), v.Cols()}[axis] }
+// Rank returns the number of axes, which is 2 for a scalar too.
+func (v Value) Rank() int { return v.Node.Type.Rank() }
+
+// Shape returns the sizes of all axes, in a new slice.
+func (v Value) Shape() []graph.Size { return v.Node.Type.Shape() }
+
+// side returns the rows for 0, and the columns for 1.
+func (v Value) side(i int) graph.Size { return [...]graph.Size{v.Rows(), v.Cols()}[i] }
 
 // IsConst reports whether v is a constant scalar.
 func (v Value) IsConst() bool { return v.Node.IsScalarConst() }
@@ -53,7 +59,7 @@ func Promote(operands ...Value) (elem tensor.Type, result Value) {
 	for _, v := range operands {
 		result.Matrix = result.Matrix || v.Matrix
 		if v.Node.Type.IsFloat() {
-			if r := v.rank(); r > best || r == best && v.Elem() == tensor.Float64 {
+			if r := v.precedence(); r > best || r == best && v.Elem() == tensor.Float64 {
 				best, elem, result.Untyped = r, v.Elem(), v.Untyped
 			}
 		} else if best == 0 && !v.Untyped {
@@ -63,8 +69,8 @@ func Promote(operands ...Value) (elem tensor.Type, result Value) {
 	return elem, result
 }
 
-// rank is the precedence of a float's type in promotion: untyped, then scalar, then matrix.
-func (v Value) rank() int {
+// precedence orders the types of floats in promotion: untyped, then scalar, then matrix.
+func (v Value) precedence() int {
 	switch {
 	case v.Untyped:
 		return 1
@@ -102,7 +108,7 @@ func (b *Builder) Convert(v Value, elem tensor.Type) Value {
 		v = b.Scalar(v, "a conversion to "+elem.String())
 	}
 	if v.Untyped && v.Node.Op == graph.Const && !v.IsConst() && v.Elem() != elem {
-		b.host.Reserve(v.Rows().N, v.Cols().N, elem)
+		b.host.Reserve(v.Node.Value.Rows(), v.Node.Value.Cols(), elem)
 		return Value{Node: b.Graph.Const(v.Node.Value.Convert(elem)), Matrix: true}
 	}
 	if elem == tensor.Int {

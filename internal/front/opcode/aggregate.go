@@ -1,9 +1,13 @@
 package opcode
 
+import "fmt"
+
 // variance is the corrected two-pass formula, whose second sum takes out the rounding error of the mean.
+// The sum is a format for its operand.
 func variance(sum, count string) string {
-	return "X => n = " + count + "(X); C = X - " + sum + "(X) / n; drift = " + sum + "(C);" +
-		"max(" + sum + "(C * C) - drift * (drift / n), 0) / max(n - 1, 1)"
+	of := func(operand string) string { return fmt.Sprintf(sum, operand) }
+	return "n = " + count + "; C = X - " + of("X") + " / n; drift = " + of("C") + ";" +
+		"max(" + of("C * C") + " - drift * (drift / n), 0) / max(n - 1, 1)"
 }
 
 // extremeIndex finds the last column that holds a row's extreme, treating each NaN as the worst value.
@@ -27,9 +31,9 @@ var aggregates = []Opcode{
 	native("UAMEAN", "uamean", "mean avg", "X => sum(X) / length(X)", "The average of all cells. An empty matrix gives NaN."),
 	native("UARMEAN", "uarmean", "rowMeans", "X => rowSums(X) / ncol(X)", "The average of each row."),
 	native("UACMEAN", "uacmean", "colMeans", "X => colSums(X) / nrow(X)", "The average of each column."),
-	native("UAVAR", "uavar", "var", variance("sum", "length"), "The variance of all cells, over n - 1. One cell gives 0."),
-	native("UARVAR", "uarvar", "rowVars", variance("rowSums", "ncol"), "The variance of each row, over n - 1."),
-	native("UACVAR", "uacvar", "colVars", variance("colSums", "nrow"), "The variance of each column, over n - 1."),
+	native("UAVAR", "uavar", "var", "X => "+variance("sum(%s)", "length(X)"), "The variance of all cells, over n - 1. One cell gives 0."),
+	native("UARVAR", "uarvar", "rowVars", "X => "+variance("rowSums(%s)", "ncol(X)"), "The variance of each row, over n - 1."),
+	native("UACVAR", "uacvar", "colVars", "X => "+variance("colSums(%s)", "nrow(X)"), "The variance of each column, over n - 1."),
 	native("UAMAX", "uamax", "max", "X => ReduceMax(X, 'all')", "The greatest cell: NaN if any cell is, and -Inf if there are none."),
 	native("UARMAX", "uarmax", "rowMaxs", "X => ReduceMax(X, 'rows')", "The greatest cell of each row."),
 	native("UACMAX", "uacmax", "colMaxs", "X => ReduceMax(X, 'cols')", "The greatest cell of each column."),
@@ -45,7 +49,7 @@ var aggregates = []Opcode{
 		"Where each row has its least cell. The last of a tie counts, and NaN is skipped."),
 	native("NROW", "nrow", "nrow", "X => Rows(X)", "The number of rows, as an int."),
 	native("NCOL", "ncol", "ncol", "X => Cols(X)", "The number of columns, as an int."),
-	native("LENGTH", "length", "length", "X => Rows(X) * Cols(X)", "The number of cells, as an int."),
+	native("LENGTH", "length", "length", "X => Cells(X)", "The number of cells, as an int."),
 	native("CONTAINS", "contains", "contains", `target, pattern =>
 		same = target == pattern | isNaN(target) & isNaN(pattern);
 		max(When(IsCell(pattern), same, rowMins(same))) > 0`,

@@ -15,7 +15,7 @@ func triangle(test string) string {
 
 var reorganising = []Opcode{
 	native("TRANSPOSE", "r'", "t", "X => Transpose(X)", "Exchanges rows and columns."),
-	native("RESHAPE", "rshape", "matrix", "X, rows, cols, byrow=TRUE => When(byrow, Reshape(X, rows, cols), t(Reshape(t(X), cols, rows)))",
+	native("RESHAPE", "rshape", "matrix", "X, rows, cols, byrow=TRUE => When(byrow, Reshape(X, rows, cols), t(Reshape(t(Unbatched(X)), cols, rows)))",
 		"Pours the cells into another shape, in row order unless byrow is FALSE."),
 	native("REV", "rev", "rev", "X => Gather(X, nrow(X) + 1 - COUNT(nrow(X)))", "Turns a matrix upside down."),
 	native("CBIND", "cbind", "cbind", "X, rest... => ConcatCols(X, rest)",

@@ -21,7 +21,7 @@ type Func struct {
 	Groups []*Group
 }
 
-// Step is a kernel, or else a node that Go evaluates: a constant, a scalar, a Reshape, a Check, a Library call,
+// Step is a kernel, or else a node that Go evaluates: a constant, a scalar, a Reshape, a View, a Check, a Library call,
 // an Extract or control flow. A node that no step names lives inside kernels only.
 type Step struct {
 	Group *Group
@@ -60,7 +60,7 @@ type Group struct {
 	Template Template
 	Pos      source.Pos
 	Elem     vir.Elem
-	Nodes    []*graph.Node // what it computes, in order
+	Nodes    []*graph.Node // what it computes, in order, as [Loops.Local] gives them
 	// Operands are the kernel's arguments from [rt.FirstOperand] on. They are the same for every instruction set.
 	Operands []Operand
 	Launch   rt.LaunchConfig

@@ -1,14 +1,24 @@
 package fused
 
-import "github.com/opcc/opcc/internal/ir/graph"
+import (
+	"cmp"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+)
 
 // Loops is the plan of a kernel: it takes a block of rows at a time, and runs each stage over the block. What one
 // stage hands to the next never leaves the cache.
 type Loops struct {
 	// Flat says that the one stage treats all its matrices as single runs of cells, and there are no blocks.
-	Flat   bool
-	Rows   graph.Size
-	Stages []*Stage
+	Flat bool
+	Rows graph.Size
+	// RowFactors, unless it is nil, are the sizes whose product is Rows, which is then no node of the function.
+	RowFactors []graph.Size
+	// Locals gives each tensor the node for one of its matrices, which has the same ID. Loops refer to those alone.
+	Locals map[*graph.Node]*graph.Node
+	// Strided holds the operands that are not dense.
+	Strided map[*graph.Node]Strides
+	Stages  []*Stage
 	// Reductions lists the aggregates over all rows, which last from block to block and are combined across chunks.
 	Reductions []*graph.Node
 	// Buffers says where each matrix that a stage reads or writes is kept.
@@ -27,6 +37,31 @@ type Loops struct {
 	Recomputed map[*graph.Node]bool
 	// Packed gives, for a product with a constant right side, that side in panels.
 	Packed map[*graph.Node]*graph.Node
+}
+
+// Strides places the rows of a matrix in an operand's memory. They count cells.
+type Strides struct {
+	Offset graph.Size
+	Row    []graph.Size // their product
+}
+
+// Local returns the node that stands for n in the loops.
+func (l *Loops) Local(n *graph.Node) *graph.Node { return cmp.Or(l.Locals[n], n) }
+
+// Factors returns sizes that the kernel is passed, and that have the same product as the given ones.
+func (l *Loops) Factors(sizes ...graph.Size) []graph.Size {
+	if l.RowFactors == nil {
+		return sizes
+	}
+	var factors []graph.Size
+	for _, size := range sizes {
+		if size == l.Rows {
+			factors = append(factors, l.RowFactors...)
+		} else {
+			factors = append(factors, size)
+		}
+	}
+	return factors
 }
 
 // StageKind is the kind of loop that a stage is.

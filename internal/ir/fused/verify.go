@@ -22,7 +22,7 @@ func Verify(f *Func) error {
 func verifyGroup(g *Group) error {
 	ready := map[*graph.Node]bool{}
 	for _, o := range g.Operands {
-		ready[o.Node] = o.Role != MatrixOut && o.Role != ScalarOut
+		ready[g.Local(o.Node)] = o.Role != MatrixOut && o.Role != ScalarOut
 	}
 	for _, stage := range g.Stages {
 		for i, n := range stage.Nodes {
@@ -46,7 +46,7 @@ func verifyGroup(g *Group) error {
 		}
 	}
 	for _, o := range g.Operands {
-		if !ready[o.Node] && !slices.Contains(g.Reductions, o.Node) && o.Node.Op != graph.TransposedSpMM {
+		if n := g.Local(o.Node); !ready[n] && !slices.Contains(g.Reductions, n) && n.Op != graph.TransposedSpMM {
 			return fmt.Errorf("no stage stores the result %v", o.Node)
 		}
 	}

@@ -114,7 +114,7 @@ func (b *Builder) Param(t Type) *Node { return b.create(Node{Op: Param, Type: t}
 // Const returns a constant, in the function's body. A 1 x 1 matrix becomes a scalar. The cells of any other matrix
 // are neither copied nor read, so each call gives a new node.
 func (b *Builder) Const(v tensor.Tensor) *Node {
-	t := Type{Elem: v.Type(), Rows: Size{N: v.Rows()}, Cols: Size{N: v.Cols()}}
+	t := TypeOf(v)
 	if !t.IsScalar() {
 		return b.create(Node{Op: Const, Type: t, Value: v}, 0)
 	}
@@ -148,6 +148,9 @@ func (b *Builder) Size(s Size) *Node {
 
 // Aggregate reduces the cells of x along an axis. A reduction to a scalar always has the axis AllCells.
 func (b *Builder) Aggregate(op Op, axis Axis, x *Node) *Node {
+	if axis == AllCells {
+		x = b.Flatten(x)
+	}
 	t := aggregateType(axis, x.Type)
 	if t == x.Type {
 		return x
@@ -174,23 +177,28 @@ func (b *Builder) MatMul(x, y *Node) *Node {
 	if x.Type.Cols == One {
 		return b.Cell(Mul, x, y)
 	}
-	return b.pure(MatMul, Type{Elem: x.Type.Elem, Rows: x.Type.Rows, Cols: y.Type.Cols}, x, y)
+	return b.pure(MatMul, productType(x.Type, y.Type), x, y)
+}
+
+// productType broadcasts the batch axes.
+func productType(x, y Type) Type {
+	return Type{Elem: x.Elem, Rows: x.Rows, Cols: y.Cols, Batch: x.Batch.Broadcast(y.Batch)}
 }
 
 // Transpose returns x, transposed.
 func (b *Builder) Transpose(x *Node) *Node {
 	switch {
-	case x.Type.IsScalar():
+	case x.Type.Rows == One && x.Type.Cols == One:
 		return x
 	case x.Op == Transpose:
 		return x.Args[0]
 	}
-	return b.pure(Transpose, Type{Elem: x.Type.Elem, Rows: x.Type.Cols, Cols: x.Type.Rows}, x)
+	return b.pure(Transpose, x.Type.WithMatrix(x.Type.Cols, x.Type.Rows), x)
 }
 
 // Reshape returns x under another shape, which the caller has proved or checked to hold as many cells.
-func (b *Builder) Reshape(x *Node, rows, cols Size) *Node {
-	t := Type{Elem: x.Type.Elem, Rows: rows, Cols: cols}
+func (b *Builder) Reshape(x *Node, sizes ...Size) *Node {
+	t := Shaped(x.Type.Elem, sizes...)
 	if x.Op == Reshape && t != x.Type {
 		x = x.Args[0]
 	}

@@ -74,7 +74,7 @@ func TestFinishDropsWhatALoopCarriesForNobody(t *testing.T) {
     v4: f64 = Sqrt v3
     yield v4
   }
-  v6: f64 = Pick v5 0
+  v6: f64 = Extract v5 0
   yield v6
 }
 `, f.String())

@@ -35,6 +35,7 @@ func cellType(op Op, args []*Node) Type {
 		if a.Type.Cols != One {
 			t.Cols = a.Type.Cols
 		}
+		t.Batch = t.Batch.Broadcast(a.Type.Batch)
 	}
 	switch {
 	case op.IsPredicate() && t.IsScalar():
@@ -77,7 +78,7 @@ func (b *Builder) Convert(x *Node, elem tensor.Type) *Node {
 	case x.Op == Iota && t.IsFloat() && x.Type.Elem == tensor.Float64:
 		return b.Iota(elem, t.Rows)
 	case x.Op == Broadcast && t.IsFloat():
-		return b.Broadcast(b.Convert(x.Args[0], elem), t.Rows, t.Cols)
+		return b.Broadcast(b.Convert(x.Args[0], elem), t.Shape()...)
 	case x.Op == Convert && elem != tensor.String && isExact(x.Args[0].Type.Elem, x.Type.Elem):
 		return b.Convert(x.Args[0], elem)
 	}
@@ -90,13 +91,16 @@ func isExact(from, to tensor.Type) bool {
 }
 
 // Broadcast repeats x to a shape. Each size of x is One, or the same already.
-func (b *Builder) Broadcast(x *Node, rows, cols Size) *Node {
-	t := Type{Elem: x.Type.Elem, Rows: rows, Cols: cols}
+func (b *Builder) Broadcast(x *Node, sizes ...Size) *Node {
+	t := Shaped(x.Type.Elem, sizes...)
 	if t == x.Type {
 		return x
 	}
 	if x.Op == Broadcast {
 		x = x.Args[0]
+	}
+	if slices.Equal(x.Type.Aligned(t.Rank()), t.Shape()) {
+		return b.Reshape(x, sizes...)
 	}
 	return b.pure(Broadcast, t, x)
 }
@@ -124,9 +128,9 @@ func (b *Builder) simplify(op Op, t Type, args []*Node) *Node {
 		if x.Value.Float64() != 0 {
 			y = args[1]
 		}
-		return b.Broadcast(y, t.Rows, t.Cols)
+		return b.Broadcast(y, t.Shape()...)
 	case op == Select && args[1] == y:
-		return b.Broadcast(y, t.Rows, t.Cols)
+		return b.Broadcast(y, t.Shape()...)
 	case op == Neg && x.Op == Neg && t.IsFloat():
 		return x.Args[0]
 	case (op == Min || op == Max) && x == y:

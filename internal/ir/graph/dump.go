@@ -24,7 +24,16 @@ func (t Type) String() string {
 	if t.IsScalar() {
 		return t.Elem.String()
 	}
-	return fmt.Sprintf("%v[%v, %v]", t.Elem, t.Rows, t.Cols)
+	return t.Format(Size.String)
+}
+
+// Format writes the type of a tensor, whose sizes the function spells.
+func (t Type) Format(spell func(Size) string) string {
+	var sizes []string
+	for _, s := range t.Sizes() {
+		sizes = append(sizes, spell(s))
+	}
+	return t.Elem.String() + "[" + strings.Join(sizes, ", ") + "]"
 }
 
 // String returns the name of the constant.
@@ -75,6 +84,8 @@ func (n *Node) detail() string {
 		return " " + n.Value.Text()
 	case n.Op.IsAggregate():
 		return " " + n.Axis.String()
+	case n.Op == Permute:
+		return fmt.Sprint(" ", n.Axes.Of(n.Type.Rank()))
 	case n.Op == Extract:
 		return " " + strconv.Itoa(n.Index)
 	case n.Op == Check || n.Op == Library || n.Op == SparseCall:

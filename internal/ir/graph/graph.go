@@ -36,16 +36,20 @@ type Decl struct {
 	Name   string
 	Pos    source.Pos
 	Matrix bool // passed as a slice, even if it is 1 x 1
+	Vector bool // declared with one size
 	// Layout is that of a matrix.
 	Layout Layout
 	// Type gives sizes that are constants or nodes of the body, which depend on its integer parameters alone
 	// unless Open says otherwise.
 	Type Type
-	Open [2]bool // whether the rows, and the columns, were declared as ?
-	Text string  // the type as written, for messages
+	Open [MaxRank]bool // by axis, whether the size was declared as ?
+	Text string        // the type as written, for messages
 	// Default is the value of a parameter that a caller may leave out, if that is a constant scalar.
 	Default tensor.Tensor
 }
+
+// HasOpenSize reports whether any size was declared as ?.
+func (d *Decl) HasOpenSize() bool { return d.Open != [MaxRank]bool{} }
 
 // Block is a run of nodes. Each comes after its arguments and its sizes, which may belong to an enclosing block.
 // Effects happen in the order of the nodes, and a node may rely on any Check before it.
@@ -65,6 +69,7 @@ type Node struct {
 	Axis    Axis          // of an aggregate
 	Reducer Op            // the reduction of a Scan, a Pool, a PoolGrad or a SparseReduce
 	Index   int           // of a Param or an Extract
+	Axes    Permutation   // of a Permute
 	Value   tensor.Tensor // of a Const
 	Text    string        // the message of a Check; the routine of a Library node; the call that read a Const
 	Blocks  []*Block      // of control flow
@@ -96,41 +101,6 @@ const (
 	EachRow                // gives a column
 	EachColumn             // gives a row
 )
-
-// Type is an element type with a shape. Matrices are dense and row-major.
-type Type struct {
-	Elem       tensor.Type
-	Rows, Cols Size
-}
-
-// Scalar returns the type of a scalar.
-func Scalar(elem tensor.Type) Type { return Type{Elem: elem, Rows: One, Cols: One} }
-
-// IsScalar reports whether both sizes are known to be 1.
-func (t Type) IsScalar() bool { return t.Rows == One && t.Cols == One }
-
-// IsFloat reports whether the elements are f32 or f64.
-func (t Type) IsFloat() bool { return t.Elem == tensor.Float32 || t.Elem == tensor.Float64 }
-
-// Size is a number of rows or columns. Two sizes are known to agree exactly when they are ==.
-type Size struct {
-	Node *Node // an integer scalar that is not a Const, or nil
-	N    int   // the size, when Node is nil
-}
-
-// One is the size that broadcasts.
-var One = Size{N: 1}
-
-// Known reports whether the size is a constant.
-func (s Size) Known() bool { return s.Node == nil }
-
-// SizeOf returns the value of an integer scalar as a size.
-func SizeOf(n *Node) Size {
-	if n.Op == Const {
-		return Size{N: n.Value.Int()}
-	}
-	return Size{Node: n}
-}
 
 // Walk visits the parameters and nodes of the block in order. A node with blocks comes after their contents.
 func (b *Block) Walk(visit func(*Node)) {

@@ -72,6 +72,10 @@ const (
 	MatMul    // the matrix product of a and b
 	Transpose // a, transposed
 	Reshape   // the cells of a, in the same order and the same memory, under the result's shape
+	Permute   // a, whose axis Axes[i] becomes axis i
+	// View reads the memory of a by an offset b and a stride for each axis, which follow. All count cells, and a stride
+	// may be 0. It is what the layout pass makes of permutations, reshapes and slices, and only kernels read it.
+	View
 
 	// Cells that Go code moves. Offsets are integers that count from 0, and lie within the matrix.
 
@@ -84,6 +88,7 @@ const (
 
 	// Work on whole rows. The builder's methods of the same names say what they give.
 
+	Copy
 	SliceCols
 	ConcatCols
 	Scan
@@ -215,18 +220,21 @@ var primitives = [numOps]Primitive{
 	MatMul:    {Name: "MatMul", Arity: 2, Traits: Contraction | ClosedOnInts | Folds, Cost: 1, Opcode: "MMULT"},
 	Transpose: {Name: "Transpose", Arity: 1, Traits: Moves | Folds, Cost: 1},
 	Reshape:   {Name: "Reshape", Arity: 1, Traits: Moves | Folds},
+	Permute:   {Name: "Permute", Arity: 1, Traits: rowwise | Moves | Folds, Cost: 1},
+	View:      {Name: "View", Arity: Variadic, Traits: Moves},
 
-	Slice:       {Name: "Slice", Arity: 3, Traits: Moves, Opcode: "RIGHT_INDEX"},
-	UpdateSlice: {Name: "UpdateSlice", Arity: 4, Traits: Moves, Opcode: "LEFT_INDEX"},
-	Gather:      {Name: "Gather", Arity: 2, Traits: Moves | MayFail},
-	Scatter:     {Name: "Scatter", Arity: 2, Traits: ClosedOnInts | MayFail},
-	Concat:      {Name: "Concat", Arity: Variadic, Traits: Moves | Folds, Opcode: "RBIND"},
+	Slice:       {Name: "Slice", Arity: 3, Traits: Moves | OnMatrices, Opcode: "RIGHT_INDEX"},
+	UpdateSlice: {Name: "UpdateSlice", Arity: 4, Traits: Moves | OnMatrices, Opcode: "LEFT_INDEX"},
+	Gather:      {Name: "Gather", Arity: 2, Traits: Moves | MayFail | OnMatrices},
+	Scatter:     {Name: "Scatter", Arity: 2, Traits: ClosedOnInts | MayFail | OnMatrices},
+	Concat:      {Name: "Concat", Arity: Variadic, Traits: Moves | Folds | OnMatrices, Opcode: "RBIND"},
 	Iota:        {Name: "Iota", Traits: Folds, Opcode: "COUNT"},
 
+	Copy:           {Name: "Copy", Arity: 1, Traits: rowwise | Moves, Cost: 1},
 	SliceCols:      {Name: "SliceCols", Arity: 2, Traits: rowwise | Moves, Cost: 1, Opcode: "RIGHT_INDEX"},
 	ConcatCols:     {Name: "ConcatCols", Arity: Variadic, Traits: rowwise | Moves | Folds, Cost: 1, Opcode: "CBIND"},
 	Scan:           {Name: "Scan", Arity: Variadic, Traits: rowwise | ClosedOnInts, Cost: 16},
-	Conv1D:         {Name: "Conv1D", Arity: 2, Traits: rowwise | Contraction, Cost: 1},
+	Conv1D:         {Name: "Conv1D", Arity: 2, Traits: rowwise | Contraction | OnMatrices, Cost: 1},
 	Pad:            {Name: "Pad", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
 	Crop:           {Name: "Crop", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
 	Conv:           {Name: "Conv", Arity: Variadic, Traits: rowwise | OnImages | Contraction, Cost: 1, Opcode: "CONV2D"},
@@ -236,12 +244,12 @@ var primitives = [numOps]Primitive{
 	PoolGrad:       {Name: "PoolGrad", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
 
 	SparseCall:     {Name: "SparseCall", Arity: Variadic},
-	Densify:        {Name: "Densify", Arity: Variadic, Traits: sparse, Cost: 1},
-	SparseMask:     {Name: "SparseMask", Arity: Variadic, Traits: sparse, Cost: 1},
-	SDDMM:          {Name: "SDDMM", Arity: Variadic, Traits: sparse, Cost: 1},
-	SparseReduce:   {Name: "SparseReduce", Arity: Variadic, Traits: sparse, Cost: 1},
-	SpMM:           {Name: "SpMM", Arity: Variadic, Traits: sparse, Cost: 1},
-	TransposedSpMM: {Name: "TransposedSpMM", Arity: Variadic, Traits: sparse, Cost: 1},
+	Densify:        {Name: "Densify", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
+	SparseMask:     {Name: "SparseMask", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
+	SDDMM:          {Name: "SDDMM", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
+	SparseReduce:   {Name: "SparseReduce", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
+	SpMM:           {Name: "SpMM", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
+	TransposedSpMM: {Name: "TransposedSpMM", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
 
 	Check:   {Name: "Check", Arity: Variadic, Traits: MayFail},
 	Library: {Name: "Library", Arity: Variadic, Traits: MayFail},

@@ -24,7 +24,7 @@ func prune(f *Func) {
 	l.mark(f.Body.Params...)
 	l.mark(f.Body.Results...)
 	for _, d := range slices.Concat(f.Params, f.Results) {
-		l.mark(d.Type.Rows.Node, d.Type.Cols.Node)
+		l.markSizes(d.Type)
 	}
 	for len(l.work) > 0 {
 		n := l.work[len(l.work)-1]
@@ -65,8 +65,14 @@ func (l *liveness) mark(nodes ...*Node) {
 	}
 }
 
+func (l *liveness) markSizes(t Type) {
+	for _, s := range t.Sizes() {
+		l.mark(s.Node)
+	}
+}
+
 func (l *liveness) follow(n *Node) {
-	l.mark(n.Type.Rows.Node, n.Type.Cols.Node)
+	l.markSizes(n.Type)
 	switch {
 	case n.Op == While:
 		l.mark(n.Args[0], n.Blocks[0].Results[0])

@@ -48,7 +48,7 @@ func (r *rewriter) params(old *Block) []*Node {
 	// The size of a parameter may be computed from other parameters, by the first nodes of the same block.
 	nodes := old.Nodes
 	for _, p := range old.Params {
-		for !r.isMapped(p.Type.Rows) || !r.isMapped(p.Type.Cols) {
+		for slices.ContainsFunc(p.Type.Shape(), r.isUnmapped) {
 			r.node(nodes[0])
 			nodes = nodes[1:]
 		}
@@ -57,7 +57,7 @@ func (r *rewriter) params(old *Block) []*Node {
 	return nodes
 }
 
-func (r *rewriter) isMapped(s Size) bool { return s.Known() || r.New(s.Node) != nil }
+func (r *rewriter) isUnmapped(s Size) bool { return !s.Known() && r.New(s.Node) == nil }
 
 func (r *rewriter) node(old *Node) {
 	if r.control != nil && old.Op.IsControl() {
@@ -107,12 +107,12 @@ func (b *Builder) New(old *Node) *Node { return b.mapped[old.ID] }
 
 // NewType returns, during a [Rewrite], an old node's type with new sizes.
 func (b *Builder) NewType(t Type) Type {
-	for _, s := range [...]*Size{&t.Rows, &t.Cols} {
-		if !s.Known() {
-			*s = SizeOf(b.New(s.Node))
+	return t.MapSizes(func(s Size) Size {
+		if s.Known() {
+			return s
 		}
-	}
-	return t
+		return SizeOf(b.New(s.Node))
+	})
 }
 
 // Copy is [Builder.Rebuild] with the old node's own type, for use during a [Rewrite].
@@ -128,7 +128,7 @@ func (b *Builder) Rebuild(old *Node, t Type, args []*Node) *Node {
 	case Convert:
 		return b.Convert(args[0], t.Elem)
 	case Broadcast:
-		return b.Broadcast(args[0], t.Rows, t.Cols)
+		return b.Broadcast(args[0], t.Shape()...)
 	case ReduceSum, ReduceProd, ReduceMin, ReduceMax:
 		return b.Aggregate(old.Op, old.Axis, args[0])
 	case MatMul:
@@ -136,7 +136,11 @@ func (b *Builder) Rebuild(old *Node, t Type, args []*Node) *Node {
 	case Transpose:
 		return b.Transpose(args[0])
 	case Reshape:
-		return b.Reshape(args[0], t.Rows, t.Cols)
+		return b.Reshape(args[0], t.Shape()...)
+	case Permute:
+		return b.Permute(args[0], old.Axes.Of(t.Rank())...)
+	case View:
+		return b.View(args[0], t.Shape(), args[1], args[2:])
 	case Slice:
 		return b.slice(args[0], args[1], args[2], t.Rows, t.Cols)
 	case SliceCols:
@@ -152,7 +156,7 @@ func (b *Builder) Rebuild(old *Node, t Type, args []*Node) *Node {
 	case Concat:
 		return b.concat(t, args)
 	case ConcatCols:
-		return b.Reshape(b.ConcatCols(args...), t.Rows, t.Cols)
+		return b.Reshape(b.ConcatCols(args...), t.Shape()...)
 	case Iota:
 		return b.Iota(t.Elem, t.Rows)
 	case Check:
@@ -187,7 +191,9 @@ func (b *Builder) Inline(branch *Block, rule Rule) []*Node {
 	keep(branch.Results...)
 	branch.Walk(func(n *Node) {
 		keep(n.Args...)
-		keep(n.Type.Rows.Node, n.Type.Cols.Node)
+		for _, s := range n.Type.Sizes() {
+			keep(s.Node)
+		}
 		for _, inner := range n.Blocks {
 			keep(inner.Results...)
 		}

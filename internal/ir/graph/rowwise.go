@@ -8,7 +8,7 @@ func (b *Builder) rowwise(op Op, t Type, reducer Op, args ...*Node) *Node {
 }
 
 func withCols(x *Node, cols *Node) Type {
-	return Type{Elem: x.Type.Elem, Rows: x.Type.Rows, Cols: SizeOf(cols)}
+	return x.Type.WithMatrix(x.Type.Rows, SizeOf(cols))
 }
 
 // SliceCols returns cols columns of x, from the one at the integer first, counted from 0. The caller has proved or
@@ -17,17 +17,17 @@ func (b *Builder) SliceCols(x, first *Node, cols Size) *Node {
 	switch {
 	case cols == x.Type.Cols:
 		return x
-	case x.Type.Rows == One:
+	case x.Type.Rows == One && !x.Type.IsBatched():
 		return b.slice(x, b.Int(0), first, One, cols)
 	case x.Op == SliceCols:
 		x, first = x.Args[0], b.Cell(Add, x.Args[1], first)
 	case x.Type.Cols == One:
-		return b.Broadcast(x, x.Type.Rows, cols) // none, or the one
+		return b.Broadcast(x, x.Type.WithMatrix(x.Type.Rows, cols).Shape()...) // none, or the one
 	}
 	return b.rowwise(SliceCols, withCols(x, b.Size(cols)), Invalid, x, first)
 }
 
-// ConcatCols returns matrices of the same rows and element type side by side.
+// ConcatCols returns tensors of the same batch, rows and element type side by side.
 func (b *Builder) ConcatCols(parts ...*Node) *Node {
 	first, cols := parts[0], b.Int(0)
 	parts = slices.DeleteFunc(slices.Clone(parts), func(part *Node) bool { return part.Type.Cols == Size{} })
@@ -40,7 +40,7 @@ func (b *Builder) ConcatCols(parts ...*Node) *Node {
 	for _, part := range parts {
 		cols = b.Cell(Add, cols, b.Size(part.Type.Cols))
 	}
-	if first.Type.Rows == One {
+	if first.Type.Rows == One && !first.Type.IsBatched() {
 		return b.concat(withCols(first, cols), parts)
 	}
 	return b.rowwise(ConcatCols, withCols(first, cols), Invalid, parts...)

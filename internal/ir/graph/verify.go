@@ -56,7 +56,7 @@ func (v *verifier) use(user *Node, nodes ...*Node) {
 }
 
 func (v *verifier) sizes(n *Node) {
-	for _, s := range [...]Size{n.Type.Rows, n.Type.Cols} {
+	for _, s := range n.Type.Sizes() {
 		if !s.Known() {
 			v.use(n, s.Node)
 		}
@@ -102,7 +102,7 @@ func isWellTyped(n *Node) bool {
 	case Invalid, Param:
 		return false
 	case Const:
-		return t == Type{Elem: n.Value.Type(), Rows: Size{N: n.Value.Rows()}, Cols: Size{N: n.Value.Cols()}}
+		return t == TypeOf(n.Value)
 	case Library, SparseCall:
 		return n.Text != ""
 	case Iota:
@@ -112,17 +112,24 @@ func isWellTyped(n *Node) bool {
 		return false
 	}
 	x := n.Args[0].Type
-	if n.Op.IsRowwise() {
-		return t.IsFloat() && t.Elem == x.Elem && (t.Rows == x.Rows || n.Op == Conv1D || n.Op == ConvGradFilter)
+	switch {
+	case n.Op.Has(OnMatrices) && (t.IsBatched() || x.IsBatched()):
+		return false
+	case n.Op == Permute:
+		return t == Shaped(x.Elem, Permuted(x.Shape(), n.Axes.Of(x.Rank()))...)
+	case n.Op == View:
+		return t.Elem == x.Elem && len(n.Args) == 2+t.Rank() && !t.IsScalar()
+	case n.Op.IsRowwise():
+		return t.IsFloat() && t.Elem == x.Elem && (t.Batch == x.Batch || n.Op.IsConvolution()) && (t.Rows == x.Rows || n.Op == Conv1D || n.Op == ConvGradFilter)
 	}
 	switch n.Op {
 	case ReduceSum, ReduceProd, ReduceMin, ReduceMax:
-		return t.IsFloat() && t == aggregateType(n.Axis, x)
+		return t.IsFloat() && t == aggregateType(n.Axis, x) && (n.Axis != AllCells || !x.IsBatched())
 	case MatMul:
 		y := n.Args[1].Type
-		return t.IsFloat() && x.Elem == y.Elem && x.Cols == y.Rows && t == Type{Elem: x.Elem, Rows: x.Rows, Cols: y.Cols}
+		return t.IsFloat() && x.Elem == y.Elem && x.Cols == y.Rows && t == productType(x, y)
 	case Transpose:
-		return t == Type{Elem: x.Elem, Rows: x.Cols, Cols: x.Rows}
+		return t == x.WithMatrix(x.Cols, x.Rows)
 	case Reshape:
 		return t.Elem == x.Elem
 	case Slice:
@@ -156,7 +163,7 @@ func isWellTypedCell(n *Node) bool {
 		if t.IsScalar() && (n.Op == And || n.Op == Or || n.Op == Select && i == 0) {
 			elem = tensor.Bool
 		}
-		if s := a.Type; s.Elem != elem || s.Rows != One && s.Rows != t.Rows || s.Cols != One && s.Cols != t.Cols {
+		if s := a.Type; s.Elem != elem || s.Rows != One && s.Rows != t.Rows || s.Cols != One && s.Cols != t.Cols || s.Batch.Broadcast(t.Batch) != t.Batch || t.Batch.Broadcast(s.Batch) != t.Batch {
 			return false
 		}
 	}
@@ -164,7 +171,7 @@ func isWellTypedCell(n *Node) bool {
 	case !t.IsScalar() && !t.IsFloat() && t.Elem != tensor.Int:
 		return false
 	case op == Convert:
-		return t.Rows == x.Rows && t.Cols == x.Cols
+		return t.SameShape(x)
 	case op == Broadcast:
 		return t.Elem == x.Elem
 	case t != cellType(op, n.Args):
@@ -201,12 +208,12 @@ func extracts(n *Node, values []*Node) bool {
 // matches reports whether t equals u after substitution: a size of t whose index is not negative becomes
 // values[index].
 func matches(t, u Type, values []*Node, index func(size *Node) int) bool {
-	for _, s := range [...]*Size{&t.Rows, &t.Cols} {
+	return u == t.MapSizes(func(s Size) Size {
 		if !s.Known() && index(s.Node) >= 0 {
-			*s = SizeOf(values[index(s.Node)])
+			return SizeOf(values[index(s.Node)])
 		}
-	}
-	return t == u
+		return s
+	})
 }
 
 func isWellTypedControl(n *Node) bool {

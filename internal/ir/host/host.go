@@ -7,6 +7,8 @@
 package host
 
 import (
+	"slices"
+
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/tensor"
@@ -40,6 +42,15 @@ type Var struct {
 // Value is a variable with its sizes, which are nil for a scalar.
 type Value struct {
 	Var, Rows, Cols *Var
+	Batch           []*Var // the axes before those two, which only a [Port] and an [Alloc] may have
+}
+
+// Shape returns the sizes of all axes, in a new slice.
+func (v Value) Shape() []*Var {
+	if v.Rows == nil {
+		return nil
+	}
+	return append(slices.Clone(v.Batch), v.Rows, v.Cols)
 }
 
 // CellIndex addresses a cell of a matrix whose rows are Stride cells apart. It counts from 0, and the zero CellIndex is
@@ -54,7 +65,7 @@ type Port struct {
 }
 
 // IsOpen reports whether a size of the result is known only at the end, or it is sparse. Its cells are then left in a slot.
-func (p *Port) IsOpen() bool { return p.Open[0] || p.Open[1] || p.IsSparse() }
+func (p *Port) IsOpen() bool { return p.HasOpenSize() || p.IsSparse() }
 
 // IsSparse reports whether the port is a matrix in CSR form. Its variable then holds the stored values.
 func (p *Port) IsSparse() bool { return p.Layout == graph.Sparse }

@@ -24,7 +24,7 @@ func Verify(s *Func) error {
 	}
 	var results []*Var
 	for _, p := range s.Results {
-		if results = append(results, p.Var, p.Rows, p.Cols, p.Offsets, p.Indices); p.IsBuffer() {
+		if results = append(append(results, p.Shape()...), p.Var, p.Offsets, p.Indices); p.IsBuffer() {
 			v.set(p.Var)
 		}
 	}
@@ -98,7 +98,7 @@ func effects(s Stmt) (reads, sets []*Var, bodies [][]Stmt) {
 	case *Fill:
 		reads = append(parts(s.Args...), s.Dst, s.Rows, s.Kept)
 	case *Alloc:
-		return vars{s.Dst.Rows, s.Dst.Cols, s.Prefer}, vars{s.Dst.Var}, nil
+		return append(s.Dst.Shape(), s.Prefer), vars{s.Dst.Var}, nil
 	case *Extend:
 		return vars{s.Head, s.Dst.Rows, s.Dst.Cols}, vars{s.Dst.Var}, nil
 	case *Clone:

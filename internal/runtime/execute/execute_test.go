@@ -22,7 +22,7 @@ func columnFunc(open bool, body func(b *graph.Builder, x *graph.Node) *graph.Nod
 	return b.Finish(&graph.Func{
 		Name: "f", Sizes: []string{"n"},
 		Params:  []graph.Decl{{Name: "x", Matrix: true, Type: column}},
-		Results: []graph.Decl{{Name: "y", Matrix: true, Type: y.Type, Open: [2]bool{open}}},
+		Results: []graph.Decl{{Name: "y", Matrix: true, Type: y.Type, Open: [graph.MaxRank]bool{open}}},
 	}, y)
 }
 

@@ -60,6 +60,7 @@ type KernelRun struct {
 	Group   *fused.Group
 	Elapsed time.Duration
 	Bytes   int // the size of its matrix operands
+	Items   int // how many matrices of a batch it was repeated for
 	// Ints holds the values of its integer operands, which are the sizes, by the ID of their nodes.
 	Ints map[int]int
 }
@@ -72,7 +73,7 @@ func WithObserver(ctx context.Context, observe func(KernelRun)) context.Context 
 		if err := m.runKernel(k, l.Block); err != nil { // not a copy, so that the runner can reuse its partition
 			return err
 		}
-		run := KernelRun{Func: m.f.Fused, Group: l.Group, Elapsed: time.Since(start), Ints: map[int]int{}}
+		run := KernelRun{Func: m.f.Fused, Group: l.Group, Elapsed: time.Since(start), Items: int(k.Items(l.Block)), Ints: map[int]int{}}
 		for i, o := range l.Group.Operands {
 			run.Bytes += len(l.Cells[i])
 			if o.Role == fused.IntIn {

@@ -2,8 +2,11 @@ package execute
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
@@ -14,8 +17,8 @@ import (
 type operand struct {
 	register
 	pattern
-	rows, cols int
-	isSet      bool
+	shape []int // at least two sizes
+	isSet bool
 }
 
 // SetArg sets an argument, if it has the parameter's type. The call checks its shape.
@@ -53,8 +56,27 @@ func (m *Machine) setOperand(o *operand, p *host.Port, role string, t *tensor.Te
 	}
 	o.set(p.Type.Elem, p.Matrix, t)
 	o.pattern = pattern{t.Offsets(), t.Indices()}
-	o.rows, o.cols, o.isSet, m.bound = t.Rows(), t.Cols(), true, false
+	o.shape, o.isSet, m.bound = appendShape(o.shape[:0], t, p.Type.Rank()), true, false
 	return nil
+}
+
+// appendShape appends the sizes of t at a rank. Leading sizes of 1 come and go as that needs, and a vector is a column.
+func appendShape(shape []int, t *tensor.Tensor, rank int) []int {
+	if t.Rank() <= 2 {
+		for range rank - 2 {
+			shape = append(shape, 1)
+		}
+		return append(shape, t.Rows(), t.Cols())
+	}
+	for range rank - t.Rank() {
+		shape = append(shape, 1)
+	}
+	for axis := range t.Rank() {
+		if size := t.Dim(axis); size != 1 || len(shape) > 0 || t.Rank()-axis <= rank {
+			shape = append(shape, size)
+		}
+	}
+	return shape
 }
 
 // Result returns a result of the last call, which must have succeeded.
@@ -71,16 +93,14 @@ func (m *Machine) Result(i int) tensor.Tensor {
 
 // sizeSource is where a size name gets its value: the first dimension of a parameter that is declared as just that
 // name.
-type sizeSource struct {
-	param int
-	rows  bool
-}
+type sizeSource struct{ param, axis int }
 
 func findSizeSources(s *host.Func) []sizeSource {
 	first := map[*host.Var]sizeSource{}
-	for i := len(s.Params) - 1; i >= 0; i-- {
-		first[s.Params[i].Cols] = sizeSource{i, false}
-		first[s.Params[i].Rows] = sizeSource{i, true}
+	for i, p := range slices.Backward(s.Params) {
+		for axis, size := range slices.Backward(p.Shape()) {
+			first[size] = sizeSource{i, axis}
+		}
 	}
 	sizeSources := make([]sizeSource, len(s.Sizes))
 	for i, size := range s.Sizes {
@@ -95,7 +115,8 @@ func (f *Func) CheckType(p *host.Port, role string, t *tensor.Tensor) error {
 	if err := t.Validate(); err != nil {
 		return f.invalid("%s %s: %w", role, p.Name, err)
 	}
-	fits := !t.IsScalar()
+	var sizes [graph.MaxRank]int
+	fits := !t.IsScalar() && len(appendShape(sizes[:0], t, p.Type.Rank())) == p.Type.Rank()
 	if !p.Matrix {
 		fits = t.Rows() == 1 && t.Cols() == 1
 	}
@@ -113,11 +134,11 @@ func typeText(t *tensor.Tensor) string {
 	if t.IsScalar() {
 		return t.Type().String()
 	}
-	return scalar.Choose(t.IsSparse(), "sparse ", "") + matrixText(t.Type(), t.Rows(), t.Cols())
+	return scalar.Choose(t.IsSparse(), "sparse ", "") + matrixText(t.Type(), appendShape(nil, t, max(t.Rank(), 2)))
 }
 
-func matrixText(elem tensor.Type, rows, cols int) string {
-	return fmt.Sprintf("%v[%d, %d]", elem, rows, cols)
+func matrixText(elem tensor.Type, shape []int) string {
+	return elem.String() + strings.ReplaceAll(fmt.Sprint(shape), " ", ", ")
 }
 
 // bind sets the ports and the sizes, and checks the shapes.
@@ -132,8 +153,7 @@ func (m *Machine) bind() error {
 		*m.reg(f.Params[i].Var) = m.args[i].register
 	}
 	for i, b := range f.sizeSources {
-		arg := &m.args[b.param]
-		m.reg(f.Sizes[i]).word = uint64(scalar.Choose(b.rows, arg.rows, arg.cols))
+		m.reg(f.Sizes[i]).word = uint64(m.args[b.param].shape[b.axis])
 	}
 	for _, s := range f.Shapes {
 		if err := m.assign(s); err != nil {
@@ -141,7 +161,7 @@ func (m *Machine) bind() error {
 		}
 	}
 	for i := range f.Params {
-		if p, arg := &f.Params[i], &m.args[i]; p.Matrix && !m.hasShape(p.Value, arg.rows, arg.cols) {
+		if p, arg := &f.Params[i], &m.args[i]; p.Matrix && !m.hasShape(p.Value, arg.shape) {
 			return m.wrongShape(p, "argument", arg)
 		}
 	}
@@ -150,16 +170,17 @@ func (m *Machine) bind() error {
 	return err
 }
 
-func (m *Machine) hasShape(v host.Value, rows, cols int) bool {
-	return rows == m.int(v.Rows) && cols == m.int(v.Cols)
+func (m *Machine) hasShape(v host.Value, shape []int) bool {
+	var sizes [graph.MaxRank]int
+	return slices.Equal(m.appendShape(sizes[:0], v), shape)
 }
 
 func (m *Machine) wrongShape(p *host.Port, role string, o *operand) error {
-	wanted := matrixText(p.Type.Elem, m.int(p.Rows), m.int(p.Cols))
-	if !p.Type.Rows.Known() || !p.Type.Cols.Known() {
+	wanted := matrixText(p.Type.Elem, m.appendShape(nil, p.Value))
+	if !p.Type.IsKnown() {
 		wanted = p.Text + ", here " + wanted
 	}
-	return m.f.invalid("%s %s is %s, but must be %s", role, p.Name, matrixText(p.Type.Elem, o.rows, o.cols), wanted)
+	return m.f.invalid("%s %s is %s, but must be %s", role, p.Name, matrixText(p.Type.Elem, o.shape), wanted)
 }
 
 // bindBuffers finds memory for the results whose sizes are known.
@@ -173,7 +194,7 @@ func (m *Machine) bindBuffers() error {
 				return err
 			}
 			m.reg(p.Var).setCells(cells)
-		case m.hasShape(p.Value, buffer.rows, buffer.cols):
+		case m.hasShape(p.Value, buffer.shape):
 			*m.reg(p.Var) = buffer.register
 		default:
 			return m.wrongShape(p, "the buffer for", buffer)
@@ -187,7 +208,7 @@ func (m *Machine) resultSlot(i int) int { return m.f.Slots + 2*i }
 
 func (m *Machine) ownBuffer(i int) ([]byte, error) {
 	p := &m.f.Results[i]
-	return m.ownMemory(i, m.int(p.Rows), m.int(p.Cols), cellBytes(p.Type.Elem))
+	return m.ownMemory(i, m.allRows(p.Value), m.int(p.Cols), cellBytes(p.Type.Elem))
 }
 
 // ownMemory returns the machine's memory for a result. When the caller passes an earlier result back as an argument,

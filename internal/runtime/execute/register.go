@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
@@ -101,14 +102,25 @@ func (m *Machine) tensor(v host.Value) tensor.Tensor {
 
 // matrix returns cells under the type and the sizes of a value.
 func (m *Machine) matrix(v host.Value, cells []byte) tensor.Tensor {
-	switch rows, cols := m.int(v.Rows), m.int(v.Cols); v.Var.Elem {
-	case tensor.Float32:
-		return tensor.Of(rt.Cells[float32](cells), rows, cols)
-	case tensor.Float64:
-		return tensor.Of(rt.Cells[float64](cells), rows, cols)
-	default:
-		return tensor.Of(rt.Cells[int](cells), rows, cols)
+	var sizes [graph.MaxRank]int
+	return tensor.FromBytes(v.Var.Elem, cells, m.appendShape(sizes[:0], v)...)
+}
+
+// appendShape appends the sizes of a matrix or a tensor.
+func (m *Machine) appendShape(shape []int, v host.Value) []int {
+	for _, size := range v.Batch {
+		shape = append(shape, m.int(size))
 	}
+	return append(shape, m.int(v.Rows), m.int(v.Cols))
+}
+
+// allRows returns the rows of all the matrices in a batch.
+func (m *Machine) allRows(v host.Value) int {
+	rows := m.int(v.Rows)
+	for _, size := range v.Batch {
+		rows = scalar.MulInts(rows, m.int(size))
+	}
+	return rows
 }
 
 // cellsOf returns the memory of a dense matrix.

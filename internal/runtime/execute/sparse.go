@@ -14,7 +14,7 @@ type pattern struct{ offsets, indices []int }
 func (m *Machine) checkSparse() error {
 	for _, i := range m.f.sparse {
 		p, arg := &m.f.Params[i], &m.args[i]
-		if err := rt.CheckSparse(m.f.Fused.Name, p.Name, arg.offsets, arg.indices, len(arg.indices), arg.rows, arg.cols); err != nil {
+		if err := rt.CheckSparse(m.f.Fused.Name, p.Name, arg.offsets, arg.indices, len(arg.indices), arg.shape[0], arg.shape[1]); err != nil {
 			return errorAt(nil, err)
 		}
 		m.reg(p.Offsets).setCells(bytesOf(arg.offsets))

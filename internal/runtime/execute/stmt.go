@@ -86,7 +86,7 @@ func (m *Machine) move(s *host.Move) {
 }
 
 func (m *Machine) alloc(s *host.Alloc) error {
-	rows, cols, size := m.int(s.Dst.Rows), m.int(s.Dst.Cols), cellBytes(s.Dst.Var.Elem)
+	rows, cols, size := m.allRows(s.Dst), m.int(s.Dst.Cols), cellBytes(s.Dst.Var.Elem)
 	if s.Prefer != nil && rt.Fits(len(m.reg(s.Prefer).cells)/size, rows, cols) {
 		*m.reg(s.Dst.Var) = *m.reg(s.Prefer)
 		return nil

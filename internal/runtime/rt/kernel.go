@@ -56,6 +56,9 @@ type LaunchConfig struct {
 	RowScratch   Formula // scratch bytes for each row of a block
 	Scratch      Formula // scratch bytes besides
 	PartialBytes Formula // the size of one set of partial aggregates; nil if none spans the extent
+
+	// Batch lists the axes along which the kernel is repeated. All the above is for one item, a point on those axes.
+	Batch []BatchAxis
 }
 
 // Formula is a sum of terms.
@@ -93,7 +96,7 @@ func (f Formula) Constant() (value float64, ok bool) {
 // needs no alignment, and room only for the private memory that the code uses without yielding.
 func (s *LaunchConfig) DirectLimit() int {
 	cycles, known := s.Cycles.Constant()
-	if s.RowBytes != nil || s.Scratch != nil || !known {
+	if s.RowBytes != nil || s.Scratch != nil || s.Batch != nil || !known {
 		return -1
 	}
 	return int(sliceCycles / cycles)

@@ -40,53 +40,67 @@ const (
 type partition struct {
 	extent int
 	small  bool // too small to divide, whatever the threads
-	// streamStride, unless it is 0, is the length of each stream. A chunk then covers the same range of every stream,
-	// and one more chunk takes the remainder.
+	// streamStride, unless it is 0, is the length of each stream. A part then covers the same range of every stream,
+	// and one more part takes the remainder.
 	streamStride int
 	threads      int
-	chunks       int
-	chunkSize    int
-	blockRows    int
-	prefetch     bool // see [PrefetchWord]
-	scratchBytes float64
-	partialBytes float64
+	// A chunk is one of the parts of an item's extent, or else several whole items.
+	chunks          int
+	parts, partSize int
+	items, perChunk int
+	blockRows       int
+	prefetch        bool // see [PrefetchWord]
+	scratchBytes    float64
+	partialBytes    float64
 }
 
 // partition splits the work into chunks. Where aggregates span chunks, the split depends on the sizes alone, so the
 // bits of the result do not depend on the threads. Other results are the same for any split at multiples of the step.
 func (s *LaunchConfig) partition(block []uint64, threads int) partition {
-	extent := s.Extent.of(block)
-	if s.Width != nil && s.Width.of(block) == 0 {
+	extent, items := s.Extent.of(block), s.Items(block)
+	empty := s.Width != nil && s.Width.of(block) == 0
+	if empty {
 		extent = 0
 	}
-	if extent == 0 && s.PartialBytes == nil {
+	if extent == 0 && s.PartialBytes == nil || items == 0 || empty && s.Batch != nil {
 		return partition{small: true, threads: 1}
 	}
-	cycles := extent * s.Cycles.of(block)
-	d := partition{extent: int(extent), small: cycles < parallelCycles, chunks: 1, chunkSize: int(extent)}
+	itemCycles := extent * s.Cycles.of(block)
+	cycles := items * itemCycles
+	d := partition{extent: int(extent), small: cycles < parallelCycles, parts: 1, partSize: int(extent), items: int(items), perChunk: int(items)}
 	if threads < 1 && !d.small {
 		threads = runtime.GOMAXPROCS(0) // takes a lock, which small calls do without
 	}
 	tall := s.SharedBytes.of(block) > cachedBytes
-	if !d.small && !s.Serial {
+	if !d.small {
 		d.partialBytes = s.PartialBytes.of(block)
-		span := d.extent
-		if s.usesStreams(block, extent) {
-			d.streamStride = d.extent / Streams / s.Step * s.Step
-			span = d.streamStride
-		}
-		d.chunkSize = ((span-1)/s.countChunks(cycles, d.partialBytes, threads, tall)/s.Step + 1) * s.Step
-		d.chunks = (span-1)/d.chunkSize + 1
-		if d.streamStride != 0 && Streams*d.streamStride < d.extent {
-			d.chunks++
+		chunks := s.countChunks(cycles, d.partialBytes, threads, tall)
+		d.perChunk = (d.items-1)/chunks + 1
+		if !s.Serial && itemCycles >= parallelCycles {
+			s.divideExtent(&d, block, (chunks-1)/d.items+1)
 		}
 	}
+	d.chunks = ((d.items-1)/d.perChunk + 1) * d.parts
 	d.threads = max(1, min(threads, d.chunks))
 	d.scratchBytes = s.Scratch.of(block)
 	if s.RowBytes != nil && extent > 0 {
 		s.chooseBlocks(&d, block, tall)
 	}
 	return d
+}
+
+// divideExtent splits each item into about so many parts.
+func (s *LaunchConfig) divideExtent(d *partition, block []uint64, parts int) {
+	span := d.extent
+	if s.usesStreams(block, float64(d.extent)) {
+		d.streamStride = d.extent / Streams / s.Step * s.Step
+		span = d.streamStride
+	}
+	d.partSize = ((span-1)/parts/s.Step + 1) * s.Step
+	d.parts = (span-1)/d.partSize + 1
+	if d.streamStride != 0 && Streams*d.streamStride < d.extent {
+		d.parts++
+	}
 }
 
 func (s *LaunchConfig) chooseBlocks(d *partition, block []uint64, tall bool) {
@@ -97,7 +111,7 @@ func (s *LaunchConfig) chooseBlocks(d *partition, block []uint64, tall bool) {
 	if tall {
 		rows = min(tallScratch/(rowScratch+1), tallRows)
 	}
-	d.blockRows = max(1, min(s.roundRows(int(rows)/streams), d.chunkSize, d.extent))
+	d.blockRows = max(1, min(s.roundRows(int(rows)/streams), d.partSize, d.extent))
 	all := float64(streams * d.blockRows)
 	d.prefetch = !cached && (streams == 1 || all*rowBytes <= blockBytes) // prefetching wider streams would evict the current rows
 	d.scratchBytes += math.Ceil(rowScratch * all)
@@ -131,12 +145,12 @@ func (s *LaunchConfig) countChunks(cycles, partialBytes float64, threads int, ta
 // workRange is what one call of a kernel works on: see [FromWord], [ToWord] and [StreamStrideWord].
 type workRange struct{ from, to, streamStride int }
 
-func (d *partition) chunk(i int) workRange {
-	from, span := i*d.chunkSize, scalar.Choose(d.streamStride != 0, d.streamStride, d.extent)
+func (d *partition) part(i int) workRange {
+	from, span := i*d.partSize, scalar.Choose(d.streamStride != 0, d.streamStride, d.extent)
 	if from >= span {
 		return workRange{from: Streams * d.streamStride, to: d.extent}
 	}
-	return workRange{from, from + min(d.chunkSize, span-from), d.streamStride}
+	return workRange{from, from + min(d.partSize, span-from), d.streamStride}
 }
 
 func (s *LaunchConfig) roundRows(rows int) int {

@@ -63,12 +63,30 @@ func (r *Runner) Run(k *Kernel, block []uint64) error {
 	first := r.workers[0]
 	var err error
 	if r.chunks == 1 {
-		err = first.call(r.chunk(0), 0, 0)
-	} else if err = r.runParallel(); err == nil && k.PartialBytes != nil {
-		err = first.call(workRange{}, Address(aligned(r.partials)), r.chunks)
+		err = first.runChunk(0)
+	} else if err = r.runParallel(); err == nil {
+		err = r.combine()
 	}
-	copy(block, first.block)
+	if k.Batch == nil {
+		copy(block, first.block)
+	}
 	return err
+}
+
+// combine finishes the aggregates of items that were split.
+func (r *Runner) combine() (err error) {
+	for item := 0; item < r.items && r.parts > 1 && r.kernel.PartialBytes != nil && err == nil; item++ {
+		err = r.workers[0].call(item, workRange{}, r.partial(item*r.parts), r.parts)
+	}
+	return err
+}
+
+// partial returns the address of a chunk's partial aggregates, or 0 if it finishes them.
+func (r *Runner) partial(chunk int) uint64 {
+	if r.parts == 1 {
+		return 0
+	}
+	return Address(aligned(r.partials)) + uint64(chunk)*uint64(r.partialBytes)
 }
 
 // isReadyFor reports whether the last run was a small one of the same kernel and sizes, whose partition can be reused.
@@ -98,7 +116,7 @@ func (r *Runner) prepare(k *Kernel) error {
 		}
 		w.block = unsafe.Slice((*uint64)(unsafe.Pointer(&aligned(w.memory)[0])), len(r.operands))
 	}
-	if r.chunks <= 1 {
+	if r.parts <= 1 {
 		return nil
 	}
 	return r.reserve(&r.partials, r.partialBytes*float64(r.chunks))
@@ -119,8 +137,7 @@ func (w *worker) takeChunks() error {
 	for i := 0; i < r.threads; i++ {
 		owner := r.workers[(w.index+i)%r.threads]
 		for chunk := int(owner.next.Add(1) - 1); chunk < owner.end; chunk = int(owner.next.Add(1) - 1) {
-			partial := Address(aligned(r.partials)) + uint64(chunk)*uint64(r.partialBytes)
-			if err := w.call(r.chunk(chunk), partial, 0); err != nil {
+			if err := w.runChunk(chunk); err != nil {
 				return err
 			}
 		}
@@ -128,10 +145,20 @@ func (w *worker) takeChunks() error {
 	return nil
 }
 
-// call runs the kernel over one range, resuming it until it is done.
-func (w *worker) call(p workRange, partial uint64, combine int) error {
+func (w *worker) runChunk(chunk int) (err error) {
+	r := w.runner
+	first := chunk / r.parts * r.perChunk
+	for item := first; item < min(first+r.perChunk, r.items) && err == nil; item++ {
+		err = w.call(item, r.part(chunk%r.parts), r.partial(chunk), 0)
+	}
+	return err
+}
+
+// call runs the kernel over one range of an item, resuming it until it is done.
+func (w *worker) call(item int, p workRange, partial uint64, combine int) error {
 	r, block := w.runner, w.block
 	copy(block, r.operands)
+	r.kernel.seek(block, item)
 	block[ResumeWord], block[FromWord], block[ToWord], block[StreamStrideWord] = 0, uint64(p.from), uint64(p.to), uint64(p.streamStride)
 	block[BlockRowsWord], block[PrefetchWord] = uint64(r.blockRows), scalar.Choose[uint64](r.prefetch, 1, 0)
 	block[PartialWord], block[CombineWord] = partial, uint64(combine)

@@ -12,12 +12,12 @@ import (
 // namer names the nodes of one function by the variables and sizes of its plan.
 type namer struct {
 	f     *fused.Func
-	names map[*graph.Node]string
+	names map[int]string // by ID
 	taken map[string]int // how many nodes have had each name
 }
 
 func newNamer(f *fused.Func) *namer {
-	v := &namer{f: f, names: map[*graph.Node]string{}, taken: map[string]int{}}
+	v := &namer{f: f, names: map[int]string{}, taken: map[string]int{}}
 	for i, name := range f.Sizes {
 		v.setName(f.Body.Params[i], name)
 	}
@@ -25,7 +25,7 @@ func newNamer(f *fused.Func) *namer {
 		v.setName(f.Body.Params[len(f.Sizes)+i], p.Name)
 	}
 	for i, r := range f.Results {
-		if _, named := v.names[f.Body.Results[i]]; !named {
+		if _, named := v.names[f.Body.Results[i].ID]; !named {
 			v.setName(f.Body.Results[i], r.Name)
 		}
 	}
@@ -36,15 +36,17 @@ func (v *namer) setName(n *graph.Node, name string) {
 	if v.taken[name]++; v.taken[name] > 1 {
 		name += "#" + strconv.Itoa(v.taken[name])
 	}
-	v.names[n] = name
+	v.names[n.ID] = name
 }
 
 // name returns the variable that holds a value, or else its operation and its line. No two values get the same.
 func (v *namer) name(n *graph.Node) string {
-	switch _, named := v.names[n]; {
+	switch _, named := v.names[n.ID]; {
 	case named:
 	case n.Name != "":
 		v.setName(n, n.Name)
+	case n.Op == graph.View:
+		v.setName(n, "view("+v.name(n.Args[0])+")")
 	case n.Op == graph.Transpose:
 		v.setName(n, "t("+v.name(n.Args[0])+")")
 	case n.Op == graph.Convert:
@@ -52,7 +54,7 @@ func (v *namer) name(n *graph.Node) string {
 	default:
 		v.setName(n, fmt.Sprintf("%s@%d", operation(n), n.Pos.Line))
 	}
-	return v.names[n]
+	return v.names[n.ID]
 }
 
 // value returns a node's name and type.
@@ -62,7 +64,7 @@ func (v *namer) typeText(t graph.Type) string {
 	if t.IsScalar() {
 		return t.Elem.String()
 	}
-	return fmt.Sprintf("%v[%s, %s]", t.Elem, v.size(t.Rows), v.size(t.Cols))
+	return t.Format(v.size)
 }
 
 // sizeDepth is how deep the formula of a size is spelled out.

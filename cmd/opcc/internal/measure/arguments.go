@@ -1,8 +1,11 @@
 package measure
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -50,16 +53,26 @@ func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
 		if args[i].Type() != tensor.Invalid {
 			continue
 		}
-		rows, cols := known.of(p.Type.Rows), known.of(p.Type.Cols)
-		if rows < 0 || cols < 0 {
-			return p.Pos.Errorf(status.InvalidArguments, "with these sizes %s would be %d x %d", p.Name, rows, cols)
+		var shape []int
+		rows := 1
+		for _, size := range p.Type.Sizes() {
+			shape = append(shape, known.of(size))
+		}
+		for _, size := range shape[:len(shape)-1] {
+			rows = scalar.MulInts(rows, size)
+		}
+		cols, text := shape[len(shape)-1], strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", " x ")
+		if slices.Min(shape) < 0 {
+			return p.Pos.Errorf(status.InvalidArguments, "with these sizes %s would be %s", p.Name, text)
 		}
 		const cellBytes = 8
 		sparse := p.Layout == graph.Sparse
 		if bytes += cellBytes * float64(rows) * float64(scalar.Choose(sparse, 2*storedPerRow+1, cols)); memory.CheckLimit(bytes) != nil {
-			return p.Pos.Errorf(status.OutOfMemory, "with these sizes %s would be %d x %d, which is past the memory", p.Name, rows, cols)
+			return p.Pos.Errorf(status.OutOfMemory, "with these sizes %s would be %s, which is past the memory", p.Name, text)
 		}
-		args[i] = scalar.Choose(sparse, sparseMatrix, matrix)(p.Type.Elem, rows, cols, random)
+		if args[i] = scalar.Choose(sparse, sparseMatrix, matrix)(p.Type.Elem, rows, cols, random); p.Type.IsBatched() {
+			args[i] = args[i].Reshape(shape...)
+		}
 	}
 	return nil
 }
@@ -89,10 +102,13 @@ func bindSizes(f *graph.Func, args []tensor.Tensor, sizes map[string]int) (intVa
 			value = defaultSize(f, size)
 		}
 		for j, p := range f.Params {
-			if args[j].Type() == tensor.Invalid || p.Type.Rows != size && p.Type.Cols != size {
+			axis := slices.Index(p.Type.Shape(), size)
+			if args[j].Type() == tensor.Invalid || axis < 0 {
 				continue
 			}
-			actual := scalar.Choose(p.Type.Rows == size, args[j].Rows(), args[j].Cols())
+			given := graph.TypeOf(args[j])
+			shape := given.Aligned(max(given.Rank(), p.Type.Rank()))
+			actual := shape[len(shape)-p.Type.Rank()+axis].N
 			if fixed && actual != value {
 				return nil, p.Pos.Errorf(status.InvalidArguments, "the size %s is set to %d, but is %d in the argument %s", name, value, actual, p.Name)
 			}
@@ -108,13 +124,18 @@ func bindSizes(f *graph.Func, args []tensor.Tensor, sizes map[string]int) (intVa
 func defaultSize(f *graph.Func, size graph.Size) int {
 	value := scalar.Choose(len(f.Sizes) > 1, defaultSide, defaultCells)
 	for _, p := range slices.Concat(f.Params, f.Results) {
-		switch other := scalar.Choose(p.Type.Rows == size, p.Type.Cols, p.Type.Rows); {
-		case p.Type.Rows != size && p.Type.Cols != size:
-		case other.Known():
-			value = min(value, max(defaultCells/max(other.N, 1), 1))
-		default:
-			value = min(value, defaultSide)
+		if !slices.Contains(p.Type.Shape(), size) {
+			continue
 		}
+		room, unknown := float64(defaultCells), 0.0
+		for _, s := range p.Type.Sizes() {
+			if s.Known() {
+				room /= float64(max(s.N, 1))
+			} else {
+				unknown++
+			}
+		}
+		value = min(value, max(int(math.Pow(room, 1/unknown)+1e-6), 1))
 	}
 	return value
 }

@@ -128,7 +128,13 @@ func flops(run execute.KernelRun) (total float64) {
 		}
 		return float64(run.Ints[s.Node.ID])
 	}
-	cells := func(n *graph.Node) float64 { return size(n.Type.Rows) * size(n.Type.Cols) }
+	cells := func(n *graph.Node) float64 {
+		product := float64(run.Items)
+		for _, s := range run.Group.Factors(n.Type.Rows, n.Type.Cols) {
+			product *= size(s)
+		}
+		return product
+	}
 	for _, n := range run.Group.Nodes {
 		switch {
 		case n.Op == graph.MatMul:

@@ -1,9 +1,10 @@
 package script
 
 import (
+	"math"
+
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/syntax"
-	"math"
 )
 
 // frame is a function in progress.

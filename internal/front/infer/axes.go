@@ -1,0 +1,56 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// Sizes returns a list of numbers as a shape. One size is that of a column.
+func (b *Builder) Sizes(list []Value) []graph.Size {
+	if len(list) > graph.MaxRank {
+		b.Fail("a tensor has at most %d axes, not %d", graph.MaxRank, len(list))
+	}
+	sizes := make([]graph.Size, len(list))
+	for i, v := range list {
+		sizes[i] = b.Size(v)
+	}
+	return graph.Shaped(tensor.Invalid, sizes...).Shape()
+}
+
+// Axes returns the axes of x, counted from 0, that some constants name, counted from 1.
+func (b *Builder) Axes(x Value, list []Value) []int {
+	axes := make([]int, len(list))
+	for i, v := range list {
+		if v = b.whole(v); !v.IsConst() || v.Elem() != tensor.Int {
+			b.Fail("in %s, an axis must be a whole number that is known at compile time", b.Subject())
+		}
+		switch axes[i] = v.Node.Value.Int() - 1; {
+		case axes[i] < 0 || axes[i] >= x.Rank():
+			b.Fail("%s has the axes 1 to %d, and no axis %d", b.Matrix(x).String(), x.Rank(), v.Node.Value.Int())
+		case slices.Contains(axes[:i], axes[i]):
+			b.Fail("%s is given axis %d twice", b.Subject(), axes[i]+1)
+		}
+	}
+	return axes
+}
+
+// Permute returns x with its axes in the order of the list.
+func (b *Builder) Permute(x Value, list []Value) Value {
+	if x = b.Matrix(x); len(list) != x.Rank() {
+		b.Fail("%s needs all %d axes of %s, not %d", b.Subject(), x.Rank(), x.String(), len(list))
+	}
+	return x.With(b.Graph.Permute(x.Node, b.Axes(x, list)...))
+}
+
+// ReduceAxes returns a reduction of x along the axes in the list, which stay with the size 1.
+func (b *Builder) ReduceAxes(op graph.Op, x Value, list []Value) Value {
+	x = b.Matrix(x)
+	return x.With(b.Graph.ReduceAxes(op, x.Node, b.Axes(x, list)...))
+}
+
+// Extent returns the product of the sizes of the axes in the list.
+func (b *Builder) Extent(x Value, list []Value) Value {
+	return Value{Node: b.Graph.Size(b.Graph.Product(graph.Permuted(b.Matrix(x).Shape(), b.Axes(x, list))...))}
+}
