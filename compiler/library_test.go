@@ -168,6 +168,12 @@ func TestLongInputsMatchTheReference(t *testing.T) {
 		A = order(X, matrix("2 1", 2, 1)); B = order(X, 1, TRUE, TRUE); [V, I] = topk(X, 40) }`, []reference.Value{x})
 }
 
+func TestRowTopkTakesEachMatrixOfAStack(t *testing.T) {
+	plantest.Judge(t, plantest.Native()[:1], `func f(X: f32[n, 12]) -> (V: f32[4, n, 2], I: int[n, 2, 2, ?]) {
+		[V, J] = rowTopk(permute(reshape(X, [n, 3, 4]), [3, 1, 2]), 2); [W, I] = rowTopk(reshape(X, [n, 2, 2, 3]), 5) }`,
+		[]reference.Value{plantest.Random(1, tensor.Float32, 7, 12)})
+}
+
 func TestDrawsHaveTheirMoments(t *testing.T) {
 	for options, want := range map[string][2]float64{
 		"min=-1, max=3": {1, 4.0 / 3}, "sparsity=0.25": {0.125, 1.0/12 - 1.0/64}, "pdf='normal'": {0, 1},
@@ -278,6 +284,7 @@ func TestPrinting(t *testing.T) {
 		"PRINTF('%2$s %1$.3e %3$X %4$f', 12345.678, 1e10, 255, NaN)":                                 "1.0E10 1.235e+04 FF NaN",
 		"print(toString(B / 3, rows=2))":                                                             "0.333 0.667\n1.000 1.333\n",
 		"print(toString(A * (A < 0), sparse=TRUE, decimal=0, linesep='; '))":                         "1 2 -2; 2 3 -4; ",
+		"print(toString(reshape(B, [3, 1, 1, 2]), rows=2, decimal=0))":                               "[1, 1, , ]\n1 2\n[2, 1, , ]\n3 4\n",
 		"print(cbind(-0.0, Inf))": "0.000 Infinity\n",
 	} {
 		var out strings.Builder

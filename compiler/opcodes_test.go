@@ -100,7 +100,7 @@ var opcodeCases = map[string]string{
 	"ROLL":              "X, 3 | X, -35 | r, 1",
 	"DIAG":              "X | c",
 	"SORT":              "target=X | cbind(g, c), by=matrix('1 2', 2, 1), decreasing=TRUE | g, decreasing=TRUE, index.return=TRUE | c, index.return=TRUE",
-	"TOPK":              "2: c, 3 | 2: X, n * n | 2: g, 5 | 2: c, n + 3",
+	"TOPK":              "2: c, 3 | 2: X, n * n | 2: g, 5 | 2: c, n + 3 | 2: reshape(X, [2, 8, n]), 3",
 	"ROWTOPK":           "2: X, 3 | 2: X, n * n | 2: t(g), 5 | 2: c, 2 | 2: X, 0",
 	"RMEMPTY":           "target=X, margin='rows' | Y, 'cols' | X, 'rows', g > 2 | X, 'cols', select=g > 9 | X, 'rows', g > 9, empty.return=FALSE",
 	"REXPAND":           "g, 4 | target=c, max=3, dir='rows', cast=FALSE, ignore=TRUE | abs(c) + 1, 3",

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
@@ -89,10 +91,37 @@ func readArgument(p jit.Param, text string, files *datafile.Cache, reading dataf
 	if p.Rows == 1 && len(array.Shape) == 1 {
 		t = t.Reshape(1, t.Rows())
 	}
-	if t, err = convertToParam(p, t); err != nil {
+	t, err = convertToParam(p, t)
+	if shape := shapeForParam(p, array); err == nil && shape != nil {
+		t = t.Reshape(shape...)
+		err = t.Validate()
+	}
+	if err != nil {
 		return t, status.Errorf(status.InvalidArguments, "--in %s=%s: %w", p.Name, text, err)
 	}
 	return t, nil
+}
+
+// shapeForParam returns the sizes under which an array is passed, or nil if it goes as the matrix that it was read as.
+func shapeForParam(p jit.Param, a datafile.Array) []int {
+	t := a.Tensor
+	switch {
+	case len(p.Shape) <= 2:
+		return nil
+	case len(a.Shape) > 2:
+		return a.Shape
+	case !a.FromText || slices.Min(p.Shape[1:]) < 0:
+		return nil
+	}
+	// Text holds a tensor as a x (b*c*...).
+	cols := 1
+	for _, size := range p.Shape[1:] {
+		cols = scalar.MulInts(cols, size)
+	}
+	if cols == t.Cols() {
+		return slices.Concat([]int{t.Rows()}, p.Shape[1:])
+	}
+	return nil
 }
 
 // parseScalar reads a number or a truth value. Integers keep all their digits.

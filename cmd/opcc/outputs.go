@@ -71,7 +71,7 @@ func (o *outputs) stage(b *atomicfile.Batch, values []tensor.Tensor, profile []b
 		arrays := make([]datafile.Array, len(f.results))
 		for i, result := range f.results {
 			arrays[i] = datafile.Array{Key: f.keys[i], Name: results[result].Name, Tensor: values[result]}
-			if t := values[result]; !t.IsScalar() && !t.IsSparse() && len(o.callee.syntax.Results[result].Type.Dims) == 1 {
+			if t := values[result]; !t.IsSparse() && len(results[result].Shape) == 1 {
 				arrays[i].Tensor = t.Reshape(t.Rows())
 			}
 		}

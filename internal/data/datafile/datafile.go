@@ -26,6 +26,8 @@ type Array struct {
 	Tensor tensor.Tensor
 	// Shape is the shape in the file, which reading reports. Writing takes the tensor's.
 	Shape []int
+	// FromText says that it was read from a format that has no rank above 2.
+	FromText bool
 }
 
 var tensors = array.Tensors[tensor.Tensor]{
@@ -65,7 +67,7 @@ func built(a array.Array, exact bool, err error) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	return Array{Key: a.Key, Tensor: tensors.Tensor(a, exact), Shape: a.Shape}, nil
+	return Array{Key: a.Key, Tensor: tensors.Tensor(a, exact), Shape: a.Shape, FromText: a.FromText}, nil
 }
 
 // Read reads the array o.Key of a file.

@@ -138,6 +138,7 @@ var operands = map[string]string{
 	"BIAS_ADD": "X, c", "BIAS_MULTIPLY": "X, c", "BATCH_NORM2D": "X, c, c, c, c, 'train', a, a", "BATCH_NORM2D_BACKWARD": "X, X, c, a, c, c",
 	"RIGHT_INDEX": "X, 2, n, 1, a", "LEFT_INDEX": "X, a, 2, n, 1, a", "GATHER": "X, c", "COUNT": "n", "SEQUENCE": "2, n, a",
 	"PMM": "c, X, 4", "REXPAND": "c, 3", "TOPK": "c, 2", "ROWTOPK": "X, 2", "SAMPLE": "9, n", "STFT": "X, 4, 1", "LOAD": "'x.npy'", "WRITE": "X, 'x.npy'",
+	"WRITE_STACK": "X, 'x.npy', '', '', '', '', '', '', '', 1, n, n", "TOSTRING_STACK": "X, 9, 9, 3, FALSE, ' ', ';', 1, n, n",
 	"LSTM": "X, W, b, X, X, TRUE", "LSTM_BACKWARD": "X, W, b, X, X, TRUE, X, X, C, C, G",
 	"CONV1D": "c, c", "CONV2D_BIAS_ADD": "X, a, a, input_shape=[n, 1, 1, n], filter_shape=[1, 1, 1, 1]",
 	"QUANTILE": "c, 0.5", "QPICK": "X, c",
@@ -155,7 +156,7 @@ var geometry = map[string]string{
 func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {
 	const weights = "W = matrix(a, 2 * n, 4 * n); b = matrix(a, 1, 4 * n); "
 	statements := map[string]string{
-		"BATCH_NORM2D": "[Y, p, q, u, v] = %s", "BATCH_NORM2D_BACKWARD": "[Y, p, q] = %s", "TOSTRING": "Y = X; print(%s)",
+		"BATCH_NORM2D": "[Y, p, q, u, v] = %s", "BATCH_NORM2D_BACKWARD": "[Y, p, q] = %s", "TOSTRING": "Y = X; print(%s)", "TOSTRING_STACK": "Y = X; print(%s)",
 		"RESHAPE_TO": "Y = as.matrix(sum(%s))", "EXPAND_TO": "Y = as.matrix(sum(%s))", "PERMUTE": "Y = as.matrix(sum(%s))",
 		"ASSERT": "Y = X; %s", "STOP": "Y = X; %s", "REMOVE": "[L, e] = %s; Y = as.matrix(L)",
 		"LSTM": weights + "[Y, p, q, u, v] = %s", "LSTM_BACKWARD": weights + "C = matrix(a, 1, n * n); G = matrix(a, 1, 4 * n * n); [Y, p, q, u, v] = %s",

@@ -96,8 +96,6 @@ func (c *checker) read(path string, options []value) infer.Value {
 		c.failFrom(err)
 	}
 	switch t := data.Type(); {
-	case data.Rank() > 2:
-		c.FailWith(status.Unimplemented, "%q has %d axes, and a plan takes at most 2; leave out exact=TRUE", path, data.Rank())
 	case t != tensor.Float32 && t != tensor.Float64 && (!data.IsScalar() || t != tensor.Int && t != tensor.Bool && t != tensor.String):
 		c.FailWith(status.Unimplemented, "%q holds %v, which a constant cannot have; leave out exact=TRUE", path, t)
 	case data.Rank() == 1:

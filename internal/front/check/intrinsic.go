@@ -60,6 +60,12 @@ func (c *checker) specialForm(x *syntax.Call) value {
 	switch a := c.arguments(x); x.Name {
 	case "Nothing":
 		return value{}
+	case "SizeList":
+		var sizes value
+		for _, size := range a[0].Shape() {
+			sizes.items = append(sizes.items, plainValue(infer.Value{Node: c.b.Size(size)}))
+		}
+		return sizes
 	case "Apply":
 		return c.apply(c.text(a[0].Value), a[1:])
 	case "Fold":

@@ -72,6 +72,8 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 		return answer(x.IsString())
 	case "IsCell":
 		return answer(x.Node.Type.IsScalar())
+	case "IsBatched":
+		return answer(x.Node.Type.IsBatched())
 	case "IsConst":
 		return answer(x.IsConst())
 	case "Surely": // whether the test is known to hold
@@ -87,6 +89,10 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 		return infer.Value{Node: c.b.Size(c.b.Product(c.Matrix(x).Shape()...))}
 	case "Unbatched":
 		return c.Unbatched(x)
+	case "Unstacked":
+		return c.Unstacked(x)
+	case "Restacked":
+		return c.Restacked(x, a[1])
 	case "AsMatrix":
 		return c.Matrix(x)
 	case "AsScalar":

@@ -54,3 +54,19 @@ func (b *Builder) ReduceAxes(op graph.Op, x Value, list []Value) Value {
 func (b *Builder) Extent(x Value, list []Value) Value {
 	return Value{Node: b.Graph.Size(b.Graph.Product(graph.Permuted(b.Matrix(x).Shape(), b.Axes(x, list))...))}
 }
+
+// Unstacked returns the rows of all the matrices of a tensor as one matrix, and any other value as it is.
+func (b *Builder) Unstacked(x Value) Value {
+	if !x.Node.Type.IsBatched() {
+		return x
+	}
+	return b.Reshape(x, b.Graph.Product(x.Shape()[:x.Rank()-1]...), x.Cols())
+}
+
+// Restacked undoes [Builder.Unstacked] for a matrix that has a row for each row of like.
+func (b *Builder) Restacked(rows, like Value) Value {
+	if !like.Node.Type.IsBatched() {
+		return rows
+	}
+	return b.Reshape(rows, append(slices.Clone(like.Shape()[:like.Rank()-1]), rows.Cols())...)
+}

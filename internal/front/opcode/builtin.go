@@ -9,7 +9,7 @@ import (
 )
 
 // builtins are the rows that SystemDS has no opcode for.
-var builtins = slices.Concat(primitiveBuiltins(), basicBuiltins, tensorBuiltins, layerParts, statisticalBuiltins, []Opcode{load})
+var builtins = slices.Concat(primitiveBuiltins(), basicBuiltins, tensorBuiltins, layerParts, statisticalBuiltins, stackOutput, []Opcode{load})
 
 // primitiveBuiltins returns a row for each [graph.Primitive.Builtin].
 func primitiveBuiltins() (rows []Opcode) {

@@ -4,14 +4,29 @@ var inputOutput = []Opcode{
 	library("READ", "read", "read", "path, options... => When(InConst(), Read(path, options), LOAD(path, options))",
 		"Loads an array from a file: at compile time in a const, and else at the call."),
 	library("WRITE", "write", "write", `X, path, key='', format='', sep='', header='', description='', sparse='', indSep='' =>
-		Routine(WRITE(X, path, key, format, sep, header, description, sparse, indSep), effect=TRUE)`, "Saves a scalar or a matrix in a file."),
+		When(IsBatched(X), WRITE_STACK(Unstacked(X), `+writeArguments+`, SizeList(X)), Routine(WRITE(X, `+writeArguments+`), effect=TRUE))`,
+		"Saves a scalar, a matrix or a tensor in a file."),
 	library("PRINT", "print", "print", "x='' => Routine(PRINT(When(IsCell(x), x, TOSTRING(x))), effect=TRUE)",
 		"Prints a scalar on a line, with floats as in Java: 1.0, 1.0E-4. A matrix goes through TOSTRING."),
 	library("PRINTF", "printf", "print", "format, values... => Routine(PRINTF(format, values), effect=TRUE)",
 		"Prints scalars on a line, by a format of Java's with the verbs %b %d %e %f %g %n %o %s %x."),
 	library("TOSTRING", "toString", "toString", `target, rows=100, cols=100, decimal=3, sparse=FALSE, sep=' ', linesep='\n' =>
-		Routine(TOSTRING(target, rows, cols, decimal, sparse, sep, linesep), Result('string'))`, "Lays out the top left of a matrix as a string."),
+		When(IsBatched(target), TOSTRING_STACK(Unstacked(target), `+textArguments+`, SizeList(target)),
+			Routine(TOSTRING(target, `+textArguments+`), Result('string')))`, "Lays out the top left of a matrix, or the first rows of a tensor, as a string."),
 	missing("SQL", "sql", "sql", "Queries a database."),
+}
+
+const (
+	writeArguments = "path, key, format, sep, header, description, sparse, indSep"
+	textArguments  = "rows, cols, decimal, sparse, sep, linesep"
+)
+
+// stackOutput holds the built-ins by which a tensor reaches a routine, which takes only matrices.
+var stackOutput = []Opcode{
+	library("WRITE_STACK", "", "", "X, "+writeArguments+", extents... => Routine(WRITE_STACK(X, "+writeArguments+", extents), effect=TRUE)",
+		"WRITE of the tensor that has these extents and the rows of X."),
+	library("TOSTRING_STACK", "", "", "X, "+textArguments+", extents... => Routine(TOSTRING_STACK(X, "+textArguments+", extents), Result('string'))",
+		"TOSTRING of the tensor that has these extents and the rows of X."),
 }
 
 // load is a built-in: SystemDS has one opcode for both kinds of read.

@@ -64,9 +64,9 @@ var statisticalBuiltins = slices.Concat(
 			"The ceil(p * n)-th least of n values, for each p. With two operands, the second is p. Any NaN gives NaN."),
 		library("MEDIAN", "", "median", "x, w=1 => QPICK(QSORT(x, w), 'MEDIAN')", "The middle value, or the mean of the middle two."),
 		library("IQM", "", "interQuartileMean", "x, w=1 => QPICK(QSORT(x, w), 'IQM')", "The mean of the middle half of the values."),
-		library("TOPK", "", "topk", "x, k => n = min(as.integer(k), length(x)); Routine(TOPK(x, k), Result(x, n, 1), Result(0, n, 1))",
+		library("TOPK", "", "topk", "x, k => n = min(as.integer(k), length(x)); Routine(TOPK(Unstacked(x), k), Result(x, n, 1), Result(0, n, 1))",
 			"[V, I]: the k largest cells, or all if there are fewer, falling, and their places. NaN comes last, and the earlier of a tie first."),
-		library("ROWTOPK", "", "rowTopk", `X, k => n = min(as.integer(k), ncol(X));
-			Routine(ROWTOPK(X, k), Result(X, nrow(X), n), Result(0, nrow(X), n))`, "[V, I]: TOPK of each row, as a row, with the columns as places."),
+		library("ROWTOPK", "", "rowTopk", `X, k => n = min(as.integer(k), ncol(X)); R = Unstacked(X);
+			[V, I] = Routine(ROWTOPK(R, k), Result(R, nrow(R), n), Result(0, nrow(R), n)); [Restacked(V, X), Restacked(I, X)]`, "[V, I]: TOPK of each row, as a row, with the columns as places."),
 	},
 )

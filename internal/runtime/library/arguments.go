@@ -93,6 +93,24 @@ func sizeOr(c *Call, i, otherwise int) int {
 	return scalar.Choose(size == -1, otherwise, size)
 }
 
+// stackSizes returns the arguments from i on, which are the sizes of the tensor whose rows the first argument holds.
+// It returns nil if there are none.
+func stackSizes(c *Call, i int) (sizes []int) {
+	rows := 1
+	for ; i < len(c.args); i++ {
+		if sizes = append(sizes, c.integer(i)); i < len(c.args)-1 {
+			rows = scalar.MulInts(rows, c.integer(i))
+		}
+		if c.integer(i) < 0 {
+			c.fail("a size cannot be %d", c.integer(i))
+		}
+	}
+	if x := &c.args[0]; sizes != nil && (len(sizes) < 3 || rows != x.Rows || sizes[len(sizes)-1] != x.Cols) {
+		c.fail("a %d x %d matrix does not hold the rows of a tensor of the sizes %v", x.Rows, x.Cols, sizes)
+	}
+	return sizes
+}
+
 // commonShape returns the shape that the first count arguments broadcast to.
 func commonShape(c *Call, count int) (rows, cols int) {
 	rows, cols = 1, 1

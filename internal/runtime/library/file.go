@@ -82,7 +82,8 @@ func allowedFiles(c *Call, path string) fs.FS {
 	return c.host.Files
 }
 
-// Write saves (X, path, key, format, sep, header, description, sparse, indSep). A path without an extension gets the format "text".
+// Write saves (X, path, key, format, sep, header, description, sparse, indSep), and takes the sizes of a tensor after those.
+// A path without an extension gets the format "text".
 func Write(c *Call) {
 	path := c.scalarText(1)
 	if !c.host.HostFiles {
@@ -92,7 +93,11 @@ func Write(c *Call) {
 	if !c.has(3) && filepath.Ext(path) == "" {
 		options = append(options, tensor.Format("text"))
 	}
-	c.check(tensor.WriteFile(path, tensorOf(c, 0), options...))
+	t := tensorOf(c, 0)
+	if sizes := stackSizes(c, 9); sizes != nil {
+		t = t.Reshape(sizes...)
+	}
+	c.check(tensor.WriteFile(path, t, options...))
 }
 
 // tensorOf returns the argument i in its own type.

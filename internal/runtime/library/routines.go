@@ -30,4 +30,5 @@ var Routines = map[string]func(*Call){
 	"RANDOM": Random, "SAMPLE": Sample, "TIME": Time,
 	"BITWAND": BitAnd, "BITWOR": BitOr, "BITWXOR": BitXor, "BITWSHIFTL": ShiftLeft, "BITWSHIFTR": ShiftRight,
 	"PRINT": Print, "PRINTF": PrintFormatted, "TOSTRING": ToString, "LOAD": Read, "WRITE": Write,
+	"TOSTRING_STACK": ToString, "WRITE_STACK": Write,
 }

@@ -111,14 +111,17 @@ func topk(c *call) value {
 func rowTopk(c *call) value {
 	x := c.arg("X")
 	k := min(c.size("k"), x.cols)
-	var best []int
-	for i := range x.rows {
-		best = append(best, c.largest(x.row(i), k)...)
+	var values []cell
+	var columns []int
+	for row := range slices.Chunk(x.cells, max(x.cols, 1)) {
+		for _, j := range c.largest(row, k) {
+			values, columns = append(values, row[j]), append(columns, j)
+		}
 	}
-	columns := positions(best)
-	columns.rows, columns.cols = x.rows, k
-	c.more = []value{columns}
-	return build(x.rows, k, func(i, j int) cell { return x.at(i, best[i*k+j]) })
+	places := positions(columns)
+	places.leading, places.rows, places.cols = x.leading, x.rows, k
+	c.more = []value{places}
+	return value{leading: x.leading, rows: x.rows, cols: k, cells: values}
 }
 
 // onEachDirection lifts f to all cells, to each row and to each column. Short results are padded with zeros.

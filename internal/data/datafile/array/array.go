@@ -72,6 +72,8 @@ type Array struct {
 	Name             string
 	Cells            elem.Slice
 	Offsets, Indices []int
+	// FromText says that it was read from a format that has no rank above 2.
+	FromText bool
 }
 
 // Sparse reports whether the array is a CSR matrix.

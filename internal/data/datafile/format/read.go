@@ -166,7 +166,7 @@ func (f *File) Read(key string) (array.Array, error) {
 	if err != nil {
 		return array.Array{}, f.options.wrapError(f.name, err)
 	}
-	a.Key = entry.Key
+	a.Key, a.FromText = entry.Key, f.isText
 	return a, nil
 }
 
