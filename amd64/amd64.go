@@ -4,7 +4,7 @@
 // All that it exports is for opcc alone, and may change in any release. Other programs use package compiler or package
 // jit.
 //
-// AVX2 code needs AVX2 and FMA, and nothing newer. AVX-512 code needs the F, DQ, BW and VL subsets.
+// AVX2 code needs AVX2, FMA and F16C, which is older than both. AVX-512 code needs the F, DQ, BW and VL subsets.
 package amd64
 
 import (

@@ -81,6 +81,7 @@ var (
 	respell = strings.NewReplacer(
 		"ADJSP $8", "SUBQ $8, SP", "ADJSP $-8", "ADDQ $8, SP", "block+0(FP)", "16(SP)", " (", " 0(",
 		"JEQ", "JE", "JLT", "JL", "JGT", "JG", "JMI", "JS", "JPL", "JNS", "IMUL3Q", "IMULQ",
+		"MOVBLZX", "MOVZX", "MOVWLZX", "MOVZX", "B, (", ", 0(", "B, ", ", ",
 	)
 	place  = regexp.MustCompile(`label\d+|pool<>(\+\d+)?\(SB\)`)
 	number = regexp.MustCompile(`-?0x[0-9a-f]+`)

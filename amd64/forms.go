@@ -53,17 +53,23 @@ var avx2Forms = forms{
 	vir.PseudoMax: {byElem{x86.AVMAXPS, x86.AVMAXPD}, binaryOp, argB},
 	vir.Round:     {byElem{x86.AVROUNDPS, x86.AVROUNDPD}, unaryImm, argA},
 
-	vir.And:     {byElem{x86.AVANDPS, x86.AVANDPD}, binaryOp, argA | argB},
-	vir.Or:      {byElem{x86.AVORPS, x86.AVORPD}, binaryOp, argA | argB},
-	vir.Xor:     {byElem{x86.AVXORPS, x86.AVXORPD}, binaryOp, argA | argB},
-	vir.AndNot:  {byElem{x86.AVANDNPS, x86.AVANDNPD}, reversed, argA},
-	vir.BitsAdd: {byElem{x86.AVPADDD, x86.AVPADDQ}, binaryOp, argA | argB},
-	vir.BitsSub: {byElem{x86.AVPSUBD, x86.AVPSUBQ}, binaryOp, argB},
-	vir.BitsShl: {byElem{x86.AVPSLLD, x86.AVPSLLQ}, unaryImm, 0},
-	vir.BitsShr: {byElem{x86.AVPSRLD, x86.AVPSRLQ}, unaryImm, 0},
+	vir.And:         {byElem{x86.AVANDPS, x86.AVANDPD}, binaryOp, argA | argB},
+	vir.Or:          {byElem{x86.AVORPS, x86.AVORPD}, binaryOp, argA | argB},
+	vir.Xor:         {byElem{x86.AVXORPS, x86.AVXORPD}, binaryOp, argA | argB},
+	vir.AndNot:      {byElem{x86.AVANDNPS, x86.AVANDNPD}, reversed, argA},
+	vir.BitsAdd:     {byElem{x86.AVPADDD, x86.AVPADDQ}, binaryOp, argA | argB},
+	vir.BitsSub:     {byElem{x86.AVPSUBD, x86.AVPSUBQ}, binaryOp, argB},
+	vir.BitsMul:     {byElem{vir.F32: x86.AVPMULLD}, binaryOp, argA | argB},
+	vir.BitsMulWide: {byElem{vir.F64: x86.AVPMULUDQ}, binaryOp, argA | argB},
+	vir.BitsShl:     {byElem{x86.AVPSLLD, x86.AVPSLLQ}, unaryImm, 0},
+	vir.BitsShr:     {byElem{x86.AVPSRLD, x86.AVPSRLQ}, unaryImm, 0},
+
+	vir.IntToFloat: {byElem{vir.F32: x86.AVCVTDQ2PS}, unary, argA},
+	vir.FloatToInt: {byElem{vir.F32: x86.AVCVTTPS2DQ}, unary, argA},
 
 	vir.Compare:     {byElem{x86.AVCMPPS, x86.AVCMPPD}, special, argA | argB},
 	vir.BitsGreater: {byElem{x86.AVPCMPGTD, x86.AVPCMPGTQ}, binaryOp, argB},
+	vir.BitsEqual:   {byElem{x86.AVPCMPEQD, x86.AVPCMPEQQ}, binaryOp, argA | argB},
 	vir.MaskAnd:     {byElem{x86.AVANDPS, x86.AVANDPD}, binaryOp, argA | argB},
 	vir.MaskOr:      {byElem{x86.AVORPS, x86.AVORPD}, binaryOp, argA | argB},
 	vir.MaskAndNot:  {byElem{x86.AVANDNPS, x86.AVANDNPD}, reversed, argA},
@@ -123,6 +129,19 @@ var (
 	broadcastInt   = byElem{x86.AVPBROADCASTD, x86.AVPBROADCASTQ}
 	moveLanes      = byElem{x86.AVMOVUPS, x86.AVMOVUPD} // under an AVX-512 mask
 	moveMasked     = byElem{x86.AVMASKMOVPS, x86.AVMASKMOVPD}
+)
+
+// The moves between lanes and narrower integers, by the bytes of those. Only AVX-512 has the stores.
+var (
+	loadSigned    = [...]byElem{1: {x86.AVPMOVSXBD, x86.AVPMOVSXBQ}, 2: {x86.AVPMOVSXWD, x86.AVPMOVSXWQ}, 4: {vir.F64: x86.AVPMOVSXDQ}}
+	loadUnsigned  = [...]byElem{1: {x86.AVPMOVZXBD, x86.AVPMOVZXBQ}, 2: {x86.AVPMOVZXWD, x86.AVPMOVZXWQ}, 4: {vir.F64: x86.AVPMOVZXDQ}}
+	storeUnsigned = [...]byElem{1: {x86.AVPMOVDB, x86.AVPMOVQB}, 2: {x86.AVPMOVDW, x86.AVPMOVQW}, 4: {vir.F64: x86.AVPMOVQD}}
+)
+
+// The moves of an integer register, by their bytes. An IntArg gives 0, and has 8.
+var (
+	loadInt  = [...]obj.As{0: x86.AMOVQ, 1: x86.AMOVBLZX, 2: x86.AMOVWLZX, 4: x86.AMOVL, 8: x86.AMOVQ}
+	storeInt = [...]obj.As{1: x86.AMOVB, 2: x86.AMOVW, 4: x86.AMOVL, 8: x86.AMOVQ}
 )
 
 // predicates holds VCMP's quiet predicate for each comparison.

@@ -20,21 +20,14 @@ func (e *emitter) integer(in *regalloc.Instr) {
 			e.Emit(x86.AMOVQ, imm(in.Imm), dst)
 		}
 	case vir.IntArg, vir.IntLoad:
-		e.Emit(moveInt(in.Imm), address(in.Mem), dst)
+		e.Emit(loadInt[in.Imm], address(in.Mem), dst)
 	case vir.IntStore:
-		e.Emit(moveInt(in.Imm), reg(in.Args[0]), address(in.Mem))
+		e.Emit(storeInt[in.Imm], reg(in.Args[0]), address(in.Mem))
 	case vir.TableAddr:
 		e.Emit(x86.ALEAQ, e.Pool.At(e.Pool.Table(in.Imm)), dst)
 	default:
 		e.arithmetic(in)
 	}
-}
-
-func moveInt(bytes int64) obj.As {
-	if bytes == 4 {
-		return x86.AMOVL
-	}
-	return x86.AMOVQ
 }
 
 func (e *emitter) arithmetic(in *regalloc.Instr) {

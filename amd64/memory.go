@@ -36,6 +36,16 @@ func (e *emitter) memory(in *regalloc.Instr) {
 		}
 		e.Emit(narrow, e.fullReg(in.Args[0]), half)
 		e.Emit(x86.AVMOVUPS, half, mem)
+	case vir.LoadSigned:
+		e.Emit(loadSigned[in.Imm][e.elem], mem, e.fullReg(in.Dst))
+	case vir.LoadUnsigned:
+		e.Emit(loadUnsigned[in.Imm][e.elem], mem, e.fullReg(in.Dst))
+	case vir.StoreUnsigned:
+		e.storeUnsigned(in, mem)
+	case vir.LoadHalf:
+		e.Emit(x86.AVCVTPH2PS, mem, e.fullReg(in.Dst))
+	case vir.StoreHalf:
+		e.Emit(x86.AVCVTPS2PH, imm(int64(vir.ToEven)), e.fullReg(in.Args[0]), mem)
 	case vir.Prefetch:
 		e.Emit(x86.APREFETCHT0, mem)
 	case vir.PrefetchFar:
@@ -43,6 +53,29 @@ func (e *emitter) memory(in *regalloc.Instr) {
 	default:
 		e.unsupported(in)
 	}
+}
+
+func (e *emitter) storeUnsigned(in *regalloc.Instr, mem obj.Addr) {
+	v, spare := e.fullReg(in.Args[0]), in.Dst
+	if e.evex {
+		e.Emit(storeUnsigned[in.Imm][e.elem], v, mem)
+		return
+	}
+	// AVX2 halves the elements within each 16 bytes, and then brings the two parts together.
+	const evenElements = 0x08
+	if e.elem == vir.F64 {
+		e.Emit(x86.AVPSHUFD, imm(evenElements), v, e.fullReg(spare))
+	} else {
+		e.Emit(x86.AVPACKUSDW, v, v, e.fullReg(spare))
+	}
+	e.Emit(x86.AVPERMQ, imm(evenElements), e.fullReg(spare), e.fullReg(spare))
+	if e.elem == vir.F64 && in.Imm < 4 {
+		e.Emit(x86.AVPACKUSDW, reg(spare), reg(spare), reg(spare))
+	}
+	if in.Imm == 1 {
+		e.Emit(x86.AVPACKUSWB, reg(spare), reg(spare), reg(spare))
+	}
+	e.Emit(moveLow(e.width/e.elem.Size()*int(in.Imm)), reg(spare), mem)
 }
 
 func moveFull(r vir.Reg) obj.As {

@@ -38,7 +38,9 @@ const (
 	leftShift         // a count of bits
 	rightShift        // a count of bits
 	bytesOffset       // nine signed bits
-	scaledBy4         // twelve unsigned bits, times the size of the access
+	scaledBy1         // twelve unsigned bits, times the size of the access
+	scaledBy2
+	scaledBy4
 	scaledBy8
 	scaledBy16
 	pairOffset  // seven signed bits, times 16
@@ -70,8 +72,8 @@ func (f field) encode(elem vir.Elem, imm int64) (placed uint32, fits bool) {
 		return (2*width - v) << 16, 0 < imm && imm <= int64(width)
 	case bytesOffset:
 		return v & 0x1ff << 12, -256 <= imm && imm < 256
-	case scaledBy4, scaledBy8, scaledBy16:
-		size := int64(4) << (f - scaledBy4)
+	case scaledBy1, scaledBy2, scaledBy4, scaledBy8, scaledBy16:
+		size := int64(1) << (f - scaledBy1)
 		return uint32(imm/size) << 10, imm%size == 0 && 0 <= imm && imm/size < 1<<12
 	case pairOffset:
 		return v >> 4 & 0x7f << 15, imm%16 == 0 && -1024 <= imm && imm < 1024

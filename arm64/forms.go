@@ -38,8 +38,12 @@ var vectorForms = [vir.NumOps]form{
 	vir.AndNot:      andNot,
 	vir.BitsAdd:     {"add vD.T, vN.T, vM.T", sized(0x4ea08400), noImm},
 	vir.BitsSub:     {"sub vD.T, vN.T, vM.T", sized(0x6ea08400), noImm},
+	vir.BitsMul:     {"mul vD.4s, vN.4s, vM.4s", same(0x4ea09c00), noImm}, // there is none for 64 bits
 	vir.BitsShl:     {"shl vD.T, vN.T, #I", same(0x4f005400), leftShift},
 	vir.BitsShr:     {"ushr vD.T, vN.T, #I", same(0x6f000400), rightShift},
+	vir.IntToFloat:  {"scvtf vD.T, vN.T", sized(0x4e21d800), noImm},
+	vir.FloatToInt:  {"fcvtzs vD.T, vN.T", sized(0x4ea1b800), noImm},
+	vir.BitsEqual:   {"cmeq vD.T, vN.T, vM.T", sized(0x6ea08c00), noImm},
 	vir.BitsGreater: {"cmgt vD.T, vN.T, vM.T", sized(0x4ea03400), noImm},
 	vir.MaskAnd:     and,
 	vir.MaskOr:      or,
@@ -77,12 +81,36 @@ var (
 	fillInverted = form{"mvni vD.4s, #I", same(0x6f000400), shiftedByte}
 	fillFloat    = form{"fmov vD.T, #I", byElem{0x4f00f400, 0x6f00f400}, smallFloat}
 
-	widen    = form{"fcvtl vD.2d, vN.2s", same(0x0e617800), noImm}
-	narrow   = form{"fcvtn vD.2s, vN.2d", same(0x0e616800), noImm}
-	lowHalf  = form{"fmov xD, dN", same(0x9e660000), noImm}
-	highHalf = form{"fmov xD, vN.d[1]", same(0x9eae0000), noImm}
+	widen       = form{"fcvtl vD.2d, vN.2s", same(0x0e617800), noImm}
+	narrow      = form{"fcvtn vD.2s, vN.2d", same(0x0e616800), noImm}
+	lowHalf     = form{"fmov xD, dN", same(0x9e660000), noImm}
+	highHalf    = form{"fmov xD, vN.d[1]", same(0x9eae0000), noImm}
+	setLowHalf  = form{"mov vD.d[0], xN", same(0x4e081c00), noImm}
+	setHighHalf = form{"mov vD.d[1], xN", same(0x4e181c00), noImm}
+
+	fromF16 = form{"fcvtl vD.4s, vN.4h", same(0x0e217800), noImm}
+	toF16   = form{"fcvtn vD.4h, vN.4s", same(0x0e216800), noImm}
 
 	loadBroadcast = form{"ld1r {vD.T}, [xN]", byElem{0x4d40c800, 0x4d40cc00}, noImm}
+)
+
+// The instructions that double or halve the width of integers, by the bytes of the narrower ones.
+var (
+	extendSigned = [...]form{
+		1: {"sxtl vD.8h, vN.8b", same(0x0f08a400), noImm},
+		2: {"sxtl vD.4s, vN.4h", same(0x0f10a400), noImm},
+		4: {"sxtl vD.2d, vN.2s", same(0x0f20a400), noImm},
+	}
+	extendUnsigned = [...]form{
+		1: {"uxtl vD.8h, vN.8b", same(0x2f08a400), noImm},
+		2: {"uxtl vD.4s, vN.4h", same(0x2f10a400), noImm},
+		4: {"uxtl vD.2d, vN.2s", same(0x2f20a400), noImm},
+	}
+	truncate = [...]form{
+		1: {"xtn vD.8b, vN.8h", same(0x0e212800), noImm},
+		2: {"xtn vD.4h, vN.4s", same(0x0e612800), noImm},
+		4: {"xtn vD.2s, vN.2d", same(0x0ea12800), noImm},
+	}
 )
 
 // access is a load or a store of one size, in each addressing mode.
@@ -102,7 +130,7 @@ func newAccess(scaled, unscaled, register string, bits uint32, scale field) acce
 
 // transfer is the instructions that move vectors in one direction.
 type transfer struct {
-	low                   [3]access // of the lowest 4, 8 and 16 bytes; a load clears the rest
+	low                   [4]access // of the lowest 2, 4, 8 and 16 bytes; a load clears the rest
 	pair, postIndexedPair form
 	postIndexedLane       [2]form // by element type
 }
@@ -110,6 +138,7 @@ type transfer struct {
 var (
 	loads = transfer{
 		low: [...]access{
+			newAccess("ldr", "ldur", "hD", 0x7c400000, scaledBy2),
 			newAccess("ldr", "ldur", "sD", 0xbc400000, scaledBy4),
 			newAccess("ldr", "ldur", "dD", 0xfc400000, scaledBy8),
 			newAccess("ldr", "ldur", "qD", 0x3cc00000, scaledBy16),
@@ -123,6 +152,7 @@ var (
 	}
 	stores = transfer{
 		low: [...]access{
+			newAccess("str", "stur", "hD", 0x7c000000, scaledBy2),
 			newAccess("str", "stur", "sD", 0xbc000000, scaledBy4),
 			newAccess("str", "stur", "dD", 0xfc000000, scaledBy8),
 			newAccess("str", "stur", "qD", 0x3c800000, scaledBy16),

@@ -18,7 +18,8 @@ import (
 )
 
 func allForms(elem vir.Elem) []form {
-	all := slices.Concat(vectorForms[:], roundForms[:], unzipForms[:], []form{
+	all := slices.Concat(vectorForms[:], roundForms[:], unzipForms[:], extendSigned[:], extendUnsigned[:], truncate[:], []form{
+		setLowHalf, setHighHalf, fromF16, toF16,
 		equal, greater, greaterEqual, move, not, selectByResult, insertIfTrue, insertIfFalse,
 		fillMask, fillByte, fillInverted, fillFloat, widen, narrow, lowHalf, highHalf, loadBroadcast,
 		prefetch.scaled, prefetch.unscaled, prefetch.indexed,
@@ -61,7 +62,7 @@ func immediates(f field, elem vir.Elem) (values []int64, held int) {
 	lanes, width := vir.NEON.Lanes(elem), 8*elem.Size()
 	return values, map[field]int{
 		noImm: 1, factorLane: lanes, memoryLane: lanes, leftShift: width, rightShift: width,
-		bytesOffset: 512, scaledBy4: 4096, scaledBy8: 4096, scaledBy16: 4096, pairOffset: 128,
+		bytesOffset: 512, scaledBy2: 4096, scaledBy4: 4096, scaledBy8: 4096, scaledBy16: 4096, pairOffset: 128,
 	}[f]
 }
 

@@ -7,6 +7,7 @@ import (
 	a64 "github.com/twitchyliquid64/golang-asm/obj/arm64"
 
 	"github.com/opcc/opcc/internal/backend/regalloc"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
@@ -34,7 +35,12 @@ func (e *emitter) integer(in *regalloc.Instr) {
 }
 
 func (e *emitter) moveInt(in *regalloc.Instr) (obj.As, obj.Addr) {
-	if in.Imm == 4 {
+	switch in.Imm {
+	case 1:
+		return scalar.Choose(in.Op.Writes(), a64.AMOVB, a64.AMOVBU), address(e.legalize(in.Mem, scaledBy1, bytesOffset))
+	case 2:
+		return scalar.Choose(in.Op.Writes(), a64.AMOVH, a64.AMOVHU), address(e.legalize(in.Mem, scaledBy2, bytesOffset))
+	case 4:
 		return a64.AMOVWU, address(e.legalize(in.Mem, scaledBy4, bytesOffset))
 	}
 	return a64.AMOVD, address(e.legalize(in.Mem, scaledBy8, bytesOffset))

@@ -1,12 +1,14 @@
 package arm64
 
 import (
+	"math/bits"
+
 	"github.com/opcc/opcc/internal/backend/regalloc"
 	"github.com/opcc/opcc/internal/ir/vir"
 )
 
-// of returns the access to a vector's lowest 4, 8 or 16 bytes.
-func (t *transfer) of(bytes int) *access { return &t.low[bytes/8] }
+// of returns the access to a vector's lowest 2, 4, 8 or 16 bytes.
+func (t *transfer) of(bytes int) *access { return &t.low[bits.TrailingZeros(uint(bytes))-1] }
 
 // transferOf returns the direction of a load or a store, and the vector that it moves.
 func transferOf(in *regalloc.Instr) (*transfer, vir.Reg) {
@@ -33,10 +35,33 @@ func (e *emitter) memory(in *regalloc.Instr, following []regalloc.Instr) {
 	case vir.StoreNarrow:
 		e.emitWord(&narrow, operands{d: in.Dst, n: v})
 		e.access(t.of(vectorBytes/2), in.Dst, in.Mem)
+	case vir.LoadSigned:
+		e.loadInts(in, extendSigned[:])
+	case vir.LoadUnsigned:
+		e.loadInts(in, extendUnsigned[:])
+	case vir.StoreUnsigned:
+		for size := e.elem.Size() / 2; size >= int(in.Imm); size, v = size/2, in.Dst {
+			e.emitWord(&truncate[size], operands{d: in.Dst, n: v})
+		}
+		e.access(t.of(vir.NEON.Lanes(e.elem)*int(in.Imm)), in.Dst, in.Mem)
+	case vir.LoadHalf:
+		e.access(t.of(vectorBytes/2), v, in.Mem)
+		e.emitWord(&fromF16, operands{d: v, n: v})
+	case vir.StoreHalf:
+		e.emitWord(&toF16, operands{d: in.Dst, n: v})
+		e.access(t.of(vectorBytes/2), in.Dst, in.Mem)
 	case vir.Prefetch:
 		e.access(&prefetch, vir.NoReg, in.Mem)
 	case vir.PrefetchFar:
 		e.access(&prefetchFar, vir.NoReg, in.Mem)
+	}
+}
+
+// loadInts reads an integer for each lane, and doubles their width until they fill the lanes.
+func (e *emitter) loadInts(in *regalloc.Instr, extend []form) {
+	e.access(loads.of(vir.NEON.Lanes(e.elem)*int(in.Imm)), in.Dst, in.Mem)
+	for size := int(in.Imm); size < e.elem.Size(); size *= 2 {
+		e.emitWord(&extend[size], operands{d: in.Dst, n: in.Dst})
 	}
 }
 

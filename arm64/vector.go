@@ -1,6 +1,8 @@
 package arm64
 
 import (
+	a64 "github.com/twitchyliquid64/golang-asm/obj/arm64"
+
 	"github.com/opcc/opcc/internal/backend/regalloc"
 	"github.com/opcc/opcc/internal/ir/vir"
 )
@@ -19,6 +21,8 @@ func (e *emitter) vector(in *regalloc.Instr) {
 		e.emitWord(&roundForms[in.Imm], o)
 	case vir.UnzipLanes:
 		e.emitWord(&unzipForms[in.Imm], o)
+	case vir.BitsMul:
+		e.multiply(o)
 	case vir.Compare:
 		e.compare(in.Cond, o)
 	case vir.Select:
@@ -53,6 +57,21 @@ func (e *emitter) loadConstant(to vir.Reg, bits int64) {
 	default:
 		e.access(loads.of(vectorBytes), to, e.inPool(e.Pool.Splat(bits, vectorBytes/e.elem.Size())))
 	}
+}
+
+// multiply emits a product of integers. Those of 64 bits go through the integer registers, a lane at a time.
+func (e *emitter) multiply(o operands) {
+	if e.elem == vir.F32 {
+		e.emitWord(&vectorForms[vir.BitsMul], o)
+		return
+	}
+	for _, lane := range [...]struct{ get, set *form }{{&lowHalf, &setLowHalf}, {&highHalf, &setHighHalf}} {
+		e.emitWord(lane.get, operands{d: scratchRegister, n: o.n})
+		e.emitWord(lane.get, operands{d: pointerRegister, n: o.m})
+		e.emitALU(a64.AMUL, reg(pointerRegister), scratchRegister, scratchRegister)
+		e.emitWord(lane.set, operands{d: o.d, n: scratchRegister})
+	}
+	e.pointer = vir.Addr{}
 }
 
 func (e *emitter) compare(cond vir.Cond, o operands) {

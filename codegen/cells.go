@@ -78,6 +78,10 @@ func (p *printer) fill(body *jen.Group, s *host.Fill) {
 		body.Add(rtName("Iota")).Call(args...)
 	case s.Node.Op == graph.Concat:
 		body.Add(rtName("Concat")).Call(args...)
+	case s.Dst.Elem == tensor.Int64:
+		body.Add(rtName("WidenInts")).Call(args...)
+	case s.Args[0].Var.Elem == tensor.Int64:
+		body.Add(rtName("ClampInts")).Call(args...)
 	case s.Dst.Elem == tensor.Int:
 		body.Add(rtName("ToInts")).Call(args...)
 	default:

@@ -2,12 +2,15 @@ package codegen
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
+	"golang.org/x/sys/cpu"
 
+	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -77,16 +80,23 @@ func (c *constants) reserve(bytes int) error {
 	return nil
 }
 
+// storedSize returns the bytes of an embedded cell.
+func storedSize(t tensor.Type) int { return scalar.Choose(t == tensor.Int, 8, t.Size()) }
+
 func storedBytes(t *tensor.Tensor) int {
-	return 4*len(t.Float32s()) + 8*len(t.Float64s()) + 8*len(t.Ints())
+	return len(t.Bytes()) / t.Type().Size() * storedSize(t.Type())
 }
 
 func appendCells(data []byte, t *tensor.Tensor) []byte {
-	// Two of the three slices are nil, and slices of floats cannot fail.
-	data, _ = binary.Append(data, binary.LittleEndian, t.Float32s())
-	data, _ = binary.Append(data, binary.LittleEndian, t.Float64s())
-	for _, cell := range t.Ints() {
-		data = binary.LittleEndian.AppendUint64(data, uint64(cell))
+	cells := t.Bytes()
+	if t.Type() == tensor.Int {
+		cells = t.Convert(tensor.Int64).Bytes()
+	}
+	start := len(data)
+	if data = append(data, cells...); cpu.IsBigEndian {
+		for cell := range slices.Chunk(data[start:], storedSize(t.Type())) {
+			slices.Reverse(cell)
+		}
 	}
 	return data
 }
@@ -114,6 +124,12 @@ func literal(t *tensor.Tensor) *jen.Statement {
 		return jen.Lit(t.Bool())
 	case tensor.Int:
 		return intLiteral(t.Int())
+	case tensor.Float32, tensor.Float64:
+	default:
+		if word := graph.WordOf(*t); t.Type() == tensor.Uint64 {
+			return jen.Uint64().Call(jen.Id(strconv.FormatUint(word, 10)))
+		}
+		return goType(t.Type()).Call(jen.Id(strconv.FormatInt(int64(graph.WordOf(*t)), 10)))
 	}
 	var number *jen.Statement
 	switch x := t.Float64(); {
@@ -142,5 +158,7 @@ func intLiteral(n int) *jen.Statement {
 func goType(t tensor.Type) *jen.Statement {
 	return jen.Id([...]string{
 		tensor.Float32: "float32", tensor.Float64: "float64", tensor.Int: "int", tensor.Bool: "bool", tensor.String: "string",
+		tensor.Float16: "uint16", tensor.BFloat16: "uint16", tensor.Int8: "int8", tensor.Uint8: "uint8", tensor.Int16: "int16",
+		tensor.Uint16: "uint16", tensor.Int32: "int32", tensor.Uint32: "uint32", tensor.Int64: "int64", tensor.Uint64: "uint64",
 	}[t])
 }

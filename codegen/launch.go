@@ -7,6 +7,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/tensor"
 )
 
 // launch prints a kernel's block, on the stack, and its run. Small work is one direct call.
@@ -41,9 +42,30 @@ func (p *printer) launch(body *jen.Group, s *host.Launch) {
 	}
 	for i, o := range k.Operands {
 		if v := s.Operands[i]; o.Role == fused.ScalarOut {
-			p.define(body, v, rtName("Scalar").Types(goType(v.Elem)).Call(jen.Op("&").Id(block).Index(rtName("FirstOperand").Op("+").Lit(i))))
+			p.define(body, v, fromWord(v.Elem, jen.Id(block).Index(rtName("FirstOperand").Op("+").Lit(i))))
 		}
 	}
+}
+
+// fromWord returns the scalar that a kernel has left in a word.
+func fromWord(t tensor.Type, word *jen.Statement) *jen.Statement {
+	switch t {
+	case tensor.Float32, tensor.Float64:
+		return rtName("Scalar").Types(goType(t)).Call(jen.Op("&").Add(word))
+	case tensor.Bool:
+		return word.Op("!=").Lit(0)
+	}
+	return goType(t).Call(word)
+}
+
+func toWord(t tensor.Type, x *jen.Statement) *jen.Statement {
+	switch t {
+	case tensor.Float32, tensor.Float64:
+		return rtName("Word").Call(x)
+	case tensor.Bool:
+		return convert(x, t, tensor.Uint64)
+	}
+	return jen.Uint64().Call(x)
 }
 
 func (p *printer) operand(role fused.Role, v *host.Var) *jen.Statement {
@@ -51,7 +73,7 @@ func (p *printer) operand(role fused.Role, v *host.Var) *jen.Statement {
 	case role == fused.ScalarOut:
 		return jen.Lit(0)
 	case role == fused.ScalarIn:
-		return rtName("Word").Call(p.read(v))
+		return toWord(v.Elem, p.read(v))
 	case role != fused.IntIn:
 		return rtName("Address").Call(p.read(v))
 	case v.Const != nil && v.Const.Int() < 0: // Go refuses to convert a negative constant

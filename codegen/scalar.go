@@ -17,13 +17,14 @@ var (
 		graph.Add: "AddInts", graph.Sub: "SubInts", graph.Mul: "MulInts", graph.Quotient: "DivInts",
 		graph.Remainder: "ModInts", graph.Abs: "AbsInt",
 	}
-	mathFuncs = map[graph.Op]string{
+	sizedFuncs = map[graph.Op]string{graph.Quotient: "DivSized", graph.Remainder: "ModSized", graph.Abs: "AbsSized"}
+	mathFuncs  = map[graph.Op]string{
 		graph.Abs: "Abs", graph.Sqrt: "Sqrt", graph.Floor: "Floor", graph.Ceil: "Ceil", graph.Trunc: "Trunc",
 	}
 )
 
 func (p *printer) assign(body *jen.Group, s *host.Assign) {
-	if y := s.Args[len(s.Args)-1]; s.Node.Op == graph.Quotient && y.Elem == tensor.Int && !isPositive(y) {
+	if y := s.Args[len(s.Args)-1]; s.Node.Op == graph.Quotient && y.Elem.IsInteger() && !isPositive(y) {
 		p.failIf(body, p.read(y).Op("==").Lit(0), withPosition(s.Node.Pos, rtName("Invalid").Call(jen.Lit(host.DivisionByZero))))
 	}
 	if p.isInline(s) {
@@ -57,6 +58,8 @@ func (p *printer) expression(s *host.Assign) *jen.Statement {
 		return scalarName("SubInts").Call(jen.Lit(0), x)
 	case to == tensor.Int:
 		return scalarName(intFuncs[op]).Call(args...)
+	case to.IsInteger() && sizedFuncs[op] != "":
+		return scalarName(sizedFuncs[op]).Call(args...)
 	case op == graph.Neg:
 		return jen.Op("-").Add(x)
 	case op == graph.Quotient:
@@ -82,6 +85,12 @@ func convert(x jen.Code, from, to tensor.Type) *jen.Statement {
 		return scalarName("Text").Call(x)
 	case from == tensor.Bool:
 		return scalarName("Choose").Types(goType(to)).Call(x, jen.Lit(1), jen.Lit(0))
+	case from.IsInteger() && to == tensor.Int:
+		return scalarName("SizedToInt").Call(x)
+	case from.IsInteger() && (from != tensor.Int || to.IsInteger()):
+		return goType(to).Call(x)
+	case to.IsInteger() && to != tensor.Int:
+		return scalarName("Saturate").Types(goType(to)).Call(convert(x, from, tensor.Float64))
 	case to == tensor.Int:
 		return scalarName("Truncate").Call(convert(x, from, tensor.Float64))
 	case to == tensor.Float32:

@@ -100,12 +100,4 @@ func (b *budget) hold(s *host.Func) error {
 	return nil
 }
 
-func address(t *tensor.Tensor) unsafe.Pointer {
-	switch t.Type() {
-	case tensor.Float32:
-		return unsafe.Pointer(unsafe.SliceData(t.Float32s()))
-	case tensor.Float64:
-		return unsafe.Pointer(unsafe.SliceData(t.Float64s()))
-	}
-	return unsafe.Pointer(unsafe.SliceData(t.Ints()))
-}
+func address(t *tensor.Tensor) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(t.Bytes())) }

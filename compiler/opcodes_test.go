@@ -177,10 +177,14 @@ var opcodeCases = map[string]string{
 	"TOSTRING": "s = @(g, rows=2, decimal=1) => s == '2.0\\n1.0\\n'",
 }
 
-// testedElsewhere names the test of each opcode that acts on the outside.
+// testedElsewhere names the test of each opcode that acts on the outside, or gives what the reference cannot hold.
 var testedElsewhere = map[string]string{
 	"PRINT": "TestPrinting", "PRINTF": "TestPrinting", "READ": "TestFilesAtTheCall", "WRITE": "TestFilesAtTheCall",
+	"F16": conversions, "BF16": conversions, "I8": conversions, "U8": conversions, "I16": conversions, "U16": conversions,
+	"I32": conversions, "U32": conversions, "I64": conversions, "U64": conversions, "BOOL": conversions,
 }
+
+const conversions = "TestEveryConversion"
 
 func TestEveryOpcode(t *testing.T) {
 	cases := map[string]string{}
@@ -203,6 +207,7 @@ func TestEveryOpcode(t *testing.T) {
 			for call := range strings.SplitSeq(cases[name], " | ") {
 				runOpcodeCase(t, o, o.Name, call, tensor.Float32)
 				runOpcodeCase(t, o, o.Name, call, tensor.Float64)
+				runOnSizedTypes(t, o.Name, call)
 			}
 			first, _, _ := strings.Cut(cases[name], " | ")
 			for _, spelling := range o.Spellings() {

@@ -34,6 +34,7 @@ func infallible(run func(*graph.Func) *graph.Func) func(*budget, *graph.Func) (*
 func graphPasses() []graphPass {
 	return []graphPass{
 		{name: "sparse", run: infallible(sparse.Rewrite)},
+		{name: "narrow", run: infallible(rewrite.NarrowIntegers)},
 		{name: "simplify", run: infallible(rewrite.Simplify)},
 		{name: "fold", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, b.compute) }, forCalls: true},
 		{name: "hoist", run: infallible(hoist.Func), forCalls: true},

@@ -3,7 +3,6 @@ package fuse
 import (
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/tensor"
 )
 
 // access is a value that a kernel reads to compute a node.
@@ -20,6 +19,9 @@ func accesses(n *graph.Node) []access {
 		switch list[i] = (access{arg, n.Op.IsSparse()}); n.Op {
 		case graph.MatMul:
 			side, transposed := fused.ProductOperand(n, i)
+			if i == 1 && !accumulates(n) {
+				side = fused.Unwidened(side)
+			}
 			list[i] = access{side, !accumulates(n) && (i == 1 || transposed)}
 		case graph.Transpose, graph.Conv1D:
 			list[i].whole = true
@@ -33,7 +35,8 @@ func accesses(n *graph.Node) []access {
 // inKernel reports whether a kernel computes the node, rather than Go.
 func inKernel(n *graph.Node) bool {
 	if n.Op.IsCellwise() {
-		return n.Op.IsMaths() || !n.Type.IsScalar() && !n.IsCast()
+		halves := n.Op == graph.Convert && (n.Type.IsHalf() || n.Args[0].Type.IsHalf()) // Go has no 16-bit floats
+		return n.Op.IsMaths() || halves || !n.Type.IsScalar() && !n.IsCast()
 	}
 	return n.Op.IsAggregate() || n.Op.IsRowwise() || n.Op.IsSparse() || n.Op == graph.MatMul || n.Op == graph.Transpose
 }
@@ -87,12 +90,4 @@ func batchOf(n *graph.Node) graph.Batch {
 		return n.Args[0].Type.Batch
 	}
 	return n.Type.Batch
-}
-
-// elemOf returns the element type of the node's kernel. Conversions happen as an f64 kernel loads or stores.
-func elemOf(n *graph.Node) tensor.Type {
-	if n.Op == graph.Convert {
-		return tensor.Float64
-	}
-	return n.Type.Elem
 }

@@ -126,10 +126,8 @@ func (g *groupBuilder) localize(n *graph.Node, hasRows bool) *graph.Node {
 		local.Type.Rows = g.Rows
 	}
 	for i, arg := range n.Args {
-		if local.Args[i] = g.Local(arg); n.Op == graph.MatMul && arg.Op == graph.Transpose && arg.Type.IsBatched() {
-			inPlace := *arg
-			inPlace.Type.Batch, inPlace.Args = graph.Batch{}, []*graph.Node{g.Local(arg.Args[0])}
-			local.Args[i] = &inPlace
+		if local.Args[i] = g.Local(arg); n.Op == graph.MatMul {
+			local.Args[i] = g.localSide(arg, accesses(n)[i].node)
 		}
 	}
 	switch {
@@ -140,6 +138,16 @@ func (g *groupBuilder) localize(n *graph.Node, hasRows bool) *graph.Node {
 	}
 	g.Locals[n], g.originals[&local] = &local, n
 	return &local
+}
+
+// localSide returns the local node of a product's side, which may transpose and widen the operand that it reads.
+func (g *groupBuilder) localSide(side, operand *graph.Node) *graph.Node {
+	if side == operand || !side.Type.IsBatched() {
+		return g.Local(side)
+	}
+	inPlace := *side
+	inPlace.Type.Batch, inPlace.Args = graph.Batch{}, []*graph.Node{g.localSide(side.Args[0], operand)}
+	return &inPlace
 }
 
 // original is the inverse of [fused.Loops.Local].
@@ -197,7 +205,7 @@ func (g *groupBuilder) addBatch(s *rt.LaunchConfig) {
 		for _, o := range g.matrices() {
 			if strides := g.outerStrides(g.original(o)); strides != nil && strides[axis] != nil {
 				step := rt.Stride{Word: g.Words[o]}
-				g.add(&step.Bytes, float64(fused.ElemOf(o.Type.Elem).Size()), strides[axis]...)
+				g.add(&step.Bytes, float64(o.Type.Elem.Size()), strides[axis]...)
 				a.Strides = append(a.Strides, step)
 			}
 		}

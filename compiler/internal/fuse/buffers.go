@@ -60,7 +60,7 @@ func (g *groupBuilder) assignBuffers() {
 // only.
 func (g *groupBuilder) bufferScalars(n *graph.Node) {
 	for _, x := range append([]*graph.Node{n}, n.Args...) {
-		if _, ok := g.Buffers[x]; !ok && x.Type.IsScalar() && x.Type.IsFloat() && (n.Op != graph.Pad || x == n.Args[0] || x == n) {
+		if _, ok := g.Buffers[x]; !ok && x.Type.IsScalar() && x.Type.FitsKernels() && (n.Op != graph.Pad || x == n.Args[0] || x == n) {
 			g.Buffers[x], g.ScalarBuffers = fused.Buffer{Region: g.reserve(1, g.Elem.Size())}, append(g.ScalarBuffers, x)
 		}
 	}
@@ -110,7 +110,7 @@ func (g *groupBuilder) holdsTemporaries(result *graph.Node) bool {
 	width := result.Type.Cols
 	bytes := float64(width.N) * float64(g.Elem.Size())
 	ragged := width.Known() && bytes < shortRow && int(bytes)%fused.LineBytes != 0
-	return !ragged && result.Type.Elem == elemOf(result) && !g.isStrided(g.original(result))
+	return !ragged && result.Type.Elem.Size() == g.Elem.Size() && !g.isStrided(g.original(result))
 }
 
 // findAliases finds the inputs whose memory each result may take: those that are read before it is written.

@@ -10,6 +10,7 @@ package fuse
 import (
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
 )
 
 // Options adjust fusion.
@@ -24,7 +25,8 @@ var memoryCosts = transferCosts{load: 6, store: 10}
 type fuser struct {
 	Options
 	out   *fused.Func
-	uses  []int // by node
+	uses  []int      // by node
+	lanes []vir.Elem // by node
 	packs map[packKey]*graph.Node
 }
 
@@ -35,6 +37,7 @@ func Func(f *graph.Func, options Options) *fused.Func {
 		Options: options,
 		out:     &fused.Func{Func: &copied, Steps: map[*graph.Block][]fused.Step{}},
 		uses:    f.Uses(),
+		lanes:   chooseLanes(f),
 		packs:   map[packKey]*graph.Node{},
 	}
 	fs.block(f.Body)
@@ -80,13 +83,13 @@ type blockTasks struct {
 	check  *task                   // the latest Check, which all later work must follow
 }
 
-// task returns the task of a node. A transpose gets one only when something other than a product reads it.
+// task returns the task of a node. A transpose or a widening gets one only when it is read, since a product may do without.
 func (b *blockTasks) task(n *graph.Node) *task {
 	if t := b.of[n]; t != nil {
 		return t
 	}
 	t := &task{node: n, external: true}
-	if n.Op == graph.Transpose && b.own[n] {
+	if isLazy(n) && b.own[n] {
 		t.external, t.edges = false, b.orderEdges(n)
 		b.addKernelEdges(t)
 	}
@@ -94,8 +97,10 @@ func (b *blockTasks) task(n *graph.Node) *task {
 	return t
 }
 
+func isLazy(n *graph.Node) bool { return n.Op == graph.Transpose || n.IsWidening() }
+
 func (b *blockTasks) add(n *graph.Node) {
-	if n.Op == graph.Transpose {
+	if isLazy(n) {
 		return
 	}
 	t := &task{node: n, external: !inKernel(n), early: reducesRows(n), edges: b.orderEdges(n)}
@@ -172,7 +177,8 @@ func (b *blockTasks) addKernelEdges(t *task) {
 // rowEdge returns the dependence of user on a value that it reads row by row, or broadcasts.
 func (b *blockTasks) rowEdge(arg, user *graph.Node) edge {
 	sameRows := !arg.Type.IsScalar() && arg.Type.Rows == rowsOf(user) && arg.Type.Batch == batchOf(user)
-	e := edge{from: b.task(arg), sequential: !b.Unfused && sameRows && arg.Type.Elem == elemOf(user)}
+	sameLanes := b.lanesHolding(arg) == b.lanes[user.ID]
+	e := edge{from: b.task(arg), sequential: !b.Unfused && sameRows && sameLanes}
 	switch {
 	case e.from.external:
 	case b.Unfused:
@@ -181,7 +187,7 @@ func (b *blockTasks) rowEdge(arg, user *graph.Node) edge {
 		e.cut = "its users must wait for all its rows"
 	case arg.Op == graph.Permute:
 		e.cut = "its rows are read in another order"
-	case arg.Type.Elem != elemOf(user) || arg.Type.Elem != elemOf(arg):
+	case !sameLanes || b.lanesHolding(arg) != b.lanes[arg.ID]:
 		e.cut = "its element type changes"
 	case !e.sequential:
 		e.cut = "it is broadcast over the rows of its user"

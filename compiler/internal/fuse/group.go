@@ -23,7 +23,7 @@ func (fs *fuser) group(p cluster) *fused.Group {
 	last := p.tasks[len(p.tasks)-1].node
 	g := &groupBuilder{
 		Group: &fused.Group{
-			Index: len(fs.out.Groups), Pos: last.Pos, Elem: fused.ElemOf(elemOf(last)),
+			Index: len(fs.out.Groups), Pos: last.Pos, Elem: fs.lanes[last.ID],
 			Loops: fused.Loops{
 				Rows:    rowsOf(last),
 				Buffers: map[*graph.Node]fused.Buffer{}, Scratch: map[*graph.Node]fused.Scratch{}, Words: map[*graph.Node]int{},
@@ -68,7 +68,7 @@ func (fs *fuser) group(p cluster) *fused.Group {
 // contract picks the multiplication, if any, that forms an FMA with an addition or a sum. It must have no other use,
 // or its users would see differently rounded values.
 func (g *groupBuilder) contract(n *graph.Node, uses []int) {
-	if n.Op != graph.Add && n.Op != graph.Sub && n.Op != graph.ReduceSum {
+	if n.Op != graph.Add && n.Op != graph.Sub && n.Op != graph.ReduceSum || !n.Type.IsFloat() {
 		return
 	}
 	for i := len(n.Args) - 1; i >= 0; i-- {

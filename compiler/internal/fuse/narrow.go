@@ -3,11 +3,16 @@ package fuse
 import (
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
 )
 
 // sweepsNarrow reports whether a sweep along the node's rows would leave most lanes idle.
 func sweepsNarrow(n *graph.Node) bool {
-	return isSweep(n) && fused.IsNarrow(graph.Type{Elem: elemOf(n), Cols: fused.Width(n)})
+	elem := n.Type.Elem
+	if n.Op == graph.Convert {
+		elem = tensor.Float64
+	}
+	return isSweep(n) && fused.IsNarrow(graph.Type{Elem: elem, Cols: fused.Width(n)})
 }
 
 // prefersNarrow reports whether the kernel's narrow rows can be processed one row per lane, and whether that saves
@@ -20,6 +25,9 @@ func (g *groupBuilder) prefersNarrow() bool {
 	}
 	saved, transposed, size := 0.0, 0, 0
 	for _, n := range g.Nodes {
+		if !n.Type.IsFloat() || n.Op == graph.Convert && !n.Args[0].Type.IsFloat() {
+			return false
+		}
 		if !sweepsNarrow(n) {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -26,10 +27,10 @@ func (fs *fuser) pack(product *graph.Node) *graph.Node {
 	if fs.packs[key] == nil {
 		k, n := product.Args[1].Type.Rows.N, product.Args[1].Type.Cols.N
 		packed := *side
-		if side.Type.Elem == tensor.Float32 {
-			packed.Value = panels(side.Value.Float32s(), k, n, fused.LineBytes/4, transposed)
+		if side.Type.Elem.Size() == 4 {
+			packed.Value = panels[uint32](side.Value, k, n, transposed)
 		} else {
-			packed.Value = panels(side.Value.Float64s(), k, n, fused.LineBytes/8, transposed)
+			packed.Value = panels[uint64](side.Value, k, n, transposed)
 		}
 		packed.Type.Rows, packed.Type.Cols = graph.Size{N: packed.Value.Rows()}, graph.Size{N: packed.Value.Cols()}
 		packed.ID = fs.out.NumNodes
@@ -40,7 +41,8 @@ func (fs *fuser) pack(product *graph.Node) *graph.Node {
 }
 
 // panels lays a k x n matrix out as [fused.PackedBytes] describes.
-func panels[T float32 | float64](cells []T, k, n, width int, transposed bool) tensor.Tensor {
+func panels[T uint32 | uint64](matrix tensor.Tensor, k, n int, transposed bool) tensor.Tensor {
+	cells, width := rt.Cells[T](matrix.Bytes()), fused.LineBytes/matrix.Type().Size()
 	count := (n + width - 1) / width
 	packed := make([]T, count*k*width)
 	rowStep, colStep := n, 1
@@ -55,7 +57,7 @@ func panels[T float32 | float64](cells []T, k, n, width int, transposed bool) te
 			}
 		}
 	}
-	return tensor.Of(packed, count*k, width)
+	return tensor.FromBytes(matrix.Type(), tensor.Shaped(packed, len(packed)).Bytes(), count*k, width)
 }
 
 // placeConstants adds the packed constants to the steps, and drops the originals that nothing else reads.

@@ -29,7 +29,7 @@ func (g *groupBuilder) addStreams(s *rt.LaunchConfig) {
 	if len(large) != 1 || !slices.ContainsFunc(first.Nodes, func(n *graph.Node) bool { return slices.Contains(n.Args, large[0]) }) {
 		return
 	}
-	g.add(&s.StreamBytes, float64(fused.ElemOf(large[0].Type.Elem).Size()), g.perRow(large[0].Type.Cols))
+	g.add(&s.StreamBytes, float64(large[0].Type.Elem.Size()), g.perRow(large[0].Type.Cols))
 	extent, known := s.Extent.Constant()
 	if bytes, alsoKnown := s.StreamBytes.Constant(); known && alsoKnown && !rt.BenefitsFromStreams(extent, bytes) {
 		s.StreamBytes = nil

@@ -54,7 +54,7 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, args []*graph.Node) *grap
 
 // derive returns the view that an old node is, if it is worth reading as one.
 func (p *pass) derive(old *graph.Node) (v view, ok bool) {
-	if len(old.Args) == 0 || !old.Type.IsFloat() || old.Type.IsScalar() {
+	if len(old.Args) == 0 || !old.Type.FitsKernels() || old.Type.IsScalar() {
 		return v, false
 	}
 	arg := old.Args[0]

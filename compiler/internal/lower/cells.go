@@ -2,6 +2,7 @@ package lower
 
 import (
 	"github.com/opcc/opcc/internal/backend/vmath"
+	"github.com/opcc/opcc/internal/backend/vtype"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/vir"
@@ -13,12 +14,12 @@ func rounding(to vir.Rounding) func(*vir.Builder, vir.Vec) vir.Vec {
 
 func identity(_ *vir.Builder, x vir.Vec) vir.Vec { return x }
 
-// unary and binary give the vector code of the primitives. A conversion is done by the load or the store.
+// unary and binary give the vector code of the primitives on floats.
 var unary = map[graph.Op]func(*vir.Builder, vir.Vec) vir.Vec{
 	graph.Neg: (*vir.Builder).Neg, graph.Abs: (*vir.Builder).Abs, graph.Sqrt: (*vir.Builder).Sqrt,
 	graph.Floor: rounding(vir.Down), graph.Ceil: rounding(vir.Up), graph.Trunc: rounding(vir.ToZero),
-	graph.Convert: identity, graph.Broadcast: identity,
-	graph.Exp: vmath.Exp, graph.Expm1: vmath.Expm1, graph.Log: vmath.Log, graph.Log1p: vmath.Log1p,
+	graph.Broadcast: identity,
+	graph.Exp:       vmath.Exp, graph.Expm1: vmath.Expm1, graph.Log: vmath.Log, graph.Log1p: vmath.Log1p,
 	graph.Log2: vmath.Log2, graph.Log10: vmath.Log10,
 	graph.Sin: vmath.Sin, graph.Cos: vmath.Cos, graph.Tan: vmath.Tan,
 	graph.Asin: vmath.Asin, graph.Acos: vmath.Acos, graph.Atan: vmath.Atan,
@@ -45,10 +46,14 @@ type cells struct {
 	invariant func(*graph.Node) bool
 	values    map[*graph.Node]vir.Vec
 	masks     map[*graph.Node]vir.Mask
+	unrounded map[*graph.Node]vir.Vec // see setLoose
 }
 
 func (l *lowerer) newCells(fetch func(*graph.Node) vir.Vec) *cells {
-	return &cells{lowerer: l, fetch: fetch, values: map[*graph.Node]vir.Vec{}, masks: map[*graph.Node]vir.Mask{}}
+	return &cells{
+		lowerer: l, fetch: fetch,
+		values: map[*graph.Node]vir.Vec{}, masks: map[*graph.Node]vir.Mask{}, unrounded: map[*graph.Node]vir.Vec{},
+	}
 }
 
 func (c *cells) value(n *graph.Node) vir.Vec {
@@ -68,7 +73,7 @@ func (c *cells) mask(n *graph.Node) vir.Mask {
 	if m := c.masks[n]; m != nil {
 		return m
 	}
-	return c.Compare(c.value(n), vir.NotEqual, c.Const(0))
+	return vtype.Compare(c.Builder, n.Type.Elem, c.value(n), vir.NotEqual, c.Const(0))
 }
 
 // compute evaluates a node whose arguments are available. A multiplication that is part of an FMA is left to its user.
@@ -77,10 +82,13 @@ func (c *cells) compute(n *graph.Node) {
 	switch {
 	case c.contracted(n):
 	case n.Op.IsPredicate():
-		c.masks[n] = c.predicate(n)
-		c.values[n] = c.Select(c.masks[n], c.Const(1), c.Const(0))
+		c.setTruth(n, c.predicate(n))
+	case n.Op == graph.Convert:
+		c.convert(n)
 	case n.Op == graph.Select:
 		c.values[n] = c.Select(c.mask(n.Args[0]), c.value(n.Args[1]), c.value(n.Args[2]))
+	case !n.Type.IsFloat() && n.Op != graph.Broadcast:
+		c.computeInteger(n)
 	case n.Op == graph.Exp && sign(n.Args[0], signDepth) < 0:
 		c.values[n] = c.apply(n, vmath.ExpNonPositive)
 	case n.Op == graph.Div && c.invariant != nil && c.invariant(n) && !c.group.Recomputed[n]:
@@ -127,7 +135,7 @@ func (c *cells) predicate(n *graph.Node) vir.Mask {
 	case graph.Or:
 		return c.MaskOr(c.mask(x), c.mask(y))
 	}
-	return c.Compare(c.value(x), conditions[n.Op], c.value(y))
+	return vtype.Compare(c.Builder, x.Type.Elem, c.value(x), conditions[n.Op], c.value(y))
 }
 
 // multiplyAdd evaluates a sum or a difference, one side of which is a contracted multiplication.
@@ -143,11 +151,11 @@ func (c *cells) multiplyAdd(n *graph.Node) vir.Vec {
 	return c.MulAdd(x, y, z)
 }
 
-// scalars evaluates maths functions of scalars.
+// scalars evaluates maths functions of scalars, and conversions of 16-bit floats.
 func (l *lowerer) scalars(stage *fused.Stage) {
 	c := l.newCells(nil)
 	for _, n := range stage.Nodes {
 		c.compute(n)
-		l.StoreFirst(l.wordAddr(n), c.value(n))
+		l.setScalar(n, c.value(n))
 	}
 }

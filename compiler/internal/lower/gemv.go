@@ -30,12 +30,12 @@ func (p *product) gemvRows(a, c view, rows int) {
 		p.eachVector(p.IntMin(p.IntSub(p.k, from), depth), func(offset vir.Int, part vir.ActiveLanes) {
 			column, at := p.Load(p.At(right, offset), part), p.IntAdd(left, offset)
 			for i := range rows {
-				p.Set(runs.At(i), p.RelaxedMulAdd(p.Load(p.At(at, p.times(a.stride, i)), part), column, runs.At(i)))
+				p.Set(runs.At(i), p.mulAdd(p.Load(p.At(at, p.times(a.stride, i)), part), column, runs.At(i)))
 			}
 		})
-		p.Set(sums, p.Add(sums, runs))
+		p.Set(sums, p.add(sums, runs))
 	})
 	for i := range rows {
-		p.StoreFirst(p.At(c.base, p.times(c.stride, i)), p.ReduceLanes(sums.At(i), p.Add))
+		p.StoreFirst(p.At(c.base, p.times(c.stride, i)), p.ReduceLanes(sums.At(i), p.add))
 	}
 }

@@ -120,16 +120,6 @@ func (l *lowerer) word(word int) vir.Int { return l.IntArg(argument(word)) }
 
 func (l *lowerer) wordAddr(n *graph.Node) vir.Addr { return vir.ArgAddr(argument(l.group.Words[n])) }
 
-func (l *lowerer) scalar(n *graph.Node) vir.Vec {
-	switch {
-	case n.Op == graph.Const:
-		return l.Const(n.Value.Float64())
-	case l.group.Buffers[n].Operand != nil: // one for each matrix of a batch
-		return l.Broadcast(l.At(l.word(l.group.Words[n])))
-	}
-	return l.ScalarArg(argument(l.group.Words[n]))
-}
-
 // count returns the product of some sizes.
 func (l *lowerer) count(sizes ...graph.Size) vir.Int {
 	product := vir.N(1)

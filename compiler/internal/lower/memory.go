@@ -7,12 +7,15 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/tensor"
 )
 
 // view is a matrix in memory.
 type view struct {
 	base, stride vir.Int // in bytes
 	cellBytes    int
+	elem         tensor.Type // of an operand's cells
+	widened      tensor.Type // if it is set, the cells are converted to this type as they are read
 	// padded says that a whole vector may be read or written wherever its first lane may.
 	padded bool
 }
@@ -48,7 +51,7 @@ func (l *lowerer) whole(n *graph.Node) view {
 	if n.Type.IsScalar() && l.group.Buffers[n].Operand == nil {
 		return l.rowsOf(n)
 	}
-	v := view{base: l.word(l.group.Words[n]), cellBytes: fused.ElemOf(n.Type.Elem).Size()}
+	v := view{base: l.word(l.group.Words[n]), cellBytes: n.Type.Elem.Size(), elem: n.Type.Elem}
 	if s, ok := l.group.Strided[n]; ok {
 		v.stride = l.times(l.count(s.Row...), v.cellBytes)
 		return l.from(v, vir.N(0), l.count(s.Offset))
@@ -81,6 +84,12 @@ func (l *lowerer) from(v view, row, col vir.Int) view {
 	return v
 }
 
+// at returns the view that starts at another address.
+func (v view) at(base vir.Int) view {
+	v.base = base
+	return v
+}
+
 // partIn returns the lanes to access, given the live ones. Padded memory needs no mask.
 func (v view) partIn(live vir.ActiveLanes) vir.ActiveLanes {
 	if v.padded {
@@ -96,7 +105,7 @@ func (l *lowerer) copyScalarBuffers(inputs bool) {
 		case inputs && !slices.Contains(l.group.Nodes, n):
 			l.StoreFirst(buffer, l.scalar(n))
 		case !inputs && slices.Contains(l.group.Nodes, n):
-			l.StoreFirst(l.wordAddr(n), l.Broadcast(buffer))
+			l.setScalar(n, l.Broadcast(buffer))
 		}
 	}
 }

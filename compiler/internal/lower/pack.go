@@ -21,7 +21,7 @@ const (
 // inPlace tests whether the tiles read B without packing it. Only a one-row tile masks its loads, so taller tiles need
 // B's rows to be whole vectors.
 func (p *product) inPlace() vir.Condition {
-	if p.bT {
+	if p.mustPack() {
 		return vir.Always.Not()
 	}
 	if p.unpacked {
@@ -36,6 +36,9 @@ func (p *product) inPlace() vir.Condition {
 	}
 	return p.m.Is(vir.LessEqual, most)
 }
+
+// mustPack reports whether B is stored in a form that the tiles cannot read.
+func (p *product) mustPack() bool { return p.bT || p.isPacked(p.b) }
 
 // panelsAt makes a block of B ready for the tiles.
 func (p *product) panelsAt(row, col, depth, cols vir.Int) panels {
@@ -83,12 +86,12 @@ func (p *product) pack(to panels, from view) {
 		p.countDown(whole, p.panelCells(), func() {
 			p.Prefetch(p.At(src, p.times(from.stride, rowsAhead)))
 			for i := 0; i < fused.LineBytes; i += p.VectorBytes() {
-				p.Store(p.At(dst, vir.N(i)), p.Load(p.At(src, vir.N(i)), vir.AllLanes), vir.AllLanes)
+				p.Store(p.At(dst, vir.N(i)), p.loadCells(from, p.At(src, p.offsetIn(from, vir.N(i))), vir.AllLanes), vir.AllLanes)
 			}
-			p.Advance(src, vir.N(fused.LineBytes))
+			p.Advance(src, p.offsetIn(from, vir.N(fused.LineBytes)))
 			p.Advance(dst, to.next)
 		})
-		p.copyRagged(dst, src, rest)
+		p.copyRagged(dst, from.at(src), rest)
 		p.Advance(source, from.stride)
 		p.Advance(target, to.step)
 		p.Poll(p.IntAdd(to.cols, vir.N(8)))
@@ -96,11 +99,11 @@ func (p *product) pack(to panels, from view) {
 }
 
 // copyRagged copies a few cells to padded memory.
-func (l *lowerer) copyRagged(to, from, cells vir.Int) {
+func (l *lowerer) copyRagged(to vir.Int, from view, cells vir.Int) {
 	lanes := vir.N(l.Lanes())
 	l.For(vir.N(0), cells, lanes, func(i vir.Int) {
 		part := l.FirstLanes(l.IntMin(l.IntSub(cells, i), lanes))
-		l.Store(l.At(to, l.bytes(i)), l.Load(l.At(from, l.bytes(i)), part), vir.AllLanes)
+		l.Store(l.At(to, l.bytes(i)), l.loadCells(from, l.At(from.base, l.offsetIn(from, l.bytes(i))), part), vir.AllLanes)
 	})
 }
 
@@ -138,7 +141,7 @@ func (p *product) packLeft(from view, depth, left vir.Int) strips {
 				}, func() {
 					strip := p.IntVar(dst)
 					p.For(vir.N(0), p.IntMin(left, vir.N(fused.PackedRows)), vir.N(fused.TileRows), func(row vir.Int) {
-						p.copyRagged(strip, p.IntAdd(src, p.bytes(row)), p.IntMin(p.IntSub(left, row), vir.N(fused.TileRows)))
+						p.copyRagged(strip, view{base: p.IntAdd(src, p.bytes(row))}, p.IntMin(p.IntSub(left, row), vir.N(fused.TileRows)))
 						p.Advance(strip, vir.N(next))
 					})
 				})

@@ -82,7 +82,7 @@ func (p *pass) start() {
 		if cur.fixed && !cur.holdsReduction(p.sweep) {
 			p.at(cur.node)
 			for row := range p.rows {
-				p.rowCells[cur.node] = append(p.rowCells[cur.node], p.Broadcast(p.address(cur, position{row: row}))...)
+				p.rowCells[cur.node] = append(p.rowCells[cur.node], p.broadcastCell(cur.view, p.address(cur, position{row: row}))...)
 			}
 		}
 	}
@@ -91,7 +91,7 @@ func (p *pass) start() {
 		p.sums[n] = p.newSums(n, p.rows*p.vectors)
 		if n.Axis == graph.AllCells {
 			p.accumulators[n] = []*accumulator{p.lowerer.accumulators[n]}
-		} else if n.Op == graph.ReduceSum && !p.short {
+		} else if isFloatSum(n) && !p.short {
 			for range p.rows {
 				p.accumulators[n] = append(p.accumulators[n], p.reducer(n).newAccumulator())
 			}
@@ -105,7 +105,7 @@ func (p *pass) newSums(n *graph.Node, count int) []vir.Vec {
 	sums := make([]vir.Vec, count)
 	for i := range sums {
 		if p.loops {
-			sums[i] = p.Var(p.Const(p.reducer(n).identity()), 1)
+			sums[i] = p.Var(p.reducer(n).identity(), 1)
 		}
 	}
 	return sums
@@ -137,7 +137,7 @@ func (p *pass) mainLoop(cells vir.Int) {
 
 func (p *pass) endRun() {
 	for _, n := range p.aggregates {
-		if n.Op == graph.ReduceSum {
+		if isFloatSum(n) {
 			p.at(n)
 			p.flush(n, (*accumulator).add)
 			for _, sum := range p.sums[n] {
@@ -185,7 +185,7 @@ func (p *pass) separateTailSums() (restore func()) {
 	for _, n := range p.aggregates {
 		red, sums := p.reducer(n), main[n]
 		p.Set(sums[0], red.combine(sums[0], sums[1]))
-		p.Set(sums[1], p.Const(red.identity()))
+		p.Set(sums[1], red.identity())
 		p.sums[n] = sums[1:2]
 	}
 	return func() { p.sums = main }
@@ -217,7 +217,7 @@ func (p *pass) combined(n *graph.Node, sums []vir.Vec) vir.Vec {
 		bundle = append(bundle, sum...)
 	}
 	if bundle == nil {
-		return p.Const(p.reducer(n).identity())
+		return p.reducer(n).identity()
 	}
 	return p.reducer(n).combineAll(bundle)
 }

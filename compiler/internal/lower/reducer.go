@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/opcc/opcc/internal/backend/vtype"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/tensor"
 )
 
 // runLength is the most terms that are added up without compensation. Each costs up to half an ULP of the sum of
@@ -15,18 +18,26 @@ const runLength = 24
 // reducer is the arithmetic of one kind of aggregate.
 type reducer struct {
 	*vir.Builder
-	op graph.Op
+	op   graph.Op
+	elem tensor.Type
 }
 
 func (l *lowerer) reducer(n *graph.Node) reducer {
 	if n.Op.IsAggregate() {
-		return reducer{l.Builder, n.Op}
+		return reducer{l.Builder, n.Op, n.Type.Elem}
 	}
-	return reducer{l.Builder, cmp.Or(n.Reducer, graph.ReduceSum)}
+	return reducer{l.Builder, cmp.Or(n.Reducer, graph.ReduceSum), n.Type.Elem}
 }
 
+// isFloatSum reports whether a node is a sum whose rounding errors need compensation.
+func isFloatSum(n *graph.Node) bool { return n.Op == graph.ReduceSum && n.Type.IsFloat() }
+
+func (red reducer) compensates() bool { return red.op == graph.ReduceSum && red.elem.IsFloat() }
+
 // negates reports whether the maximum is computed as -min(-x), which is cheaper on x86.
-func (red reducer) negates() bool { return red.op == graph.ReduceMax && !red.Target().ExactMinMax }
+func (red reducer) negates() bool {
+	return red.op == graph.ReduceMax && red.elem.IsFloat() && !red.Target().ExactMinMax
+}
 
 // negateIfMax converts cells to the terms that combine takes, and back.
 func (red reducer) negateIfMax(x vir.Vec) vir.Vec {
@@ -37,28 +48,35 @@ func (red reducer) negateIfMax(x vir.Vec) vir.Vec {
 }
 
 // identity returns the identity element of combine.
-func (red reducer) identity() float64 {
+func (red reducer) identity() vir.Vec {
+	x := math.Inf(-1)
 	switch {
 	case red.op == graph.ReduceSum:
-		return 0
+		x = 0
 	case red.op == graph.ReduceProd:
-		return 1
+		x = 1
 	case red.op == graph.ReduceMin || red.negates():
-		return math.Inf(1)
+		x = math.Inf(1)
 	}
-	return math.Inf(-1)
+	switch {
+	case red.elem.IsFloat():
+		return red.Const(x)
+	case red.elem == tensor.Bool:
+		return red.Bits(scalar.Choose[uint64](x > 0, 1, 0))
+	}
+	return red.Bits(graph.WordOf(tensor.Scalar(x).Convert(red.elem))) // an infinity saturates
 }
 
 func (red reducer) combine(x, y vir.Vec) vir.Vec {
 	switch {
 	case red.op == graph.ReduceSum:
-		return red.Add(x, y)
+		return vtype.Add(red.Builder, red.elem, x, y)
 	case red.op == graph.ReduceProd:
-		return red.Mul(x, y)
+		return vtype.Mul(red.Builder, red.elem, x, y)
 	case red.op == graph.ReduceMin || red.negates():
-		return red.Min(x, y)
+		return vtype.Min(red.Builder, red.elem, x, y)
 	}
-	return red.Max(x, y)
+	return vtype.Max(red.Builder, red.elem, x, y)
 }
 
 // combineAll reduces the vectors of a bundle to one, pairwise.
@@ -87,8 +105,8 @@ type accumulator struct {
 }
 
 func (red reducer) newAccumulator() *accumulator {
-	t := &accumulator{reducer: red, value: red.Var(red.Const(red.identity()), 1)}
-	if red.op == graph.ReduceSum {
+	t := &accumulator{reducer: red, value: red.Var(red.identity(), 1)}
+	if red.compensates() {
 		t.compensation = red.Var(red.Const(0), 1)
 	}
 	return t
@@ -137,11 +155,11 @@ func (c *cells) term(n *graph.Node, i int, acc vir.Vec, live vir.ActiveLanes) vi
 
 // masked returns combined in the live lanes. The others keep acc, or the identity if acc is nil.
 func (red reducer) masked(live vir.ActiveLanes, combined, acc vir.Vec) vir.Vec {
-	if acc == nil {
-		return red.FillInactive(combined, live, red.identity())
-	}
 	if live.IsAll() {
 		return combined
+	}
+	if acc == nil {
+		acc = red.identity()
 	}
 	return red.Select(live.Mask, combined, acc)
 }

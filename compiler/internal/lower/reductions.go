@@ -20,7 +20,7 @@ type matrixAccumulator struct {
 
 func (l *lowerer) matrixAccumulator(n *graph.Node) matrixAccumulator {
 	region := l.group.Scratch[n].Accumulator
-	t := matrixAccumulator{reducer: l.reducer(n), cells: l.count(n.Type.Rows, n.Type.Cols), run: l.regions[region], compensated: n.Op == graph.ReduceSum}
+	t := matrixAccumulator{reducer: l.reducer(n), cells: l.count(n.Type.Rows, n.Type.Cols), run: l.regions[region], compensated: isFloatSum(n)}
 	if t.compensated {
 		bytes := l.runBytes(region)
 		t.sum, t.compensation = l.IntAdd(t.run, bytes), l.IntAdd(t.run, l.times(bytes, 2))
@@ -64,7 +64,7 @@ func (l *lowerer) startReductions() {
 			l.Scope(func() { l.startScan(n) })
 		}
 	}
-	sums := slices.DeleteFunc(slices.Clone(l.group.Reductions), func(n *graph.Node) bool { return n.Op != graph.ReduceSum })
+	sums := slices.DeleteFunc(slices.Clone(l.group.Reductions), func(n *graph.Node) bool { return !isFloatSum(n) })
 	if l.group.Flat && min(len(sums), l.Lanes()) > 1 {
 		l.packedSums = sums[:min(len(sums), l.Lanes())]
 	}
@@ -80,7 +80,7 @@ func (l *lowerer) startReductions() {
 		}
 		t := l.matrixAccumulator(n)
 		l.eachLine(t, func(offset vir.Int) {
-			l.Store(l.At(t.run, offset), l.Const(t.identity()), vir.AllLanes)
+			l.Store(l.At(t.run, offset), t.identity(), vir.AllLanes)
 			if t.compensated {
 				l.Store(l.At(t.sum, offset), l.Const(0), vir.AllLanes)
 				l.Store(l.At(t.compensation, offset), l.Const(0), vir.AllLanes)
@@ -89,7 +89,7 @@ func (l *lowerer) startReductions() {
 	}
 }
 
-func isColumnSum(n *graph.Node) bool { return n.Op == graph.ReduceSum && n.Axis == graph.EachColumn }
+func isColumnSum(n *graph.Node) bool { return isFloatSum(n) && n.Axis == graph.EachColumn }
 
 // countUpdate counts one addition to a stage's partial column sums, and flushes them after runLength additions.
 func (l *lowerer) countUpdate(stage *fused.Stage) {
@@ -168,26 +168,28 @@ func (l *lowerer) writePartial(n *graph.Node, partial vir.Int) {
 	if fused.IsOverAllCells(n) {
 		l.Store(l.At(partial), l.accumulators[n].result(), vir.AllLanes)
 	} else {
-		l.writeAccumulator(n, partial)
+		l.writeAccumulator(n, view{base: partial})
 	}
 }
 
-func (l *lowerer) writeAccumulator(n *graph.Node, to vir.Int) {
+func (l *lowerer) writeAccumulator(n *graph.Node, to view) {
 	t := l.matrixAccumulator(n)
-	l.eachVector(t.cells, func(offset vir.Int, part vir.ActiveLanes) { l.Store(l.At(to, offset), t.result(offset), part) })
+	l.eachVector(t.cells, func(offset vir.Int, part vir.ActiveLanes) {
+		l.storeCells(to, l.At(to.base, l.offsetIn(to, offset)), t.result(offset), part)
+	})
 }
 
 func (l *lowerer) writeScalar(n *graph.Node) {
 	t := l.accumulators[n]
 	if lane := slices.Index(l.packedSums, n); lane >= 0 {
-		l.StoreFirst(l.wordAddr(n), l.Lane(t.result(), lane))
+		l.setScalar(n, l.Lane(t.result(), lane))
 	} else {
-		l.StoreFirst(l.wordAddr(n), t.negateIfMax(l.ReduceLanes(t.result(), t.combine)))
+		l.setScalar(n, t.negateIfMax(l.ReduceLanes(t.result(), t.combine)))
 	}
 }
 
 func (l *lowerer) writeMatrix(n *graph.Node) {
-	l.writeAccumulator(n, l.whole(n).base)
+	l.writeAccumulator(n, l.whole(n))
 	if isSymmetric(n) {
 		l.mirror(l.whole(n), l.count(n.Type.Rows))
 	}

@@ -31,10 +31,24 @@ func (l *lowerer) loadPart(from vir.Addr, part vir.ActiveLanes) vir.Vec {
 	return l.Load(from, part)
 }
 
-func (l *lowerer) copyRun(to, from, cells vir.Int) {
+// loadAt is loadPart for the cells of a view, at the offset of some lanes from its base.
+func (l *lowerer) loadAt(from view, offset vir.Int, part vir.ActiveLanes) vir.Vec {
+	addr := l.At(from.base, l.offsetIn(from, offset))
+	if part.Count == vir.N(1) {
+		return l.broadcastCell(from, addr)
+	}
+	return l.loadCells(from, addr, part)
+}
+
+// copyCells copies a run of cells from the base of one view to that of another.
+func (l *lowerer) copyCells(to, from view, cells vir.Int) {
 	l.eachVector(cells, func(offset vir.Int, part vir.ActiveLanes) {
-		l.Store(l.At(to, offset), l.loadPart(l.At(from, offset), part), part)
+		l.storeCells(to, l.At(to.base, l.offsetIn(to, offset)), l.loadAt(from, offset, part), part)
 	})
+}
+
+func (l *lowerer) copyRun(to, from, cells vir.Int) {
+	l.copyCells(view{base: to}, view{base: from}, cells)
 }
 
 func (l *lowerer) fillRun(to, cells vir.Int, value vir.Vec) {
@@ -50,7 +64,7 @@ func (l *lowerer) columnsOf(n *graph.Node) view {
 
 func (l *lowerer) copyRows(to, from view, cells vir.Int) {
 	l.Scope(func() {
-		l.eachRow([]view{to, from}, shortRunCycles, func(rows []vir.Int) { l.copyRun(rows[0], rows[1], cells) })
+		l.eachRow([]view{to, from}, shortRunCycles, func(rows []vir.Int) { l.copyCells(to.at(rows[0]), from.at(rows[1]), cells) })
 	})
 }
 
@@ -80,7 +94,7 @@ func (l *lowerer) scanState(n *graph.Node) (value, compensation vir.Int) {
 func (l *lowerer) startScan(n *graph.Node) {
 	value, compensation := l.scanState(n)
 	l.eachVector(l.count(n.Type.Cols), func(offset vir.Int, _ vir.ActiveLanes) {
-		l.Store(l.At(value, offset), l.Const(l.reducer(n).identity()), vir.AllLanes)
+		l.Store(l.At(value, offset), l.reducer(n).identity(), vir.AllLanes)
 		l.Store(l.At(compensation, offset), l.Const(0), vir.AllLanes)
 	})
 }
@@ -96,15 +110,15 @@ func (l *lowerer) scan(n *graph.Node) {
 			views = append(views, l.rowsOf(arg))
 		}
 		t := accumulator{reducer: red, value: l.Var(l.Load(l.At(valueAt, offset), vir.AllLanes), 1)}
-		if red.op == graph.ReduceSum && len(n.Args) == 1 {
+		if red.compensates() && len(n.Args) == 1 {
 			t.compensation = l.Var(l.Load(l.At(compensationAt, offset), vir.AllLanes), 1)
 		}
 		l.eachRow(views, cyclesPerRow, func(rows []vir.Int) {
 			if len(n.Args) > 1 {
-				l.Set(t.value, l.Mul(t.value, l.loadPart(l.At(rows[2], offset), part)))
+				l.Set(t.value, l.Mul(t.value, l.loadAt(views[2].at(rows[2]), offset, part)))
 			}
-			t.add(red.negateIfMax(l.loadPart(l.At(rows[1], offset), part)))
-			l.Store(l.At(rows[0], offset), red.negateIfMax(t.value), part)
+			t.add(red.negateIfMax(l.loadAt(views[1].at(rows[1]), offset, part)))
+			l.storeCells(views[0], l.At(rows[0], l.offsetIn(views[0], offset)), red.negateIfMax(t.value), part)
 		})
 		l.Store(l.At(valueAt, offset), t.value, vir.AllLanes)
 		if t.compensation != nil {

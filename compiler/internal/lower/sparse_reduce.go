@@ -29,7 +29,7 @@ func (s sparseLoop) reduce() {
 	}
 	r.stop = s.IntVar(r.start)
 	s.eachSparseRow(s.first, s.rows, s.rowsOf(s.node), func(from, to, row vir.Int) {
-		k, acc := s.IntVar(from), s.Var(s.Const(r.op.identity()), 1)
+		k, acc := s.IntVar(from), s.Var(r.op.identity(), 1)
 		s.If(s.IntSub(to, k).Is(vir.Greater, r.step()), func() { s.Set(acc, r.head(k, to)) })
 		r.ensureBuffered(k, to)
 		x := s.ReduceLanes(r.op.combine(acc, r.tail(k, to)), r.op.combine)
@@ -103,7 +103,7 @@ func (r sparseReduction) head(k, to vir.Int) vir.Vec {
 	r.DoWhile(func() vir.Condition {
 		end := r.IntAdd(k, r.IntMin(r.RoundDown(r.IntSub(r.IntSub(to, k), vir.N(1)), step), vir.N(runLength*step)))
 		r.ensureBuffered(k, end)
-		run := r.Var(r.Const(r.op.identity()), stepVectors)
+		run := r.Var(r.op.identity(), stepVectors)
 		r.For(r.bytes(r.IntSub(k, r.start)), r.bytes(r.IntSub(end, r.start)), vir.N(step*r.size), func(offset vir.Int) {
 			r.Set(run, r.op.combine(run, r.terms(offset)))
 		})
@@ -119,7 +119,7 @@ func (r sparseReduction) tail(k, to vir.Int) vir.Vec {
 	terms, count := r.terms(r.bytes(r.IntSub(k, r.start))), r.Splat(r.IntSub(to, k))
 	for i := range terms {
 		live := r.BitsGreater(count, r.BitsAdd(r.LaneIndices(), r.Bits(uint64(i*r.Lanes()))))
-		terms[i] = r.Select(live, terms.At(i), r.Const(r.op.identity()))[0]
+		terms[i] = r.Select(live, terms.At(i), r.op.identity())[0]
 	}
 	return r.op.combineAll(terms)
 }

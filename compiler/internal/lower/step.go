@@ -56,7 +56,11 @@ func (s step) bundle(positions []position) {
 	}
 	for _, n := range s.stage.Stores {
 		s.at(n)
-		s.store(s.cursorOf[cursorKey{node: n}], c.value(n), positions)
+		if cur := s.cursorOf[cursorKey{node: n}]; s.isPacked(cur.view) {
+			s.store(cur, c.loose(n), positions)
+		} else {
+			s.store(cur, c.value(n), positions)
+		}
 	}
 }
 
@@ -71,14 +75,12 @@ func (s step) store(cur *cursor, v vir.Vec, positions []position) {
 		s.storeColumns(cur, v, positions[0].live)
 		return
 	}
-	store := s.Store
-	if cur.cellBytes != s.size {
-		store = s.StoreNarrow
-	} else if s.nonTemporal {
-		store = func(to vir.Addr, v vir.Vec, _ vir.ActiveLanes) { s.StoreNonTemporal(to, v) }
-	}
 	for i, at := range positions {
-		store(s.address(cur, at), v.At(i), cur.partIn(at.live))
+		if s.nonTemporal {
+			s.StoreNonTemporal(s.address(cur, at), v.At(i))
+		} else {
+			s.storeCells(cur.view, s.address(cur, at), v.At(i), cur.partIn(at.live))
+		}
 	}
 }
 
@@ -86,10 +88,6 @@ func (s step) fetch(key cursorKey, positions []position) (v vir.Vec) {
 	cur, n := s.cursorOf[key], key.node
 	if cur.columns > 0 {
 		return s.fetchColumns(cur, positions[0].live)
-	}
-	load := s.Load
-	if cur.cellBytes != s.size {
-		load = s.LoadWiden
 	}
 	if cur.fixed {
 		for _, at := range positions {
@@ -99,12 +97,12 @@ func (s step) fetch(key cursorKey, positions []position) (v vir.Vec) {
 	}
 	if cur.stride == vir.N(0) && s.rows > 1 {
 		if s.shared[n] == nil {
-			s.shared[n] = load(s.address(cur, positions[0]), cur.partIn(positions[0].live))
+			s.shared[n] = s.loadCells(cur.view, s.address(cur, positions[0]), cur.partIn(positions[0].live))
 		}
 		return s.shared[n]
 	}
 	for _, at := range positions {
-		v = append(v, load(s.address(cur, at), cur.partIn(at.live))...)
+		v = append(v, s.loadCells(cur.view, s.address(cur, at), cur.partIn(at.live))...)
 	}
 	return v
 }

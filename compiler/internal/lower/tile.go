@@ -1,8 +1,10 @@
 package lower
 
 import (
+	"github.com/opcc/opcc/internal/backend/vtype"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/tensor"
 )
 
 // chains is how many independent sums keep the multiply-add units busy.
@@ -105,10 +107,12 @@ func (t *tile) unroll() int {
 }
 
 // byLane reports whether a vector of each row of A serves as many steps as it has lanes.
-func (t *tile) byLane() bool { return t.Target().LaneMulAdd && !t.aT }
+func (t *tile) byLane() bool { return t.multipliesByLane() && !t.aT }
+
+func (t *tile) multipliesByLane() bool { return t.Target().LaneMulAdd && t.arithmetic == onFloats }
 
 // byColumn reports whether a vector of a column of A serves as many rows as it has lanes.
-func (t *tile) byColumn() bool { return t.Target().LaneMulAdd && t.a.row == vir.N(t.size) }
+func (t *tile) byColumn() bool { return t.multipliesByLane() && t.a.row == vir.N(t.size) }
 
 // columnOffset returns how far into the panels a column is, given its offset in a plain row.
 func (t *tile) columnOffset(bytes vir.Int) vir.Int {
@@ -144,7 +148,7 @@ func (t *tile) steps(count int, last vir.ActiveLanes) {
 					}
 					t.Set(sums, t.MulAddLane(row, cells[i-lane], lane, sums))
 				default:
-					t.Set(sums, t.RelaxedMulAdd(row, t.Broadcast(a.at(t.times(t.a.row, i))), sums))
+					t.Set(sums, t.mulAdd(row, t.Broadcast(a.at(t.times(t.a.row, i))), sums))
 				}
 			}
 		}
@@ -177,8 +181,13 @@ func (t *tile) store(c view) {
 	for splits := len(t.sums); splits > 1; splits /= 2 {
 		for split := range splits / 2 {
 			for i, sum := range t.sums[split] {
-				t.Set(sum, t.Add(sum, t.sums[split+splits/2][i]))
+				t.Set(sum, t.add(sum, t.sums[split+splits/2][i]))
 			}
+		}
+	}
+	if t.arithmetic == onBytes {
+		for _, sum := range sums {
+			t.Set(sum, vtype.Normalize(t.Builder, tensor.Int32, sum))
 		}
 	}
 	columns := func(from, to int, part vir.ActiveLanes) {
@@ -193,7 +202,9 @@ func (t *tile) store(c view) {
 				}
 			}
 		}
-		t.If(t.b.adds, func() { each(func(addr vir.Addr, sum vir.Vec) { t.Set(sum, t.Add(sum, t.Load(addr, part))) }) })
+		t.If(t.b.adds, func() {
+			each(func(addr vir.Addr, sum vir.Vec) { t.Set(sum, t.add(sum, t.Load(addr, part))) })
+		})
 		each(func(addr vir.Addr, sum vir.Vec) { t.Store(addr, sum, part) })
 	}
 	if c.padded || t.last == vir.N(t.Lanes()) {

@@ -45,7 +45,7 @@ func (l *lowerer) square(to, from view, height, width vir.Int) {
 	var rows vir.Vec
 	source, live, offset := within(from, height), l.FirstLanes(width), l.IntVar(vir.N(0))
 	for range lanes {
-		rows = append(rows, l.Load(source(offset), live)...)
+		rows = append(rows, l.loadCells(from, source(offset), live)...)
 		l.Advance(offset, from.stride)
 	}
 	columns := l.Transpose(rows)
@@ -53,6 +53,6 @@ func (l *lowerer) square(to, from view, height, width vir.Int) {
 	l.SetInt(offset, l.times(to.stride, lanes))
 	for i := lanes - 1; i >= 0; i-- {
 		l.SetInt(offset, l.IntSub(offset, to.stride))
-		l.Store(target(offset), columns.At(i), live)
+		l.storeCells(to, target(offset), columns.At(i), live)
 	}
 }

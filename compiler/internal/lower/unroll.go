@@ -54,7 +54,7 @@ func (s *sweep) chooseUnrolling() unrolling {
 	u.vectors = 1 << (bits.Len(uint(max(u.vectors, 1))) - 1)
 	u.rows = min(u.vectors, fused.UnrollRows)
 	u.run = max(1, pollCycles/(u.cycles*u.vectors))
-	if slices.ContainsFunc(s.aggregates, func(n *graph.Node) bool { return n.Op == graph.ReduceSum }) {
+	if slices.ContainsFunc(s.aggregates, isFloatSum) {
 		u.run = min(u.run, runLength, 128/u.vectors)
 	}
 

@@ -149,7 +149,7 @@ func (l *lowerer) pool(n *graph.Node) {
 	w, red := l.window(n), l.reducer(n)
 	w.eachLine([]view{l.rowsOf(n), l.rowsOf(n.Args[0])}, func([]vir.Int) {}, func(out vir.Int, in []vir.Int) {
 		w.eachVectorOfWindows(false, func(p windowVector) {
-			combined, first := l.Var(l.Const(red.identity()), 1), l.IntAdd(in[0], p.in)
+			combined, first := l.Var(red.identity(), 1), l.IntAdd(in[0], p.in)
 			w.eachPixel(pixelCycles, func(offset vir.Int) {
 				l.Set(combined, red.combine(combined, red.negateIfMax(p.pixels(l.At(first, offset)))))
 			})

@@ -87,6 +87,8 @@ func folds(n *graph.Node, constant []bool) bool {
 		return false
 	case n.Op == graph.MatMul && cells(n)*estimate(n.Args[0].Type.Cols) > maxFoldedProduct:
 		return false
+	case n.IsWidening() && cells(n) > smallConstCells: // a large constant is kept in its own width
+		return false
 	case n.Op == graph.Slice || n.Op == graph.SliceCols:
 		return constant[n.Args[0].ID] && liesWithin(n)
 	case !n.Op.Has(graph.Folds):

@@ -89,6 +89,7 @@ func cheapest(factors []*graph.Node) (float64, *[maxChain + 1][maxChain + 1]int)
 // product writes a product with a vector as an aggregate, which reads the matrix once, in order, and fuses with
 // whatever else reads it.
 func product(b *graph.Builder, x, y *graph.Node) *graph.Node {
+	x, y = transposeLast(b, x), transposeLast(b, y)
 	switch {
 	case x.Type.Cols == graph.One:
 		return b.MatMul(x, y)
@@ -115,5 +116,5 @@ func timesColumn(b *graph.Builder, x, column *graph.Node) *graph.Node {
 func isCached(y *graph.Node) bool {
 	t := y.Type
 	small := t.Rows.Known() && t.Cols.Known() && estimate(t.Rows)*estimate(t.Cols) <= cachedCells
-	return small && (y.Op != graph.Transpose || y.Args[0].Op == graph.Const)
+	return small && !y.IsWidening() && (y.Op != graph.Transpose || y.Args[0].Op == graph.Const)
 }

@@ -14,6 +14,10 @@ func Simplify(f *graph.Func) *graph.Func {
 	chains := newChains(f)
 	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
 		switch t := b.NewType(old.Type); {
+		case movesWidened(old, args):
+			return widenLast(b, old, args)
+		case old.Op == graph.Convert && isExactInF32(args[0], t.Elem):
+			return b.Cell(args[0].Op, b.Convert(args[0].Args[0], t.Elem), b.Convert(args[0].Args[1], t.Elem))
 		case old.Op == graph.Transpose:
 			return transpose(b, args[0])
 		case old.Op == graph.Reshape:
@@ -38,7 +42,7 @@ func transpose(b *graph.Builder, x *graph.Node) *graph.Node {
 }
 
 func reshape(b *graph.Builder, x *graph.Node, t graph.Type) *graph.Node {
-	if x.Op != graph.Const || !t.IsKnown() || x.Type == t || !t.IsFloat() {
+	if x.Op != graph.Const || !t.IsKnown() || x.Type == t || !t.FitsKernels() {
 		return b.Reshape(x, t.Shape()...)
 	}
 	var sizes []int

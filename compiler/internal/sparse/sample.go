@@ -56,7 +56,7 @@ func (s sampler) sample(n *graph.Node, l layout) *graph.Node {
 	switch {
 	case isSparse:
 		return s.valuesAt(m, l)
-	case s.usage(n) == shared || n.IsCast():
+	case s.usage(n) == shared || n.Op == graph.Convert && !n.Args[0].Type.IsFloat():
 	case n.Op.IsCellwise():
 		s.expanded[n] = true
 		return s.formula(n, l)

@@ -198,11 +198,15 @@ func (c *compiler) access(in *vir.Instr) {
 		op, lanes = vir.Store, 1
 	case vir.LoadWiden, vir.StoreNarrow:
 		stride = vir.F32.Size()
+	case vir.LoadSigned, vir.LoadUnsigned, vir.StoreUnsigned:
+		stride = int(in.Imm)
+	case vir.LoadHalf, vir.StoreHalf:
+		stride = 2
 	}
 	for i := range lanes {
 		s := step{op: op, dst: c.lane(value, i), a: c.slots[in.Mem.Base], b: c.slots[in.Mem.Index], imm: int64(in.Mem.Disp) + int64(i*stride)}
 		switch op {
-		case vir.IntLoad, vir.IntStore:
+		case vir.IntLoad, vir.IntStore, vir.LoadSigned, vir.LoadUnsigned, vir.StoreUnsigned:
 			s.c = slot(in.Imm)
 		case vir.LoadPartial, vir.StorePartial:
 			s.c = c.laneActive(in, i)

@@ -15,8 +15,8 @@ var goOperators = [...]string{
 	vir.IntMin: "min", vir.IntMax: "max",
 	vir.Add: "+", vir.Sub: "-", vir.Mul: "*", vir.Div: "/", vir.Min: "min", vir.Max: "max",
 	vir.And: "&", vir.Or: "|", vir.Xor: "^", vir.AndNot: "&^",
-	vir.BitsAdd: "+", vir.BitsSub: "-", vir.BitsShl: "<<", vir.BitsShr: ">>",
-	vir.MaskAnd: "&&", vir.MaskOr: "||", vir.MaskAndNot: "&& !",
+	vir.BitsAdd: "+", vir.BitsSub: "-", vir.BitsMul: "*", vir.BitsShl: "<<", vir.BitsShr: ">>",
+	vir.BitsEqual: "==", vir.MaskAnd: "&&", vir.MaskOr: "||", vir.MaskAndNot: "&& !",
 }
 
 var roundingNames = [...]string{vir.ToEven: "RoundToEven", vir.Down: "Floor", vir.Up: "Ceil", vir.ToZero: "Trunc"}
@@ -50,8 +50,8 @@ func (p *printer) intValue(in *vir.Instr) *jen.Statement {
 	case vir.TableAddr:
 		return jen.Int64().Call(jen.Uintptr().Call(jen.Qual("unsafe", "Pointer").Call(jen.Op("&").Id(p.table(in.Imm)))))
 	case vir.IntArg, vir.IntLoad:
-		if in.Imm == 4 {
-			return jen.Int64().Call(p.memory("uint32", in.Mem))
+		if in.Op == vir.IntLoad && in.Imm < 8 {
+			return jen.Int64().Call(p.memory(unsigned(in), in.Mem))
 		}
 		return p.memory("int64", in.Mem)
 	case vir.IntMin, vir.IntMax:
@@ -74,7 +74,7 @@ func (p *printer) maskValue(in *vir.Instr) *jen.Statement {
 		return a.Op(in.Cond.String()).Add(b)
 	case in.Op == vir.BitsGreater:
 		return jen.Id(p.sized("int")).Call(a).Op(">").Id(p.sized("int")).Call(b)
-	case in.Args[0] == in.Args[1] && in.Op != vir.MaskAndNot:
+	case in.Args[0] == in.Args[1] && (in.Op == vir.MaskAnd || in.Op == vir.MaskOr):
 		return a // go vet objects to "m || m"
 	}
 	return a.Op(goOperators[in.Op]).Add(b)
@@ -88,7 +88,15 @@ func (p *printer) vectorValue(in *vir.Instr) *jen.Statement {
 		return jen.Id(p.typeName(t)).Call(a)
 	case vir.LoadWiden:
 		return jen.Float64().Call(p.memory("float32", in.Mem))
-	case vir.Add, vir.Sub, vir.And, vir.Or, vir.Xor, vir.AndNot, vir.BitsAdd, vir.BitsSub:
+	case vir.LoadUnsigned:
+		return jen.Id(p.typeName(t)).Call(p.memory(unsigned(in), in.Mem))
+	case vir.LoadSigned:
+		return jen.Id(p.typeName(t)).Call(p.memory(unsigned(in)[1:], in.Mem))
+	case vir.IntToFloat:
+		return jen.Float32().Call(jen.Int32().Call(p.read(in.Args[0], asBits)))
+	case vir.FloatToInt:
+		return p.convert(jen.Uint32().Call(jen.Int32().Call(a)), asBits, t)
+	case vir.Add, vir.Sub, vir.And, vir.Or, vir.Xor, vir.AndNot, vir.BitsAdd, vir.BitsSub, vir.BitsMul:
 		return a.Op(goOperators[in.Op]).Add(b)
 	case vir.Mul, vir.Div: // the conversion forbids fusing it into an addition; a division may become a multiplication
 		return jen.Id(p.typeName(t)).Call(a.Op(goOperators[in.Op]).Add(b))

@@ -91,7 +91,8 @@ func (p *printer) inferTypes() {
 // vectorType returns the type in which an operation takes and gives vectors.
 func vectorType(op vir.Op) goType {
 	switch op {
-	case vir.And, vir.Or, vir.Xor, vir.AndNot, vir.BitsAdd, vir.BitsSub, vir.BitsShl, vir.BitsShr, vir.BitsGreater, vir.Splat:
+	case vir.And, vir.Or, vir.Xor, vir.AndNot, vir.BitsAdd, vir.BitsSub, vir.BitsShl, vir.BitsShr, vir.BitsGreater, vir.Splat,
+		vir.BitsMul, vir.BitsEqual, vir.LoadSigned, vir.LoadUnsigned, vir.StoreUnsigned:
 		return asBits
 	}
 	return asFloat
@@ -121,12 +122,14 @@ func (p *printer) statement(in *vir.Instr) *jen.Statement {
 	case vir.BranchNone:
 		return jen.If(jen.Op("!").Add(p.id(in.Args[0]))).Block(jump())
 	case vir.IntStore:
-		if in.Imm == 4 {
-			return p.memory("uint32", in.Mem).Op("=").Uint32().Call(p.id(in.Args[0]))
+		if in.Imm < 8 {
+			return p.memory(unsigned(in), in.Mem).Op("=").Id(unsigned(in)).Call(p.id(in.Args[0]))
 		}
 		return p.memory("int64", in.Mem).Op("=").Add(p.id(in.Args[0]))
 	case vir.Store, vir.StoreFirst:
 		return p.memory(p.typeName(p.types[in.Args[0]]), in.Mem).Op("=").Add(p.id(in.Args[0]))
+	case vir.StoreUnsigned:
+		return p.memory(unsigned(in), in.Mem).Op("=").Id(unsigned(in)).Call(p.read(in.Args[0], asBits))
 	case vir.StoreNarrow:
 		return p.memory("float32", in.Mem).Op("=").Float32().Call(p.read(in.Args[0], asFloat))
 	}
@@ -171,6 +174,9 @@ func (p *printer) sized(name string) string { return name + strconv.Itoa(8*p.ker
 func (p *printer) typeName(t goType) string {
 	return [...]string{unread: "int64", asInt: "int64", asBool: "bool", asFloat: p.sized("float"), asBits: p.sized("uint")}[t]
 }
+
+// unsigned names the type of the integer that an instruction reads or writes.
+func unsigned(in *vir.Instr) string { return "uint" + strconv.FormatInt(8*in.Imm, 10) }
 
 func hex(bits uint64) *jen.Statement { return jen.Id("0x" + strconv.FormatUint(bits, 16)) }
 

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/x448/float16"
+
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
@@ -157,17 +159,30 @@ func runUncommon[F float, W word](code *Code, r registers, s *step) {
 	dst, a, b := r.at(s.dst), r.at(s.a), r.at(s.b)
 	switch s.op {
 	case vir.IntLoad:
-		if s.c == 4 {
-			*(*int64)(dst) = int64(*(*uint32)(r.memory(s)))
-		} else {
-			*(*int64)(dst) = *(*int64)(r.memory(s))
-		}
+		*(*uint64)(dst) = loadInt(r.memory(s), s.c)
 	case vir.IntStore:
-		if s.c == 4 {
-			*(*uint32)(r.memory(s)) = uint32(*(*int64)(dst))
-		} else {
-			*(*int64)(r.memory(s)) = *(*int64)(dst)
-		}
+		storeInt(r.memory(s), s.c, *(*uint64)(dst))
+	case vir.LoadUnsigned:
+		*(*W)(dst) = W(loadInt(r.memory(s), s.c))
+	case vir.LoadSigned:
+		unused := 64 - 8*s.c
+		*(*W)(dst) = W(int64(loadInt(r.memory(s), s.c)<<unused) >> unused)
+	case vir.StoreUnsigned:
+		storeInt(r.memory(s), s.c, uint64(*(*W)(dst)))
+	case vir.LoadHalf:
+		*(*float32)(dst) = (*float16.Float16)(r.memory(s)).Float32()
+	case vir.StoreHalf:
+		*(*float16.Float16)(r.memory(s)) = float16.Fromfloat32(*(*float32)(dst))
+	case vir.BitsMul:
+		*(*W)(dst) = *(*W)(a) * *(*W)(b)
+	case vir.BitsMulWide:
+		*(*W)(dst) = W(uint32(*(*W)(a))) * W(uint32(*(*W)(b)))
+	case vir.BitsEqual:
+		*(*W)(dst) = lanePick(*(*W)(a) == *(*W)(b), ^W(0), 0)
+	case vir.IntToFloat:
+		*(*float32)(dst) = float32(*(*int32)(a))
+	case vir.FloatToInt:
+		*(*int32)(dst) = int32(*(*float32)(a))
 	case isPositive:
 		*(*W)(dst) = lanePick(*(*int64)(a)+s.imm > 0, ^W(0), 0)
 	case vir.LoadPartial:
@@ -197,6 +212,31 @@ func runUncommon[F float, W word](code *Code, r registers, s *step) {
 		*(*W)(dst) = *(*W)(r.at(half + slot(i%code.lanes*code.elem.Size())))
 	default:
 		panic("portable: no step for " + s.op.String())
+	}
+}
+
+func loadInt(from unsafe.Pointer, bytes slot) uint64 {
+	switch bytes {
+	case 1:
+		return uint64(*(*uint8)(from))
+	case 2:
+		return uint64(*(*uint16)(from))
+	case 4:
+		return uint64(*(*uint32)(from))
+	}
+	return *(*uint64)(from)
+}
+
+func storeInt(to unsafe.Pointer, bytes slot, x uint64) {
+	switch bytes {
+	case 1:
+		*(*uint8)(to) = uint8(x)
+	case 2:
+		*(*uint16)(to) = uint16(x)
+	case 4:
+		*(*uint32)(to) = uint32(x)
+	default:
+		*(*uint64)(to) = x
 	}
 }
 

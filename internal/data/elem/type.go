@@ -98,6 +98,24 @@ func (t Type) IsSigned() bool { return t.properties().traits&signed != 0 }
 // CanBeSparse reports whether a sparse matrix can have values of type t: Float32, Float64 or Int.
 func (t Type) CanBeSparse() bool { return t == Float32 || t == Float64 || t == Int }
 
+// IsHalf reports whether t is one of the 16-bit floats.
+func IsHalf(t Type) bool { return t == Float16 || t == BFloat16 }
+
+// IsSizedInt reports whether t is an integer other than Int.
+func IsSizedInt(t Type) bool { return t.IsInteger() && t != Int }
+
+// Range returns the least and the greatest value of an integer type, or of Bool.
+func Range(t Type) (least int64, greatest uint64) {
+	switch bits := 8 * t.Size(); {
+	case t == Bool:
+		return 0, 1
+	case t.IsSigned():
+		return -1 << (bits - 1), 1<<(bits-1) - 1
+	default:
+		return 0, 1<<bits - 1
+	}
+}
+
 // Cell is the Go type of an element type.
 type Cell interface {
 	F16 | BF16 | float32 | float64 | int | int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | bool | string

@@ -4,5 +4,5 @@ import "embed"
 
 // Source holds the files that are bundled into generated packages. They must need no Go newer than 1.21.
 //
-//go:embed scalar.go text.go
+//go:embed scalar.go sized.go text.go
 var Source embed.FS

@@ -208,9 +208,9 @@ type resolvedType struct {
 }
 
 func (c *checker) elemOf(t syntax.Type) tensor.Type {
-	if t.Kind != syntax.Scalar && (t.Elem == tensor.Bool || t.Elem == tensor.String) {
+	if t.Kind != syntax.Scalar && t.Elem == tensor.String {
 		c.at(t)
-		c.FailWith(status.Unimplemented, "only matrices of f32, f64 and int are implemented")
+		c.FailWith(status.Unimplemented, "matrices of strings are not implemented")
 	}
 	return t.Elem
 }

@@ -37,8 +37,8 @@ func newGradients(c *checker) *gradients {
 // gradient evaluates grad(loss, x).
 func (c *checker) gradient(loss, x infer.Value) infer.Value {
 	loss = c.Scalar(c.Float(loss), c.Subject())
-	if !x.Node.Type.IsFloat() {
-		c.Fail("%s differentiates by an f32 or an f64, not by %s", c.Subject(), x.String())
+	if !x.Elem().IsFloat() {
+		c.Fail("%s differentiates by a float, not by %s", c.Subject(), x.String())
 	}
 	if x.Node.Op != graph.Watch || x.Node.Text != "" {
 		c.Fail("the second argument of %s must be the name of a variable or of a const", c.Subject())
@@ -51,7 +51,7 @@ func (c *checker) gradient(loss, x infer.Value) infer.Value {
 		verify()
 	})
 	c.b.Pos = site
-	return x.With(c.b.Reshape(c.b.Convert(gradient, x.Elem()), x.Shape()...))
+	return x.With(c.b.Reshape(c.b.Convert(gradient, graph.Computed(x.Elem())), x.Shape()...))
 }
 
 // source returns the watch to differentiate by. A loss that was passed into a function cannot depend on that function's
@@ -90,6 +90,9 @@ func (c *checker) watchResults(o *opcode.Opcode, operands []value, result value)
 	results := result.items
 	if result.Node != nil {
 		results = []value{result}
+	}
+	if !results[0].Node.Type.IsFloat() {
+		return result
 	}
 	var saved []*graph.Node
 	for _, v := range slices.Concat(operands, results) {

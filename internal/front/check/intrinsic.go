@@ -127,7 +127,7 @@ func (c *checker) check(test infer.Value, format string, values []infer.Value) v
 	}
 	nodes := make([]*graph.Node, len(values))
 	for i, v := range values {
-		nodes[i] = c.Scalar(v, c.Subject()).Node
+		nodes[i] = c.Widen(c.Scalar(v, c.Subject())).Node
 	}
 	c.b.Check(c.b.Convert(c.Scalar(test, c.Subject()).Node, tensor.Bool), format, nodes...)
 	return value{}

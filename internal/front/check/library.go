@@ -12,7 +12,7 @@ import (
 func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
 	var args []*graph.Node
 	for _, v := range c.operands(c.arguments(call)...) {
-		args = append(args, c.Unbatched(v).Node)
+		args = append(args, c.Unsized(c.Unbatched(v)).Node)
 	}
 	var declared []routineResult
 	effect := false
@@ -55,6 +55,9 @@ var dataDependent = graph.Size{N: -1}
 //	Result(x, rows, cols)   a matrix of that type; the constant -1 is a size that the routine chooses
 func (c *checker) routineResult(x *syntax.Call) routineResult {
 	a := c.operands(c.arguments(x)...)
+	for i, v := range a {
+		a[i] = c.Unsized(v)
+	}
 	if x.Name == "Like" {
 		return routineResult{a[0].With(nil), a[0].Elem(), [2]graph.Size{a[0].Rows(), a[0].Cols()}}
 	}

@@ -53,13 +53,10 @@ func bindingSteps(params []*syntax.Param, args int) int {
 // Bytes returns the memory of a matrix, or of so many bytes of text.
 func Bytes(rows, cols int, elem tensor.Type) float64 {
 	cells := float64(rows) * float64(cols)
-	switch elem {
-	case tensor.String:
+	if elem == tensor.String {
 		return cells
-	case tensor.Float32:
-		return 4 * cells
 	}
-	return 8 * cells
+	return cells * float64(elem.Size())
 }
 
 // Reserve implements [infer.Host].

@@ -115,5 +115,5 @@ func (c *checker) loopBound(x syntax.Expr) infer.Value {
 	v := c.operand(x)
 	c.at(x)
 	c.RequireNumbers(v)
-	return c.Scalar(v, "the range of a loop")
+	return c.Unsized(c.Scalar(v, "the range of a loop"))
 }

@@ -66,6 +66,8 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 	switch x := a[0]; name {
 	case "IsInt":
 		return answer(x.Elem() == tensor.Int || x.Elem() == tensor.Bool)
+	case "IsSized": // a sized integer, or a matrix of bools
+		return answer(x.IsSized() && !x.Elem().IsFloat())
 	case "IsBool":
 		return answer(x.Elem() == tensor.Bool)
 	case "IsString":
@@ -102,6 +104,9 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 	case "Shaped":
 		return c.RequireShape(c.Matrix(x), c.Size(a[1]), c.Size(a[2]))
 	case "Untyped":
+		if x.IsSized() {
+			return x
+		}
 		return infer.Value{Node: c.b.Convert(x.Node, tensor.Float64), Matrix: true, Untyped: true}
 	case "ConcatRows":
 		return c.Concat(0, a)

@@ -50,10 +50,9 @@ type printer struct {
 
 // constKey is equal for the nodes of one const in several functions.
 type constKey struct {
-	name string
-	typ  graph.Type
-	f32  *float32
-	f64  *float64
+	name  string
+	typ   graph.Type
+	cells *byte
 }
 
 func (p *printer) line(format string, args ...any) {
@@ -150,10 +149,8 @@ func (p *printer) block(b *graph.Block) {
 // matrix declares a constant matrix, once, and returns its name.
 func (p *printer) matrix(n *graph.Node) string {
 	key := constKey{name: n.Name, typ: n.Type}
-	if cells := n.Value.Float32s(); len(cells) > 0 {
-		key.f32 = &cells[0]
-	} else if cells := n.Value.Float64s(); len(cells) > 0 {
-		key.f64 = &cells[0]
+	if cells := n.Value.Bytes(); len(cells) > 0 {
+		key.cells = &cells[0]
 	}
 	if p.constNames[key] == "" {
 		name := n.Name
@@ -171,6 +168,14 @@ func (p *printer) matrix(n *graph.Node) string {
 }
 
 func matrixText(m tensor.Tensor) string {
+	if t := m.Type(); t == tensor.Int64 || t == tensor.Uint64 { // text is read as f64, so it takes each half apart
+		words := tensor.Cells[uint64](m.Convert(tensor.Uint64))
+		high := make([]uint32, len(words))
+		for i, word := range words {
+			high[i] = uint32(word >> 32)
+		}
+		return fmt.Sprintf("%s(%s) * 4294967296 + %[1]s(%[3]s)", conversion(t), matrixText(tensor.Shaped(high, m.Shape()...)), matrixText(m.Convert(tensor.Uint32)))
+	}
 	cells := make([]string, m.Rows()*m.Cols())
 	for i := range cells {
 		cells[i] = floatText(m.At(i/m.Cols(), i%m.Cols()), m.Type())
@@ -194,7 +199,7 @@ func conversion(elem tensor.Type) string { return strings.ToUpper(elem.String())
 
 // typed returns the expression for n, with a conversion if it would be an untyped float without one.
 func (p *printer) typed(n *graph.Node) string {
-	if n.IsScalarConst() && (n.Type.IsFloat() || n.Type.Elem == tensor.Int && n.Value.Int() == math.MinInt) {
+	if n.IsScalarConst() && (n.Type.Elem.IsFloat() || n.Type.IsSizedInt() || n.Type.Elem == tensor.Int && n.Value.Int() == math.MinInt) {
 		return conversion(n.Type.Elem) + "(" + p.names[n.ID] + ")"
 	}
 	return p.names[n.ID]
@@ -207,7 +212,12 @@ func (p *printer) operands(n *graph.Node) []string {
 	})
 	texts := make([]string, len(n.Args))
 	for i, a := range n.Args {
-		if texts[i] = p.names[a.ID]; !bare {
+		switch {
+		case bare:
+			texts[i] = p.names[a.ID]
+		case a.Type == graph.Scalar(tensor.Bool) && n.Type.Elem == tensor.Bool && (n.Op == graph.Broadcast || !n.Op.IsCellwise()):
+			texts[i] = "BOOL(CAST_AS_MATRIX(" + p.names[a.ID] + "))" // alone, it would become a matrix of floats
+		default:
 			texts[i] = p.typed(a)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -17,6 +18,9 @@ func literalText(v tensor.Tensor) string {
 		return strings.ToUpper(strconv.FormatBool(v.Bool()))
 	case tensor.Int:
 		return strconv.Itoa(v.Int())
+	}
+	if v.Type().IsInteger() {
+		return strconv.FormatInt(int64(graph.WordOf(v)), 10) // a large u64 wraps back
 	}
 	text := floatText(v.Float64(), v.Type())
 	if !strings.ContainsAny(text, ".eIN") {

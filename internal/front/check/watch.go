@@ -122,7 +122,7 @@ func (c *checker) watch(name string, v infer.Value, reason watchReason) infer.Va
 	if reason == namedByGrad && v.Untyped && v.Elem() == tensor.Int {
 		v = c.Float(v)
 	}
-	if reason != 0 && v.Node.Type.IsFloat() {
+	if reason != 0 && v.Elem().IsFloat() {
 		v.Node = c.b.Watch(v.Node, "", 0)
 		v.Node.Name = name
 	}

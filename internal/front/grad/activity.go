@@ -52,7 +52,7 @@ func (a *activity) explore(roots ...*graph.Node) {
 // sources returns the nodes on which n directly and differentiably depends.
 func (a *activity) sources(n *graph.Node) (nodes []*graph.Node) {
 	switch {
-	case !n.Type.IsFloat() && n.Op != graph.Library:
+	case !n.Type.Elem.IsFloat() && n.Op != graph.Library:
 		return nil
 	case n.Op == graph.Param && a.loops[n] == nil:
 		a.open = append(a.open, n)

@@ -49,7 +49,7 @@ func (t *Tape) Gradient(loss, x *graph.Node) (gradient *graph.Node, verify func(
 }
 
 func (t *Tape) zeros(like graph.Type) *graph.Node {
-	return t.b.Broadcast(t.b.Number(like.Elem, 0), like.Shape()...)
+	return t.b.Broadcast(t.b.Number(graph.Computed(like.Elem), 0), like.Shape()...)
 }
 
 // backward is the reverse sweep, which propagates adjoints from nodes to their arguments. It goes by decreasing ID, so
@@ -140,9 +140,10 @@ func (s *backward) primitive(n *graph.Node) {
 	}
 }
 
-// fit converts and reshapes g to t, which has as many cells but may express its sizes differently.
+// fit converts and reshapes g to t, which has as many cells but may express its sizes differently. The gradient of a
+// 16-bit float is an f32.
 func (s *backward) fit(g *graph.Node, t graph.Type) *graph.Node {
-	return s.b.Reshape(s.b.Convert(g, t.Elem), t.Shape()...)
+	return s.b.Reshape(s.b.Convert(g, graph.Computed(t.Elem)), t.Shape()...)
 }
 
 // unbroadcast adds up g along the axes on which an argument was repeated to the shape of the result.

@@ -103,7 +103,7 @@ func TestWrongArguments(t *testing.T) {
 		"G = grad(sum(x), y)":                      "unknown name y",
 		"G = grad(sum(x))":                         "needs the argument X",
 		"G = grad('x', x)":                         "grad needs a number, not a string",
-		"i = nrow(x); G = x * grad(sum(x * i), i)": "grad differentiates by an f32 or an f64, not by int",
+		"i = nrow(x); G = x * grad(sum(x * i), i)": "grad differentiates by a float, not by int",
 	} {
 		_, err := compiler.Compile("test.ir", plan(body), compiler.Options{})
 		require.ErrorIs(t, err, status.InvalidArguments, body)

@@ -18,7 +18,7 @@ type step struct {
 // other returns the second argument if x is the first, and else the first.
 func (d *step) other() node { return d.n.Args[1-d.i] }
 
-func (d *step) number(v float64) node { return d.b.Number(d.n.Type.Elem, v) }
+func (d *step) number(v float64) node { return d.b.Number(graph.Computed(d.n.Type.Elem), v) }
 
 func (d *step) cell(op graph.Op, args ...node) node { return d.b.Cell(op, args...) }
 

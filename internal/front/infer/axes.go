@@ -46,7 +46,7 @@ func (b *Builder) Permute(x Value, list []Value) Value {
 
 // ReduceAxes returns a reduction of x along the axes in the list, which stay with the size 1.
 func (b *Builder) ReduceAxes(op graph.Op, x Value, list []Value) Value {
-	x = b.Matrix(x)
+	x = b.accumulated(op, b.Matrix(x))
 	return x.With(b.Graph.ReduceAxes(op, x.Node, b.Axes(x, list)...))
 }
 

@@ -21,6 +21,11 @@ func (b *Builder) Cell(op graph.Op, operands ...Value) Value {
 	if slices.ContainsFunc(operands, Value.IsString) {
 		return b.stringCell(op, operands)
 	}
+	if anySized(operands...) {
+		if result, done := b.sizedCell(op, operands); done {
+			return result
+		}
+	}
 	switch {
 	case op == graph.Select:
 		b.keepSelectedIntegers(operands)

@@ -28,6 +28,9 @@ func (b *Builder) needsF64(v Value) bool {
 // an f32 that is not a count keeps its type. If the op only moves cells or divides exactly, an int matrix widens
 // that too.
 func (b *Builder) keepIntegers(operands []Value, moved bool) {
+	if anySized(operands...) {
+		b.meet(operands, moved)
+	}
 	isF32 := func(v Value) bool { return v.Elem() == tensor.Float32 }
 	if !slices.ContainsFunc(operands, isF32) || !slices.ContainsFunc(operands, b.needsF64) {
 		return
@@ -72,6 +75,9 @@ func (b *Builder) keepSelectedIntegers(operands []Value) {
 
 // As returns the node of v in an element type. A count that an f32 may have rounded is counted again in f64.
 func (b *Builder) As(v Value, elem tensor.Type) *graph.Node {
+	if elem.IsInteger() && elem != tensor.Int {
+		return b.toSized(v, elem)
+	}
 	if (elem == tensor.Float64 || elem == tensor.Int) && b.isCount(v) {
 		v.Node = b.recomputeInF64(v.Node, map[*graph.Node]*graph.Node{})
 	}

@@ -9,7 +9,7 @@ import (
 // node.
 func (b *Builder) PromoteMatrices(operands ...Value) (converted []Value, result Value) {
 	for _, v := range operands {
-		converted = append(converted, b.Matrix(v))
+		converted = append(converted, b.FloatMatrix(v))
 	}
 	elem, result := Promote(converted...)
 	for i, v := range converted {
@@ -20,6 +20,9 @@ func (b *Builder) PromoteMatrices(operands ...Value) (converted []Value, result 
 
 // Scan returns the running aggregate down each column of its first operand: see [graph.Builder.Scan].
 func (b *Builder) Scan(op graph.Op, operands ...Value) Value {
+	if x := b.accumulated(op, b.Matrix(operands[0])); x.IsSized() && len(operands) == 1 {
+		return x.With(b.Graph.Scan(op, x.Node))
+	}
 	operands, result := b.PromoteMatrices(operands...)
 	var factors []*graph.Node
 	for _, v := range operands[1:] {

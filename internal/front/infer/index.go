@@ -32,7 +32,10 @@ func (b *Builder) Slice(x Value, ranges ...Range) Value {
 // UpdateSlice returns x with y in a range of each of its last axes. It keeps the type of x, if it has one. A scalar y
 // fills the whole part.
 func (b *Builder) UpdateSlice(x, y Value, ranges ...Range) Value {
-	x, y = b.Matrix(x), b.Float(y)
+	b.RequireNumbers(y)
+	if x = b.Matrix(x); !anySized(x, y) {
+		y = b.Float(y)
+	}
 	if parts := []Value{x, y}; x.Untyped || b.isCount(x) {
 		b.keepIntegers(parts, true)
 		x, y = parts[0], parts[1]
@@ -62,7 +65,7 @@ func (b *Builder) Gather(x Value, axis int, list Value) Value {
 
 // Scatter returns a matrix with the given rows, each the sum of the rows of x that the column list sends to it.
 func (b *Builder) Scatter(x, list Value, rows graph.Size) Value {
-	x, list = b.Unbatched(b.Matrix(x)), b.Matrix(list)
+	x, list = b.Unbatched(b.FloatMatrix(x)), b.FloatMatrix(list)
 	list = b.Conform(list, x.Rows(), graph.One, Messagef("%s needs a column with a place for each row of %s, not %s", b.Subject(), x, list))
 	return x.With(b.Graph.Scatter(x.Node, list.Node, rows))
 }

@@ -8,6 +8,9 @@ import (
 
 // IntMatrix returns a matrix as an int matrix. Inside a function that is an untyped f64 which holds whole numbers.
 func (b *Builder) IntMatrix(v Value) Value {
+	if v = b.Widen(v); v.IsSized() {
+		return b.sizedToIntMatrix(v)
+	}
 	g, n := b.Graph, BeforeTruncation(b.beforeInt(v))
 	r := valueRange{integers, exactInF64}
 	if from := b.rangeOf(n); from.content == integers || from.content == wholeConsts {

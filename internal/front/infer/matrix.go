@@ -6,8 +6,17 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// Matrix returns a number as a matrix of floats. A scalar becomes a 1 x 1 one.
+// Matrix returns a number as a matrix of floats or of a sized type. A scalar becomes a 1 x 1 one.
 func (b *Builder) Matrix(v Value) Value {
+	if !v.IsSized() {
+		v = b.Float(v)
+	}
+	v.Matrix = true
+	return v
+}
+
+// FloatMatrix is [Builder.Matrix] for work that takes f32 and f64 alone.
+func (b *Builder) FloatMatrix(v Value) Value {
 	v = b.Float(v)
 	v.Matrix = true
 	return v
@@ -23,7 +32,7 @@ func (b *Builder) Unbatched(v Value) Value {
 
 // Reduce returns a reduction of all cells, or of each row or column.
 func (b *Builder) Reduce(op graph.Op, axis graph.Axis, x Value) Value {
-	x = b.Matrix(x)
+	x = b.accumulated(op, b.Matrix(x))
 	x.Node, x.Matrix = b.Graph.Aggregate(op, axis, x.Node), axis != graph.AllCells
 	return x
 }
@@ -35,6 +44,7 @@ func (b *Builder) MatMul(x, y Value) Value {
 	b.broadcastAxes(sides, 2)
 	sides[0], sides[1] = b.withMatrix(sides[0], x.Rows(), inner), b.withMatrix(sides[1], inner, y.Cols())
 	b.keepIntegers(sides, false)
+	sides[0], sides[1] = b.accumulated(graph.MatMul, sides[0]), b.accumulated(graph.MatMul, sides[1])
 	elem, result := Promote(sides...)
 	return result.With(b.Graph.MatMul(b.As(sides[0], elem), b.As(sides[1], elem)))
 }
@@ -87,7 +97,9 @@ func (b *Builder) Reshape(x Value, shape ...graph.Size) Value {
 
 // Concat puts matrices under each other if side is 0, and side by side if it is 1. The batch axes broadcast.
 func (b *Builder) Concat(side int, parts []Value) Value {
-	parts = slices.Clone(parts)
+	if parts = slices.Clone(parts); anySized(parts...) {
+		b.meet(parts, true)
+	}
 	shared := parts[0].side(1 - side)
 	for i, part := range parts {
 		parts[i] = b.Matrix(part)

@@ -30,9 +30,13 @@ func (b *Builder) phiRange(v Value) valueRange {
 
 // Merge widens p to hold v as well. It reports false if no one type holds both.
 func (b *Builder) Merge(p *Phi, v Value) bool {
-	isNumber := func(t graph.Type) bool { return t.IsFloat() || t.Elem == tensor.Int }
-	adapts := func(kind Value, from, to graph.Type) bool {
-		return kind.Untyped && isNumber(to) && (to.IsFloat() || !from.IsFloat())
+	isNumber := func(t graph.Type) bool { return t.IsFloat() || t.Elem.IsInteger() }
+	adapts := func(kind Value, cells valueRange, from, to graph.Type) bool {
+		whole := to.IsSizedInt() && kind.Matrix && cells.content == wholeConsts
+		return kind.Untyped && isNumber(to) && (to.IsFloat() || !from.IsFloat() || whole)
+	}
+	if v.Elem() != p.t.Elem {
+		v, p.t.Elem = b.Widen(v), graph.Computed(p.t.Elem)
 	}
 	cells := p.cells.union(b.phiRange(v))
 	switch t := v.Node.Type; {
@@ -42,12 +46,18 @@ func (b *Builder) Merge(p *Phi, v Value) bool {
 		p.t.Elem, p.kind.Untyped = tensor.Float64, true // f32 would round these integers
 	case t.Elem == p.t.Elem:
 		p.kind.Untyped = p.kind.Untyped && v.Untyped
-	case adapts(v, t, p.t):
-	case adapts(p.kind, p.t, t):
+	case adapts(v, b.phiRange(v), t, p.t):
+	case adapts(p.kind, p.cells, p.t, t):
 		p.t.Elem, p.kind.Untyped = t.Elem, v.Untyped
+	case isSized(p.t, p.kind) && t.IsFloat():
+		p.t.Elem, p.kind.Untyped = t.Elem, v.Untyped
+	case v.IsSized() && p.t.IsFloat():
+	case v.IsSized() && isSized(p.t, p.kind):
+		p.t.Elem = b.join(p.t.Elem, t.Elem)
 	default:
 		return false
 	}
+	p.kind.Float = p.kind.Float || v.Float
 	if p.kind.Matrix, p.cells = p.kind.Matrix || v.Matrix, cells; !p.kind.Untyped && cells.content == someIntegers {
 		p.cells = valueRange{}
 	}
@@ -69,7 +79,7 @@ func (b *Builder) MergeIteration(p *Phi, v Value) (ok, changed bool) {
 		p.cells.bound = math.Inf(1) // it may grow in every iteration
 	}
 	rangeMatters := p.cells.holdsIntegers() && p.t.IsFloat()
-	return true, p.t != old.t || p.varies != old.varies || p.kind != old.kind || rangeMatters && p.cells != old.cells
+	return true, p.t != old.t || p.varies != old.varies || p.kind.Matrix != old.kind.Matrix || p.kind.Untyped != old.kind.Untyped || rangeMatters && p.cells != old.cells
 }
 
 // Flatten returns the nodes that pass v into or out of a block: each size that varies, and then v in the type of p.

@@ -63,7 +63,9 @@ func (b *Builder) rangeOf(n *graph.Node) valueRange {
 
 func (b *Builder) findRange(n *graph.Node) valueRange {
 	switch {
-	case n.Op == graph.Const:
+	case n.Type.IsSizedInt() || n.Type.IsHalf():
+		return valueRange{}
+	case n.Op == graph.Const && (n.Type.IsScalar() || n.Type.Elem != tensor.Bool):
 		return constRange(n.Value)
 	case n.Op.IsPredicate() || n.Type.Elem == tensor.Bool:
 		return valueRange{integers, 1}

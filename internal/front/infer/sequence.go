@@ -33,15 +33,19 @@ func (b *Builder) Sequence(from, to, step Value) Value {
 
 // whole returns a float that is known to be a small whole number as an int, so that sizes made from it stay symbolic.
 func (b *Builder) whole(v Value) Value {
-	if v.IsConst() && v.Node.Type.IsFloat() && v.Node.Value.Float64() == float64(int32(v.Node.Value.Int())) {
+	if v = b.Unsized(v); v.IsConst() && v.Node.Type.IsFloat() && v.Node.Value.Float64() == float64(int32(v.Node.Value.Int())) {
 		return b.Literal(tensor.Scalar(v.Node.Value.Int()))
 	}
 	return v
 }
 
-// Positions returns the numbers of the rows of x as a column, or of its columns as a row, in the type of x.
+// Positions returns the numbers of the rows of x as a column, or of its columns as a row. They have the type of x if
+// that is a float.
 func (b *Builder) Positions(x Value, axis int) Value {
 	g, size := b.Graph, x.side(axis)
+	if x = b.Widen(x); x.IsSized() {
+		x = Value{Node: g.Number(tensor.Float64, 0), Matrix: true, Untyped: true}
+	}
 	if x.Elem() == tensor.Float32 {
 		m := Messagef("%s cannot number the %ss of %s exactly; convert it with f64", b.Subject(), axisNouns[axis], x)
 		b.Require(g.Cell(graph.LessEqual, g.Size(size), g.Int(exactInF32-1)), m)

@@ -15,6 +15,9 @@ type Value struct {
 	// Untyped marks a value that takes the float type of whatever it is combined with. Until then it is an f64 or an
 	// int.
 	Untyped bool
+	// Float marks a value that comes from a conversion to a float. It meets a sized integer as one, even if it holds
+	// whole numbers.
+	Float bool
 }
 
 // Elem returns the element type.
@@ -42,7 +45,10 @@ func (v Value) IsConst() bool { return v.Node.IsScalarConst() }
 func (v Value) IsString() bool { return v.Elem() == tensor.String }
 
 // With returns a value of the same kind that holds another node.
-func (v Value) With(n *graph.Node) Value { return Value{Node: n, Matrix: v.Matrix, Untyped: v.Untyped} }
+func (v Value) With(n *graph.Node) Value {
+	v.Node = n
+	return v
+}
 
 // String returns the type of v as a plan would write it.
 func (v Value) String() string { return Messagef("%s", v).String() }
@@ -53,12 +59,13 @@ func (b *Builder) Literal(t tensor.Tensor) Value {
 }
 
 // Promote returns the common element type of numbers, and a value without a node that has the kind of their result.
+// Sized operands must have one type already.
 func Promote(operands ...Value) (elem tensor.Type, result Value) {
 	elem, result.Untyped = tensor.Int, true
 	best := 0
 	for _, v := range operands {
-		result.Matrix = result.Matrix || v.Matrix
-		if v.Node.Type.IsFloat() {
+		result.Matrix, result.Float = result.Matrix || v.Matrix, result.Float || v.Float
+		if v.Node.Type.IsFloat() || v.IsSized() {
 			if r := v.precedence(); r > best || r == best && v.Elem() == tensor.Float64 {
 				best, elem, result.Untyped = r, v.Elem(), v.Untyped
 			}
@@ -87,10 +94,10 @@ func (b *Builder) RequireNumbers(values ...Value) {
 	}
 }
 
-// Float returns a number as a float. An int or a bool becomes an untyped one.
+// Float returns a number as an f32 or an f64. An integer or a bool becomes an untyped one.
 func (b *Builder) Float(v Value) Value {
 	b.RequireNumbers(v)
-	if v.Node.Type.IsFloat() {
+	if v = b.Unsized(v); v.Node.Type.IsFloat() {
 		return v
 	}
 	return Value{Node: b.Graph.Convert(v.Node, tensor.Float64), Untyped: true}
@@ -104,17 +111,21 @@ func (b *Builder) Convert(v Value, elem tensor.Type) Value {
 	if elem == tensor.Int && !v.Node.Type.IsScalar() {
 		return b.IntMatrix(v)
 	}
-	if elem != tensor.Float32 && elem != tensor.Float64 {
+	if elem == tensor.Int || elem == tensor.String {
 		v = b.Scalar(v, "a conversion to "+elem.String())
 	}
-	if v.Untyped && v.Node.Op == graph.Const && !v.IsConst() && v.Elem() != elem {
+	if v.Untyped && v.Node.Op == graph.Const && !v.IsConst() && v.Elem() != elem && elem != tensor.Bool {
 		b.host.Reserve(v.Node.Value.Rows(), v.Node.Value.Cols(), elem)
-		return Value{Node: b.Graph.Const(v.Node.Value.Convert(elem)), Matrix: true}
+		cells := v.Node.Value
+		if elem.IsInteger() && b.isWhole(v) {
+			cells = cells.Convert(tensor.Int64)
+		}
+		return Value{Node: b.Graph.Const(cells.Convert(elem)), Matrix: true, Float: elem.IsFloat()}
 	}
 	if elem == tensor.Int {
 		return Value{Node: b.toInt(v)}
 	}
-	return Value{Node: b.As(v, elem), Matrix: v.Matrix}
+	return Value{Node: b.As(v, elem), Matrix: v.Matrix, Float: elem.IsFloat()}
 }
 
 // Scalar returns v, which must be a scalar or a 1 x 1 matrix, as a scalar.

@@ -12,7 +12,7 @@ func variance(sum, count string) string {
 
 // extremeIndex finds the last column that holds a row's extreme, treating each NaN as the worst value.
 func extremeIndex(extreme, worst string) string {
-	return "X => Check(ncol(X) > 0, 'a row without cells has no extreme'); best = " + extreme + "(ifelse(X == X, X, " + worst + "));" +
+	return "X => Check(ncol(X) > 0, 'a row without cells has no extreme'); best = " + extreme + "(When(IsSized(X), X, ifelse(X == X, X, " + worst + ")));" +
 		"Positions(rowMaxs(ifelse(X == best, ColNumbers(X), 1)))"
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // builtins are the rows that SystemDS has no opcode for.
-var builtins = slices.Concat(primitiveBuiltins(), basicBuiltins, tensorBuiltins, layerParts, statisticalBuiltins, stackOutput, []Opcode{load})
+var builtins = slices.Concat(primitiveBuiltins(), conversions(), basicBuiltins, tensorBuiltins, layerParts, statisticalBuiltins, stackOutput, []Opcode{load})
 
 // primitiveBuiltins returns a row for each [graph.Primitive.Builtin].
 func primitiveBuiltins() (rows []Opcode) {
@@ -22,10 +22,21 @@ func primitiveBuiltins() (rows []Opcode) {
 	return rows
 }
 
+// conversions returns a row for each element type, which converts to it.
+func conversions() (rows []Opcode) {
+	add := func(how string, names ...string) {
+		for _, name := range names {
+			rows = append(rows, native(strings.ToUpper(name), "", name, "x => Convert(x, '"+name+"')", "Converts a scalar or a matrix to "+name+how))
+		}
+	}
+	add(".", "f16", "bf16", "f32", "f64")
+	add(", toward zero. NaN gives 0.", "int")
+	add(". An integer wraps, and a float saturates.", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64")
+	add(". Every value but 0 is true, even NaN.", "bool")
+	return rows
+}
+
 var basicBuiltins = []Opcode{
-	native("F32", "", "f32", "x => Convert(x, 'f32')", "Converts a scalar or a matrix to f32."),
-	native("F64", "", "f64", "x => Convert(x, 'f64')", "Converts a scalar or a matrix to f64."),
-	native("INT", "", "int", "x => Convert(x, 'int')", "Converts a scalar or a matrix to int, toward zero. NaN gives 0."),
 	native("NEGATE", "", "", "x => Neg(x)", "Unary minus. It changes the sign of a zero too."),
 	native("ROUNDTO", "", "", `x, digits => places = int(AsScalar(digits)); up = 10^max(places, 0); down = 10^max(-places, 0);
 		y = x * up / down; r = round(y); ifelse(abs(y) < abs(y) + 1, ifelse(r == 0, r, r * down / up), x)`,

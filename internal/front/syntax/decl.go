@@ -124,7 +124,7 @@ func (p *parser) planType() Type {
 		p.advance(spaced)
 	}
 	if t.Elem = ElemType(p.tok.text); t.Elem == tensor.Invalid {
-		p.failExpecting("a type: f32, f64, int, bool or string")
+		p.failExpecting("a type, such as f32, i8, int or string")
 	}
 	p.advance(spaced)
 	if p.tok.kind == tokLBracket {
@@ -133,11 +133,11 @@ func (p *parser) planType() Type {
 		if len(t.Dims) == 0 || len(t.Dims) > MaxRank {
 			fail(open.Pos, "expected from 1 to %d sizes, found %d", MaxRank, len(t.Dims))
 		}
-		if t.Elem == tensor.Bool || t.Elem == tensor.String {
-			fail(t.Pos, "expected a matrix of f32, f64 or int, found %v", t.Elem)
+		if t.Elem == tensor.String {
+			fail(t.Pos, "expected a matrix of numbers or bools, found string")
 		}
 	}
-	if t.Sparse && (t.Kind != Matrix || len(t.Dims) > 2 || t.Elem == tensor.Int) {
+	if t.Sparse && (t.Kind != Matrix || len(t.Dims) > 2 || t.Elem != tensor.Float32 && t.Elem != tensor.Float64) {
 		fail(t.Pos, "expected a matrix of f32 or f64 after 'sparse'")
 	}
 	return t

@@ -70,9 +70,9 @@ type Group struct {
 // Name identifies the group within its function, as in "row0".
 func (g *Group) Name() string { return strings.ToLower(string(g.Template)) + strconv.Itoa(g.Index) }
 
-// ElemOf returns the element type of the vectors that hold a float.
+// ElemOf returns the element type of the vectors with the narrowest lanes that hold a type.
 func ElemOf(elem tensor.Type) vir.Elem {
-	if elem == tensor.Float32 {
+	if elem.Size() <= vir.F32.Size() {
 		return vir.F32
 	}
 	return vir.F64
@@ -92,11 +92,12 @@ type Operand struct {
 // Role says how an operand is passed.
 type Role uint8
 
-// The roles. A scalar is the bits of an element of the group's type, as [rt.Word] gives them.
+// The roles. An f32 or an f64 scalar is as [rt.Word] gives it, and any other as [graph.WordOf] does. A result of
+// the second kind is extended with zeros.
 const (
 	IntIn     Role = iota // a size, or another integer
-	ScalarIn              // a float
+	ScalarIn              // any other scalar
 	MatrixIn              // the address of the cells
-	ScalarOut             // a float that the kernel writes into its own word
+	ScalarOut             // a scalar that the kernel writes into its own word
 	MatrixOut             // the address to write the cells to
 )

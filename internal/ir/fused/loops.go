@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/vir"
 )
 
 // Loops is the plan of a kernel: it takes a block of rows at a time, and runs each stage over the block. What one
@@ -154,6 +155,14 @@ func ProductOperand(product *graph.Node, i int) (matrix *graph.Node, transposed 
 		return side.Args[0], true
 	}
 	return side, false
+}
+
+// Unwidened returns the matrix that a product reads for the right side x. It converts a narrow one as it packs it.
+func Unwidened(x *graph.Node) *graph.Node {
+	if x.IsWidening() && x.Type.Elem.Size() >= vir.F32.Size() {
+		return x.Args[0]
+	}
+	return x
 }
 
 // Width returns the columns that the node's loop runs over.

@@ -60,6 +60,8 @@ func (g *Group) matrixInputs(n *graph.Node) []*graph.Node {
 		inputs[0], _ = ProductOperand(n, 0)
 		if inputs[1], _ = ProductOperand(n, 1); g.Packed[n] != nil {
 			inputs[1] = g.Packed[n]
+		} else if !slices.Contains(g.Reductions, n) {
+			inputs[1] = Unwidened(inputs[1])
 		}
 	}
 	return slices.DeleteFunc(inputs, func(arg *graph.Node) bool { return arg.Type.IsScalar() })

@@ -124,8 +124,11 @@ func (b *Builder) Const(v tensor.Tensor) *Node {
 		k.text = v.Text()
 	case tensor.Int:
 		k.bits, v = uint64(v.Int()), tensor.Scalar(v.Int())
-	default:
+	case tensor.Float32, tensor.Float64, tensor.Bool:
 		k.bits, v = math.Float64bits(v.Float64()), tensor.Scalar(v.Float64()).Convert(t.Elem)
+	default:
+		k.bits = WordOf(v)
+		v = FromWord(t.Elem, k.bits)
 	}
 	return b.intern(k, Node{Op: Const, Type: t, Value: v}, 0)
 }

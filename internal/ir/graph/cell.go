@@ -37,11 +37,11 @@ func cellType(op Op, args []*Node) Type {
 		}
 		t.Batch = t.Batch.Broadcast(a.Type.Batch)
 	}
-	switch {
-	case op.IsPredicate() && t.IsScalar():
-		t.Elem = tensor.Bool
-	case op.IsPredicate() && t.Elem == tensor.Bool:
+	if op.IsPredicate() && t.Elem == tensor.Bool {
 		t.Elem = args[0].Type.Elem
+	}
+	if op.IsPredicate() && (t.IsScalar() || !t.IsFloat()) {
+		t.Elem = tensor.Bool
 	}
 	return t
 }
@@ -54,9 +54,9 @@ func (b *Builder) conditions(op Op, t Type, args []*Node) []*Node {
 		case op == Select && i > 0:
 		case t.IsScalar():
 			args[i] = b.Convert(a, tensor.Bool)
-		case a.Type.Elem == tensor.Float64 && t.Elem != tensor.Float64 && !a.Op.IsPredicate():
-			// Narrowing would make a tiny value false.
-			args[i] = b.Convert(b.Cell(NotEqual, a, b.Number(tensor.Float64, 0)), t.Elem)
+		case !Holds(t.Elem, a.Type.Elem) && !a.Op.IsPredicate() && (a.Type.Elem != tensor.Int || !t.IsFloat()):
+			// Narrowing might make a value false.
+			args[i] = b.Convert(b.Cell(NotEqual, a, b.Number(a.Type.Elem, 0)), t.Elem)
 		default:
 			args[i] = b.Convert(a, t.Elem)
 		}
@@ -64,30 +64,43 @@ func (b *Builder) conditions(op Op, t Type, args []*Node) []*Node {
 	return args
 }
 
-// Convert returns x in another element type. Only a scalar can become a Bool, which is true unless it is 0.
+// Convert returns x in another element type. A Bool is true unless x is 0.
 func (b *Builder) Convert(x *Node, elem tensor.Type) *Node {
 	t := x.Type
 	t.Elem = elem
-	switch {
+	switch through := intermediate(x.Type, elem); {
 	case t == x.Type:
 		return x
-	case elem == tensor.Bool:
-		return b.Cell(NotEqual, x, b.Number(x.Type.Elem, 0))
-	case x.Op == Const && t.IsScalar():
+	case x.Op == Const && t.IsScalar() && elem != tensor.Bool:
 		return b.Const(x.Value.Convert(elem))
+	case through != tensor.Invalid:
+		return b.convertThrough(x, through, elem)
+	case elem == tensor.Bool && !x.Op.IsPredicate():
+		return b.Convert(b.Cell(NotEqual, x, b.Number(x.Type.Elem, 0)), elem)
 	case x.Op == Iota && t.IsFloat() && x.Type.Elem == tensor.Float64:
 		return b.Iota(elem, t.Rows)
-	case x.Op == Broadcast && t.IsFloat():
+	case x.Op == Broadcast && t.FitsKernels():
 		return b.Broadcast(b.Convert(x.Args[0], elem), t.Shape()...)
-	case x.Op == Convert && elem != tensor.String && isExact(x.Args[0].Type.Elem, x.Type.Elem):
+	case x.Op == Convert && elem != tensor.String && skipsConversion(x, elem):
 		return b.Convert(x.Args[0], elem)
+	case x.Op == Select && t.FitsKernels() && choosesScalars(x):
+		return b.Cell(Select, x.Args[0].Args[0], b.Convert(x.Args[1], elem), b.Convert(x.Args[2], elem))
 	}
 	return b.pure(Convert, t, x)
 }
 
-// isExact reports whether a conversion keeps every number.
-func isExact(from, to tensor.Type) bool {
-	return from == tensor.Bool && to != tensor.String || from == tensor.Float32 && to == tensor.Float64
+// skipsConversion reports whether converting the argument of a conversion gives what converting its result would. A
+// float saturates where an integer wraps.
+func skipsConversion(conversion *Node, to tensor.Type) bool {
+	from, through := conversion.Args[0].Type, conversion.Type.Elem
+	saturates := from.IsSizedInt() && through.IsFloat() && !to.IsFloat() && !Holds(to, from.Elem)
+	return Holds(through, from.Elem) && !saturates && intermediate(from, to) == tensor.Invalid
+}
+
+// choosesScalars reports whether a Select picks one of two scalars by a matrix of Bools, and so can do it in any type.
+func choosesScalars(n *Node) bool {
+	test := n.Args[0]
+	return test.Op == Convert && test.Args[0].Type.Elem == tensor.Bool && !n.Type.IsScalar() && n.Args[1].Type.IsScalar() && n.Args[2].Type.IsScalar()
 }
 
 // Broadcast repeats x to a shape. Each size of x is One, or the same already.

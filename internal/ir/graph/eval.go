@@ -25,6 +25,8 @@ func Eval(op Op, args ...tensor.Tensor) (tensor.Tensor, bool) {
 		return tensor.Scalar(Compare(op, x.Text(), y.Text())), true
 	case op.IsPredicate() && elem == tensor.Int:
 		return tensor.Scalar(Compare(op, x.Int(), y.Int())), true
+	case op.IsPredicate() && elem.IsInteger():
+		return tensor.Scalar(CompareSized(op, elem, WordOf(x), WordOf(y))), true
 	case op.IsPredicate():
 		return tensor.Scalar(Compare(op, x.Float64(), y.Float64())), true
 	case elem == tensor.String:
@@ -32,6 +34,9 @@ func Eval(op Op, args ...tensor.Tensor) (tensor.Tensor, bool) {
 	case elem == tensor.Int:
 		v, ok := EvalInts(op, x.Int(), y.Int())
 		return tensor.Scalar(v), ok
+	case elem.IsInteger():
+		word, ok := EvalSized(op, elem, WordOf(x), WordOf(y))
+		return FromWord(elem, word), ok
 	default:
 		v, ok := EvalFloats(op, elem, x.Float64(), y.Float64())
 		return tensor.Scalar(v).Convert(elem), ok

@@ -13,8 +13,8 @@ const (
 	Const      // Value
 
 	// Cell-wise work. The arguments have one element type, and each of their sizes is the result's or One.
-	// On matrices a truth value is 1 or 0 of that type, and any value but 0 is true. On scalars it is a Bool.
-	// Integer arithmetic saturates, so that a size never wraps.
+	// On matrices of floats a truth value is 1 or 0 of that type, and otherwise a Bool. Any value but 0 is true.
+	// Arithmetic on Ints saturates, so that a size never wraps.
 
 	Add       // a + b; concatenates strings
 	Sub       // a - b

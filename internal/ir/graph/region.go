@@ -44,7 +44,7 @@ func (b *Builder) Scatter(x, list *Node, rows Size) *Node {
 
 // beforeWidening returns a list of rows as it was before a conversion to f64.
 func beforeWidening(list *Node) *Node {
-	if list.Op == Convert && list.Type.Elem == tensor.Float64 {
+	if list.Op == Convert && list.Type.Elem == tensor.Float64 && (list.Args[0].Type.IsFloat() || list.IsCast()) {
 		return list.Args[0]
 	}
 	return list
@@ -75,7 +75,7 @@ func (b *Builder) Iota(elem tensor.Type, rows Size) *Node {
 	return b.pure(Iota, Type{Elem: elem, Rows: rows, Cols: One})
 }
 
-// IsCast reports whether n converts a matrix to or from integers, which no kernel reads or writes.
+// IsCast reports whether n converts a matrix to or from Int, which no kernel reads or writes.
 func (n *Node) IsCast() bool {
 	return n.Op == Convert && !n.Type.IsScalar() && (n.Type.Elem == tensor.Int || n.Args[0].Type.Elem == tensor.Int)
 }

@@ -120,30 +120,30 @@ func isWellTyped(n *Node) bool {
 	case n.Op == View:
 		return t.Elem == x.Elem && len(n.Args) == 2+t.Rank() && !t.IsScalar()
 	case n.Op.IsRowwise():
-		return t.IsFloat() && t.Elem == x.Elem && (t.Batch == x.Batch || n.Op.IsConvolution()) && (t.Rows == x.Rows || n.Op == Conv1D || n.Op == ConvGradFilter)
+		return suitsCells(n) && t.Elem == x.Elem && (t.Batch == x.Batch || n.Op.IsConvolution()) && (t.Rows == x.Rows || n.Op == Conv1D || n.Op == ConvGradFilter)
 	}
 	switch n.Op {
 	case ReduceSum, ReduceProd, ReduceMin, ReduceMax:
-		return t.IsFloat() && t == aggregateType(n.Axis, x) && (n.Axis != AllCells || !x.IsBatched())
+		return suitsCells(n) && t == aggregateType(n.Axis, x) && (n.Axis != AllCells || !x.IsBatched())
 	case MatMul:
 		y := n.Args[1].Type
-		return t.IsFloat() && x.Elem == y.Elem && x.Cols == y.Rows && t == productType(x, y)
+		return suitsCells(n) && x.Elem == y.Elem && x.Cols == y.Rows && t == productType(x, y)
 	case Transpose:
 		return t == x.WithMatrix(x.Cols, x.Rows)
 	case Reshape:
 		return t.Elem == x.Elem
 	case Slice:
-		return t.IsFloat() && t.Elem == x.Elem && (t.Rows == One || t.Cols == x.Cols)
+		return t.FitsKernels() && t.Elem == x.Elem && (t.Rows == One || t.Cols == x.Cols)
 	case UpdateSlice:
-		return t.IsFloat() && t == x && n.Args[1].Type.Elem == t.Elem
+		return t.FitsKernels() && t == x && n.Args[1].Type.Elem == t.Elem
 	case Gather:
-		return t.IsFloat() && t == Type{Elem: x.Elem, Rows: n.Args[1].Type.Rows, Cols: x.Cols}
+		return t.FitsKernels() && t == Type{Elem: x.Elem, Rows: n.Args[1].Type.Rows, Cols: x.Cols}
 	case Scatter:
 		return t.IsFloat() && t.Elem == x.Elem && t.Cols == x.Cols && x.Rows == n.Args[1].Type.Rows
 	case Watch:
 		return false
 	case Concat:
-		return t.IsFloat() && !slices.ContainsFunc(n.Args, func(part *Node) bool { return part.Type.Elem != t.Elem })
+		return t.FitsKernels() && !slices.ContainsFunc(n.Args, func(part *Node) bool { return part.Type.Elem != t.Elem })
 	case Densify, SparseMask, SDDMM, SparseReduce, SpMM, TransposedSpMM:
 		return t.IsFloat() && t.Elem == x.Elem && len(n.Args) > IntBytesArg && !t.IsScalar() && !x.IsScalar()
 	case Check:
@@ -154,6 +154,18 @@ func isWellTyped(n *Node) bool {
 		return isWellTypedControl(n)
 	}
 	return isWellTypedCell(n)
+}
+
+// suitsCells reports whether a kernel can do a reduction, a product or row-wise work in the node's element type.
+func suitsCells(n *Node) bool {
+	switch t := n.Type; {
+	case n.Op.Has(ClosedOnInts) && n.Reducer != ReduceMin && n.Reducer != ReduceMax:
+		return t.IsFloat() || t.IsSizedInt() && t.Elem.Size() >= 4
+	case n.Op.IsAggregate() || n.Op == Scan:
+		return t.FitsKernels() && !t.IsHalf()
+	default:
+		return t.IsFloat() || t.FitsKernels() && n.Op.Has(Moves)
+	}
 }
 
 func isWellTypedCell(n *Node) bool {
@@ -168,18 +180,18 @@ func isWellTypedCell(n *Node) bool {
 		}
 	}
 	switch op := n.Op; {
-	case !t.IsScalar() && !t.IsFloat() && t.Elem != tensor.Int:
+	case !t.IsScalar() && t.Elem == tensor.String:
 		return false
 	case op == Convert:
 		return t.SameShape(x)
 	case op == Broadcast:
 		return t.Elem == x.Elem
-	case t != cellType(op, n.Args):
+	case t != cellType(op, n.Args) || x.IsHalf():
 		return false
 	case op.NeedsFloats():
 		return t.IsFloat()
 	}
-	return n.Op.IsPredicate() || n.Op == Select || t.IsFloat() || t.Elem == tensor.Int || n.Op == Add && t.Elem == tensor.String
+	return n.Op.IsPredicate() || n.Op == Select || t.IsFloat() || t.Elem.IsInteger() || n.Op == Add && t.Elem == tensor.String
 }
 
 func isWellTypedExtract(n *Node) bool {

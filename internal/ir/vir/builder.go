@@ -12,6 +12,7 @@ type Builder struct {
 
 	kernel *Kernel
 	serial int32
+	bounce Addr // see bounceBuffer
 	*workspace
 }
 

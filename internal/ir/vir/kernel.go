@@ -2,15 +2,16 @@
 // and the back ends take the resulting [Kernel]. Loops, tails, reductions and maths functions are all written in it,
 // once for every instruction set.
 //
-// A kernel is a flat list of instructions over virtual registers. All its vectors hold one element type. There is
-// no scalar floating point: a scalar is a vector with the same value in each lane. Addresses are plain integers.
+// A kernel is a flat list of instructions over virtual registers. All its vectors have lanes of one width, which
+// each operation reads as floats or as integers. There is no scalar floating point: a scalar is a vector with the same
+// value in each lane. Addresses are plain integers.
 //
 // Most registers are set once. A variable is set again, as loop counters and accumulators are. Control flow nests,
 // so a register is live from its first definition to its last use, and through the whole of any loop that uses it
 // and starts after that definition.
 package vir
 
-// Elem is the element type of a kernel's vectors.
+// Elem is the float type that fills a lane of a kernel's vectors.
 type Elem uint8
 
 // The element types.

@@ -13,6 +13,12 @@ func (b *Builder) Compare(x Vec, cond Cond, y Vec) Mask {
 // BitsGreater returns the lanes in which x > y as signed integers.
 func (b *Builder) BitsGreater(x, y Vec) Mask { return b.emitEach(Instr{Op: BitsGreater}, x, y) }
 
+// BitsEqual returns the lanes in which x and y have the same bits.
+func (b *Builder) BitsEqual(x, y Vec) Mask { return b.emitEach(Instr{Op: BitsEqual}, x, y) }
+
+// MaskNot returns the lanes that are not in the mask.
+func (b *Builder) MaskNot(m Mask) Mask { return b.MaskAndNot(b.BitsEqual(b.Bits(0), b.Bits(0)), m) }
+
 // MaskAnd returns the lanes that are in both masks.
 func (b *Builder) MaskAnd(x, y Mask) Mask { return b.emitEach(Instr{Op: MaskAnd}, x, y) }
 

@@ -33,12 +33,12 @@ func (b *Builder) Offset(addr Addr, by Int) Addr {
 	return addr
 }
 
-// IntLoad reads an integer of 4 or 8 bytes.
+// IntLoad reads an integer of 1, 2, 4 or 8 bytes.
 func (b *Builder) IntLoad(from Addr, bytes int) Int {
 	return Int{reg: b.emit(Instr{Op: IntLoad, Mem: from, Imm: int64(bytes)})}
 }
 
-// IntStore writes an integer of 4 or 8 bytes.
+// IntStore writes an integer of 1, 2, 4 or 8 bytes.
 func (b *Builder) IntStore(to Addr, x Int, bytes int) {
 	b.emit(Instr{Op: IntStore, Mem: to, Args: [3]Reg{b.inReg(x)}, Imm: int64(bytes)})
 }

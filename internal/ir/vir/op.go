@@ -20,8 +20,8 @@ const (
 	IntMin    // min(a, b); b is never absent
 	IntMax    // max(a, b); b is never absent
 	IntArg    // the eight bytes of mem, an argument that never changes
-	IntLoad   // the Imm bytes of mem, 4 or 8, extended with zeros
-	IntStore  // the Imm bytes of mem, 4 or 8, become the low bytes of a
+	IntLoad   // the Imm bytes of mem, 1, 2, 4 or 8, extended with zeros
+	IntStore  // the Imm bytes of mem, 1, 2, 4 or 8, become the low bytes of a
 	TableAddr // the address of Kernel.Tables[Imm]
 
 	Const            // the bits Imm in each lane
@@ -32,11 +32,16 @@ const (
 	Load             // the vector at mem
 	LoadPartial      // the first n elements at mem, then zeros; the rest of mem is not touched
 	LoadWiden        // in an f64 kernel, one f32 at mem for each lane
+	LoadSigned       // one integer of Imm bytes at mem for each lane, which is wider, extended with its sign
+	LoadUnsigned     // the same, extended with zeros
+	LoadHalf         // in an f32 kernel, one f16 at mem for each lane
 	Store            // mem = a
 	StoreNonTemporal // mem = a, past the cache; mem is aligned to a vector. Other threads see it once the kernel has returned
 	StorePartial     // the first n elements of mem = a. In both, Imm is n, or 0 if unknown; b is the mask or, if Imm is 0, n
 	StoreFirst       // the element at mem = lane 0 of a
 	StoreNarrow      // in an f64 kernel, one f32 at mem for each lane = a; Dst is a spare register for the back end
+	StoreUnsigned    // one integer of Imm bytes at mem for each lane = a, which must fit as an unsigned one; Dst is a spare
+	StoreHalf        // in an f32 kernel, one f16 at mem for each lane = a, rounded to even; Dst is a spare
 	Prefetch         // hints that mem will be read; any address will do
 	PrefetchFar      // the same, but brings it no nearer than the second-level cache
 
@@ -58,17 +63,23 @@ const (
 	Exponent   // floor(log2 |a|), as VGETEXP
 	Mantissa   // a, scaled by a power of two into an interval, as VGETMANT with the control byte Imm
 
-	And     // the bits a & b
-	Or      // the bits a | b
-	Xor     // the bits a ^ b
-	AndNot  // the bits a &^ b
-	BitsAdd // a + b, with the lanes read as integers
-	BitsSub // a - b, likewise
-	BitsShl // a << Imm in each lane
-	BitsShr // a >> Imm in each lane, filling with zeros
+	And         // the bits a & b
+	Or          // the bits a | b
+	Xor         // the bits a ^ b
+	AndNot      // the bits a &^ b
+	BitsAdd     // a + b, with the lanes read as integers
+	BitsSub     // a - b, likewise
+	BitsMul     // the low half of a * b, likewise
+	BitsMulWide // in an f64 kernel, the product of the low halves of a and b, read as unsigned integers
+	BitsShl     // a << Imm in each lane
+	BitsShr     // a >> Imm in each lane, filling with zeros
+
+	IntToFloat // in an f32 kernel, the float nearest to the signed integer a
+	FloatToInt // in an f32 kernel, a without its fraction as a signed integer; unspecified if that does not fit
 
 	Compare     // the mask of a Cond b, where Cond is Equal, NotEqual, Less or LessEqual
 	BitsGreater // the mask of a > b, with the lanes read as signed integers
+	BitsEqual   // the mask of the lanes in which a and b have the same bits
 	MaskAnd     // a and b
 	MaskOr      // a or b
 	MaskAndNot  // a and not b
@@ -139,11 +150,16 @@ var ops = [NumOps]struct {
 	Load:             {"load", VecClass, reads},
 	LoadPartial:      {"load.part", VecClass, reads},
 	LoadWiden:        {"load.widen", VecClass, reads},
+	LoadSigned:       {"load.signed", VecClass, reads | immediate},
+	LoadUnsigned:     {"load.unsigned", VecClass, reads | immediate},
+	LoadHalf:         {"load.half", VecClass, reads},
 	Store:            {"store", NoClass, writes},
 	StoreNonTemporal: {"store.stream", NoClass, writes},
 	StorePartial:     {"store.part", NoClass, writes},
 	StoreFirst:       {"store.first", NoClass, writes},
 	StoreNarrow:      {"store.narrow", VecClass, writes},
+	StoreUnsigned:    {"store.unsigned", VecClass, writes | immediate},
+	StoreHalf:        {"store.half", VecClass, writes},
 	Prefetch:         {"prefetch", NoClass, reads},
 	PrefetchFar:      {"prefetch.far", NoClass, reads},
 
@@ -165,17 +181,23 @@ var ops = [NumOps]struct {
 	Exponent:   {"exponent", VecClass, pure},
 	Mantissa:   {"mantissa", VecClass, pure | immediate},
 
-	And:     {"and", VecClass, pure | commutes},
-	Or:      {"or", VecClass, pure | commutes},
-	Xor:     {"xor", VecClass, pure | commutes},
-	AndNot:  {"andnot", VecClass, pure},
-	BitsAdd: {"bits.add", VecClass, pure | commutes},
-	BitsSub: {"bits.sub", VecClass, pure},
-	BitsShl: {"bits.shl", VecClass, pure | immediate},
-	BitsShr: {"bits.shr", VecClass, pure | immediate},
+	And:         {"and", VecClass, pure | commutes},
+	Or:          {"or", VecClass, pure | commutes},
+	Xor:         {"xor", VecClass, pure | commutes},
+	AndNot:      {"andnot", VecClass, pure},
+	BitsAdd:     {"bits.add", VecClass, pure | commutes},
+	BitsSub:     {"bits.sub", VecClass, pure},
+	BitsMul:     {"bits.mul", VecClass, pure | commutes},
+	BitsMulWide: {"bits.mul.wide", VecClass, pure | commutes},
+	BitsShl:     {"bits.shl", VecClass, pure | immediate},
+	BitsShr:     {"bits.shr", VecClass, pure | immediate},
+
+	IntToFloat: {"to.float", VecClass, pure},
+	FloatToInt: {"to.int", VecClass, pure},
 
 	Compare:     {"compare", MaskClass, pure},
 	BitsGreater: {"bits.greater", MaskClass, pure},
+	BitsEqual:   {"bits.equal", MaskClass, pure | commutes},
 	MaskAnd:     {"mask.and", MaskClass, pure | commutes},
 	MaskOr:      {"mask.or", MaskClass, pure | commutes},
 	MaskAndNot:  {"mask.andnot", MaskClass, pure},

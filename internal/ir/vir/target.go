@@ -19,6 +19,10 @@ type Target struct {
 	LaneMulAdd bool
 	// Exponents selects Scale, Exponent and Mantissa.
 	Exponents bool
+	// Mul64 selects BitsMul in an f64 kernel. Otherwise there is BitsMulWide.
+	Mul64 bool
+	// Halves selects LoadHalf and StoreHalf.
+	Halves bool
 	// LookupLanes is, by element type, the length of the longest table that Lookup takes.
 	LookupLanes [2]int
 }
@@ -27,11 +31,12 @@ type Target struct {
 var (
 	AVX512 = &Target{
 		Name: "avx512", VectorBytes: 64, Registers: 32,
-		FastFMA: true, MaskedMemory: true, NonTemporalStores: true, Exponents: true, LookupLanes: [2]int{F32: 32, F64: 16},
+		FastFMA: true, MaskedMemory: true, NonTemporalStores: true, Exponents: true, Halves: true,
+		LookupLanes: [2]int{F32: 32, F64: 16},
 	}
-	AVX2 = &Target{Name: "avx2", VectorBytes: 32, Registers: 16, FastFMA: true, MaskedMemory: true, NonTemporalStores: true}
-	NEON = &Target{Name: "neon", VectorBytes: 16, Registers: 32, FastFMA: true, ExactMinMax: true, LaneMulAdd: true}
-	Go   = &Target{Name: "go", Registers: 16, ExactMinMax: true}
+	AVX2 = &Target{Name: "avx2", VectorBytes: 32, Registers: 16, FastFMA: true, MaskedMemory: true, NonTemporalStores: true, Halves: true}
+	NEON = &Target{Name: "neon", VectorBytes: 16, Registers: 32, FastFMA: true, ExactMinMax: true, LaneMulAdd: true, Mul64: true, Halves: true}
+	Go   = &Target{Name: "go", Registers: 16, ExactMinMax: true, Mul64: true}
 )
 
 // Targets lists the instruction sets, the widest first.
@@ -61,6 +66,14 @@ func (k *Kernel) Has(op Op) bool {
 		return t.VectorBytes > 16
 	case LoadWiden, StoreNarrow:
 		return k.Elem == F64
+	case IntToFloat, FloatToInt:
+		return k.Elem == F32
+	case LoadHalf, StoreHalf:
+		return k.Elem == F32 && t.Halves
+	case BitsMul:
+		return k.Elem == F32 || t.Mul64
+	case BitsMulWide:
+		return k.Elem == F64 && !t.Mul64
 	}
 	return true
 }

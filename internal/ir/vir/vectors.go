@@ -183,6 +183,30 @@ func (b *Builder) BitsAdd(x, y Vec) Vec { return b.emitEach(Instr{Op: BitsAdd}, 
 // BitsSub subtracts lanes as integers.
 func (b *Builder) BitsSub(x, y Vec) Vec { return b.emitEach(Instr{Op: BitsSub}, x, y) }
 
+// BitsMul multiplies lanes as integers, and keeps the low half of each product.
+func (b *Builder) BitsMul(x, y Vec) Vec {
+	if b.kernel.Has(BitsMul) {
+		return b.emitEach(Instr{Op: BitsMul}, x, y)
+	}
+	const half = 32
+	cross := b.BitsAdd(b.BitsMulLow(b.BitsShr(x, half), y), b.BitsMulLow(x, b.BitsShr(y, half)))
+	return b.BitsAdd(b.BitsMulLow(x, y), b.BitsShl(cross, half))
+}
+
+// BitsMulLow is a cheaper [Builder.BitsMul], of whose result only the low 32 bits of each lane are specified.
+func (b *Builder) BitsMulLow(x, y Vec) Vec {
+	if b.kernel.Has(BitsMul) {
+		return b.BitsMul(x, y)
+	}
+	return b.emitEach(Instr{Op: BitsMulWide}, x, y)
+}
+
+// IntToFloat converts the signed integers of an f32 kernel to floats.
+func (b *Builder) IntToFloat(x Vec) Vec { return b.emitEach(Instr{Op: IntToFloat}, x) }
+
+// FloatToInt converts the floats of an f32 kernel to signed integers, toward zero. They must be in range.
+func (b *Builder) FloatToInt(x Vec) Vec { return b.emitEach(Instr{Op: FloatToInt}, x) }
+
 // BitsShl shifts each lane left by 0 < n < its width.
 func (b *Builder) BitsShl(x Vec, n int) Vec { return b.emitEach(Instr{Op: BitsShl, Imm: int64(n)}, x) }
 

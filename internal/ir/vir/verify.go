@@ -76,7 +76,8 @@ func optionalInt(r Reg) Class {
 
 func (v *verifier) argClasses(in *Instr) []Class {
 	switch in.Op {
-	case IntConst, IntArg, IntLoad, TableAddr, Const, TableVec, ScalarArg, Broadcast, Load, LoadWiden, Prefetch, PrefetchFar, Bind, Jump:
+	case IntConst, IntArg, IntLoad, TableAddr, Const, TableVec, ScalarArg, Broadcast, Prefetch, PrefetchFar, Bind, Jump,
+		Load, LoadWiden, LoadSigned, LoadUnsigned, LoadHalf:
 		return nil
 	case Move:
 		return []Class{max(v.Classes[in.Args[0]], IntClass)}
@@ -92,7 +93,8 @@ func (v *verifier) argClasses(in *Instr) []Class {
 		return []Class{NoClass, v.partClass(in)}
 	case StorePartial:
 		return []Class{VecClass, v.partClass(in)}
-	case Store, StoreNonTemporal, StoreFirst, StoreNarrow, Sqrt, Round, Exponent, Mantissa, BitsShl, BitsShr:
+	case Store, StoreNonTemporal, StoreFirst, StoreNarrow, StoreUnsigned, StoreHalf,
+		Sqrt, Round, Exponent, Mantissa, BitsShl, BitsShr, IntToFloat, FloatToInt:
 		return []Class{VecClass}
 	case MulAdd, NegMulAdd, MulSub, MulAddLane, Lookup:
 		return []Class{VecClass, VecClass, VecClass}
@@ -126,7 +128,9 @@ func (v *verifier) inRange(in *Instr) bool {
 	case IntShl, IntShr:
 		return below(64)
 	case IntLoad, IntStore:
-		return in.Imm == 4 || in.Imm == 8
+		return slices.Contains([]int64{1, 2, 4, 8}, in.Imm)
+	case LoadSigned, LoadUnsigned, StoreUnsigned:
+		return slices.Contains([]int64{1, 2, 4}, in.Imm) && below(v.Elem.Size())
 	case IntArg, ScalarArg:
 		return in.Mem == Addr{Base: Block, Disp: in.Mem.Disp} && in.Mem.Disp >= ArgsOffset && int(in.Mem.Disp) < v.BlockBytes
 	case TableAddr:

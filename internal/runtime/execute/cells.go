@@ -19,29 +19,42 @@ func (m *Machine) offset(at host.CellIndex) int {
 }
 
 func (m *Machine) load(s *host.Load) {
-	switch dst, i := m.reg(s.Dst), m.offset(s.At); s.Matrix.Elem {
-	case tensor.Float32:
+	dst, i := m.reg(s.Dst), m.offset(s.At)
+	switch t := s.Matrix.Elem; {
+	case t == tensor.Float32:
 		dst.word = rt.Word(cells[float32](m, s.Matrix)[i])
-	case tensor.Float64:
-		dst.word = rt.Word(cells[float64](m, s.Matrix)[i])
+		return
+	case t.Size() == 1:
+		dst.word = uint64(cells[uint8](m, s.Matrix)[i])
+	case t.Size() == 2:
+		dst.word = uint64(cells[uint16](m, s.Matrix)[i])
+	case t.Size() == 4:
+		dst.word = uint64(cells[uint32](m, s.Matrix)[i])
 	default:
-		dst.word = uint64(cells[int](m, s.Matrix)[i])
+		dst.word = cells[uint64](m, s.Matrix)[i]
+	}
+	if s.Matrix.Elem.IsInteger() {
+		dst.word = graph.Wrap(s.Matrix.Elem, dst.word)
 	}
 }
 
 func (m *Machine) store(s *host.Store) {
-	switch i := m.offset(s.At); s.Matrix.Elem {
-	case tensor.Float32:
-		cells[float32](m, s.Matrix)[i] = rt.Scalar[float32](&m.reg(s.Src).word)
-	case tensor.Float64:
-		cells[float64](m, s.Matrix)[i] = m.float(s.Src)
+	switch t, word, i := s.Matrix.Elem, &m.reg(s.Src).word, m.offset(s.At); {
+	case t == tensor.Float32:
+		cells[float32](m, s.Matrix)[i] = rt.Scalar[float32](word)
+	case t.Size() == 1:
+		cells[uint8](m, s.Matrix)[i] = uint8(*word)
+	case t.Size() == 2:
+		cells[uint16](m, s.Matrix)[i] = uint16(*word)
+	case t.Size() == 4:
+		cells[uint32](m, s.Matrix)[i] = uint32(*word)
 	default:
-		cells[int](m, s.Matrix)[i] = m.int(s.Src)
+		cells[uint64](m, s.Matrix)[i] = *word
 	}
 }
 
 func (m *Machine) view(s *host.View) {
-	size := cellBytes(s.Src.Elem)
+	size := s.Src.Elem.Size()
 	m.reg(s.Dst.Var).setCells(rt.View(m.reg(s.Src).cells, m.offset(s.At)*size, m.int(s.Dst.Rows)*m.int(s.Dst.Cols)*size))
 }
 
@@ -50,46 +63,70 @@ func updateSlice[T any](m *Machine, s *host.UpdateSlice) {
 }
 
 func (m *Machine) updateSlice(s *host.UpdateSlice) {
-	if s.Dst.Elem == tensor.Float32 {
-		updateSlice[float32](m, s)
-	} else {
-		updateSlice[float64](m, s)
+	switch s.Dst.Elem.Size() {
+	case 1:
+		updateSlice[uint8](m, s)
+	case 2:
+		updateSlice[uint16](m, s)
+	case 4:
+		updateSlice[uint32](m, s)
+	default:
+		updateSlice[uint64](m, s)
 	}
 }
 
 func (m *Machine) fill(s *host.Fill) error {
-	switch s.Dst.Elem {
-	case tensor.Float32:
-		return fill[float32](m, s)
-	case tensor.Float64:
-		return fill[float64](m, s)
+	switch op := s.Node.Op; {
+	case op == graph.Convert:
+		return m.cast(s.Dst, s.Args[0].Var)
+	case op == graph.Concat:
+		dst := m.reg(s.Dst).cells
+		if s.Kept != nil {
+			dst = dst[len(m.reg(s.Kept).cells):]
+		}
+		for _, part := range s.Args {
+			dst = dst[copy(dst, m.reg(part.Var).cells):]
+		}
+		return nil
+	case op != graph.Gather && s.Dst.Elem == tensor.Float32:
+		return fillFloats[float32](m, s)
+	case op != graph.Gather:
+		return fillFloats[float64](m, s)
 	}
-	if src := s.Args[0].Var; src.Elem == tensor.Float32 {
-		rt.ToInts(cells[int](m, s.Dst), cells[float32](m, src))
-	} else {
-		rt.ToInts(cells[int](m, s.Dst), cells[float64](m, src))
+	switch x, list := s.Args[0], s.Args[1].Var; s.Dst.Elem.Size() {
+	case 1:
+		return gather(m, cells[uint8](m, s.Dst), x, list)
+	case 2:
+		return gather(m, cells[uint16](m, s.Dst), x, list)
+	case 4:
+		return gather(m, cells[uint32](m, s.Dst), x, list)
+	default:
+		return gather(m, cells[uint64](m, s.Dst), x, list)
+	}
+}
+
+// cast converts a matrix to or from Int.
+func (m *Machine) cast(dst, src *host.Var) error {
+	switch {
+	case src.Elem == tensor.Float32:
+		rt.ToInts(cells[int](m, dst), cells[float32](m, src))
+	case src.Elem == tensor.Float64:
+		rt.ToInts(cells[int](m, dst), cells[float64](m, src))
+	case src.Elem == tensor.Int64:
+		rt.ClampInts(cells[int](m, dst), cells[int64](m, src))
+	case dst.Elem == tensor.Int64:
+		rt.WidenInts(cells[int64](m, dst), cells[int](m, src))
+	default:
+		return rt.FromInts(cells[float64](m, dst), cells[int](m, src))
 	}
 	return nil
 }
 
-func fill[T float32 | float64](m *Machine, s *host.Fill) error {
-	switch dst := cells[T](m, s.Dst); s.Node.Op {
-	case graph.Iota:
-		rt.Iota(dst)
-	case graph.Concat:
-		if s.Kept != nil {
-			dst = dst[len(cells[T](m, s.Kept)):]
-		}
-		for _, part := range s.Args {
-			dst = dst[copy(dst, cells[T](m, part.Var)):]
-		}
-	case graph.Gather:
-		return gather(m, dst, s.Args[0], s.Args[1].Var)
-	case graph.Scatter:
-		return scatter(m, dst, m.int(s.Rows), s.Args[0], s.Args[1].Var)
-	default:
-		return rt.FromInts(cells[float64](m, s.Dst), cells[int](m, s.Args[0].Var))
+func fillFloats[T float32 | float64](m *Machine, s *host.Fill) error {
+	if s.Node.Op == graph.Scatter {
+		return scatter(m, cells[T](m, s.Dst), m.int(s.Rows), s.Args[0], s.Args[1].Var)
 	}
+	rt.Iota(cells[T](m, s.Dst))
 	return nil
 }
 

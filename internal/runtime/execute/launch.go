@@ -2,6 +2,7 @@ package execute
 
 import (
 	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -62,7 +63,11 @@ func (m *Machine) launch(s *host.Launch) error {
 		return e
 	}
 	for _, i := range k.scalarOuts {
-		registers[k.operands[i]].word = operands[i]
+		word := operands[i]
+		if t := s.Operands[i].Elem; t.IsInteger() {
+			word = graph.Wrap(t, word)
+		}
+		registers[k.operands[i]].word = word
 	}
 	return nil
 }

@@ -208,7 +208,7 @@ func (m *Machine) resultSlot(i int) int { return m.f.Slots + 2*i }
 
 func (m *Machine) ownBuffer(i int) ([]byte, error) {
 	p := &m.f.Results[i]
-	return m.ownMemory(i, m.allRows(p.Value), m.int(p.Cols), cellBytes(p.Type.Elem))
+	return m.ownMemory(i, m.allRows(p.Value), m.int(p.Cols), p.Type.Elem.Size())
 }
 
 // ownMemory returns the machine's memory for a result. When the caller passes an earlier result back as an argument,

@@ -23,7 +23,7 @@ func (m *Machine) int(v *host.Var) int { return int(m.registers[v.ID].word) }
 
 func (m *Machine) bool(v *host.Var) bool { return m.registers[v.ID].word != 0 }
 
-// float returns any scalar but a string as a number.
+// float returns an f32, an f64, an int or a bool as a number.
 func (m *Machine) float(v *host.Var) float64 {
 	switch v.Elem {
 	case tensor.Float32:
@@ -50,15 +50,17 @@ func (r *register) setCells(cells []byte) { r.cells, r.word = cells, rt.Address(
 func (r *register) set(elem tensor.Type, matrix bool, t *tensor.Tensor) {
 	switch {
 	case matrix:
-		r.setCells(cellsOf(elem, t))
+		r.setCells(t.Bytes())
 	case elem == tensor.String:
 		r.text = t.Text()
 	case elem == tensor.Int:
 		r.word = uint64(t.Int())
 	case elem == tensor.Bool:
 		r.setBool(t.Bool())
-	default:
+	case elem == tensor.Float32 || elem == tensor.Float64:
 		r.setFloat(elem, t.At(0, 0))
+	default:
+		r.word = graph.WordOf(*t)
 	}
 }
 
@@ -73,8 +75,10 @@ func (m *Machine) scalar(v *host.Var) tensor.Tensor {
 		return tensor.Scalar(m.int(v))
 	case tensor.Bool:
 		return tensor.Scalar(m.bool(v))
+	case tensor.String:
+		return tensor.Scalar(m.reg(v).text)
 	}
-	return tensor.Scalar(m.reg(v).text)
+	return graph.FromWord(v.Elem, m.reg(v).word)
 }
 
 // native returns a scalar as the Go value that a generated package has for it.
@@ -88,8 +92,10 @@ func (m *Machine) native(v *host.Var) any {
 		return m.int(v)
 	case tensor.Bool:
 		return m.bool(v)
+	case tensor.String:
+		return m.reg(v).text
 	}
-	return m.reg(v).text
+	return m.scalar(v).Text() // a sized integer, which is only printed
 }
 
 // tensor returns a value without copying its cells.
@@ -123,27 +129,6 @@ func (m *Machine) allRows(v host.Value) int {
 	return rows
 }
 
-// cellsOf returns the memory of a dense matrix.
-func cellsOf(elem tensor.Type, t *tensor.Tensor) []byte {
-	switch elem {
-	case tensor.Float32:
-		return bytesOf(t.Float32s())
-	case tensor.Float64:
-		return bytesOf(t.Float64s())
-	}
-	return bytesOf(t.Ints())
-}
-
 func bytesOf[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
-}
-
-func cellBytes(elem tensor.Type) int {
-	switch elem {
-	case tensor.Float32:
-		return 4
-	case tensor.Float64:
-		return 8
-	}
-	return int(unsafe.Sizeof(0))
 }

@@ -3,6 +3,7 @@ package execute
 import (
 	"unsafe"
 
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
@@ -25,6 +26,12 @@ func (m *Machine) assign(s *host.Assign) error {
 			return errorAt(s.Node, rt.Invalid(host.DivisionByZero))
 		}
 		dst.word = uint64(result)
+	case x.Elem.IsInteger():
+		result, ok := graph.EvalSized(op, x.Elem, m.reg(x).word, m.reg(y).word)
+		if !ok {
+			return errorAt(s.Node, rt.Invalid(host.DivisionByZero))
+		}
+		dst.word = result
 	case x.Elem == tensor.String:
 		head, tail := m.reg(x).text, m.reg(y).text
 		if err := m.reserveText(float64(len(head)) + float64(len(tail))); err != nil {
@@ -60,7 +67,7 @@ func (m *Machine) reserveText(bytes float64) error {
 
 func (m *Machine) convert(dst, x *host.Var) {
 	switch r := m.reg(dst); {
-	case dst.Elem == tensor.String || x.Elem == tensor.String:
+	case dst.Elem == tensor.String || x.Elem == tensor.String || elem.IsSizedInt(dst.Elem) || elem.IsSizedInt(x.Elem):
 		converted := m.scalar(x).Convert(dst.Elem)
 		r.set(dst.Elem, false, &converted)
 	case dst.Elem == tensor.Int:
@@ -78,6 +85,8 @@ func (m *Machine) holds(op graph.Op, x, y *host.Var) bool {
 		return m.bool(x) || m.bool(y)
 	case x.Elem == tensor.Int:
 		return graph.Compare(op, m.int(x), m.int(y))
+	case x.Elem.IsInteger():
+		return graph.CompareSized(op, x.Elem, m.reg(x).word, m.reg(y).word)
 	case x.Elem == tensor.String:
 		return graph.Compare(op, m.reg(x).text, m.reg(y).text)
 	}

@@ -40,7 +40,7 @@ func (m *Machine) deliverSparse(i int) error {
 // sparseResult returns what deliverSparse has laid out.
 func (m *Machine) sparseResult(i int) tensor.Tensor {
 	p, values := &m.f.Results[i], m.delivered[i]
-	rows, cols, count := m.int(p.Rows), m.int(p.Cols), len(values)/cellBytes(p.Type.Elem)
+	rows, cols, count := m.int(p.Rows), m.int(p.Cols), len(values)/p.Type.Elem.Size()
 	ints := rt.Cells[int](values[(len(values)+wordBytes-1)&-wordBytes : cap(values)])
 	offsets, indices := ints[:rows+1:rows+1], ints[rows+1:][:count:count]
 	if p.Type.Elem == tensor.Float32 {

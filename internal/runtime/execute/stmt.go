@@ -86,7 +86,7 @@ func (m *Machine) move(s *host.Move) {
 }
 
 func (m *Machine) alloc(s *host.Alloc) error {
-	rows, cols, size := m.allRows(s.Dst), m.int(s.Dst.Cols), cellBytes(s.Dst.Var.Elem)
+	rows, cols, size := m.allRows(s.Dst), m.int(s.Dst.Cols), s.Dst.Var.Elem.Size()
 	if s.Prefer != nil && rt.Fits(len(m.reg(s.Prefer).cells)/size, rows, cols) {
 		*m.reg(s.Dst.Var) = *m.reg(s.Prefer)
 		return nil
@@ -97,7 +97,7 @@ func (m *Machine) alloc(s *host.Alloc) error {
 }
 
 func (m *Machine) clone(dst *host.Var, slot host.Slot, from []byte) error {
-	size := cellBytes(dst.Elem)
+	size := dst.Elem.Size()
 	cells, err := m.work.Bytes(int(slot), len(from)/size, 1, size)
 	rt.Copy(cells, from)
 	m.reg(dst).setCells(cells)
@@ -105,7 +105,7 @@ func (m *Machine) clone(dst *host.Var, slot host.Slot, from []byte) error {
 }
 
 func (m *Machine) extend(s *host.Extend) error {
-	cells, err := m.work.Extend(int(s.Slot), m.reg(s.Head).cells, m.int(s.Dst.Rows), m.int(s.Dst.Cols), cellBytes(s.Head.Elem))
+	cells, err := m.work.Extend(int(s.Slot), m.reg(s.Head).cells, m.int(s.Dst.Rows), m.int(s.Dst.Cols), s.Head.Elem.Size())
 	m.reg(s.Dst.Var).setCells(cells)
 	return errorAt(s.Node, err)
 }

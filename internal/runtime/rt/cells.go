@@ -89,3 +89,17 @@ func FromInts(dst []float64, src []int) error {
 	}
 	return nil
 }
+
+// ClampInts converts cells as [scalar.ClampInt] does.
+func ClampInts(dst []int, src []int64) {
+	for i, cell := range src {
+		dst[i] = scalar.ClampInt(cell)
+	}
+}
+
+// WidenInts converts cells, exactly.
+func WidenInts(dst []int64, src []int) {
+	for i, cell := range src {
+		dst[i] = int64(cell)
+	}
+}

@@ -2,7 +2,6 @@ package rt
 
 import (
 	"encoding/binary"
-	"math"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -65,26 +64,29 @@ const maxRealignedBytes = 4 << 20
 
 // Embedded returns count cells from an offset in data, where they are little-endian and an int takes 8 bytes. It avoids
 // a copy if the layout and the alignment allow.
-func Embedded[T float32 | float64 | int](data []byte, offset, count int) []T {
+func Embedded[T any](data []byte, offset, count int) []T {
 	var cell T
 	_, isInt := any(cell).(int)
 	size := int(unsafe.Sizeof(cell))
 	stored := scalar.Choose(isInt, 8, size)
 	alignment := scalar.Choose(len(data) > maxRealignedBytes, size, lineBytes)
 	data = data[offset : offset+count*stored]
-	if stored == size && binary.NativeEndian.Uint16([]byte{1, 0}) == 1 && Address(data)%uint64(alignment) == 0 {
+	littleEndian := binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+	if stored == size && littleEndian && Address(data)%uint64(alignment) == 0 {
 		return Cells[T](data)
 	}
-	cells := Cells[T](aligned(make([]byte, count*size+lineBytes))[:count*size])
-	for i := range cells {
-		switch at := data[i*stored:]; {
-		case isInt:
-			cells[i] = T(scalar.ClampInt(int64(binary.LittleEndian.Uint64(at))))
-		case size == 4:
-			cells[i] = T(math.Float32frombits(binary.LittleEndian.Uint32(at)))
-		default:
-			cells[i] = T(math.Float64frombits(binary.LittleEndian.Uint64(at)))
+	memory := aligned(make([]byte, count*size+lineBytes))[:count*size]
+	switch {
+	case isInt:
+		for i := 0; i < count; i++ {
+			Cells[int](memory)[i] = scalar.ClampInt(int64(binary.LittleEndian.Uint64(data[i*stored:])))
+		}
+	case littleEndian:
+		copy(memory, data)
+	default:
+		for i, b := range data {
+			memory[i^(size-1)] = b
 		}
 	}
-	return cells
+	return Cells[T](memory)
 }

@@ -31,6 +31,7 @@ func Cases(target *vir.Target) []Case {
 		s.vectorCases()
 		s.intCases()
 		s.memoryCases()
+		s.narrowCases()
 		for seed := range seeds {
 			s.add(fmt.Sprint("random", seed), func(w *writer) { writeRandom(w, uint64(seed)) })
 		}
@@ -78,9 +79,14 @@ func (w *writer) unknown(n int) vir.Int { return w.IntArg(w.arg(uint64(n))) }
 func (w *writer) input(size int, elements ...uint64) vir.Addr {
 	at := w.At(w.in, vir.N(len(w.Input)))
 	for _, bits := range elements {
-		if size == 4 {
+		switch size {
+		case 1:
+			w.Input = append(w.Input, byte(bits))
+		case 2:
+			w.Input = binary.NativeEndian.AppendUint16(w.Input, uint16(bits))
+		case 4:
 			w.Input = binary.NativeEndian.AppendUint32(w.Input, uint32(bits))
-		} else {
+		default:
 			w.Input = binary.NativeEndian.AppendUint64(w.Input, bits)
 		}
 	}

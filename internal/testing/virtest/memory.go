@@ -76,6 +76,13 @@ func (w *writer) displaced(disp int) {
 		w.StoreFirst(to(), w.Broadcast(from))
 		w.IntStore(to(), w.IntLoad(from, 4), 8)
 		w.IntStore(to(), w.IntLoad(from, 8), 4)
+		for bytes := 1; bytes < size; bytes *= 2 {
+			w.IntStore(to(), w.IntLoad(from, bytes), bytes)
+			w.StoreInts(to(), w.LoadInts(from, bytes, bytes == 1, vir.AllLanes), bytes, vir.AllLanes)
+		}
+		if w.HasHalves() {
+			w.StoreHalves(to(), w.LoadHalves(from, vir.AllLanes), vir.AllLanes)
+		}
 		if w.Elem() == vir.F64 {
 			w.StoreNarrow(to(), w.LoadWiden(from, vir.AllLanes), vir.AllLanes)
 		}

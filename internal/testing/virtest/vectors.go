@@ -51,6 +51,8 @@ func operations(target *vir.Target, elem vir.Elem) []operation {
 		unaryOp("neg", copies, b.Neg), unaryOp("abs", copies, b.Abs),
 		binaryOp("and", inspects, b.And), binaryOp("or", inspects, b.Or), binaryOp("xor", inspects, b.Xor), binaryOp("andnot", inspects, b.AndNot),
 		binaryOp("bitsadd", inspects, b.BitsAdd), binaryOp("bitssub", inspects, b.BitsSub),
+		binaryOp("bitsmul", inspects, b.BitsMul),
+		{"bitsequal", 2, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.truth(w.MaskNot(w.BitsEqual(x[0], x[1]))) }},
 		{"bitsgreater", 2, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.truth(w.BitsGreater(x[0], x[1])) }},
 		unaryOp("across", computes, func(b b, x vir.Vec) vir.Vec { return b.ReduceLanes(x, b.Sub) }),
 	}
@@ -88,6 +90,11 @@ func specialOperations(target *vir.Target, elem vir.Elem) (list []operation) {
 	type b = *vir.Builder
 	for lane := 0; target.LaneMulAdd && lane < target.Lanes(elem); lane++ {
 		list = append(list, ternaryOp(fmt.Sprint("lane", lane), func(b b, x, y, z vir.Vec) vir.Vec { return b.MulAddLane(x, y, lane, z) }))
+	}
+	if elem == vir.F32 {
+		list = append(list, unaryOp("tofloat", inspects, b.IntToFloat), unaryOp("toint", computes, func(b b, x vir.Vec) vir.Vec {
+			return b.FloatToInt(b.Select(b.Compare(b.Abs(x), vir.Less, b.Const(1<<31)), x, b.Const(-1<<31)))
+		}))
 	}
 	if target.Exponents {
 		list = append(list, unaryOp("exponent", computes, b.Exponent),

@@ -49,7 +49,7 @@ func RequireSame(t *testing.T, elem vir.Elem, want, got []byte) {
 	t.Helper()
 	require.Len(t, got, len(want))
 	for at, size := 0, elem.Size(); at < len(want); at += size {
-		if w, g := want[at:at+size], got[at:at+size]; !bytes.Equal(w, g) {
+		if w, g := want[at:min(at+size, len(want))], got[at:min(at+size, len(want))]; !bytes.Equal(w, g) {
 			require.Failf(t, "wrong output", "element %d has the bytes % x, not % x", at/size, g, w)
 		}
 	}

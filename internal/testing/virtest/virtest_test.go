@@ -20,7 +20,8 @@ func TestCasesUseEveryOperationOfEachTarget(t *testing.T) {
 			}
 		}
 		for op := range vir.Ops() {
-			require.Equal(t, (&vir.Kernel{Target: target, Elem: vir.F64}).Has(op), used[op], "%s %v", target.Name, op)
+			has := func(elem vir.Elem) bool { return (&vir.Kernel{Target: target, Elem: elem}).Has(op) }
+			require.Equal(t, has(vir.F32) || has(vir.F64), used[op], "%s %v", target.Name, op)
 		}
 	}
 }

@@ -228,7 +228,9 @@ func drawnArgs(n *graph.Node) []*graph.Node {
 	if !n.Op.IsRowwise() {
 		return n.Args
 	}
-	return slices.DeleteFunc(slices.Clone(n.Args), func(arg *graph.Node) bool { return !arg.Type.IsFloat() })
+	return slices.DeleteFunc(slices.Clone(n.Args), func(arg *graph.Node) bool {
+		return !arg.Type.IsFloat() && (arg.Type.IsScalar() || !arg.Type.FitsKernels())
+	})
 }
 
 // origin returns the drawn node that stores a value, or the matrix that it is read from in place.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/status"
@@ -53,7 +54,11 @@ func (k Kernel) Lines() string {
 }
 
 func (k Kernel) heading() string {
-	return fmt.Sprintf("%s: %s, %v, %s", k.Name(), k.Template, k.Elem, k.Lines())
+	lanes := k.Elem.String()
+	if !slices.ContainsFunc(k.Nodes, func(n *graph.Node) bool { return n.Type.Elem.IsFloat() }) {
+		lanes = fmt.Sprintf("%d-bit lanes", 8*k.Elem.Size())
+	}
+	return fmt.Sprintf("%s: %s, %s, %s", k.Name(), k.Template, lanes, k.Lines())
 }
 
 // stores returns the operands that the kernel writes to memory.

@@ -144,8 +144,8 @@ func scalarArgument(p graph.Decl, sizes map[string]int) tensor.Tensor {
 	switch n, sized := sizes[p.Name]; {
 	case sized:
 		return tensor.Scalar(n)
-	case p.Type.Elem == tensor.Int:
-		return tensor.Scalar(defaultInt)
+	case p.Type.Elem.IsInteger():
+		return tensor.Scalar(defaultInt).Convert(p.Type.Elem)
 	case p.Type.Elem == tensor.String:
 		return tensor.Scalar("")
 	}
@@ -159,7 +159,10 @@ func matrix(elem tensor.Type, rows, cols int, random *rand.Rand) tensor.Tensor {
 	case tensor.Float64:
 		return filled(rows, cols, func() float64 { return 1 - random.Float64() })
 	}
-	return filled(rows, cols, func() int { return 1 })
+	if elem.IsFloat() {
+		return matrix(tensor.Float32, rows, cols, random).Convert(elem)
+	}
+	return filled(rows, cols, func() int8 { return 1 }).Convert(elem)
 }
 
 // storedPerRow is how many cells each row of a sparse matrix gets, if it has as many columns.
@@ -178,7 +181,7 @@ func sparseMatrix(elem tensor.Type, rows, cols int, random *rand.Rand) tensor.Te
 	return tensor.CSR(offsets, indices, matrix(tensor.Float64, rows, perRow, random).Float64s(), rows, cols).Convert(elem)
 }
 
-func filled[T tensor.Element](rows, cols int, next func() T) tensor.Tensor {
+func filled[T tensor.Cell](rows, cols int, next func() T) tensor.Tensor {
 	cells := make([]T, rows*cols)
 	for i := range cells {
 		cells[i] = next()

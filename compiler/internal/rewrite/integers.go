@@ -1,0 +1,123 @@
+package rewrite
+
+import (
+	"math"
+	"slices"
+
+	"github.com/opcc/opcc/internal/data/elem"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// NarrowIntegers does 64-bit sums and products of narrower integers in i32, which has twice the lanes, where that gives
+// the same: the sizes show that the result fits, or only its low 32 bits are used.
+func NarrowIntegers(f *graph.Func) *graph.Func {
+	var found bool
+	f.Body.Walk(func(n *graph.Node) { found = found || isWideInt(n) })
+	if !found {
+		return f
+	}
+	p := narrower{uses: f.Uses(), bounds: make([]float64, f.NumNodes), canNarrow: make([]bool, f.NumNodes)}
+	f.Body.Walk(p.analyse)
+	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.Node {
+		switch {
+		case old.Op == graph.Convert && old.Type.IsSizedInt() && !isWideInt(old) && p.canNarrow[old.Args[0].ID] && p.uses[old.Args[0].ID] == 1:
+			return b.Convert(p.narrow(b, old.Args[0]), old.Type.Elem)
+		case p.canNarrow[old.ID] && !old.Op.IsCellwise() && old.Op.Has(graph.ClosedOnInts) && p.bounds[old.ID] <= math.MaxInt32:
+			return b.Convert(p.narrow(b, old), old.Type.Elem)
+		}
+		return nil
+	})
+}
+
+func isWideInt(n *graph.Node) bool { return n.Type.IsSizedInt() && n.Type.Elem.Size() == 8 }
+
+// narrower holds facts about the old nodes, by ID.
+type narrower struct {
+	uses      []int
+	bounds    []float64 // on the magnitude of an integer
+	canNarrow []bool    // it is a 64-bit integer whose low half needs no 64-bit matrix
+}
+
+// cellArgs returns the arguments whose low bits alone decide the low bits of n, or nil if there are none such.
+func cellArgs(n *graph.Node) []*graph.Node {
+	switch n.Op {
+	case graph.Add, graph.Sub, graph.Mul, graph.Neg, graph.ReduceSum, graph.ReduceProd, graph.MatMul, graph.Transpose, graph.Reshape:
+		return n.Args
+	case graph.Scan:
+		if n.Reducer.Has(graph.ClosedOnInts) {
+			return n.Args
+		}
+	}
+	return nil
+}
+
+// isLeaf reports whether n is as cheap to convert to i32 as it is to compute.
+func isLeaf(n *graph.Node) bool {
+	if n.Op == graph.Convert {
+		from := n.Args[0]
+		return from.Type.Elem == tensor.Bool || from.Type.IsSizedInt() && !isWideInt(from)
+	}
+	return n.Op == graph.Const && n.Type.IsScalar()
+}
+
+func (p narrower) analyse(n *graph.Node) {
+	if !n.Type.IsSizedInt() && n.Type.Elem != tensor.Bool {
+		return
+	}
+	least, greatest := elem.Range(n.Type.Elem)
+	p.bounds[n.ID] = max(-float64(least), float64(greatest))
+	if bound := p.bound(n); bound <= float64(greatest) && n.Type.Elem.IsSigned() { // so it has not wrapped
+		p.bounds[n.ID] = bound
+	}
+	blocks := func(arg *graph.Node) bool { return !isLeaf(arg) && (!p.canNarrow[arg.ID] || p.uses[arg.ID] > 1) }
+	p.canNarrow[n.ID] = isWideInt(n) && cellArgs(n) != nil && !slices.ContainsFunc(cellArgs(n), blocks)
+}
+
+// bound returns a bound on the magnitude that n would have if it did not wrap.
+func (p narrower) bound(n *graph.Node) float64 {
+	switch {
+	case n.IsScalarConst():
+		return math.Abs(n.Value.Float64())
+	case isLeaf(n):
+		return p.bounds[n.Args[0].ID]
+	case cellArgs(n) == nil || n.Op == graph.ReduceProd || n.Reducer == graph.ReduceProd:
+		return math.Inf(1)
+	}
+	x, y, t := p.bounds[n.Args[0].ID], p.bounds[n.Args[len(n.Args)-1].ID], n.Args[0].Type
+	terms := func(s graph.Size) float64 {
+		if s.Known() {
+			return float64(max(s.N, 1))
+		}
+		return math.MaxInt64
+	}
+	switch {
+	case n.Op == graph.Add || n.Op == graph.Sub:
+		return x + y
+	case n.Op == graph.Mul:
+		return x * y
+	case n.Op == graph.MatMul:
+		return x * y * terms(t.Cols)
+	case n.Op == graph.Scan || n.Axis == graph.EachColumn:
+		return x * terms(t.Rows)
+	case n.Axis == graph.EachRow:
+		return x * terms(t.Cols)
+	case n.Op == graph.ReduceSum:
+		return x * terms(t.Rows) * terms(t.Cols)
+	}
+	return x
+}
+
+// narrow builds the low half of an old node.
+func (p narrower) narrow(b *graph.Builder, old *graph.Node) *graph.Node {
+	if isLeaf(old) {
+		return b.Convert(b.New(old), tensor.Int32)
+	}
+	args := make([]*graph.Node, len(old.Args))
+	for i, arg := range old.Args {
+		args[i] = p.narrow(b, arg)
+	}
+	t := b.NewType(old.Type)
+	t.Elem = tensor.Int32
+	return b.Rebuild(old, t, args)
+}
