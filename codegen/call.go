@@ -9,16 +9,20 @@ import (
 
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/library"
+	"github.com/opcc/opcc/tensor"
 )
 
 func (p *printer) call(body *jen.Group, s *host.Call) {
 	routine := path.Ext(runtime.FuncForPC(reflect.ValueOf(library.Routines[s.Node.Text]).Pointer()).Name())[1:]
 	args := []jen.Code{jen.Id("w"), p.g.libraryName("Process").Call(), p.g.libraryName(routine)}
 	for _, a := range s.Args {
-		if a.Var.Matrix {
+		switch t := a.Var.Elem; {
+		case !a.Var.Matrix:
+			args = append(args, p.g.libraryName("Scalar").Types(goType(t)).Call(p.read(a.Var)))
+		case t == tensor.Float32 || t == tensor.Float64 || t == tensor.Int:
 			args = append(args, p.g.libraryName("Matrix").Call(p.read(a.Var), p.read(a.Rows), p.read(a.Cols)))
-		} else {
-			args = append(args, p.g.libraryName("Scalar").Types(goType(a.Var.Elem)).Call(p.read(a.Var)))
+		default:
+			args = append(args, p.g.libraryName("SizedMatrix").Call(p.read(a.Var), jen.Lit(int(t)), p.read(a.Rows), p.read(a.Cols)))
 		}
 	}
 	for i := range s.NumOutputs() {

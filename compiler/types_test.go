@@ -1,8 +1,10 @@
 package compiler_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +20,7 @@ import (
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/internal/testing/typetest"
+	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -71,12 +74,12 @@ func TestWhatSizedTypesRefuse(t *testing.T) {
 
 	x := tensor.Of([]uint64{0, 1 << 60}, 2, 1)
 	for body, message := range map[string]string{
-		"y = 7 %% x":            "divided by 0",
-		"y = x %/% x[1, 1]":     "divided by 0",
-		"y = x > -n":            "a negative int meets a u64",
-		"y = order(x)":          "exact only up to 2^53",
-		"y = x[x + 1, ]":        "is outside",
-		"y = x; print(u64(-n))": "no u64 from 2^63 on",
+		"y = 7 %% x":               "divided by 0",
+		"y = x %/% x[1, 1]":        "divided by 0",
+		"y = x > -n":               "a negative int meets a u64",
+		"y = order(x)":             "exact only up to 2^53",
+		"y = x[x + 1, ]":           "is outside",
+		"y = roll(x > 0, u64(-n))": "no u64 from 2^63 on",
 	} {
 		_, err := plantest.Native()[0].Compile(t, "func f(x: u64[n]) -> (y: u64[n]) { "+body+" }").Try(x)
 		require.ErrorContains(t, err, message, body)
@@ -222,4 +225,24 @@ func TestAttentionStoresNoWidenedValues(t *testing.T) {
 		want := e.Compile(t, strings.Replace(src, "f16", "f32", 1)).Run(t, q, k, v.Convert(tensor.Float32))
 		plantest.SameBits(t, want, e.Compile(t, src).Run(t, q, k, v), "V in f16")
 	})
+}
+
+func TestFilesKeepSizedTypesInAPlan(t *testing.T) {
+	dir := filepath.ToSlash(t.TempDir())
+	for _, x := range []tensor.Tensor{
+		tensor.Shaped([]uint64{math.MaxUint64, 1, 2, 3}, 2, 1, 2),
+		tensor.Of([]float32{0.1, 1e30}, 1, 2).Convert(tensor.BFloat16),
+		tensor.Of([]bool{true, false}, 2, 1),
+	} {
+		require.NoError(t, tensor.WriteFile(dir+"/in.safetensors", x, tensor.Key("x")))
+		src := fmt.Sprintf(`const X = read("in.safetensors", exact=TRUE)
+			func f() { write(X, "%s/out.safetensors", key="x") }`, dir)
+		prog, err := jit.Compile(filepath.Join(dir, "copy.ir"), src, jit.HostFiles())
+		require.NoError(t, err)
+		_, err = prog.Funcs()[0].Run(t.Context())
+		require.NoError(t, errors.Join(err, prog.Close()))
+		y, err := tensor.ReadFile(dir+"/out.safetensors", tensor.Exact())
+		require.NoError(t, err)
+		typetest.Case{Want: []tensor.Tensor{x}}.Require(t, []tensor.Tensor{y})
+	}
 }

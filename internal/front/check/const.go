@@ -96,7 +96,7 @@ func (c *checker) read(path string, options []value) infer.Value {
 		c.failFrom(err)
 	}
 	switch t := data.Type(); {
-	case t != tensor.Float32 && t != tensor.Float64 && (!data.IsScalar() || t != tensor.Int && t != tensor.Bool && t != tensor.String):
+	case !data.IsScalar() && (t == tensor.Int || t == tensor.String):
 		c.FailWith(status.Unimplemented, "%q holds %v, which a constant cannot have; leave out exact=TRUE", path, t)
 	case data.Rank() == 1:
 		data = data.Reshape(data.Rows(), 1)

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"strings"
+
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -11,8 +13,12 @@ import (
 // The opcode, given those same operands, must make the same call, because [Print] writes the routine as that opcode.
 func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
 	var args []*graph.Node
-	for _, v := range c.operands(c.arguments(call)...) {
-		args = append(args, c.Unsized(c.Unbatched(v)).Node)
+	for i, v := range c.operands(c.arguments(call)...) {
+		keepsType := i == 0 && strings.HasPrefix(call.Name, "WRITE") && !v.Node.Type.IsScalar()
+		if v = c.Unbatched(v); !keepsType {
+			v = c.Unsized(v)
+		}
+		args = append(args, v.Node)
 	}
 	var declared []routineResult
 	effect := false

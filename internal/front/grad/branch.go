@@ -32,7 +32,7 @@ func (s *backward) branch(n *graph.Node) {
 	s.b.Pos = n.Pos
 	backward := s.b.Control(graph.If, n.Args, blocks[:]...)
 	for j, source := range sources {
-		s.add(source, s.b.Extract(backward, j, source.Type))
+		s.add(source, s.b.Extract(backward, j, source.Type.WithElem(graph.Computed(source.Type.Elem))))
 	}
 }
 

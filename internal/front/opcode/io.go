@@ -6,7 +6,7 @@ var inputOutput = []Opcode{
 	library("WRITE", "write", "write", `X, path, key='', format='', sep='', header='', description='', sparse='', indSep='' =>
 		When(IsBatched(X), WRITE_STACK(Unstacked(X), `+writeArguments+`, SizeList(X)), Routine(WRITE(X, `+writeArguments+`), effect=TRUE))`,
 		"Saves a scalar, a matrix or a tensor in a file."),
-	library("PRINT", "print", "print", "x='' => Routine(PRINT(When(IsCell(x), x, TOSTRING(x))), effect=TRUE)",
+	library("PRINT", "print", "print", "x='' => Routine(PRINT(When(IsCell(x), When(IsSized(x), '' + x, x), TOSTRING(x))), effect=TRUE)",
 		"Prints a scalar on a line, with floats as in Java: 1.0, 1.0E-4. A matrix goes through TOSTRING."),
 	library("PRINTF", "printf", "print", "format, values... => Routine(PRINTF(format, values), effect=TRUE)",
 		"Prints scalars on a line, by a format of Java's with the verbs %b %d %e %f %g %n %o %s %x."),

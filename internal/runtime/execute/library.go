@@ -35,6 +35,8 @@ func (m *Machine) argument(v host.Value) library.Operand {
 		return library.Matrix(rt.Cells[float32](m.reg(x).cells), m.int(v.Rows), m.int(v.Cols))
 	case x.Matrix && x.Elem == tensor.Float64:
 		return library.Matrix(rt.Cells[float64](m.reg(x).cells), m.int(v.Rows), m.int(v.Cols))
+	case x.Matrix && x.Elem != tensor.Int:
+		return library.SizedMatrix(m.reg(x).cells, uint8(x.Elem), m.int(v.Rows), m.int(v.Cols))
 	case x.Matrix:
 		return library.Matrix(rt.Cells[int](m.reg(x).cells), m.int(v.Rows), m.int(v.Cols))
 	case x.Elem == tensor.Float32:

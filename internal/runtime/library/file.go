@@ -107,6 +107,8 @@ func tensorOf(c *Call, i int) tensor.Tensor {
 		return tensor.Scalar(x.text)
 	case boolElem:
 		return tensor.Scalar(c.flag(i))
+	case sizedElem:
+		return tensor.FromBytes(tensor.Type(x.word), x.memory, x.Rows, x.Cols)
 	case intElem:
 		return numbersOf[int](x)
 	case f32Elem:

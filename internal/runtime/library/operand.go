@@ -22,6 +22,7 @@ const (
 	intElem
 	boolElem // stored as an int
 	textElem
+	sizedElem // its word is the tensor.Type
 )
 
 func elemOf[T any]() elemType {
@@ -54,6 +55,11 @@ type Operand struct {
 // Matrix passes cells without copying them.
 func Matrix[T number](cells []T, rows, cols int) Operand {
 	return Operand{Rows: rows, Cols: cols, memory: bytesOf(cells), elem: elemOf[T](), isMatrix: true}
+}
+
+// SizedMatrix passes the cells of any other type, whose tensor.Type it takes as a number. Only [Write] accepts it.
+func SizedMatrix[T any](cells []T, elem uint8, rows, cols int) Operand {
+	return Operand{Rows: rows, Cols: cols, word: uint64(elem), memory: bytesOf(cells), elem: sizedElem, isMatrix: true}
 }
 
 // Scalar passes a scalar.

@@ -81,6 +81,7 @@ func Rules() (cases []Case) {
 	rule("f16[?, ?]", "y = cbind(h[1:2, ], matrix(s, 2, 1))", halves(2048, 1, 1, 1).Reshape(2, 2))
 	rule("f32[n]", "y = grad(sum(h * h) / 4 + sum(h[1:2, ]), h)", column[float32](1025, 1.5, 32752))
 	rule("f32[n]", "x = f32(h); y = grad(sum(bf16(x) * 3), x)", column[float32](3, 3, 3))
+	rule("f32[n]", "g = h; if (p > 0) g = rev(h); y = grad(sum(g * seq(1, n)), h)", column[float32](3, 2, 1))
 	rule("f32", "y = sum(h)", tensor.Scalar[float32](67553))
 	rule("bf16", "y = s / 3", tensor.Scalar(tensor.ToBF16(1.0/3)))
 	rule("bf16", "y = q", tensor.Scalar(tensor.ToBF16(-big)))
