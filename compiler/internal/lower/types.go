@@ -56,7 +56,7 @@ func (l *lowerer) scalar(n *graph.Node) vir.Vec {
 	case n.Op == graph.Const:
 		return l.number(n.Value)
 	case l.group.Buffers[n].Operand != nil: // one for each matrix of a batch
-		return l.broadcastCell(view{elem: n.Type.Elem}, l.At(l.word(word)))
+		return l.broadcastCell(view{elem: n.Type.Elem}, l.At(l.whole(n).base))
 	case n.Type.IsFloat():
 		return l.ScalarArg(argument(word))
 	default:

@@ -1,0 +1,48 @@
+package compiler_test
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/internal/testing/plantest"
+	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/tensor"
+)
+
+// tensorPitfalls holds small plans that random ones have shown to be easy to get wrong. Each takes parameters of the
+// listed types, named A, B and so on, in which n is 3. It assigns to R, which has the given rank.
+var tensorPitfalls = map[string]struct {
+	params []string
+	rank   int
+	body   string
+}{
+	"one cell is widened":           {[]string{"f32[1, 1, 1]", "f64[1, 1, 5]"}, 3, "R = A - B"},
+	"one cell of a view is widened": {[]string{"f32[2, 2, n]", "f64[n, 1, 1]"}, 3, "R = permute(A, [2, 1, 3])[2, 2, 2] * B"},
+	"a view has one cell a matrix":  {[]string{"f64[2, 2, n]", "f64[2, n, 5]"}, 3, "R = permute(A, [2, 1, 3])[, 2, 2] * B"},
+}
+
+func TestTensorPitfalls(t *testing.T) {
+	for name, p := range tensorPitfalls {
+		t.Run(name, func(t *testing.T) {
+			var params []string
+			var args []reference.Value
+			for i, param := range p.params {
+				elem, list, _ := strings.Cut(strings.TrimSuffix(param, "]"), "[")
+				var sizes []int
+				for field := range strings.SplitSeq(strings.ReplaceAll(list, "n", "3"), ", ") {
+					size, err := strconv.Atoi(field)
+					require.NoError(t, err)
+					sizes = append(sizes, size)
+				}
+				params = append(params, fmt.Sprintf("%c: %s", 'A'+i, param))
+				args = append(args, plantest.Random(i, map[string]tensor.Type{"f32": tensor.Float32, "f64": tensor.Float64}[elem], sizes...))
+			}
+			src := fmt.Sprintf("func f(%s) -> (R: f64[?%s]) { %s }", strings.Join(params, ", "), strings.Repeat(", ?", p.rank-1), p.body)
+			plantest.Judge(t, plantest.Engines(), src, args)
+		})
+	}
+}
