@@ -75,7 +75,7 @@ func (a arithmetic) pow(x, y cell) cell {
 	}
 	if finite(r.v) && finite(y.v) && r.v != 0 {
 		// math.Pow squares repeatedly, and takes the fraction of y, a half at most, through a logarithm.
-		r.err += math.Abs(r.v) * double.unit * (min(math.Abs(y.v), 1e15) + min(math.Abs(log(math.Abs(x.v))), 745)/2)
+		r.err += math.Abs(r.v) * (double.unit * (min(math.Abs(y.v), 1e15) + min(math.Abs(log(math.Abs(x.v))), 745)/2))
 	}
 	return a.rounded(r, mathsULP)
 }
