@@ -8,6 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/randplan"
@@ -40,6 +43,8 @@ var featureSets = map[string]randplan.Features{
 	"opcodes":   randplan.Opcodes,
 	"layers":    randplan.Layers | randplan.Reorg,
 	"constants": randplan.Constants | randplan.Maths | randplan.Special | randplan.Reorg,
+	"tensors":   randplan.Tensors,
+	"stacks":    randplan.Tensors | randplan.Control | randplan.Special | randplan.Constants,
 	"all":       randplan.All,
 }
 
@@ -79,7 +84,7 @@ func TestMachineCodeGivesTheInterpretersBits(t *testing.T) {
 	for _, e := range machineCode(t) {
 		pairs = append(pairs, [2]plantest.Engine{{Target: e.Target, Interpreted: true}, e})
 	}
-	requireSameBits(t, randplan.Maths|randplan.Special|randplan.Pressure|randplan.Layers|randplan.Sparse, pairs)
+	requireSameBits(t, randplan.Maths|randplan.Special|randplan.Pressure|randplan.Layers|randplan.Sparse|randplan.Tensors, pairs)
 }
 
 // machineCode returns the native engines that have a back end, and skips the test if there are none.
@@ -99,5 +104,18 @@ func TestFusedGivesTheBitsOfUnfused(t *testing.T) {
 		target.FastFMA = false
 		pairs = append(pairs, [2]plantest.Engine{{Target: &target, Interpreted: true, Unfused: true}, {Target: &target, Interpreted: true}})
 	}
-	requireSameBits(t, randplan.NoSums|randplan.Maths|randplan.Special|randplan.Reorg|randplan.Control, pairs)
+	const features = randplan.NoSums | randplan.Special | randplan.Control
+	t.Run("matrices", func(t *testing.T) { requireSameBits(t, features|randplan.Maths|randplan.Reorg, pairs) })
+	t.Run("tensors", func(t *testing.T) { requireSameBits(t, features|randplan.Tensors, pairs) })
+}
+
+func TestPrintedOpcodesGiveTheSameResults(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		c := randplan.Generator(randplan.Tensors|randplan.Control|randplan.Constants).Draw(t, "case")
+		prog, err := compiler.Compile("test.ir", c.Source(), compiler.Options{})
+		require.NoError(t, err)
+		t.Log(prog.Ops())
+		plantest.Native()[0].Compile(t, prog.Ops()).CheckFenced(t, &plantest.Fence{}, c.Args, c.Want)
+	})
 }

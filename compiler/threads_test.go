@@ -110,12 +110,13 @@ func TestOneLargeInputIsReadInStreams(t *testing.T) {
 func TestLargeRandomPlansGiveTheSameBitsOnAnyThreads(t *testing.T) {
 	plantest.NeedSpeed(t)
 	t.Parallel()
-	count, divided := 6, 0
+	count, divided := 8, 0
 	if testenv.Long() {
-		count = 150
+		count = 300
 	}
+	features := []randplan.Features{randplan.Maths | randplan.Reorg | randplan.Sparse | randplan.Layers, randplan.Tensors}
 	for seed := range count {
-		c := randplan.FromSeed(seed, randplan.Large|randplan.Maths|randplan.Reorg|randplan.Sparse|randplan.Layers)
+		c := randplan.FromSeed(seed/2, randplan.Large|features[seed%2])
 		if requireWantedOnAnyThreads(t, gentest.Case{Source: c.Source(), Args: c.Args}, c.Want).divided {
 			divided++
 		}

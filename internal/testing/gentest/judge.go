@@ -94,7 +94,9 @@ func (c Case) arguments(f *host.Func, signature *ast.FuncType, results []tensor.
 	for i, p := range f.Params {
 		arg := c.Args[i]
 		if p.Matrix {
-			sizes[p.Rows.Name], sizes[p.Cols.Name] = arg.Rows, arg.Cols
+			for axis, size := range append(slices.Clone(p.Batch), p.Rows, p.Cols) {
+				sizes[size.Name] = arg.Shape()[axis]
+			}
 		}
 		if p.IsSparse() {
 			csr := tensor.Of(arg.Cells, arg.Rows, arg.Cols).Sparse()
@@ -126,7 +128,7 @@ func expected(f *host.Func, args [][]float64, results []tensor.Tensor) [][]float
 		if r.IsOpen() {
 			open = append(open, cells)
 		}
-		for axis, size := range []int{results[i].Rows(), results[i].Cols()} {
+		for axis, size := range results[i].Shape() {
 			if r.Open[axis] {
 				open = append(open, floats(size))
 			}

@@ -43,11 +43,15 @@ func isCellwise(o *opcode.Opcode) bool {
 func TestEveryCompiledOpcodeAndPrimitiveIsDrawn(t *testing.T) {
 	called, reached := map[*opcode.Opcode]bool{}, map[graph.Op]bool{}
 	call := regexp.MustCompile(`([\w.]+)\(| ([-+*/<>=!&|%]+) `)
-	for _, src := range slices.Concat(sources(300, Opcodes|Maths|Reorg), sources(100, Layers), sources(150, Sparse|Control|Reorg)) {
+	withAxis := regexp.MustCompile(`= (\w+)\(.*axis=`)
+	for _, src := range slices.Concat(sources(300, Opcodes|Maths|Reorg), sources(100, Layers), sources(150, Sparse|Control|Reorg), sources(120, Tensors)) {
 		for _, match := range call.FindAllStringSubmatch(src, -1) {
 			if rows := opcode.Lookup(match[1] + match[2]); len(rows) == 1 { // a shared spelling stands for none of its rows
 				called[rows[0]] = true
 			}
+		}
+		for _, match := range withAxis.FindAllStringSubmatch(src, -1) {
+			called[opcode.Lookup(match[1] + opcode.WithAxis)[0]] = true
 		}
 		prog, err := compiler.Compile("plan.ir", src, compiler.Options{})
 		require.NoError(t, err, src)

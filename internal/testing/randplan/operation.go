@@ -2,7 +2,6 @@ package randplan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -179,7 +178,7 @@ func (b *builder) normalise(x *variable) *variable {
 
 // scaleByScalars does arithmetic on scalars alone, sizes among them.
 func (b *builder) scaleByScalars(x *variable) *variable {
-	formula := pick(b, "%v * 0.5 + 1", "tanh(%v)", "sqrt(abs(%v))", "max(%v, 0.25)", fmt.Sprintf("%%v / (%v + 1)", x.cols))
+	formula := pick(b, "%v * 0.5 + 1", "tanh(%v)", "sqrt(abs(%v))", "max(%v, 0.25)", "%v / ("+strings.ReplaceAll(x.cols.text, "%", "%%")+" + 1)")
 	return b.define(x.shape, "%v * %v", x, b.define(shape{}, formula, b.operand(shape{})))
 }
 

@@ -40,7 +40,7 @@ const (
 	Large                          // thousands of rows
 	NoSums                         // leaves Basic's sums and products out, so that the order of the work cannot change its bits
 
-	All = (Large - 1) &^ Tensors // every kind of statement, at small sizes
+	All = Large - 1 // every kind of statement, at small sizes
 )
 
 // Case is one function and one call of it.
