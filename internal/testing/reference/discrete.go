@@ -126,7 +126,7 @@ func (a arithmetic) quotient(x, y cell) cell {
 
 // modulus is x %% y. It is continuous for as long as the quotient stays the same.
 func (a arithmetic) modulus(x, y cell) cell {
-	if (x.err > 0 || y.err > 0) && a.quotient(x, y).err > 0 {
+	if q := a.quotient(x, y); (x.err > 0 || y.err > 0) && (q.err > 0 || math.IsInf(q.v, 0)) {
 		return unknown(math.Mod(x.v, y.v))
 	}
 	return corners(math.Mod, x, y)

@@ -80,6 +80,7 @@ func TestCheck(t *testing.T) {
 		{"f32", "x > 0.1", 0.1, []float64{0}, []float64{1}},
 		{"f32", "x / 3 * 3 >= x", 1, []float64{0, 1}, []float64{nan}},
 		{"f32", "1 / (x / 3 * 3 - x)", 1, []float64{inf, -8e6, nan}, nil},
+		{"f32", "x %% (x / x / 3)", math.MaxFloat32, []float64{0, 0.1, 0.2, 0.33}, nil},
 		{"f32", "exp(x)", 100, []float64{inf}, []float64{math.MaxFloat32, -inf}},
 		{"f32", "exp(x)", -90, []float64{8.19401e-40}, []float64{0}},
 		{"f64", "exp(x)", 709.7, []float64{1.6549840276802644e308}, []float64{inf}},
