@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -119,5 +120,6 @@ func newCallee(plan source.File, function funcFlag, options []jit.Option) (*call
 	if err != nil {
 		return nil, err
 	}
-	return &callee{funcs[i], program, file.Funcs[i], plan, options}, nil
+	decl := slices.IndexFunc(file.Funcs, func(f *syntax.Func) bool { return f.Name == funcs[i].Name() }) // some are only inlined
+	return &callee{funcs[i], program, file.Funcs[decl], plan, options}, nil
 }

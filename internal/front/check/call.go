@@ -133,6 +133,9 @@ func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value 
 	c.block(d.Steps)
 	result := c.expr(d.Result)
 	c.scope = outer
+	if o.Name == "PLUS" && result.IsString() {
+		result.Joined = true
+	}
 	return c.watchResults(o, bound, result)
 }
 

@@ -38,11 +38,7 @@ func Plan(file *syntax.File, opts Options) (program *graph.Program, err error) {
 	for _, decl := range file.Consts {
 		p.evalConstant(p.consts[decl.Name])
 	}
-	funcs := make([]*graph.Func, len(file.Funcs))
-	for i, decl := range file.Funcs {
-		funcs[i] = p.newChecker().function(decl)
-	}
-	return &graph.Program{File: file.Source, Funcs: funcs}, nil
+	return &graph.Program{File: file.Source, Funcs: p.functions(file.Funcs)}, nil
 }
 
 // Expr checks a formula over parameters. The program has one function, "expr", with one result, "result".
@@ -66,6 +62,11 @@ type plan struct {
 	consts     map[string]*constant
 	watchlists map[*syntax.Func]*watchlist
 
+	written      writtenFiles
+	arrays       map[string]tensor.Tensor // those read at compile time, by the text of the call
+	inlinedReads map[readSite]bool        // the reads that happened at compile time where a function was inlined
+	unrolled     map[*syntax.For]bool     // the loops to unroll wherever their bounds are constant
+
 	nodes, steps, depth int // spent so far; nodes counts finished functions only
 	constBytes          int64
 	constDepth          int // the constants in progress
@@ -74,10 +75,14 @@ type plan struct {
 func newPlan(opts Options) *plan {
 	opts.MaxNodes = cmp.Or(opts.MaxNodes, defaultMaxNodes)
 	opts.MaxConstBytes = cmp.Or(opts.MaxConstBytes, math.MaxInt64)
-	return &plan{Options: opts, funcs: map[string]*syntax.Func{}, consts: map[string]*constant{}, watchlists: map[*syntax.Func]*watchlist{}}
+	return &plan{
+		Options: opts, funcs: map[string]*syntax.Func{}, consts: map[string]*constant{}, watchlists: map[*syntax.Func]*watchlist{},
+		arrays: map[string]tensor.Tensor{}, inlinedReads: map[readSite]bool{}, unrolled: map[*syntax.For]bool{},
+	}
 }
 
 func (p *plan) declare(file *syntax.File) {
+	p.written = findWrittenFiles(file)
 	for _, decl := range file.Consts {
 		if earlier := p.consts[decl.Name]; earlier != nil {
 			panic(decl.Pos.Errorf(status.InvalidArguments, "const %s is already declared on line %d", decl.Name, earlier.Pos.Line))
@@ -103,6 +108,11 @@ type checker struct {
 	inConst   bool
 	gradients *gradients // nil unless the function calls grad
 	constants map[*constant]infer.Value
+
+	reads       map[string]infer.Value      // the arrays read at compile time, by the text of the call
+	loops       map[*graph.Node]countedLoop // by their index
+	params      map[*graph.Node]bool        // the function's own scalar parameters
+	mayPostpone bool                        // the function may turn out to be only inlined
 }
 
 // scope holds the variables of a function, or of an opcode's definition.
@@ -120,6 +130,7 @@ type inlinedCall struct {
 
 func (p *plan) newChecker() *checker {
 	c := &checker{plan: p, scope: scope{vars: map[string]value{}}, constants: map[*constant]infer.Value{}}
+	c.reads, c.params, c.loops = map[string]infer.Value{}, map[*graph.Node]bool{}, map[*graph.Node]countedLoop{}
 	c.Builder = infer.NewBuilder(c)
 	c.b = c.Graph
 	return c

@@ -1,12 +1,10 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -35,7 +33,12 @@ func (p *plan) evalConstant(k *constant) {
 		c.FailWith(status.OutOfMemory, "constants nest more than %d deep; declare each before its use", maxCallDepth)
 	}
 	defer func() { p.constDepth-- }()
-	k.started, c.inConst = true, true
+	k.started = true
+	p.attempt(func(c *checker) { c.computeConstant(k) })
+}
+
+func (c *checker) computeConstant(k *constant) {
+	c.inConst = true
 	c.watchFormula(k.Value, nil)
 	v := c.operand(k.Value)
 	c.at(k)
@@ -44,7 +47,9 @@ func (p *plan) evalConstant(k *constant) {
 	f := c.finish(&graph.Func{Name: k.Name, Pos: k.Pos, Results: []graph.Decl{result}}, v.Node)
 	k.kind, k.data, k.done = v.With(nil), v.Node.Value, true
 	if v.Node.Op == graph.Const && len(f.Body.Nodes) == 1 {
-		k.origin = v.Node.Text
+		if k.origin = v.Node.Text; k.origin != "" {
+			c.arrays[k.origin] = k.data
+		}
 	} else {
 		k.data = c.evaluate(f)
 	}
@@ -76,55 +81,6 @@ func (c *checker) useConstant(k *constant) infer.Value {
 		c.constants[k] = v
 	}
 	return v
-}
-
-// read loads an array. The options are constant scalars with names.
-func (c *checker) read(path string, options []value) infer.Value {
-	if c.Read == nil {
-		c.Fail("cannot read %q: this plan has no access to files", path)
-	}
-	args, origin := map[string]tensor.Tensor{}, "read("+syntax.QuoteString(path)
-	for _, option := range options {
-		if _, twice := args[option.label]; twice || option.label == "" || !option.IsConst() {
-			c.Fail(`after its path, read takes constants under different names, such as key="w"`)
-		}
-		args[option.label] = option.Node.Value
-		origin += fmt.Sprintf(", %s=%s", syntax.QuoteName(option.label), literalText(option.Node.Value))
-	}
-	data, err := c.Read(path, args)
-	if err != nil {
-		c.failFrom(err)
-	}
-	switch t := data.Type(); {
-	case !data.IsScalar() && (t == tensor.Int || t == tensor.String):
-		c.FailWith(status.Unimplemented, "%q holds %v, which a constant cannot have; leave out exact=TRUE", path, t)
-	case data.Rank() == 1:
-		data = data.Reshape(data.Rows(), 1)
-	}
-	c.reserveFor(data, data.Type())
-	v := infer.Value{Node: c.b.Const(data), Matrix: !data.IsScalar()}
-	if !v.IsConst() {
-		v.Node.Text = origin + ")"
-	}
-	return v
-}
-
-// isStringList reports whether an argument is naStrings=[...].
-func isStringList(arg syntax.Arg) bool {
-	_, ok := arg.Value.(*syntax.ListLit)
-	return ok && arg.Name == "naStrings"
-}
-
-// stringList returns such an argument as one string.
-func (c *checker) stringList(name string, items []value) value {
-	texts := make([]tensor.Tensor, len(items))
-	for i, item := range items {
-		if item.Node == nil || !item.IsConst() {
-			c.Fail(`%s takes a list of constants, such as ["?", "-"]`, name)
-		}
-		texts[i] = item.Node.Value
-	}
-	return value{Value: c.Literal(tensor.Scalar(datafile.JoinList(texts))), label: name}
 }
 
 // parseMatrix makes an untyped constant from numbers in a string.

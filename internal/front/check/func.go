@@ -136,6 +136,7 @@ func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 	define := func(name string, elem tensor.Type, matrix bool) *graph.Node {
 		n := c.b.Param(graph.Scalar(elem))
 		n.Name, c.scope.vars[name] = name, plainValue(infer.Value{Node: n, Matrix: matrix})
+		c.params[n] = !matrix
 		return n
 	}
 	for _, name := range c.sizeNamesOf(params).inOrder {
@@ -255,7 +256,9 @@ func (c *checker) convertToDeclared(v infer.Value, t resolvedType, what string) 
 		c.Fail("%s is %v, but is given %s", what, t.elem, v.String())
 	}
 	if !t.matrix {
-		return c.Convert(c.Scalar(v, fmt.Sprintf("%s, which is %v,", what, t.elem)), t.elem)
+		converted := c.Convert(c.Scalar(v, fmt.Sprintf("%s, which is %v,", what, t.elem)), t.elem)
+		converted.Joined = v.Joined
+		return converted
 	}
 	have := v.Node.Type.Aligned(max(v.Rank(), len(t.sizes)))
 	sizes := slices.Clone(t.sizes)

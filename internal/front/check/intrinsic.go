@@ -45,8 +45,6 @@ func (c *checker) specialForm(x *syntax.Call) value {
 			c.Fail("this form of %s takes no argument %s", c.Subject(), param())
 		}
 		return c.expr(x.Args[1].Value)
-	case "InConst":
-		return answer(c.inConst)
 	case "Routine":
 		return c.routine(x.Args[0].Value.(*syntax.Call), x.Args[1:])
 	case "Along": // Along(name, X, list) evaluates an intrinsic that takes a list of sizes or of axes.
@@ -72,6 +70,8 @@ func (c *checker) specialForm(x *syntax.Call) value {
 		return c.fold(c.text(a[0].Value), a[1:])
 	case "Check":
 		return c.check(a[0].Value, c.text(a[1].Value), c.operands(a[2:]...))
+	case "ReadsAtCompileTime":
+		return answer(c.readsAtCompileTime(a[0], a[1:]))
 	case "Read":
 		return plainValue(c.read(c.text(a[0].Value), a[1:]))
 	default:

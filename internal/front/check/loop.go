@@ -102,7 +102,12 @@ func (c *checker) forLoop(s *syntax.For) {
 	}
 	c.at(s)
 	count := c.TripCount(from, to, step)
+	if c.unrolled[s] && count.Op == graph.Const {
+		c.unroll(s, from, step, count.Value.Int())
+		return
+	}
 	c.loop(s, graph.For, count, func(index *graph.Node) []*graph.Node {
+		c.loops[index] = countedLoop{s, count}
 		c.Counting(index, count, func() {
 			c.set(s.Var.Name, c.Term(from, step, index))
 			c.block(s.Body)

@@ -18,6 +18,8 @@ type Value struct {
 	// Float marks a value that comes from a conversion to a float. It meets a sized integer as one, even if it holds
 	// whole numbers.
 	Float bool
+	// Joined marks a string that + made. A read by such a key happens at compile time, if it is a constant.
+	Joined bool
 }
 
 // Elem returns the element type.

@@ -1,8 +1,8 @@
 package opcode
 
 var inputOutput = []Opcode{
-	library("READ", "read", "read", "path, options... => When(InConst(), Read(path, options), LOAD(path, options))",
-		"Loads an array from a file: at compile time in a const, and else at the call."),
+	library("READ", "read", "read", "path, options... => When(ReadsAtCompileTime(path, options), Read(path, options), LOAD(path, options))",
+		"Loads an array from a file: at compile time in a const or by a computed key, and else at the call."),
 	library("WRITE", "write", "write", `X, path, key='', format='', sep='', header='', description='', sparse='', indSep='' =>
 		When(IsBatched(X), WRITE_STACK(Unstacked(X), `+writeArguments+`, SizeList(X)), Routine(WRITE(X, `+writeArguments+`), effect=TRUE))`,
 		"Saves a scalar, a matrix or a tensor in a file."),
@@ -32,7 +32,7 @@ var stackOutput = []Opcode{
 // load is a built-in: SystemDS has one opcode for both kinds of read.
 var load = library("LOAD", "", "", `path, key='', format='', sep='', header='', rows=-1, cols=-1, default='', decimal='', `+
 	`data_type='matrix', value_type='', nnz=-1, fill='', naStrings='', indSep='', exact=FALSE =>
-			Check(!exact, 'exact=TRUE needs a const, as a rank and a type must be known at compile time');
+			Check(!exact, 'exact=TRUE needs a const or a computed key, as a rank and a type must be known at compile time');
 			When(data_type != 'scalar', f64(`+loadCall("0, rows, cols")+`),
 			When(value_type == 'string', `+loadCall("'string'")+`,
 			When(value_type == 'int', `+loadCall("'int'")+`,
