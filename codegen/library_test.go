@@ -27,7 +27,7 @@ const (
 		[P, L, U] = lu(A); [H, R] = qr(A); [w, V] = eigen(S); [X, D, Y] = svd(A); print(U + R + w + D)
 		[a, b] = fft(A); [a, b] = ifft(a, b); [a, b] = fft_linearized(a); [a, b] = ifft_linearized(a, b)
 		[a, b] = stft(a + 1, 2, 1); print(a); print(qt(pnorm(v / 4), 3))`
-	fileCalls = `write(A, "a.npy"); print(read("a.npy"))`
+	fileCalls = `write(i8(reshape(A, [2, 2, 4])), "a.npy"); print(read("a.npy")); print(reshape(A, [2, 2, 4])); write(A, "a.npy"); print(read("a.npy"))`
 )
 
 func callsPlan(statements string) string {
