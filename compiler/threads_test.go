@@ -76,6 +76,16 @@ func dividedCases() (cases []gentest.Case) {
 		[]reference.Value{plantest.Random(1, tensor.Float32, 3001, 99), plantest.Random(2, tensor.Float32, 3001, 1)})
 	add(`func f(X: f32[n, d]) -> (G: f32[n, d]) { G = SCATTER(tanh(X / 3), floor(seq(1, n) / 4) + 1, n) }`,
 		[]reference.Value{plantest.Random(1, tensor.Float32, 5003, 61)})
+	for _, sizes := range []string{"k, m", "600, 1100"} { // few rows, so the columns are divided
+		for _, n := range []int{1, 13} {
+			add(fmt.Sprintf(`func f(X: f32[n, %s], W: f32[%s], R: f32[n, %s]) -> (Y: f32[?, ?]) { Y = max(X %%*%% W + R[1, ], 0) / 3 + R }`,
+				strings.Split(sizes, ",")[0], sizes, strings.Split(sizes, ",")[1]),
+				[]reference.Value{plantest.Random(1, tensor.Float32, n, 600), plantest.Random(2, tensor.Float32, 600, 1100), plantest.Random(3, tensor.Float32, n, 1100)})
+		}
+	}
+	add(`func f(X: f32[b, n, d]) -> (S: f32[b, 1, d], G: f32[b, d, d]) { S = colSums(X); G = t(X) %*% X }`,
+		[]reference.Value{plantest.Random(1, tensor.Float32, 3, 4001, 45)})
+	add(attend, attendArguments(1, 300))
 	return cases
 }
 

@@ -85,7 +85,7 @@ func (g *groupBuilder) liveRanges() map[*graph.Node]*liveRange {
 			}
 			for _, a := range g.reads(n) {
 				if s := ranges[a.node]; s != nil && !computed[a.node] {
-					s.lastRead, s.whole = i, s.whole || a.whole
+					s.lastRead, s.whole = i, s.whole || a.whole || g.Separable && n.Op == graph.MatMul
 				}
 			}
 		}

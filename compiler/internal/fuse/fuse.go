@@ -58,6 +58,7 @@ func (fs *fuser) block(block *graph.Block) (captured []*graph.Node) {
 	for _, n := range block.Results {
 		b.task(n).stored = "it is a result"
 	}
+	isolateLargeProducts(b.tasks)
 	boundKernels(b.tasks)
 	for _, p := range partition(b.tasks, memoryCosts) {
 		switch first := p.tasks[0]; {

@@ -31,6 +31,9 @@ func (g *groupBuilder) launchConfig() rt.LaunchConfig {
 	g.addCosts(&s)
 	g.addScratch(&s)
 	g.addBatch(&s)
+	if g.Separable {
+		g.add(&s.Columns, 1, g.Nodes[0].Type.Cols)
+	}
 	g.addStreams(&s)
 	for _, n := range g.Reductions {
 		g.addRegion(&s.PartialBytes, fused.PartialOf(n))

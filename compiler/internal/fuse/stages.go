@@ -20,7 +20,7 @@ func (g *groupBuilder) divideIntoStages() {
 		g.Stages = []*fused.Stage{g.onlyStage()}
 		return
 	}
-	g.narrow = g.prefersNarrow()
+	g.narrow, g.Separable = g.prefersNarrow(), g.isSeparable()
 	tasks, unfinished := g.stageTasks()
 	clusters := partition(tasks, cacheCosts)
 	// Within a level, products go first: they are compute-bound, so they hide the latency of loading rows that the

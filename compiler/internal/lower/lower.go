@@ -18,6 +18,7 @@ type lowerer struct {
 	regions     map[*fused.Region]vir.Int // the address of each region of scratch memory
 	first, rows vir.Int                   // the current block of rows
 	scratchRow  vir.Int                   // where its rows begin in scratch memory
+	active      *columnRange              // the columns that the current stage works on, or nil for all
 	sweeps      int                       // see countRowSweeps
 
 	accumulators map[*graph.Node]*accumulator // of the aggregates over all cells
@@ -74,9 +75,12 @@ var rowLoops = map[graph.Op]func(*lowerer, *graph.Node){
 // block runs every stage over some rows.
 func (l *lowerer) block(first, rows vir.Int) {
 	l.first, l.rows = first, rows
-	if l.group.Launch.StreamBytes != nil {
+	switch {
+	case l.group.Launch.StreamBytes != nil:
 		l.rowStreams()
-	} else {
+	case l.group.Separable:
+		l.separableStages()
+	default:
 		l.stages(l.group.Stages)
 	}
 }
@@ -98,7 +102,7 @@ func (l *lowerer) stage(stage *fused.Stage) {
 	case fused.Scalars:
 		l.scalars(stage)
 	case fused.Gemm:
-		l.gemm(last)
+		l.gemm(last, nil)
 	case fused.GemmReduce:
 		l.gemmReduce(last)
 	case fused.Transpose:

@@ -98,6 +98,9 @@ func (s *sweep) openAggregate(n *graph.Node) {
 }
 
 func (s *sweep) open(key cursorKey, v view, fixed bool) *cursor {
+	if s.active != nil && !fixed {
+		v = s.from(v, vir.N(0), s.active.first)
+	}
 	cur := &cursor{view: v, at: s.IntVar(v.base), pitch: v.stride, node: key.node, fixed: fixed}
 	s.cursors, s.cursorOf[key] = append(s.cursors, cur), cur
 	return cur
@@ -145,7 +148,7 @@ func (s *sweep) eachRows(count vir.Int, rows, vectors int) {
 
 // overRows processes the current rows, and advances the cursors by next rows.
 func (p *pass) overRows(next int) {
-	moved := p.over(p.count(p.stage.Width))
+	moved := p.over(p.columnsIn(p.count(p.stage.Width)).count)
 	for _, cur := range p.cursors {
 		step := p.times(cur.stride, next)
 		if !cur.fixed {

@@ -20,8 +20,6 @@ const (
 // chains orders the products of several matrices.
 type chains struct{ uses []int }
 
-func newChains(f *graph.Func) chains { return chains{f.Uses()} }
-
 func estimate(s graph.Size) float64 {
 	if s.Known() {
 		return float64(s.N)

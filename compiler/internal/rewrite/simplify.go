@@ -11,7 +11,8 @@ import (
 
 // Simplify applies the algebraic rules. Fusion relies on two of them: no vector is transposed, and no product is a column.
 func Simplify(f *graph.Func) *graph.Func {
-	chains := newChains(f)
+	uses := f.Uses()
+	chains, reshapes := chains{uses}, reshapes{uses}
 	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
 		switch t := b.NewType(old.Type); {
 		case movesWidened(old, args):
@@ -20,6 +21,8 @@ func Simplify(f *graph.Func) *graph.Func {
 			return b.Cell(args[0].Op, b.Convert(args[0].Args[0], t.Elem), b.Convert(args[0].Args[1], t.Elem))
 		case old.Op == graph.Transpose:
 			return transpose(b, args[0])
+		case old.Op == graph.Reshape && !t.IsScalar() && reshapes.canSink(old.Args[0]):
+			return reshapes.sink(b, old.Args[0], t)
 		case old.Op == graph.Reshape:
 			return reshape(b, args[0], t)
 		case old.Op == graph.MatMul:
@@ -27,6 +30,9 @@ func Simplify(f *graph.Func) *graph.Func {
 		case old.Op.IsAggregate():
 			return aggregate(b, old.Op, old.Axis, args[0])
 		case old.Op.IsCellwise() && old.Op != graph.Convert && old.Op != graph.Broadcast && t.IsFloat():
+			if inner, ok := reshapes.innerShape(old, args); ok {
+				return reshape(b, cell(b, old.Op, inner, reshapeAll(b, args, inner)), t)
+			}
 			return cell(b, old.Op, t, args)
 		}
 		return nil

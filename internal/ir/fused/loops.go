@@ -13,6 +13,9 @@ type Loops struct {
 	// Flat says that the one stage treats all its matrices as single runs of cells, and there are no blocks.
 	Flat bool
 	Rows graph.Size
+	// Separable says that the stages are products and then cell-wise sweeps, all of one width. The kernel then takes
+	// a range of columns, and its last product runs the sweeps on each block of its result while that is in cache.
+	Separable bool
 	// RowFactors, unless it is nil, are the sizes whose product is Rows, which is then no node of the function.
 	RowFactors []graph.Size
 	// Locals gives each tensor the node for one of its matrices, which has the same ID. Loops refer to those alone.

@@ -32,6 +32,9 @@ const (
 	// When shared data is larger, blocks grow to tallRows to amortize reading it, using at most tallScratch bytes.
 	tallRows    = 2064
 	tallScratch = 4 << 20
+	// With up to shortRows rows, a product is bound by reading its right side, so each thread takes some columns of that.
+	shortRows           = 48
+	sharedBytesPerCycle = 8
 	// rowMultiple is a multiple of every vector's lanes and every tile's rows.
 	rowMultiple = 48
 )
@@ -48,6 +51,8 @@ type partition struct {
 	chunks          int
 	parts, partSize int
 	items, perChunk int
+	columns         int
+	columnParts     bool // the parts are of the columns, and each has all rows
 	blockRows       int
 	prefetch        bool // see [PrefetchWord]
 	scratchBytes    float64
@@ -66,8 +71,13 @@ func (s *LaunchConfig) partition(block []uint64, threads int) partition {
 		return partition{small: true, threads: 1}
 	}
 	itemCycles := extent * s.Cycles.of(block)
+	columns := s.Columns.of(block)
+	short := columns > ColumnStep && extent <= float64(s.Step) || columns >= 8*ColumnStep && extent <= shortRows
+	if short {
+		itemCycles += s.SharedBytes.of(block) / sharedBytesPerCycle
+	}
 	cycles := items * itemCycles
-	d := partition{extent: int(extent), small: cycles < parallelCycles, parts: 1, partSize: int(extent), items: int(items), perChunk: int(items)}
+	d := partition{extent: int(extent), small: cycles < parallelCycles, parts: 1, partSize: int(extent), items: int(items), perChunk: int(items), columns: int(columns)}
 	if threads < 1 && !d.small {
 		threads = runtime.GOMAXPROCS(0) // takes a lock, which small calls do without
 	}
@@ -76,8 +86,13 @@ func (s *LaunchConfig) partition(block []uint64, threads int) partition {
 		d.partialBytes = s.PartialBytes.of(block)
 		chunks := s.countChunks(cycles, d.partialBytes, threads, tall)
 		d.perChunk = (d.items-1)/chunks + 1
-		if !s.Serial && itemCycles >= parallelCycles {
-			s.divideExtent(&d, block, (chunks-1)/d.items+1)
+		switch parts := (chunks-1)/d.items + 1; {
+		case s.Serial || itemCycles < parallelCycles:
+		case short:
+			d.columnParts, d.partSize = true, ((d.columns-1)/parts/ColumnStep+1)*ColumnStep
+			d.parts = (d.columns-1)/d.partSize + 1
+		default:
+			s.divideExtent(&d, block, parts)
 		}
 	}
 	d.chunks = ((d.items-1)/d.perChunk + 1) * d.parts
@@ -111,7 +126,7 @@ func (s *LaunchConfig) chooseBlocks(d *partition, block []uint64, tall bool) {
 	if tall {
 		rows = min(tallScratch/(rowScratch+1), tallRows)
 	}
-	d.blockRows = max(1, min(s.roundRows(int(rows)/streams), d.partSize, d.extent))
+	d.blockRows = max(1, min(s.roundRows(int(rows)/streams), scalar.Choose(d.columnParts, d.extent, d.partSize), d.extent))
 	all := float64(streams * d.blockRows)
 	d.prefetch = !cached && (streams == 1 || all*rowBytes <= blockBytes) // prefetching wider streams would evict the current rows
 	d.scratchBytes += math.Ceil(rowScratch * all)
@@ -143,14 +158,17 @@ func (s *LaunchConfig) countChunks(cycles, partialBytes float64, threads int, ta
 }
 
 // workRange is what one call of a kernel works on: see [FromWord], [ToWord] and [StreamStrideWord].
-type workRange struct{ from, to, streamStride int }
+type workRange struct{ from, to, streamStride, fromColumn, toColumn int }
 
 func (d *partition) part(i int) workRange {
+	if d.columnParts {
+		return workRange{to: d.extent, fromColumn: i * d.partSize, toColumn: min((i+1)*d.partSize, d.columns)}
+	}
 	from, span := i*d.partSize, scalar.Choose(d.streamStride != 0, d.streamStride, d.extent)
 	if from >= span {
 		return workRange{from: Streams * d.streamStride, to: d.extent}
 	}
-	return workRange{from, from + min(d.partSize, span-from), d.streamStride}
+	return workRange{from, from + min(d.partSize, span-from), d.streamStride, 0, d.columns}
 }
 
 func (s *LaunchConfig) roundRows(rows int) int {

@@ -162,6 +162,9 @@ func (w *worker) call(item int, p workRange, partial uint64, combine int) error 
 	block[ResumeWord], block[FromWord], block[ToWord], block[StreamStrideWord] = 0, uint64(p.from), uint64(p.to), uint64(p.streamStride)
 	block[BlockRowsWord], block[PrefetchWord] = uint64(r.blockRows), scalar.Choose[uint64](r.prefetch, 1, 0)
 	block[PartialWord], block[CombineWord] = partial, uint64(combine)
+	if r.kernel.Columns != nil {
+		block[FromColumnWord], block[ToColumnWord] = uint64(p.fromColumn), uint64(p.toColumn)
+	}
 	block[ScratchWord] = (Address(block) + uint64(r.kernel.BlockBytes) + lineBytes - 1) &^ (lineBytes - 1)
 	for {
 		if err := w.runTimeSlice(); err != nil || block[ResumeWord] == 0 {

@@ -77,7 +77,7 @@ func copyBack(l *execute.Launch, moved [][]byte) error {
 
 // enter runs one chunk of a kernel, or the join of all, to its end.
 func (f *Fence) enter(k *rt.Kernel, words []uint64) {
-	if words[rt.FromWord] > 0 {
+	if words[rt.FromWord] > 0 || k.Columns != nil && words[rt.FromColumnWord] > 0 {
 		f.LaterChunks.Add(1)
 	}
 	blockRows := int(words[rt.BlockRowsWord])

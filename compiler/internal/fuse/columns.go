@@ -1,0 +1,59 @@
+package fuse
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/runtime/rt"
+)
+
+// largeRightBytes is the size from which a product's right side no longer stays in a core's own caches.
+const largeRightBytes = 1 << 20
+
+// rightBytes returns the size of a product's right side, if that is known.
+func rightBytes(product *graph.Node) (bytes float64, known bool) {
+	t := product.Args[1].Type
+	return float64(t.Rows.N) * float64(t.Cols.N) * float64(fused.ElemOf(t.Elem).Size()), t.Rows.Known() && t.Cols.Known()
+}
+
+// hasWideResult reports whether n is a product that threads could share by columns.
+func hasWideResult(n *graph.Node) bool {
+	return n.Op == graph.MatMul && n.Args[0].Op != graph.Transpose && (!n.Type.Cols.Known() || n.Type.Cols.N > rt.ColumnStep)
+}
+
+// isolateLargeProducts gives each product with a large right side a kernel that holds only the cell-wise work after
+// it, and so is separable. Beside such a product, storing its operand and its result costs next to nothing.
+func isolateLargeProducts(tasks []*task) {
+	const why = "threads may divide a large product by columns"
+	isolated := map[*task]bool{}
+	for _, t := range tasks {
+		if hasWideResult(t.node) {
+			bytes, _ := rightBytes(t.node)
+			isolated[t] = bytes >= largeRightBytes
+		}
+		large := isolated[t]
+		for i := range t.edges {
+			switch e := &t.edges[i]; {
+			case !e.fuses() || !e.sequential || !large && !isolated[e.from]:
+			case !large && t.node.Op.IsCellwise():
+				isolated[t] = true
+			default:
+				e.cut, e.sequential = why, false
+			}
+		}
+	}
+}
+
+// isSeparable reports whether no column of the kernel's results needs another, and it may have a large product.
+func (g *groupBuilder) isSeparable() bool {
+	bytes, known := 0.0, true
+	for _, n := range g.Nodes {
+		if n.Type.Cols != g.Nodes[0].Type.Cols || !n.Op.IsCellwise() && (!hasWideResult(n) || g.member[n.Args[0]]) {
+			return false
+		}
+		if n.Op == graph.MatMul {
+			size, isKnown := rightBytes(n)
+			bytes, known = bytes+size, known && isKnown
+		}
+	}
+	return g.has(graph.MatMul) && (!known || bytes > fused.PackedBytes)
+}
