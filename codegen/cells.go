@@ -72,6 +72,8 @@ func (p *printer) fill(body *jen.Group, s *host.Fill) {
 	switch {
 	case s.Node.Op == graph.Gather:
 		try("Gather", args[0], args[1], p.read(s.Args[0].Rows), p.read(s.Args[0].Cols), args[2])
+	case s.Node.Op == graph.RowIndices:
+		try("RowIndices", args[0], p.read(s.Args[0].Rows), p.read(s.Args[0].Cols), args[2])
 	case s.Node.Op == graph.Scatter:
 		try("Scatter", args[0], args[1], p.read(s.Rows), p.read(s.Args[0].Cols), args[2])
 	case s.Node.Op == graph.Iota:

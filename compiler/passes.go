@@ -39,6 +39,7 @@ func graphPasses() []graphPass {
 		{name: "fold", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, b.compute) }, forCalls: true},
 		{name: "hoist", run: infallible(hoist.Func), forCalls: true},
 		{name: "layout", run: infallible(layout.Func)},
+		{name: "gather", run: infallible(layout.Gathers), forCalls: true},
 		{name: "tile", run: infallible(lower.TileConvolutions)},
 	}
 }

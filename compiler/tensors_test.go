@@ -88,3 +88,16 @@ func TestCellwiseWorkFusesAcrossAReshape(t *testing.T) {
 		plantest.Judge(t, plantest.Native(), src, []reference.Value{plantest.Random(1, tensor.Float32, 9, 6)})
 	}
 }
+
+func TestAGatherSharesItsUsersKernel(t *testing.T) {
+	const src = "func f(X: f32[n, d], I: int[k], W: f32[d, m]) -> (Y: f32[k, m]) { Y = tanh(X[I, ] %*% W) }"
+	prog, err := compiler.Compile("plan.ir", src, compiler.Options{})
+	require.NoError(t, err)
+	require.Len(t, prog.Funcs[0].Fused.Groups, 1)
+	x, w := plantest.Random(1, tensor.Float32, 5, 19), plantest.Random(2, tensor.Float32, 19, 3)
+	list := reference.Matrix(7, 1, []int{5, 1, 1, 3, 5, 2, 4})
+	list.Elem = tensor.Int
+	plantest.Judge(t, plantest.Engines(), src, []reference.Value{x, list, w})
+	_, err = plantest.Native()[0].Compile(t, src).Try(plantest.Tensor(x), tensor.Of([]int{1, 6}, 2, 1), plantest.Tensor(w))
+	require.ErrorContains(t, err, "row 6 is outside a 5 x 19 matrix")
+}

@@ -155,7 +155,7 @@ func (b *blockTasks) addExternalEdges(t *task) {
 // orderSlices makes an UpdateSlice wait for the earlier slices of its matrix, so that it can write in place.
 func (b *blockTasks) orderSlices(t *task) {
 	switch n := t.node; n.Op {
-	case graph.Slice, graph.SliceCols:
+	case graph.Slice, graph.SliceCols, graph.GatherRows:
 		b.slices[n.Args[0]] = append(b.slices[n.Args[0]], t)
 	case graph.UpdateSlice:
 		for _, slice := range b.slices[n.Args[0]] {

@@ -12,7 +12,7 @@ const storedCellCycles = 4
 func (g *groupBuilder) addSparseCost(s *rt.LaunchConfig, n *graph.Node) {
 	perCell := float64(g.Elem.Size()) / movedBytesPerCycle
 	g.add(&s.Cycles, storedCellCycles)
-	if n.Op == graph.SparseMask {
+	if n.Op == graph.SparseMask || n.Op == graph.GatherRows {
 		return
 	}
 	size := graph.SizeOf(n.Args[graph.SizeArg])

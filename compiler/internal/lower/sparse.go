@@ -17,6 +17,7 @@ type sparseLoop struct {
 
 var sparseLoops = map[graph.Op]func(sparseLoop){
 	graph.Densify: sparseLoop.densify, graph.SparseMask: sparseLoop.mask, graph.SDDMM: sparseLoop.sddmm,
+	graph.GatherRows:   sparseLoop.gatherRows,
 	graph.SparseReduce: sparseLoop.reduce, graph.SpMM: sparseLoop.spmm, graph.TransposedSpMM: sparseLoop.transposedSpMM,
 }
 
@@ -53,6 +54,17 @@ func (s sparseLoop) value(k vir.Int) vir.Vec { return s.Broadcast(s.At(s.source.
 func (s sparseLoop) dense() view { return s.whole(s.node.Args[graph.DenseArg]) }
 
 func (s sparseLoop) rowAt(v view, i vir.Int) vir.Int { return s.IntAdd(v.base, s.IntMul(i, v.stride)) }
+
+// gatherRows copies the row at each index of the block.
+func (s sparseLoop) gatherRows() {
+	const ahead = 4 // rows; the processor cannot predict where each one starts
+	k, last := s.IntVar(s.first), s.IntSub(s.IntAdd(s.first, s.rows), vir.N(1))
+	s.eachRow([]view{s.rowsOf(s.node)}, shortRunCycles, func(rows []vir.Int) {
+		s.Prefetch(s.At(s.rowAt(s.source, s.offset(s.IntMin(s.IntAdd(k, vir.N(ahead)), last)))))
+		s.copyRun(rows[0], s.rowAt(s.source, s.offset(k)), s.count(s.node.Type.Cols))
+		s.Advance(k, vir.N(1))
+	})
+}
 
 // eachSparseRow runs body for count rows from first, with the range of each one's stored cells and its address in v.
 func (s sparseLoop) eachSparseRow(first, count vir.Int, v view, body func(from, to, row vir.Int)) {

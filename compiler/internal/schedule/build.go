@@ -150,7 +150,7 @@ func (b *builder) node(n *graph.Node) {
 		b.reshape(n)
 	case n.Op == graph.Slice:
 		b.slice(n)
-	case n.Op == graph.Gather || n.Op == graph.Scatter || n.Op == graph.Concat || n.Op == graph.Iota || n.IsCast():
+	case n.Op == graph.Gather || n.Op == graph.RowIndices || n.Op == graph.Scatter || n.Op == graph.Concat || n.Op == graph.Iota || n.IsCast():
 		b.fill(n)
 	case n.Op == graph.SparseCall:
 		b.sparseCall(n)

@@ -47,11 +47,9 @@ func (p *pass) count(offsets *graph.Node) graph.Size {
 	return graph.SizeOf(p.SparseCall("Stored", graph.Scalar(tensor.Int), offsets))
 }
 
-func (p *pass) intBytes() *graph.Node { return p.SparseCall("IntBytes", graph.Scalar(tensor.Int)) }
-
 // dynamicOne returns a size of 1 that is not a constant, for a single cell that must not become a scalar.
 func (p *pass) dynamicOne() graph.Size {
-	return graph.SizeOf(p.Cell(graph.Min, p.intBytes(), p.Int(1)))
+	return graph.SizeOf(p.Cell(graph.Min, p.IntBytes(), p.Int(1)))
 }
 
 func (p *pass) offsetsType(rows graph.Size) graph.Type {
@@ -65,7 +63,7 @@ func (p *pass) offsetsType(rows graph.Size) graph.Type {
 // onRows returns work that goes through the rows of a matrix's pattern.
 func (p *pass) onRows(op, aggregate graph.Op, m matrix, rows, cols graph.Size, others ...*graph.Node) *graph.Node {
 	perRow := p.Cell(graph.Quotient, p.Size(m.count()), p.Cell(graph.Max, p.Size(m.rows), p.Int(1)))
-	return p.SparseOp(op, aggregate, rows, cols, append([]*graph.Node{m.values, m.offsets, m.indices, p.intBytes(), perRow}, others...)...)
+	return p.SparseOp(op, aggregate, rows, cols, append([]*graph.Node{m.values, m.offsets, m.indices, p.IntBytes(), perRow}, others...)...)
 }
 
 // placeholder returns the dense node that represents a sparse matrix of the given sizes.
@@ -106,7 +104,7 @@ func (p *pass) oriented(m matrix, transposed bool) matrix {
 		return m
 	}
 	l, order := p.reoriented(m.layout)
-	return matrix{l, p.SparseOp(graph.SparseMask, graph.Invalid, m.count(), graph.One, m.values, order, order, p.intBytes())}
+	return matrix{l, p.SparseOp(graph.SparseMask, graph.Invalid, m.count(), graph.One, m.values, order, order, p.IntBytes())}
 }
 
 // merged returns the cells that are in both layouts or, for a union, in either. The zero layout stands for a constant.

@@ -80,7 +80,7 @@ func (s sampler) gather(n *graph.Node, l layout) *graph.Node {
 	case n.Type.Cols == graph.One:
 		cols = rows
 	}
-	return s.SparseOp(graph.SparseMask, graph.Invalid, l.count(), graph.One, n, rows, cols, s.intBytes())
+	return s.SparseOp(graph.SparseMask, graph.Invalid, l.count(), graph.One, n, rows, cols, s.IntBytes())
 }
 
 // sddmm computes a product only at the cells of a layout.
@@ -88,5 +88,5 @@ func (s sampler) sddmm(n *graph.Node, l layout) *graph.Node {
 	defer s.at(n)()
 	x, y := n.Args[0], s.Transpose(n.Args[1])
 	rows, cols := s.coordinates(l)
-	return s.SparseOp(graph.SDDMM, graph.Invalid, l.count(), graph.One, x, rows, cols, s.intBytes(), s.Size(x.Type.Cols), y)
+	return s.SparseOp(graph.SDDMM, graph.Invalid, l.count(), graph.One, x, rows, cols, s.IntBytes(), s.Size(x.Type.Cols), y)
 }

@@ -82,6 +82,7 @@ const (
 	Slice       // whole rows of a, or a part of one, from row b and column c, in the same memory
 	UpdateSlice // a, with b in place of the cells from the row and column that follow
 	Gather      // the rows of a that the column b lists, counting from 1; an error if one is not there
+	RowIndices  // the rows that such a Gather reads, as Ints that count from 0
 	Scatter     // zeros, with each row of a added to the one that the column b lists, counting from 1
 	Concat      // the cells of each argument in turn
 	Iota        // the column 1, 2, and so on
@@ -106,6 +107,7 @@ const (
 	SparseCall     // Go code, the routine Text
 	Densify        // the matrix with all its cells
 	SparseMask     // the cell of a dense matrix at each stored cell; a row or a column is broadcast
+	GatherRows     // the row of a dense matrix at each index; it is how a kernel does a Gather
 	SDDMM          // at each stored cell (i, j), the dot product of row i of one dense matrix and row j of another
 	SparseReduce   // the Reducer of each row; a sum may take a dense column to weigh the columns by, which is SpMV
 	SpMM           // the product with a dense matrix
@@ -226,6 +228,7 @@ var primitives = [numOps]Primitive{
 	Slice:       {Name: "Slice", Arity: 3, Traits: Moves | OnMatrices, Opcode: "RIGHT_INDEX"},
 	UpdateSlice: {Name: "UpdateSlice", Arity: 4, Traits: Moves | OnMatrices, Opcode: "LEFT_INDEX"},
 	Gather:      {Name: "Gather", Arity: 2, Traits: Moves | MayFail | OnMatrices},
+	RowIndices:  {Name: "RowIndices", Arity: 2, Traits: MayFail | OnMatrices},
 	Scatter:     {Name: "Scatter", Arity: 2, Traits: ClosedOnInts | MayFail | OnMatrices},
 	Concat:      {Name: "Concat", Arity: Variadic, Traits: Moves | Folds | OnMatrices, Opcode: "RBIND"},
 	Iota:        {Name: "Iota", Traits: Folds, Opcode: "COUNT"},
@@ -246,6 +249,7 @@ var primitives = [numOps]Primitive{
 	SparseCall:     {Name: "SparseCall", Arity: Variadic},
 	Densify:        {Name: "Densify", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
 	SparseMask:     {Name: "SparseMask", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
+	GatherRows:     {Name: "GatherRows", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
 	SDDMM:          {Name: "SDDMM", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
 	SparseReduce:   {Name: "SparseReduce", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},
 	SpMM:           {Name: "SpMM", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},

@@ -37,6 +37,11 @@ func (b *Builder) Gather(x, list *Node) *Node {
 	return b.pure(Gather, Type{Elem: x.Type.Elem, Rows: list.Type.Rows, Cols: x.Type.Cols}, x, beforeWidening(list))
 }
 
+// RowIndices returns the rows of x that the column list names, once they are checked, as Ints that count from 0.
+func (b *Builder) RowIndices(x, list *Node) *Node {
+	return b.pure(RowIndices, Type{Elem: tensor.Int, Rows: list.Type.Rows, Cols: One}, x, list)
+}
+
 // Scatter returns a matrix with the given rows, each the sum of the rows of x that the column list sends to it.
 func (b *Builder) Scatter(x, list *Node, rows Size) *Node {
 	return b.pure(Scatter, Type{Elem: x.Type.Elem, Rows: rows, Cols: x.Type.Cols}, x, beforeWidening(list))

@@ -149,6 +149,8 @@ func (b *Builder) Rebuild(old *Node, t Type, args []*Node) *Node {
 		return b.UpdateSlice(args[0], args[1], args[2], args[3])
 	case Gather:
 		return b.Gather(args[0], args[1])
+	case RowIndices:
+		return b.RowIndices(args[0], args[1])
 	case Scatter:
 		return b.Scatter(args[0], args[1], t.Rows)
 	case Watch:
@@ -165,7 +167,7 @@ func (b *Builder) Rebuild(old *Node, t Type, args []*Node) *Node {
 		return b.Library(old.Text, t, old.Effect, args...)
 	case SparseCall:
 		return b.SparseCall(old.Text, t, args...)
-	case Densify, SparseMask, SDDMM, SparseReduce, SpMM, TransposedSpMM:
+	case Densify, SparseMask, GatherRows, SDDMM, SparseReduce, SpMM, TransposedSpMM:
 		return b.SparseOp(old.Op, old.Reducer, t.Rows, t.Cols, args...)
 	case Extract:
 		return b.Extract(args[0], old.Index, t)

@@ -1,13 +1,15 @@
 package graph
 
+import "github.com/opcc/opcc/tensor"
+
 // A checked function treats a sparse matrix like any other: only its declarations and constants record the layout.
 // Package sparse splits each into its CSR arrays. The stored values are an ordinary column, and the offsets and the
 // indices are columns of Go's int that only SparseCall and the sparse ops read.
 //
 // The sparse ops take their arguments at these positions, and leave out trailing ones that they do not need.
 const (
-	ValuesArg   = iota // the stored values; for SparseMask and SDDMM, a dense matrix
-	RowsArg            // the offsets; for SparseMask and SDDMM, the row of each stored cell
+	ValuesArg   = iota // the stored values; for SparseMask, GatherRows and SDDMM, a dense matrix
+	RowsArg            // the offsets; for those three, the row of each stored cell
 	ColsArg            // the column of each stored cell
 	IntBytesArg        // the size of Go's int, for kernels that are built for any machine
 	SizeArg            // about how many cells a row stores; for SDDMM, the width of its matrices
@@ -40,6 +42,9 @@ func (n *Node) IsSparseConst() bool { return n.Op == Const && n.Value.IsSparse()
 func (b *Builder) SparseCall(routine string, t Type, args ...*Node) *Node {
 	return b.shared(Node{Op: SparseCall, Type: t, Text: routine, Args: args})
 }
+
+// IntBytes returns the size of Go's int, which is known only where the function runs.
+func (b *Builder) IntBytes() *Node { return b.SparseCall("IntBytes", Scalar(tensor.Int)) }
 
 // SparseOp returns a node of an op for which [Op.IsSparse] holds. Only SparseReduce has a reducer.
 func (b *Builder) SparseOp(op, aggregate Op, rows, cols Size, args ...*Node) *Node {

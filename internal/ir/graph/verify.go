@@ -138,13 +138,15 @@ func isWellTyped(n *Node) bool {
 		return t.FitsKernels() && t == x && n.Args[1].Type.Elem == t.Elem
 	case Gather:
 		return t.FitsKernels() && t == Type{Elem: x.Elem, Rows: n.Args[1].Type.Rows, Cols: x.Cols}
+	case RowIndices:
+		return t == Type{Elem: tensor.Int, Rows: n.Args[1].Type.Rows, Cols: One}
 	case Scatter:
 		return t.IsFloat() && t.Elem == x.Elem && t.Cols == x.Cols && x.Rows == n.Args[1].Type.Rows
 	case Watch:
 		return false
 	case Concat:
 		return t.FitsKernels() && !slices.ContainsFunc(n.Args, func(part *Node) bool { return part.Type.Elem != t.Elem })
-	case Densify, SparseMask, SDDMM, SparseReduce, SpMM, TransposedSpMM:
+	case Densify, SparseMask, GatherRows, SDDMM, SparseReduce, SpMM, TransposedSpMM:
 		return t.IsFloat() && t.Elem == x.Elem && len(n.Args) > IntBytesArg && !t.IsScalar() && !x.IsScalar()
 	case Check:
 		return x == Scalar(tensor.Bool) && n.Effect

@@ -51,8 +51,8 @@ type (
 		At  CellIndex
 	}
 
-	// Fill writes all the cells of Dst, by Node.Op: a Gather, a Scatter, a Concat, an Iota, or a Convert to or from
-	// integers. The arguments are matrices. A Concat starts after as many cells as Kept has, unless that is nil.
+	// Fill writes all the cells of Dst, by Node.Op: a Gather, a RowIndices, a Scatter, a Concat, an Iota, or a Convert
+	// to or from integers. The arguments are matrices. A Concat starts after as many cells as Kept has, unless that is nil.
 	Fill struct {
 		Node *graph.Node
 		Dst  *Var

@@ -79,6 +79,8 @@ func (m *Machine) fill(s *host.Fill) error {
 	switch op := s.Node.Op; {
 	case op == graph.Convert:
 		return m.cast(s.Dst, s.Args[0].Var)
+	case op == graph.RowIndices:
+		return m.rowIndices(cells[int](m, s.Dst), s.Args[0], s.Args[1].Var)
 	case op == graph.Concat:
 		dst := m.reg(s.Dst).cells
 		if s.Kept != nil {
@@ -128,6 +130,17 @@ func fillFloats[T float32 | float64](m *Machine, s *host.Fill) error {
 	}
 	rt.Iota(cells[T](m, s.Dst))
 	return nil
+}
+
+func (m *Machine) rowIndices(dst []int, x host.Value, list *host.Var) error {
+	switch rows, cols := m.int(x.Rows), m.int(x.Cols); list.Elem {
+	case tensor.Float32:
+		return rt.RowIndices(dst, rows, cols, cells[float32](m, list))
+	case tensor.Float64:
+		return rt.RowIndices(dst, rows, cols, cells[float64](m, list))
+	default:
+		return rt.RowIndices(dst, rows, cols, cells[int](m, list))
+	}
 }
 
 func gather[T any](m *Machine, dst []T, x host.Value, list *host.Var) error {

@@ -37,7 +37,7 @@ func Gather[T any, I scalar.Number](dst, src []T, rows, cols int, list []I) erro
 	for i, index := range list {
 		row := scalar.Truncate(float64(index))
 		if row < 1 || row > rows {
-			return Invalid("row %v is outside a %d x %d matrix", index, rows, cols)
+			return rowError(index, rows, cols)
 		}
 		if cols == 1 {
 			dst[i] = src[row-1]
@@ -48,13 +48,29 @@ func Gather[T any, I scalar.Number](dst, src []T, rows, cols int, list []I) erro
 	return nil
 }
 
+// RowIndices fills dst with the rows that [Gather] would read, counting from 0.
+func RowIndices[I scalar.Number](dst []int, rows, cols int, list []I) error {
+	for i, index := range list {
+		row := scalar.Truncate(float64(index))
+		if row < 1 || row > rows {
+			return rowError(index, rows, cols)
+		}
+		dst[i] = row - 1
+	}
+	return nil
+}
+
+func rowError(index any, rows, cols int) error {
+	return Invalid("row %v is outside a %d x %d matrix", index, rows, cols)
+}
+
 // Scatter fills dst with zeros, and adds each row of src to the one that list names, as [Gather] reads it.
 func Scatter[T float32 | float64, I scalar.Number](dst, src []T, rows, cols int, list []I) error {
 	clear(dst)
 	for i, index := range list {
 		row := scalar.Truncate(float64(index))
 		if row < 1 || row > rows {
-			return Invalid("row %v is outside a %d x %d matrix", index, rows, cols)
+			return rowError(index, rows, cols)
 		}
 		sums := dst[(row-1)*cols:][:cols]
 		for j, cell := range src[i*cols:][:cols] {
