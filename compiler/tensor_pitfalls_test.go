@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -45,4 +46,18 @@ func TestTensorPitfalls(t *testing.T) {
 			plantest.Judge(t, plantest.Engines(), src, args)
 		})
 	}
+}
+
+// One axis at a time, this would go through 2 x 10^12 cells.
+func TestSeveralAxesAreGatheredAtOnce(t *testing.T) {
+	plantest.NeedSpeed(t)
+	const src = "func f(X: f32[2, 1, n], j: int) -> (R: f32[2, n, 2]) { R = X[, matrix(1, n, 1), seq(j, j + 1)] }"
+	const n = 1_000_000
+	f, x := plantest.Native()[0].Compile(t, src), plantest.Random(1, tensor.Float32, 2, 1, n)
+	want := slices.Concat(slices.Repeat(x.Cells[4:6], n), slices.Repeat(x.Cells[n+4:n+6], n))
+	require.True(t, slices.Equal(want, plantest.Cells(f.Run(t, plantest.Tensor(x), tensor.Scalar(5))[0])))
+
+	_, err := plantest.Native()[0].Compile(t, "func f(X: f32[2, 2, n]) -> (R: f32[2, 2, 2]) { R = X[, matrix(1, 2, 1), seq(n, n + 1)] }").
+		Try(plantest.Tensor(plantest.Random(1, tensor.Float32, 2, 2, 3)))
+	require.ErrorContains(t, err, "4", "an index past the last axis must not reach the next row")
 }

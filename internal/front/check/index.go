@@ -11,11 +11,16 @@ import (
 func (c *checker) index(x *syntax.Index) infer.Value {
 	indexed, ranges := c.subscripts(x, "RIGHT_INDEX")
 	first := indexed.Rank() - len(ranges)
+	var axes []int
+	var lists []infer.Value
 	for i, s := range x.Subscripts() {
 		mayGather := i == 0 || indexed.Rank() > 2
 		if mayGather && s.From != nil && s.To == nil && !ranges[i].From.Node.Type.IsScalar() {
-			indexed, ranges[i] = c.Gather(indexed, first+i, ranges[i].From), infer.Range{}
+			axes, lists, ranges[i] = append(axes, first+i), append(lists, ranges[i].From), infer.Range{}
 		}
+	}
+	if axes != nil {
+		indexed = c.Gather(indexed, axes, lists)
 	}
 	return c.Slice(indexed, ranges...)
 }

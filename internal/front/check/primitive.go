@@ -41,7 +41,7 @@ func (c *checker) primitive(name string, a []infer.Value) infer.Value {
 	case graph.UpdateSlice:
 		return c.UpdateSlice(a[0], a[1], span(2), span(4))
 	case graph.Gather:
-		return c.Gather(a[0], a[0].Rank()-2, a[1])
+		return c.Gather(a[0], []int{a[0].Rank() - 2}, a[1:2])
 	case graph.Scatter:
 		return c.Scatter(a[0], a[1], c.Size(a[2]))
 	case graph.ConcatCols:

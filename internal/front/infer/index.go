@@ -52,15 +52,19 @@ func (b *Builder) UpdateSlice(x, y Value, ranges ...Range) Value {
 	return x.With(b.Graph.UpdateAxes(b.Graph.Convert(x.Node, elem), cells, first))
 }
 
-// Gather returns the indices of one axis of x that a vector lists, counted from 1.
-func (b *Builder) Gather(x Value, axis int, list Value) Value {
-	x, list = b.Matrix(x), b.Matrix(list)
-	m := Messagef("a list of %s must be a vector, not %s", scalar.Choose(x.Rank() == 2, "rows", "indices"), list)
-	if list = b.Conform(list, list.Rows(), list.Cols(), m); list.Rows() == graph.One {
-		list.Node = b.Graph.Reshape(list.Node, list.Cols(), graph.One)
+// Gather returns, on each of some axes of x, the indices that a vector lists, counted from 1.
+func (b *Builder) Gather(x Value, axes []int, lists []Value) Value {
+	x = b.Matrix(x)
+	columns := make([]*graph.Node, len(lists))
+	for i, list := range lists {
+		list = b.Matrix(list)
+		m := Messagef("a list of %s must be a vector, not %s", scalar.Choose(x.Rank() == 2, "rows", "indices"), list)
+		if list = b.Conform(list, list.Rows(), list.Cols(), m); list.Rows() == graph.One {
+			list.Node = b.Graph.Reshape(list.Node, list.Cols(), graph.One)
+		}
+		columns[i] = b.As(b.Conform(list, list.Rows(), graph.One, m), tensor.Float64)
 	}
-	list = b.Conform(list, list.Rows(), graph.One, m)
-	return x.With(b.Graph.GatherAxis(x.Node, axis, b.As(list, tensor.Float64)))
+	return x.With(b.Graph.GatherAxes(x.Node, axes, columns))
 }
 
 // Scatter returns a matrix with the given rows, each the sum of the rows of x that the column list sends to it.

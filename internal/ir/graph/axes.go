@@ -1,6 +1,10 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/opcc/opcc/tensor"
+)
 
 // The methods here work along any axes of a tensor, which count from 0. Most reshape it to a matrix, do the work on
 // that, and reshape the result. The layout pass turns those reshapes into strides.
@@ -168,6 +172,30 @@ func (b *Builder) ConcatAxis(axis int, parts ...*Node) *Node {
 // GatherAxis returns the indices of one axis that the column list names, counted from 1.
 func (b *Builder) GatherAxis(x *Node, axis int, list *Node) *Node {
 	return b.onFirstAxis(x, axis, func(rows *Node) *Node { return b.Gather(rows, list) })
+}
+
+// GatherAxes is [Builder.GatherAxis] for several axes, each with its list. It is one gather, of all combinations of
+// their indices, since a gather of one axis at a time could make a tensor far larger than both x and the result.
+func (b *Builder) GatherAxes(x *Node, axes []int, lists []*Node) *Node {
+	if len(axes) == 1 {
+		return b.GatherAxis(x, axes[0], lists[0])
+	}
+	shape, one := x.Type.Shape(), b.Number(tensor.Float64, 1)
+	rows := one
+	for i, axis := range axes {
+		indices := b.Gather(b.Iota(tensor.Float64, shape[axis]), lists[i]) // checks and truncates them
+		before := b.Cell(Mul, b.Cell(Sub, rows, one), b.Convert(b.Size(shape[axis]), tensor.Float64))
+		shape[axis] = indices.Type.Rows
+		rows = b.Reshape(b.Cell(Add, before, b.Reshape(indices, One, shape[axis])), b.Product(rows.Type.Rows, shape[axis]), One)
+	}
+	toFront := slices.Clone(axes)
+	for axis := range shape {
+		if !slices.Contains(axes, axis) {
+			toFront = append(toFront, axis)
+		}
+	}
+	y := b.Gather(b.matrixAt(b.Permute(x, toFront...), len(axes)), rows)
+	return b.Permute(b.Reshape(y, Permuted(shape, toFront)...), Inverse(toFront)...)
 }
 
 // ScatterAxis is the transpose of [Builder.GatherAxis], for an axis of the given length.

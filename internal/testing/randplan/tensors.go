@@ -187,7 +187,7 @@ func (b *builder) gather(x *variable) *variable {
 	sizes, subscripts, sure := x.sizes(), make([]string, x.rank()), b.IntN(x.rank())
 	for axis, s := range sizes {
 		switch {
-		case s.value > 0 && (axis == sure || b.oneIn(5)):
+		case s.value > 0 && (axis == sure || b.oneIn(3)):
 			sizes[axis] = pick(b, s, literal(1+b.IntN(9)), pick(b, x.sizes()...))
 			subscripts[axis] = fmt.Sprintf("(seq(1, %v) * %d) %%%% %v + 1", sizes[axis], 1+b.IntN(4), s)
 		case b.oneIn(4):
