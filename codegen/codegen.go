@@ -33,6 +33,7 @@ type generator struct {
 	plan        string // the name of the plan's file
 	globals     scope
 	kernels     []*kernel
+	shared      compiler.KernelSet // numbers the kernels
 	constants   constants
 	usesLibrary bool
 	files       []File

@@ -44,7 +44,7 @@ func (g *generator) writeFunc(f *jen.File, name string, s *host.Func) error {
 		shapes: map[*host.Var]*host.Assign{}, uses: s.Fused.Uses(),
 	}
 	for _, group := range s.Fused.Groups {
-		k, err := g.newKernel(s.Fused.Name, group)
+		k, err := g.kernelOf(s.Fused.Name, group)
 		if err != nil {
 			return err
 		}

@@ -17,13 +17,21 @@ import (
 	"github.com/opcc/opcc/status"
 )
 
-// kernel is a group, compiled for every instruction set.
+// kernel is the first of some equal groups, compiled for every instruction set.
 type kernel struct {
 	*fused.Group
 	function string // in the plan
 	symbol   string // of the function that runs the best version
 	plain    *vir.Kernel
 	native   map[*vir.Target]*object.Kernel
+}
+
+// kernelOf returns the kernel of a group, and compiles it unless an equal group came before.
+func (g *generator) kernelOf(function string, group *fused.Group) (*kernel, error) {
+	if index, isNew := g.shared.Add(group); !isNew {
+		return g.kernels[index], nil
+	}
+	return g.newKernel(function, group)
 }
 
 func (g *generator) newKernel(function string, group *fused.Group) (*kernel, error) {

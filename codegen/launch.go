@@ -6,6 +6,7 @@ import (
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/tensor"
 )
@@ -14,8 +15,9 @@ import (
 func (p *printer) launch(body *jen.Group, s *host.Launch) {
 	k, block := p.kernels[s.Group.Index], p.locals.local("block")
 	body.Line()
-	if k.Pos.File != nil {
-		body.Comment(comment(positionText(k.Pos) + ": " + string(k.Template) + " kernel"))
+	pos := s.Group.Pos // a shared kernel has another group's
+	if pos.File != nil {
+		body.Comment(comment(positionText(pos) + ": " + string(k.Template) + " kernel"))
 	}
 	limit, words := k.direct()
 	body.Id(block).Op(":=").Index(jen.Lit(words)).Uint64().ValuesFunc(func(words *jen.Group) {
@@ -29,16 +31,16 @@ func (p *printer) launch(body *jen.Group, s *host.Launch) {
 	})
 	switch {
 	case limit < 0:
-		body.Add(p.run(k, block))
+		body.Add(p.run(k, block, pos))
 	case k.Launch.Extent[0].Words != nil:
 		extent := p.locals.local("extent")
 		body.If(jen.Id(extent).Op(":=").Add(p.extent(s)), jen.Id(extent).Op("<=").Add(intLiteral(limit))).
 			BlockFunc(func(body *jen.Group) { callDirectly(body, k, block, jen.Id(extent)) }).
-			Else().Add(p.run(k, block))
+			Else().Add(p.run(k, block, pos))
 	case k.Launch.Extent[0].Scale <= float64(limit):
 		callDirectly(body, k, block, p.extent(s))
 	default:
-		body.Add(p.run(k, block))
+		body.Add(p.run(k, block, pos))
 	}
 	for i, o := range k.Operands {
 		if v := s.Operands[i]; o.Role == fused.ScalarOut {
@@ -104,11 +106,11 @@ func callDirectly(body *jen.Group, k *kernel, block string, extent jen.Code) {
 	body.Id(k.symbol).Call(jen.Op("&").Id(block).Index(jen.Lit(0)))
 }
 
-func (p *printer) run(k *kernel, block string) *jen.Statement {
+func (p *printer) run(k *kernel, block string, pos source.Pos) *jen.Statement {
 	run := rtName("Launch")
 	if p.hasWorkspace {
 		run = jen.Id("w").Dot("Run")
 	}
 	run.Call(jen.Op("&").Id(k.descriptor()), jen.Id(block).Index(jen.Op(":").Add(rtName("FirstOperand")).Op("+").Lit(len(k.Operands))))
-	return p.checked(run, k.Pos)
+	return p.checked(run, pos)
 }

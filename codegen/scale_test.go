@@ -84,3 +84,17 @@ func TestManyPortsAndGrowingValues(t *testing.T) {
 	require.Regexp(t, `^\[5 0] \[4 0] 4 <nil>\n\[5 0] \[4 0] 4 <nil>\n\[0 0] \[] 0 y[12] overlaps y[12]`+rule+
 		`\[0 0] \[] 0 y1 overlaps x2`+rule+`\[5 0] \[] 0 z1 overlaps y2`+rule+"800080002 true <nil> true\n$", m.Run(m.Build()))
 }
+
+func TestLayersShareTheirKernels(t *testing.T) {
+	kernelBytes := func(layers int) (bytes int) {
+		plan := "func _layer(X: f32[n, d]) -> (Y: f32[n, d]) { Y = abs(X) / sum(X) }\n" +
+			"func f(X: f32[n, d]) -> (Y: f32[n, d]) {\nY = X\n" + strings.Repeat("Y = _layer(Y)\n", layers) + "}"
+		for _, f := range generate(t, "p.ir", plan) {
+			if f.Name != "plan.go" {
+				bytes += len(f.Data)
+			}
+		}
+		return bytes
+	}
+	require.Less(t, kernelBytes(12), kernelBytes(3)*101/100)
+}

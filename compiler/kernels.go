@@ -1,8 +1,13 @@
 package compiler
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
 
+	"github.com/opcc/opcc/compiler/internal/lower"
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/marks"
 	"github.com/opcc/opcc/status"
@@ -24,18 +29,26 @@ type Kernel struct {
 }
 
 // Kernels returns the kernels of all functions, in order, for "avx512", "avx2" or "neon". Any host can make them.
+// Kernels that are equal, such as those of a function that is called twice, share the memory of their Code and Pool.
 func (p *Program) Kernels(isa string) (kernels []Kernel, err error) {
 	defer recoverAs(&err)
 	i := slices.IndexFunc(vir.Targets, func(t *vir.Target) bool { return t.Name == isa && t != vir.Go })
 	if i < 0 {
 		return nil, status.Errorf(status.InvalidArguments, "the instruction set must be avx512, avx2 or neon, not %q", isa)
 	}
+	var set KernelSet
+	var assembled []*object.Kernel
 	for _, f := range p.Funcs {
 		for _, g := range f.Fused.Groups {
-			k, err := Assemble(Lower(g, vir.Targets[i]), false)
-			if err != nil {
-				return nil, g.Pos.Errorf(status.RuntimeError, "%w", err)
+			index, isNew := set.Add(g)
+			if isNew {
+				k, err := Assemble(Lower(g, vir.Targets[i]), false)
+				if err != nil {
+					return nil, g.Pos.Errorf(status.RuntimeError, "%w", err)
+				}
+				assembled = append(assembled, k)
 			}
+			k := assembled[index]
 			kernels = append(kernels, Kernel{
 				Func: f.Fused.Name, Name: g.Name(), Template: string(g.Template), ISA: isa,
 				Code: k.Code, Pool: k.Pool, PoolOffset: k.PoolOffset, Frame: k.Frame,
@@ -43,6 +56,36 @@ func (p *Program) Kernels(isa string) (kernels []Kernel, err error) {
 		}
 	}
 	return kernels, nil
+}
+
+// KernelSet finds the groups that can share a kernel: those with the same loops and launch configuration, from the same
+// lines of the plan. The zero value is empty.
+type KernelSet struct {
+	indices map[lower.Key]int
+	firsts  []*fused.Group
+}
+
+// Add returns the number of the group's kernel, counting from 0, and whether the group is the first to have it.
+func (s *KernelSet) Add(g *fused.Group) (index int, isNew bool) {
+	key := lower.KeyOf(g)
+	if index, known := s.indices[key]; known {
+		mustVerify("share", func(first *fused.Group) error { return verifySameKernel(first, g) }, s.firsts[index])
+		return index, false
+	}
+	if s.indices == nil {
+		s.indices = map[lower.Key]int{}
+	}
+	s.indices[key], s.firsts = len(s.firsts), append(s.firsts, g)
+	return len(s.firsts) - 1, true
+}
+
+func verifySameKernel(a, b *fused.Group) error {
+	for _, target := range vir.Targets {
+		if !reflect.DeepEqual(lower.Group(a, target), lower.Group(b, target)) {
+			return fmt.Errorf("%s and %s have one key, but differ for %s", a.Name(), b.Name(), target.Name)
+		}
+	}
+	return nil
 }
 
 // recoverAs, when deferred, turns a panic into an error.

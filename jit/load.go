@@ -7,6 +7,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/backend/portable"
+	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/execute"
@@ -46,11 +47,44 @@ func load(compiled *compiler.Program, target *vir.Target, c *config) (*Program, 
 	return p, nil
 }
 
-// kernels returns the kernels of all functions, in order: machine code if possible, else interpreted.
+// sharedKernel is the first of the groups that have one kernel. Profiles name the kernel after it.
+type sharedKernel struct {
+	*fused.Group
+	function *fused.Func
+}
+
+// kernels returns the kernels of all functions, in order. Equal ones are compiled and loaded once.
 func (p *Program) kernels(compiled *compiler.Program, target *vir.Target, c *config) ([]rt.Kernel, error) {
+	var set compiler.KernelSet
+	var shared []sharedKernel
+	var indices []int
+	for _, s := range compiled.Funcs {
+		for _, g := range s.Fused.Groups {
+			if err := c.compile.Stopped(g.Pos); err != nil {
+				return nil, err
+			}
+			index, isNew := set.Add(g)
+			if indices = append(indices, index); isNew {
+				shared = append(shared, sharedKernel{g, s.Fused})
+			}
+		}
+	}
+	distinct, err := p.loadKernels(shared, target, c)
+	if err != nil {
+		return nil, err
+	}
+	kernels := make([]rt.Kernel, len(indices))
+	for i, index := range indices {
+		kernels[i] = distinct[index]
+	}
+	return kernels, nil
+}
+
+// loadKernels makes kernels callable: as machine code if possible, else interpreted.
+func (p *Program) loadKernels(shared []sharedKernel, target *vir.Target, c *config) ([]rt.Kernel, error) {
 	p.backend = Backend{ISA: vir.Go.Name, Registered: true}
 	if target != vir.Go {
-		kernels, err := p.nativeKernels(compiled, target, c)
+		kernels, err := p.nativeKernels(shared, target, c)
 		if !errors.Is(err, loader.ErrUnavailable) || c.isa != "" {
 			return kernels, err
 		}
@@ -58,37 +92,33 @@ func (p *Program) kernels(compiled *compiler.Program, target *vir.Target, c *con
 	} else if c.isa == "" {
 		p.backend.Reason = "there is no back end for this processor"
 	}
-	return interpretedKernels(compiled, c)
+	return interpretedKernels(shared, c)
 }
 
-func interpretedKernels(compiled *compiler.Program, c *config) (kernels []rt.Kernel, err error) {
-	for _, s := range compiled.Funcs {
-		for _, g := range s.Fused.Groups {
-			if err := c.compile.Stopped(g.Pos); err != nil {
-				return nil, err
-			}
-			code := portable.Compile(compiler.Lower(g, vir.Go))
-			kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, LaunchConfig: g.Launch})
+func interpretedKernels(shared []sharedKernel, c *config) (kernels []rt.Kernel, err error) {
+	for _, g := range shared {
+		if err := c.compile.Stopped(g.Pos); err != nil {
+			return nil, err
 		}
+		code := portable.Compile(compiler.Lower(g.Group, vir.Go))
+		kernels = append(kernels, rt.Kernel{Code: code.Run, BlockBytes: code.BlockBytes, LaunchConfig: g.Launch})
 	}
 	return kernels, nil
 }
 
-func (p *Program) nativeKernels(compiled *compiler.Program, target *vir.Target, c *config) ([]rt.Kernel, error) {
+func (p *Program) nativeKernels(shared []sharedKernel, target *vir.Target, c *config) ([]rt.Kernel, error) {
 	var kernels []rt.Kernel
 	var symbols []object.Symbol
-	for _, s := range compiled.Funcs {
-		for _, g := range s.Fused.Groups {
-			if err := c.compile.Stopped(g.Pos); err != nil {
-				return nil, err
-			}
-			k, err := compiler.Assemble(compiler.Lower(g, target), false)
-			if err != nil {
-				return nil, g.Pos.Errorf(status.RuntimeError, "%w", err)
-			}
-			symbols = append(symbols, object.Symbol{Name: s.Fused.Name + "." + g.Name(), File: compiled.Graph.File.Name, Kernel: k})
-			kernels = append(kernels, rt.Kernel{BlockBytes: k.BlockBytes, LaunchConfig: g.Launch})
+	for _, g := range shared {
+		if err := c.compile.Stopped(g.Pos); err != nil {
+			return nil, err
 		}
+		k, err := compiler.Assemble(compiler.Lower(g.Group, target), false)
+		if err != nil {
+			return nil, g.Pos.Errorf(status.RuntimeError, "%w", err)
+		}
+		symbols = append(symbols, object.Symbol{Name: g.function.Name + "." + g.Name(), File: g.function.Pos.File.Name, Kernel: k})
+		kernels = append(kernels, rt.Kernel{BlockBytes: k.BlockBytes, LaunchConfig: g.Launch})
 	}
 	code, err := loader.Load(symbols, c.load)
 	if err != nil {

@@ -59,7 +59,7 @@ func (fs *fuser) block(block *graph.Block) (captured []*graph.Node) {
 		b.task(n).stored = "it is a result"
 	}
 	isolateLargeProducts(b.tasks)
-	boundKernels(b.tasks)
+	boundKernels(b.tasks, kernelSizeLimit(fs.out.Func))
 	for _, p := range partition(b.tasks, memoryCosts) {
 		switch first := p.tasks[0]; {
 		case !first.external:

@@ -66,21 +66,7 @@ type cluster struct {
 // A task's level counts the cuts on the longest path to it. Every path between two tasks of one level is then free of
 // cuts, so merging the connected tasks of a level cannot create a cycle.
 func partition(tasks []*task, p transferCosts) []cluster {
-	lowest, highest := 0, 0
-	for i, t := range tasks {
-		if i > 0 && t.segment > tasks[i-1].segment {
-			lowest = highest + 1
-		}
-		t.index, t.earliest = i, lowest
-		for _, e := range t.edges {
-			t.earliest = max(t.earliest, e.from.earliest+e.gap())
-		}
-		highest = max(highest, t.earliest)
-	}
-	sink(tasks)
-	if hoistReductions(tasks) {
-		sink(tasks)
-	}
+	assignLevels(tasks)
 	chooseStores(tasks, p)
 
 	byLevel := slices.Clone(tasks)
@@ -97,6 +83,24 @@ func partition(tasks []*task, p transferCosts) []cluster {
 	}
 	slices.Reverse(clusters)
 	return clusters
+}
+
+func assignLevels(tasks []*task) {
+	lowest, highest := 0, 0
+	for i, t := range tasks {
+		if i > 0 && t.segment > tasks[i-1].segment {
+			lowest = highest + 1
+		}
+		t.index, t.earliest = i, lowest
+		for _, e := range t.edges {
+			t.earliest = max(t.earliest, e.from.earliest+e.gap())
+		}
+		highest = max(highest, t.earliest)
+	}
+	sink(tasks)
+	if hoistReductions(tasks) {
+		sink(tasks)
+	}
 }
 
 // sink moves each task that can fuse with a user as late as its users allow, so that its value need not be stored.

@@ -89,7 +89,7 @@ func (c *cells) compute(n *graph.Node) {
 		c.values[n] = c.Select(c.mask(n.Args[0]), c.value(n.Args[1]), c.value(n.Args[2]))
 	case !n.Type.IsFloat() && n.Op != graph.Broadcast:
 		c.computeInteger(n)
-	case n.Op == graph.Exp && sign(n.Args[0], signDepth) < 0:
+	case hasNonPositiveExponent(n):
 		c.values[n] = c.apply(n, vmath.ExpNonPositive)
 	case n.Op == graph.Div && c.invariant != nil && c.invariant(n) && !c.group.Recomputed[n]:
 		c.values[n] = c.divideByInvariant(c.value(n.Args[0]), c.value(n.Args[1]).At(0))

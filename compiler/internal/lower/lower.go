@@ -29,7 +29,7 @@ type lowerer struct {
 	packed     map[*graph.Node]vir.Int  // whether a product's right side is in its scratch memory already
 }
 
-// Group returns the kernel of a group.
+// Group returns the kernel of a group. Whatever it reads of a node that the group does not compute must be in [KeyOf].
 func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 	l := &lowerer{
 		Builder: vir.NewBuilder(target, g.Elem, argument(rt.FirstOperand+len(g.Operands)), g.Pos.Line),

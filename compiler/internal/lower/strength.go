@@ -10,6 +10,11 @@ import (
 // signDepth is how many operations deep the sign of a value is looked for.
 const signDepth = 4
 
+// hasNonPositiveExponent reports whether n is an exponential that cannot overflow.
+func hasNonPositiveExponent(n *graph.Node) bool {
+	return n.Op == graph.Exp && sign(n.Args[0], signDepth) < 0
+}
+
 // sign returns 1 if no cell of n is below 0, -1 if none is above, and otherwise 0. NaN counts as either.
 func sign(n *graph.Node, depth int) int {
 	if depth == 0 {

@@ -179,6 +179,7 @@ func (c *checker) inline(decl *syntax.Func, args []value) value {
 	outer, site := c.scope, c.b.Pos
 	c.scope = scope{vars: map[string]value{}}
 	c.calls = append(c.calls, inlinedCall{decl.Name, site})
+	c.callDepth = max(c.callDepth, len(c.calls))
 	c.passArguments(decl, bound)
 	results, _ := c.body(decl)
 	c.scope, c.calls, c.b.Pos = outer, c.calls[:len(c.calls)-1], site

@@ -105,6 +105,7 @@ type checker struct {
 	scope scope
 
 	calls     []inlinedCall // the inlined calls in progress
+	callDepth int           // the most that there have been
 	inConst   bool
 	gradients *gradients // nil unless the function calls grad
 	constants map[*constant]infer.Value

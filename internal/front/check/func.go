@@ -28,6 +28,7 @@ func (c *checker) function(decl *syntax.Func) *graph.Func {
 		nodes[i] = results[i].Node
 		f.Results = append(f.Results, newDecl(r, results[i].Value, types[i].open))
 	}
+	f.CallDepth = c.callDepth
 	return c.finish(f, nodes...)
 }
 

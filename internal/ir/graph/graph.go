@@ -29,6 +29,8 @@ type Func struct {
 	Body *Block
 	// NumNodes is more than any ID in the function.
 	NumNodes int
+	// CallDepth is how deep the calls that were inlined into it nest.
+	CallDepth int
 }
 
 // Decl is a parameter or a result as it was declared.
