@@ -56,6 +56,15 @@ func TestOnlyEqualGroupsShareAKernel(t *testing.T) {
 	}
 }
 
+func TestAKernelIsSharedWhereverItsInputsComeFrom(t *testing.T) {
+	groups, kernels, _ := countKernels(t, `
+func f(X: f64[n, d], v: f64[n]) -> (Y: f64[n, d]) {
+  Y = X * v
+}
+func g(X: f64[n, d], v: f64[n]) -> (Y: f64[n, d]) { Y = f(X, v) }`)
+	require.Equal(t, []int{2, 1}, []int{groups, kernels})
+}
+
 func TestMoreLayersNeedNoMoreKernels(t *testing.T) {
 	for name, body := range map[string]string{
 		"whole": "E = exp(X %*% t(X)); Y = (E / rowSums(E)) %*% X %*% W",

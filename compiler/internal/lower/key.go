@@ -19,10 +19,7 @@ type Key [sha256.Size]byte
 // KeyOf hashes all that lowering may read of a group. It leaves out names, and how the group's inputs were computed.
 // It uses reflection, so that a new field of a group or a node cannot be left out.
 func KeyOf(g *fused.Group) Key {
-	e := &encoder{group: g, numbers: map[any]int{}, computed: make(map[*graph.Node]bool, len(g.Nodes))}
-	for _, n := range g.Nodes {
-		e.computed[n] = true
-	}
+	e := &encoder{group: g, numbers: map[any]int{}, computed: computedBy(g)}
 	e.int(int64(g.Pos.Line))
 	e.value(reflect.ValueOf(g).Elem())
 	for i := 0; i < len(e.nodes); i++ { // a node may add others

@@ -15,6 +15,8 @@ type lowerer struct {
 	group *fused.Group
 	size  int // of an element
 
+	computed map[*graph.Node]bool
+
 	regions     map[*fused.Region]vir.Int // the address of each region of scratch memory
 	first, rows vir.Int                   // the current block of rows
 	scratchRow  vir.Int                   // where its rows begin in scratch memory
@@ -36,7 +38,7 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 		group:   g, size: g.Elem.Size(), regions: map[*fused.Region]vir.Int{},
 		accumulators: map[*graph.Node]*accumulator{}, updates: map[*fused.Stage]vir.Int{}, packed: map[*graph.Node]vir.Int{},
 	}
-	l.sweeps = countRowSweeps(g)
+	l.sweeps, l.computed = countRowSweeps(g), computedBy(g)
 	l.layOutScratch()
 	l.copyScalarBuffers(true)
 	l.startReductions()
@@ -114,8 +116,27 @@ func (l *lowerer) stage(stage *fused.Stage) {
 	}
 }
 
-// at attributes new instructions to the node's source line.
-func (l *lowerer) at(n *graph.Node) { l.Line = n.Pos.Line }
+// at attributes new instructions to the node's source line, unless the node is an input: reading one is the work of
+// this kernel, not of the line that made it.
+func (l *lowerer) at(n *graph.Node) {
+	if l.computed[n] {
+		l.Line = n.Pos.Line
+	}
+}
+
+// computedBy returns the set of the nodes that a group computes.
+func computedBy(g *fused.Group) map[*graph.Node]bool {
+	computed := make(map[*graph.Node]bool, len(g.Nodes))
+	for _, n := range g.Nodes {
+		computed[n] = true
+	}
+	for _, stage := range g.Stages {
+		for _, n := range stage.Nodes {
+			computed[n] = true
+		}
+	}
+	return computed
+}
 
 // argument converts the index of a word in the argument block to the vector IR's argument number.
 func argument(word int) int { return word - vir.ArgsOffset/8 }
