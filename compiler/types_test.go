@@ -1,6 +1,7 @@
 package compiler_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/data/scalar"
@@ -18,6 +20,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/testing/guard"
 	"github.com/opcc/opcc/internal/testing/plantest"
+	"github.com/opcc/opcc/internal/testing/randplan"
 	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/internal/testing/typetest"
 	"github.com/opcc/opcc/jit"
@@ -244,5 +247,27 @@ func TestFilesKeepSizedTypesInAPlan(t *testing.T) {
 		y, err := tensor.ReadFile(dir+"/out.safetensors", tensor.Exact())
 		require.NoError(t, err)
 		typetest.Case{Want: []tensor.Tensor{x}}.Require(t, []tensor.Tensor{y})
+	}
+}
+
+func TestRandomPlansOnNarrowArguments(t *testing.T) {
+	for name, features := range map[string]randplan.Features{"matrices": randplan.All &^ randplan.Sparse, "tensors": randplan.Tensors | randplan.Reorg} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			rapid.Check(t, func(t *rapid.T) {
+				c := randplan.Narrow(t, randplan.Generator(features).Draw(t, "case"))
+				for _, e := range opcodeEngines() {
+					t.Log("on", e, c.Source)
+					f := e.Compile(t, c.Source)
+					plantest.Func(func(ctx context.Context, wide, buffers []tensor.Tensor) ([]tensor.Tensor, error) {
+						args := make([]tensor.Tensor, len(wide))
+						for i, arg := range wide {
+							args[i] = arg.Convert(c.Types[i])
+						}
+						return f(ctx, args, buffers)
+					}).Check(t, c.Args, c.Want)
+				}
+			})
+		})
 	}
 }
