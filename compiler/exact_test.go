@@ -73,6 +73,8 @@ func TestAnIntegerDoesNotPassThroughAnF32(t *testing.T) {
 		"y = id; for (i in 3:n) y = x":                                   {id, id + 1},
 		"y = (x > 0) * id":                                               {id, 0},
 		"y = k * !(x > 0)":                                               {0, k},
+		"y = id * roll(x > 0, 2)":                                        {id, 0},
+		"y = diag(x > 0) %*% id":                                         {id, 0},
 		"y = (2 * (x > 0) - 1) * id":                                     {id, -id - 1},
 		"y = ifelse(x > 0, 4097, 1) * 4097":                              {4097 * 4097, 4097},
 		"y = floor(id / 1) * (x > 0)":                                    {id, 0},

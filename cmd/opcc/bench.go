@@ -126,7 +126,7 @@ func (o *benchOptions) writeHeading(w io.Writer, f *callee, args []tensor.Tensor
 	var described []string
 	for i, p := range f.Params() {
 		if p.Matrix {
-			described = append(described, fmt.Sprintf("%s: %v[%d, %d]", p.Name, p.Type, args[i].Rows(), args[i].Cols()))
+			described = append(described, p.Name+": "+graph.TypeOf(args[i]).Format(graph.Size.String))
 		} else {
 			described = append(described, p.Name+" = "+args[i].Text())
 		}

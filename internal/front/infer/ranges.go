@@ -61,6 +61,9 @@ func (b *Builder) rangeOf(n *graph.Node) valueRange {
 	return r
 }
 
+// movesCells holds the routines whose f32 results are zeros, and cells of their first operand.
+var movesCells = map[string]bool{"ROLL": true, "DIAG": true, "SORT": true, "RMEMPTY": true, "UNIQUE": true}
+
 func (b *Builder) findRange(n *graph.Node) valueRange {
 	switch {
 	case n.Type.IsSizedInt() || n.Type.IsHalf():
@@ -73,6 +76,8 @@ func (b *Builder) findRange(n *graph.Node) valueRange {
 		return anyInt
 	case n.Op == graph.Iota && n.Type.Elem == tensor.Float64:
 		return valueRange{integers, cellsBound(n.Type.Rows)}
+	case n.Op == graph.Extract && movesCells[n.Args[0].Text] && b.rangeOf(n.Args[0].Args[0]).content == integers && n.Type.Elem == tensor.Float32:
+		return b.rangeOf(n.Args[0].Args[0])
 	case n.Op == graph.Extract && n.Args[0].Op == graph.Library && n.Args[0].Opcode != "RANDOM":
 		return valueRange{someIntegers, exactInF64} // indices, counts, or the routine's operands in another order
 	case !n.Op.Has(graph.Moves) && !n.Op.Has(graph.ClosedOnInts):

@@ -222,7 +222,7 @@ func (m *Machine) ownMemory(i, rows, cols, cellBytes int) ([]byte, error) {
 	}
 	cells, err := m.work.Bytes(slot, rows, cols, cellBytes)
 	if err != nil {
-		e := asStatus(rt.WithPosition("result "+p.Name, err))
+		e := asStatus(rt.WithPosition(scalar.Choose(p.Name == "result", "the result", "result "+p.Name), err))
 		e.Primitive = p.Pos.Primitive("")
 		return nil, e
 	}
