@@ -9,7 +9,6 @@ import (
 	"github.com/dave/jennifer/jen"
 	"golang.org/x/sys/cpu"
 
-	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/ir/vir"
@@ -26,10 +25,16 @@ const (
 
 // constants gathers the constant matrices, each once, as [rt.Embedded] reads them.
 type constants struct {
-	data  []byte
+	parts []constantPart
+	size  int // of the file so far
 	names map[constantKey]string
 	decls []jen.Code
-	err   error // says that they do not fit in memory
+}
+
+// constantPart is the cells of one matrix, and their place in the file.
+type constantPart struct {
+	offset int
+	cells  []byte
 }
 
 type constantKey struct {
@@ -40,72 +45,52 @@ type constantKey struct {
 // constant returns the name of the variable that holds a constant matrix.
 func (g *generator) constant(v *host.Var) string {
 	c := &g.constants
-	if c.data == nil {
-		c.data, c.names = []byte(header+"\n"), map[constantKey]string{}
+	if c.names == nil {
+		c.size, c.names = len(header)+1, map[constantKey]string{}
 	}
-	if c.err == nil {
-		c.err = c.reserve(vir.BlockAlign + storedBytes(v.Const))
-	}
-	if c.err != nil {
-		return "_"
-	}
-	end := len(c.data)
-	c.data = append(c.data, make([]byte, -end&(vir.BlockAlign-1))...)
-	offset := len(c.data)
-	c.data = appendCells(c.data, v.Const)
-	key := constantKey{v.Elem, sha256.Sum256(c.data[offset:])}
+	stored := storedCells(v.Const)
+	key := constantKey{v.Elem, sha256.Sum256(stored)}
 	if name, known := c.names[key]; known {
-		c.data = c.data[:end]
 		return name
 	}
-	name := g.globals.global(v.Name, "const")
-	c.names[key] = name
+	name, offset := g.globals.global(v.Name, "const"), (c.size+vir.BlockAlign-1)&^(vir.BlockAlign-1)
+	c.names[key], c.parts, c.size = name, append(c.parts, constantPart{offset, stored}), offset+len(stored)
 	cells := rtName("Embedded").Types(goType(v.Elem)).Call(jen.Id(constantsVar), jen.Lit(offset), jen.Lit(v.Const.Rows()*v.Const.Cols()))
 	c.decls = append(c.decls, jen.Id(name).Op("=").Add(cells))
 	return name
 }
 
-// reserve makes room for the given number of further bytes.
-func (c *constants) reserve(bytes int) error {
-	needed := len(c.data) + bytes
-	if needed <= cap(c.data) {
-		return nil
-	}
-	var memory rt.Workspace
-	if err := memory.CheckLimit(float64(needed)); err != nil {
-		return status.Errorf(status.OutOfMemory, "%s does not fit: %v", constantsFile, err)
-	}
-	spare := memory.Headroom(0, float64(needed), float64(len(c.data)/2))
-	c.data = append(make([]byte, 0, needed+int(spare)), c.data...)
-	return nil
-}
-
-// storedSize returns the bytes of an embedded cell.
-func storedSize(t tensor.Type) int { return scalar.Choose(t == tensor.Int, 8, t.Size()) }
-
-func storedBytes(t *tensor.Tensor) int {
-	return len(t.Bytes()) / t.Type().Size() * storedSize(t.Type())
-}
-
-func appendCells(data []byte, t *tensor.Tensor) []byte {
-	cells := t.Bytes()
+// storedCells returns the cells as they are embedded: little-endian, and with 8 bytes for an int.
+// That is usually the tensor's own memory.
+func storedCells(t *tensor.Tensor) []byte {
+	stored := *t
 	if t.Type() == tensor.Int {
-		cells = t.Convert(tensor.Int64).Bytes()
+		stored = t.Convert(tensor.Int64)
 	}
-	start := len(data)
-	if data = append(data, cells...); cpu.IsBigEndian {
-		for cell := range slices.Chunk(data[start:], storedSize(t.Type())) {
+	cells := stored.Bytes()
+	if cpu.IsBigEndian {
+		cells = slices.Clone(cells)
+		for cell := range slices.Chunk(cells, stored.Type().Size()) {
 			slices.Reverse(cell)
 		}
 	}
-	return data
+	return cells
 }
 
 func (g *generator) writeConstants() error {
-	if g.constants.data == nil {
+	if g.constants.names == nil {
 		return nil
 	}
-	g.files = append(g.files, File{constantsFile, g.constants.data})
+	var memory rt.Workspace
+	if err := memory.CheckLimit(float64(g.constants.size)); err != nil {
+		return status.Errorf(status.OutOfMemory, "%s does not fit: %v", constantsFile, err)
+	}
+	data := make([]byte, g.constants.size)
+	copy(data, header+"\n")
+	for _, part := range g.constants.parts {
+		copy(data[part.offset:], part.cells)
+	}
+	g.files = append(g.files, File{constantsFile, data})
 	f := g.newFile("")
 	f.Anon("embed")
 	f.Comment("//go:embed " + constantsFile)

@@ -1,9 +1,12 @@
 package codegen
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -68,16 +71,13 @@ func compare(dir string, files []File) (c changes, err error) {
 		if f.Name != filepath.Base(f.Name) || !filepath.IsLocal(f.Name) {
 			return changes{}, status.Errorf(status.InvalidArguments, "%q is not the name of a file in a folder", f.Name)
 		}
-		old, exists, err := readRegular(filepath.Join(dir, f.Name))
+		old, err := inspect(filepath.Join(dir, f.Name), f)
 		if err != nil {
 			return changes{}, err
 		}
-		if f.Name != constantsFile { // git may have changed the line endings
-			old = bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n"))
-		}
-		if !exists || !bytes.Equal(old, f.Data) {
+		if !old.same {
 			c.changed = append(c.changed, f)
-			if exists && !isGenerated(old) {
+			if old.exists && !old.generated {
 				c.foreign = append(c.foreign, f.Name)
 			}
 		}
@@ -86,30 +86,52 @@ func compare(dir string, files []File) (c changes, err error) {
 		if slices.ContainsFunc(files, func(f File) bool { return f.Name == name }) {
 			continue
 		}
-		old, _, err := readRegular(filepath.Join(dir, name))
+		old, err := inspect(filepath.Join(dir, name), File{Name: name})
 		if err != nil {
 			return changes{}, err
 		}
-		if isGenerated(old) {
+		if old.generated {
 			c.obsolete = append(c.obsolete, name)
 		}
 	}
 	return c, nil
 }
 
-func isGenerated(data []byte) bool { return bytes.HasPrefix(data, []byte(header)) }
+// oldFile describes what is at a path. A folder, a device or a pipe only exists.
+type oldFile struct{ exists, generated, same bool }
 
-// readRegular returns the contents of a file, or none if it is a folder, a device or a pipe.
-func readRegular(path string) (data []byte, exists bool, err error) {
+// inspect compares what is at a path with f.
+func inspect(path string, f File) (old oldFile, err error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, false, nil
+		return oldFile{}, nil
 	}
 	if err == nil && info.Mode().IsRegular() {
-		data, err = os.ReadFile(path)
+		old, err = compareFile(path, f)
 	}
 	if err != nil {
-		return nil, false, status.Errorf(status.RuntimeError, "%w", err)
+		return oldFile{}, status.Errorf(status.RuntimeError, "%w", err)
 	}
-	return data, true, nil
+	old.exists = true
+	return old, nil
+}
+
+func compareFile(path string, f File) (old oldFile, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return old, err
+	}
+	defer file.Close()
+	r := bufio.NewReader(file)
+	start, _ := r.Peek(len(header)) // reading on gives any error again
+	old.generated = string(start) == header
+	if f.Name == constantsFile { // too large to hold twice
+		hash, want := sha256.New(), sha256.Sum256(f.Data)
+		_, err = io.Copy(hash, r)
+		old.same = bytes.Equal(hash.Sum(nil), want[:])
+		return old, err
+	}
+	text, err := io.ReadAll(r)
+	old.same = bytes.Equal(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), f.Data) // git may have changed the line endings
+	return old, err
 }

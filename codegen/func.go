@@ -69,7 +69,7 @@ func (g *generator) writeFunc(f *jen.File, name string, s *host.Func) error {
 			v.after.Id("_").Op("=").Id(v.name)
 		}
 	}
-	return g.constants.err
+	return nil
 }
 
 const (

@@ -13,6 +13,7 @@ import (
 	"github.com/opcc/opcc/internal/front/check"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
@@ -26,10 +27,15 @@ type budget struct {
 	time  time.Duration
 	bytes int64
 	held  map[unsafe.Pointer]bool // the constants already counted, by the address of their cells
+
+	ownsConstants bool // none is the memory of a caller, such as a script
 }
 
 func newBudget(o Options) *budget {
 	o.Context = cmp.Or(o.Context, context.Background())
+	if o.Host == nil {
+		o.Host = vir.Targets[slices.IndexFunc(vir.Targets, (*vir.Target).RunsHere)]
+	}
 	if o.MemoryLimit == 0 {
 		o.machineBytes = sysmem.AvailableBytes()
 	}
@@ -63,15 +69,19 @@ func (b *budget) oversized(f *graph.Func) (first *graph.Node) {
 		return nil // most of its nodes are never made
 	}
 	f.Body.Walk(func(n *graph.Node) {
-		bytes := check.Bytes(1, 1, n.Type.Elem)
-		for _, s := range n.Type.Sizes() {
-			bytes *= float64(s.N)
-		}
-		if first == nil && n.Type.IsKnown() && bytes > float64(b.constBytes()) {
+		if first == nil && n.Type.IsKnown() && knownBytes(n.Type) > float64(b.constBytes()) {
 			first = n
 		}
 	})
 	return first
+}
+
+func knownBytes(t graph.Type) float64 {
+	bytes := check.Bytes(1, 1, t.Elem)
+	for _, s := range t.Sizes() {
+		bytes *= float64(s.N)
+	}
+	return bytes
 }
 
 func shapeText(t graph.Type) string {

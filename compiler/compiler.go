@@ -27,7 +27,7 @@ import (
 
 // Program is a compiled plan, before machine code generation. Its fields are for opcc alone.
 type Program struct {
-	Graph *graph.Program // as it was checked
+	Graph *graph.Program // as it was checked, but the cells of an array from a file may have been packed in place
 	Funcs []*host.Func
 }
 
@@ -42,6 +42,7 @@ func Compile(name, src string, o Options) (_ *Program, err error) {
 	var files datafile.Cache
 	defer files.Close()
 	b := newBudget(o)
+	b.ownsConstants = true
 	checking := b.checking()
 	checking.Read = b.reader(name, &files)
 	return b.compile(check.Plan(file, checking))
@@ -94,6 +95,19 @@ func (b *budget) compile(checked *graph.Program, err error) (*Program, error) {
 			return nil, err
 		}
 		p.Funcs = append(p.Funcs, s)
+	}
+	var overwrite map[constantUse]bool
+	if b.ownsConstants {
+		overwrite = exclusiveUses(p)
+	}
+	// Packing pads, copies and drops constants, so they are counted again.
+	b.bytes = b.constBytes()
+	clear(b.held)
+	pack(p.Funcs, overwrite)
+	for _, s := range p.Funcs {
+		if err := b.hold(s); err != nil {
+			return nil, err
+		}
 	}
 	return p, nil
 }

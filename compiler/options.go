@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/status"
 )
 
@@ -22,6 +23,10 @@ type Options struct {
 
 	// Name, unless it is empty, names a formula and its function.
 	Name string
+
+	// Host and Unregistered are for opcc alone. They pass on the JIT's options for the kernels that compute constants.
+	Host         *vir.Target // the instruction set that may run; the best if nil
+	Unregistered bool        // the Go runtime is not told of machine code
 
 	// Unfused gives every operation a kernel of its own, for tests to compare with.
 	Unfused bool

@@ -46,9 +46,14 @@ func graphPasses() []graphPass {
 
 // Schedule takes a checked function through the passes that do not depend on the instruction set.
 func Schedule(f *graph.Func, o Options) (*host.Func, error) {
-	return newBudget(o).schedule(f, false)
+	s, err := newBudget(o).schedule(f, false)
+	if err == nil {
+		pack([]*host.Func{s}, nil)
+	}
+	return s, err
 }
 
+// schedule leaves the constants of products for pack to lay out.
 func (b *budget) schedule(f *graph.Func, isConstant bool) (_ *host.Func, err error) {
 	mustVerify("check", graph.Verify, f)
 	for _, p := range graphPasses() {

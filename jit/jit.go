@@ -12,7 +12,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/front/suggest"
-	"github.com/opcc/opcc/jit/internal/loader"
+	"github.com/opcc/opcc/internal/runtime/loader"
 	"github.com/opcc/opcc/status"
 )
 
@@ -82,6 +82,7 @@ func compile(options []Option, front func(compiler.Options) (*compiler.Program, 
 	if err != nil {
 		return nil, err
 	}
+	c.compile.Host, c.compile.Unregistered = target, c.load.Unregistered
 	compiled, err := front(c.compile)
 	if err != nil {
 		return nil, err

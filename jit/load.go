@@ -11,8 +11,8 @@ import (
 	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/execute"
+	"github.com/opcc/opcc/internal/runtime/loader"
 	"github.com/opcc/opcc/internal/runtime/rt"
-	"github.com/opcc/opcc/jit/internal/loader"
 	"github.com/opcc/opcc/status"
 )
 

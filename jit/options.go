@@ -8,7 +8,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/runtime/execute"
-	"github.com/opcc/opcc/jit/internal/loader"
+	"github.com/opcc/opcc/internal/runtime/loader"
 )
 
 // Option changes how a program is compiled or run.

@@ -14,7 +14,7 @@ type packKey struct {
 	transposed bool
 }
 
-// pack returns the right side of a product in panels, if it is a constant.
+// pack returns the node for the right side of a product in panels, if that is a constant.
 func (fs *fuser) pack(product *graph.Node) *graph.Node {
 	if product.Op != graph.MatMul || accumulates(product) {
 		return nil
@@ -25,14 +25,9 @@ func (fs *fuser) pack(product *graph.Node) *graph.Node {
 	}
 	key := packKey{side, transposed}
 	if fs.packs[key] == nil {
-		k, n := product.Args[1].Type.Rows.N, product.Args[1].Type.Cols.N
-		packed := *side
-		if side.Type.Elem.Size() == 4 {
-			packed.Value = panels[uint32](side.Value, k, n, transposed)
-		} else {
-			packed.Value = panels[uint64](side.Value, k, n, transposed)
-		}
-		packed.Type.Rows, packed.Type.Cols = graph.Size{N: packed.Value.Rows()}, graph.Size{N: packed.Value.Cols()}
+		packed, layout := *side, layoutOf(key)
+		rows, cols := layout.Shape()
+		packed.Type.Rows, packed.Type.Cols = graph.Size{N: rows}, graph.Size{N: cols}
 		packed.ID = fs.out.NumNodes
 		fs.out.NumNodes++
 		fs.packs[key] = &packed
@@ -40,24 +35,39 @@ func (fs *fuser) pack(product *graph.Node) *graph.Node {
 	return fs.packs[key]
 }
 
-// panels lays a k x n matrix out as [fused.PackedBytes] describes.
-func panels[T uint32 | uint64](matrix tensor.Tensor, k, n int, transposed bool) tensor.Tensor {
-	cells, width := rt.Cells[T](matrix.Bytes()), fused.LineBytes/matrix.Type().Size()
-	count := (n + width - 1) / width
-	packed := make([]T, count*k*width)
-	rowStep, colStep := n, 1
-	if transposed {
-		rowStep, colStep = 1, k
+func layoutOf(key packKey) fused.PackLayout {
+	t := key.constant.Type
+	if key.transposed {
+		t.Rows, t.Cols = t.Cols, t.Rows
 	}
-	for panel := range count {
-		for i := range k {
-			line := packed[(panel*k+i)*width:]
-			for j := range min(width, n-panel*width) {
-				line[j] = cells[i*rowStep+(panel*width+j)*colStep]
+	return fused.PackLayout{Elem: t.Elem, Depth: t.Rows.N, Cols: t.Cols.N, Transposed: key.transposed}
+}
+
+// Panels lays the cells of a matrix out in dst, whose padding must be zero already, and returns dst as a matrix.
+func Panels(dst, cells []byte, l fused.PackLayout) tensor.Tensor {
+	if l.Elem.Size() == 4 {
+		panels(rt.Cells[uint32](dst), rt.Cells[uint32](cells), l)
+	} else {
+		panels(rt.Cells[uint64](dst), rt.Cells[uint64](cells), l)
+	}
+	rows, cols := l.Shape()
+	return tensor.FromBytes(l.Elem, dst, rows, cols)
+}
+
+func panels[T uint32 | uint64](packed, cells []T, l fused.PackLayout) {
+	_, width := l.Shape()
+	rowStep, colStep := l.Cols, 1
+	if l.Transposed {
+		rowStep, colStep = 1, l.Depth
+	}
+	for first := 0; first < l.Cols; first += width {
+		for i := range l.Depth {
+			line := packed[first*l.Depth+i*width:]
+			for j := range min(width, l.Cols-first) {
+				line[j] = cells[i*rowStep+(first+j)*colStep]
 			}
 		}
 	}
-	return tensor.FromBytes(matrix.Type(), tensor.Shaped(packed, len(packed)).Bytes(), count*k, width)
 }
 
 // placeConstants adds the packed constants to the steps, and drops the originals that nothing else reads.
@@ -80,6 +90,11 @@ func (fs *fuser) placeConstants() {
 	unread := map[*graph.Node]bool{}
 	for key, n := range fs.packs {
 		packed, unread[key.constant] = append(packed, fused.Step{Node: n}), !read[key.constant]
+		pack := fused.Pack{Node: n, PackLayout: layoutOf(key)}
+		if !read[key.constant] {
+			pack.Unread = key.constant
+		}
+		fs.out.Packs = append(fs.out.Packs, pack)
 	}
 	slices.SortFunc(packed, func(a, b fused.Step) int { return a.Node.ID - b.Node.ID })
 	body := fs.out.Body

@@ -58,8 +58,10 @@ func findConstants(f *graph.Func) (constant []bool, wanted []*graph.Node) {
 	constant = make([]bool, f.NumNodes)
 	want := func(user graph.Op, nodes []*graph.Node) {
 		for _, n := range nodes {
-			readInPlace := user == graph.MatMul && n.Op == graph.Transpose && n.Args[0].Op == graph.Const
-			if constant[n.ID] && n.Op != graph.Const && !readInPlace {
+			if user == graph.MatMul && n.Op == graph.Transpose && constant[n.ID] { // a product reads it in place, or packs it
+				n = n.Args[0]
+			}
+			if constant[n.ID] && n.Op != graph.Const {
 				wanted = append(wanted, n)
 			}
 		}

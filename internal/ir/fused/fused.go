@@ -19,6 +19,7 @@ type Func struct {
 	// Steps gives the order of work in the body and in each nested block.
 	Steps  map[*graph.Block][]Step
 	Groups []*Group
+	Packs  []Pack // in no order
 }
 
 // Step is a kernel, or else a node that Go evaluates: a constant, a scalar, a Reshape, a View, a Check, a Library call,

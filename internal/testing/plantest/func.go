@@ -65,7 +65,7 @@ func viaFrame(t T, f *jit.Func) Func {
 }
 
 func (e Engine) interpret(t T, src string) Func {
-	prog, err := compiler.Compile("test.ir", src, compiler.Options{Unfused: e.Unfused})
+	prog, err := compiler.Compile("test.ir", src, compiler.Options{Unfused: e.Unfused, Host: e.Target})
 	require.NoError(t, err)
 	s := prog.Funcs[len(prog.Funcs)-1]
 	var kernels []rt.Kernel

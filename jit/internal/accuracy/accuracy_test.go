@@ -14,8 +14,8 @@ import (
 	"github.com/opcc/opcc/arm64"
 	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/runtime/loader"
 	"github.com/opcc/opcc/internal/testing/vmathtest"
-	"github.com/opcc/opcc/jit/internal/loader"
 )
 
 var backEnds = []struct {

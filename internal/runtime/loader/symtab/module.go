@@ -20,7 +20,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/opcc/opcc/jit/internal/execmem"
+	"github.com/opcc/opcc/internal/runtime/loader/execmem"
 )
 
 // Granule is the alignment of a function's entry.

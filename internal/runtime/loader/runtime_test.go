@@ -22,9 +22,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/runtime/loader/execmem"
 	"github.com/opcc/opcc/internal/testing/steptest"
 	"github.com/opcc/opcc/internal/testing/testenv"
-	"github.com/opcc/opcc/jit/internal/execmem"
 	"github.com/opcc/opcc/status"
 )
 

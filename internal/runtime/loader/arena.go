@@ -1,8 +1,8 @@
 package loader
 
 import (
-	"github.com/opcc/opcc/jit/internal/execmem"
-	"github.com/opcc/opcc/jit/internal/symtab"
+	"github.com/opcc/opcc/internal/runtime/loader/execmem"
+	"github.com/opcc/opcc/internal/runtime/loader/symtab"
 )
 
 // An arena is one reservation of addresses. Each program has whole pages of it, so that making one writable

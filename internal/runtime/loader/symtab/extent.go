@@ -1,6 +1,6 @@
 package symtab
 
-import "github.com/opcc/opcc/jit/internal/execmem"
+import "github.com/opcc/opcc/internal/runtime/loader/execmem"
 
 // An extent is the records of one program.
 type extent struct {

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/runtime/loader/execmem"
 	"github.com/opcc/opcc/internal/testing/steptest"
-	"github.com/opcc/opcc/jit/internal/execmem"
 )
 
 func loadFrom(t *testing.T, from *pool, symbols ...object.Symbol) *Program {

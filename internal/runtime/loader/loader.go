@@ -11,9 +11,9 @@ import (
 	"unicode"
 
 	"github.com/opcc/opcc/internal/ir/object"
-	"github.com/opcc/opcc/jit/internal/execmem"
-	"github.com/opcc/opcc/jit/internal/gdbjit"
-	"github.com/opcc/opcc/jit/internal/symtab"
+	"github.com/opcc/opcc/internal/runtime/loader/execmem"
+	"github.com/opcc/opcc/internal/runtime/loader/gdbjit"
+	"github.com/opcc/opcc/internal/runtime/loader/symtab"
 	"github.com/opcc/opcc/status"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/opcc/opcc/jit/internal/execmem"
-	"github.com/opcc/opcc/jit/internal/symtab"
+	"github.com/opcc/opcc/internal/runtime/loader/execmem"
+	"github.com/opcc/opcc/internal/runtime/loader/symtab"
 )
 
 // shared is the process's pool. Its sizes are of address space: only what is in use takes memory.
