@@ -128,7 +128,7 @@ func TestPlanStaysWithinItsMemory(t *testing.T) {
 	plans := []string{
 		lines(40, "const C$i = matrix($i, 100, 100)\n"),
 		"const C = matrix(1, 100, 100)\n" + lines(40, "func f$i(x: f64) -> (Y: f64[100, 100]) { Y = x * (C + $i) }\n"),
-		"const C = matrix(1, 100, 100)\n" + lines(40, "func f$i(X: f64[n, 100]) -> (Y: f64[n, 100]) { Y = X %*% C }\n"),
+		"const C = matrix(1, 100, 100)\n" + lines(40, "func f$i(X: f64[n, 100]) -> (Y: f64[n, 100]) { Y = X %*% (C + $i) }\n"),
 	}
 	for _, body := range []string{
 		"s = 'ab'; while (s != '') s = s + s; y = s == 'a'",
