@@ -2,11 +2,12 @@ package elem
 
 import (
 	"math"
-	"unsafe"
+
+	"github.com/opcc/opcc/internal/data/scalar"
 )
 
 type whole interface {
-	int | int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64
+	int | scalar.Sized
 }
 
 type number interface{ whole | float32 | float64 }
@@ -133,22 +134,8 @@ func toInt[From number](dst []int, src []From) {
 	}
 }
 
-// truncate converts floats to integers, and defines the cases that Go leaves to the machine.
 func truncate[To whole, From number](dst []To, src []From) {
-	var least To
-	if ^least < 0 {
-		least = 1 << (8*unsafe.Sizeof(least) - 1)
-	}
 	for i, cell := range src {
-		switch x := float64(cell); {
-		case math.IsNaN(x):
-			dst[i] = 0
-		case x <= float64(least):
-			dst[i] = least
-		case x >= float64(^least):
-			dst[i] = ^least
-		default:
-			dst[i] = To(x)
-		}
+		dst[i] = scalar.Saturate[To](float64(cell))
 	}
 }

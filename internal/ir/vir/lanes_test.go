@@ -115,18 +115,6 @@ func TestTranspose(t *testing.T) {
 	})
 }
 
-func TestFillInactiveFillsTheLanesPastTheCount(t *testing.T) {
-	onEachShape(t, func(s shape) {
-		row := s.square()[:s.lanes]
-		for n := 1; n <= s.lanes; n++ {
-			got := s.run(row, func(b *vir.Builder, x vir.Vec) vir.Vec {
-				return slices.Concat(b.FillInactive(x, b.FirstLanes(vir.N(n)), 9), b.FillInactive(x, b.FirstLanes(b.IntVar(vir.N(n))), 9))
-			})
-			require.Equal(s, slices.Repeat(slices.Concat(row[:n], slices.Repeat([]float64{9}, s.lanes-n)), 2), got)
-		}
-	})
-}
-
 func TestSetAssignsABundleAtOnce(t *testing.T) {
 	s := shape{t, vir.Go, vir.F64, 1}
 	require.Equal(t, []float64{2, 3, 1}, s.run([]float64{1, 2, 3}, func(b *vir.Builder, x vir.Vec) vir.Vec {

@@ -31,14 +31,6 @@ func (b *Builder) MaskAndNot(x, y Mask) Mask { return b.emitEach(Instr{Op: MaskA
 // Select returns x in the lanes of the mask, and y in the others.
 func (b *Builder) Select(m Mask, x, y Vec) Vec { return b.emitEach(Instr{Op: Select}, m, x, y) }
 
-// FillInactive returns x with the lanes that are not active set to fill.
-func (b *Builder) FillInactive(x Vec, active ActiveLanes, fill float64) Vec {
-	if active.IsAll() {
-		return x
-	}
-	return b.Select(active.Mask, x, b.Const(fill))
-}
-
 // Min returns the lesser of x and y as Go's min does: NaN wins, and -0 is below +0.
 func (b *Builder) Min(x, y Vec) Vec {
 	if _, known := b.Known(x); known {

@@ -50,7 +50,9 @@ func (w *writer) partial(n int, count vir.Int) {
 	v := w.Load(w.input(size, counting(w.Elem(), n)...), part)
 	w.Store(w.output(w.VectorBytes()), w.Const(-1), part)
 	w.put(v)
-	w.put(w.FillInactive(v, part, 9))
+	if !part.IsAll() {
+		w.put(w.Select(part.Mask, v, w.Const(9)))
+	}
 	w.Store(w.output(n*size), w.Neg(v), part)
 }
 
