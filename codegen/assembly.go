@@ -1,12 +1,11 @@
 package codegen
 
 import (
+	"bytes"
 	"fmt"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/opcc/opcc/internal/backend/asm"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/marks"
 )
@@ -46,17 +45,17 @@ func (g *generator) writeAssembly() error {
 		if err := g.add(name+".go", g.declarations(a)); err != nil {
 			return err
 		}
-		var text strings.Builder
+		var text bytes.Buffer
 		text.WriteString(preamble(assemblyConstraint) + "\n\n#include \"textflag.h\"\n")
 		for _, k := range g.kernels {
 			a.writeDispatch(&text, k)
 		}
 		for _, k := range g.kernels {
 			for _, v := range a.versions {
-				text.WriteString("\n" + asm.Source(k.native[v.target], k.version(v.target), g.plan))
+				text.WriteString("\n" + k.source[v.target])
 			}
 		}
-		g.files = append(g.files, File{name + ".s", []byte(text.String())})
+		g.files = append(g.files, File{name + ".s", text.Bytes()})
 	}
 	return nil
 }
@@ -84,7 +83,7 @@ func (g *generator) declarations(a architecture) *jen.File {
 }
 
 // writeDispatch writes the function that jumps to the best version. In assembly that costs no second call.
-func (a architecture) writeDispatch(text *strings.Builder, k *kernel) {
+func (a architecture) writeDispatch(text *bytes.Buffer, k *kernel) {
 	fmt.Fprintf(text, "\n// func %s(block *uint64)\nTEXT ·%[1]s(SB), NOSPLIT|NOFRAME, $0-8\n", k.symbol)
 	for _, v := range a.versions {
 		next := "no_" + v.target.Name

@@ -34,6 +34,7 @@ type generator struct {
 	globals     scope
 	kernels     []*kernel
 	shared      compiler.KernelSet // numbers the kernels
+	kernelsFile *jen.File          // gathers the imports of the plain Go kernels
 	constants   constants
 	usesLibrary bool
 	files       []File
@@ -51,6 +52,7 @@ func Generate(prog *compiler.Program, pkgName string) (files []File, err error) 
 		return nil, status.Errorf(status.InvalidArguments, "%q cannot be the name of a Go package", pkgName)
 	}
 	g := &generator{pkg: pkgName, plan: source.BaseName(prog.Graph.File.Name), globals: scope{}}
+	g.kernelsFile = g.newFile("")
 	if err := g.writeFuncs(prog); err != nil {
 		return nil, err
 	}

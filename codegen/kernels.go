@@ -8,6 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/backend/asm"
 	"github.com/opcc/opcc/internal/backend/portable"
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
@@ -22,8 +23,10 @@ type kernel struct {
 	*fused.Group
 	function string // in the plan
 	symbol   string // of the function that runs the best version
-	plain    *vir.Kernel
-	native   map[*vir.Target]*object.Kernel
+	// native holds the machine code without its listing. Only text is kept of each version, which takes far less memory.
+	native          map[*vir.Target]*object.Kernel
+	source          map[*vir.Target]string
+	plainBlockBytes int
 }
 
 // kernelOf returns the kernel of a group, and compiles it unless an equal group came before.
@@ -37,15 +40,22 @@ func (g *generator) kernelOf(function string, group *fused.Group) (*kernel, erro
 func (g *generator) newKernel(function string, group *fused.Group) (*kernel, error) {
 	k := &kernel{
 		Group: group, function: function, symbol: g.globals.global(function, group.Name()),
-		plain: compiler.Lower(group, vir.Go), native: map[*vir.Target]*object.Kernel{},
+		native: map[*vir.Target]*object.Kernel{}, source: map[*vir.Target]string{},
 	}
+	plain := compiler.Lower(group, vir.Go)
+	var text strings.Builder
+	if err := portable.Print(k.version(vir.Go), plain, g.plan).RenderWithFile(&text, g.kernelsFile); err != nil {
+		return nil, group.Pos.Errorf(status.RuntimeError, "%w", err)
+	}
+	k.source[vir.Go], k.plainBlockBytes = strings.TrimSpace(text.String()), plain.BlockBytes
 	for _, a := range architectures {
 		for _, v := range a.versions {
 			code, err := compiler.Assemble(compiler.Lower(group, v.target), true)
 			if err != nil {
 				return nil, group.Pos.Errorf(status.RuntimeError, "%w", err)
 			}
-			k.native[v.target] = code
+			k.native[v.target], k.source[v.target] = code, asm.Source(code, k.version(v.target), g.plan)
+			code.Listing = nil
 		}
 	}
 	g.kernels = append(g.kernels, k)
@@ -58,7 +68,7 @@ func (k *kernel) version(target *vir.Target) string { return k.symbol + "_" + ta
 func (k *kernel) descriptor() string { return k.symbol + "_kernel" }
 
 func (k *kernel) blockBytes() int {
-	bytes := k.plain.BlockBytes
+	bytes := k.plainBlockBytes
 	for _, code := range k.native {
 		bytes = max(bytes, code.BlockBytes)
 	}
@@ -70,7 +80,7 @@ func (k *kernel) blockBytes() int {
 func (k *kernel) direct() (limit, words int) {
 	const wordBytes, mostPrivateBytes = 8, 512 // clearing more would cost what the runner does
 	words = rt.FirstOperand + len(k.Operands)
-	used := k.plain.BlockBytes
+	used := k.plainBlockBytes
 	for _, code := range k.native {
 		used = max(used, code.UsedBytes)
 	}
@@ -82,7 +92,7 @@ func (k *kernel) direct() (limit, words int) {
 
 // writeKernels writes the descriptors and the plain Go versions, and the file that picks those where there are no others.
 func (g *generator) writeKernels() error {
-	f := g.newFile("")
+	f := g.kernelsFile
 	for _, k := range g.kernels {
 		f.Var().Id(k.descriptor()).Op("=").Add(rtName("Kernel")).Values(jen.Dict{
 			jen.Id("Code"):         jen.Id(k.symbol),
@@ -90,11 +100,12 @@ func (g *generator) writeKernels() error {
 			rtName("LaunchConfig"): rtLiteral(reflect.ValueOf(k.Launch)),
 		}).Line()
 	}
-	for _, k := range g.kernels { // last, since their line directives hold to the end of the file
-		f.Add(portable.Print(k.version(vir.Go), k.plain, g.plan))
-	}
 	if err := g.add("kernels.go", f); err != nil {
 		return err
+	}
+	file := &g.files[len(g.files)-1]
+	for _, k := range g.kernels { // last, since their line directives hold to the end of the file
+		file.Data = fmt.Appendf(file.Data, "\n%s\n", k.source[vir.Go])
 	}
 	var natives []string
 	for _, a := range architectures {

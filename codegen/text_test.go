@@ -36,9 +36,9 @@ func planWith(text string) string {
 var (
 	// Where a tool takes a comment for a directive, or vet for a misspelt one.
 	directive = regexp.MustCompile(`^(//[a-z0-9]+:[a-z0-9]|//line |//export |//extern |//\s*(\+build|go:)|/\*line )`)
-	position  = regexp.MustCompile(`^/\*line [^\n]*\.ir:\d+:1\*/$`)
+	position  = regexp.MustCompile(`^/\*line ([^\n]*\.ir)?:\d+:1\*/$`)
 	// The lines that a .s file may have.
-	assemblyLine = regexp.MustCompile(`^(#include "textflag.h"|#line \d+ "[\w./\\-]*"|//go:build gc && !purego|\t?// [^\n]*|\w+:|(TEXT|DATA|GLOBL|\t[A-Z][\w.]*)( [^#"/;]*(/8, \$\w+|// .*)?)?|)\n$`)
+	assemblyLine = regexp.MustCompile(`^(#include "textflag.h"|#line \d+ "[\w./\\-]*"|//go:build gc && !purego|\t?// [^\n]*|\w+:|(TEXT|DATA|GLOBL) [^#"/;]*(/8, \$\w+)?|\t([A-Z][\w.]*( [^#"/;]*(/\* [^*/]* \*/)?)?(; )?)+|)\n$`)
 )
 
 func requireTextStaysText(t *testing.T, name string, data []byte) {

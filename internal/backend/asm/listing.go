@@ -73,18 +73,44 @@ func Source(k *object.Kernel, symbol, planFile string) string {
 	at(k.FirstLine())
 	fmt.Fprintf(&text, "TEXT ·%s(SB), NOSPLIT|NOFRAME, $0-8\n", symbol)
 	pending := k.Frame.Marks()
-	for _, in := range k.Listing {
-		for ; pending[0].Offset <= in.Offset; pending = pending[1:] {
+	for rest := k.Listing; len(rest) > 0; {
+		first := rest[0]
+		for ; pending[0].Offset <= first.Offset; pending = pending[1:] {
 			writeMark(&text, pending[0])
 		}
-		if in.Label != "" {
-			fmt.Fprintf(&text, "\n%s:\n", in.Label)
+		if first.Label != "" {
+			fmt.Fprintf(&text, "\n%s:\n", first.Label)
 		}
-		at(in.Line)
-		fmt.Fprintf(&text, "\t%s\n", strings.Replace(in.Text, poolName+"<>", pool, 1))
+		at(first.Line)
+		count := 1
+		if pending[0].ID == marks.EpilogueStart {
+			count = sharingLine(rest, pending[0].Offset)
+		}
+		separator := "\t"
+		for _, in := range rest[:count] {
+			code, comment, commented := strings.Cut(in.Text, " // ")
+			text.WriteString(separator + strings.Replace(code, poolName+"<>", pool, 1))
+			if separator = "; "; commented {
+				text.WriteString(" /* " + comment + " */")
+			}
+		}
+		text.WriteString("\n")
+		rest = rest[count:]
 	}
 	writeMark(&text, pending[0])
 	return text.String()
+}
+
+// sharingLine returns how many of the first instructions, before an offset, go on one line of source and so need one
+// directive. One that names an argument stands alone, since vet takes a line for one instruction.
+func sharingLine(list []object.Instr, end int) int {
+	const most = 6
+	for i, in := range list[:min(most, len(list))] {
+		if in.Offset >= end || in.Line != list[0].Line || i > 0 && in.Label != "" || strings.Contains(in.Text, "(FP)") {
+			return max(i, 1)
+		}
+	}
+	return min(most, len(list))
 }
 
 func writeMark(text *strings.Builder, m marks.Mark) {

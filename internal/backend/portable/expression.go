@@ -43,6 +43,16 @@ func (p *printer) value(in *vir.Instr) *jen.Statement {
 	return p.convert(p.vectorValue(in), vectorType(in.Op), want)
 }
 
+// isInfix reports whether the outermost operation of an instruction's value is a binary operator.
+func (p *printer) isInfix(in *vir.Instr) bool {
+	switch in.Op {
+	case vir.IntMin, vir.IntMax, vir.Min, vir.Max, vir.Mul, vir.Div:
+		return false
+	}
+	converted := p.kernel.Classes[in.Dst] == vir.VecClass && p.types[in.Dst] != vectorType(in.Op)
+	return int(in.Op) < len(goOperators) && goOperators[in.Op] != "" && !converted
+}
+
 func (p *printer) intValue(in *vir.Instr) *jen.Statement {
 	switch in.Op {
 	case vir.IntConst:

@@ -27,7 +27,7 @@ func Print(name string, k *vir.Kernel, plan string) *jen.Statement {
 	if strconv.Quote(plan) != `"`+plan+`"` || strings.Contains(plan, "*/") {
 		plan = "" // a directive has no escapes
 	}
-	p := &printer{name: name, kernel: k, plan: plan}
+	p := &printer{name: name, kernel: k, plan: plan, nested: nestedValues(k)}
 	p.inferTypes()
 	code := jen.Null()
 	for i, table := range k.Tables {
@@ -43,7 +43,7 @@ func Print(name string, k *vir.Kernel, plan string) *jen.Statement {
 			switch in := &k.Code[i]; {
 			case in.Op == vir.Bind && p.reached[in.Label]:
 				g.Add(label(in)).Op(":")
-			case in.Op != vir.Bind && !isHint(in.Op):
+			case in.Op != vir.Bind && !isHint(in.Op) && p.nested[in.Dst] == nil:
 				g.Add(p.position(in.Line), p.statement(in))
 			}
 		}
@@ -65,8 +65,10 @@ const (
 type printer struct {
 	name, plan string
 	kernel     *vir.Kernel
-	types      []goType // by register
-	reached    []bool   // by label
+	types      []goType     // by register
+	reached    []bool       // by label
+	nested     []*vir.Instr // by register; see nestedValues
+	named      bool         // a directive has named the plan
 }
 
 // inferTypes types each register as its first reader wants it, and finds the labels in use: Go refuses unused names.
@@ -103,7 +105,9 @@ func (p *printer) declare(g *jen.Group) {
 	const perLine = 16
 	var names [asBits + 1][]jen.Code
 	for r, t := range p.types {
-		names[t] = append(names[t], p.id(vir.Reg(r)))
+		if p.nested[r] == nil {
+			names[t] = append(names[t], p.id(vir.Reg(r)))
+		}
 	}
 	for t := asInt; t <= asBits; t++ {
 		for i := 0; i < len(names[t]); i += perLine {
@@ -155,11 +159,23 @@ func (p *printer) position(line int32) *jen.Statement {
 	if p.plan == "" || line <= 0 {
 		return jen.Null()
 	}
-	// With a column, a name that ends in a colon and digits is still read as a name.
-	return jen.Comment(fmt.Sprintf("/*line %s:%d:1*/", p.plan, line))
+	// With a column, a name that ends in a colon and digits is still read as a name, and no name means the last one.
+	name := p.plan
+	if p.named {
+		name = ""
+	}
+	p.named = true
+	return jen.Comment(fmt.Sprintf("/*line %s:%d:1*/", name, line))
 }
 
+// id returns a register's variable, or else its value, as an operand.
 func (p *printer) id(r vir.Reg) *jen.Statement {
+	if in := p.nested[r]; in != nil {
+		if p.isInfix(in) {
+			return jen.Parens(p.value(in))
+		}
+		return p.value(in)
+	}
 	if p.types[r] == unread {
 		return jen.Id("_")
 	}

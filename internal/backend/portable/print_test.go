@@ -128,3 +128,19 @@ func TestStatementsAreReportedAtTheirPlanLines(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesNestUnlessSomethingChangesThem(t *testing.T) {
+	statements := func(between func(b *vir.Builder, at vir.Int)) int {
+		b := vir.NewBuilder(vir.Go, vir.F64, 1, 1)
+		at := b.IntVar(b.IntArg(0))
+		x := b.Load(b.At(at), vir.AllLanes)
+		between(b, at)
+		b.Store(b.At(at), b.Sqrt(b.Sqrt(x)), vir.AllLanes)
+		return bytes.Count(render(t, portable.Print("kernel", b.Finish(), "")), []byte(" = "))
+	}
+	require.Equal(t, 2, statements(func(*vir.Builder, vir.Int) {}))
+	// The load keeps its own statement.
+	require.Equal(t, 3, statements(func(b *vir.Builder, _ vir.Int) { b.Line = 9 }))
+	require.Equal(t, 4, statements(func(b *vir.Builder, at vir.Int) { b.Advance(at, vir.N(8)) }))
+	require.Equal(t, 4, statements(func(b *vir.Builder, at vir.Int) { b.IntStore(b.At(at), at, 8) }))
+}

@@ -110,7 +110,7 @@ func (k Kernel) code(target *vir.Target) (rows []row, err error) {
 }
 
 // lineDirective matches what [portable.Print] puts before a statement.
-var lineDirective = regexp.MustCompile(`/\*line plan:(\d+)[:\d]*\*/ ?`)
+var lineDirective = regexp.MustCompile(`/\*line (?:plan)?:(\d+)[:\d]*\*/ ?`)
 
 func (k Kernel) goCode() (rows []row, err error) {
 	var text strings.Builder
