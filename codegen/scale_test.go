@@ -86,15 +86,14 @@ func TestManyPortsAndGrowingValues(t *testing.T) {
 }
 
 func TestLayersShareTheirKernels(t *testing.T) {
-	kernelBytes := func(layers int) (bytes int) {
+	functions := func(layers int) (count int) {
 		plan := "func _layer(X: f32[n, d]) -> (Y: f32[n, d]) { Y = abs(X) / sum(X) }\n" +
 			"func f(X: f32[n, d]) -> (Y: f32[n, d]) {\nY = X\n" + strings.Repeat("Y = _layer(Y)\n", layers) + "}"
 		for _, f := range generate(t, "p.ir", plan) {
-			if f.Name != "plan.go" {
-				bytes += len(f.Data)
-			}
+			count += strings.Count(string(f.Data), "\nTEXT ")
 		}
-		return bytes
+		return count
 	}
-	require.Less(t, kernelBytes(12), kernelBytes(3)*101/100)
+	require.Positive(t, functions(4))
+	require.Equal(t, functions(4), functions(12))
 }
