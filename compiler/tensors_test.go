@@ -101,3 +101,16 @@ func TestAGatherSharesItsUsersKernel(t *testing.T) {
 	_, err = plantest.Native()[0].Compile(t, src).Try(plantest.Tensor(x), tensor.Of([]int{1, 6}, 2, 1), plantest.Tensor(w))
 	require.ErrorContains(t, err, "row 6 is outside a 5 x 19 matrix")
 }
+
+func TestATensorGivesWhatItsRowsDo(t *testing.T) {
+	for formula, onRows := range map[string]string{
+		"reshape(X, [b, -1])":                 "matrix(R, b, 12)",
+		"reshape(X, [-1, 6])":                 "matrix(R, 2 * b, 6)",
+		"reshape(qnorm(sigmoid(X)), [-1, 4])": "qnorm(sigmoid(R))",
+		"reshape(bitwXor(9 * X, r), [-1, 4])": "bitwXor(9 * R, r)",
+	} {
+		results := plantest.Native()[0].Compile(t, "func f(X: f64[b, 3, 4]) -> (Y: f64[?, ?], Z: f64[?, ?]) {"+
+			"R = matrix(X, 3 * b, 4); r = t(seq(1, 4)); Y = "+formula+"; Z = "+onRows+"}").Run(t, plantest.Tensor(plantest.Random(1, tensor.Float64, 5, 3, 4)))
+		plantest.SameBits(t, results[1:], results[:1], formula)
+	}
+}

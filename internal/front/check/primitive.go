@@ -91,7 +91,10 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 		return infer.Value{Node: c.b.Size(c.b.Product(c.Matrix(x).Shape()...))}
 	case "Unbatched":
 		return c.Unbatched(x)
-	case "Unstacked":
+	case "Unstacked": // a second operand is a tensor that x is broadcast over
+		if like := a[len(a)-1]; like.Node.Type.IsBatched() && !x.Node.Type.IsScalar() {
+			x = c.Broadcast(x, like.Shape()...)
+		}
 		return c.Unstacked(x)
 	case "Restacked":
 		return c.Restacked(x, a[1])
@@ -134,7 +137,7 @@ func (c *checker) along(name string, x infer.Value, numbers value) infer.Value {
 	}
 	switch op := primitives[name]; op {
 	case graph.Reshape:
-		return c.Reshape(c.Matrix(x), c.Sizes(list)...)
+		return c.ReshapeTo(c.Matrix(x), list)
 	case graph.Broadcast:
 		return c.Broadcast(c.Matrix(x), c.Sizes(list)...)
 	case graph.Permute:

@@ -19,6 +19,28 @@ func (b *Builder) Sizes(list []Value) []graph.Size {
 	return graph.Shaped(tensor.Invalid, sizes...).Shape()
 }
 
+// ReshapeTo is [Builder.Reshape] for a list of numbers, of which one may be the constant -1 for the size that is left.
+func (b *Builder) ReshapeTo(x Value, list []Value) Value {
+	open := slices.IndexFunc(list, func(v Value) bool { return v.IsConst() && !v.IsString() && v.Node.Value.Float64() == -1 })
+	if open < 0 {
+		return b.Reshape(x, b.Sizes(list)...)
+	}
+	list = slices.Clone(list)
+	list[open] = b.Literal(tensor.Scalar(1))
+	g, shape, left := b.Graph, b.Sizes(list), x.Shape()
+	var others []graph.Size // those that x does not have under the same name
+	for _, size := range shape {
+		if i := slices.Index(left, size); i >= 0 {
+			left = slices.Delete(left, i, i+1)
+		} else {
+			others = append(others, size)
+		}
+	}
+	divisor := g.Cell(graph.Max, g.Size(g.Product(others...)), g.Int(1))
+	shape[open] = b.AssumeSize(g.Cell(graph.Quotient, g.Size(g.Product(left...)), divisor))
+	return b.Reshape(x, shape...)
+}
+
 // Axes returns the axes of x, counted from 0, that some constants name, counted from 1.
 func (b *Builder) Axes(x Value, list []Value) []int {
 	axes := make([]int, len(list))

@@ -105,5 +105,6 @@ var cells = []Opcode{
 }
 
 func bitwise(name, mnemonic, doc string) Opcode {
-	return library(name, mnemonic, mnemonic, "x, y => Routine("+name+"(x, y), Like(x * y))", doc)
+	return library(name, mnemonic, mnemonic,
+		"x, y => Z = x * y; Restacked(Routine("+name+"(Unstacked(x, Z), Unstacked(y, Z)), Like(Unstacked(Z))), Z)", doc)
 }

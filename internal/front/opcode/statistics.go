@@ -38,7 +38,7 @@ var statistics = []Opcode{
 
 func cumulativeDistribution(name, mnemonic, spelling, doc string) Opcode {
 	return library(name, mnemonic, spelling, `target, dist, mean=0, sd=1, rate=1, df=0, df1=0, df2=0, lower.tail=TRUE =>
-		Routine(`+name+`(target, dist, mean, sd, rate, df, df1, df2, lower.tail), Like(target / 1))`, doc)
+		X = Unstacked(target); Restacked(Routine(`+name+`(X, dist, mean, sd, rate, df, df1, df2, lower.tail), Like(X / 1)), target)`, doc)
 }
 
 // distribution returns the two built-ins of one distribution, such as pnorm and qnorm.

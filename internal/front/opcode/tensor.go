@@ -10,7 +10,7 @@ func along(name, spelling, code, doc string) Opcode {
 
 var tensorBuiltins = []Opcode{
 	native("DIM", "", "dim", "X, k => Along('Extent', X, k)", "The size of axis k, counted from 1, as an int."),
-	native("RESHAPE_TO", "", "reshape", "X, sizes => Along('Reshape', X, sizes)", "The same cells in the same order, under a list of sizes."),
+	native("RESHAPE_TO", "", "reshape", "X, sizes => Along('Reshape', X, sizes)", "The same cells in the same order, under a list of sizes. One of those may be -1, for whatever is left."),
 	native("EXPAND_TO", "", "", "X, sizes => Along('Broadcast', X, sizes)", "Repeats the axes of size 1 to a list of sizes."),
 	native("PERMUTE", "", "permute", "X, axes => Along('Permute', X, axes)", "Puts the axes in the order of the list."),
 	along("AXIS_SUM", "sum", "Along('ReduceSum', X, axis)", "Adds up"),

@@ -62,7 +62,10 @@ const (
 // Ops yields every primitive.
 func Ops() iter.Seq[Op] {
 	return func(yield func(Op) bool) {
-		for op := Invalid + 1; op < numOps && yield(op); op++ {
+		for op := Invalid + 1; op < numOps; op++ {
+			if !yield(op) {
+				return
+			}
 		}
 	}
 }
