@@ -146,6 +146,7 @@ var opcodeCases = map[string]string{
 	"BATCH_NORM2D":           "5: X, g, c, g, g, 'train', 0.5, 0.25 | 5: X, g, c, g, g, 'test', 0.5, 0.25",
 	"BATCH_NORM2D_BACKWARD":  "3: A, X, g, 0.5, g / 4, g",
 	"CONV2D":                 "X, A[1:2, 1:4], IMAGES, filter_shape=[2, 1, 2, 2]",
+	"CONV":                   "X, A[1:2, 1:4], IMAGES, filter_shape=[2, 1, 2, 2] | X, A[1:2, 1:4], IMAGES, filter_shape=[2, 1, 2, 2], dilation=2",
 	"CONV2D_BIAS_ADD":        "X, g[1:2, ], A[1:2, 1:4], IMAGES, filter_shape=[2, 1, 2, 2]",
 	"CONV2D_BACKWARD_FILTER": "A, X[, 1:9], IMAGES, filter_shape=[1, 1, 2, 2]",
 	"CONV2D_BACKWARD_DATA":   "A[1, 1:4], X[, 1:9], IMAGES, filter_shape=[1, 1, 2, 2]",

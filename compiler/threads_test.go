@@ -71,6 +71,10 @@ func dividedCases() (cases []gentest.Case) {
 	add(families["inner"].instance(tensor.Float32, 2003, 45, 39, false))
 	add(geometry{251, 3, 12, 13, 5, 3, 3, 1, 1, 1, 1}.plan(tensor.Float32, true, "A: T[?, ?], B: T[?, ?]",
 		"Y = conv2d(X, F, CONV); A = Y / (rowMaxs(abs(Y)) + 1); B = conv2d_backward_filter(X / 7, D, CONV) + sum(conv2d(X + 1, F, CONV) / sum(b))"))
+	add("func f(X: f32[n, 9, h, w], F: f32[k, 9, 3, 3], b: f32[k]) -> (Y: f32[n, k, ?, ?]) { Y = max(bias_add(conv(X, F, padding=1), b), 0) / 3 }",
+		[]reference.Value{plantest.Random(1, tensor.Float32, 1, 9, 37, 41), plantest.Random(2, tensor.Float32, 31, 9, 3, 3), plantest.Random(3, tensor.Float32, 31, 1)})
+	add("func f(X: f64[n, c, h, w], F: f64[c, 1, 3, 3]) -> (Y: f64[n, c, ?, ?]) { Y = conv(X, F, padding=1, groups=c) }",
+		[]reference.Value{plantest.Random(1, tensor.Float64, 1, 43, 53, 59), plantest.Random(2, tensor.Float64, 43, 1, 3, 3)})
 	add(sparsePlan(tensor.Float32, "k", "T[m, k]", "t(X * sigmoid(U %*% t(V))) %*% U"), sparseArgs(tensor.Float32, 701, 130, 9, 0.6))
 	add(`func f(X: f32[n, d], y: f32[n]) -> (g: f32[d]) { g = t(X) %*% (rowSums(X) - y) }`,
 		[]reference.Value{plantest.Random(1, tensor.Float32, 3001, 99), plantest.Random(2, tensor.Float32, 3001, 1)})

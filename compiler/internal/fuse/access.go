@@ -27,6 +27,8 @@ func accesses(n *graph.Node) []access {
 			list[i].whole = true
 		case graph.Conv, graph.ConvGradInput:
 			list[i].whole = i == 1
+		case graph.ConvPlanes:
+			list[i].whole = i == 0
 		}
 	}
 	return list

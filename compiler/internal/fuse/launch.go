@@ -28,6 +28,7 @@ func (g *groupBuilder) launchConfig() rt.LaunchConfig {
 		g.add(&s.Extent, 1, g.Rows)
 	}
 	s.Step, s.Serial = g.step(), g.has(graph.Scan)
+	s.OneBlock = g.has(graph.ConvPlanes) // each block unfolds the whole image
 	g.addCosts(&s)
 	g.addScratch(&s)
 	g.addBatch(&s)
@@ -87,7 +88,7 @@ func (g *groupBuilder) step() int {
 		return 3 * 128 // a multiple of the widest tile, and of every other step
 	case g.has(graph.Transpose) || slices.ContainsFunc(g.Nodes, accumulates):
 		return fused.PackedRows
-	case g.has(graph.MatMul):
+	case g.has(graph.MatMul) || g.has(graph.ConvPlanes):
 		return 2 * fused.TileRows
 	case slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op.IsConvolution() }) && !slices.ContainsFunc(g.Nodes, dependsOnUnrolling):
 		return 1 // a row is a whole image
@@ -110,7 +111,7 @@ func (g *groupBuilder) addCosts(s *rt.LaunchConfig) {
 		if n.Op.IsSparse() {
 			g.addSparseCost(s, n)
 		}
-		if !n.Op.Has(graph.Contraction) {
+		if !n.Op.Has(graph.Contraction) && n.Op != graph.Depthwise {
 			g.add(&s.Cycles, float64(stage.Cost())*size/addedBytesPerCycle, g.perRow(stage.Width))
 			continue
 		}
@@ -189,7 +190,7 @@ func multiplications(n *graph.Node) []graph.Size {
 	switch {
 	case n.Op == graph.Conv1D:
 		return []graph.Size{y.Rows}
-	case n.Op == graph.Conv || n.Op == graph.ConvGradFilter:
+	case n.Op == graph.Conv || n.Op == graph.ConvPlanes || n.Op == graph.Depthwise || n.Op == graph.ConvGradFilter:
 		return []graph.Size{n.Type.Cols, y.Cols}
 	case n.Op == graph.ConvGradInput:
 		return []graph.Size{x.Cols, y.Cols}

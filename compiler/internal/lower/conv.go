@@ -19,6 +19,7 @@ type convolution struct {
 type im2colTile struct {
 	tap, taps, position, positions vir.Int
 	channels, lines                vir.Int
+	filter, filters                vir.Int // the first filter of its group, and their number
 	corner                         vir.Int // the offset of its first window in the image
 }
 
@@ -32,16 +33,22 @@ func (l *lowerer) convolution(n *graph.Node) convolution {
 
 func (c convolution) eachTile(body func(im2colTile)) {
 	tile := fused.TileOf(c.node)
-	maxLines, maxChannels, area := c.integer(tile.Lines), c.integer(tile.Channels), c.IntMul(c.rows, c.cols)
-	c.For(vir.N(0), c.outHeight, maxLines, func(line vir.Int) {
-		c.For(vir.N(0), c.channels, maxChannels, func(channel vir.Int) {
-			p := im2colTile{
-				lines: c.IntMin(c.IntSub(c.outHeight, line), maxLines), channels: c.IntMin(c.IntSub(c.channels, channel), maxChannels),
-				tap: c.IntMul(channel, area), position: c.IntMul(line, c.outWidth),
-				corner: c.IntAdd(c.IntMul(channel, c.plane), c.IntMul(line, c.strideY)),
-			}
-			p.taps, p.positions = c.IntMul(p.channels, area), c.IntMul(p.lines, c.outWidth)
-			body(p)
+	groups, height := c.node.Window().Groups, c.out[graph.Height]
+	maxLines, maxChannels, area := c.integer(tile.Lines), c.integer(tile.Channels), c.volume(c.taps)
+	channels, filters := c.integer(groups.Channels), c.integer(groups.Filters)
+	c.loop(c.integer(groups.Count), ints(vir.N(0), vir.N(0)), ints(c.IntMul(channels, c.plane), filters), func(group []vir.Int) {
+		c.loop(c.out[graph.Depth], ints(group[0], vir.N(0)), ints(c.stride[graph.Depth], height), func(slice []vir.Int) {
+			c.For(vir.N(0), height, maxLines, func(line vir.Int) {
+				c.For(vir.N(0), channels, maxChannels, func(channel vir.Int) {
+					p := im2colTile{
+						lines: c.IntMin(c.IntSub(height, line), maxLines), channels: c.IntMin(c.IntSub(channels, channel), maxChannels),
+						tap: c.IntMul(channel, area), position: c.IntMul(c.IntAdd(slice[1], line), c.outWidth), filter: group[1], filters: filters,
+						corner: c.IntAdd(slice[0], c.IntAdd(c.IntMul(channel, c.plane), c.IntMul(line, c.stride[graph.Height]))),
+					}
+					p.taps, p.positions = c.IntMul(p.channels, area), c.IntMul(p.lines, c.outWidth)
+					body(p)
+				})
+			})
 		})
 	})
 }
@@ -52,12 +59,12 @@ func (c convolution) eachCell(p im2colTile, image vir.Int, stores bool, body fun
 		row := c.IntVar(c.patches.base)
 		c.walk(p.channels, ints(c.IntAdd(image, p.corner)), ints(c.plane), func(plane []vir.Int) {
 			c.eachPixel(c.runCycles(p.positions), func(offset vir.Int) {
-				c.walk(p.lines, ints(row, c.IntAdd(plane[0], offset)), ints(c.bytes(c.outWidth), c.strideY), func(line []vir.Int) {
+				c.walk(p.lines, ints(row, c.IntAdd(plane[0], offset)), ints(c.bytes(c.outWidth), c.stride[graph.Height]), func(line []vir.Int) {
 					c.eachVectorOfWindows(stores, func(at windowVector) { body(c.At(line[0], at.out), c.At(line[1], at.in), at) })
 				})
 				c.Advance(row, c.patches.stride)
 			})
-			c.Poll(c.IntMul(c.IntMul(c.rows, c.cols), c.runCycles(p.positions)))
+			c.Poll(c.IntMul(c.volume(c.taps), c.runCycles(p.positions)))
 		})
 	})
 }
@@ -66,10 +73,10 @@ func (c convolution) im2col(p im2colTile, image vir.Int) {
 	c.eachCell(p, image, false, func(cell, pixel vir.Addr, at windowVector) { c.Store(cell, at.pixels(pixel), vir.AllLanes) })
 }
 
-// planes returns one image of the result, or of its gradient, as a matrix with a row for each filter.
+// planes returns one image of the result, or of its gradient, as a matrix with a row for each filter of the group.
 func (c convolution) planes(image vir.Int, p im2colTile) view {
-	v := view{base: image, stride: c.bytes(c.IntMul(c.outHeight, c.outWidth)), cellBytes: c.size}
-	return c.from(v, vir.N(0), p.position)
+	v := view{base: image, stride: c.bytes(c.volume(c.out)), cellBytes: c.size}
+	return c.from(v, p.filter, p.position)
 }
 
 func (c convolution) multiply(p product) {
@@ -84,9 +91,25 @@ func (l *lowerer) conv(n *graph.Node) {
 		c.eachTile(func(p im2colTile) {
 			c.im2col(p, rows[1])
 			c.multiply(product{
-				m: l.count(filters.Type.Rows), n: p.positions, k: p.taps, adds: p.tap, unpacked: true,
-				a: l.from(l.whole(filters), vir.N(0), p.tap), b: c.patches, c: c.planes(rows[0], p),
+				m: p.filters, n: p.positions, k: p.taps, adds: p.tap, unpacked: true,
+				a: l.from(l.whole(filters), p.filter, p.tap), b: c.patches, c: c.planes(rows[0], p),
 			})
+		})
+	})
+}
+
+// convPlanes is conv for one image, and the block's rows of the filters.
+func (l *lowerer) convPlanes(n *graph.Node) {
+	c, image, filters, out := l.convolution(n), l.whole(n.Args[0]), l.whole(n.Args[1]), l.rowsOf(n)
+	if n.Args[1].Type.Rows == l.group.Rows {
+		filters = l.rowsOf(n.Args[1])
+	}
+	out.padded = false // a tile may end within a row
+	c.eachTile(func(p im2colTile) {
+		c.im2col(p, image.base)
+		c.multiply(product{
+			m: l.rows, n: p.positions, k: p.taps, adds: p.tap, unpacked: true,
+			a: l.from(filters, vir.N(0), p.tap), b: c.patches, c: l.from(out, vir.N(0), p.position),
 		})
 	})
 }
@@ -98,8 +121,8 @@ func (l *lowerer) convGradInput(n *graph.Node) {
 		l.fillRun(rows[0], l.count(n.Type.Cols), l.Const(0))
 		c.eachTile(func(p im2colTile) {
 			c.multiply(product{
-				m: p.taps, n: p.positions, k: l.count(filters.Type.Rows), aT: true,
-				a: l.from(l.whole(filters), vir.N(0), p.tap), b: c.planes(rows[1], p), c: c.patches,
+				m: p.taps, n: p.positions, k: p.filters, aT: true,
+				a: l.from(l.whole(filters), p.filter, p.tap), b: c.planes(rows[1], p), c: c.patches,
 			})
 			c.eachCell(p, rows[0], true, func(cell, pixel vir.Addr, at windowVector) {
 				l.Store(pixel, l.Add(at.pixels(pixel), l.Load(cell, vir.AllLanes)), at.live)
@@ -116,8 +139,8 @@ func (l *lowerer) convGradFilter(n *graph.Node) {
 		c.eachTile(func(p im2colTile) {
 			c.im2col(p, rows[0])
 			c.multiply(product{
-				m: l.count(n.Type.Rows), n: p.taps, k: p.positions, bT: true, adds: vir.N(1),
-				a: c.planes(rows[1], p), b: c.patches, c: l.from(sum, vir.N(0), p.tap),
+				m: p.filters, n: p.taps, k: p.positions, bT: true, adds: vir.N(1),
+				a: c.planes(rows[1], p), b: c.patches, c: l.from(sum, p.filter, p.tap),
 			})
 		})
 	})

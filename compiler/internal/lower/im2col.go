@@ -32,10 +32,11 @@ func chooseTile(b *graph.Builder, w graph.Window) (t fused.Im2colTile) {
 	fitting := func(each *graph.Node) *graph.Node {
 		return b.Cell(graph.Max, b.Cell(graph.Quotient, b.Int(side), each), one)
 	}
-	t.Channels = ceilDiv(w.Channels, ceilDiv(w.Channels, fitting(times(w.Rows, w.Cols)))) // in equal shares
-	t.Lines = b.Cell(graph.Min, fitting(w.OutWidth), w.OutHeight)
-	t.Rows = times(times(t.Channels, w.Rows), w.Cols)
+	channels, taps, width := w.Groups.Channels, b.Volume(w.Taps), w.Out[graph.Width]
+	t.Channels = ceilDiv(channels, ceilDiv(channels, fitting(taps))) // in equal shares
+	t.Lines = b.Cell(graph.Min, fitting(width), w.Out[graph.Height])
+	t.Rows = times(t.Channels, taps)
 	// A spare cache line lets a store of a whole vector run past the end of a row.
-	t.Stride = times(b.Cell(graph.Add, ceilDiv(times(t.Lines, w.OutWidth), b.Int(lineCells)), one), b.Int(lineCells))
+	t.Stride = times(b.Cell(graph.Add, ceilDiv(times(t.Lines, width), b.Int(lineCells)), one), b.Int(lineCells))
 	return t
 }

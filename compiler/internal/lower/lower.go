@@ -71,6 +71,7 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 var rowLoops = map[graph.Op]func(*lowerer, *graph.Node){
 	graph.Copy: (*lowerer).copyMatrix, graph.SliceCols: (*lowerer).column, graph.ConcatCols: (*lowerer).concatCols, graph.Scan: (*lowerer).scan, graph.Conv1D: (*lowerer).conv1D,
 	graph.Pad: (*lowerer).padOrCrop, graph.Crop: (*lowerer).padOrCrop, graph.Pool: (*lowerer).pool, graph.PoolGrad: (*lowerer).poolGrad,
+	graph.ConvPlanes: (*lowerer).convPlanes, graph.Depthwise: (*lowerer).depthwise,
 	graph.Conv: (*lowerer).conv, graph.ConvGradInput: (*lowerer).convGradInput, graph.ConvGradFilter: (*lowerer).convGradFilter,
 }
 

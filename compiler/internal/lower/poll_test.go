@@ -53,6 +53,10 @@ func TestEveryLongLoopYields(t *testing.T) {
 		{"a product's columns", "X[, 1:2] %*% X", 2, long},
 		{"a product's rows", "X %*% X[1:2, ]", long / 8, 2},
 		{"a convolution's lines", "conv2d(X, X[, 1:1], input_shape=[n, 1, d, 1], filter_shape=[n, 1, 1, 1])", 1, long / 8},
+		{"a convolution's slices", "conv2d(X, X[, 1:1], input_shape=[n, 1, d, 1, 1], filter_shape=[n, 1, 1, 1, 1], stride=2)", 1, long / 8},
+		{"a convolution's groups", "conv2d_backward_data(t(X), X, input_shape=[1, d, 1], filter_shape=[d, 1, 1], groups=d)", 1, long / 64},
+		{"a depthwise line", "conv2d(X, matrix(1, 2, 1), input_shape=[n, 2, d %/% 2], filter_shape=[2, 1, 1], groups=2)", 1, long},
+		{"a depthwise window", "conv2d(X, matrix(X, 2, d %/% 2), input_shape=[n, 2, d %/% 2], filter_shape=[2, 1, d %/% 2], groups=2)", 1, long / 4},
 		{"a pooling window", "max_pool(X, input_shape=[n, 1, 1, d], pool_size=[1, d])", 1, long / 4},
 	} {
 		t.Run(c.loop, func(t *testing.T) {

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math"
+	"slices"
 
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/vir"
@@ -10,25 +11,50 @@ import (
 // window is a [graph.Window] in a kernel.
 type window struct {
 	*lowerer
-	channels, rows, cols, strideX, outHeight, outWidth vir.Int
-	line, plane, strideY                               vir.Int // in bytes
+	channels, strideX, outWidth vir.Int
+	taps, out                   spatial
+	tapStep, stride             spatial // in bytes
+	plane                       vir.Int // in bytes
+}
+
+// spatial is a [graph.Spatial] in a kernel.
+type spatial [3]vir.Int
+
+func (l *lowerer) spatial(s graph.Spatial) spatial {
+	return spatial{l.integer(s[0]), l.integer(s[1]), l.integer(s[2])}
+}
+
+func (l *lowerer) volume(s spatial) vir.Int { return l.IntMul(l.IntMul(s[0], s[1]), s[2]) }
+
+// pixelSteps returns the bytes from a pixel to the next along each axis of a plane, and the bytes of the plane.
+func (l *lowerer) pixelSteps(sizes spatial) (steps spatial, plane vir.Int) {
+	plane = vir.N(l.size)
+	for axis, size := range slices.Backward(sizes[:]) {
+		steps[axis], plane = plane, l.IntMul(plane, size)
+	}
+	return steps, plane
 }
 
 func (l *lowerer) window(n *graph.Node) window {
-	w := n.Window()
-	line := l.bytes(l.integer(w.Width))
-	return window{
-		lowerer: l, channels: l.integer(w.Channels), rows: l.integer(w.Rows), cols: l.integer(w.Cols),
-		strideX: l.integer(w.StrideX), outHeight: l.integer(w.OutHeight), outWidth: l.integer(w.OutWidth),
-		line: line, plane: l.IntMul(line, l.integer(w.Height)), strideY: l.IntMul(line, l.integer(w.StrideY)),
+	g := n.Window()
+	steps, plane := l.pixelSteps(l.spatial(g.Sizes))
+	w := window{
+		lowerer: l, channels: l.integer(g.Channels), taps: l.spatial(g.Taps), out: l.spatial(g.Out), plane: plane,
+		strideX: l.integer(g.Stride[graph.Width]), outWidth: l.integer(g.Out[graph.Width]),
 	}
+	for axis, step := range steps {
+		w.tapStep[axis], w.stride[axis] = l.IntMul(step, l.integer(g.Dilation[axis])), l.IntMul(step, l.integer(g.Stride[axis]))
+	}
+	return w
 }
+
+// unrolled is the greatest constant count that walk unrolls.
+const unrolled = 3
 
 // walk runs body count times, advancing the addresses by their steps each time. A small constant count is unrolled.
 func (l *lowerer) walk(count vir.Int, starts, steps []vir.Int, body func(at []vir.Int)) {
-	const unrolled = 3
-	at := make([]vir.Int, len(starts))
 	if n, known := count.Known(); known && n <= unrolled {
+		at := make([]vir.Int, len(starts))
 		for iteration := range n {
 			for i := range at {
 				at[i] = l.IntAdd(starts[i], l.times(steps[i], iteration))
@@ -37,6 +63,16 @@ func (l *lowerer) walk(count vir.Int, starts, steps []vir.Int, body func(at []vi
 		}
 		return
 	}
+	l.loop(count, starts, steps, body)
+}
+
+// loop is walk without unrolling.
+func (l *lowerer) loop(count vir.Int, starts, steps []vir.Int, body func(at []vir.Int)) {
+	if count == vir.N(1) {
+		body(starts)
+		return
+	}
+	at := make([]vir.Int, len(starts))
 	for i := range at {
 		at[i] = l.IntVar(starts[i])
 	}
@@ -57,19 +93,24 @@ var pixelCycles = vir.N(4)
 // polls in the innermost loop that may be long. For a small window, the caller's loop must poll.
 func (w window) eachPixel(cycles vir.Int, body func(offset vir.Int)) {
 	const smallArea = 9
-	cols, colsKnown := w.cols.Known()
-	rows, rowsKnown := w.rows.Known()
+	cols, colsKnown := w.taps[graph.Width].Known()
+	rows, rowsKnown := w.IntMul(w.taps[graph.Depth], w.taps[graph.Height]).Known()
 	narrow := colsKnown && cols <= shortRunVectors
-	small := narrow && rowsKnown && rows*cols <= smallArea
-	w.walk(w.rows, ints(vir.N(0)), ints(w.line), func(row []vir.Int) {
-		w.walk(w.cols, row, ints(vir.N(w.size)), func(at []vir.Int) {
-			if body(at[0]); !narrow {
-				w.Poll(cycles)
+	small := narrow && rowsKnown && rows <= smallArea/max(cols, 1)
+	along := func(axis int, from []vir.Int, body func([]vir.Int)) {
+		w.walk(w.taps[axis], from, ints(w.tapStep[axis]), body)
+	}
+	along(graph.Depth, ints(vir.N(0)), func(slice []vir.Int) {
+		along(graph.Height, slice, func(row []vir.Int) {
+			along(graph.Width, row, func(at []vir.Int) {
+				if body(at[0]); !narrow {
+					w.Poll(cycles)
+				}
+			})
+			if narrow && !small {
+				w.Poll(w.times(cycles, cols))
 			}
 		})
-		if narrow && !small {
-			w.Poll(w.times(cycles, cols))
-		}
 	})
 }
 
@@ -129,20 +170,74 @@ func (l *lowerer) loadAlternate(from vir.Addr, live vir.ActiveLanes) vir.Vec {
 // eachLine runs body for each line of the result of each plane of each image in the block. It gets that line of
 // the first matrix, and the line of the others where those windows start.
 func (w window) eachLine(views []view, prepare func(rows []vir.Int), body func(out vir.Int, in []vir.Int)) {
-	outLine := w.bytes(w.outWidth)
-	planes, lines := ints(w.IntMul(outLine, w.outHeight)), ints(outLine)
-	for range views[1:] {
-		planes, lines = append(planes, w.plane), append(lines, w.strideY)
-	}
 	w.eachRow(views, shortRunCycles, func(rows []vir.Int) {
 		prepare(rows)
-		w.walk(w.channels, rows, planes, func(plane []vir.Int) {
-			w.walk(w.outHeight, plane, lines, func(at []vir.Int) {
+		w.eachLineOfImage(rows, body)
+	})
+}
+
+// eachLineOfImage is eachLine for one row of each matrix.
+func (w window) eachLineOfImage(rows []vir.Int, body func(out vir.Int, in []vir.Int)) {
+	outSteps, outPlane := w.pixelSteps(w.out)
+	steps := func(out, in vir.Int) []vir.Int { return append(ints(out), slices.Repeat(ints(in), len(rows)-1)...) }
+	w.walk(w.channels, rows, steps(outPlane, w.plane), func(plane []vir.Int) {
+		w.loop(w.out[graph.Depth], plane, steps(outSteps[graph.Depth], w.stride[graph.Depth]), func(slice []vir.Int) {
+			w.walk(w.out[graph.Height], slice, steps(outSteps[graph.Height], w.stride[graph.Height]), func(at []vir.Int) {
 				body(at[0], at[1:])
-				w.Poll(w.IntMul(w.IntMul(w.rows, w.cols), w.runCycles(w.outWidth)))
+				w.Poll(w.IntMul(w.volume(w.taps), w.runCycles(w.outWidth)))
 			})
 		})
 	})
+}
+
+// depthwise convolves each row with a filter of its own, a vector of positions at a time.
+func (l *lowerer) depthwise(n *graph.Node) {
+	w, filters := l.window(n), l.whole(n.Args[1])
+	if n.Args[1].Type.Rows == l.group.Rows {
+		filters = l.rowsOf(n.Args[1])
+	} else {
+		filters.stride = vir.N(0)
+	}
+	l.eachRow([]view{l.rowsOf(n), l.rowsOf(n.Args[0]), filters}, shortRunCycles, func(rows []vir.Int) {
+		weights := w.weights(rows[2])
+		w.eachLineOfImage(rows[:2], func(out vir.Int, in []vir.Int) {
+			w.eachVectorOfWindows(false, func(p windowVector) {
+				sum, first, next := l.Var(l.Const(0), 1), l.IntAdd(in[0], p.in), weights()
+				w.eachPixel(pixelCycles, func(offset vir.Int) { l.Set(sum, l.RelaxedMulAdd(p.pixels(l.At(first, offset)), next(), sum)) })
+				l.Store(l.At(out, p.out), sum, p.live)
+			})
+		})
+	})
+}
+
+// weights returns a function that starts a pass over a filter. Its result, called on each pixel of eachPixel, gives
+// that pixel's weight. A small filter, whose loops are unrolled, stays in registers.
+func (w window) weights(filter vir.Int) func() (next func() vir.Vec) {
+	long := func(taps vir.Int) bool {
+		n, known := taps.Known()
+		return !known || n > unrolled
+	}
+	if slices.ContainsFunc(w.taps[:], long) {
+		return func() func() vir.Vec {
+			at := w.IntVar(filter)
+			return func() vir.Vec {
+				defer w.Advance(at, vir.N(w.size))
+				return w.Broadcast(w.At(at))
+			}
+		}
+	}
+	count, _ := w.volume(w.taps).Known()
+	kept := make([]vir.Vec, count)
+	for i := range kept {
+		kept[i] = w.Broadcast(w.At(filter, vir.N(i*w.size)))
+	}
+	return func() func() vir.Vec {
+		i := -1
+		return func() vir.Vec {
+			i++
+			return kept[i]
+		}
+	}
 }
 
 func (l *lowerer) pool(n *graph.Node) {
@@ -199,9 +294,13 @@ func (w window) toArgmax(gradient vir.Vec, image vir.Int, p windowVector) func(o
 // padOrCrop adds a margin to each image, or takes it off.
 func (l *lowerer) padOrCrop(n *graph.Node) {
 	f := n.Padding()
-	width, height, top, left := l.integer(f.Width), l.integer(f.Height), l.integer(f.Top), l.integer(f.Left)
-	line, outerLine := l.bytes(width), l.bytes(l.IntAdd(width, l.times(left, 2)))
-	planes := ints(l.IntMul(line, height), l.IntMul(outerLine, l.IntAdd(height, l.times(top, 2))))
+	sizes, margin, padded := l.spatial(f.Sizes), l.spatial(f.Margin), spatial{}
+	for axis, size := range sizes {
+		padded[axis] = l.IntAdd(size, l.times(margin[axis], 2))
+	}
+	innerSteps, innerPlane := l.pixelSteps(sizes)
+	outerSteps, outerPlane := l.pixelSteps(padded)
+	steps := func(axis int) []vir.Int { return ints(innerSteps[axis], outerSteps[axis]) }
 	inner, outer, from := l.rowsOf(n), l.rowsOf(n.Args[0]), 1
 	if n.Op == graph.Pad {
 		inner, outer, from = outer, inner, 0
@@ -210,11 +309,16 @@ func (l *lowerer) padOrCrop(n *graph.Node) {
 		if n.Op == graph.Pad {
 			l.fillRun(rows[1], l.count(n.Type.Cols), l.scalar(n.Args[1]))
 		}
-		corner := l.IntAdd(rows[1], l.IntAdd(l.IntMul(top, outerLine), l.bytes(left)))
-		l.walk(l.integer(f.Channels), ints(rows[0], corner), planes, func(plane []vir.Int) {
-			l.walk(height, plane, ints(line, outerLine), func(at []vir.Int) {
-				l.copyRun(at[1-from], at[from], width)
-				l.Poll(vir.N(shortRunCycles))
+		corner := rows[1]
+		for axis, step := range outerSteps {
+			corner = l.IntAdd(corner, l.IntMul(margin[axis], step))
+		}
+		l.walk(l.integer(f.Channels), ints(rows[0], corner), ints(innerPlane, outerPlane), func(plane []vir.Int) {
+			l.loop(sizes[graph.Depth], plane, steps(graph.Depth), func(slice []vir.Int) {
+				l.walk(sizes[graph.Height], slice, steps(graph.Height), func(at []vir.Int) {
+					l.copyRun(at[1-from], at[from], sizes[graph.Width])
+					l.Poll(vir.N(shortRunCycles))
+				})
 			})
 			l.Poll(vir.N(1)) // the image may have no lines
 		})

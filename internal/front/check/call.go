@@ -60,7 +60,7 @@ func (c *checker) arguments(x *syntax.Call) []value {
 }
 
 // listParams are the names of the opcodes' parameters that take a list in brackets.
-var listParams = []string{"sizes", "axes", "axis", "input_shape", "filter_shape", "pool_size", "stride", "padding"}
+var listParams = []string{"sizes", "axes", "axis", "input_shape", "filter_shape", "pool_size", "stride", "padding", "dilation"}
 
 // isListArgument reports whether argument i of a call is a list in brackets, for a parameter that takes one.
 func (c *checker) isListArgument(x *syntax.Call, i int) bool {

@@ -175,7 +175,7 @@ func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {
 		}
 		var required []string
 		for _, p := range d.Params {
-			if p.Default == nil {
+			if p.Default == nil || strings.HasSuffix(p.Name, "_shape") {
 				required = append(required, cmp.Or(geometry[p.Name], "X"))
 			}
 		}

@@ -98,6 +98,13 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 		return c.Unstacked(x)
 	case "Restacked":
 		return c.Restacked(x, a[1])
+	case "ImageRows":
+		return c.ImageRows(x, c.Size(a[1]))
+	case "ShapedAs": // the cells of a matrix under the shape of a tensor; if that is no tensor, the matrix
+		if !a[1].Node.Type.IsBatched() {
+			return x
+		}
+		return x.With(c.b.Reshape(x.Node, a[1].Shape()...))
 	case "AsMatrix":
 		return c.Matrix(x)
 	case "AsScalar":

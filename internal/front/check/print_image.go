@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -10,8 +11,11 @@ import (
 // rowOperation writes a row-wise primitive: a scan, a convolution, padding or pooling.
 func (p *printer) rowOperation(n *graph.Node) string {
 	operands, rows := p.operands(n), p.size(n.Args[0].Type.Rows)
-	list := func(name string, first string, nodes ...*graph.Node) string {
-		items := strings.Fields(first)
+	list := func(name string, count string, channels *graph.Node, nodes []*graph.Node) string {
+		var items []string
+		if channels != nil {
+			items = []string{count, p.names[channels.ID]}
+		}
 		for _, item := range nodes {
 			items = append(items, p.names[item.ID])
 		}
@@ -28,15 +32,23 @@ func (p *printer) rowOperation(n *graph.Node) string {
 		return call(opcodeOf(n.Op), operands...)
 	case graph.Pad, graph.Crop:
 		f := n.Padding()
-		geometry := []string{list("input_shape", rows, f.Channels, f.Height, f.Width), list("padding", "", f.Top, f.Left)}
-		return call(opcodeOf(n.Op), append(operands[:len(operands)-5], geometry...)...)
+		from := firstAxis(isOne(f.Sizes[graph.Depth]) && f.Margin[graph.Depth].IsZero())
+		geometry := []string{list("input_shape", rows, f.Channels, f.Sizes[from:]), list("padding", "", nil, f.Margin[from:])}
+		return call(opcodeOf(n.Op), append(operands[:len(operands)-graph.PaddingArgs], geometry...)...)
 	}
 	w := n.Window()
-	image, stride := list("input_shape", rows, w.Channels, w.Height, w.Width), list("stride", "", w.StrideY, w.StrideX)
-	filters := func(of *graph.Node) string {
-		return list("filter_shape", p.size(of.Type.Rows), w.Channels, w.Rows, w.Cols)
+	from := firstAxis(isOne(w.Sizes[graph.Depth]))
+	image, stride := list("input_shape", rows, w.Channels, w.Sizes[from:]), list("stride", "", nil, w.Stride[from:])
+	if slices.ContainsFunc(w.Dilation[from:], func(step *graph.Node) bool { return !isOne(step) }) {
+		stride += ", " + list("dilation", "", nil, w.Dilation[from:])
 	}
-	pool, size := map[graph.Op]string{graph.ReduceSum: "SUMPOOLING", graph.ReduceMax: "MAXPOOLING"}[n.Reducer], list("pool_size", "", w.Rows, w.Cols)
+	if !isOne(w.Groups.Count) {
+		stride += ", groups=" + p.names[w.Groups.Count.ID]
+	}
+	filters := func(of *graph.Node) string {
+		return list("filter_shape", p.size(of.Type.Rows), w.Groups.Channels, w.Taps[from:])
+	}
+	pool, size := map[graph.Op]string{graph.ReduceSum: "SUMPOOLING", graph.ReduceMax: "MAXPOOLING"}[n.Reducer], list("pool_size", "", nil, w.Taps[from:])
 	switch {
 	case n.Op == graph.Conv:
 		return call(opcodeOf(n.Op), operands[0], operands[1], image, filters(n.Args[1]), stride)
@@ -50,4 +62,14 @@ func (p *printer) rowOperation(n *graph.Node) string {
 		operands[1] = fmt.Sprintf("EXPAND(%s(0), %s, %s)", conversion(n.Type.Elem), rows, p.size(n.Type.Cols))
 	}
 	return call(pool+"_BACKWARD", operands[1], operands[0], image, size, stride)
+}
+
+func isOne(n *graph.Node) bool { return graph.SizeOf(n) == graph.One }
+
+// firstAxis returns the first spatial axis to write. Flat images are written without their depth.
+func firstAxis(flat bool) int {
+	if flat {
+		return graph.Height
+	}
+	return graph.Depth
 }

@@ -1,6 +1,11 @@
 package grad
 
-import "github.com/opcc/opcc/internal/ir/graph"
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/ir/graph"
+)
 
 // padFill is the derivative of a Pad with respect to its fill value: the sum of g over the margin.
 func padFill(d *step, g node) node {
@@ -23,13 +28,18 @@ func poolGrad(d *step, g node) node {
 	if d.n.Reducer == graph.ReduceSum {
 		return d.b.Pool(graph.ReduceSum, g, w)
 	}
-	down, across := d.phases(w.Rows, w.StrideY), d.phases(w.Cols, w.StrideX)
+	var phases [len(w.Out)]int
+	count := 1
+	for axis := range phases {
+		phases[axis] = d.phases(d.b.Span(w, axis), w.Stride[axis])
+		count = scalar.MulInts(count, phases[axis])
+	}
 	sums := d.filled(0, d.x)
-	for phase := range down * across {
+	for phase := range count {
 		d.host.Spend(1)
 		active := d.number(1)
-		if down*across > 1 {
-			active = d.b.Convert(d.equal(d.phaseOfEachWindow(w, down, across), d.toIndex(d.b.Int(phase))), d.n.Type.Elem)
+		if count > 1 {
+			active = d.b.Convert(d.equal(d.phaseOfEachWindow(w, phases[:]), d.toIndex(d.b.Int(phase))), d.n.Type.Elem)
 		}
 		marks := d.b.PoolGrad(d.n.Reducer, d.b.Broadcast(active, d.x.Type.Rows, d.x.Type.Cols), d.n.Args[1], w)
 		sums = d.ifElse(active, d.b.Pool(graph.ReduceSum, d.where(marks, g), w), sums)
@@ -39,7 +49,7 @@ func poolGrad(d *step, g node) node {
 
 // phases returns the fewest strides between two windows that do not overlap, which must be known at compile time.
 func (d *step) phases(size, stride node) int {
-	if size == stride {
+	if size == stride || size == d.b.Int(1) {
 		return 1
 	}
 	if size.Op != graph.Const || stride.Op != graph.Const {
@@ -48,12 +58,18 @@ func (d *step) phases(size, stride node) int {
 	return (size.Value.Int()-1)/stride.Value.Int() + 1
 }
 
-// phaseOfEachWindow returns a row that numbers the windows of an image in a pattern of down x across.
-func (d *step) phaseOfEachWindow(w graph.Window, down, across int) node {
+// phaseOfEachWindow returns a row that numbers the windows of an image in a pattern that has so many phases along each axis.
+func (d *step) phaseOfEachWindow(w graph.Window, phases []int) node {
 	quotient := func(x, y node) node { return d.cell(graph.Floor, d.over(x, d.toIndex(y))) }
 	remainder := func(x, y node) node { return d.minus(x, d.times(quotient(x, y), d.toIndex(y))) }
 	count := d.x.Type.Cols
 	position := d.minus(d.b.Reshape(d.b.Iota(indexType, count), graph.One, count), d.b.Number(indexType, 1))
-	line, column := remainder(quotient(position, w.OutWidth), d.b.Int(down)), remainder(remainder(position, w.OutWidth), d.b.Int(across))
-	return d.plus(d.times(line, d.toIndex(d.b.Int(across))), column)
+	phase := d.b.Number(indexType, 0)
+	for axis, period := range slices.Backward(phases) {
+		if period > 1 {
+			phase = d.plus(d.times(phase, d.toIndex(d.b.Int(period))), remainder(remainder(position, w.Out[axis]), d.b.Int(period)))
+		}
+		position = quotient(position, w.Out[axis])
+	}
+	return phase
 }

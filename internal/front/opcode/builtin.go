@@ -51,7 +51,7 @@ var basicBuiltins = []Opcode{
 		When(IsString(data), When(byrow, STRINGINIT(data, rows, cols), t(STRINGINIT(data, cols, rows))),
 			When(IsCell(data), Untyped(Broadcast(data, rows, cols)), RESHAPE(data, rows, cols, byrow)))`,
 		"Makes a matrix from one value, from numbers in a string, or from the cells of another matrix."),
-	native("CHANNELSUMS", "", "", "X, channels => rowSums(RESHAPE(colSums(X), channels, ncol(X) %/% channels))",
+	native("CHANNELSUMS", "", "", "X, channels => R = ImageRows(X, channels); rowSums(RESHAPE(colSums(R), channels, ncol(R) %/% channels))",
 		"The sum of each channel over a batch of images, as a column."),
 	native("SPREAD", "", "", `b, cols => k = nrow(b);
 		Check(cols %% k == 0, '%v columns do not divide into %v channels', cols, k);

@@ -2,11 +2,11 @@ package opcode
 
 import "fmt"
 
-// A batch of images has one image a row, channel after channel.
+// A batch of images is a matrix with one image a row, channel after channel, or a tensor [n, c, ...].
 var layers = []Opcode{
 	native("RELU_BACKWARD", "relu_backward", "", "X, dout => (X > 0) * dout", "Lets a gradient through where X is positive."),
-	native("BIAS_ADD", "bias_add", "bias_add", "X, b => X + SPREAD(b, ncol(X))", "Adds one value to each channel."),
-	native("BIAS_MULTIPLY", "bias_multiply", "bias_multiply", "X, b => X * SPREAD(b, ncol(X))", "Scales each channel by one value."),
+	native("BIAS_ADD", "bias_add", "bias_add", perChannel("+"), "Adds one value to each channel."),
+	native("BIAS_MULTIPLY", "bias_multiply", "bias_multiply", perChannel("*"), "Scales each channel by one value."),
 	native("BATCH_NORM2D", "batch_norm2d", "batch_norm2d", `X, gamma, beta, emaMean, emaVar, mode, eps, mu =>
 		k = nrow(gamma); n = length(X) %/% k;
 		centre = Variant(mode, train=CHANNELSUMS(X, k) / n, test=emaMean);
@@ -93,12 +93,17 @@ func lstmGates(gate, candidate, matrix string) string {
 		"g = %[2]s(%[3]s[, 3 * m + 1 : 4 * m]);", gate, candidate, matrix)
 }
 
-// The lists that give a window's geometry, as parameters and as arguments.
+// perChannel defines a cell-wise operator between images and a column that has a value for each channel.
+func perChannel(operator string) string {
+	return "X, b => R = ImageRows(X, nrow(b)); ShapedAs(R " + operator + " SPREAD(b, ncol(R)), X)"
+}
+
+// A window's geometry, as parameters and as arguments.
 const (
-	poolParams = "input_shape, pool_size, stride=[1, 1], padding=[0, 0]"
-	poolShape  = "input_shape, pool_size, stride, padding"
-	convParams = "input_shape, filter_shape, stride=[1, 1], padding=[0, 0]"
-	convShape  = "input_shape, filter_shape, stride, padding"
+	poolParams = "input_shape=None, pool_size, stride=1, padding=0, dilation=1"
+	poolShape  = "input_shape, pool_size, stride, padding, dilation"
+	convParams = "input_shape=None, filter_shape=None, stride=1, padding=0, dilation=1, groups=1"
+	convShape  = "input_shape, filter_shape, stride, padding, dilation, groups"
 )
 
 // layerParts are the built-ins that layers are made of, and that have no opcode of their own.
@@ -109,6 +114,8 @@ var layerParts = []Opcode{
 	native("SUMPOOLING_BACKWARD", "", "", "X, dout, "+poolParams+" => PoolGrad('ReduceSum', 0, "+poolShape+", X, dout)", "The gradient of SUMPOOLING."),
 	native("RECURRENCE", "", "", "X, factors => Scan('ReduceSum', X, Shaped(factors, nrow(X), ncol(X)))",
 		"Each row is that of X, plus that of the factors times the result's row above."),
+	native("CONV", "", "conv", "X, F, stride=1, padding=0, dilation=1, groups=1, input_shape=None, filter_shape=None => Conv(X, F, "+convShape+")",
+		"CONV2D, under a name that suits tensors with one, two or three spatial axes."),
 	native("CONV1D", "", "conv1d", "x, h => Conv1D(x, h)",
 		"The dot product of the filter h, not flipped, with each run of as many cells in the signal x."),
 }

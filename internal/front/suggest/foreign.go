@@ -8,7 +8,7 @@ import (
 // foreign maps function names from Go, NumPy and PyTorch to what a plan writes instead.
 var foreign = map[string]string{
 	"argmax": "rowIndexMax(X)", "argmin": "rowIndexMin(X)", "clamp": "min(max(x, low), high)", "clip": "min(max(x, low), high)",
-	"dot": "sum(x * y)", "len": "nrow(X), ncol(X) or length(X)", "ln": "log(x)", "matmul": "A %*% B",
+	"conv3d": "conv(X, F)", "dot": "sum(x * y)", "len": "nrow(X), ncol(X) or length(X)", "ln": "log(x)", "matmul": "A %*% B",
 	"maximum": "max(x, y)", "minimum": "min(x, y)", "norm": "sqrt(sum(x^2))", "pow": "x^y", "relu": "max(x, 0)",
 	"silu": "x * sigmoid(x)", "softmax": "E / rowSums(E), where E = exp(X - rowMaxs(X))", "transpose": "t(X)", "where": "ifelse(test, x, y)",
 }

@@ -2,24 +2,46 @@ package graph
 
 import "slices"
 
-// A row may hold an image: a plane for each channel, and in each plane one line of pixels after another.
-// The fields of the types here are integer scalars. Sizes and steps are at least 1, as the caller has checked.
+// A row may hold an image: a plane for each channel, whose pixels are in row-major order. An image has three spatial
+// axes, of which the leading ones may have the size 1. The fields of the types here are integer scalars. Sizes and
+// steps are at least 1, as the caller has checked.
+
+// Spatial has a number for each of the axes Depth, Height and Width.
+type Spatial [3]*Node
+
+// The spatial axes.
+const (
+	Depth = iota
+	Height
+	Width
+)
 
 // Image is the shape of an image.
-type Image struct{ Channels, Height, Width *Node }
-
-// Padding is an image with a margin on every side.
-type Padding struct {
-	Image     // without the margin
-	Top, Left *Node
+type Image struct {
+	Channels *Node
+	Sizes    Spatial
 }
 
-// Window is a rectangle that moves over each plane of an image, and stays inside it.
+// Padding is an image with a margin at both ends of each axis.
+type Padding struct {
+	Image  // without the margin
+	Margin Spatial
+}
+
+// Groups divides the channels and the filters of a convolution. A filter sees the channels of its own group alone.
+type Groups struct {
+	Count             *Node
+	Channels, Filters *Node // in each group
+}
+
+// Window is a box that moves over each plane of an image, and stays inside it.
 type Window struct {
 	Image
-	Rows, Cols          *Node // of the rectangle
-	StrideY, StrideX    *Node // its steps
-	OutHeight, OutWidth *Node // the number of positions that it takes
+	Taps     Spatial // the pixels that it takes
+	Dilation Spatial // the steps between those
+	Stride   Spatial // its own steps
+	Out      Spatial // the number of positions that it takes
+	Groups   Groups
 }
 
 func (b *Builder) product(factors ...*Node) *Node {
@@ -30,28 +52,42 @@ func (b *Builder) product(factors ...*Node) *Node {
 	return product
 }
 
+// Uniform returns the same constant for each axis.
+func (b *Builder) Uniform(n int) Spatial { return Spatial{b.Int(n), b.Int(n), b.Int(n)} }
+
+// Volume returns the product of the three numbers.
+func (b *Builder) Volume(s Spatial) *Node { return b.product(s[:]...) }
+
 // Cells returns the cells in an image.
-func (b *Builder) Cells(i Image) *Node { return b.product(i.Channels, i.Height, i.Width) }
+func (b *Builder) Cells(i Image) *Node { return b.product(i.Channels, b.Volume(i.Sizes)) }
 
 // Padded returns the image with its margin.
 func (b *Builder) Padded(f Padding) Image {
-	grown := func(size, margin *Node) *Node { return b.Cell(Add, size, b.product(margin, b.Int(2))) }
-	return Image{f.Channels, grown(f.Height, f.Top), grown(f.Width, f.Left)}
+	for axis, margin := range f.Margin {
+		f.Sizes[axis] = b.Cell(Add, f.Sizes[axis], b.product(margin, b.Int(2)))
+	}
+	return f.Image
 }
 
-// NewWindow returns a window that fits in the image.
-func (b *Builder) NewWindow(image Image, rows, cols, strideY, strideX *Node) Window {
-	positions := func(size, window, step *Node) *Node {
-		return b.Cell(Add, b.Cell(Quotient, b.Cell(Sub, size, window), step), b.Int(1))
+// Span returns the pixels from the first tap of a window to its last, along one axis.
+func (b *Builder) Span(w Window, axis int) *Node {
+	return b.Cell(Add, b.product(b.Cell(Sub, w.Taps[axis], b.Int(1)), w.Dilation[axis]), b.Int(1))
+}
+
+// Positions returns the value of Out for a window that fits in its image.
+func (b *Builder) Positions(w Window) (out Spatial) {
+	for axis, size := range w.Sizes {
+		out[axis] = b.Cell(Add, b.Cell(Quotient, b.Cell(Sub, size, b.Span(w, axis)), w.Stride[axis]), b.Int(1))
 	}
-	return Window{
-		Image: image, Rows: rows, Cols: cols, StrideY: strideY, StrideX: strideX,
-		OutHeight: positions(image.Height, rows, strideY), OutWidth: positions(image.Width, cols, strideX),
-	}
+	return out
 }
 
 func (w *Window) fields() []**Node {
-	return []**Node{&w.Channels, &w.Height, &w.Width, &w.Rows, &w.Cols, &w.StrideY, &w.StrideX, &w.OutHeight, &w.OutWidth}
+	fields := []**Node{&w.Channels, &w.Groups.Count, &w.Groups.Channels, &w.Groups.Filters}
+	for axis := range w.Sizes {
+		fields = append(fields, &w.Sizes[axis], &w.Taps[axis], &w.Dilation[axis], &w.Stride[axis], &w.Out[axis])
+	}
+	return fields
 }
 
 // Window returns the window of a convolution, a pooling or a gradient of one: the arguments after its matrices.
@@ -63,10 +99,17 @@ func (n *Node) Window() (w Window) {
 	return w
 }
 
+// PaddingArgs is the number of arguments that a [Padding] takes.
+const PaddingArgs = 7
+
+func (f Padding) after(args ...*Node) []*Node {
+	return slices.Concat(args, []*Node{f.Channels}, f.Sizes[:], f.Margin[:])
+}
+
 // Padding returns the margin of a Pad or a Crop, which is its last arguments.
 func (n *Node) Padding() Padding {
-	args := n.Args[len(n.Args)-5:]
-	return Padding{Image{args[0], args[1], args[2]}, args[3], args[4]}
+	args := n.Args[len(n.Args)-PaddingArgs:]
+	return Padding{Image{args[0], Spatial(args[1:])}, Spatial(args[4:])}
 }
 
 func (b *Builder) windowed(op Op, t Type, reducer Op, w Window, args ...*Node) *Node {
@@ -81,7 +124,7 @@ func (b *Builder) Pad(x, fill *Node, f Padding) *Node {
 	if b.Padded(f) == f.Image {
 		return x
 	}
-	return b.rowwise(Pad, withCols(x, b.Cells(b.Padded(f))), Invalid, x, fill, f.Channels, f.Height, f.Width, f.Top, f.Left)
+	return b.rowwise(Pad, withCols(x, b.Cells(b.Padded(f))), Invalid, f.after(x, fill)...)
 }
 
 // Crop takes the margin off each image of x.
@@ -89,13 +132,24 @@ func (b *Builder) Crop(x *Node, f Padding) *Node {
 	if b.Padded(f) == f.Image {
 		return x
 	}
-	return b.rowwise(Crop, withCols(x, b.Cells(f.Image)), Invalid, x, f.Channels, f.Height, f.Width, f.Top, f.Left)
+	return b.rowwise(Crop, withCols(x, b.Cells(f.Image)), Invalid, f.after(x)...)
 }
 
-// Conv returns a plane for each filter: the dot product of the filter's row with the window, over all channels, at
-// each position.
+// Conv returns a plane for each filter: the dot product of the filter's row with the window, over the channels of its
+// group, at each position.
 func (b *Builder) Conv(x, filters *Node, w Window) *Node {
-	return b.windowed(Conv, withCols(x, b.product(b.Size(filters.Type.Rows), w.OutHeight, w.OutWidth)), Invalid, w, x, filters)
+	return b.windowed(Conv, withCols(x, b.Cells(Image{b.Size(filters.Type.Rows), w.Out})), Invalid, w, x, filters)
+}
+
+// ConvPlanes is Conv, of one group, for a tensor x each of whose matrices is an image with a plane in each row. So is
+// each matrix of the result. The batch of the filters broadcasts to that of x.
+func (b *Builder) ConvPlanes(x, filters *Node, w Window) *Node {
+	return b.windowed(ConvPlanes, x.Type.WithMatrix(filters.Type.Rows, SizeOf(b.Volume(w.Out))), Invalid, w, x, filters)
+}
+
+// Depthwise convolves each row of x, an image of one channel, with the matching row of the filters.
+func (b *Builder) Depthwise(x, filters *Node, w Window) *Node {
+	return b.windowed(Depthwise, withCols(x, b.Volume(w.Out)), Invalid, w, x, filters)
 }
 
 // ConvGradInput returns the gradient of a Conv with respect to its images, given the gradient of its result.
@@ -105,13 +159,13 @@ func (b *Builder) ConvGradInput(gradient, filters *Node, w Window) *Node {
 
 // ConvGradFilter returns the gradient of a Conv with respect to its filters. The result has a row for each filter.
 func (b *Builder) ConvGradFilter(x, gradient *Node, filters Size, w Window) *Node {
-	t := Type{Elem: x.Type.Elem, Rows: filters, Cols: SizeOf(b.product(w.Channels, w.Rows, w.Cols))}
+	t := Type{Elem: x.Type.Elem, Rows: filters, Cols: SizeOf(b.Cells(Image{w.Groups.Channels, w.Taps}))}
 	return b.windowed(ConvGradFilter, t, Invalid, w, x, gradient)
 }
 
 // Pool returns an aggregate of each window of each plane.
 func (b *Builder) Pool(aggregate Op, x *Node, w Window) *Node {
-	return b.windowed(Pool, withCols(x, b.product(w.Channels, w.OutHeight, w.OutWidth)), aggregate, w, x)
+	return b.windowed(Pool, withCols(x, b.Cells(Image{w.Channels, w.Out})), aggregate, w, x)
 }
 
 // PoolGrad returns the gradient of a Pool with respect to its images x. For ReduceSum each pixel of a window gets the

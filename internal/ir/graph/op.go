@@ -97,6 +97,8 @@ const (
 	Pad
 	Crop
 	Conv
+	ConvPlanes
+	Depthwise
 	ConvGradInput
 	ConvGradFilter
 	Pool
@@ -241,6 +243,8 @@ var primitives = [numOps]Primitive{
 	Pad:            {Name: "Pad", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
 	Crop:           {Name: "Crop", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
 	Conv:           {Name: "Conv", Arity: Variadic, Traits: rowwise | OnImages | Contraction, Cost: 1, Opcode: "CONV2D"},
+	ConvPlanes:     {Name: "ConvPlanes", Arity: Variadic, Traits: rowwise | OnImages | Contraction, Cost: 1},
+	Depthwise:      {Name: "Depthwise", Arity: Variadic, Traits: rowwise | OnImages, Cost: 9},
 	ConvGradInput:  {Name: "ConvGradInput", Arity: Variadic, Traits: rowwise | OnImages | Contraction, Cost: 1, Opcode: "CONV2D_BACKWARD_DATA"},
 	ConvGradFilter: {Name: "ConvGradFilter", Arity: Variadic, Traits: rowwise | OnImages | Contraction, Cost: 1, Opcode: "CONV2D_BACKWARD_FILTER"},
 	Pool:           {Name: "Pool", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},

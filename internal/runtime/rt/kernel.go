@@ -54,6 +54,8 @@ type LaunchConfig struct {
 	Extent Formula // the rows, or the cells, that the work divides along
 	Step   int     // a part of the work starts at a multiple of this
 	Serial bool    // each row needs the one before, so the work is never divided
+	// OneBlock says that each block of rows repeats costly work, so a thread takes all its rows as one block.
+	OneBlock bool
 	// Width, unless it is nil, is zero when no row adds a cell to any result, however many rows there are.
 	Width Formula
 	// ReducedWidth, unless it is nil, is zero when each row is aggregated from no cells.

@@ -81,7 +81,7 @@ func (s *LaunchConfig) partition(block []uint64, threads int) partition {
 	if threads < 1 && !d.small {
 		threads = runtime.GOMAXPROCS(0) // takes a lock, which small calls do without
 	}
-	tall := s.SharedBytes.of(block) > cachedBytes
+	tall := s.OneBlock || s.SharedBytes.of(block) > cachedBytes
 	if !d.small {
 		d.partialBytes = s.PartialBytes.of(block)
 		chunks := s.countChunks(cycles, d.partialBytes, threads, tall)
@@ -125,6 +125,9 @@ func (s *LaunchConfig) chooseBlocks(d *partition, block []uint64, tall bool) {
 	rows := min(scalar.Choose[float64](cached, blockBytes, blockBytes/2)/(rowBytes+1), 4*rowMultiple)
 	if tall {
 		rows = min(tallScratch/(rowScratch+1), tallRows)
+	}
+	if s.OneBlock {
+		rows = float64(d.extent + rowMultiple)
 	}
 	d.blockRows = max(1, min(s.roundRows(int(rows)/streams), scalar.Choose(d.columnParts, d.extent, d.partSize), d.extent))
 	all := float64(streams * d.blockRows)

@@ -44,7 +44,7 @@ func TestEveryCompiledOpcodeAndPrimitiveIsDrawn(t *testing.T) {
 	called, reached := map[*opcode.Opcode]bool{}, map[graph.Op]bool{}
 	call := regexp.MustCompile(`([\w.]+)\(| ([-+*/<>=!&|%]+) `)
 	withAxis := regexp.MustCompile(`= (\w+)\(.*axis=`)
-	for _, src := range slices.Concat(sources(300, Opcodes|Maths|Reorg), sources(100, Layers), sources(150, Sparse|Control|Reorg), sources(120, Tensors)) {
+	for _, src := range slices.Concat(sources(300, Opcodes|Maths|Reorg), sources(200, Layers), sources(150, Sparse|Control|Reorg), sources(120, Tensors)) {
 		for _, match := range call.FindAllStringSubmatch(src, -1) {
 			if rows := opcode.Lookup(match[1] + match[2]); len(rows) == 1 { // a shared spelling stands for none of its rows
 				called[rows[0]] = true

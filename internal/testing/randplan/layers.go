@@ -1,6 +1,10 @@
 package randplan
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
 
 // divisor returns a random divisor of n, which is positive.
 func (b *builder) divisor(n int) int {
@@ -12,38 +16,57 @@ func (b *builder) divisor(n int) int {
 }
 
 // axis is one direction of a window that slides over an image.
-type axis struct{ length, window, stride, padding int }
+type axis struct{ length, window, stride, padding, dilation int }
 
 func (b *builder) axis(length int) axis {
-	window := 1 + b.IntN(min(length, 4))
-	return axis{length, window, 1 + b.IntN(3), b.IntN(window/2 + 1)}
+	a := axis{length: length, window: 1 + b.IntN(min(length, 4)), stride: 1 + b.IntN(3), dilation: 1}
+	a.padding = b.IntN(a.window/2 + 1)
+	if wider := 2 + b.IntN(2); wider*(a.window-1) < length {
+		a.dilation = wider
+	}
+	return a
 }
 
-func (a axis) positions() int { return (a.length+2*a.padding-a.window)/a.stride + 1 }
+func (a axis) positions() int { return (a.length+2*a.padding-a.dilation*(a.window-1)-1)/a.stride + 1 }
 
 // convOrPool takes each row of x as an image, and convolves or pools it, or writes a gradient of that.
 func (b *builder) convOrPool(x *variable) *variable {
 	if x.cols.value == 0 || b.reorderable(x) {
 		return nil
 	}
-	height := b.divisor(x.cols.value)
-	width := b.divisor(x.cols.value / height)
-	h, w, channels, filters := b.axis(height), b.axis(width), x.cols.value/height/width, 1+b.IntN(9)
-	places := h.positions() * w.positions()
-	filter := matrix(literal(filters), literal(channels*h.window*w.window))
+	channels, places, taps := x.cols.value, 1, 1
+	var lists [5][]string
+	for range pick(b, 1, 2, 2, 3) {
+		a := b.axis(b.divisor(channels))
+		channels, places, taps = channels/a.length, places*a.positions(), taps*a.window
+		for i, n := range []int{a.length, a.window, a.stride, a.padding, a.dilation} {
+			lists[i] = append(lists[i], strconv.Itoa(n))
+		}
+	}
+	list := func(i int) string { return strings.Join(lists[i], ", ") }
+	groups := pick(b, 1, 1, channels, b.divisor(channels))
+	filters := groups * (1 + b.IntN(max(9/groups, 2)))
+	filter := matrix(literal(filters), literal(channels/groups*taps))
 	convolved, pooled := matrix(x.rows, literal(filters*places)), matrix(x.rows, literal(channels*places))
-	if !b.fits(convolved) || !b.fits(pooled) || convolved.cells()*filter.cols.value > maxMultiplies {
+	if !b.fits(convolved) || !b.fits(pooled) || !b.fits(filter) || convolved.cells()*filter.cols.value > maxMultiplies {
 		return nil
 	}
-	images := fmt.Sprintf("input_shape=[$R, %d, %d, %d], stride=[%d, %d], padding=[%d, %d]", channels, height, width, h.stride, w.stride, h.padding, w.padding)
-	conv := fmt.Sprintf("%s, filter_shape=[%d, %d, %d, %d])", images, filters, channels, h.window, w.window)
-	pool := fmt.Sprintf("%s, pool_size=[%d, %d])", images, h.window, w.window)
+	steps := fmt.Sprintf("stride=[%s], padding=[%s], dilation=[%s]", list(2), list(3), list(4))
+	imageShape, filterShape := fmt.Sprintf("[$R, %d, %s]", channels, list(0)), fmt.Sprintf("[%d, %d, %s]", filters, channels/groups, list(1))
+	conv := fmt.Sprintf("input_shape=%s, %s, filter_shape=%s, groups=%d)", imageShape, steps, filterShape, groups)
+	pool := fmt.Sprintf("input_shape=%s, %s, pool_size=[%s])", imageShape, steps, list(1))
+	// cummax keeps the images a tensor, where a reshape alone would be undone.
+	tensorConv := fmt.Sprintf("conv(cummax(reshape($x, %s)), reshape($F, %s), %s, groups=%d)", imageShape, filterShape, steps, groups)
+	tensorPool := fmt.Sprintf("max_pool(cummax(reshape($x, %s)), %s, pool_size=[%s])", imageShape, steps, list(1))
 	form := pick(b, []struct {
 		call   string
 		result shape
 	}{
 		{"conv2d($x, $F, " + conv, convolved},
 		{"CONV2D_BIAS_ADD($x, $b, $F, " + conv, convolved},
+		{fmt.Sprintf("reshape(%s, [$R, %d])", tensorConv, filters*places), convolved},
+		{fmt.Sprintf("reshape(max(bias_add(%s, $b), 0), [$R, %d]) + $D", tensorConv, filters*places), convolved},
+		{fmt.Sprintf("reshape(%s, [$R, %d])", tensorPool, channels*places), pooled},
 		{"conv2d_backward_filter($x, $D, " + conv, filter},
 		{"$x + conv2d_backward_data($F, $D, " + conv, x.shape},
 		{"max_pool($x, " + pool, pooled},

@@ -31,7 +31,8 @@ func (c *call) standardise(x, mean, invStd value) value {
 
 func batchNormBackward(c *call) value {
 	x, channels := c.arg("X"), c.arg("gamma").rows
-	dout, invStd := c.shaped("dout", x.rows, x.cols), c.shaped("invStd", channels, 1)
+	dout, invStd := c.arg("dout"), c.shaped("invStd", channels, 1)
+	c.require(slices.Equal(dout.sizes(), x.sizes()), "dout is %s, not %s", dout.shape(), x.shape())
 	standard := c.standardise(x, c.shaped("mean", channels, 1), invStd)
 	dBeta := c.eachChannel(arithmetic.sum, dout, channels)
 	dGamma := c.eachChannel(arithmetic.sum, c.zip(c.mul, dout, standard), channels)

@@ -139,7 +139,7 @@ func flops(run execute.KernelRun) (total float64) {
 		switch {
 		case n.Op == graph.MatMul:
 			total += 2 * cells(n) * size(n.Args[0].Type.Cols)
-		case n.Op == graph.Conv:
+		case n.Op == graph.Conv || n.Op == graph.ConvPlanes || n.Op == graph.Depthwise:
 			total += 2 * cells(n) * size(n.Args[1].Type.Cols)
 		case n.Op == graph.ConvGradInput:
 			total += 2 * cells(n.Args[0]) * size(n.Args[1].Type.Cols)
