@@ -64,7 +64,7 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, args []*graph.Node) *grap
 		n = p.pad(old, p.axesOf(args[0], now.Padding().Channels))
 	case old.Op == graph.Pool && isTensor(args[0]):
 		w := now.Window()
-		n = b.Pool(old.Reducer, p.operand(old, 0, p.axesOf(args[0], w.Channels), b.Volume(w.Sizes)), p.single(w))
+		n = b.Pool(old.Reducer, p.operand(old, p.axesOf(args[0], w.Channels), b.Volume(w.Sizes)), p.single(w))
 	case isCellwise(old):
 		if shape := p.shapeFor(old, args); shape != nil {
 			n = p.cell(old, shape)
@@ -112,9 +112,9 @@ func (p *pass) single(w graph.Window) graph.Window {
 
 func with(axes []graph.Size, more ...graph.Size) []graph.Size { return slices.Concat(axes, more) }
 
-// operand returns argument i of an old node as planes.
-func (p *pass) operand(old *graph.Node, i int, axes []graph.Size, pixels *graph.Node) *graph.Node {
-	return p.pull(old, old.Args[i], with(axes, graph.SizeOf(pixels)))
+// operand returns the images of an old node as planes.
+func (p *pass) operand(old *graph.Node, axes []graph.Size, pixels *graph.Node) *graph.Node {
+	return p.pull(old, old.Args[0], with(axes, graph.SizeOf(pixels)))
 }
 
 // pull returns an old node under a shape of planes. Work that only user needs is done again in that shape, so that no
@@ -144,7 +144,7 @@ func (p *pass) pad(old *graph.Node, axes []graph.Size) *graph.Node {
 		f.Sizes[axis], f.Margin[axis] = p.New(f.Sizes[axis]), p.New(f.Margin[axis])
 	}
 	f.Channels = p.Int(1)
-	return p.Pad(p.operand(old, 0, axes, p.Volume(f.Sizes)), p.New(old.Args[1]), f)
+	return p.Pad(p.operand(old, axes, p.Volume(f.Sizes)), p.New(old.Args[1]), f)
 }
 
 // staysRows reports whether images of so many cells, which a new node holds or gives rise to, are better left as rows.
@@ -159,7 +159,7 @@ func (p *pass) conv(old *graph.Node, w graph.Window) *graph.Node {
 	pixels := p.Volume(w.Sizes)
 	if groups != graph.One && w.Groups.Channels == one {
 		axes := p.axesOf(x, w.Channels)
-		x = p.operand(old, 0, axes, pixels)
+		x = p.operand(old, axes, pixels)
 		if each != graph.One { // several filters read each plane
 			x = p.Broadcast(p.Reshape(x, x.Type.Shape()[0], groups, graph.One, x.Type.Cols), axes[0], groups, each, x.Type.Cols)
 			axes = []graph.Size{axes[0], groups, each}
@@ -174,7 +174,7 @@ func (p *pass) conv(old *graph.Node, w graph.Window) *graph.Node {
 	if groups != graph.One {
 		axes, filters = append(axes, groups), p.Reshape(filters, groups, each, taps)
 	}
-	x = p.operand(old, 0, append(axes, graph.SizeOf(w.Groups.Channels)), pixels)
+	x = p.operand(old, append(axes, graph.SizeOf(w.Groups.Channels)), pixels)
 	if w.Taps == p.Uniform(1) && w.Stride == p.Uniform(1) && pixels != one && x.Type.Rows == taps && filters.Op != graph.Transpose {
 		return p.MatMul(filters, x) // the image is its own im2col matrix
 	}
