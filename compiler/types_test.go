@@ -211,21 +211,14 @@ func runOnSizedTypes(t *testing.T, name, call string) {
 }
 
 func TestAttentionStoresNoWidenedValues(t *testing.T) {
-	const src = `func attend(Q: f32[b, s, 384], K: f32[b, s, 384], V: f16[b, s, 384]) -> (Y: f32[b, s, 384]) {
-		q = permute(reshape(Q, [b, s, 12, 32]), [1, 3, 2, 4])
-		k = permute(reshape(K, [b, s, 12, 32]), [1, 3, 2, 4])
-		v = permute(reshape(V, [b, s, 12, 32]), [1, 3, 2, 4])
-		S = q %*% t(k) / sqrt(32)
-		E = exp(S - rowMaxs(S))
-		Y = reshape(permute((E / rowSums(E)) %*% v, [1, 3, 2, 4]), [b, s, 384])
-	}`
+	src := strings.Replace(attend, "V: f32", "V: f16", 1)
 	require.Len(t, groupsOf(t, src), 1)
 	random := func(seed int) tensor.Tensor {
-		return plantest.Tensor(plantest.Random(seed, tensor.Float32, 2*6, 384)).Reshape(2, 6, 384)
+		return plantest.Tensor(plantest.Random(seed, tensor.Float32, 2, 6, 48))
 	}
 	q, k, v := random(1), random(2), random(3).Convert(tensor.Float16)
 	plantest.Each(t, func(t *testing.T, e plantest.Engine) {
-		want := e.Compile(t, strings.Replace(src, "f16", "f32", 1)).Run(t, q, k, v.Convert(tensor.Float32))
+		want := e.Compile(t, attend).Run(t, q, k, v.Convert(tensor.Float32))
 		plantest.SameBits(t, want, e.Compile(t, src).Run(t, q, k, v), "V in f16")
 	})
 }

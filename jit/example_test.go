@@ -111,10 +111,6 @@ func ExampleLoad() {
 		log.Fatal(err)
 	}
 	defer prog.Close()
-	results, err := prog.Funcs()[0].Run(context.Background(), tensor.Scalar(3.0))
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(results[0])
-	// Output: 1.5
+	fmt.Println(prog.Funcs()[0].Run(context.Background(), tensor.Scalar(3.0)))
+	// Output: [1.5] <nil>
 }

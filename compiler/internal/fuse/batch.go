@@ -111,14 +111,14 @@ func (g *groupBuilder) collapsedRows() graph.Size {
 	if len(inner) > 0 && !slices.ContainsFunc(inner, func(s graph.Size) bool { return !s.Known() }) {
 		return product
 	}
-	g.RowFactors = append(inner, graph.One)
+	g.RowFactors = append([]graph.Size{graph.One}, inner...)
 	return graph.Size{Node: &graph.Node{ID: -1, Op: graph.Mul, Type: graph.Scalar(tensor.Int)}}
 }
 
 // localize makes the local node of a tensor. If it has a row for each of the kernel's, it gets the kernel's rows.
-func (g *groupBuilder) localize(n *graph.Node, hasRows bool) *graph.Node {
+func (g *groupBuilder) localize(n *graph.Node, hasRows bool) {
 	if !n.Type.IsBatched() || g.Locals[n] != nil {
-		return g.Local(n)
+		return
 	}
 	local := *n
 	local.Type.Batch, local.Args = graph.Batch{}, slices.Clone(n.Args)
@@ -137,7 +137,6 @@ func (g *groupBuilder) localize(n *graph.Node, hasRows bool) *graph.Node {
 		local.Op = graph.Copy
 	}
 	g.Locals[n], g.originals[&local] = &local, n
-	return &local
 }
 
 // localSide returns the local node of a product's side, which may transpose and widen the operand that it reads.
