@@ -145,7 +145,7 @@ func TestScalarsAndComputedSizes(t *testing.T) {
 
 	require.NoError(t, frame.SetArg(1, tensor.Scalar(-5)))
 	requireFailure(t, f.Call(t.Context(), frame), status.InvalidArguments, "here f64[-4, 2]")
-	require.Equal(t, jit.Param{Name: "z", Type: tensor.Float64, Matrix: true, Rows: -1, Cols: 2, Decl: "f64[k + 1, 2]"}, f.Params()[2])
+	require.Equal(t, jit.Param{Name: "z", Type: tensor.Float64, Matrix: true, Shape: []int{-1, 2}, Rows: -1, Cols: 2, Decl: "f64[k + 1, 2]"}, f.Params()[2])
 	require.Equal(t, jit.Param{Name: "big", Type: tensor.Bool, Rows: 1, Cols: 1, Decl: "bool"}, f.Results()[2])
 }
 

@@ -41,18 +41,19 @@ func describe(ports []host.Port) []Param {
 		}
 		params[i] = Param{
 			Name: p.Name, Type: p.Type.Elem, Matrix: p.Matrix, Sparse: p.IsSparse(),
-			Shape: shape[:declaredAxes(p.Decl)], Rows: shape[len(shape)-2], Cols: shape[len(shape)-1], Decl: p.Text, Default: p.Default,
+			Shape: declaredShape(p.Decl, shape), Rows: shape[len(shape)-2], Cols: shape[len(shape)-1], Decl: p.Text, Default: p.Default,
 		}
 	}
 	return params
 }
 
-func declaredAxes(d *graph.Decl) int {
+// declaredShape returns as many of the sizes as the declaration has.
+func declaredShape(d *graph.Decl, shape []int) []int {
 	switch {
 	case !d.Matrix:
-		return 0
+		return nil
 	case d.Vector:
-		return 1
+		return shape[:1]
 	}
-	return d.Type.Rank()
+	return shape
 }

@@ -106,5 +106,11 @@ func writeReadersFiles(folder string) error {
 			return err
 		}
 	}
+	for layer := range 12 {
+		key := tensor.Key(fmt.Sprintf("layer.%d.weight", layer))
+		if err := tensor.WriteFile(filepath.Join(folder, "model.safetensors"), tensor.Of(make([]float32, 64*64), 64, 64), key); err != nil {
+			return err
+		}
+	}
 	return tensor.WriteFile(filepath.Join(folder, "model.npz"), tensor.Of(make([]float32, 10*64), 10, 64), tensor.Key("weight"))
 }
