@@ -87,7 +87,13 @@ func TestProfileShowsTheHotLineEvenAfterClose(t *testing.T) {
 			mustLoad(t, Options{}, sample("plan.later", 1), sample("plan.later", 1))
 		})
 		countKernelSamples(t, p, counts)
-		require.NotContains(t, p.String(), "_ExternalCode")
+		var external int64
+		for _, s := range p.Sample {
+			if s.Location[0].Line[0].Function.Name == "runtime._ExternalCode" {
+				external += s.Value[0]
+			}
+		}
+		require.LessOrEqual(t, external, int64(2), "more than the rare sample in the C library, which starts the test's threads")
 	}
 	for place, n := range counts {
 		require.True(t, place == hot || n < counts[hot]/3, counts)

@@ -165,6 +165,7 @@ func (r route) check(t *testing.T) {
 // samples counts the kernel's samples by line, and checks that each has its callers.
 func (r route) samples(t *testing.T, p *profile.Profile, callers string) (byLine map[int64]int64, total int64) {
 	byLine = map[int64]int64{}
+	var external int64
 	for _, s := range p.Sample {
 		var stack strings.Builder
 		for _, location := range s.Location {
@@ -172,7 +173,9 @@ func (r route) samples(t *testing.T, p *profile.Profile, callers string) (byLine
 				stack.WriteString(line.Function.Name + " ")
 			}
 		}
-		require.NotContains(t, stack.String(), "_ExternalCode")
+		if strings.Contains(stack.String(), "_ExternalCode") {
+			external += s.Value[0]
+		}
 		if strings.HasPrefix(stack.String(), r.kernel+" ") {
 			at := s.Location[0].Line[0]
 			require.Equal(t, "score.ir", filepath.Base(at.Function.Filename))
@@ -182,6 +185,8 @@ func (r route) samples(t *testing.T, p *profile.Profile, callers string) (byLine
 			total += s.Value[0]
 		}
 	}
+	// A test binary that links the C library starts its threads there, and a rare sample lands in that.
+	require.LessOrEqual(t, external, int64(2), "samples that Go could not name")
 	return byLine, total
 }
 
