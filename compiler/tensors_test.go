@@ -1,6 +1,7 @@
 package compiler_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -112,5 +113,27 @@ func TestATensorGivesWhatItsRowsDo(t *testing.T) {
 		results := plantest.Native()[0].Compile(t, "func f(X: f64[b, 3, 4]) -> (Y: f64[?, ?], Z: f64[?, ?]) {"+
 			"R = matrix(X, 3 * b, 4); r = t(seq(1, 4)); Y = "+formula+"; Z = "+onRows+"}").Run(t, plantest.Tensor(plantest.Random(1, tensor.Float64, 5, 3, 4)))
 		plantest.SameBits(t, results[1:], results[:1], formula)
+	}
+}
+
+func TestAGatherOfNarrowCellsSharesItsUsersKernel(t *testing.T) {
+	list := tensor.Of([]int{5, 1, 1, 3, 5, 2, 4}, 7, 1)
+	for _, elem := range []tensor.Type{tensor.Float16, tensor.BFloat16, tensor.Int8, tensor.Uint16, tensor.Int64, tensor.Bool} {
+		const src = "func f(X: T[n, d], I: int[k]) -> (Y: f32[k, d], Z: T[k, d]) { Z = X[I, ]; Y = f32(Z) * 2 }"
+		narrow, wide := strings.ReplaceAll(src, "T", elem.String()), strings.ReplaceAll(src, "T", "f32")
+		if elem.Size() < 8 {
+			require.Len(t, groupsOf(t, narrow), 1, narrow)
+		}
+		cells := make([]float32, 5*19)
+		for i := range cells {
+			cells[i] = float32(i)
+		}
+		x := tensor.Of(cells, 5, 19).Convert(elem)
+		for _, e := range plantest.Engines() {
+			got, err := e.Compile(t, narrow)((&plantest.Fence{}).Context(), []tensor.Tensor{x, list}, nil)
+			require.NoError(t, err)
+			got[1] = got[1].Convert(tensor.Float32)
+			plantest.SameBits(t, e.Compile(t, wide).Run(t, x.Convert(tensor.Float32), list), got, narrow)
+		}
 	}
 }

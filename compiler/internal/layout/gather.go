@@ -24,5 +24,5 @@ func Gathers(f *graph.Func) *graph.Func {
 
 func suitsKernel(n *graph.Node) bool {
 	t := n.Type
-	return n.Op == graph.Gather && t.IsFloat() && t.Rows != graph.One && t.Cols != graph.One && !fused.IsNarrow(t)
+	return n.Op == graph.Gather && t.Rows != graph.One && t.Cols != graph.One && !fused.IsNarrow(t)
 }

@@ -59,9 +59,10 @@ func (s sparseLoop) rowAt(v view, i vir.Int) vir.Int { return s.IntAdd(v.base, s
 func (s sparseLoop) gatherRows() {
 	const ahead = 4 // rows; the processor cannot predict where each one starts
 	k, last := s.IntVar(s.first), s.IntSub(s.IntAdd(s.first, s.rows), vir.N(1))
-	s.eachRow([]view{s.rowsOf(s.node)}, shortRunCycles, func(rows []vir.Int) {
+	to := s.rowsOf(s.node)
+	s.eachRow([]view{to}, shortRunCycles, func(rows []vir.Int) {
 		s.Prefetch(s.At(s.rowAt(s.source, s.offset(s.IntMin(s.IntAdd(k, vir.N(ahead)), last)))))
-		s.copyRun(rows[0], s.rowAt(s.source, s.offset(k)), s.count(s.node.Type.Cols))
+		s.copyCells(to.at(rows[0]), s.source.at(s.rowAt(s.source, s.offset(k))), s.count(s.node.Type.Cols))
 		s.Advance(k, vir.N(1))
 	})
 }

@@ -148,7 +148,7 @@ func isWellTyped(n *Node) bool {
 	case Concat:
 		return t.FitsKernels() && !slices.ContainsFunc(n.Args, func(part *Node) bool { return part.Type.Elem != t.Elem })
 	case Densify, SparseMask, GatherRows, SDDMM, SparseReduce, SpMM, TransposedSpMM:
-		return t.IsFloat() && t.Elem == x.Elem && len(n.Args) > IntBytesArg && !t.IsScalar() && !x.IsScalar()
+		return (t.IsFloat() || n.Op == GatherRows) && t.Elem == x.Elem && len(n.Args) > IntBytesArg && !t.IsScalar() && !x.IsScalar()
 	case Check:
 		return x == Scalar(tensor.Bool) && n.Effect
 	case Extract:
