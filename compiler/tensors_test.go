@@ -137,3 +137,9 @@ func TestAGatherOfNarrowCellsSharesItsUsersKernel(t *testing.T) {
 		}
 	}
 }
+
+func TestAScalarFillsATensorOfOneCell(t *testing.T) {
+	got := plantest.Native()[0].Compile(t, "func f(x: f64) -> (Y: f64[1, ?, ?]) { Y = x }").Run(t, tensor.Scalar(2.5))[0]
+	require.Equal(t, []int{1, 1, 1}, got.Shape())
+	require.Equal(t, []float64{2.5}, got.Float64s())
+}

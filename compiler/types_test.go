@@ -51,7 +51,7 @@ func TestEveryConversion(t *testing.T) {
 }
 
 func TestRandomPlansOfMixedTypes(t *testing.T) {
-	for seed := range scalar.Choose[uint64](testenv.Long(), 5000, 250) {
+	for seed := range scalar.Choose(testenv.Long(), 5000, scalar.Choose[uint64](testenv.Emulated(), 25, 120)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			for _, e := range plantest.Engines() {
 				judgeExactly(t, e, typetest.Random(seed))

@@ -270,7 +270,7 @@ func (c *checker) convertToDeclared(v infer.Value, t resolvedType, what string) 
 	}
 	want := graph.Shaped(t.elem, sizes...)
 	m := infer.Messagef("%s is %s, but is given %s", what, infer.Shape(want), v)
-	if !v.Matrix && !want.IsScalar() {
+	if !v.Matrix && c.b.Product(sizes...) != graph.One {
 		c.Fail("%s", m.String())
 	}
 	v = c.ConformShape(v, sizes, m)
