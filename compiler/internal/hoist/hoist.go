@@ -14,9 +14,7 @@ import (
 
 // Func returns a function with the work hoisted, and leaves f as it is.
 func Func(f *graph.Func) *graph.Func {
-	loops := false
-	f.Body.Walk(func(n *graph.Node) { loops = loops || n.Op.IsLoop() })
-	if !loops {
+	if !f.Body.Contains(func(n *graph.Node) bool { return n.Op.IsLoop() }) {
 		return f
 	}
 	own := graph.Rewrite(f, nil)

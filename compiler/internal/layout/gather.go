@@ -8,9 +8,7 @@ import (
 // Gathers moves each gather of long rows into a kernel, where threads share it and its rows go straight to their
 // users. Go code only checks the indices.
 func Gathers(f *graph.Func) *graph.Func {
-	found := false
-	f.Body.Walk(func(n *graph.Node) { found = found || suitsKernel(n) })
-	if !found {
+	if !f.Body.Contains(suitsKernel) {
 		return f
 	}
 	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {

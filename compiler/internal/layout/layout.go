@@ -13,9 +13,7 @@ import (
 
 // Func returns a function with views, or f itself if it has no more than matrices.
 func Func(f *graph.Func) *graph.Func {
-	batched := false
-	f.Body.Walk(func(n *graph.Node) { batched = batched || n.Type.IsBatched() })
-	if !batched {
+	if !f.Body.Contains(func(n *graph.Node) bool { return n.Type.IsBatched() }) {
 		return f
 	}
 	p := pass{views: map[*graph.Node]view{}}

@@ -8,9 +8,7 @@ import (
 // TileConvolutions gives each convolution its [fused.Im2colTile]. It runs on the graph, ahead of fusion, because the
 // tile's sizes are operands of the kernel.
 func TileConvolutions(f *graph.Func) *graph.Func {
-	convolves := false
-	f.Body.Walk(func(n *graph.Node) { convolves = convolves || n.Op.IsConvolution() })
-	if !convolves {
+	if !f.Body.Contains(func(n *graph.Node) bool { return n.Op.IsConvolution() }) {
 		return f
 	}
 	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {

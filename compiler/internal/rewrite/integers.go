@@ -12,9 +12,7 @@ import (
 // NarrowIntegers does 64-bit sums and products of narrower integers in i32, which has twice the lanes, where that gives
 // the same: the sizes show that the result fits, or only its low 32 bits are used.
 func NarrowIntegers(f *graph.Func) *graph.Func {
-	var found bool
-	f.Body.Walk(func(n *graph.Node) { found = found || isWideInt(n) })
-	if !found {
+	if !f.Body.Contains(isWideInt) {
 		return f
 	}
 	p := narrower{uses: f.Uses(), bounds: make([]float64, f.NumNodes), canNarrow: make([]bool, f.NumNodes)}

@@ -201,8 +201,7 @@ func (c *checker) passArguments(decl *syntax.Func, args []value) {
 			continue
 		}
 		c.scope.vars[p.Name] = args[i]
-		shape := args[i].Node.Type.Aligned(max(args[i].Rank(), len(p.Type.Dims)))
-		shape = shape[len(shape)-max(len(p.Type.Dims), 2):] // passArgument refuses what this drops
+		shape := args[i].Node.Type.Aligned(max(len(p.Type.Dims), 2)) // passArgument refuses what this drops
 		for axis, dim := range p.Type.Dims {
 			if name, ok := dim.(*syntax.Ident); ok && sizes.isSize[name.Name] && c.scope.vars[name.Name].Node == nil {
 				c.scope.vars[name.Name] = plainValue(infer.Value{Node: c.b.Size(shape[axis])})

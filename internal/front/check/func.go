@@ -261,11 +261,11 @@ func (c *checker) convertToDeclared(v infer.Value, t resolvedType, what string) 
 		converted.Joined = v.Joined
 		return converted
 	}
-	have := v.Node.Type.Aligned(max(v.Rank(), len(t.sizes)))
+	have := v.Node.Type.Aligned(len(t.sizes))
 	sizes := slices.Clone(t.sizes)
 	for axis := range sizes {
 		if t.open[axis] {
-			sizes[axis] = have[len(have)-len(sizes)+axis]
+			sizes[axis] = have[axis]
 		}
 	}
 	want := graph.Shaped(t.elem, sizes...)

@@ -78,12 +78,7 @@ func (b *Builder) Extent(x Value, list []Value) Value {
 }
 
 // Unstacked returns the rows of all the matrices of a tensor as one matrix, and any other value as it is.
-func (b *Builder) Unstacked(x Value) Value {
-	if !x.Node.Type.IsBatched() {
-		return x
-	}
-	return b.Reshape(x, b.Graph.Product(x.Shape()[:x.Rank()-1]...), x.Cols())
-}
+func (b *Builder) Unstacked(x Value) Value { return x.With(b.Graph.Flatten(x.Node)) }
 
 // Restacked undoes [Builder.Unstacked] for a matrix that has a row for each row of like.
 func (b *Builder) Restacked(rows, like Value) Value {

@@ -69,8 +69,7 @@ func (b *Builder) ShapeAt(v Value, rank int, m Message) []graph.Size {
 	if v.Node.Type.Batch.Trimmed().Len()+2 > rank {
 		b.Fail("%s", m.String())
 	}
-	shape := v.Node.Type.Aligned(max(rank, v.Rank()))
-	return shape[len(shape)-rank:]
+	return v.Node.Type.Aligned(rank)
 }
 
 // BroadcastShapes makes each size of the operands either One or the same.

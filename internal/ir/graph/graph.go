@@ -117,6 +117,12 @@ func (b *Block) Walk(visit func(*Node)) {
 	}
 }
 
+// Contains reports whether any node that [Block.Walk] visits satisfies a test.
+func (b *Block) Contains(test func(*Node) bool) (found bool) {
+	b.Walk(func(n *Node) { found = found || test(n) })
+	return found
+}
+
 // Uses returns, by ID, how many times each node is an argument or a block's result.
 func (f *Func) Uses() []int {
 	uses := make([]int, f.NumNodes)

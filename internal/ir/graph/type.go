@@ -110,9 +110,10 @@ func (t Type) MapSizes(f func(Size) Size) Type {
 	return Type{Elem: t.Elem, Batch: BatchOf(batch...), Rows: f(t.Rows), Cols: f(t.Cols)}
 }
 
-// Aligned returns the sizes of t as broadcasting sees them at a rank that is no lower: with ones before them.
+// Aligned returns the sizes of the last rank axes, as broadcasting sees them: an axis that t lacks has the size One.
 func (t Type) Aligned(rank int) []Size {
-	return append(slices.Repeat([]Size{One}, rank-t.Rank()), t.Shape()...)
+	shape := append(slices.Repeat([]Size{One}, max(rank-t.Rank(), 0)), t.Shape()...)
+	return shape[len(shape)-rank:]
 }
 
 // Batch is an interned list of sizes. The zero Batch is the empty one.

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"encoding/gob"
 	"go/ast"
-	"slices"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -35,7 +34,7 @@ func (m *Module) JudgeExactly(engines []plantest.Engine, cases []typetest.Case) 
 		sizes := map[string]int{}
 		for j, p := range funcs[i].Params {
 			if calls[i] = append(calls[i], c.Args[j].Bytes()); p.Matrix {
-				for axis, size := range append(slices.Clone(p.Batch), p.Rows, p.Cols) {
+				for axis, size := range p.Shape() {
 					sizes[size.Name] = c.Args[j].Dim(axis)
 				}
 			}

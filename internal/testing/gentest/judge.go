@@ -94,7 +94,7 @@ func (c Case) arguments(f *host.Func, signature *ast.FuncType, results []tensor.
 	for i, p := range f.Params {
 		arg := c.Args[i]
 		if p.Matrix {
-			for axis, size := range append(slices.Clone(p.Batch), p.Rows, p.Cols) {
+			for axis, size := range p.Shape() {
 				sizes[size.Name] = arg.Shape()[axis]
 			}
 		}

@@ -106,9 +106,7 @@ func bindSizes(f *graph.Func, args []tensor.Tensor, sizes map[string]int) (intVa
 			if args[j].Type() == tensor.Invalid || axis < 0 {
 				continue
 			}
-			given := graph.TypeOf(args[j])
-			shape := given.Aligned(max(given.Rank(), p.Type.Rank()))
-			actual := shape[len(shape)-p.Type.Rank()+axis].N
+			actual := graph.TypeOf(args[j]).Aligned(p.Type.Rank())[axis].N
 			if fixed && actual != value {
 				return nil, p.Pos.Errorf(status.InvalidArguments, "the size %s is set to %d, but is %d in the argument %s", name, value, actual, p.Name)
 			}
