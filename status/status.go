@@ -45,6 +45,7 @@ func (s Status) Status() string { return s.String() }
 // Primitive is the place in a plan that is at fault.
 type Primitive struct {
 	Opcode       string // empty when no one opcode is to blame
+	Node         string // in a model, the name of the node, whose operator is Opcode
 	File         string
 	Line, Column int    // from 1; Line is 0 when the place is unknown
 	Source       string // the text of the line, if it is at hand
@@ -78,6 +79,8 @@ func (e *Error) Error() string {
 	switch {
 	case p == nil || p.Line == 0 && p.Opcode == "":
 		return e.Message
+	case p.Node != "":
+		return fmt.Sprintf("%s: %s %q: %s", p.File, p.Opcode, p.Node, e.Message)
 	case p.Line == 0:
 		return p.Opcode + ": " + e.Message
 	}

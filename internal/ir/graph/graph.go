@@ -31,6 +31,11 @@ type Func struct {
 	NumNodes int
 	// CallDepth is how deep the calls that were inlined into it nest.
 	CallDepth int
+	// IsModel marks an ONNX graph, whose callers pass and get tensors of exactly [Decl.Rank].
+	IsModel bool
+	// Dictionary lists the strings that the body knows. A cell of a tensor of strings is an i32 code: its index here, or
+	// for any other string a greater number, which is the same for equal strings throughout a call.
+	Dictionary []string
 }
 
 // Decl is a parameter or a result as it was declared.
@@ -44,10 +49,24 @@ type Decl struct {
 	// Type gives sizes that are constants or nodes of the body, which depend on its integer parameters alone
 	// unless Open says otherwise.
 	Type Type
-	Open [MaxRank]bool // by axis, whether the size was declared as ?
-	Text string        // the type as written, for messages
+	// External is the element type that callers see, if the body cannot hold it, and otherwise Invalid. Type then has
+	// i32 codes for strings, and an i8 or a u8 for each 4-bit integer.
+	External tensor.Type
+	Open     [MaxRank]bool // by axis, whether the size was declared as ?
+	Text     string        // the type as written, for messages
 	// Default is the value of a parameter that a caller may leave out, if that is a constant scalar.
 	Default tensor.Tensor
+}
+
+// Rank returns the number of axes that were declared.
+func (d *Decl) Rank() int {
+	switch {
+	case !d.Matrix:
+		return 0
+	case d.Vector:
+		return 1
+	}
+	return d.Type.Rank()
 }
 
 // HasOpenSize reports whether any size was declared as ?.

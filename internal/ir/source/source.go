@@ -9,11 +9,21 @@ import (
 	"github.com/opcc/opcc/status"
 )
 
-// File is the text of a plan or a script.
+// File is the text of a plan or a script, or a listing of a model with a line for each input, node and output.
 type File struct {
 	Name string
 	Text string
+	// Nodes, in a model, says what each line lists.
+	Nodes []Node
 }
+
+// Node names a part of a model. Both names are the model's own, and may hold any character.
+type Node struct {
+	Operator string // such as "Conv"; or "input", "initializer" or "output"
+	Name     string // of the node, or else of its first output
+}
+
+func (n Node) String() string { return fmt.Sprintf("%s %q", n.Operator, n.Name) }
 
 // BaseName returns a file's name without its folder. It accepts both separators, so that output is the same on every host.
 func BaseName(name string) string { return path.Base(strings.ReplaceAll(name, `\`, "/")) }
@@ -34,9 +44,20 @@ type Pos struct {
 	Line, Column int32 // from 1; a column counts characters
 }
 
+// Node returns the part of a model that p is in. It reports false in a plan or a script.
+func (p Pos) Node() (Node, bool) {
+	if p.File == nil || p.Line < 1 || int(p.Line) > len(p.File.Nodes) {
+		return Node{}, false
+	}
+	return p.File.Nodes[p.Line-1], true
+}
+
 func (p Pos) String() string {
 	if p.File == nil {
 		return "-"
+	}
+	if node, ok := p.Node(); ok {
+		return fmt.Sprintf("%s: %v", p.File.Name, node)
 	}
 	return fmt.Sprintf("%s:%d:%d", p.File.Name, p.Line, p.Column)
 }
@@ -47,6 +68,9 @@ func (p Pos) Primitive(opcode string) *status.Primitive {
 		return &status.Primitive{Opcode: opcode}
 	}
 	line := int(p.Line)
+	if node, ok := p.Node(); ok {
+		return &status.Primitive{Opcode: node.Operator, Node: node.Name, File: p.File.Name, Line: line}
+	}
 	return &status.Primitive{Opcode: opcode, File: p.File.Name, Line: line, Column: int(p.Column), Source: p.File.Line(line)}
 }
 
