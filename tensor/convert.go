@@ -18,7 +18,7 @@ func (t Tensor) Convert(to Type) Tensor {
 	out.typ = to
 	switch {
 	case t.typ == to:
-	case t.typ == Invalid || t.typ == String || to.Size() == 0 || t.IsSparse() && !to.CanBeSparse():
+	case t.typ == Invalid || t.typ == String || to.Bits() == 0 || t.IsSparse() && !to.CanBeSparse():
 		return Tensor{}
 	case to == String && t.layout == inlineLayout:
 		return Scalar(planText(t.cells(), 0))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/internal/data/scalar"
 )
 
@@ -51,10 +52,20 @@ func (t Tensor) stack() string {
 		for k, rest := leading-1, m; k >= 0; k, rest = k-1, rest/t.Dim(k) {
 			subscripts = strconv.Itoa(rest%t.Dim(k)+1) + ", " + subscripts
 		}
-		matrix := wrap(t.cells().Sub(m*rows*cols, (m+1)*rows*cols), []int{rows, cols})
-		b.WriteString("\n[" + subscripts + matrix.table())
+		b.WriteString("\n[" + subscripts + t.matrixAt(m, rows, cols).table())
 	}
 	return b.String()
+}
+
+// matrixAt returns matrix m of a stack.
+func (t Tensor) matrixAt(m, rows, cols int) Tensor {
+	cells := t.cells().Sub(m*rows*cols, (m+1)*rows*cols)
+	if elem.IsPacked(t.typ) { // they may start inside a byte, which a Tensor cannot
+		unpacked := elem.Make(Int8, cells.Len)
+		elem.Convert(unpacked, cells)
+		cells = unpacked
+	}
+	return wrap(cells, []int{rows, cols})
 }
 
 func (t Tensor) table() string {

@@ -63,14 +63,16 @@ func Of[T Cell](data []T, rows, cols int) Tensor {
 func Shaped[T Cell](data []T, sizes ...int) Tensor { return wrap(elem.SliceOf(data), sizes) }
 
 // FromBytes is [Shaped] for the memory of cells of any type but String. The memory is in the machine's byte order
-// and aligned for the type, and a Bool is 0 or 1.
+// and aligned for the type, and a Bool is 0 or 1. An odd number of 4-bit cells leaves the upper half of the last byte unused.
 func FromBytes(t Type, memory []byte, sizes ...int) Tensor {
-	size := t.Size()
-	if size == 0 || t == String {
+	if t.Bits() == 0 || t == String {
 		return Tensor{}
 	}
 	out := wrap(elem.FromBytes(t, memory), sizes)
-	if len(memory)%size != 0 {
+	if elem.IsPacked(t) && out.length > 0 && out.rows*out.cols == out.length-1 {
+		out.length--
+	}
+	if elem.ByteLen(t, out.length) != len(memory) {
 		out.flaw = partialCell
 	}
 	return out

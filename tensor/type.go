@@ -5,7 +5,8 @@ import "github.com/opcc/opcc/internal/data/elem"
 // Type is the type of a scalar, or of the cells of a tensor. It has these methods:
 //
 //	String() string    // as a plan spells it, such as "f32" or "u8"
-//	Size() int         // the bytes that a cell takes in a Go slice
+//	Bits() int         // that a cell takes in memory
+//	Size() int         // the bytes that a cell takes in a Go slice; 0 for Int4 and Uint4
 //	IsFloat() bool
 //	IsInteger() bool   // Int or a sized integer, but not Bool
 //	IsSigned() bool    // a float or a signed integer
@@ -13,6 +14,9 @@ import "github.com/opcc/opcc/internal/data/elem"
 type Type = elem.Type
 
 // The types. Each has the Go type of its name, except that Float16 has [F16] and BFloat16 has [BF16].
+//
+// Int4 and Uint4 have none. Their cells are packed two to a byte, the first in its lower half, with no gap between
+// rows. [FromBytes] and [Tensor.Convert] make such a tensor, and [Tensor.Bytes] and Convert read it.
 const (
 	Invalid  Type = elem.Invalid // of the zero Tensor
 	Float16  Type = elem.Float16
@@ -20,6 +24,8 @@ const (
 	Float32  Type = elem.Float32
 	Float64  Type = elem.Float64
 	Int      Type = elem.Int
+	Int4     Type = elem.Int4
+	Uint4    Type = elem.Uint4
 	Int8     Type = elem.Int8
 	Uint8    Type = elem.Uint8
 	Int16    Type = elem.Int16
@@ -32,7 +38,7 @@ const (
 	String   Type = elem.String
 )
 
-// Cell is the Go type of any [Type].
+// Cell is the Go type of any [Type] but Int4 and Uint4.
 type Cell = elem.Cell
 
 // Element is a Go type that the values of a sparse matrix can have.

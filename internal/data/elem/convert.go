@@ -19,13 +19,15 @@ func isFloat[T number]() bool { return T(1)/2 != 0 }
 // A float is the nearest one, with ties to even. From a float, an integer drops the fraction and saturates, and NaN
 // gives 0. From an integer, a sized integer wraps and Int saturates. A Bool is true for all but 0 and NaN.
 func Convert(dst, src Slice) {
-	if dst.Type == src.Type {
+	if dst.Type == src.Type && !IsPacked(src.Type) {
 		copy(dst.Bytes(), src.Bytes())
 		return
 	}
 	switch src.Type {
 	case Float16, BFloat16:
 		convertHalves(dst, src)
+	case Int4, Uint4:
+		convertPacked(dst, src)
 	case Float32:
 		convertFrom(dst, view[float32](src))
 	case Float64:
@@ -77,6 +79,8 @@ func convertFrom[From number](dst Slice, src []From) {
 		for i, x := range src {
 			view[BF16](dst)[i] = ToBF16(widen(x))
 		}
+	case Int4, Uint4:
+		pack(dst, src)
 	case Bool:
 		for i, x := range src {
 			view[bool](dst)[i] = x < 0 || x > 0

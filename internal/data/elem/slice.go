@@ -5,21 +5,27 @@ import (
 	"unsafe"
 )
 
-// Slice is a Go slice of any element type.
+// Slice is a Go slice of any element type, or a run of packed cells.
 type Slice struct {
 	Data unsafe.Pointer
 	Len  int
 	Type Type
+
+	skip uint8 // 1 if the first of packed cells is the upper half of its byte
 }
 
 // SliceOf wraps cells, without a copy.
 func SliceOf[T Cell](cells []T) Slice {
-	return Slice{unsafe.Pointer(unsafe.SliceData(cells)), len(cells), TypeOf[T]()}
+	return Slice{Data: unsafe.Pointer(unsafe.SliceData(cells)), Len: len(cells), Type: TypeOf[T]()}
 }
 
 // FromBytes wraps the whole cells in memory, which are of a valid type other than String.
 func FromBytes(t Type, memory []byte) Slice {
-	return Slice{unsafe.Pointer(unsafe.SliceData(memory)), len(memory) / t.Size(), t}
+	s := Slice{Data: unsafe.Pointer(unsafe.SliceData(memory)), Len: 2 * len(memory), Type: t}
+	if !IsPacked(t) {
+		s.Len = len(memory) / t.Size()
+	}
+	return s
 }
 
 // Make returns n zeros of a valid type.
@@ -37,12 +43,12 @@ func Cells[T Cell](s Slice) []T {
 
 func view[T any](s Slice) []T { return unsafe.Slice((*T)(s.Data), s.Len) }
 
-// Bytes returns the memory of the cells, or nil for strings.
+// Bytes returns the memory of the cells, or nil for strings. Packed cells give every byte that they have a part of.
 func (s Slice) Bytes() []byte {
 	if s.Type == String {
 		return nil
 	}
-	return unsafe.Slice((*byte)(s.Data), s.Len*s.Type.Size())
+	return unsafe.Slice((*byte)(s.Data), ByteLen(s.Type, int(s.skip)+s.Len))
 }
 
 // Sub returns s[from:to].
@@ -50,7 +56,13 @@ func (s Slice) Sub(from, to int) Slice {
 	if from < 0 || to < from || to > s.Len {
 		panic("tensor: index out of range")
 	}
-	if from < to { // a pointer must not go past its allocation
+	switch {
+	case from == to: // a pointer must not go past its allocation
+		s.skip = 0
+	case IsPacked(s.Type):
+		first := int(s.skip) + from
+		s.Data, s.skip = unsafe.Add(s.Data, first/2), uint8(first%2)
+	default:
 		s.Data = unsafe.Add(s.Data, from*s.Type.Size())
 	}
 	s.Len = to - from

@@ -32,6 +32,8 @@ const (
 	Uint32
 	Int64
 	Uint64
+	Int4
+	Uint4
 )
 
 type traits uint8
@@ -44,28 +46,30 @@ const (
 
 type properties struct {
 	name   string
-	size   int
+	bits   int
 	traits traits
 	make   func(n int) Slice
 }
 
 var table = [...]properties{
 	Invalid:  {name: "invalid"},
-	Float32:  {"f32", 4, float | signed, makeSlice[float32]},
-	Float64:  {"f64", 8, float | signed, makeSlice[float64]},
-	Int:      {"int", bits.UintSize / 8, integer | signed, makeSlice[int]},
-	Bool:     {"bool", 1, 0, makeSlice[bool]},
-	String:   {"string", int(unsafe.Sizeof("")), 0, makeSlice[string]},
-	Float16:  {"f16", 2, float | signed, makeSlice[F16]},
-	BFloat16: {"bf16", 2, float | signed, makeSlice[BF16]},
-	Int8:     {"i8", 1, integer | signed, makeSlice[int8]},
-	Uint8:    {"u8", 1, integer, makeSlice[uint8]},
-	Int16:    {"i16", 2, integer | signed, makeSlice[int16]},
-	Uint16:   {"u16", 2, integer, makeSlice[uint16]},
-	Int32:    {"i32", 4, integer | signed, makeSlice[int32]},
-	Uint32:   {"u32", 4, integer, makeSlice[uint32]},
-	Int64:    {"i64", 8, integer | signed, makeSlice[int64]},
-	Uint64:   {"u64", 8, integer, makeSlice[uint64]},
+	Float32:  {"f32", 32, float | signed, makeSlice[float32]},
+	Float64:  {"f64", 64, float | signed, makeSlice[float64]},
+	Int:      {"int", bits.UintSize, integer | signed, makeSlice[int]},
+	Bool:     {"bool", 8, 0, makeSlice[bool]},
+	String:   {"string", 8 * int(unsafe.Sizeof("")), 0, makeSlice[string]},
+	Float16:  {"f16", 16, float | signed, makeSlice[F16]},
+	BFloat16: {"bf16", 16, float | signed, makeSlice[BF16]},
+	Int8:     {"i8", 8, integer | signed, makeSlice[int8]},
+	Uint8:    {"u8", 8, integer, makeSlice[uint8]},
+	Int16:    {"i16", 16, integer | signed, makeSlice[int16]},
+	Uint16:   {"u16", 16, integer, makeSlice[uint16]},
+	Int32:    {"i32", 32, integer | signed, makeSlice[int32]},
+	Uint32:   {"u32", 32, integer, makeSlice[uint32]},
+	Int64:    {"i64", 64, integer | signed, makeSlice[int64]},
+	Uint64:   {"u64", 64, integer, makeSlice[uint64]},
+	Int4:     {"i4", 4, integer | signed, makePacked(Int4)},
+	Uint4:    {"u4", 4, integer, makePacked(Uint4)},
 }
 
 func (t Type) properties() *properties {
@@ -83,8 +87,11 @@ func (t Type) String() string {
 	return table[t].name
 }
 
-// Size returns the bytes that a cell takes in a Go slice, or 0 if t is no type.
-func (t Type) Size() int { return t.properties().size }
+// Bits returns the bits that a cell takes in memory, or 0 if t is no type.
+func (t Type) Bits() int { return t.properties().bits }
+
+// Size returns the bytes that a cell takes in a Go slice. It is 0 if there is no such slice: t is packed, or is no type.
+func (t Type) Size() int { return t.Bits() / 8 }
 
 // IsFloat reports whether t is a floating-point type.
 func (t Type) IsFloat() bool { return t.properties().traits&float != 0 }
@@ -106,7 +113,7 @@ func IsSizedInt(t Type) bool { return t.IsInteger() && t != Int }
 
 // Range returns the least and the greatest value of an integer type, or of Bool.
 func Range(t Type) (least int64, greatest uint64) {
-	switch bits := 8 * t.Size(); {
+	switch bits := t.Bits(); {
 	case t == Bool:
 		return 0, 1
 	case t.IsSigned():

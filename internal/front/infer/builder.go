@@ -40,6 +40,8 @@ type Builder struct {
 	nonNegative map[*graph.Node]bool
 	ranges      map[*graph.Node]valueRange
 	converted   map[*graph.Node]bool // whether a float matrix is the outcome of a conversion to int
+	dictionary  []string
+	codes       map[string]int32 // the inverse of dictionary
 }
 
 // NewBuilder returns a builder with the function's body open.
@@ -47,7 +49,7 @@ func NewBuilder(host Host) *Builder {
 	return &Builder{
 		Graph: graph.NewBuilder(), host: host,
 		named: map[*graph.Node]bool{}, nonNegative: map[*graph.Node]bool{},
-		ranges: map[*graph.Node]valueRange{}, converted: map[*graph.Node]bool{},
+		ranges: map[*graph.Node]valueRange{}, converted: map[*graph.Node]bool{}, codes: map[string]int32{},
 	}
 }
 
