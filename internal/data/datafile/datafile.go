@@ -8,6 +8,7 @@ import (
 	"github.com/opcc/opcc/internal/data/atomicfile"
 	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/datafile/format"
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -33,6 +34,11 @@ type Array struct {
 var tensors = array.Tensors[tensor.Tensor]{
 	FromBytes: tensor.FromBytes, FromStrings: tensor.Shaped[string], Strings: tensor.Cells[string],
 	Float32CSR: tensor.CSR[float32], Float64CSR: tensor.CSR[float64], IntCSR: tensor.CSR[int],
+}
+
+// Wrap returns the dense tensor of those cells and exactly that shape, without a copy.
+func Wrap(cells elem.Slice, shape []int) tensor.Tensor {
+	return tensors.Tensor(array.Array{Cells: cells, Shape: shape}, true)
 }
 
 // File is an open data file, from which several arrays can be read. Arrays lists them, and Close releases it.
