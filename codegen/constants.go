@@ -145,5 +145,6 @@ func goType(t tensor.Type) *jen.Statement {
 		tensor.Float32: "float32", tensor.Float64: "float64", tensor.Int: "int", tensor.Bool: "bool", tensor.String: "string",
 		tensor.Float16: "uint16", tensor.BFloat16: "uint16", tensor.Int8: "int8", tensor.Uint8: "uint8", tensor.Int16: "int16",
 		tensor.Uint16: "uint16", tensor.Int32: "int32", tensor.Uint32: "uint32", tensor.Int64: "int64", tensor.Uint64: "uint64",
+		tensor.Int4: "byte", tensor.Uint4: "byte",
 	}[t])
 }

@@ -26,6 +26,7 @@ type printer struct {
 	failure      string                     // the variable for the error, if failures jump to one return statement
 	joiner       string                     // the variable that joins strings, once one is needed
 	prologue     *jen.Statement             // where the joiner is declared
+	dictionary   string                     // the variable that holds the function's strings, if it needs them
 	jumps        bool                       // some failure jumps to the shared return
 }
 
@@ -60,10 +61,13 @@ func (g *generator) writeFunc(f *jen.File, name string, s *host.Func) error {
 			p.checkLengths(body)
 			p.checkSparse(body)
 			p.acquireIfNeeded(body)
+			p.convertParams(body)
 			p.stmts(body, s.Body)
+			p.convertResults(body)
 			p.finish(body, buffers)
 		})
 	}).Line()
+	p.writeDictionary(f)
 	for _, v := range p.vars {
 		if v.after != nil && !v.read {
 			v.after.Id("_").Op("=").Id(v.name)
@@ -127,7 +131,7 @@ func (p *printer) document(f *jen.File) {
 type buffer struct {
 	name string
 	of   *host.Var
-	open bool
+	port host.Port
 }
 
 // params returns the parameter list, and the slices of the results among it.
@@ -141,7 +145,7 @@ func (p *printer) params() (list []jen.Code, buffers []buffer) {
 	for _, r := range p.Results {
 		for name, v := range parts(r) {
 			if r.Matrix {
-				buffers = append(buffers, buffer{add(name, v), v, r.IsOpen()})
+				buffers = append(buffers, buffer{add(name, v), v, r})
 			}
 			if r.IsBuffer() {
 				p.vars[v.ID].name = buffers[len(buffers)-1].name
@@ -177,6 +181,7 @@ func typeOf(v *host.Var) *jen.Statement {
 
 // acquireIfNeeded acquires a workspace for the whole call, if it has matrices of its own.
 func (p *printer) acquireIfNeeded(body *jen.Group) {
+	p.hasWorkspace = p.convertsInWorkspace()
 	host.Walk(p.Body, func(s host.Stmt) {
 		switch s.(type) {
 		case *host.Alloc, *host.Clone, *host.Call, *host.CheckAllOverlaps:

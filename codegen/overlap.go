@@ -70,7 +70,7 @@ func (p *printer) deliver(body *jen.Group, buffers []buffer) (open []string) {
 	var list []jen.Code
 	copyErr := p.locals.local("shortage")
 	for i, b := range buffers {
-		if !b.open {
+		if !b.port.IsOpen() {
 			list = append(list, span(b.name, "NoAlias"))
 			continue
 		}
@@ -78,14 +78,19 @@ func (p *printer) deliver(body *jen.Group, buffers []buffer) (open []string) {
 		if open == nil {
 			body.Var().Id(copyErr).Error()
 		}
-		copyInto := jen.List(dst, jen.Id(copyErr)).Op("=").Add(rtName("CopyInto")).Call(dst, p.read(b.of))
+		copyInto := jen.List(dst, jen.Id(copyErr)).Op("=")
+		if b.port.IsExternal() {
+			copyInto.Add(p.convertInto(b.port, dst))
+		} else {
+			copyInto.Add(rtName("CopyInto")).Call(dst, p.read(b.of))
+		}
 		body.If(copyInto, jen.Id(copyErr).Op("!=").Nil()).Block(p.fail(jen.Id(copyErr)))
 		open, list = append(open, b.name), append(list, span(b.name, "Written"))
 		if p.ManyPorts {
 			continue
 		}
 		for j, other := range buffers {
-			if other.of.Elem == b.of.Elem && (!other.open || j < i) {
+			if other.of.Elem == b.of.Elem && (!other.port.IsOpen() || j < i) {
 				p.failIf(body, rtName("Overlap").Call(dst, jen.Id(other.name)), overlapError(b.name, other.name))
 			}
 		}

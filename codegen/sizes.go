@@ -5,6 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 )
@@ -34,8 +35,8 @@ func (s sizeSource) isSure() bool {
 	return s.matrix != nil && !slices.ContainsFunc(s.others, func(size *host.Var) bool { return !isPositive(size) })
 }
 
-// indexSizes finds how each size name gets its value. One that occurs in a parameter that is sparse, or has names on
-// two axes or two names on one, cannot follow from a length, and is passed.
+// indexSizes finds how each size name gets its value. One that occurs in a parameter that is sparse or packed, or has
+// names on two axes or two names on one, cannot follow from a length, and is passed.
 func (p *printer) indexSizes() {
 	p.passed, p.sizeSources = map[*host.Var]bool{}, map[*host.Var]sizeSource{}
 	for _, size := range p.Sizes {
@@ -54,7 +55,7 @@ func (p *printer) indexSizes() {
 				names, namedAxes = append(names, found...), namedAxes+1
 			}
 		}
-		if param.IsSparse() || namedAxes > 1 || slices.ContainsFunc(names, func(other int) bool { return other != names[0] }) {
+		if param.IsSparse() || elem.IsPacked(param.External) || namedAxes > 1 || slices.ContainsFunc(names, func(other int) bool { return other != names[0] }) {
 			for _, index := range names {
 				p.passed[p.Sizes[index]] = true
 			}
@@ -122,7 +123,10 @@ func (p *printer) checkLengths(body *jen.Group) {
 		}
 		length, rows, cols := jen.Len(p.read(port.Var)), p.product(append(slices.Clone(port.Batch), port.Rows)), p.read(port.Cols)
 		wrong := jen.Op("!").Add(rtName("Fits")).Call(length, rows, cols)
-		if isOne(port.Cols) {
+		switch {
+		case elem.IsPacked(port.External):
+			wrong = jen.Op("!").Add(rtName("FitsPacked")).Call(length, rows, cols)
+		case isOne(port.Cols):
 			wrong = jen.Add(length).Op("!=").Add(rows)
 		}
 		name := jen.Lit(p.vars[port.Var.ID].name)

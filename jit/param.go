@@ -40,7 +40,7 @@ func describe(ports []host.Port) []Param {
 			shape = append(shape, size(s, p.Open[axis]))
 		}
 		params[i] = Param{
-			Name: p.Name, Type: p.Type.Elem, Matrix: p.Matrix, Sparse: p.IsSparse(),
+			Name: p.Name, Type: p.Elem(), Matrix: p.Matrix, Sparse: p.IsSparse(),
 			Shape: declaredShape(p.Decl, shape), Rows: shape[len(shape)-2], Cols: shape[len(shape)-1], Decl: p.Text, Default: p.Default,
 		}
 	}

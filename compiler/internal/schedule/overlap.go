@@ -80,7 +80,7 @@ func (b *builder) extraSlot() host.Slot {
 func (b *builder) checkAll(buffers []*host.Var) *host.CheckAllOverlaps {
 	s := &host.CheckAllOverlaps{Results: buffers}
 	for _, p := range b.Params {
-		if p.Matrix {
+		if p.Matrix && !p.IsExternal() {
 			s.Params, s.Slots = append(s.Params, p.Var), append(s.Slots, b.extraSlot())
 		}
 		if p.IsSparse() {
@@ -101,7 +101,7 @@ func (b *builder) checkPairs(buffers []*host.Var) (list []host.Stmt) {
 	for _, p := range b.Params {
 		slot := host.NoSlot
 		for _, result := range buffers {
-			if !p.Matrix || p.Var.Elem != result.Elem {
+			if !p.Matrix || p.IsExternal() || p.Var.Elem != result.Elem {
 				continue
 			}
 			s := &host.CheckOverlap{Result: result, Other: p.Var, MayAlias: true, Slot: host.NoSlot}

@@ -34,6 +34,9 @@ func (b *builder) declare() {
 		if d.Layout == graph.Sparse {
 			b.declareSparse(&b.Params[i])
 		}
+		if d.IsExternal() {
+			b.declareExternal(&b.Params[i])
+		}
 	}
 	for i := range b.Params {
 		b.declareSizes(&b.Params[i])
@@ -42,9 +45,18 @@ func (b *builder) declare() {
 	for i := range b.Results {
 		p := &b.Results[i]
 		if p.Decl = &f.Results[i]; p.IsBuffer() {
-			p.Var = b.newVar(p.Name, p.Type.Elem, true)
+			p.Var = b.newVar(p.Name, p.Elem(), true)
 			b.declareSizes(p)
 		}
+	}
+}
+
+// declareExternal makes a parameter's variable its inner one. That is a copy, so no result can overwrite it.
+func (b *builder) declareExternal(p *host.Port) {
+	p.Inner, p.Var = p.Var, b.newVar(p.Name, p.External, p.Matrix)
+	if delete(b.isParam, p.Inner); p.Matrix {
+		p.Slot = b.freeSlot(p.Type)
+		b.addUsers(p.Slot, +1)
 	}
 }
 
@@ -74,7 +86,7 @@ func (b *builder) findResultBuffers() {
 		if n.Op == graph.Reshape {
 			n = n.Args[0]
 		}
-		if p.IsBuffer() {
+		if p.IsBuffer() && !p.IsExternal() {
 			b.resultBuffers[n] = resultBuffer{p.Var, sameCells(n.Type, p.Type)}
 		}
 	}
@@ -123,14 +135,19 @@ func (b *builder) useResultBuffer(n *graph.Node, h resultBuffer) *host.Var {
 func (b *builder) finish() {
 	results := b.Fused.Body.Results
 	for i, n := range results {
-		if p := &b.Results[i]; !p.IsBuffer() && !p.IsSparse() {
+		switch p := &b.Results[i]; {
+		case p.IsExternal():
+			if p.Inner = b.keepForCaller(n, p); !p.IsBuffer() {
+				p.Value = b.shaped(b.newVar(p.Name, p.External, p.Matrix), n.Type)
+			}
+		case !p.IsBuffer() && !p.IsSparse():
 			p.Value = b.shaped(b.keepForCaller(n, p), n.Type)
 		}
 	}
 	for i, n := range results {
 		p := &b.Results[i]
 		switch {
-		case !p.IsBuffer() || b.variable(n) == p.Var:
+		case !p.IsBuffer() || p.IsExternal() || b.variable(n) == p.Var:
 			continue
 		case isMatrix(n):
 			b.emit(&host.Copy{Dst: p.Var, Src: b.read(n)})

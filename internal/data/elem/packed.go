@@ -41,7 +41,10 @@ func convertPacked(dst, src Slice) {
 	for from := 0; from < src.Len; from += len(buffer) {
 		chunk := buffer[:min(len(buffer), src.Len-from)]
 		for i := range chunk {
-			chunk[i] = scalar.Nibble(memory, int(src.skip)+from+i, signed)
+			at := int(src.skip) + from + i
+			if chunk[i] = int8(memory[at/2]>>(at&1*4)<<4) >> 4; !signed {
+				chunk[i] &= 15
+			}
 		}
 		convertFrom(dst.Sub(from, from+len(chunk)), chunk)
 	}
@@ -55,6 +58,8 @@ func pack[From number](dst Slice, src []From) {
 		if isFloat[From]() {
 			cell = min(max(scalar.Saturate[int8](float64(x)), int8(least)), int8(greatest))
 		}
-		scalar.SetNibble(memory, int(dst.skip)+i, cell)
+		at := int(dst.skip) + i
+		shift := at & 1 * 4
+		memory[at/2] = memory[at/2]&^(15<<shift) | byte(cell&15)<<shift
 	}
 }

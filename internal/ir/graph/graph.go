@@ -6,6 +6,8 @@
 package graph
 
 import (
+	"cmp"
+
 	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/tensor"
 )
@@ -57,6 +59,12 @@ type Decl struct {
 	// Default is the value of a parameter that a caller may leave out, if that is a constant scalar.
 	Default tensor.Tensor
 }
+
+// Elem returns the element type that callers see.
+func (d *Decl) Elem() tensor.Type { return cmp.Or(d.External, d.Type.Elem) }
+
+// IsExternal reports whether callers see another element type than the body does.
+func (d *Decl) IsExternal() bool { return d.External != tensor.Invalid }
 
 // Rank returns the number of axes that were declared.
 func (d *Decl) Rank() int {

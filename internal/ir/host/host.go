@@ -16,6 +16,7 @@ import (
 
 // Func is a scheduled function. To call it, set Sizes and Params, run Shapes, compare the shapes of the arguments
 // with the declared ones, set the results for which [Port.IsBuffer] holds, run Body, and read the other results.
+// Ports that have an [Port.Inner] are converted just before and just after Body.
 type Func struct {
 	Fused *fused.Func
 
@@ -62,6 +63,9 @@ type Port struct {
 	*graph.Decl
 	Value
 	Offsets, Indices *Var // of a sparse matrix
+	// Inner stands for Var in the body, if the type is External. That of a matrix parameter has its cells in Slot.
+	Inner *Var
+	Slot  Slot
 }
 
 // IsOpen reports whether a size of the result is known only at the end, or it is sparse. Its cells are then left in a slot.

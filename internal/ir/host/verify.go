@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,7 +17,7 @@ func Verify(s *Func) error {
 	}
 	v.set(s.Sizes...)
 	for _, p := range s.Params {
-		v.set(p.Var, p.Offsets, p.Indices)
+		v.set(p.Var, p.Inner, p.Offsets, p.Indices)
 	}
 	var body []Stmt
 	for _, shape := range s.Shapes {
@@ -24,7 +25,7 @@ func Verify(s *Func) error {
 	}
 	var results []*Var
 	for _, p := range s.Results {
-		if results = append(append(results, p.Shape()...), p.Var, p.Offsets, p.Indices); p.IsBuffer() {
+		if results = append(append(results, p.Shape()...), cmp.Or(p.Inner, p.Var), p.Offsets, p.Indices); p.IsBuffer() {
 			v.set(p.Var)
 		}
 	}

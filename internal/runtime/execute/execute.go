@@ -35,27 +35,23 @@ type Func struct {
 	sizeSources []sizeSource // by size name
 	open        []int        // the results that are open
 	sparse      []int        // the parameters that are sparse
+
+	externalParams, externalResults []int // the ports that have an inner variable
+	dictionary                      *rt.Dictionary
 }
 
 // New pairs a host program with the kernels of its groups, in their order.
 func New(s *host.Func, kernels []rt.Kernel, options Options) (*Func, error) {
 	f := &Func{Func: s, options: options, start: make([]register, len(s.Vars)), sizeSources: findSizeSources(s)}
+	f.dictionary = rt.NewDictionary(s.Fused.Dictionary...)
 	f.kernels = make([]kernel, len(kernels))
 	for _, v := range s.Vars {
 		if v.Const != nil {
 			f.start[v.ID].set(v.Elem, v.Matrix, v.Const)
 		}
 	}
-	for i := range s.Results {
-		if s.Results[i].IsOpen() {
-			f.open = append(f.open, i)
-		}
-	}
-	for i := range s.Params {
-		if s.Params[i].IsSparse() {
-			f.sparse = append(f.sparse, i)
-		}
-	}
+	f.open, f.sparse = portsWhere(s.Results, (*host.Port).IsOpen), portsWhere(s.Params, (*host.Port).IsSparse)
+	f.externalParams, f.externalResults = portsWhere(s.Params, (*host.Port).IsExternal), portsWhere(s.Results, (*host.Port).IsExternal)
 	var err error
 	host.Walk(s.Body, func(s host.Stmt) {
 		switch s := s.(type) {
@@ -68,6 +64,15 @@ func New(s *host.Func, kernels []rt.Kernel, options Options) (*Func, error) {
 		}
 	})
 	return f, err
+}
+
+func portsWhere(ports []host.Port, test func(*host.Port) bool) (indices []int) {
+	for i := range ports {
+		if test(&ports[i]) {
+			indices = append(indices, i)
+		}
+	}
+	return indices
 }
 
 // Run calls the function once, and returns results that are the caller's to keep.
@@ -147,12 +152,16 @@ func (m *Machine) Call(ctx context.Context) error {
 	if err := m.checkSparse(); err != nil {
 		return err
 	}
+	m.work.Strings.Reset(m.f.dictionary)
+	if err := m.convertParams(); err != nil {
+		return err
+	}
 	if guard := m.f.options.Guard; guard == nil {
 		m.run()
 	} else if err := guard(m.run); err != nil {
 		return err
 	}
-	if m.err != nil || m.f.open == nil {
+	if m.err != nil || m.f.open == nil && m.f.externalResults == nil {
 		return m.err
 	}
 	return m.deliver()
@@ -165,6 +174,7 @@ func (m *Machine) Forget() {
 		m.work.Detach(m.resultSlot(i))
 	}
 	m.joiner = rt.Joiner{}
+	m.work.Strings.Reset(nil)
 	clear(m.args)
 	clear(m.buffers)
 	clear(m.delivered)

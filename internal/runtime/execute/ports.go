@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
@@ -54,7 +55,7 @@ func (m *Machine) setOperand(o *operand, p *host.Port, role string, t *tensor.Te
 	if err := m.f.CheckType(p, role, t); err != nil {
 		return err
 	}
-	o.set(p.Type.Elem, p.Matrix, t)
+	o.set(p.Elem(), p.Matrix, t)
 	o.pattern = pattern{t.Offsets(), t.Indices()}
 	o.shape, o.isSet, m.bound = appendShape(o.shape[:0], t, p.Type.Rank()), true, false
 	return nil
@@ -120,7 +121,7 @@ func (f *Func) CheckType(p *host.Port, role string, t *tensor.Tensor) error {
 	if !p.Matrix {
 		fits = t.Rows() == 1 && t.Cols() == 1
 	}
-	if !fits || t.IsSparse() != p.IsSparse() || t.Type() != p.Type.Elem {
+	if !fits || t.IsSparse() != p.IsSparse() || t.Type() != p.Elem() {
 		return f.invalid("%s %s must be %s, not %s", role, p.Name, p.Text, typeText(t))
 	}
 	return nil
@@ -137,8 +138,8 @@ func typeText(t *tensor.Tensor) string {
 	return scalar.Choose(t.IsSparse(), "sparse ", "") + matrixText(t.Type(), appendShape(nil, t, max(t.Rank(), 2)))
 }
 
-func matrixText(elem tensor.Type, shape []int) string {
-	return elem.String() + strings.ReplaceAll(fmt.Sprint(shape), " ", ", ")
+func matrixText(t tensor.Type, shape []int) string {
+	return t.String() + strings.ReplaceAll(fmt.Sprint(shape), " ", ", ")
 }
 
 // bind sets the ports and the sizes, and checks the shapes.
@@ -176,11 +177,11 @@ func (m *Machine) hasShape(v host.Value, shape []int) bool {
 }
 
 func (m *Machine) wrongShape(p *host.Port, role string, o *operand) error {
-	wanted := matrixText(p.Type.Elem, m.appendShape(nil, p.Value))
+	wanted := matrixText(p.Elem(), m.appendShape(nil, p.Value))
 	if !p.Type.IsKnown() {
 		wanted = p.Text + ", here " + wanted
 	}
-	return m.f.invalid("%s %s is %s, but must be %s", role, p.Name, matrixText(p.Type.Elem, o.shape), wanted)
+	return m.f.invalid("%s %s is %s, but must be %s", role, p.Name, matrixText(p.Elem(), o.shape), wanted)
 }
 
 // bindBuffers finds memory for the results whose sizes are known.
@@ -208,19 +209,19 @@ func (m *Machine) resultSlot(i int) int { return m.f.Slots + 2*i }
 
 func (m *Machine) ownBuffer(i int) ([]byte, error) {
 	p := &m.f.Results[i]
-	return m.ownMemory(i, m.allRows(p.Value), m.int(p.Cols), p.Type.Elem.Size())
+	return m.ownMemory(i, m.allRows(p.Value), m.int(p.Cols), p.Elem())
 }
 
 // ownMemory returns the machine's memory for a result. When the caller passes an earlier result back as an argument,
 // the slot and its spare are double-buffered.
-func (m *Machine) ownMemory(i, rows, cols, cellBytes int) ([]byte, error) {
+func (m *Machine) ownMemory(i, rows, cols int, t tensor.Type) ([]byte, error) {
 	p, slot := &m.f.Results[i], m.resultSlot(i)
 	if m.isPassedIn(slot) {
 		if m.work.Swap(slot, slot+1); m.isPassedIn(slot) {
 			m.work.Detach(slot)
 		}
 	}
-	cells, err := m.work.Bytes(slot, rows, cols, cellBytes)
+	cells, err := m.take(slot, t, rows, cols)
 	if err != nil {
 		e := asStatus(rt.WithPosition(scalar.Choose(p.Name == "result", "the result", "result "+p.Name), err))
 		e.Primitive = p.Pos.Primitive("")
@@ -229,24 +230,24 @@ func (m *Machine) ownMemory(i, rows, cols, cellBytes int) ([]byte, error) {
 	return cells, nil
 }
 
-// deliver copies the open results out of the slots that the next call will use again.
+// deliver copies the open results out of the slots that the next call will use again, and converts the external ones.
 func (m *Machine) deliver() error {
 	for _, i := range m.f.open {
 		if err := m.prepareDelivery(i); err != nil {
 			return err
 		}
 	}
-	if len(m.f.Results) > 1 {
+	if len(m.f.Results) > 1 && m.f.open != nil {
 		if err := m.checkDeliveredOverlaps(); err != nil {
 			return err
 		}
 	}
 	for _, i := range m.f.open {
-		if p := &m.f.Results[i]; !p.IsSparse() {
+		if p := &m.f.Results[i]; !p.IsSparse() && !p.IsExternal() {
 			rt.Copy(m.delivered[i], m.reg(p.Var).cells)
 		}
 	}
-	return nil
+	return m.convertResults()
 }
 
 // prepareDelivery finds memory for an open result. A sparse one takes no buffer, and is delivered at once.
@@ -255,8 +256,8 @@ func (m *Machine) prepareDelivery(i int) (err error) {
 	if p.IsSparse() {
 		return m.deliverSparse(i)
 	}
-	if from, to := m.reg(p.Var).cells, m.buffers[i].cells; len(to) >= len(from) {
-		m.delivered[i] = to[:len(from)]
+	if bytes, to := elem.ByteLen(p.Elem(), m.allCells(p.Value)), m.buffers[i].cells; len(to) >= bytes {
+		m.delivered[i] = to[:bytes]
 	} else {
 		m.delivered[i], err = m.ownBuffer(i)
 	}

@@ -50,7 +50,7 @@ func (r *register) setCells(cells []byte) { r.cells, r.word = cells, rt.Address(
 func (r *register) set(elem tensor.Type, matrix bool, t *tensor.Tensor) {
 	switch {
 	case matrix:
-		r.setCells(t.Bytes())
+		r.setCells(memoryOf(t))
 	case elem == tensor.String:
 		r.text = t.Text()
 	case elem == tensor.Int:
@@ -109,7 +109,11 @@ func (m *Machine) tensor(v host.Value) tensor.Tensor {
 // matrix returns cells under the type and the sizes of a value.
 func (m *Machine) matrix(v host.Value, cells []byte) tensor.Tensor {
 	var sizes [graph.MaxRank]int
-	return tensor.FromBytes(v.Var.Elem, cells, m.appendShape(sizes[:0], v)...)
+	shape := m.appendShape(sizes[:0], v)
+	if v.Var.Elem == tensor.String {
+		return tensor.Shaped(rt.Cells[string](cells), shape...)
+	}
+	return tensor.FromBytes(v.Var.Elem, cells, shape...)
 }
 
 // appendShape appends the sizes of a matrix or a tensor.
@@ -128,6 +132,8 @@ func (m *Machine) allRows(v host.Value) int {
 	}
 	return rows
 }
+
+func (m *Machine) allCells(v host.Value) int { return scalar.MulInts(m.allRows(v), m.int(v.Cols)) }
 
 func bytesOf[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))

@@ -27,7 +27,7 @@ func (m *Machine) checkSparse() error {
 func (m *Machine) deliverSparse(i int) error {
 	p := &m.f.Results[i]
 	offsets, indices, values := m.reg(p.Offsets).cells, m.reg(p.Indices).cells, m.reg(p.Var).cells
-	memory, err := m.ownMemory(i, len(values)+len(offsets)+len(indices)+wordBytes, 1, 1)
+	memory, err := m.ownMemory(i, len(values)+len(offsets)+len(indices)+wordBytes, 1, tensor.Uint8)
 	if err != nil {
 		return err
 	}

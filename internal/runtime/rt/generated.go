@@ -26,7 +26,10 @@ func Acquire(slots int) *Workspace {
 }
 
 // Release takes a workspace back.
-func Release(w *Workspace) { workspaces.Put(w) }
+func Release(w *Workspace) {
+	w.Strings.Reset(nil)
+	workspaces.Put(w)
+}
 
 // Launch runs a kernel for a call that has no workspace.
 func Launch(k *Kernel, block []uint64) error {

@@ -16,6 +16,8 @@ type Workspace struct {
 	Runner
 	// Limit bounds the bytes that it holds. Zero stands for the memory of the machine.
 	Limit int
+	// Strings gives the meaning of the codes in tensors of strings.
+	Strings StringTable
 
 	slots     []slot
 	held      int
@@ -203,15 +205,21 @@ func Copy[T any](to, from []T) {
 
 // CopyInto is append(to[:0], from...), by way of [Copy]. It fails if that needs more memory than there is.
 func CopyInto[T any](to, from []T) ([]T, error) {
-	if cap(to) < len(from) {
-		var w Workspace
-		if err := w.CheckLimit(float64(len(from)) * float64(unsafe.Sizeof(from[0]))); err != nil {
-			return nil, err
-		}
-		to = make([]T, len(from))
+	to, err := resize(to, len(from))
+	Copy(to, from)
+	return to, err
+}
+
+// resize returns s[:n], or a new slice if s is too small.
+func resize[T any](s []T, n int) ([]T, error) {
+	if n <= cap(s) {
+		return s[:n], nil
 	}
-	Copy(to[:len(from)], from)
-	return to[:len(from)], nil
+	var w Workspace
+	if err := w.CheckLimit(float64(n) * float64(unsafe.Sizeof(s[0]))); err != nil {
+		return nil, err
+	}
+	return make([]T, n), nil
 }
 
 // Cells returns aligned memory as cells.

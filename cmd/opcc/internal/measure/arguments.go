@@ -70,7 +70,7 @@ func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
 		if bytes += cellBytes * float64(rows) * float64(scalar.Choose(sparse, 2*storedPerRow+1, cols)); memory.CheckLimit(bytes) != nil {
 			return p.Pos.Errorf(status.OutOfMemory, "with these sizes %s would be %s, which is past the memory", p.Name, text)
 		}
-		if args[i] = scalar.Choose(sparse, sparseMatrix, matrix)(p.Type.Elem, rows, cols, random); p.Type.IsBatched() {
+		if args[i] = scalar.Choose(sparse, sparseMatrix, matrix)(p.Elem(), rows, cols, random); p.Type.IsBatched() {
 			args[i] = args[i].Reshape(shape...)
 		}
 	}
@@ -142,9 +142,9 @@ func scalarArgument(p graph.Decl, sizes map[string]int) tensor.Tensor {
 	switch n, sized := sizes[p.Name]; {
 	case sized:
 		return tensor.Scalar(n)
-	case p.Type.Elem.IsInteger():
-		return tensor.Scalar(defaultInt).Convert(p.Type.Elem)
-	case p.Type.Elem == tensor.String:
+	case p.Elem().IsInteger():
+		return tensor.Scalar(defaultInt).Convert(p.Elem())
+	case p.Elem() == tensor.String:
 		return tensor.Scalar("")
 	}
 	return tensor.Scalar(defaultFloat).Convert(p.Type.Elem)
