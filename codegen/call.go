@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/tensor"
@@ -16,13 +17,10 @@ func (p *printer) call(body *jen.Group, s *host.Call) {
 	routine := path.Ext(runtime.FuncForPC(reflect.ValueOf(library.Routines[s.Node.Text]).Pointer()).Name())[1:]
 	args := []jen.Code{jen.Id("w"), p.g.libraryName("Process").Call(), p.g.libraryName(routine)}
 	for _, a := range s.Args {
-		switch t := a.Var.Elem; {
-		case !a.Var.Matrix:
-			args = append(args, p.g.libraryName("Scalar").Types(goType(t)).Call(p.read(a.Var)))
-		case t == tensor.Float32 || t == tensor.Float64 || t == tensor.Int:
-			args = append(args, p.g.libraryName("Matrix").Call(p.read(a.Var), p.read(a.Rows), p.read(a.Cols)))
-		default:
-			args = append(args, p.g.libraryName("SizedMatrix").Call(p.read(a.Var), jen.Lit(int(t)), p.read(a.Rows), p.read(a.Cols)))
+		if t := a.Var.Elem; a.Var.Matrix {
+			args = append(args, p.typed(t, p.g.libraryName("Matrix").Call(p.read(a.Var), p.read(a.Rows), p.read(a.Cols))))
+		} else {
+			args = append(args, p.typed(t, p.g.libraryName("Scalar").Types(goType(t)).Call(p.read(a.Var))))
 		}
 	}
 	for i := range s.NumOutputs() {
@@ -52,9 +50,18 @@ func (p *printer) request(o host.Output) jen.Code {
 	case o.Var == nil:
 		return p.g.libraryName("WantSizes").Call()
 	case o.Var.Matrix:
-		return p.g.libraryName("WantMatrix").Types(goType(o.Var.Elem)).Call(slot(o.Slot), size(o.Rows, o.NewRows), size(o.Cols, o.NewCols))
+		want := p.g.libraryName("WantMatrix").Types(goType(o.Var.Elem))
+		return p.typed(o.Var.Elem, want.Call(slot(o.Slot), size(o.Rows, o.NewRows), size(o.Cols, o.NewCols)))
 	}
-	return p.g.libraryName("WantScalar").Types(goType(o.Var.Elem)).Call()
+	return p.typed(o.Var.Elem, p.g.libraryName("WantScalar").Types(goType(o.Var.Elem)).Call())
+}
+
+// typed marks an operand of 16-bit floats as such, since its Go type is uint16.
+func (p *printer) typed(t tensor.Type, operand jen.Code) jen.Code {
+	if !elem.IsHalf(t) {
+		return operand
+	}
+	return p.g.libraryName("As").Call(jen.Lit(int(t)), operand)
 }
 
 func (p *printer) receive(body *jen.Group, o host.Output, result jen.Code) {

@@ -12,13 +12,17 @@ var (
 	operators = map[graph.Op]string{
 		graph.Add: "+", graph.Sub: "-", graph.Mul: "*", graph.Div: "/",
 		graph.Equal: "==", graph.NotEqual: "!=", graph.Less: "<", graph.LessEqual: "<=", graph.And: "&&", graph.Or: "||",
+		graph.BitAnd: "&", graph.BitOr: "|", graph.BitXor: "^",
 	}
 	intFuncs = map[graph.Op]string{
 		graph.Add: "AddInts", graph.Sub: "SubInts", graph.Mul: "MulInts", graph.Quotient: "DivInts",
 		graph.Remainder: "ModInts", graph.Abs: "AbsInt",
 	}
-	sizedFuncs = map[graph.Op]string{graph.Quotient: "DivSized", graph.Remainder: "ModSized", graph.Abs: "AbsSized"}
-	mathFuncs  = map[graph.Op]string{
+	sizedFuncs = map[graph.Op]string{
+		graph.Quotient: "DivSized", graph.Remainder: "ModSized", graph.Abs: "AbsSized",
+		graph.ShiftLeft: "ShiftLeft", graph.ShiftRight: "ShiftRight",
+	}
+	mathFuncs = map[graph.Op]string{
 		graph.Abs: "Abs", graph.Sqrt: "Sqrt", graph.Floor: "Floor", graph.Ceil: "Ceil", graph.Trunc: "Trunc",
 	}
 )

@@ -89,6 +89,8 @@ var sizedArithmetic = map[graph.Op]struct {
 	graph.Add: {vtype.Add, true}, graph.Sub: {vtype.Sub, true}, graph.Mul: {vtype.Mul, true},
 	graph.Quotient: {vtype.Quotient, false}, graph.Remainder: {vtype.Remainder, false},
 	graph.Min: {vtype.Min, false}, graph.Max: {vtype.Max, false},
+	graph.BitAnd: {vtype.And, true}, graph.BitOr: {vtype.Or, true}, graph.BitXor: {vtype.Xor, true},
+	graph.ShiftLeft: {vtype.ShiftLeft, false}, graph.ShiftRight: {vtype.ShiftRight, false},
 	graph.Neg: {func(b *vir.Builder, t tensor.Type, x, _ vir.Vec) vir.Vec { return vtype.Neg(b, t, x) }, true},
 	graph.Abs: {func(b *vir.Builder, t tensor.Type, x, _ vir.Vec) vir.Vec { return vtype.Abs(b, t, x) }, false},
 }
@@ -100,7 +102,7 @@ func (c *cells) computeInteger(n *graph.Node) {
 		operand = c.loose
 	}
 	x := op.apply(c.Builder, n.Type.Elem, operand(n.Args[0]), operand(n.Args[len(n.Args)-1]))
-	if n.Op == graph.Min || n.Op == graph.Max || n.Op == graph.Remainder {
+	if n.Op == graph.Min || n.Op == graph.Max || n.Op == graph.Remainder || n.Op == graph.ShiftRight {
 		c.values[n] = x
 	} else {
 		c.setLoose(n, x)

@@ -29,6 +29,12 @@ func ModSized[T Sized](x, y T) T {
 // AbsSized returns the magnitude of x.
 func AbsSized[T Sized](x T) T { return Choose(x < 0, -x, x) }
 
+// ShiftLeft returns x << count. A negative count is past the width.
+func ShiftLeft[T Sized](x, count T) T { return x << uint64(count) }
+
+// ShiftRight returns x >> count. A negative count is past the width.
+func ShiftRight[T Sized](x, count T) T { return x >> uint64(count) }
+
 // Saturate is T(x), with the cases defined that Go leaves to the machine: NaN gives 0, and the rest saturate.
 func Saturate[T Sized | int](x float64) T {
 	var least T

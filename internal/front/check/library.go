@@ -1,8 +1,6 @@
 package check
 
 import (
-	"strings"
-
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -14,8 +12,7 @@ import (
 func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
 	var args []*graph.Node
 	for i, v := range c.operands(c.arguments(call)...) {
-		keepsType := i == 0 && strings.HasPrefix(call.Name, "WRITE") && !v.Node.Type.IsScalar()
-		if v = c.Unbatched(v); !keepsType {
+		if v = c.Unbatched(v); i > 0 || !takesAsItIs(call.Name, v) {
 			v = c.Unsized(v)
 		}
 		args = append(args, v.Node)
@@ -26,7 +23,7 @@ func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
 		if arg.Name == "effect" {
 			effect = c.operand(arg.Value).Node.Value.Bool()
 		} else {
-			declared = append(declared, c.routineResult(arg.Value.(*syntax.Call)))
+			declared = append(declared, c.routineResult(call.Name, arg.Value.(*syntax.Call)))
 		}
 	}
 	if effect && c.inConst {
@@ -41,6 +38,17 @@ func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
 		return results[0]
 	}
 	return value{items: results}
+}
+
+// takesAsItIs reports whether a routine takes a first operand of a sized type without a conversion.
+func takesAsItIs(routine string, v infer.Value) bool {
+	switch routine {
+	case "WRITE", "WRITE_STACK":
+		return !v.Node.Type.IsScalar()
+	case "SORT", "TOPK", "ROWTOPK":
+		return v.Node.Type.IsSizedInt()
+	}
+	return false
 }
 
 // routineResult describes a result of a routine.
@@ -58,11 +66,13 @@ var dataDependent = graph.Size{N: -1}
 //	Like(x)                 a value of the type and the shape of x
 //	Result('int')           a scalar of that type, or of 'string'
 //	Result(x)               a scalar of the float type of x, or of the common type if x is a list
-//	Result(x, rows, cols)   a matrix of that type; the constant -1 is a size that the routine chooses
-func (c *checker) routineResult(x *syntax.Call) routineResult {
+//	Result(x, rows, cols)   a matrix of that type, or of a sized one that the routine takes; the constant -1 is a size that the routine chooses
+func (c *checker) routineResult(routine string, x *syntax.Call) routineResult {
 	a := c.operands(c.arguments(x)...)
 	for i, v := range a {
-		a[i] = c.Unsized(v)
+		if i > 0 || !takesAsItIs(routine, v) {
+			a[i] = c.Unsized(v)
+		}
 	}
 	if x.Name == "Like" {
 		return routineResult{a[0].With(nil), a[0].Elem(), [2]graph.Size{a[0].Rows(), a[0].Cols()}}
@@ -74,7 +84,9 @@ func (c *checker) routineResult(x *syntax.Call) routineResult {
 	}
 	sizes := a[len(a)-len(x.Args)+1:]
 	c.RequireNumbers(a...)
-	if o.elem, o.kind = infer.Promote(a[:len(a)-len(sizes)]...); o.elem == tensor.Int {
+	if a[0].IsSized() {
+		o.elem = a[0].Elem()
+	} else if o.elem, o.kind = infer.Promote(a[:len(a)-len(sizes)]...); o.elem == tensor.Int {
 		o.elem, o.kind.Untyped = tensor.Float64, true
 	}
 	o.kind.Matrix = len(sizes) > 0

@@ -83,6 +83,8 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 	case "Greater", "GreaterEqual":
 		c.BroadcastShapes(a) // so that a message has the shapes in the order in which they were written
 		return c.Cell(scalar.Choose(name == "Greater", graph.Less, graph.LessEqual), a[1], a[0])
+	case "Shift":
+		return c.Shift(primitives[c.text(x)], a[1], a[2])
 	case "Rows":
 		return infer.Value{Node: c.b.Size(c.Matrix(x).Rows())}
 	case "Cols":

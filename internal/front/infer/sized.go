@@ -197,6 +197,19 @@ func (b *Builder) sizedCell(op graph.Op, operands []Value) (result Value, done b
 	return result.With(g.Cell(op, nodes...)), true
 }
 
+// Shift applies ShiftLeft or ShiftRight to operands that meet in a sized integer type. The count must not be negative.
+func (b *Builder) Shift(op graph.Op, x, count Value) Value {
+	g := b.Graph
+	if count.Elem().IsSigned() {
+		holds := g.Cell(graph.LessEqual, g.Number(count.Elem(), 0), count.Node)
+		b.Assert(g.Convert(g.Aggregate(graph.ReduceMin, graph.AllCells, holds), tensor.Bool), "cannot shift by a negative number of bits")
+	}
+	if !count.IsSized() { // it is about to wrap
+		count = b.Cell(graph.Min, count, Value{Node: g.Int(64)})
+	}
+	return b.Cell(op, x, count)
+}
+
 func (b *Builder) requireDivisor(divisor *graph.Node) {
 	g := b.Graph
 	nonZero := g.Cell(graph.NotEqual, divisor, g.Number(divisor.Type.Elem, 0))

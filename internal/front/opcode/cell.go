@@ -97,14 +97,15 @@ var cells = []Opcode{
 	alias("MAPMAX", "mapmax", "MAX"),
 	alias("MAPMIN", "mapmin", "MIN"),
 
-	bitwise("BITWAND", "bitwAnd", "The bits that two 64-bit integers share."),
-	bitwise("BITWOR", "bitwOr", "The bits that either of two 64-bit integers has."),
-	bitwise("BITWXOR", "bitwXor", "The bits in which two 64-bit integers differ."),
-	bitwise("BITWSHIFTL", "bitwShiftL", "Moves the bits of a 64-bit integer up."),
-	bitwise("BITWSHIFTR", "bitwShiftR", "Moves the bits of a 64-bit integer down, keeping its sign."),
+	bitwise("BITWAND", "bitwAnd", "BitAnd(x, y)", "The bits that two integers share."),
+	bitwise("BITWOR", "bitwOr", "BitOr(x, y)", "The bits that either of two integers has."),
+	bitwise("BITWXOR", "bitwXor", "BitXor(x, y)", "The bits in which two integers differ."),
+	bitwise("BITWSHIFTL", "bitwShiftL", "Shift('ShiftLeft', x, y)", "Moves the bits of an integer up."),
+	bitwise("BITWSHIFTR", "bitwShiftR", "Shift('ShiftRight', x, y)", "Moves the bits of an integer down, keeping its sign."),
 }
 
-func bitwise(name, mnemonic, doc string) Opcode {
-	return library(name, mnemonic, mnemonic,
-		"x, y => Z = x * y; Restacked(Routine("+name+"(Unstacked(x, Z), Unstacked(y, Z)), Like(Unstacked(Z))), Z)", doc)
+// bitwise returns a row that calls a routine, unless its operands meet in a sized integer type.
+func bitwise(name, mnemonic, sized, doc string) Opcode {
+	routine := "Restacked(Routine(" + name + "(Unstacked(x, Z), Unstacked(y, Z)), Like(Unstacked(Z))), Z)"
+	return library(name, mnemonic, mnemonic, "x, y => Z = x * y; When(IsSized(Z), "+sized+", "+routine+")", doc)
 }

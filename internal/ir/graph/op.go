@@ -40,6 +40,14 @@ const (
 	Convert   // a, in the result's element type
 	Broadcast // a, repeated to the result's shape
 
+	// Cell-wise work on the bits of sized integers. A count is read as unsigned, and may be past the width.
+
+	BitAnd     // a & b
+	BitOr      // a | b
+	BitXor     // a ^ b
+	ShiftLeft  // a << b
+	ShiftRight // a >> b, keeping the sign if the type has one
+
 	// Maths functions. Only kernels compute them, even on scalars, so that a function rounds the same way everywhere.
 
 	Pow
@@ -144,6 +152,7 @@ const (
 	selection  = cellwise | Folds | Moves
 	rounding   = floatOnly | Moves | Rounds | Flat
 	comparison = cellwise | Folds | predicate | Flat
+	bitwise    = cellwise | Folds | OnBits | Flat
 	function   = floatOnly | maths
 	reduction  = aggregate | Folds
 )
@@ -188,6 +197,12 @@ var primitives = [numOps]Primitive{
 	Select:    {Name: "Select", Arity: 3, Traits: selection, Cost: 2, Opcode: "IFELSE"},
 	Convert:   {Name: "Convert", Arity: 1, Traits: selection, Cost: 1},
 	Broadcast: {Name: "Broadcast", Arity: 1, Traits: selection, Opcode: "EXPAND"},
+
+	BitAnd:     {Name: "BitAnd", Arity: 2, Traits: bitwise | commutes, Cost: 1, Opcode: "BITWAND"},
+	BitOr:      {Name: "BitOr", Arity: 2, Traits: bitwise | commutes, Cost: 1, Opcode: "BITWOR"},
+	BitXor:     {Name: "BitXor", Arity: 2, Traits: bitwise | commutes, Cost: 1, Opcode: "BITWXOR"},
+	ShiftLeft:  {Name: "ShiftLeft", Arity: 2, Traits: bitwise, Cost: 4, Opcode: "BITWSHIFTL"},
+	ShiftRight: {Name: "ShiftRight", Arity: 2, Traits: bitwise, Cost: 4, Opcode: "BITWSHIFTR"},
 
 	Pow: {Name: "Pow", Arity: 2, Traits: function, Cost: 70},
 	Exp: {Name: "Exp", Arity: 1, Traits: function | VariesByISA | NonNegative, Cost: 16, Exact: oneAtZero, Gradient: "g * y"},

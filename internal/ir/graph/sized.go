@@ -145,6 +145,16 @@ func evalWrapping[T int64 | uint64](op Op, x, y T) (T, bool) {
 		return -x, true
 	case Abs:
 		return scalar.AbsSized(x), true
+	case BitAnd:
+		return x & y, true
+	case BitOr:
+		return x | y, true
+	case BitXor:
+		return x ^ y, true
+	case ShiftLeft:
+		return scalar.ShiftLeft(x, y), true
+	case ShiftRight:
+		return scalar.ShiftRight(x, y), true
 	}
 	return 0, false
 }

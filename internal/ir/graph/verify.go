@@ -191,6 +191,8 @@ func isWellTypedCell(n *Node) bool {
 		return t.Elem == x.Elem
 	case t != cellType(op, n.Args) || x.IsHalf():
 		return false
+	case op.Has(OnBits):
+		return t.IsSizedInt()
 	case op.NeedsFloats():
 		return t.IsFloat()
 	}

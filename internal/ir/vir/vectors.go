@@ -65,8 +65,14 @@ func (b *Builder) SignBit() Vec { return b.Const(math.Copysign(0, -1)) }
 
 // Known returns the value of a constant.
 func (b *Builder) Known(v Vec) (value float64, known bool) {
+	bits, known := b.KnownBits(v)
+	return b.Elem().ValueOf(bits), known
+}
+
+// KnownBits returns the bits of a constant.
+func (b *Builder) KnownBits(v Vec) (bits uint64, known bool) {
 	o := b.regs[v[0]]
-	return b.Elem().ValueOf(o.bits), o.constant && len(v) == 1
+	return o.bits, o.constant && len(v) == 1
 }
 
 // Splat returns the integer x in each lane.

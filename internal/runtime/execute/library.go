@@ -2,6 +2,7 @@ package execute
 
 import (
 	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -30,25 +31,44 @@ func (m *Machine) call(s *host.Call) error {
 }
 
 func (m *Machine) argument(v host.Value) library.Operand {
-	switch x := v.Var; {
-	case x.Matrix && x.Elem == tensor.Float32:
-		return library.Matrix(rt.Cells[float32](m.reg(x).cells), m.int(v.Rows), m.int(v.Cols))
-	case x.Matrix && x.Elem == tensor.Float64:
-		return library.Matrix(rt.Cells[float64](m.reg(x).cells), m.int(v.Rows), m.int(v.Cols))
-	case x.Matrix && x.Elem != tensor.Int:
-		return library.SizedMatrix(m.reg(x).cells, uint8(x.Elem), m.int(v.Rows), m.int(v.Cols))
-	case x.Matrix:
-		return library.Matrix(rt.Cells[int](m.reg(x).cells), m.int(v.Rows), m.int(v.Cols))
-	case x.Elem == tensor.Float32:
-		return library.Scalar(float32(m.float(x)))
-	case x.Elem == tensor.Float64:
-		return library.Scalar(m.float(x))
-	case x.Elem == tensor.Int:
-		return library.Scalar(m.int(x))
-	case x.Elem == tensor.Bool:
-		return library.Scalar(m.bool(x))
+	switch r, elem := m.reg(v.Var), v.Var.Elem; {
+	case v.Var.Matrix:
+		return library.As(uint8(elem), library.Matrix(r.cells, m.int(v.Rows), m.int(v.Cols)))
+	case elem == tensor.String:
+		return library.Scalar(r.text)
+	case elem == tensor.Float32:
+		return library.Scalar(float32(m.float(v.Var)))
+	default:
+		return library.As(uint8(elem), lowBytes(r.word, elem.Size()))
 	}
-	return library.Scalar(m.reg(v.Var).text)
+}
+
+// lowBytes passes the part of a word that a cell of some size fills.
+func lowBytes(word uint64, size int) library.Operand {
+	switch size {
+	case 1:
+		return library.Scalar(uint8(word))
+	case 2:
+		return library.Scalar(uint16(word))
+	case 4:
+		return library.Scalar(uint32(word))
+	}
+	return library.Scalar(word)
+}
+
+// wordOf is the inverse of lowBytes. It extends an integer as a register does.
+func wordOf(o library.Operand, elem tensor.Type) (word uint64) {
+	switch elem.Size() {
+	case 1:
+		word = uint64(library.ValueOf[uint8](o))
+	case 2:
+		word = uint64(library.ValueOf[uint16](o))
+	case 4:
+		word = uint64(library.ValueOf[uint32](o))
+	default:
+		word = library.ValueOf[uint64](o)
+	}
+	return scalar.Choose(elem.IsInteger(), graph.Wrap(elem, word), word)
 }
 
 func (m *Machine) request(o host.Output) library.Operand {
@@ -56,16 +76,10 @@ func (m *Machine) request(o host.Output) library.Operand {
 	case o.Var == nil:
 		return library.WantSizes()
 	case o.Var.Matrix:
-		want := scalar.Choose(o.Var.Elem == tensor.Float32, library.WantMatrix[float32], library.WantMatrix[float64])
-		return want(int(o.Slot), scalar.Choose(o.NewRows == nil, m.int(o.Rows), -1), scalar.Choose(o.NewCols == nil, m.int(o.Cols), -1))
-	case o.Var.Elem == tensor.Float32:
-		return library.WantScalar[float32]()
-	case o.Var.Elem == tensor.Float64:
-		return library.WantScalar[float64]()
-	case o.Var.Elem == tensor.Int:
-		return library.WantScalar[int]()
+		rows, cols := scalar.Choose(o.NewRows == nil, m.int(o.Rows), -1), scalar.Choose(o.NewCols == nil, m.int(o.Cols), -1)
+		return library.As(uint8(o.Var.Elem), library.WantMatrix[byte](int(o.Slot), rows, cols))
 	}
-	return library.WantScalar[string]()
+	return library.As(uint8(o.Var.Elem), library.WantScalar[uint64]())
 }
 
 func (m *Machine) receive(o host.Output, result library.Operand) error {
@@ -81,10 +95,8 @@ func (m *Machine) receive(o host.Output, result library.Operand) error {
 		m.reg(o.Var).setCells(library.CellsOf[byte](result))
 	case o.Var.Elem == tensor.Float32:
 		m.reg(o.Var).word = rt.Word(library.ValueOf[float32](result))
-	case o.Var.Elem == tensor.Float64:
-		m.reg(o.Var).word = rt.Word(library.ValueOf[float64](result))
-	case o.Var.Elem == tensor.Int:
-		m.reg(o.Var).word = uint64(library.ValueOf[int](result))
+	case o.Var.Elem != tensor.String:
+		m.reg(o.Var).word = wordOf(result, o.Var.Elem)
 	default:
 		text := library.ValueOf[string](result)
 		if err := m.reserveText(float64(len(text))); err != nil {

@@ -87,6 +87,18 @@ func (c *Call) dispatch(i int, single, double func(*Call)) {
 	scalar.Choose(c.args[i].elem == f32Elem, single, double)(c)
 }
 
+// dispatchExact is [Call.dispatch] for a routine that also takes sized integers, in 64 bits.
+func (c *Call) dispatchExact(i int, single, double, signed, unsigned func(*Call)) {
+	switch elem := c.args[i].elem; {
+	case elem == u64Elem:
+		unsigned(c)
+	case elem >= i8Elem:
+		signed(c)
+	default:
+		c.dispatch(i, single, double)
+	}
+}
+
 // sizeOr returns the argument i, unless that is -1.
 func sizeOr(c *Call, i, otherwise int) int {
 	size := c.integer(i)

@@ -102,24 +102,13 @@ func Write(c *Call) {
 
 // tensorOf returns the argument i in its own type.
 func tensorOf(c *Call, i int) tensor.Tensor {
-	switch x := &c.args[i]; x.elem {
-	case textElem:
+	x := &c.args[i]
+	if x.elem == textElem {
 		return tensor.Scalar(x.text)
-	case boolElem:
-		return tensor.Scalar(c.flag(i))
-	case sizedElem:
-		return tensor.FromBytes(tensor.Type(x.word), x.memory, x.Rows, x.Cols)
-	case intElem:
-		return numbersOf[int](x)
-	case f32Elem:
-		return numbersOf[float32](x)
 	}
-	return numbersOf[float64](&c.args[i])
-}
-
-func numbersOf[T number](x *Operand) tensor.Tensor {
-	if x.isMatrix {
-		return tensor.Of(cellsIn[T](x), x.Rows, x.Cols)
+	t := tensor.FromBytes(tensor.Type(x.elem), cellsIn[byte](x), x.Rows, x.Cols)
+	if !x.isMatrix {
+		return t.Reshape()
 	}
-	return tensor.Scalar(cellsIn[T](x)[0])
+	return t
 }

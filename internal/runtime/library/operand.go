@@ -7,38 +7,6 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-type (
-	float  interface{ float32 | float64 }
-	number interface{ float | int }
-)
-
-// elemType is not tensor.Type because this file is bundled into generated packages, which do not depend on opcc.
-type elemType uint8
-
-const (
-	anyElem elemType = iota // of a result that is not wanted
-	f32Elem
-	f64Elem
-	intElem
-	boolElem // stored as an int
-	textElem
-	sizedElem // its word is the tensor.Type
-)
-
-func elemOf[T any]() elemType {
-	switch any((*T)(nil)).(type) {
-	case *float32:
-		return f32Elem
-	case *float64:
-		return f64Elem
-	case *int:
-		return intElem
-	case *bool:
-		return boolElem
-	}
-	return textElem
-}
-
 // Operand is an argument of a routine, or a result. A result's sizes are negative until they are known.
 type Operand struct {
 	Rows, Cols int
@@ -53,31 +21,30 @@ type Operand struct {
 }
 
 // Matrix passes cells without copying them.
-func Matrix[T number](cells []T, rows, cols int) Operand {
+func Matrix[T any](cells []T, rows, cols int) Operand {
 	return Operand{Rows: rows, Cols: cols, memory: bytesOf(cells), elem: elemOf[T](), isMatrix: true}
-}
-
-// SizedMatrix passes the cells of any other type, whose tensor.Type it takes as a number. Only [Write] accepts it.
-func SizedMatrix[T any](cells []T, elem uint8, rows, cols int) Operand {
-	return Operand{Rows: rows, Cols: cols, word: uint64(elem), memory: bytesOf(cells), elem: sizedElem, isMatrix: true}
 }
 
 // Scalar passes a scalar.
 func Scalar[T number | bool | string](x T) Operand {
 	o := Operand{Rows: 1, Cols: 1, elem: elemOf[T]()}
-	switch x := any(&x).(type) {
-	case *string:
-		o.text = *x
-	case *bool:
-		cellsIn[int](&o)[0] = scalar.Choose(*x, 1, 0)
-	default:
-		*(*T)(unsafe.Pointer(&o.word)) = *x.(*T)
+	if text, ok := any(&x).(*string); ok {
+		o.text = *text
+	} else {
+		*(*T)(unsafe.Pointer(&o.word)) = x
 	}
 	return o
 }
 
+// As returns an operand whose memory holds another type than its Go type tells, such as a 16-bit float. It takes the
+// tensor.Type as a number.
+func As(elem uint8, o Operand) Operand {
+	o.elem = elemType(elem)
+	return o
+}
+
 // WantMatrix asks for a result in a slot of the workspace. A size is -1 if the routine is to choose it.
-func WantMatrix[T number](slot, rows, cols int) Operand {
+func WantMatrix[T number | bool](slot, rows, cols int) Operand {
 	return Operand{Rows: rows, Cols: cols, slot: slot, elem: elemOf[T](), isMatrix: true, isResult: true}
 }
 
@@ -90,55 +57,28 @@ func WantScalar[T number | bool | string]() Operand {
 func WantSizes() Operand { return Operand{Rows: -1, Cols: -1, isMatrix: true, isResult: true} }
 
 // CellsOf returns the cells of a matrix result.
-func CellsOf[T number | byte](o Operand) []T { return rt.Cells[T](o.memory) }
+func CellsOf[T number | bool](o Operand) []T { return rt.Cells[T](o.memory) }
 
 // ValueOf returns a scalar result.
 func ValueOf[T number | bool | string](o Operand) (x T) {
-	switch p := any(&x).(type) {
-	case *string:
-		*p = o.text
-	case *bool:
-		*p = o.word != 0
-	default:
-		x = *(*T)(unsafe.Pointer(&o.word))
+	if text, ok := any(&x).(*string); ok {
+		*text = o.text
+		return x
 	}
-	return x
+	return *(*T)(unsafe.Pointer(&o.word))
 }
 
 func bytesOf[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
 }
 
-// cellsIn views the memory of an operand that holds the type T.
+// cellsIn views the memory of an operand as cells of the type T, which is its own or a narrower one.
 func cellsIn[T number](o *Operand) []T {
 	if o.isMatrix {
 		return rt.Cells[T](o.memory)
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&o.word)), 1)
-}
-
-// convertInto fills dst from the cells of an operand.
-func convertInto[T number](dst []T, o *Operand) {
-	switch o.elem {
-	case f32Elem:
-		convertCells(dst, cellsIn[float32](o))
-	case f64Elem:
-		convertCells(dst, cellsIn[float64](o))
-	default:
-		convertCells(dst, cellsIn[int](o))
-	}
-}
-
-func convertCells[D, S number](dst []D, src []S) {
-	if elemOf[D]() == intElem && elemOf[S]() != intElem {
-		for i, x := range src {
-			dst[i] = D(scalar.Truncate(float64(x)))
-		}
-		return
-	}
-	for i, x := range src {
-		dst[i] = D(x)
-	}
+	var cell T
+	return unsafe.Slice((*T)(unsafe.Pointer(&o.word)), o.elem.size()/int(unsafe.Sizeof(cell)))
 }
 
 // dense is a routine's view of a matrix.

@@ -7,7 +7,7 @@ import (
 )
 
 // sortedRows orders the rows by the columns, which count from 1. The keys are complemented where flip has ones.
-func sortedRows[T float](c *Call, x dense[T], columns []int, flip uint64) []entry {
+func sortedRows[T number](c *Call, x dense[T], columns []int, flip uint64) []entry {
 	var s sorter
 	list := scratch[entry](c, x.rows, 1)
 	for i := range list {
@@ -23,7 +23,7 @@ func sortedRows[T float](c *Call, x dense[T], columns []int, flip uint64) []entr
 }
 
 // trendOf returns 1 if the keys of a column never fall, -1 if they fall at each step, and else 0.
-func trendOf[T float](x dense[T], column int, flip uint64) int {
+func trendOf[T number](x dense[T], column int, flip uint64) int {
 	falls, last := 0, uint64(0)
 	for i := range x.rows {
 		key := sortKey(x.cells[i*x.cols+column-1]) ^ flip
@@ -38,7 +38,7 @@ func trendOf[T float](x dense[T], column int, flip uint64) int {
 }
 
 // rowSources returns where each row of the ordered matrix comes from. Rows that are in order, or in reverse, are not sorted.
-func rowSources[T float](c *Call, x dense[T], columns []int, flip uint64) func(row int) int {
+func rowSources[T number](c *Call, x dense[T], columns []int, flip uint64) func(row int) int {
 	for _, j := range columns {
 		if j < 1 || j > x.cols {
 			c.fail("cannot order a %d x %d matrix by column %d", x.rows, x.cols, j)
@@ -54,14 +54,16 @@ func rowSources[T float](c *Call, x dense[T], columns []int, flip uint64) func(r
 	return func(row int) int { return list[row].index }
 }
 
-func sortedEntries[T float](c *Call, cells []T) []entry {
+func sortedEntries[T number](c *Call, cells []T) []entry {
 	return sortedRows(c, dense[T]{cells, len(cells), 1}, []int{1}, 0)
 }
 
 // Order maps (X, key columns, decreasing, places) to the rows of X in a stable order, or to where they come from.
-func Order(c *Call) { c.dispatch(0, orderOf[float32], orderOf[float64]) }
+func Order(c *Call) {
+	c.dispatchExact(0, orderOf[float32], orderOf[float64], orderOf[int64], orderOf[uint64])
+}
 
-func orderOf[T float](c *Call) {
+func orderOf[T number](c *Call) {
 	x := argument[T](c, 0)
 	sourceOf := rowSources(c, x, argument[int](c, 1).cells, scalar.Choose[uint64](c.flag(2), math.MaxUint64, 0))
 	if c.flag(3) {

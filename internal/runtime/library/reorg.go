@@ -6,7 +6,7 @@ import (
 	"github.com/opcc/opcc/internal/data/scalar"
 )
 
-func copyRow[T float](dst dense[T], i int, src dense[T], k int) {
+func copyRow[T number](dst dense[T], i int, src dense[T], k int) {
 	if src.cols == 1 {
 		dst.cells[i] = src.cells[k]
 	} else {

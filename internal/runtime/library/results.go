@@ -4,19 +4,12 @@ import (
 	"fmt"
 
 	"github.com/opcc/opcc/internal/data/scalar"
-	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // result returns the memory of the result i, in which the routine must set every cell.
 func result[T number](c *Call, i, rows, cols int) dense[T] {
-	o := &c.wanted[i]
-	if rows < 0 || cols < 0 {
-		c.fail("a matrix cannot be %d x %d", rows, cols)
-	}
-	if o.Rows >= 0 && o.Rows != rows || o.Cols >= 0 && o.Cols != cols { // kernels trust the sizes
-		c.fail("the result is %d x %d, not %s x %s", rows, cols, sizeText(o.Rows), sizeText(o.Cols))
-	}
-	if o.Rows, o.Cols = rows, cols; o.elem == elemOf[T]() {
+	o := c.sized(i, rows, cols)
+	if o.elem == elemOf[T]() {
 		return dense[T]{claim[T](c, o), rows, cols}
 	}
 	if other := &c.written[i]; o.isMatrix {
@@ -25,6 +18,22 @@ func result[T number](c *Call, i, rows, cols int) dense[T] {
 		*other = WantScalar[T]()
 	}
 	return dense[T]{cellsIn[T](&c.written[i]), rows, cols}
+}
+
+// resultBytes is [result] for a routine that moves cells of the wanted type.
+func resultBytes(c *Call, i, rows, cols int) []byte { return claim[byte](c, c.sized(i, rows, cols)) }
+
+// sized gives the result i its sizes.
+func (c *Call) sized(i, rows, cols int) *Operand {
+	o := &c.wanted[i]
+	if rows < 0 || cols < 0 {
+		c.fail("a matrix cannot be %d x %d", rows, cols)
+	}
+	if o.Rows >= 0 && o.Rows != rows || o.Cols >= 0 && o.Cols != cols { // kernels trust the sizes
+		c.fail("the result is %d x %d, not %s x %s", rows, cols, sizeText(o.Rows), sizeText(o.Cols))
+	}
+	o.Rows, o.Cols = rows, cols
+	return o
 }
 
 func sizeText(size int) string { return scalar.Choose(size < 0, "?", fmt.Sprint(size)) }
@@ -38,10 +47,10 @@ func zeroResult[T number](c *Call, i, rows, cols int) dense[T] {
 
 func claim[T number](c *Call, o *Operand) []T {
 	if o.isMatrix {
-		cells, err := rt.Take[T](c.work, o.slot, o.Rows, o.Cols)
+		memory, err := c.work.Bytes(o.slot, o.Rows, o.Cols, o.elem.size())
 		c.check(err)
 		c.reserve(0)
-		o.memory = bytesOf(cells)
+		o.memory = memory
 	}
 	return cellsIn[T](o)
 }
@@ -49,12 +58,18 @@ func claim[T number](c *Call, o *Operand) []T {
 // convertResult converts a result that the routine wrote in another type than the wanted one.
 func (c *Call) convertResult(to, from *Operand) {
 	switch {
-	case from.elem == anyElem:
+	case from.elem == anyElem || to.elem == anyElem:
 	case to.elem == f32Elem:
 		convertInto(claim[float32](c, to), from)
 	case to.elem == f64Elem:
 		convertInto(claim[float64](c, to), from)
-	case to.elem == intElem || to.elem == boolElem:
-		convertInto(claim[int](c, to), from)
+	case to.elem.size() == 1: // the sign makes no difference to the bits of an integer
+		convertInto(claim[uint8](c, to), from)
+	case to.elem.size() == 2:
+		convertInto(claim[uint16](c, to), from)
+	case to.elem.size() == 4:
+		convertInto(claim[uint32](c, to), from)
+	default:
+		convertInto(claim[uint64](c, to), from)
 	}
 }

@@ -14,7 +14,7 @@ import "embed"
 //
 //go:embed arguments.go bits.go call.go distinct.go distribution.go factor.go file.go fourier.go grouped.go
 //go:embed operand.go order.go panels.go printf.go quantile.go random.go reorg.go results.go solve.go sort.go table.go
-//go:embed text.go topk.go
+//go:embed text.go topk.go types.go
 //go:embed eigen.go fisher.go householder.go leastsquares.go parallel.go rotations.go svd.go
 var Source embed.FS
 

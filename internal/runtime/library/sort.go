@@ -14,8 +14,13 @@ type entry struct {
 }
 
 // sortKey orders as numbers do, with the zeros equal and NaN last.
-func sortKey[T float](x T) uint64 {
-	if math.IsNaN(float64(x)) {
+func sortKey[T number](x T) uint64 {
+	switch {
+	case !isFloat[T]() && T(0)-1 < 0:
+		return uint64(x) ^ 1<<63
+	case !isFloat[T]():
+		return uint64(x)
+	case math.IsNaN(float64(x)):
 		return math.MaxUint64
 	}
 	word := math.Float64bits(float64(x) + 0)

@@ -8,19 +8,23 @@ import (
 
 // TopK maps (X, k) to columns of the k largest cells, falling, and of their places, or of all if X has fewer.
 // NaN is least, and the earlier of a tie wins.
-func TopK(c *Call) { c.dispatch(0, topKOf[float32], topKOf[float64]) }
+func TopK(c *Call) {
+	c.dispatchExact(0, topKOf[float32], topKOf[float64], topKOf[int64], topKOf[uint64])
+}
 
 // RowTopK is [TopK] for each row, and gives a row for each.
-func RowTopK(c *Call) { c.dispatch(0, rowTopKOf[float32], rowTopKOf[float64]) }
+func RowTopK(c *Call) {
+	c.dispatchExact(0, rowTopKOf[float32], rowTopKOf[float64], rowTopKOf[int64], rowTopKOf[uint64])
+}
 
-func topKOf[T float](c *Call) {
+func topKOf[T number](c *Call) {
 	cells := argument[T](c, 0).cells
 	k := min(c.integer(1), len(cells))
 	selectTop(c.work.Context, result[T](c, 0, k, 1).cells, result[float64](c, 1, k, 1).cells, cells)
 	c.poll()
 }
 
-func rowTopKOf[T float](c *Call) {
+func rowTopKOf[T number](c *Call) {
 	x := argument[T](c, 0)
 	k := min(c.integer(1), x.cols)
 	values, places := result[T](c, 0, x.rows, k), result[float64](c, 1, x.rows, k)
@@ -34,7 +38,7 @@ func rowTopKOf[T float](c *Call) {
 }
 
 // selectTop fills values with the largest cells, and places with where they are. It gives up once ctx, if any, is done.
-func selectTop[T float](ctx context.Context, values []T, places []float64, cells []T) {
+func selectTop[T number](ctx context.Context, values []T, places []float64, cells []T) {
 	k, sifts := len(values), 0
 	if k == 0 {
 		return
@@ -62,7 +66,7 @@ func selectTop[T float](ctx context.Context, values []T, places []float64, cells
 }
 
 // nextAbove returns the place of the first cell from start on that exceeds the threshold, or the number of cells.
-func nextAbove[T float](cells []T, start int, bar T) int {
+func nextAbove[T number](cells []T, start int, bar T) int {
 	if math.IsNaN(float64(bar)) {
 		for start < len(cells) && math.IsNaN(float64(cells[start])) {
 			start++
@@ -78,7 +82,7 @@ func nextAbove[T float](cells []T, start int, bar T) int {
 }
 
 // siftDown restores the heap order below i, in a heap of indices with the worst cell at its root.
-func siftDown[T float](cells []T, heap []float64, i int) {
+func siftDown[T number](cells []T, heap []float64, i int) {
 	worse := func(a, b float64) bool {
 		sign := cmp.Compare(cells[int(a)], cells[int(b)])
 		return sign < 0 || sign == 0 && a > b

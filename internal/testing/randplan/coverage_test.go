@@ -66,7 +66,7 @@ func TestEveryCompiledOpcodeAndPrimitiveIsDrawn(t *testing.T) {
 		}
 	}
 	for op := range graph.Ops() {
-		if !reached[op] && op != graph.Library && op != graph.Watch {
+		if !reached[op] && op != graph.Library && op != graph.Watch && !op.Has(graph.OnBits) { // package typetest has those
 			missing = append(missing, op.String())
 		}
 	}

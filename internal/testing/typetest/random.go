@@ -199,6 +199,14 @@ type operation = func(z, x, y *big.Int) *big.Int
 var arithmetic = map[string]operation{
 	"%s + %s": (*big.Int).Add, "%s - %s": (*big.Int).Sub, "%s * %s": (*big.Int).Mul,
 	"%s %%/%% %s": (*big.Int).Quo, "%s %%%% %s": (*big.Int).Rem, "min(%s, %s)": lesser, "max(%s, %s)": greater,
+	"bitwAnd(%s, %s)": (*big.Int).And, "bitwOr(%s, %s)": (*big.Int).Or, "bitwXor(%s, %s)": (*big.Int).Xor,
+	"bitwShiftL(%s, bitwAnd(%s, 79))":  func(z, x, y *big.Int) *big.Int { return z.Lsh(x, masked(y, 79)) },
+	"bitwShiftR(%s, bitwAnd(%s, 119))": func(z, x, y *big.Int) *big.Int { return z.Rsh(x, masked(y, 119)) },
+}
+
+// masked returns a count of bits to shift by, which may be past any width.
+func masked(count *big.Int, mask int64) uint {
+	return uint(new(big.Int).And(count, big.NewInt(mask)).Uint64())
 }
 
 func pickKey[T any](g *generator, m map[string]T) string { return pick(g, slices.Sorted(maps.Keys(m))) }
@@ -227,8 +235,10 @@ func pickIf[T any](holds bool, yes, no T) T {
 func (g *generator) unary() {
 	functions := map[string]func(z, x *big.Int) *big.Int{
 		"-%s": (*big.Int).Neg, "abs(%s)": (*big.Int).Abs, "round(%s)": (*big.Int).Set,
-		"sign(%s)":  func(z, x *big.Int) *big.Int { return z.SetInt64(int64(x.Sign())) },
-		"%s * 1001": func(z, x *big.Int) *big.Int { return z.Mul(x, big.NewInt(1001)) },
+		"bitwShiftL(%s, 5)":  func(z, x *big.Int) *big.Int { return z.Lsh(x, 5) },
+		"bitwShiftR(%s, 12)": func(z, x *big.Int) *big.Int { return z.Rsh(x, 12) },
+		"sign(%s)":           func(z, x *big.Int) *big.Int { return z.SetInt64(int64(x.Sign())) },
+		"%s * 1001":          func(z, x *big.Int) *big.Int { return z.Mul(x, big.NewInt(1001)) },
 	}
 	x, format := g.integer(), pickKey(g, functions)
 	a := cell(x)
