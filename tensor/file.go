@@ -34,7 +34,7 @@ func List(path string, options ...FileOption) ([]ArrayInfo, error) {
 	return infos, nil
 }
 
-// ReadFile reads an array from a PyTorch, NumPy, SciPy, joblib, safetensors, CSV, Matrix Market, libsvm or ijv file.
+// ReadFile reads an array from a PyTorch, NumPy, SciPy, joblib, safetensors, ONNX, CSV, Matrix Market, libsvm or ijv file.
 // A file of several needs a [Key], and only that array is read. Nothing in a pickle is ever run.
 //
 // A 0-d array gives a scalar, a 1-d array a column, and an array of shape (a, b, c, ...) a matrix of a x (b*c*...).
@@ -62,11 +62,11 @@ var tensors = array.Tensors[Tensor]{
 	Float32CSR: CSR[float32], Float64CSR: CSR[float64], IntCSR: CSR[int],
 }
 
-// WriteFile writes t as a .npy, .npz, safetensors, CSV, Matrix Market, libsvm or ijv file. With a [Key], the other
-// arrays of a .npz or safetensors file are kept. If it fails, an earlier file at path is left whole.
+// WriteFile writes t as a .npy, .npz, safetensors, .pb, CSV, Matrix Market, libsvm or ijv file. With a [Key], the
+// other arrays of a .npz or safetensors file are kept. If it fails, an earlier file at path is left whole.
 //
-// The first three formats keep the rank and the type, except that NumPy has no BFloat16 and gets Float32.
-// The others take a matrix of Rows() x Cols().
+// The first four formats keep the rank and the type, except that NumPy gets Float32 for BFloat16, and only .pb has
+// 4-bit integers, which are otherwise widened to 8. The others take a matrix of Rows() x Cols().
 func WriteFile(path string, t Tensor, options ...FileOption) error {
 	o, badOption := fileOptions(options)
 	a, err := tensors.Array(o.Key, t)

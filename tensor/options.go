@@ -14,8 +14,8 @@ type FileOption struct{ apply func(*format.Options) error }
 // Key picks the array to read from a file of several, or names the array to write into a .npz or safetensors file.
 func Key(key string) FileOption { return setting(func(o *format.Options) { o.Key = key }) }
 
-// Format overrides the file's extension. It is one of npy, npz, safetensors, pickle, csv, mm, libsvm, text (ijv)
-// and binary.
+// Format overrides the file's extension. It is one of npy, npz, safetensors, pickle, pb, onnx, csv, mm, libsvm,
+// text (ijv) and binary.
 func Format(name string) FileOption { return setting(func(o *format.Options) { o.Format = name }) }
 
 // FS reads from a file system, such as an embed.FS, in place of the operating system's.
@@ -52,7 +52,7 @@ func Default(v float64) FileOption { return setting(func(o *format.Options) { o.
 // As reads the cells straight to a type. A float rounds. An integer is exact, and refuses a fraction or a number outside
 // its range. A sparse matrix is read dense if it cannot have the type.
 func As(t Type) FileOption {
-	if t.Size() == 0 {
+	if t.Bits() == 0 {
 		return FileOption{func(*format.Options) error { return invalid("a file cannot be read as %v", t) }}
 	}
 	return setting(func(o *format.Options) { o.As = t })

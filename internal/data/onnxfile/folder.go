@@ -61,7 +61,9 @@ type budget struct {
 	used  atomic.Int64
 }
 
-func newBudget(maxBytes int64) *budget { return &budget{limit: min(orAvailable(maxBytes), math.MaxInt)} }
+func newBudget(maxBytes int64) *budget {
+	return &budget{limit: min(orAvailable(maxBytes), math.MaxInt)}
+}
 
 func (b *budget) read(fsys fs.FS, dir, location string, offset, length int64) (data []byte, err error) {
 	if !filepath.IsLocal(location) {

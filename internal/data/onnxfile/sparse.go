@@ -21,7 +21,7 @@ func DecodeSparse(t *onnxpb.SparseTensor, external Folder, maxBytes int64) (cell
 	if len(valuesShape) != 1 {
 		return cells, nil, invalid("the values of a sparse tensor have the shape %v, and must have one axis", valuesShape)
 	}
-	if limit := orAvailable(maxBytes); int64(count) > limit/int64(values.Type.Size()) {
+	if limit := orAvailable(maxBytes); int64(elem.ByteLen(values.Type, count)) > limit {
 		return cells, nil, tooLarge("a sparse tensor of shape %v needs more than the limit of %d bytes of memory", shape, limit)
 	}
 	places, err := placesOf(t.GetIndices(), external, values.Len, shape, count)

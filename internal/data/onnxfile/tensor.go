@@ -32,12 +32,12 @@ func Decode(t *onnxpb.Tensor, external Folder) (cells elem.Slice, shape []int, e
 	case typ == elem.String:
 		return cells, nil, invalid("strings cannot be stored as raw or external data")
 	case isExternal:
-		if raw, err = readExternal(t, rawSize(typ, count), external); err != nil {
+		if raw, err = readExternal(t, elem.ByteLen(typ, count), external); err != nil {
 			return cells, nil, err
 		}
 	}
-	if len(raw) != rawSize(typ, count) {
-		return cells, nil, invalid("%v of shape %v takes %d bytes, but it has %d", typ, shape, rawSize(typ, count), len(raw))
+	if len(raw) != elem.ByteLen(typ, count) {
+		return cells, nil, invalid("%v of shape %v takes %d bytes, but it has %d", typ, shape, elem.ByteLen(typ, count), len(raw))
 	}
 	return fromRaw(raw, typ, count), shape, nil
 }
@@ -61,21 +61,19 @@ func Shape(dims []int64) (shape []int, count int, err error) {
 	return shape, count, nil
 }
 
-func rawSize(t elem.Type, count int) int { return count * t.Size() }
-
 // fromRaw returns the cells whose little-endian bytes are raw. It copies them only if it must.
 func fromRaw(raw []byte, t elem.Type, count int) elem.Slice {
-	isAligned := uintptr(unsafe.Pointer(unsafe.SliceData(raw)))%uintptr(t.Size()) == 0
+	isAligned := uintptr(unsafe.Pointer(unsafe.SliceData(raw)))%uintptr(max(t.Size(), 1)) == 0
 	isOddBool := t == elem.Bool && slices.ContainsFunc(raw, func(b byte) bool { return b > 1 })
 	if count > 0 && isAligned && !isOddBool && !machineIsBigEndian {
-		return elem.FromBytes(t, raw)
+		return elem.FromBytes(t, raw).Sub(0, count)
 	}
 	cells := elem.Make(t, count)
 	if t == elem.Bool {
 		elem.Convert(cells, elem.SliceOf(raw))
 		return cells
 	}
-	if copy(cells.Bytes(), raw); machineIsBigEndian {
+	if copy(cells.Bytes(), raw); machineIsBigEndian && t.Size() > 1 {
 		for cell := range slices.Chunk(cells.Bytes(), t.Size()) {
 			slices.Reverse(cell)
 		}
@@ -104,8 +102,12 @@ func fromList(t *onnxpb.Tensor, typ elem.Type, count int) (elem.Slice, error) {
 	default:
 		list = elem.SliceOf(t.GetInt32Data())
 	}
-	if list.Len != count {
-		return list, invalid("%v of shape %v has %d cells, but it lists %d", typ, t.GetDims(), count, list.Len)
+	want := count
+	if elem.IsPacked(typ) {
+		want = elem.ByteLen(typ, count)
+	}
+	if list.Len != want {
+		return list, invalid("%v of shape %v takes %d values, but it lists %d", typ, t.GetDims(), want, list.Len)
 	}
 	if list.Type == typ && count > 0 {
 		return list, nil
@@ -113,6 +115,8 @@ func fromList(t *onnxpb.Tensor, typ elem.Type, count int) (elem.Slice, error) {
 	cells := elem.Make(typ, count)
 	switch {
 	case count == 0:
+	case elem.IsPacked(typ): // the list has their bytes
+		elem.Convert(elem.SliceOf(cells.Bytes()), list)
 	case elem.IsHalf(typ): // the list has their bits
 		elem.Convert(elem.FromBytes(elem.Uint16, cells.Bytes()), list)
 	default:

@@ -11,6 +11,7 @@ var elemTypes = map[onnxpb.DataType]elem.Type{
 	onnxpb.DataType_BOOL: elem.Bool, onnxpb.DataType_STRING: elem.String,
 	onnxpb.DataType_FLOAT16: elem.Float16, onnxpb.DataType_BFLOAT16: elem.BFloat16,
 	onnxpb.DataType_FLOAT: elem.Float32, onnxpb.DataType_DOUBLE: elem.Float64,
+	onnxpb.DataType_INT4: elem.Int4, onnxpb.DataType_UINT4: elem.Uint4,
 	onnxpb.DataType_INT8: elem.Int8, onnxpb.DataType_UINT8: elem.Uint8,
 	onnxpb.DataType_INT16: elem.Int16, onnxpb.DataType_UINT16: elem.Uint16,
 	onnxpb.DataType_INT32: elem.Int32, onnxpb.DataType_UINT32: elem.Uint32,

@@ -36,17 +36,9 @@ func resultType(stored, as elem.Type) elem.Type {
 	return elem.Float64
 }
 
-// bounds returns the range of an integer type.
-func bounds(t elem.Type) (least int64, most uint64) {
-	if most = math.MaxUint64 >> (64 - 8*t.Size()); t.IsSigned() {
-		return ^int64(most / 2), most / 2
-	}
-	return 0, most
-}
-
 // Holds reports whether n is in the range of an integer type.
 func Holds(t elem.Type, n int64) bool {
-	least, most := bounds(t)
+	least, most := elem.Range(t)
 	return n >= least && uint64(max(n, 0)) <= most
 }
 
@@ -62,7 +54,7 @@ func checkFit(cells elem.Slice, as elem.Type) error {
 	case !as.IsInteger() || as == from:
 		return nil
 	}
-	least, most := bounds(as)
+	least, most := elem.Range(as)
 	misfit := "%v is no " + as.String()
 	switch {
 	case from.IsFloat():
@@ -86,7 +78,7 @@ func checkEach[T elem.Cell](cells elem.Slice, fits func(T) bool, message string)
 func (a Array) As(as elem.Type, limit Limit) (Array, error) {
 	if from, to := a.Cells, resultType(a.Cells.Type, as); from.Type != to {
 		limit = limit.Holding(int64(len(from.Bytes())))
-		if err := limit.Check(int64(from.Len), to.Size()); err != nil {
+		if err := limit.Check(int64(from.Len), elem.Unpacked(to).Size()); err != nil {
 			return a, err
 		}
 		if err := checkFit(from, as); err != nil {
@@ -107,7 +99,7 @@ func (a Array) dense(limit Limit) (Array, error) {
 	if err != nil {
 		return a, err
 	}
-	if err := limit.Check(int64(count), a.Cells.Type.Size()); err != nil {
+	if err := limit.Check(int64(count), elem.Unpacked(a.Cells.Type).Size()); err != nil {
 		return a, err
 	}
 	cells := elem.Make(a.Cells.Type, count)

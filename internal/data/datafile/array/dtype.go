@@ -13,6 +13,7 @@ type DType string
 var dtypes = [...]DType{
 	elem.Bool: "bool", elem.String: "str",
 	elem.Float16: "float16", elem.BFloat16: "bfloat16", elem.Float32: "float32", elem.Float64: "float64",
+	elem.Int4: "int4", elem.Uint4: "uint4",
 	elem.Int8: "int8", elem.Int16: "int16", elem.Int32: "int32", elem.Int64: "int64",
 	elem.Uint8: "uint8", elem.Uint16: "uint16", elem.Uint32: "uint32", elem.Uint64: "uint64",
 }
@@ -39,7 +40,7 @@ func (d DType) Size() int {
 var machineIsBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
 func swapBytes(cells elem.Slice) {
-	for cell := range slices.Chunk(cells.Bytes(), cells.Type.Size()) {
+	for cell := range slices.Chunk(cells.Bytes(), max(cells.Type.Size(), 1)) {
 		slices.Reverse(cell)
 	}
 }

@@ -51,10 +51,15 @@ func (ts Tensors[T]) Array(key string, t T) (Array, error) {
 	if err := t.Validate(); err != nil {
 		return Array{}, err
 	}
-	a := Array{Key: key, Shape: t.Shape(), Cells: elem.FromBytes(t.Type(), t.Bytes()), Offsets: t.Offsets(), Indices: t.Indices()}
-	switch {
-	case t.Type() == elem.String:
+	a := Array{Key: key, Shape: t.Shape(), Offsets: t.Offsets(), Indices: t.Indices()}
+	if t.Type() == elem.String {
 		a.Cells = elem.SliceOf(ts.Strings(t))
+		return a, nil
+	}
+	a.Cells = elem.FromBytes(t.Type(), t.Bytes())
+	switch rows, cols := a.Shape.Matrix(); {
+	case elem.IsPacked(t.Type()): // the last byte may be half empty
+		a.Cells = a.Cells.Sub(0, rows*cols)
 	case a.Sparse() && slices.ContainsFunc(a.Indices, func(j int) bool { return uint(j) >= uint(a.Shape[1]) }):
 		return Array{}, Invalid("an index of a sparse matrix is outside its %d columns", a.Shape[1])
 	case a.Sparse():

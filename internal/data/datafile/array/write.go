@@ -105,6 +105,9 @@ func (a Array) WriteCells(w io.Writer, stored elem.Type) error {
 	for run := range runs {
 		for cells := range pieces(run, buffer.Len) {
 			converted := buffer.Sub(0, cells.Len)
+			if elem.IsPacked(stored) {
+				clear(converted.Bytes()) // for the unused half of the last byte
+			}
 			if elem.Convert(converted, cells); machineIsBigEndian {
 				swapBytes(converted)
 			}

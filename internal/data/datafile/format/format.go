@@ -13,6 +13,7 @@ import (
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/datafile/numpy"
+	"github.com/opcc/opcc/internal/data/datafile/onnx"
 	"github.com/opcc/opcc/internal/data/datafile/pickled"
 	"github.com/opcc/opcc/internal/data/datafile/safetensors"
 	"github.com/opcc/opcc/internal/data/datafile/text"
@@ -48,12 +49,13 @@ func (o Options) limit() array.Limit {
 	return limit
 }
 
-// format is a row of the table. A binary format has list and a text format parse; one that can be written has write,
-// or open if a file can hold several arrays.
+// format is a row of the table. A binary format has list, or listBeside if its cells may be in other files, and a text
+// format has parse. One that can be written has write, or open if a file can hold several arrays.
 type format struct {
 	name       string
 	extensions []string // which serve as names too
 	list       func(array.Section, array.Limit) ([]array.Entry, error)
+	listBeside func(array.Section, onnx.Folder, array.Limit) ([]array.Entry, error)
 	parse      func(content string, o Text, limit array.Limit) ([]array.Entry, error)
 	write      func(io.Writer, array.Array, Text) error
 	open       func(array.Section, array.Limit) (array.Container, error)
@@ -68,6 +70,8 @@ var formats = [...]format{
 	{name: "safetensors", list: safetensors.List, open: safetensors.Open},
 	{name: "pickle", extensions: []string{"pt", "pth", "ckpt", "pkl", "torch", "joblib"}, list: pickled.List},
 	{name: shardIndex},
+	{name: "pb", listBeside: onnx.ListTensor, write: writePB},
+	{name: "onnx", listBeside: onnx.ListModel},
 	{name: "csv", extensions: []string{"tsv"}, parse: text.ParseCSV, write: text.WriteCSV},
 	{name: "mm", extensions: []string{"mtx"}, parse: text.ParseMarket, write: text.WriteMarket},
 	{name: "libsvm", extensions: []string{"svm", "svmlight"}, parse: text.ParseLibSVM, write: text.WriteLibSVM},
@@ -75,6 +79,8 @@ var formats = [...]format{
 }
 
 func writeNPY(w io.Writer, a array.Array, _ Text) error { return numpy.WriteNPY(w, a) }
+
+func writePB(w io.Writer, a array.Array, _ Text) error { return onnx.WriteTensor(w, a) }
 
 // find returns the format with a name or an extension, or nil.
 func find(name string) *format {

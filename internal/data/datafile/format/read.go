@@ -12,6 +12,8 @@ import (
 	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/datafile/pickled"
 	"github.com/opcc/opcc/internal/data/datafile/text"
+	"github.com/opcc/opcc/internal/data/elem"
+	"github.com/opcc/opcc/internal/data/onnxfile"
 )
 
 // File is an open data file.
@@ -115,6 +117,10 @@ func (f *File) list() (err error) {
 	case chosen.list != nil:
 		f.entries, err = chosen.list(content, f.limit())
 		return err
+	case chosen.listBeside != nil:
+		f.entries, err = chosen.listBeside(content, f.folder, f.limit())
+		f.held = content.Size() // the entries hold it, decoded
+		return err
 	}
 	f.held, f.isText, f.labelled = 0, true, chosen == find("libsvm") // decoding allows for a copy of the text
 	decoded, err := text.Decode(content, f.limit())
@@ -125,6 +131,14 @@ func (f *File) list() (err error) {
 	o.Part, o.EmptyIsZero = f.options.Key, f.options.Script
 	f.entries, err = chosen.parse(decoded, o, f.limit().Holding(int64(len(decoded))))
 	return err
+}
+
+// folder returns the folder of the file, for its external data.
+func (f *File) folder(maxBytes int64) onnxfile.Folder {
+	if f.options.FS == nil {
+		return onnxfile.HostFolder(filepath.Dir(f.name), maxBytes)
+	}
+	return onnxfile.FSFolder(f.options.FS, filepath.Dir(f.name), maxBytes)
 }
 
 // Close releases the file. Arrays that were read stay valid.
@@ -155,7 +169,7 @@ func (f *File) Read(key string) (array.Array, error) {
 	var a array.Array
 	as := f.options.typeFor(entry.Info)
 	if err = f.checkSize(entry.Info); err == nil {
-		a, err = entry.Load(as, f.limit())
+		a, err = entry.Load(elem.Unpacked(as), f.limit())
 	}
 	if err == nil {
 		a, err = f.options.conform(a, as, f.limit())

@@ -145,9 +145,9 @@ func DType(code string) array.DType {
 	return "unknown"
 }
 
-// WriteNPY writes an array in version 1 of the format. That has no bfloat16, so such cells are widened to float32.
+// WriteNPY writes an array in version 1 of the format. That has no bfloat16 and no 4-bit integers, so those are widened.
 func WriteNPY(w io.Writer, a array.Array) error {
-	stored := array.DTypeOf(a.Cells.Type).Type()
+	stored := array.DTypeOf(elem.Unpacked(a.Cells.Type)).Type()
 	if stored == elem.BFloat16 {
 		stored = elem.Float32
 	}

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/elem"
 )
 
 // container is a safetensors file to which arrays are to be written.
@@ -102,7 +103,7 @@ func (i item) cellSize() int64 {
 
 func itemOf(a array.Array) (item, error) {
 	rows, cols := a.Shape.Matrix()
-	stored := array.DTypeOf(a.Cells.Type).Type()
+	stored := array.DTypeOf(elem.Unpacked(a.Cells.Type)).Type()
 	i := item{description{Shape: a.Shape}, int64(rows) * int64(cols) * int64(stored.Size()), func(w io.Writer) error { return a.WriteCells(w, stored) }}
 	for code, t := range types {
 		if t == stored {
