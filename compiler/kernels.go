@@ -59,7 +59,7 @@ func (p *Program) Kernels(isa string) (kernels []Kernel, err error) {
 }
 
 // KernelSet finds the groups that can share a kernel: those with the same loops and launch configuration, from the same
-// lines of the plan. The zero value is empty.
+// lines of a plan, or from the same operators of a model. The zero value is empty.
 type KernelSet struct {
 	indices map[lower.Key]int
 	firsts  []*fused.Group
@@ -81,11 +81,23 @@ func (s *KernelSet) Add(g *fused.Group) (index int, isNew bool) {
 
 func verifySameKernel(a, b *fused.Group) error {
 	for _, target := range vir.Targets {
-		if !reflect.DeepEqual(lower.Group(a, target), lower.Group(b, target)) {
+		if !reflect.DeepEqual(comparableCode(a, target), comparableCode(b, target)) {
 			return fmt.Errorf("%s and %s have one key, but differ for %s", a.Name(), b.Name(), target.Name)
 		}
 	}
 	return nil
+}
+
+// comparableCode lowers a group, and drops the lines of a model, in which equal kernels may differ.
+func comparableCode(g *fused.Group, target *vir.Target) *vir.Kernel {
+	k := lower.Group(g, target)
+	if _, inModel := g.Pos.Node(); inModel {
+		k.Line = 0
+		for i := range k.Code {
+			k.Code[i].Line = 0
+		}
+	}
+	return k
 }
 
 // recoverAs, when deferred, turns a panic into an error.

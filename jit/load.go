@@ -117,7 +117,7 @@ func (p *Program) nativeKernels(shared []sharedKernel, target *vir.Target, c *co
 		if err != nil {
 			return nil, g.Pos.Errorf(status.RuntimeError, "%w", err)
 		}
-		symbols = append(symbols, object.Symbol{Name: g.function.Name + "." + g.Name(), File: g.function.Pos.File.Name, Kernel: k})
+		symbols = append(symbols, object.Symbol{Name: g.function.Symbol(g.Group), File: g.function.Pos.File.Name, Kernel: k})
 		kernels = append(kernels, rt.Kernel{BlockBytes: k.BlockBytes, LaunchConfig: g.Launch})
 	}
 	code, err := loader.Load(symbols, c.load)

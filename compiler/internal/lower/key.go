@@ -10,17 +10,18 @@ import (
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/source"
 )
 
 // Key identifies a kernel. Groups with one key have the same launch configuration, and [Group] gives them the same code
-// for every instruction set, at the same lines of the plan.
+// for every instruction set, at the same lines of a plan, or at nodes of the same operators in a model.
 type Key [sha256.Size]byte
 
 // KeyOf hashes all that lowering may read of a group. It leaves out names, and how the group's inputs were computed.
 // It uses reflection, so that a new field of a group or a node cannot be left out.
 func KeyOf(g *fused.Group) Key {
 	e := &encoder{group: g, numbers: map[any]int{}, computed: computedBy(g)}
-	e.int(int64(g.Pos.Line))
+	e.position(g.Pos)
 	e.value(reflect.ValueOf(g).Elem())
 	for i := 0; i < len(e.nodes); i++ { // a node may add others
 		e.node(e.nodes[i])
@@ -53,6 +54,21 @@ func (e *encoder) bool(b bool) bool {
 	return b
 }
 
+func (e *encoder) string(s string) {
+	e.int(int64(len(s)))
+	e.data = append(e.data, s...)
+}
+
+// position writes what a profile of a shared kernel must get right for every group. A model has no loop over its layers,
+// but nodes for each, so there it is only the operator.
+func (e *encoder) position(pos source.Pos) {
+	if node, inModel := pos.Node(); e.bool(inModel) {
+		e.string(node.Operator)
+	} else {
+		e.int(int64(pos.Line))
+	}
+}
+
 func (e *encoder) value(v reflect.Value) {
 	switch kind := v.Kind(); {
 	case v.CanInt():
@@ -64,8 +80,7 @@ func (e *encoder) value(v reflect.Value) {
 	case kind == reflect.Bool:
 		e.bool(v.Bool())
 	case kind == reflect.String:
-		e.int(int64(v.Len()))
-		e.data = append(e.data, v.String()...)
+		e.string(v.String())
 	case kind == reflect.Slice && e.bool(v.IsNil()): // a nil formula is not an empty one
 	case kind == reflect.Slice || kind == reflect.Array:
 		e.int(int64(v.Len()))
@@ -118,7 +133,7 @@ func (e *encoder) pointer(v reflect.Value) {
 
 func (e *encoder) node(n *graph.Node) {
 	if e.bool(e.computed[n]) {
-		e.int(int64(n.Pos.Line))
+		e.position(n.Pos)
 		e.value(reflect.ValueOf(n).Elem())
 		e.bool(hasNonPositiveExponent(n)) // which may follow from nodes outside the group
 	} else {

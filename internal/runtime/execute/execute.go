@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -121,8 +122,9 @@ type Machine struct {
 	textBytes float64    // an upper bound on the size of the strings in the registers
 	joiner    rt.Joiner
 	intercept Interceptor
-	run       func() // made once, so that a guarded call allocates nothing
-	err       error  // of run
+	launched  *fused.Group // the last that began to run
+	run       func()       // made once, so that a guarded call allocates nothing
+	err       error        // of run
 }
 
 // NewMachine returns a machine with no arguments set.
@@ -159,7 +161,7 @@ func (m *Machine) Call(ctx context.Context) error {
 	if guard := m.f.options.Guard; guard == nil {
 		m.run()
 	} else if err := guard(m.run); err != nil {
-		return err
+		return m.atLaunchedNode(err)
 	}
 	if m.err != nil || m.f.open == nil && m.f.externalResults == nil {
 		return m.err

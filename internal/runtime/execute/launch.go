@@ -1,11 +1,14 @@
 package execute
 
 import (
+	"errors"
+
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
+	"github.com/opcc/opcc/status"
 )
 
 const wordBytes = 8
@@ -49,6 +52,7 @@ func (m *Machine) launch(s *host.Launch) error {
 	for i, id := range k.operands {
 		operands[i] = registers[id].word
 	}
+	m.launched = s.Group
 	var err error
 	if m.intercept == nil {
 		err = m.runKernel(k, block)
@@ -60,7 +64,7 @@ func (m *Machine) launch(s *host.Launch) error {
 		if e.Primitive == nil {
 			e.Primitive = s.Group.Pos.Primitive("")
 		}
-		return e
+		return m.atLaunchedNode(e)
 	}
 	for _, i := range k.scalarOuts {
 		word := operands[i]
@@ -70,6 +74,18 @@ func (m *Machine) launch(s *host.Launch) error {
 		registers[k.operands[i]].word = word
 	}
 	return nil
+}
+
+// atLaunchedNode moves a fault in a model's kernel to the node that launched it. The line that the code itself gives
+// may be that of another layer, which shares the kernel.
+func (m *Machine) atLaunchedNode(err error) error {
+	e, ok := errors.AsType[*status.Error](err)
+	if ok && e.Primitive != nil && m.launched != nil {
+		if _, inModel := m.launched.Pos.Node(); inModel {
+			e.Primitive = m.launched.MainPos().Primitive("")
+		}
+	}
+	return err
 }
 
 func (m *Machine) runKernel(k *kernel, block []uint64) error {

@@ -30,7 +30,7 @@ func Kernels(prog *compiler.Program) (kernels []Kernel) {
 }
 
 // Symbol returns the name that profiles of the JIT give the kernel, such as "softmax.row0".
-func (k Kernel) Symbol() string { return k.Func.Name + "." + k.Name() }
+func (k Kernel) Symbol() string { return k.Func.Symbol(k.Group) }
 
 // Assemble returns the kernel's machine code, with its listing.
 func (k Kernel) Assemble(target *vir.Target) (*object.Kernel, error) {
