@@ -3,6 +3,7 @@ package library
 import (
 	"math"
 	"math/rand/v2"
+	"sort"
 	"time"
 
 	"github.com/opcc/opcc/internal/data/scalar"
@@ -149,6 +150,27 @@ func Sample(c *Call) {
 		for i := range out {
 			j := draw(i)
 			out[i], deck[j] = float64(j+deck[j]+1), i+deck[i]-j
+		}
+	}
+}
+
+// Multinomial maps (weights, count, seed) to count draws for each row of weights, of a column's index, counting from 0.
+func Multinomial(c *Call) {
+	weights, source := copyOf[float64](c, 0), seeded(c, 2)
+	out := result[int64](c, 0, weights.rows, c.integer(1))
+	for i := range out.filledRows() {
+		bounds, total := weights.row(i), 0.0
+		for j, weight := range bounds {
+			total += weight
+			bounds[j] = total
+		}
+		if c.advance(len(bounds)); !(total > 0) {
+			c.fail("the chances of row %d add up to %v", i, total)
+		}
+		for k := range out.cols {
+			c.advance(1)
+			point := unitDraw(source) * total
+			out.row(i)[k] = int64(sort.Search(len(bounds)-1, func(j int) bool { return bounds[j] > point }))
 		}
 	}
 }

@@ -16,9 +16,11 @@ import "embed"
 //go:embed operand.go order.go panels.go printf.go quantile.go random.go reorg.go results.go solve.go sort.go table.go
 //go:embed text.go topk.go types.go
 //go:embed eigen.go fisher.go householder.go leastsquares.go parallel.go rotations.go svd.go
+//go:embed boxes.go dft.go integers.go ngrams.go regions.go scatter.go strings.go unique.go
 var Source embed.FS
 
-// Routines holds each routine under the opcode whose operands it takes.
+// Routines holds each routine under the opcode whose operands it takes. One that only ONNX's operators call is under its
+// own name.
 var Routines = map[string]func(*Call){
 	"SOLVE": Solve, "INVERSE": Inverse, "DET": Det, "LU": LU,
 	"CHOLESKY": Cholesky, "QR": QR, "EIGEN": Eigen, "SQRT_MATRIX_JAVA": SquareRoot, "SVD": SVD,
@@ -31,4 +33,10 @@ var Routines = map[string]func(*Call){
 	"BITWAND": BitAnd, "BITWOR": BitOr, "BITWXOR": BitXor, "BITWSHIFTL": ShiftLeft, "BITWSHIFTR": ShiftRight,
 	"PRINT": Print, "PRINTF": PrintFormatted, "TOSTRING": ToString, "LOAD": Read, "WRITE": Write,
 	"TOSTRING_STACK": ToString, "WRITE_STACK": Write,
+
+	"ScatterRows": ScatterRows, "NonZero": NonZero, "UniqueRows": UniqueRows, "RowDets": RowDets, "DFT": DFT,
+	"SuppressBoxes": SuppressBoxes, "AlignRegions": AlignRegions, "PoolRegions": PoolRegions,
+	"Reinterpret": Reinterpret, "IntegerPower": IntegerPower, "Multinomial": Multinomial, "CountNgrams": CountNgrams,
+	"JoinStrings": JoinStrings, "ChangeCase": ChangeCase, "MatchStrings": MatchStrings, "ContainsStrings": ContainsStrings,
+	"RankStrings": RankStrings, "SplitStrings": SplitStrings, "FormatNumbers": FormatNumbers, "ParseNumbers": ParseNumbers,
 }

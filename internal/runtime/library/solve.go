@@ -60,8 +60,8 @@ type balancedLU struct {
 // singular reports whether the matrix is singular to the precision of f64.
 func (f balancedLU) singular() bool { return f.condition > 0x1p53 }
 
-func factorBalanced(c *Call) balancedLU {
-	a := squareCopy(c)
+// factorBalanced works in place.
+func factorBalanced(c *Call, a dense[float64]) balancedLU {
 	n := a.rows
 	f := balancedLU{factors: a, finite: allFinite(a.cells), pivots: scratch[int](c, n, 1)}
 	if !f.finite || n == 0 {
@@ -113,7 +113,7 @@ func Solve(c *Call) {
 	x := result[float64](c, 0, a.Cols, b.Cols)
 	if a.Rows == a.Cols {
 		// Rounding can leave a singular matrix with a condition number a little short of 2^53.
-		if f := factorBalanced(c); f.condition < 0x1p50 {
+		if f := factorBalanced(c, squareCopy(c)); f.condition < 0x1p50 {
 			convertInto(x.cells, b)
 			f.solve(c, x)
 			return
@@ -124,7 +124,7 @@ func Solve(c *Call) {
 
 // Inverse maps A to its inverse.
 func Inverse(c *Call) {
-	f := factorBalanced(c)
+	f := factorBalanced(c, squareCopy(c))
 	f.solve(c, identityResult(c, 0, f.factors.rows))
 }
 
@@ -137,12 +137,23 @@ func identityResult(c *Call, i, n int) dense[float64] {
 }
 
 // Det maps A to its determinant.
-func Det(c *Call) {
-	f := factorBalanced(c)
-	det := result[float64](c, 0, 1, 1).cells
+func Det(c *Call) { result[float64](c, 0, 1, 1).cells[0] = factorBalanced(c, squareCopy(c)).determinant() }
+
+// RowDets maps (X, n) to a column of the determinants of the n x n matrices that the rows of X hold.
+func RowDets(c *Call) {
+	x, n := copyOf[float64](c, 0), c.integer(1)
+	out := result[float64](c, 0, x.rows, 1).cells
+	held := c.reservedBytes
+	for i := range out {
+		c.advance(1)
+		out[i] = factorBalanced(c, dense[float64]{x.row(i), n, n}).determinant()
+		c.reservedBytes = held
+	}
+}
+
+func (f balancedLU) determinant() float64 {
 	if !f.finite || f.singular() {
-		det[0] = scalar.Choose(f.finite, 0, math.NaN())
-		return
+		return scalar.Choose(f.finite, 0, math.NaN())
 	}
 	fraction, exponent := 1.0, 0 // apart, so that no partial product overflows
 	for i, pivot := range f.pivots {
@@ -153,12 +164,12 @@ func Det(c *Call) {
 			fraction = -fraction
 		}
 	}
-	det[0] = math.Ldexp(fraction, exponent)
+	return math.Ldexp(fraction, exponent)
 }
 
 // LU maps A to (P, L, U), for which P A = L U.
 func LU(c *Call) {
-	f := factorBalanced(c)
+	f := factorBalanced(c, squareCopy(c))
 	f.requireRegular(c)
 	n := f.factors.rows
 	p, l, u := identityResult(c, 0, n), identityResult(c, 1, n), result[float64](c, 2, n, n)

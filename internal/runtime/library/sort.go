@@ -45,9 +45,9 @@ func (s *sorter) sortList(c *Call, list []entry) {
 		insertionSort(list)
 		return
 	}
-	if s.spare == nil {
-		width := digitBits(len(list))
-		s.spare, s.buckets = scratch[entry](c, len(list), 1), scratch[int](c, 64/width+2, 1<<width)
+	if len(s.spare) < len(list) {
+		width := digitBits(cap(list))
+		s.spare, s.buckets = scratch[entry](c, cap(list), 1), scratch[int](c, 64/width+2, 1<<width)
 	}
 	s.distribute(c, list, s.buckets)
 }
