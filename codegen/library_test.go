@@ -11,12 +11,13 @@ import (
 
 	"github.com/opcc/opcc/codegen"
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/front/opcode"
 	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/internal/testing/gentest"
 	"github.com/opcc/opcc/jit"
 )
 
-// Between them, these statements call every routine. They are grouped by what their package may import.
+// Between them, these statements call every routine of an opcode. They are grouped by what their package may import.
 const (
 	standardCalls = `print(table(g, g, v)); print(aggregate(v, g, "variance")); [C, N] = rowClassMeet(A, A); print(N)
 		print("%s %.1f %d", median(v), quantile(v, 0.3), countDistinct(g)); print(unique(A, "c")); print(order(A, 2))
@@ -76,7 +77,9 @@ func TestRoutinesAgreeWithTheJIT(t *testing.T) {
 	statements := strings.Join([]string{standardCalls, gonumCalls, fileCalls}, "\n")
 	prog := compileCalls(t, statements)
 	for name := range library.Routines {
-		require.Contains(t, prog.Graph.Funcs[0].String(), fmt.Sprintf("%q", name))
+		if opcode.Lookup(name) != nil {
+			require.Contains(t, prog.Graph.Funcs[0].String(), fmt.Sprintf("%q", name))
+		}
 	}
 	root, err := filepath.Abs("..")
 	require.NoError(t, err)

@@ -9,7 +9,13 @@ import (
 
 // library prints a call of a routine, and names the values extracted from it.
 func (p *printer) library(n *graph.Node) {
-	count := opcode.Lookup(n.Text)[0].RoutineResults()
+	count := 0
+	for _, extract := range p.extracts[n] {
+		count = max(count, extract.Index/graph.ExtractsPerResult+1)
+	}
+	if rows := opcode.Lookup(n.Text); rows != nil { // and not a routine of ONNX's operators
+		count = rows[0].RoutineResults()
+	}
 	targets := make([]string, count)
 	for i := range targets {
 		targets[i] = p.variable(n) + string(rune('a'+i))

@@ -37,7 +37,7 @@ func (m *Machine) argument(v host.Value) library.Operand {
 	case elem == tensor.String:
 		return library.Scalar(r.text)
 	case elem == tensor.Float32:
-		return library.Scalar(float32(m.float(v.Var)))
+		return library.Scalar(rt.Scalar[float32](&r.word))
 	default:
 		return library.As(uint8(elem), lowBytes(r.word, elem.Size()))
 	}

@@ -23,11 +23,12 @@ func NewDictionary(texts ...string) *Dictionary {
 // StringTable holds the strings of one call: those that the function knows, and then those that it has met.
 type StringTable struct {
 	known, added Dictionary
+	madeBytes    float64 // of the strings from [Workspace.AddString]
 }
 
 // Reset forgets the strings of the last call, and starts from those of a dictionary, which may be nil.
 func (t *StringTable) Reset(known *Dictionary) {
-	if t.known = (Dictionary{}); known != nil {
+	if t.known, t.madeBytes = (Dictionary{}), 0; known != nil {
 		t.known = *known
 	}
 	switch texts := t.added.texts; {
@@ -79,7 +80,18 @@ func (w *Workspace) CheckStrings(more int) error {
 	if more > math.MaxInt32-w.Strings.Len() {
 		return &Failure{"OutOfMemory", "a call cannot have 2^31 distinct strings"}
 	}
-	return w.CheckLimitWith(float64(len(w.Strings.added.texts))*tableEntryBytes, float64(more)*tableEntryBytes)
+	return w.CheckLimitWith(float64(len(w.Strings.added.texts))*tableEntryBytes+w.Strings.madeBytes, float64(more)*tableEntryBytes)
+}
+
+// AddString returns the code of a string that the call has made, whose bytes count against the memory limit.
+func (w *Workspace) AddString(text string) (int32, error) {
+	count := w.Strings.Len()
+	code := w.Strings.Code(text)
+	if w.Strings.Len() == count {
+		return code, nil
+	}
+	w.Strings.madeBytes += float64(len(text))
+	return code, w.CheckStrings(1)
 }
 
 // Encode puts the codes of strings into a slot.
