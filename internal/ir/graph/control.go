@@ -46,3 +46,6 @@ func (b *Builder) Blocks() []*Block {
 	}
 	return blocks
 }
+
+// Outlives reports whether n is still visible once the innermost block is closed.
+func (b *Builder) Outlives(n *Node) bool { return int(b.depths[n.ID]) < b.depth() }

@@ -130,3 +130,49 @@ func collect(terms []term) (p polynomial, ok bool) {
 	}
 	return p, true
 }
+
+// variable returns the node that a factor stands for.
+func (s *sizeAlgebra) variable(factor int32) *Node {
+	return s.nodes[polynomial{{factors: [maxDegree]int32{factor}, coefficient: 1}}]
+}
+
+// ProvesAtMost reports whether x <= y follows, for integers, from the variables that nonNegative holds for.
+func (b *Builder) ProvesAtMost(x, y *Node, nonNegative func(variable *Node) bool) bool {
+	slack, ok := b.sizes.apply(Sub, []*Node{y, x})
+	return ok && !slices.ContainsFunc(slack.terms(), func(t term) bool {
+		return t.coefficient < 0 || slices.ContainsFunc(t.factors[:], func(factor int32) bool {
+			return factor != 0 && !nonNegative(b.sizes.variable(factor))
+		})
+	})
+}
+
+// ExactQuotient returns the integer q for which x = q * y whatever their variables are. It returns nil if it finds none,
+// and looks only where y is one term.
+func (b *Builder) ExactQuotient(x, y *Node) *Node {
+	dividend, divisor := b.sizes.form(x), b.sizes.form(y)
+	if len(divisor.terms()) != 1 {
+		return nil
+	}
+	quotient, by := b.Int(0), divisor[0]
+	for _, t := range dividend.terms() {
+		factors := t.factors[:]
+		for _, factor := range by.factors {
+			if i := slices.Index(factors, factor); factor != 0 && i < 0 {
+				return nil
+			} else if factor != 0 {
+				factors = slices.Delete(factors, i, i+1)
+			}
+		}
+		if t.coefficient%by.coefficient != 0 {
+			return nil
+		}
+		product := b.Int(scalar.DivInts(t.coefficient, by.coefficient))
+		for _, factor := range factors {
+			if factor != 0 {
+				product = b.Cell(Mul, b.sizes.variable(factor), product)
+			}
+		}
+		quotient = b.Cell(Add, product, quotient)
+	}
+	return quotient
+}
