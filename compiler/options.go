@@ -21,6 +21,9 @@ type Options struct {
 	Threads     int             // the most goroutines that compute constants; GOMAXPROCS if 0
 	Context     context.Context // stops compiling; may be nil
 
+	// Sizes fixes dynamic sizes of a model, by their names.
+	Sizes map[string]int
+
 	// Name, unless it is empty, names a formula and its function.
 	Name string
 

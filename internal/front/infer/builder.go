@@ -89,6 +89,9 @@ func (b *Builder) Counting(index, count *graph.Node, body func()) {
 	b.counters = b.counters[:len(b.counters)-1]
 }
 
+// Spend accounts for steps of work that may make no node.
+func (b *Builder) Spend(steps int) { b.host.Spend(steps) }
+
 // Subject names the operation in progress, for a message.
 func (b *Builder) Subject() string { return cmp.Or(b.Spelling, "this") }
 

@@ -87,7 +87,9 @@ func (b *Builder) Const(t tensor.Tensor) Array {
 }
 
 // List returns a constant of rank 1.
-func List[T tensor.Cell](b *Builder, cells []T) Array { return b.Const(tensor.Shaped(cells, len(cells))) }
+func List[T tensor.Cell](b *Builder, cells []T) Array {
+	return b.Const(tensor.Shaped(cells, len(cells)))
+}
 
 // Scalar returns an array of rank 0 and elements t. The value is an int, a float64, an Int or a Bool.
 func (b *Builder) Scalar(t tensor.Type, value any) Array {

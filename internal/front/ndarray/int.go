@@ -137,7 +137,9 @@ func (x Int) extreme(op graph.Op, y Int) Int {
 }
 
 // Product multiplies sizes.
-func (b *Builder) Product(sizes ...Int) Int { return Int{b, b.g.Size(b.g.Product(graphSizes(sizes)...))} }
+func (b *Builder) Product(sizes ...Int) Int {
+	return Int{b, b.g.Size(b.g.Product(graphSizes(sizes)...))}
+}
 
 // AtMost returns x <= y.
 func (x Int) AtMost(y any) Bool {

@@ -160,7 +160,9 @@ func Stack(axis int, parts ...Array) Array {
 func (x Array) Tile(axis int, times any) Array { return x.repeat(x.Axis(axis), x.Axis(axis), times) }
 
 // Repeat repeats each index of an axis so many times.
-func (x Array) Repeat(axis int, times any) Array { return x.repeat(x.Axis(axis), x.Axis(axis)+1, times) }
+func (x Array) Repeat(axis int, times any) Array {
+	return x.repeat(x.Axis(axis), x.Axis(axis)+1, times)
+}
 
 // repeat multiplies an axis by repeating the cells of the axes from inner on.
 func (x Array) repeat(axis, inner int, times any) Array {

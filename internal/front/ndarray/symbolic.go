@@ -258,8 +258,7 @@ func (x Array) Folded() Array {
 }
 
 func (x Array) constant(cells []*graph.Node) (tensor.Tensor, bool) {
-	words := make([]uint64, len(cells)) // aligned for any type
-	memory := elem.Bytes(words)[:0]
+	memory := elem.Make(x.node.Type.Elem, len(cells)).Bytes()[:0]
 	for _, cell := range cells {
 		if cell.Op != graph.Const {
 			return tensor.Tensor{}, false

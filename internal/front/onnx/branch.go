@@ -1,0 +1,73 @@
+package onnx
+
+import (
+	"errors"
+
+	"github.com/opcc/opcc/internal/data/onnxpb"
+	"github.com/opcc/opcc/internal/front/ndarray"
+	"github.com/opcc/opcc/internal/front/onnx/operator"
+	"github.com/opcc/opcc/status"
+)
+
+// The branches of an If may give different ranks: PyTorch exports squeeze(axis) as a test of whether that size is 1.
+// The graph's values have one rank, so such an If is forked: what follows it is built inside each branch, which
+// compilers call tail duplication. Usually only one of the two is then valid, and the test becomes a check.
+
+var errRanksDiffer = errors.New("the ranks of its results depend on the data or on a dynamic size")
+
+// branch builds an If and what follows it.
+func (s *scope) branch(n *onnxpb.Node, c *operator.Call, rest continuation) []operator.Value {
+	test, then, otherwise := c.Branches()
+	if !s.forked[n] && !test.IsTrue() && !test.IsFalse() {
+		var results []operator.Value
+		switch err := s.b.Try(func() { results = s.merge(n, test, then, otherwise, done) }); {
+		case err == nil:
+			return rest(results)
+		case !errors.Is(err, errRanksDiffer):
+			panic(err)
+		}
+		s.forked[n] = true
+	}
+	return s.merge(n, test, then, otherwise, rest)
+}
+
+// merge builds both branches, each with what follows it. If one is not valid, taking it is an error at run time.
+func (s *scope) merge(n *onnxpb.Node, test ndarray.Bool, then, otherwise *onnxpb.Graph, rest continuation) []operator.Value {
+	build := func(g *onnxpb.Graph) []operator.Value { return s.inner().graph(g, nil, rest) }
+	switch {
+	case test.IsTrue():
+		return build(then)
+	case test.IsFalse():
+		return build(otherwise)
+	}
+	var packing operator.Packing
+	faults := map[*onnxpb.Graph]error{}
+	arm := func(g *onnxpb.Graph) func() []ndarray.Array {
+		return func() []ndarray.Array {
+			var results []operator.Value
+			err := s.b.Try(func() { results = build(g) })
+			switch s.at(n); {
+			case err == nil:
+				return packing.Pack(s.b, results)
+			case !errors.Is(err, status.InvalidArguments):
+				panic(err)
+			}
+			faults[g] = err
+			return nil
+		}
+	}
+	results, ok := s.b.If(test, arm(then), arm(otherwise))
+	switch {
+	case faults[then] != nil && faults[otherwise] != nil:
+		panic(faults[then])
+	case faults[then] != nil:
+		s.b.Require(test.Not(), "these inputs take then_branch, which leads to an error: %v", faults[then])
+		return build(otherwise)
+	case faults[otherwise] != nil:
+		s.b.Require(test, "these inputs take else_branch, which leads to an error: %v", faults[otherwise])
+		return build(then)
+	case !ok:
+		s.fail(n, status.Unimplemented, "%w", errRanksDiffer)
+	}
+	return packing.Unpack(s.b, results)
+}
