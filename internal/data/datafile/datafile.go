@@ -104,13 +104,21 @@ func Write(path string, o Options, t tensor.Tensor) error {
 }
 
 // Stage adds the file of the arrays to a batch. Only .npz and safetensors files hold several, and they keep their others.
-func Stage(b *atomicfile.Batch, path string, o Options, arrays ...Array) (err error) {
-	checked := make([]array.Array, len(arrays))
+func Stage(b *atomicfile.Batch, path string, o Options, arrays ...Array) error {
+	checked, err := toWrite(path, arrays)
+	if err != nil {
+		return err
+	}
+	return format.Stage(b, path, o, checked)
+}
+
+func toWrite(path string, arrays []Array) (checked []array.Array, err error) {
+	checked = make([]array.Array, len(arrays))
 	for i, a := range arrays {
 		if checked[i], err = tensors.Array(a.Key, a.Tensor); err != nil {
-			return format.CannotWrite(path, err)
+			return nil, format.CannotWrite(path, err)
 		}
 		checked[i].Name = a.Name
 	}
-	return format.Stage(b, path, o, checked)
+	return checked, nil
 }

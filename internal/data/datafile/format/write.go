@@ -34,11 +34,17 @@ func Write(path string, o Options, a array.Array) error {
 // Stage adds to a batch the file of the arrays, and its .mtd file if one is due.
 func Stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) error {
 	f, err := chooseWritable(path, o, arrays)
-	if err == nil && f.open == nil {
-		err = checkHoldsNoKeys(path, o.limit())
-	}
 	if err != nil {
 		return CannotWrite(path, err)
+	}
+	return f.stage(b, path, o, arrays)
+}
+
+func (f *format) stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) (err error) {
+	if f.open == nil {
+		if err := checkHoldsNoKeys(path, o.limit()); err != nil {
+			return CannotWrite(path, err)
+		}
 	}
 	if o.Sep == "" && extensionOf(path) == ".tsv" {
 		o.Sep = "\t"

@@ -61,12 +61,20 @@ func (t *table) readHead() (head []line, err error) {
 	return head, nil
 }
 
-func (t *table) open(content string) (err error) {
-	if t.Decimal != "" && t.Decimal != "." && t.Decimal != "," {
-		return array.Invalid(`decimal= must be "." or ",", not %q`, t.Decimal)
+// applyHint takes the separator from a first line such as Excel's "sep=;", and checks the decimal mark.
+func (o *Options) applyHint(content string) (rest string, err error) {
+	if o.Decimal != "" && o.Decimal != "." && o.Decimal != "," {
+		return "", array.Invalid(`decimal= must be "." or ",", not %q`, o.Decimal)
 	}
 	if first, rest, _ := strings.Cut(content, "\n"); len(first) == len("sep=;") && strings.HasPrefix(first, "sep=") {
-		t.Sep, content = cmp.Or(t.Sep, first[len("sep="):]), "\n"+rest // Excel's hint
+		o.Sep, content = cmp.Or(o.Sep, first[len("sep="):]), "\n"+rest
+	}
+	return content, nil
+}
+
+func (t *table) open(content string) (err error) {
+	if content, err = t.applyHint(content); err != nil {
+		return err
 	}
 	if t.sep, err = separator(cmp.Or(t.Sep, guessSeparator(content, t.Decimal))); err != nil {
 		return err
@@ -78,15 +86,19 @@ func (t *table) open(content string) (err error) {
 		content = t.blankComments(content)
 	}
 	if strings.Contains(content, `"`) {
-		content = trimAroundQuotes(content, t.sep)
+		content = trimOutsideQuotes(content, t.sep)
 	}
 	if err := t.limit.Check(int64(mostSeparators(content, t.sep)), fieldBytes); err != nil {
 		return err
 	}
+	t.readFrom(content)
+	return nil
+}
+
+func (t *table) readFrom(content string) {
 	t.records = csv.NewReader(strings.NewReader(content))
 	t.records.Comma, t.records.FieldsPerRecord = t.sep, -1
 	t.records.TrimLeadingSpace = t.sep == ' '
-	return nil
 }
 
 // mostSeparators counts those in the longest record, which bounds what the reader allocates for its fields.
@@ -124,24 +136,32 @@ func (t *table) blankComments(content string) string {
 	return b.String()
 }
 
+// record returns the next record as it is, or one without fields at the end.
+func (t *table) record() (l line, err error) {
+	l.fields, err = t.records.Read()
+	if errors.Is(err, io.EOF) {
+		return line{}, nil
+	} else if e, ok := errors.AsType[*csv.ParseError](err); ok {
+		return line{}, array.Invalid("line %d: %w", e.StartLine, e.Err)
+	} else if err != nil {
+		return line{}, err
+	}
+	l.number, _ = t.records.FieldPos(0)
+	return l, nil
+}
+
 // next returns the next record that is not empty, with its cells trimmed, or one without fields at the end.
 func (t *table) next() (line, error) {
 	for {
-		fields, err := t.records.Read()
-		if errors.Is(err, io.EOF) {
-			return line{}, nil
-		} else if e, ok := errors.AsType[*csv.ParseError](err); ok {
-			return line{}, array.Invalid("line %d: %w", e.StartLine, e.Err)
-		} else if err != nil {
-			return line{}, err
+		l, err := t.record()
+		if l.fields == nil {
+			return l, err
 		}
-		quotedEmpty := len(fields) == 1 && fields[0] == "" && t.sep != ' '
-		for i, field := range fields {
-			fields[i] = strings.TrimSpace(field)
+		quotedEmpty := len(l.fields) == 1 && l.fields[0] == "" && t.sep != ' '
+		for i, field := range l.fields {
+			l.fields[i] = strings.TrimSpace(field)
 		}
-		l := line{fields: fields}
-		l.number, _ = t.records.FieldPos(0)
-		if l.filled() > 0 || quotedEmpty || t.Default != nil && len(fields) > 1 {
+		if l.filled() > 0 || quotedEmpty || t.Default != nil && len(l.fields) > 1 {
 			return l, nil
 		}
 	}

@@ -90,14 +90,19 @@ func startsLikeNumber(s string) bool {
 	return s != "" && allDigits(s[:1])
 }
 
-// trimAroundQuotes removes the padding between a quote and the separator, which encoding/csv refuses.
-func trimAroundQuotes(content string, sep rune) string {
+// trimOutsideQuotes removes the padding between a quote and the separator, which encoding/csv refuses.
+func trimOutsideQuotes(content string, sep rune) string {
 	isPadding := func(r rune) bool { return r != sep && r != '\n' && unicode.IsSpace(r) }
 	var b strings.Builder
 	b.Grow(len(content))
+	quoted := false
 	for part := range strings.SplitSeq(content, `"`) {
-		b.WriteString(strings.TrimFunc(part, isPadding))
+		if !quoted {
+			part = strings.TrimFunc(part, isPadding)
+		}
+		b.WriteString(part)
 		b.WriteByte('"')
+		quoted = !quoted
 	}
 	return b.String()[:b.Len()-1]
 }

@@ -130,18 +130,33 @@ func WriteCSV(w io.Writer, a array.Array, o Options) error {
 	return (&printer{Array: a}).writeRows(out, sep, o)
 }
 
-// writeStrings quotes strings, and marks as text those that a spreadsheet would take for a formula.
+// asText marks as text a string that a spreadsheet would take for a formula.
+func asText(s string) string {
+	if _, isNumber := parseNumber(s); !isNumber && strings.IndexAny(s, "=+-@\t\r") == 0 {
+		return "'" + s
+	}
+	return s
+}
+
+// writeRecord writes to out, which buffers w. It quotes a lone empty cell, since readers skip an empty line.
+func writeRecord(out *csv.Writer, w io.Writer, record []string) error {
+	if len(record) != 1 || record[0] != "" {
+		return out.Write(record)
+	}
+	out.Flush()
+	_, err := io.WriteString(w, `""`+"\n")
+	return err
+}
+
 func writeStrings(w io.Writer, a array.Array, sep rune) error {
 	out := csv.NewWriter(w)
 	out.Comma = sep
 	for row := range a.DenseRows() {
 		record := slices.Clone(elem.Cells[string](row))
 		for j, s := range record {
-			if _, isNumber := parseNumber(s); !isNumber && strings.IndexAny(s, "=+-@\t\r") == 0 {
-				record[j] = "'" + s
-			}
+			record[j] = asText(s)
 		}
-		if err := out.Write(record); err != nil {
+		if err := writeRecord(out, w, record); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,40 @@
+package onnxfile
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strings"
+)
+
+// IsModelName reports whether a path names a model rather than a plan or a script.
+func IsModelName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".onnx") }
+
+// ReadAll returns the content of a model's file, unless that passes [MaxFileBytes] or the memory, which is the
+// machine's if maxBytes is 0.
+func ReadAll(f fs.File, maxBytes int64) ([]byte, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 {
+		return nil, invalid("it is a directory or a device, not an ONNX model")
+	}
+	limit := orAvailable(maxBytes)
+	check := func(size int64) error {
+		if size <= MaxFileBytes && size > limit {
+			return tooLarge("reading it needs %d bytes of memory; the limit is %d", size, limit)
+		}
+		return CheckSize(size)
+	}
+	if err := check(info.Size()); err != nil {
+		return nil, err
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	size, err := data.ReadFrom(io.LimitReader(f, min(limit, MaxFileBytes)+1)) // a pipe has no size
+	if err != nil {
+		return nil, err
+	}
+	return data.Bytes(), check(size)
+}
