@@ -1,7 +1,7 @@
-// Package jit compiles plans to machine code inside the running process, and calls them.
+// Package jit compiles plans and ONNX models to machine code inside the running process, and calls them.
 //
-// [Compile] gives a [Program], whose functions take their arguments from a [CallFrame] and leave their results there.
-// [Func.Run] is the short way to make one call.
+// [Compile], [CompileModel] and [CompileFile] give a [Program], whose functions take their arguments from a [CallFrame]
+// and leave their results there. [Func.Run] is the short way to make one call.
 // Programs and functions are safe for concurrent use; frames are not. Every error is a [*status.Error].
 package jit
 
@@ -16,7 +16,7 @@ import (
 	"github.com/opcc/opcc/status"
 )
 
-// Program is a compiled plan. If it is dropped without [Program.Close], the collector gives its code back.
+// Program is a compiled plan or model. If it is dropped without [Program.Close], the collector gives its code back.
 type Program struct {
 	funcs   []*Func
 	backend Backend
@@ -41,12 +41,21 @@ type Backend struct {
 
 // Compile compiles the text of a plan. The name is that of its file, for errors and profiles.
 func Compile(name, src string, options ...Option) (*Program, error) {
-	return compile(options, func(o compiler.Options) (*compiler.Program, error) {
-		if o.Name != "" {
-			return nil, status.Errorf(status.InvalidArguments, "the option Name is for a formula; a plan names its own functions")
-		}
-		return compiler.Compile(name, src, o)
-	})
+	return compile(options, func(o compiler.Options) (*compiler.Program, error) { return compilePlan(name, src, o) })
+}
+
+func compilePlan(name, src string, o compiler.Options) (*compiler.Program, error) {
+	switch {
+	case o.Name != "":
+		return nil, status.Errorf(status.InvalidArguments, "the option Name is for a formula; a plan names its own functions")
+	case o.Sizes != nil:
+		return nil, errSizeIsForModels()
+	}
+	return compiler.Compile(name, src, o)
+}
+
+func errSizeIsForModels() error {
+	return status.Errorf(status.InvalidArguments, "the option Size is for a model; a plan fixes a size by writing its number")
 }
 
 const maxNameBytes = 1024
@@ -58,6 +67,9 @@ func CompileExpr(expr, params string, options ...Option) (*Program, error) {
 	return compile(append(slices.Clip(options), noFiles), func(o compiler.Options) (*compiler.Program, error) {
 		if len(o.Name) > maxNameBytes {
 			return nil, status.Errorf(status.InvalidArguments, "the name of a formula is longer than %d bytes", maxNameBytes)
+		}
+		if o.Sizes != nil {
+			return nil, errSizeIsForModels()
 		}
 		return compiler.CompileExpr(expr, params, o)
 	})

@@ -25,6 +25,16 @@ type config struct {
 // 1,024 bytes. By default the function is "expr" and its text "formula". [Compile] refuses it: a plan has its own names.
 func Name(name string) Option { return func(c *config) { c.compile.Name = name } }
 
+// Size fixes a model's dynamic size of that name, such as "batch", so that the code is made for it alone.
+func Size(name string, n int) Option {
+	return func(c *config) {
+		if c.compile.Sizes == nil {
+			c.compile.Sizes = map[string]int{}
+		}
+		c.compile.Sizes[name] = n
+	}
+}
+
 // Threads sets the most goroutines that one call uses, or the computing of constants. The default, for which 0 stands
 // too, is GOMAXPROCS. Results do not depend on it.
 func Threads(n int) Option { return func(c *config) { c.compile.Threads, c.execute.Threads = n, n } }
@@ -34,13 +44,13 @@ func Threads(n int) Option { return func(c *config) { c.compile.Threads, c.execu
 func ISA(name string) Option { return func(c *config) { c.isa = name } }
 
 // Files lets a plan read from a file system, by paths that are relative to its own name in a const, and to the root
-// elsewhere. By default it touches no file.
+// elsewhere. It lets a model read its external data. By default neither touches a file.
 func Files(fsys fs.FS) Option {
 	return func(c *config) { c.compile.Files, c.execute.Files = fsys, fsys }
 }
 
 // HostFiles lets a plan read and write any file that the process can, by paths that are relative to its own name in a
-// const, and to the working directory elsewhere. It is for trusted plans.
+// const, and to the working directory elsewhere. It is for trusted plans. A model may only read within its folder.
 func HostFiles() Option {
 	return func(c *config) { c.compile.HostFiles, c.execute.HostFiles = true, true }
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/opcc/opcc/cmd/opcc/internal/explain"
 	"github.com/opcc/opcc/internal/data/atomicfile"
 	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/data/onnxfile"
 )
 
 // artifact is a file that a command writes besides its results. It replaces only an empty file or one of its own kind.
@@ -47,7 +48,7 @@ func isProfile(r io.Reader) bool {
 
 // try fails unless the file can be written and is none of the inputs. It runs first, so that long work is not lost.
 func (a artifact) try(inputs ...string) error {
-	if isSourceName(a.path) { // "--html a.ir b.ir" has left out the page's name
+	if isSourceName(a.path) || onnxfile.IsModelName(a.path) { // "--html a.ir b.ir" has left out the page's name
 		return usagef("--%s names a file to write, which cannot be a plan or a script as %s is", a.flag, a.path)
 	}
 	for _, input := range inputs {
@@ -93,12 +94,13 @@ func sameFile(a, b string) bool {
 	return errors.Join(errX, errY) == nil && os.SameFile(x, y)
 }
 
-// filesIn returns the files that settings of the form NAME=FILE or NAME=FILE:KEY may name.
+// filesIn returns the files that settings of the form FILE, NAME=FILE or NAME=FILE:KEY may name. A NAME may hold an =.
 func filesIn(settings []string) (paths []string) {
 	for _, setting := range settings {
-		_, value, _ := strings.Cut(setting, "=")
-		path, _ := datafile.SplitKey(value)
-		paths = append(paths, path)
+		for value, more := setting, true; more; _, value, more = strings.Cut(value, "=") {
+			path, _ := datafile.SplitKey(value)
+			paths = append(paths, path)
+		}
 	}
 	return paths
 }

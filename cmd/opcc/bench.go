@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,13 +16,14 @@ import (
 
 	"github.com/opcc/opcc/cmd/opcc/internal/explain"
 	"github.com/opcc/opcc/cmd/opcc/internal/measure"
+	"github.com/opcc/opcc/internal/data/onnxfile"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/tensor"
 )
 
 type benchOptions struct {
 	callOptions
-	sizes    []string
 	duration time.Duration
 	profile  bool
 }
@@ -28,20 +31,21 @@ type benchOptions struct {
 func benchCommand() *cobra.Command {
 	var o benchOptions
 	cmd := &cobra.Command{
-		Use:   "bench PLAN",
+		Use:   "bench PLAN|MODEL",
 		Short: "Time a function and each of its kernels",
 		Long: `Bench calls a function again and again, and reports the time, GB/s and GFLOP/s of each kernel.
-Matrices that no --in gives are filled with seeded random numbers between 0 and 1.`,
+Matrices that no --in gives are filled with seeded random numbers between 0 and 1. A model gets a batch of one.`,
 		Example: `  opcc bench softmax.ir --size n=4096 --size d=512 --threads 1
-  opcc bench digits.ir --in X=images.npy --profile`,
+  opcc bench digits.ir --in X=images.npy --profile
+  opcc bench model.onnx --size sequence=16 --profile`,
 		Args:              requireOnePlan,
-		ValidArgsFunction: completeFiles("ir"),
+		ValidArgsFunction: completeFiles("ir", "onnx"),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.bench(cmd, args[0]) },
 	}
 	o.register(cmd)
-	cmd.Flags().StringSliceVar(&o.sizes, "size", nil, "a size of the random arguments, as `NAME=N` (default: about a million cells a matrix)")
+	o.source.sizes.register(cmd, "a size of the random arguments, as `NAME=N`; a model is compiled for it")
 	cmd.Flags().DurationVar(&o.duration, "time", time.Second, "how long to time the kernels, and then whole calls")
-	cmd.Flags().BoolVar(&o.profile, "profile", false, "print the plan with each line's share of the time")
+	cmd.Flags().BoolVar(&o.profile, "profile", false, "print the plan with each line's share of the time, or a model's time by node")
 	return cmd
 }
 
@@ -49,15 +53,15 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 	if o.duration <= 0 {
 		return usagef("--time must be more than 0")
 	}
-	f, err := o.load(cmd.Context(), path, io.Discard)
+	flags := o.source
+	if !onnxfile.IsModelName(path) {
+		flags.sizes = sizeFlag{}
+	}
+	f, err := o.load(cmd.Context(), path, flags, io.Discard)
 	if err != nil {
 		return err
 	}
-	prog, err := compileFunc(cmd, path, funcFlag{f.Name()}) // package jit does not expose its graph
-	if err != nil {
-		return err
-	}
-	args, err := o.arguments(cmd.Context(), f, prog.Graph.Funcs[0])
+	args, err := o.arguments(cmd.Context(), f)
 	if err != nil {
 		return err
 	}
@@ -67,13 +71,16 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 	}
 	out := cmd.OutOrStdout()
 	o.writeHeading(out, f, args)
-	if err := writeTiming(out, timing); err != nil {
+	if err := scalar.Choose(f.declared.IsModel, writeModelTiming, writeTiming)(out, timing); err != nil {
 		return err
 	}
-	if o.profile {
-		if err := writeProfile(out, prog, f.program.Backend(), profile); err != nil {
-			return err
-		}
+	if o.profile && f.declared.IsModel {
+		err = writeNodeProfile(out, timing)
+	} else if o.profile {
+		err = writeProfile(out, f.compiled, f.program.Backend(), profile)
+	}
+	if err != nil {
+		return err
 	}
 	return profileArtifact(o.cpuProfile).write(cmd.Context(), profile)
 }
@@ -92,7 +99,7 @@ func (o *benchOptions) measure(ctx context.Context, f *callee, args []tensor.Ten
 	if err != nil {
 		return nil, nil, err
 	}
-	profile, err := profiled(o.profile || o.cpuProfile != "", func() (err error) {
+	profile, err := profiled(o.profile && !f.declared.IsModel || o.cpuProfile != "", func() (err error) {
 		timing.Call.Seconds, err = measure.Seconds(ctx, call, o.duration)
 		return err
 	})
@@ -100,35 +107,44 @@ func (o *benchOptions) measure(ctx context.Context, f *callee, args []tensor.Ten
 }
 
 // arguments returns the given arguments, and generates the others.
-func (o *benchOptions) arguments(ctx context.Context, f *callee, declared *graph.Func) ([]tensor.Tensor, error) {
+func (o *benchOptions) arguments(ctx context.Context, f *callee) ([]tensor.Tensor, error) {
 	given, err := o.inputs(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	settings, err := assign("size", o.sizes, measure.SizeNames(declared), f.Name(), "size")
+	sizes, err := o.source.sizes.values()
 	if err != nil {
 		return nil, err
 	}
-	sizes := map[string]int{}
-	for name, text := range settings {
-		if sizes[name], err = strconv.Atoi(text); err != nil || sizes[name] < 0 {
-			return nil, usagef("--size %s=%s: a size is a whole number, 0 or more", name, text)
-		}
-	}
+	given.mayBePartial = true
 	args, err := f.arguments(given)
 	if err != nil {
 		return nil, err
 	}
-	return args, measure.Complete(declared, args, sizes)
+	if f.declared.IsModel {
+		return measure.CompleteModel(f.declared, args, func(args []tensor.Tensor) error {
+			_, err := f.Run(ctx, args...)
+			return err
+		})
+	}
+	for _, name := range slices.Sorted(maps.Keys(sizes)) {
+		if _, err := lookUp(name, measure.SizeNames(f.declared), f.Name(), "size"); err != nil {
+			return nil, err
+		}
+	}
+	return args, measure.Complete(f.declared, args, sizes)
 }
 
 func (o *benchOptions) writeHeading(w io.Writer, f *callee, args []tensor.Tensor) {
 	var described []string
 	for i, p := range f.Params() {
-		if p.Matrix {
+		if f.declared.IsModel && p.Matrix {
+			sizes := strings.Join(namesOf(args[i].Shape(), strconv.Itoa), ", ")
+			described = append(described, fmt.Sprintf("%s: %v[%s]", plainOrQuoted(p.Name), p.Type, sizes))
+		} else if p.Matrix {
 			described = append(described, p.Name+": "+graph.TypeOf(args[i]).Format(graph.Size.String))
 		} else {
-			described = append(described, p.Name+" = "+args[i].Text())
+			described = append(described, withoutControls(p.Name+" = "+args[i].Text()))
 		}
 	}
 	fmt.Fprintf(w, "%s(%s)\nisa %s, threads %d\n\n", f.Name(), strings.Join(described, ", "),
@@ -138,15 +154,17 @@ func (o *benchOptions) writeHeading(w io.Writer, f *callee, args []tensor.Tensor
 func writeTiming(w io.Writer, t *measure.Timing) error {
 	table := newTable(w)
 	fmt.Fprintln(table, "KERNEL\tTEMPLATE\tPLAN\tRUNS\tTIME\tGB/s\tGFLOP/s")
-	rates := func(work measure.Work) string {
-		return fmt.Sprintf("%s\t%.2f\t%.2f", shortDuration(work.Seconds), work.Rate(work.Bytes)/1e9, work.Rate(work.Flops)/1e9)
-	}
 	for _, k := range t.Kernels {
 		lines := explain.Kernel{Func: k.Func, Group: k.Group}.Lines()
 		fmt.Fprintf(table, "%s\t%s\t%s\t%.6g\t%s\n", k.Group.Name(), k.Group.Template, lines, k.Runs, rates(k.Work))
 	}
 	fmt.Fprintf(table, "whole call\t\t\t\t%s\n", rates(t.Call))
 	return table.Flush()
+}
+
+// rates returns the columns TIME, GB/s and GFLOP/s.
+func rates(work measure.Work) string {
+	return fmt.Sprintf("%s\t%.2f\t%.2f", shortDuration(work.Seconds), work.Rate(work.Bytes)/1e9, work.Rate(work.Flops)/1e9)
 }
 
 // shortDuration gives a time to three digits or so.

@@ -5,18 +5,19 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/front/syntax"
-	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/jit"
 )
 
 // callOptions are the flags of the commands that run a function.
 type callOptions struct {
+	source       compileFlags
 	function     funcFlag
 	isa          isaFlag
 	in           []string
@@ -31,7 +32,7 @@ func (o *callOptions) register(cmd *cobra.Command) {
 	o.function.register(cmd, "the `function` to call (default: the last)")
 	o.isa.register(cmd)
 	flags := cmd.Flags()
-	flags.StringArrayVar(&o.in, "in", nil, "an argument, as `NAME=VALUE`: a file, file:key, or a scalar")
+	flags.StringArrayVar(&o.in, "in", nil, "an argument, as `NAME=VALUE`: a file, file:key, or a scalar; for a model also a FILE of named columns or arrays")
 	o.read.register(cmd, "the files of --in")
 	flags.IntVar(&o.threads, "threads", 0, "the most threads to use (default: GOMAXPROCS)")
 	flags.StringVar(&o.cpuProfile, "cpuprofile", "", "write a profile for go tool pprof to this `file`")
@@ -64,19 +65,27 @@ func (o *callOptions) validate(source string) error {
 // callee is the function that a command runs.
 type callee struct {
 	*jit.Func
-	program *jit.Program
-	syntax  *syntax.Func
-	plan    source.File
-	options []jit.Option
+	program  *jit.Program
+	compiled *compiler.Program
+	declared *graph.Func
+	options  []jit.Option
 }
 
-// load compiles the plan in a file, in process. What the plan prints goes to output.
-func (o *callOptions) load(ctx context.Context, path string, output io.Writer) (*callee, error) {
-	text, err := readSource(path)
+// title names the function in messages: a plan's by its own name, and a model's by the file.
+func (c *callee) title() string {
+	if c.declared.IsModel {
+		return c.compiled.Graph.File.Name
+	}
+	return c.Name()
+}
+
+// load compiles the plan or the model in a file, in process. What a plan prints goes to output.
+func (o *callOptions) load(ctx context.Context, path string, flags compileFlags, output io.Writer) (*callee, error) {
+	compiled, err := flags.compile(path, o.compilerOptions(ctx))
 	if err != nil {
 		return nil, err
 	}
-	c, err := newCallee(source.File{Name: path, Text: text}, o.function, o.jitOptions(ctx, output))
+	c, err := newCallee(compiled, o.function, o.jitOptions(ctx, output))
 	if err == nil {
 		o.warnOfFallback(c.program.Backend())
 	}
@@ -92,6 +101,14 @@ func (o *callOptions) warnOfFallback(b jit.Backend) {
 	fmt.Fprintf(progressClearingWriter{os.Stderr}, "opcc: warning: %s; interpreting the kernels instead, which can be over 100 times slower\n", b.Reason)
 }
 
+func (o *callOptions) compilerOptions(ctx context.Context) compiler.Options {
+	options := compiler.Options{Context: ctx, Threads: o.threads, HostFiles: true}
+	if o.isa.orHost().RunsHere() { // loading reports one that does not
+		options.Host = o.isa.target
+	}
+	return options
+}
+
 func (o *callOptions) jitOptions(ctx context.Context, output io.Writer) []jit.Option {
 	options := []jit.Option{
 		jit.HostFiles(), jit.CompileContext(ctx), jit.ISA(o.isa.String()), jit.Threads(o.threads), jit.Output(output),
@@ -105,21 +122,16 @@ func (o *callOptions) jitOptions(ctx context.Context, output io.Writer) []jit.Op
 	return options
 }
 
-func newCallee(plan source.File, function funcFlag, options []jit.Option) (*callee, error) {
-	defer showProgress("compiling " + plan.Name)()
-	file, err := syntax.Parse(plan.Name, plan.Text, syntax.Plan)
+func newCallee(compiled *compiler.Program, function funcFlag, options []jit.Option) (*callee, error) {
+	name := compiled.Graph.File.Name
+	defer showProgress("compiling " + name)()
+	i, err := function.pick(name, namesOf(compiled.Funcs, funcName))
 	if err != nil {
 		return nil, err
 	}
-	program, err := jit.Compile(plan.Name, plan.Text, options...)
+	program, err := jit.Load(compiled, options...)
 	if err != nil {
 		return nil, err
 	}
-	funcs := program.Funcs()
-	i, err := function.pick(plan.Name, namesOf(funcs, (*jit.Func).Name))
-	if err != nil {
-		return nil, err
-	}
-	decl := slices.IndexFunc(file.Funcs, func(f *syntax.Func) bool { return f.Name == funcs[i].Name() }) // some are only inlined
-	return &callee{funcs[i], program, file.Funcs[decl], plan, options}, nil
+	return &callee{Func: program.Funcs()[i], program: program, compiled: compiled, declared: compiled.Graph.Funcs[i], options: options}, nil
 }

@@ -5,23 +5,29 @@ import (
 	"math"
 
 	"github.com/spf13/cobra"
+
+	"github.com/opcc/opcc/compiler"
 )
 
 func checkCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "check PLAN...",
-		Short:             "Report the faults in plans",
-		Long:              "Check parses plans, checks their types and shapes, and reads their constants. It prints nothing if all is well.",
-		Example:           "  opcc check digits.ir",
+	var flags compileFlags
+	cmd := &cobra.Command{
+		Use:   "check PLAN|MODEL...",
+		Short: "Report the faults in plans and models",
+		Long: `Check parses plans and ONNX models, checks their types and shapes, and reads their constants.
+It lists all the operators of a model that are not supported, and prints nothing if all is well.`,
+		Example:           "  opcc check digits.ir\n  opcc check model.onnx",
 		Args:              operands("plan", 1, math.MaxInt),
-		ValidArgsFunction: completeFiles("ir"),
+		ValidArgsFunction: completeFiles("ir", "onnx"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return forEachFile(cmd, args, func(path string) error {
-				_, err := compilePlan(cmd, path)
+				_, err := flags.compile(path, compiler.Options{Context: cmd.Context()})
 				return err
 			})
 		},
 	}
+	flags.register(cmd)
+	return cmd
 }
 
 // forEachFile goes on after an error in one file, and returns the errors of all.

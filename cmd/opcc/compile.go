@@ -9,10 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opcc/opcc/codegen"
+	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/status"
 )
 
 type compileOptions struct {
+	source   compileFlags
 	dir, pkg string
 	check    bool
 }
@@ -20,17 +22,18 @@ type compileOptions struct {
 func compileCommand() *cobra.Command {
 	var o compileOptions
 	cmd := &cobra.Command{
-		Use:        "compile PLAN",
+		Use:        "compile PLAN|MODEL",
 		SuggestFor: []string{"build", "generate"},
-		Short:      "Write a plan as a Go package",
-		Long: `Compile writes a plan as a Go package with AVX-512, AVX2, NEON and plain Go kernels.
+		Short:      "Write a plan or an ONNX model as a Go package",
+		Long: `Compile writes a plan or an ONNX model as a Go package with AVX-512, AVX2, NEON and plain Go kernels.
 It replaces only files that it generated, and after a failure the folder is as it was.`,
 		Example: `  opcc compile digits.ir
   opcc compile digits.ir -o internal/model --check`,
 		Args:              operands("plan", 1, 1),
-		ValidArgsFunction: completeFiles("ir"),
+		ValidArgsFunction: completeFiles("ir", "onnx"),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.compile(cmd, args[0]) },
 	}
+	o.source.register(cmd)
 	cmd.Flags().StringVarP(&o.dir, "output", "o", "", "the `folder` to write (default: the plan's name)")
 	cmd.Flags().StringVar(&o.pkg, "pkg", "", "the `name` of the package (default: from the folder's)")
 	cmd.Flags().BoolVar(&o.check, "check", false, "write nothing, and fail if the package is out of date")
@@ -51,7 +54,7 @@ func (o compileOptions) compile(cmd *cobra.Command, path string) error {
 	} else if !token.IsIdentifier(o.pkg) || o.pkg == "_" {
 		return usagef("%q cannot be the name of a Go package", o.pkg)
 	}
-	prog, err := compilePlan(cmd, path)
+	prog, err := o.source.compile(path, compiler.Options{Context: cmd.Context()})
 	if err != nil {
 		return err
 	}

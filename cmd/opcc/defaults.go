@@ -2,15 +2,31 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/tensor"
 )
 
+// hasDefaults reports for each parameter whether a caller may leave it out.
+func (c *callee) hasDefaults() []bool {
+	has, plan := make([]bool, len(c.Params())), c.compiled.Graph.File
+	if c.declared.IsModel {
+		return has
+	}
+	file, _ := syntax.Parse(plan.Name, plan.Text, syntax.Plan) // it has compiled
+	decl := file.Funcs[slices.IndexFunc(file.Funcs, func(f *syntax.Func) bool { return f.Name == c.Name() })]
+	for i, p := range decl.Params {
+		has[i] = p.Default != nil
+	}
+	return has
+}
+
 // withDefaults returns a function that takes the arguments that are set, and those arguments. The others have
 // defaults that only the plan can compute, such as 1 / sqrt(d), so the plan gains a function that leaves them out.
-func (c *callee) withDefaults(all []tensor.Tensor) (*callee, []tensor.Tensor, error) {
+func (c *callee) withDefaults(all []tensor.Tensor, o compiler.Options) (*callee, []tensor.Tensor, error) {
 	var args []tensor.Tensor
 	var params, passed, results, targets []string
 	for i, p := range c.Params() {
@@ -33,8 +49,12 @@ func (c *callee) withDefaults(all []tensor.Tensor) (*callee, []tensor.Tensor, er
 	if len(targets) > 0 {
 		call = "[" + list(targets) + "] = " + call
 	}
-	plan := c.plan
+	plan := *c.compiled.Graph.File
 	plan.Text += fmt.Sprintf("\nfunc %s(%s) -> (%s) { %s }\n", syntax.QuoteName(c.Name()+" with defaults"), list(params), list(results), call)
-	outer, err := newCallee(plan, funcFlag{}, c.options)
+	compiled, err := compiler.Compile(plan.Name, plan.Text, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	outer, err := newCallee(compiled, funcFlag{}, c.options)
 	return outer, args, err
 }

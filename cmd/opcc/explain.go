@@ -13,6 +13,7 @@ import (
 )
 
 type explainOptions struct {
+	source          compileFlags
 	function        funcFlag
 	isa             isaFlag
 	ops, loops, asm bool
@@ -22,7 +23,7 @@ type explainOptions struct {
 func explainCommand() *cobra.Command {
 	var o explainOptions
 	cmd := &cobra.Command{
-		Use:   "explain PLAN",
+		Use:   "explain PLAN|MODEL",
 		Short: "Show what was fused and why",
 		Long: `Explain lists each function's kernels: what they fuse, read and store, and why.
 Its flags show the other steps from the plan to machine code, for any instruction set on any host.`,
@@ -30,11 +31,12 @@ Its flags show the other steps from the plan to machine code, for any instructio
   opcc explain digits.ir --func softmax --asm --isa neon
   opcc explain digits.ir --html digits.html --profile cpu.pprof`,
 		Args:              operands("plan", 1, 1),
-		ValidArgsFunction: completeFiles("ir"),
+		ValidArgsFunction: completeFiles("ir", "onnx"),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.explain(cmd, args[0]) },
 	}
 	o.function.register(cmd, "explain the `function` of this name alone")
 	o.isa.register(cmd)
+	o.source.register(cmd)
 	cmd.Flags().BoolVar(&o.ops, "ops", false, "print the opcode graph, as a plan with one opcode a line")
 	cmd.Flags().BoolVar(&o.loops, "loops", false, "print each kernel's loops, in the vector IR")
 	cmd.Flags().BoolVar(&o.asm, "asm", false, "print each kernel's code, with its marks")
@@ -54,7 +56,7 @@ func (o *explainOptions) explain(cmd *cobra.Command, path string) error {
 	if err := pageArtifact(o.page).try(path, o.profile); err != nil {
 		return err
 	}
-	prog, err := compileFunc(cmd, path, o.function)
+	prog, err := o.source.compileFunc(cmd, path, o.function)
 	if err != nil {
 		return err
 	}

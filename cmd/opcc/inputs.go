@@ -20,28 +20,35 @@ import (
 
 // inputs are the arguments that --in gives, and how to read their files.
 type inputs struct {
-	texts   map[string]string // by the name of the parameter
-	reading datafile.Options
+	texts        map[string]string // by the name of the parameter
+	files        []string          // of a model, whose columns or arrays have the names
+	reading      datafile.Options
+	mayBePartial bool // the inputs of a model that are left over get made-up arguments
 }
 
 func (o *callOptions) inputs(ctx context.Context, c *callee) (given inputs, err error) {
 	if given.reading, err = o.read.options(ctx); err != nil {
 		return given, err
 	}
-	given.texts, err = assign("in", o.in, namesOf(c.Params(), paramName), c.Name(), "parameter")
+	names, named := namesOf(c.Params(), paramName), o.in
+	if c.declared.IsModel {
+		given.files, named = splitFiles(o.in, names)
+	}
+	given.texts, err = assign("in", named, names, c.title(), scalar.Choose(c.declared.IsModel, "input", "parameter"))
 	return given, err
 }
 
 // require returns an error that lists the parameters with neither an argument nor a default.
 func (c *callee) require(given inputs) error {
 	var missing []string
+	hasDefault := c.hasDefaults()
 	for i, p := range c.Params() {
-		if _, ok := given.texts[p.Name]; !ok && c.syntax.Params[i].Default == nil {
+		if _, ok := given.texts[p.Name]; !ok && !hasDefault[i] {
 			missing = append(missing, "--in "+p.Name+"=... ("+p.Decl+")")
 		}
 	}
-	if missing != nil {
-		return usagef("%s needs %s", c.Name(), strings.Join(missing, ", "))
+	if missing != nil && given.files == nil {
+		return usagef("%s needs %s", c.title(), strings.Join(missing, ", "))
 	}
 	return nil
 }
@@ -52,6 +59,9 @@ func (c *callee) arguments(given inputs) (args []tensor.Tensor, err error) {
 	args = make([]tensor.Tensor, len(params))
 	var files datafile.Cache
 	defer files.Close()
+	if c.declared.IsModel {
+		return args, bindModel(&binder{params: params, args: args, files: &files, reading: given.reading}, given)
+	}
 	for i, p := range params {
 		args[i] = p.Default
 		if text, ok := given.texts[p.Name]; ok {
@@ -61,6 +71,26 @@ func (c *callee) arguments(given inputs) (args []tensor.Tensor, err error) {
 		}
 	}
 	return args, nil
+}
+
+// bindModel binds the inputs that are named first, and then the others to the files in turn.
+func bindModel(b *binder, given inputs) error {
+	for i, p := range b.params {
+		if text, ok := given.texts[p.Name]; ok {
+			if err := b.bindValue(i, text); err != nil {
+				return err
+			}
+		}
+	}
+	for _, path := range given.files {
+		if err := b.bindFile(path); err != nil {
+			return err
+		}
+	}
+	if given.mayBePartial {
+		return nil
+	}
+	return b.errMissing()
 }
 
 func readArgument(p jit.Param, text string, files *datafile.Cache, reading datafile.Options) (tensor.Tensor, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/data/onnxfile"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -19,11 +20,13 @@ func inspectCommand() *cobra.Command {
 	var read readFlag
 	cmd := &cobra.Command{
 		Use:   "inspect FILE",
-		Short: "List the arrays in a data file",
+		Short: "List the arrays in a data file, or describe a model",
 		Long: `Inspect lists the key, the stored type and the shape of each array in a PyTorch, NumPy, joblib, safetensors or text file.
+Of an ONNX model it lists the inputs, outputs, operators and weights, even if it does not compile.
 Nothing in a pickle is ever run.`,
 		Example: `  opcc inspect mlp.pt
-  opcc inspect mlp.pt --pickle`,
+  opcc inspect mlp.pt --pickle
+  opcc inspect model.onnx`,
 		Args: operands("data file", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			reading, err := read.options(cmd.Context())
@@ -34,6 +37,9 @@ Nothing in a pickle is ever run.`,
 				out := bufio.NewWriter(cmd.OutOrStdout())
 				return cmp.Or(datafile.WritePickleListing(out, args[0], reading), out.Flush())
 			}
+			if onnxfile.IsModelName(args[0]) {
+				return inspectModel(cmd.OutOrStdout(), args[0], asJSON)
+			}
 			arrays, err := listArrays(args[0], reading)
 			switch {
 			case err != nil:
@@ -41,7 +47,7 @@ Nothing in a pickle is ever run.`,
 			case asJSON:
 				return writeJSON(cmd.OutOrStdout(), arrays)
 			}
-			return writeArrays(cmd.OutOrStdout(), arrays)
+			return writeArrays(cmd.OutOrStdout(), "KEY", arrays)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
@@ -62,15 +68,16 @@ func listArrays(path string, reading datafile.Options) ([]datafile.Info, error) 
 	return append([]datafile.Info{}, f.Arrays()...), nil // never nil, which is null in JSON
 }
 
-func writeArrays(w io.Writer, arrays []datafile.Info) error {
+func shapeText(shape []int) string {
+	return cmp.Or(strings.Join(namesOf(shape, strconv.Itoa), " x "), "scalar")
+}
+
+func writeArrays(w io.Writer, heading string, arrays []datafile.Info) error {
 	table := newTable(w)
-	fmt.Fprintln(table, "KEY\tTYPE\tSHAPE")
+	fmt.Fprintln(table, heading+"\tTYPE\tSHAPE")
 	for _, a := range arrays {
-		shape := strings.Join(namesOf(a.Shape, strconv.Itoa), " x ")
-		switch {
-		case len(a.Shape) == 0:
-			shape = "scalar"
-		case a.Sparse:
+		shape := shapeText(a.Shape)
+		if a.Sparse {
 			shape += ", sparse"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\n", plainOrQuoted(a.Key), plainOrQuoted(string(a.DType)), shape)

@@ -24,6 +24,7 @@ type kernelMarks struct {
 }
 
 type marksOptions struct {
+	source   compileFlags
 	function funcFlag
 	isa      isaFlag
 	asJSON   bool
@@ -32,17 +33,18 @@ type marksOptions struct {
 func marksCommand() *cobra.Command {
 	var o marksOptions
 	cmd := &cobra.Command{
-		Use:   "marks PLAN",
+		Use:   "marks PLAN|MODEL",
 		Short: "List a plan's kernels and their marks",
 		Long:  "Marks lists each kernel with the six places in its code that describe its stack frame at any instruction.",
 		Example: `  opcc marks digits.ir
   opcc marks digits.ir --func softmax --isa neon --json`,
 		Args:              operands("plan", 1, 1),
-		ValidArgsFunction: completeFiles("ir"),
+		ValidArgsFunction: completeFiles("ir", "onnx"),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.list(cmd, args[0]) },
 	}
 	o.function.register(cmd, "list the `function` of this name alone")
 	o.isa.register(cmd)
+	o.source.register(cmd)
 	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print JSON, with the code in hexadecimal")
 	return cmd
 }
@@ -52,7 +54,7 @@ func (o *marksOptions) list(cmd *cobra.Command, path string) error {
 	if target == vir.Go {
 		return usagef("plain Go kernels have no marks; pick another instruction set with --isa")
 	}
-	prog, err := compileFunc(cmd, path, o.function)
+	prog, err := o.source.compileFunc(cmd, path, o.function)
 	if err != nil {
 		return err
 	}

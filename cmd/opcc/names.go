@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func lookUp(name string, names []string, owner, kind string) (int, error) {
 func assign(flag string, settings, names []string, owner, kind string) (map[string]string, error) {
 	values := make(map[string]string, len(settings))
 	for _, setting := range settings {
-		name, value, ok := strings.Cut(setting, "=")
+		name, value, ok := cutName(setting, names)
 		if !ok {
 			return nil, usagef("--%s takes NAME=VALUE, not %q", flag, setting)
 		}
@@ -39,6 +40,30 @@ func assign(flag string, settings, names []string, owner, kind string) (map[stri
 		values[name] = value
 	}
 	return values, nil
+}
+
+// cutName splits a setting after the longest of the names that it starts with, since a model's may hold an =.
+// If there is none, it splits at the first =.
+func cutName(setting string, names []string) (name, value string, ok bool) {
+	for at := strings.LastIndexByte(setting, '='); at >= 0; at = strings.LastIndexByte(setting[:at], '=') {
+		if slices.Contains(names, setting[:at]) {
+			return setting[:at], setting[at+1:], true
+		}
+	}
+	return strings.Cut(setting, "=")
+}
+
+// splitFiles tells the settings that are just a FILE from those of the form NAME=VALUE.
+func splitFiles(settings, names []string) (files, named []string) {
+	for _, setting := range settings {
+		name, _, hasName := cutName(setting, names)
+		if _, err := os.Stat(setting); !hasName || err == nil && !slices.Contains(names, name) {
+			files = append(files, setting)
+		} else {
+			named = append(named, setting)
+		}
+	}
+	return files, named
 }
 
 func namesOf[T any](items []T, name func(T) string) []string {

@@ -26,19 +26,23 @@ type opcodeRow struct {
 }
 
 func opsCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, ofONNX bool
 	cmd := &cobra.Command{
 		Use:   "ops [NAME]",
 		Short: "List the opcodes, or describe one",
 		Long:  "Ops lists the opcodes. Given a name, a mnemonic, an operator or a built-in function, it describes those that match.",
 		Example: `  opcc ops
   opcc ops rowSums
-  opcc ops --json`,
+  opcc ops --json
+  opcc ops --onnx`,
 		Args: operands("name", 0, 1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return slices.Sorted(slices.Values(opcode.Names())), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if ofONNX {
+				return listOperators(cmd.OutOrStdout(), args, asJSON)
+			}
 			found, write := opcode.All(), writeOpcodeTable
 			if len(args) > 0 {
 				if found, write = opcode.Find(args[0]), writeOpcodeDetails; len(found) == 0 {
@@ -56,6 +60,7 @@ func opsCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&ofONNX, "onnx", false, "list the operators of ONNX instead, with the opsets of each meaning")
 	return cmd
 }
 

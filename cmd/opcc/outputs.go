@@ -9,6 +9,7 @@ import (
 
 	"github.com/opcc/opcc/internal/data/atomicfile"
 	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -25,18 +26,30 @@ type outputFile struct {
 	path    string
 	results []int
 	keys    []string // empty where the result goes by its own name
+	isTable bool     // the results are columns under a header
 }
 
 // outputs reads the settings of --out, and tries the files, so that a long run is not lost to a bad path.
 func (c *callee) outputs(settings []string, profile string) (*outputs, error) {
 	results := c.Results()
-	specs, err := assign("out", settings, namesOf(results, paramName), c.Name(), "result")
+	names := namesOf(results, paramName)
+	var forAll []string
+	if c.declared.IsModel {
+		forAll, settings = splitFiles(settings, names)
+	}
+	specs, err := assign("out", settings, names, c.title(), scalar.Choose(c.declared.IsModel, "output", "result"))
 	if err != nil {
 		return nil, err
+	}
+	if len(forAll) > 1 {
+		return nil, usagef("--out %s and --out %s both take all the outputs; give one as NAME=FILE", forAll[0], forAll[1])
 	}
 	o, zeros := &outputs{callee: c, profile: profile}, make([]tensor.Tensor, len(results))
 	for i, r := range results {
 		switch spec, written := specs[r.Name]; {
+		case !written && forAll != nil:
+			f := o.add(i, forAll[0])
+			f.isTable = datafile.IsCSV(f.path, datafile.Options{})
 		case !written:
 			o.printed = append(o.printed, i)
 		case spec == "":
@@ -50,12 +63,15 @@ func (c *callee) outputs(settings []string, profile string) (*outputs, error) {
 			zeros[i] = tensor.Of([]float64{0}, 1, 1).Sparse()
 		}
 	}
+	if forAll != nil && len(specs) == len(results) {
+		return nil, usagef("--out %s has nothing to take, as every output has its file", forAll[0])
+	}
 	var trial atomicfile.Batch
 	defer trial.Discard()
 	return o, o.stage(&trial, zeros, nil)
 }
 
-func (o *outputs) add(result int, spec string) {
+func (o *outputs) add(result int, spec string) *outputFile {
 	path, key := datafile.SplitKey(spec)
 	i := slices.IndexFunc(o.files, func(f outputFile) bool { return filepath.Clean(f.path) == filepath.Clean(path) })
 	if i < 0 {
@@ -63,6 +79,7 @@ func (o *outputs) add(result int, spec string) {
 	}
 	f := &o.files[i]
 	f.results, f.keys = append(f.results, result), append(f.keys, key)
+	return f
 }
 
 func (o *outputs) stage(b *atomicfile.Batch, values []tensor.Tensor, profile []byte) error {
@@ -75,7 +92,7 @@ func (o *outputs) stage(b *atomicfile.Batch, values []tensor.Tensor, profile []b
 				arrays[i].Tensor = t.Reshape(t.Rows())
 			}
 		}
-		if err := datafile.Stage(b, f.path, datafile.Options{}, arrays...); err != nil {
+		if err := scalar.Choose(f.isTable, datafile.StageColumns, datafile.Stage)(b, f.path, datafile.Options{}, arrays...); err != nil {
 			return withoutFormatAdvice(err)
 		}
 	}
@@ -96,7 +113,11 @@ func (o *outputs) write(ctx context.Context, values []tensor.Tensor, profile []b
 func (o *outputs) print(w io.Writer, values []tensor.Tensor) error {
 	results := o.callee.Results()
 	for _, i := range o.printed {
-		if _, err := fmt.Fprintf(w, "%s = %v\n", results[i].Name, values[i]); err != nil {
+		name, value := results[i].Name, values[i].String()
+		if o.callee.declared.IsModel { // whose text is not to be trusted
+			name, value = plainOrQuoted(name), withoutControls(value)
+		}
+		if _, err := fmt.Fprintf(w, "%s = %s\n", name, value); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/data/onnxfile"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/status"
@@ -19,6 +20,9 @@ import (
 
 // readSource returns the text of a plan or a script. It reads just enough of a huge file for the parser to refuse it.
 func readSource(path string) (string, error) {
+	if onnxfile.IsModelName(path) {
+		return "", status.Errorf(status.InvalidArguments, "%s is a model, not a plan or a script", path)
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return "", fileError(path, err)
@@ -33,6 +37,20 @@ func readSource(path string) (string, error) {
 			"%s is not a plan or a script; if it holds arrays, 'opcc inspect' lists them, and a plan takes them with read()", path)
 	}
 	return string(text), nil
+}
+
+// readModel returns the content of a model's file.
+func readModel(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	defer f.Close()
+	data, err := onnxfile.ReadAll(f, 0)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	return data, nil
 }
 
 // isData tells a binary file by a zero byte, as Git does. One that is named as a source is left for the parser to reject.
@@ -59,26 +77,46 @@ func fileError(path string, err error) error {
 	return status.Errorf(status.InvalidArguments, "%s: %w", path, err)
 }
 
-// compilePlan takes the plan in a file as far as its fused and scheduled functions.
-func compilePlan(cmd *cobra.Command, path string) (*compiler.Program, error) {
+// compileFlags are the flags of every command that compiles a plan or a model.
+type compileFlags struct{ sizes sizeFlag }
+
+func (f *compileFlags) register(cmd *cobra.Command) { f.sizes.register(cmd, fixesSize) }
+
+// compile takes the plan or the model in a file as far as its fused and scheduled functions.
+func (f *compileFlags) compile(path string, o compiler.Options) (_ *compiler.Program, err error) {
+	defer showProgress("compiling " + path)()
+	if o.HostFiles = true; onnxfile.IsModelName(path) {
+		if o.Sizes, err = f.sizes.values(); err != nil {
+			return nil, err
+		}
+		model, err := readModel(path)
+		if err != nil {
+			return nil, err
+		}
+		return compiler.CompileModel(path, model, o)
+	}
+	if f.sizes.lists != nil {
+		return nil, usagef("--size is for a model, whose name ends in .onnx; a plan fixes a size by writing its number")
+	}
 	text, err := readSource(path)
 	if err != nil {
 		return nil, err
 	}
-	defer showProgress("compiling " + path)()
-	return compiler.Compile(path, text, compiler.Options{HostFiles: true, Context: cmd.Context()})
+	return compiler.Compile(path, text, o)
 }
 
 // compileFunc compiles a plan, and keeps the chosen function alone if there is one.
-func compileFunc(cmd *cobra.Command, path string, f funcFlag) (*compiler.Program, error) {
-	prog, err := compilePlan(cmd, path)
-	if err != nil || f.name == "" {
+func (f *compileFlags) compileFunc(cmd *cobra.Command, path string, function funcFlag) (*compiler.Program, error) {
+	prog, err := f.compile(path, compiler.Options{Context: cmd.Context()})
+	if err != nil || function.name == "" {
 		return prog, err
 	}
-	i, err := f.pick(path, namesOf(prog.Funcs, func(s *host.Func) string { return s.Fused.Name }))
+	i, err := function.pick(path, namesOf(prog.Funcs, funcName))
 	if err != nil {
 		return nil, err
 	}
 	prog.Funcs, prog.Graph.Funcs = prog.Funcs[i:i+1], prog.Graph.Funcs[i:i+1]
 	return prog, nil
 }
+
+func funcName(s *host.Func) string { return s.Fused.Name }

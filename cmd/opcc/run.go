@@ -16,21 +16,26 @@ type runOptions struct {
 func runCommand() *cobra.Command {
 	var o runOptions
 	cmd := &cobra.Command{
-		Use:   "run PLAN|SCRIPT",
-		Short: "Compile a plan in process and call a function, or run a script",
+		Use:   "run PLAN|MODEL|SCRIPT",
+		Short: "Compile a plan or an ONNX model in process and call it, or run a script",
 		Long: `Run compiles a plan in process, calls one of its functions, and prints the results that no --out takes.
 Arguments are converted to the types of their parameters. The output files are replaced together or not at all.
+A file whose name ends in .onnx is a model. --in FILE binds its inputs by name to the columns of a table or the arrays
+of a file, and --out FILE takes all its outputs.
 A file whose name ends in .dml is a script, which takes --arg and --lib instead of --func, --in and --out.`,
 		Example: `  opcc run digits.ir --in X=images.npy --out P=p.npy
   opcc run linear.ir --func scale --in W=model.pt:fc1.weight --in a=2.5
+  opcc run model.onnx --in input_ids=ids.npy --in attention_mask=mask.npy --out embedding=e.npy
+  opcc run pipeline.onnx --in people.csv --out scores.csv
   opcc run train.dml --arg X=x.csv --arg 1=out.npy --lib systemds/scripts/builtin`,
 		Args:              requireOnePlan,
-		ValidArgsFunction: completeFiles("ir", "dml"),
+		ValidArgsFunction: completeFiles("ir", "onnx", "dml"),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
 	o.callOptions.register(cmd)
 	o.scriptOptions.register(cmd)
-	cmd.Flags().StringArrayVar(&o.out, "out", nil, "write a result, as `NAME=FILE`; the extension gives the format")
+	o.source.register(cmd)
+	cmd.Flags().StringArrayVar(&o.out, "out", nil, "write a result, as `NAME=FILE`; the extension gives the format; for a model also a FILE for all of them")
 	return cmd
 }
 
@@ -38,7 +43,7 @@ A file whose name ends in .dml is a script, which takes --arg and --lib instead 
 func (o *runOptions) run(cmd *cobra.Command, path string) error {
 	run, foreign, advice := o.runPlan, []string{"arg", "lib"}, "a script, whose name ends in .dml; a plan takes --in"
 	if dialectOf(path) == syntax.Script {
-		run, foreign, advice = o.runScript, []string{"func", "in", "read", "out"}, "a plan; a script takes --arg, and reads and writes its own files"
+		run, foreign, advice = o.runScript, []string{"func", "in", "read", "out", "size"}, "a plan; a script takes --arg, and reads and writes its own files"
 	}
 	for _, flag := range foreign {
 		if cmd.Flags().Changed(flag) {
@@ -54,7 +59,7 @@ func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
 			return usagef("--out %s would replace the plan %s", output, path)
 		}
 	}
-	f, err := o.load(cmd.Context(), path, progressClearingWriter{cmd.OutOrStdout()})
+	f, err := o.load(cmd.Context(), path, o.source, progressClearingWriter{cmd.OutOrStdout()})
 	if err != nil {
 		return err
 	}
@@ -73,7 +78,7 @@ func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	if f, args, err = f.withDefaults(args); err != nil {
+	if f, args, err = f.withDefaults(args, o.compilerOptions(cmd.Context())); err != nil {
 		return err
 	}
 	var results []tensor.Tensor

@@ -115,16 +115,17 @@ type Machine struct {
 	callerIndexed bool
 	spans         []rt.Span // of the last test for overlap
 
-	work      *rt.Workspace
-	registers []register // by variable
-	moving    []register // the sources of a Move
-	block     []uint64   // the operands of a launch; aligned, with room for the private memory of a direct call
-	textBytes float64    // an upper bound on the size of the strings in the registers
-	joiner    rt.Joiner
-	intercept Interceptor
-	launched  *fused.Group // the last that began to run
-	run       func()       // made once, so that a guarded call allocates nothing
-	err       error        // of run
+	work        *rt.Workspace
+	registers   []register // by variable
+	moving      []register // the sources of a Move
+	block       []uint64   // the operands of a launch; aligned, with room for the private memory of a direct call
+	textBytes   float64    // an upper bound on the size of the strings in the registers
+	joiner      rt.Joiner
+	intercept   Interceptor
+	observeStep StepObserver
+	launched    *fused.Group // the last that began to run
+	run         func()       // made once, so that a guarded call allocates nothing
+	err         error        // of run
 }
 
 // NewMachine returns a machine with no arguments set.
@@ -145,7 +146,7 @@ func (m *Machine) Call(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return errorAt(nil, err)
 	}
-	m.work.Context, m.intercept = ctx, interceptorOf(ctx)
+	m.work.Context, m.intercept, m.observeStep = ctx, hookOf[Interceptor](ctx), hookOf[StepObserver](ctx)
 	if !m.bound {
 		if err := m.bind(); err != nil {
 			return err
@@ -171,7 +172,7 @@ func (m *Machine) Call(ctx context.Context) error {
 
 // Forget gives the memory of the last results to the caller, and drops every reference to the caller's memory.
 func (m *Machine) Forget() {
-	m.work.Context, m.intercept, m.bound = nil, nil, false
+	m.work.Context, m.intercept, m.observeStep, m.bound = nil, nil, nil, false
 	for i := range m.f.Results {
 		m.work.Detach(m.resultSlot(i))
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
@@ -28,22 +29,27 @@ func (l *Launch) Run() error {
 // Interceptor takes each launch of a call, on the goroutine that made the call, and runs it.
 type Interceptor func(*Launch) error
 
-type interceptorKey struct{}
+// hookKey is the key in a context of the hook of type T.
+type hookKey[T any] struct{}
 
-// intercepting lets calls skip the lookup in their contexts until some context has an interceptor.
-var intercepting atomic.Bool
+// hooked lets calls skip the lookups in their contexts until some context has a hook.
+var hooked atomic.Bool
+
+func withHook[T any](ctx context.Context, hook T) context.Context {
+	hooked.Store(true)
+	return context.WithValue(ctx, hookKey[T]{}, hook)
+}
+
+func hookOf[T any](ctx context.Context) (hook T) {
+	if hooked.Load() {
+		hook, _ = ctx.Value(hookKey[T]{}).(T)
+	}
+	return hook
+}
 
 // WithInterceptor returns a context under which calls, those of package jit too, pass each launch to intercept.
 func WithInterceptor(ctx context.Context, intercept Interceptor) context.Context {
-	intercepting.Store(true)
-	return context.WithValue(ctx, interceptorKey{}, intercept)
-}
-
-func interceptorOf(ctx context.Context) (intercept Interceptor) {
-	if intercepting.Load() {
-		intercept, _ = ctx.Value(interceptorKey{}).(Interceptor)
-	}
-	return intercept
+	return withHook(ctx, intercept)
 }
 
 func (m *Machine) launchIntercepted(s *host.Launch, k *kernel, block []uint64) error {
@@ -83,4 +89,31 @@ func WithObserver(ctx context.Context, observe func(KernelRun)) context.Context 
 		observe(run)
 		return nil
 	})
+}
+
+// StepObserver takes the time of each statement that works on a node's cells outside kernels, such as a library call.
+type StepObserver func(n *graph.Node, elapsed time.Duration)
+
+// WithStepObserver returns a context under which calls time those statements.
+func WithStepObserver(ctx context.Context, observe StepObserver) context.Context {
+	return withHook(ctx, observe)
+}
+
+func (observe StepObserver) report(s host.Stmt, start time.Time) {
+	var n *graph.Node
+	switch s := s.(type) {
+	case *host.Call:
+		n = s.Node
+	case *host.SparseCall:
+		n = s.Node
+	case *host.Fill:
+		n = s.Node
+	case *host.Clone:
+		n = s.Node
+	case *host.Extend:
+		n = s.Node
+	}
+	if n != nil {
+		observe(n, time.Since(start))
+	}
 }

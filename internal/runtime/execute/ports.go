@@ -86,10 +86,16 @@ func (m *Machine) Result(i int) tensor.Tensor {
 	if p.IsSparse() {
 		return m.sparseResult(i)
 	}
+	var t tensor.Tensor
 	if p.IsOpen() {
-		return m.matrix(p.Value, m.delivered[i])
+		t = m.matrix(p.Value, m.delivered[i])
+	} else {
+		t = m.tensor(p.Value)
 	}
-	return m.tensor(p.Value)
+	if p.Vector && m.f.Fused.IsModel {
+		return t.Reshape(t.Rows())
+	}
+	return t
 }
 
 // sizeSource is where a size name gets its value: the first dimension of a parameter that is declared as just that
@@ -120,6 +126,8 @@ func (f *Func) CheckType(p *host.Port, role string, t *tensor.Tensor) error {
 	fits := !t.IsScalar() && len(appendShape(sizes[:0], t, p.Type.Rank())) == p.Type.Rank()
 	if !p.Matrix {
 		fits = t.Rows() == 1 && t.Cols() == 1
+	} else if f.Fused.IsModel && t.Rank() != p.Rank() { // a vector would pass for a column, where ONNX would mean a row
+		return f.invalid("%s %s must be %s, of rank %d, not %s", role, p.Name, p.Text, p.Rank(), matrixText(t.Type(), t.Shape()))
 	}
 	if !fits || t.IsSparse() != p.IsSparse() || t.Type() != p.Elem() {
 		return f.invalid("%s %s must be %s, not %s", role, p.Name, p.Text, typeText(t))

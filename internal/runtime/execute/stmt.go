@@ -2,6 +2,7 @@ package execute
 
 import (
 	"errors"
+	"time"
 
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -12,6 +13,10 @@ import (
 
 func (m *Machine) stmts(list []host.Stmt) (err error) {
 	for _, s := range list {
+		var start time.Time
+		if m.observeStep != nil {
+			start = time.Now()
+		}
 		switch s := s.(type) {
 		case *host.Assign:
 			err = m.assign(s)
@@ -63,6 +68,9 @@ func (m *Machine) stmts(list []host.Stmt) (err error) {
 		}
 		if err != nil {
 			return err
+		}
+		if m.observeStep != nil {
+			m.observeStep.report(s, start)
 		}
 	}
 	return nil

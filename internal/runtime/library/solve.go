@@ -137,7 +137,9 @@ func identityResult(c *Call, i, n int) dense[float64] {
 }
 
 // Det maps A to its determinant.
-func Det(c *Call) { result[float64](c, 0, 1, 1).cells[0] = factorBalanced(c, squareCopy(c)).determinant() }
+func Det(c *Call) {
+	result[float64](c, 0, 1, 1).cells[0] = factorBalanced(c, squareCopy(c)).determinant()
+}
 
 // RowDets maps (X, n) to a column of the determinants of the n x n matrices that the rows of X hold.
 func RowDets(c *Call) {

@@ -70,8 +70,8 @@ func Complete(f *graph.Func, args []tensor.Tensor, sizes map[string]int) error {
 		if bytes += cellBytes * float64(rows) * float64(scalar.Choose(sparse, 2*storedPerRow+1, cols)); memory.CheckLimit(bytes) != nil {
 			return p.Pos.Errorf(status.OutOfMemory, "with these sizes %s would be %s, which is past the memory", p.Name, text)
 		}
-		if args[i] = scalar.Choose(sparse, sparseMatrix, matrix)(p.Elem(), rows, cols, random); p.Type.IsBatched() {
-			args[i] = args[i].Reshape(shape...)
+		if args[i] = scalar.Choose(sparse, sparseMatrix, matrix)(p.Elem(), rows, cols, random); p.Type.IsBatched() || f.IsModel {
+			args[i] = args[i].Reshape(shape[:p.Rank()]...)
 		}
 	}
 	return nil

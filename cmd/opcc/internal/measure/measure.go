@@ -33,12 +33,21 @@ type Kernel struct {
 	Group *fused.Group
 	Runs  float64 // more than 1 in a loop
 	Work
+
+	costs []float64 // by node of the group, in its first run
+}
+
+// Step is the part in a call of work that the host does for one node, outside kernels.
+type Step struct {
+	Node    *graph.Node
+	Seconds float64
 }
 
 // Timing describes a call.
 type Timing struct {
 	Call    Work
 	Kernels []Kernel // those that ran, in the order of their first runs
+	Steps   []Step   // likewise
 }
 
 // rounds is how many times each thing is measured. The median round counts.
@@ -101,14 +110,23 @@ func observe(ctx context.Context, call Call, budget time.Duration) (*Timing, err
 	ctx = execute.WithObserver(ctx, func(run execute.KernelRun) {
 		i, seen := position[run.Group]
 		if !seen {
-			i, t.Kernels = len(t.Kernels), append(t.Kernels, Kernel{Func: run.Func, Group: run.Group})
+			i, t.Kernels = len(t.Kernels), append(t.Kernels, Kernel{Func: run.Func, Group: run.Group, costs: costs(run)})
 			position[run.Group] = i
 		}
 		k := &t.Kernels[i]
 		k.Runs++
 		k.Seconds += run.Elapsed.Seconds()
 		k.Bytes += float64(run.Bytes)
-		k.Flops += flops(run)
+		for _, n := range run.Group.Nodes {
+			k.Flops += flops(run, n)
+		}
+	})
+	stepOf := map[*graph.Node]int{}
+	ctx = execute.WithStepObserver(ctx, func(n *graph.Node, elapsed time.Duration) {
+		if _, seen := stepOf[n]; !seen {
+			stepOf[n], t.Steps = len(t.Steps), append(t.Steps, Step{Node: n})
+		}
+		t.Steps[stepOf[n]].Seconds += elapsed.Seconds()
 	})
 	calls, seconds, err := repeat(ctx, call, budget)
 	t.Call.Seconds = seconds
@@ -118,10 +136,26 @@ func observe(ctx context.Context, call Call, budget time.Duration) (*Timing, err
 		t.Call.Bytes += k.Bytes
 		t.Call.Flops += k.Flops
 	}
+	for i := range t.Steps {
+		t.Steps[i].Seconds /= float64(calls)
+	}
 	return t, err
 }
 
-func flops(run execute.KernelRun) (total float64) {
+// costs estimates the instructions that each node of a kernel takes.
+func costs(run execute.KernelRun) []float64 {
+	costs := make([]float64, len(run.Group.Nodes))
+	for i, n := range run.Group.Nodes {
+		if costs[i] = flops(run, n); n.Op.Has(graph.Contraction) {
+			costs[i] /= 2 // a multiplication and an addition are one instruction
+		} else {
+			costs[i] *= float64(max(n.Op.Row().Cost, 1))
+		}
+	}
+	return costs
+}
+
+func flops(run execute.KernelRun, n *graph.Node) float64 {
 	size := func(s graph.Size) float64 {
 		if s.Known() {
 			return float64(s.N)
@@ -135,23 +169,21 @@ func flops(run execute.KernelRun) (total float64) {
 		}
 		return product
 	}
-	for _, n := range run.Group.Nodes {
-		switch {
-		case n.Op == graph.MatMul:
-			total += 2 * cells(n) * size(n.Args[0].Type.Cols)
-		case n.Op == graph.Conv || n.Op == graph.ConvPlanes || n.Op == graph.Depthwise:
-			total += 2 * cells(n) * size(n.Args[1].Type.Cols)
-		case n.Op == graph.ConvGradInput:
-			total += 2 * cells(n.Args[0]) * size(n.Args[1].Type.Cols)
-		case n.Op == graph.ConvGradFilter:
-			total += 2 * cells(n.Args[1]) * size(n.Type.Cols)
-		case n.Op == graph.Conv1D:
-			total += 2 * cells(n) * cells(n.Args[1])
-		case n.Op.IsAggregate() || n.Op == graph.Pool:
-			total += cells(n.Args[0])
-		case n.Op.IsCellwise() && n.Op != graph.Broadcast || n.Op == graph.Scan || n.Op == graph.PoolGrad:
-			total += cells(n)
-		}
+	switch {
+	case n.Op == graph.MatMul:
+		return 2 * cells(n) * size(n.Args[0].Type.Cols)
+	case n.Op == graph.Conv || n.Op == graph.ConvPlanes || n.Op == graph.Depthwise:
+		return 2 * cells(n) * size(n.Args[1].Type.Cols)
+	case n.Op == graph.ConvGradInput:
+		return 2 * cells(n.Args[0]) * size(n.Args[1].Type.Cols)
+	case n.Op == graph.ConvGradFilter:
+		return 2 * cells(n.Args[1]) * size(n.Type.Cols)
+	case n.Op == graph.Conv1D:
+		return 2 * cells(n) * cells(n.Args[1])
+	case n.Op.IsAggregate() || n.Op == graph.Pool:
+		return cells(n.Args[0])
+	case n.Op.IsCellwise() && n.Op != graph.Broadcast || n.Op == graph.Scan || n.Op == graph.PoolGrad:
+		return cells(n)
 	}
-	return total
+	return 0
 }

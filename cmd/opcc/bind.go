@@ -1,0 +1,321 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/front/suggest"
+	"github.com/opcc/opcc/jit"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// binder gives the inputs of a model their arguments from files, by the names of columns and arrays.
+type binder struct {
+	params  []jit.Param
+	args    []tensor.Tensor // the zero Tensor until one is bound
+	files   *datafile.Cache
+	reading datafile.Options
+	unused  []string // the names in the files that no input has
+}
+
+// unbound returns the inputs that have no argument yet.
+func (b *binder) unbound() (inputs []int) {
+	for i, arg := range b.args {
+		if arg.Type() == tensor.Invalid {
+			inputs = append(inputs, i)
+		}
+	}
+	return inputs
+}
+
+// bindValue binds an input to the VALUE of --in NAME=VALUE.
+func (b *binder) bindValue(i int, text string) (err error) {
+	p := b.params[i]
+	path, key := datafile.SplitKey(text)
+	if _, isScalar := parseScalar(text); p.Type == tensor.String && !datafile.HasExtension(path) || p.Type != tensor.String && (isScalar || text == "") {
+		p.Matrix = false
+		t, err := readArgument(p, text, b.files, b.reading)
+		if err != nil {
+			return err
+		}
+		return b.set(i, datafile.Array{Tensor: t})
+	}
+	defer showProgress("reading " + text)()
+	switch {
+	case !datafile.IsCSV(path, b.reading) || key == "" && p.Type != tensor.String:
+		err = b.bindArray(i, path, cmp.Or(key, b.reading.Key), b.reading)
+	case key != "":
+		err = b.bindColumns(path, map[int]string{i: key}, func([]string) (int, error) { return 0, errNoSuchColumn(key) })
+	default:
+		err = b.bindColumns(path, b.columnNames(i), func([]string) (int, error) {
+			if b.reading.Header == nil { // nothing tells a row of text from a row of names
+				return 0, status.Errorf(status.InvalidArguments, "it has no column %q; to read all of it, pass header=TRUE or header=FALSE", p.Name)
+			}
+			return i, nil
+		})
+	}
+	return asReadFlags(path, err)
+}
+
+func errNoSuchColumn(name string) error {
+	return status.Errorf(status.InvalidArguments, "it has no column %q", name)
+}
+
+// bindFile binds the inputs that have no argument yet to the FILE of --in FILE.
+func (b *binder) bindFile(path string) error {
+	defer showProgress("reading " + path)()
+	bind, unbound := b.bindArrays, b.unbound()
+	if datafile.IsCSV(path, b.reading) {
+		bind = b.bindTable
+	}
+	if len(unbound) == 0 {
+		return usagef("--in %s has nothing to give, as every input has its argument", path)
+	}
+	return asReadFlags(path, bind(path, unbound))
+}
+
+// bindArrays binds arrays by their keys. A file's only array also goes to the only input that is left.
+func (b *binder) bindArrays(path string, unbound []int) error {
+	infos, err := listArrays(path, b.reading)
+	if err != nil {
+		return err
+	}
+	keys := namesOf(infos, func(a datafile.Info) string { return a.Key })
+	isOnlyChoice := len(keys) == 1 && len(unbound) == 1 && !slices.Contains(namesOf(b.params, paramName), keys[0])
+	if isOnlyChoice {
+		return b.bindArray(unbound[0], path, keys[0], b.reading)
+	}
+	if slices.Equal(keys, []string{""}) {
+		return usagef("the array in %s has no name; say which input it is, as in --in %s=%[1]s", path, b.params[unbound[0]].Name)
+	}
+	b.unused = append(b.unused, keys...)
+	for _, i := range unbound {
+		if name := b.params[i].Name; slices.Contains(keys, name) {
+			if err := b.bindArray(i, path, name, b.reading); err != nil {
+				return err
+			}
+		}
+	}
+	if len(b.unbound()) == len(unbound) {
+		return fileError(path, b.errNothingFits("array", keys, unbound))
+	}
+	return nil
+}
+
+func (b *binder) bindArray(i int, path, key string, reading datafile.Options) error {
+	reading.Key, reading.As, reading.Exact = key, b.params[i].Type, true
+	a, err := b.files.Read(path, reading)
+	if err != nil {
+		return err
+	}
+	if err := b.set(i, a); err != nil {
+		return fileError(path, err)
+	}
+	return nil
+}
+
+// bindTable binds columns by their names. If none has an input's name, all go to the only input that is left.
+func (b *binder) bindTable(path string, unbound []int) error {
+	p, names := b.params[unbound[0]], b.columnNames(unbound...)
+	asMatrix := func() error {
+		reading := b.reading
+		if p.Type.IsFloat() {
+			reading.Default = cmp.Or(reading.Default, new(math.NaN()))
+		}
+		return b.bindArray(unbound[0], path, "", reading)
+	}
+	isMatrix := len(unbound) == 1 && p.Type != tensor.String // which needs no header
+	if isMatrix && len(names) == 0 {
+		return asMatrix()
+	}
+	err := b.bindColumns(path, names, func(header []string) (int, error) {
+		switch {
+		case isMatrix:
+			return -1, nil
+		case len(unbound) == 1:
+			return unbound[0], nil
+		}
+		return 0, b.errNothingFits("column", header, unbound)
+	})
+	if err == nil && len(b.unbound()) == len(unbound) {
+		return asMatrix()
+	}
+	return err
+}
+
+// columnNames returns the names of those inputs that one column can fill.
+func (b *binder) columnNames(inputs ...int) map[int]string {
+	names := map[int]string{}
+	for _, i := range inputs {
+		if p := b.params[i]; len(p.Shape) <= 1 || slices.Max(p.Shape[1:]) <= 1 {
+			names[i] = p.Name
+		}
+	}
+	return names
+}
+
+// bindColumns binds inputs to the columns of the given names. If the header has none of those, takesAll returns the
+// input that takes the whole table, or -1 to read nothing.
+func (b *binder) bindColumns(path string, names map[int]string, takesAll func(header []string) (int, error)) error {
+	wanted := map[string]bool{}
+	for _, name := range names {
+		wanted[cmp.Or(looseName(name), name)] = true
+	}
+	var inputs []int
+	pick := func(header []string) (selections []datafile.Selection, _ error) {
+		b.unused = append(b.unused, header...)
+		index := indexColumns(header, b.params)
+		for i, p := range b.params {
+			if name, ok := names[i]; ok {
+				switch columns := index.find(name); len(columns) {
+				case 0:
+				case 1:
+					inputs, selections = append(inputs, i), append(selections, datafile.Selection{Columns: columns, As: p.Type})
+				default:
+					return nil, status.Errorf(status.InvalidArguments, "the columns %d and %d both have the name %q", columns[0]+1, columns[1]+1, name)
+				}
+			}
+		}
+		if len(selections) > 0 {
+			return selections, nil
+		}
+		i, err := takesAll(header)
+		if err != nil || i < 0 {
+			return nil, err
+		}
+		inputs = []int{i}
+		return []datafile.Selection{{Columns: dataColumns(header), As: b.params[i].Type}}, nil
+	}
+	arrays, err := datafile.ReadColumns(path, b.reading, func(name string) bool { return wanted[cmp.Or(looseName(name), name)] }, pick)
+	for k := 0; k < len(arrays) && err == nil; k++ {
+		if err = b.set(inputs[k], arrays[k]); err != nil {
+			err = fileError(path, err)
+		}
+	}
+	return err
+}
+
+// looseName ignores case and punctuation, since exporters make an identifier of a column's name: "Unit price" becomes
+// Unit_price, and "1st" _1st.
+func looseName(name string) string {
+	return strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_"))
+}
+
+// columnIndex has the positions of columns by name.
+type columnIndex struct{ exact, loose map[string][]int }
+
+// indexColumns leaves out the loose names that would fit several inputs.
+func indexColumns(header []string, params []jit.Param) columnIndex {
+	index := columnIndex{map[string][]int{}, map[string][]int{}}
+	for j, name := range header {
+		index.exact[name] = append(index.exact[name], j)
+		if loose := looseName(name); loose != "" {
+			index.loose[loose] = append(index.loose[loose], j)
+		}
+	}
+	seen := map[string]bool{}
+	for _, p := range params {
+		if loose := looseName(p.Name); seen[loose] {
+			delete(index.loose, loose)
+		} else {
+			seen[loose] = true
+		}
+	}
+	return index
+}
+
+func (index columnIndex) find(name string) []int {
+	if columns := index.exact[name]; columns != nil {
+		return columns
+	}
+	return index.loose[looseName(name)]
+}
+
+// dataColumns returns all the columns but a first one without a name, in which pandas and R label the rows.
+func dataColumns(header []string) (columns []int) {
+	for j, name := range header {
+		if j > 0 || name != "" || header[len(header)-1] == "" {
+			columns = append(columns, j)
+		}
+	}
+	return columns
+}
+
+func (b *binder) errNothingFits(kind string, names []string, unbound []int) error {
+	wanted := namesOf(unbound, func(i int) string { return b.params[i].Name })
+	return status.Errorf(status.InvalidArguments, "no %s has the name of an input; it has %s, and the model needs %s", kind, someOf(names), someOf(wanted))
+}
+
+// someOf quotes the first of some names.
+func someOf(names []string) string {
+	const most = 8
+	quoted := namesOf(names[:min(len(names), most)], func(name string) string { return fmt.Sprintf("%.60q", name) })
+	if len(names) > most {
+		quoted = append(quoted, fmt.Sprintf("%d more", len(names)-most))
+	}
+	return cmp.Or(strings.Join(quoted, ", "), "none")
+}
+
+// errMissing lists the inputs that the files have left without an argument.
+func (b *binder) errMissing() error {
+	missing := namesOf(b.unbound(), func(i int) string { return b.params[i].Name })
+	if len(missing) == 0 {
+		return nil
+	}
+	return status.Errorf(status.InvalidArguments, "the files of --in have no column or array for %s%s", someOf(missing), suggest.Hint(missing[0], b.unused))
+}
+
+// set makes an array the argument of an input, at the input's rank.
+func (b *binder) set(i int, a datafile.Array) error {
+	p, t := b.params[i], a.Tensor
+	if t.IsSparse() {
+		var err error
+		if t, err = convertToParam(jit.Param{Name: p.Name, Type: p.Type, Matrix: true}, t); err != nil {
+			return err
+		}
+	}
+	shape := atRank(t.Shape(), p.Shape, a.FromText)
+	fits := func(size, declared int) bool { return declared < 0 || size == declared }
+	if !slices.EqualFunc(shape, p.Shape, fits) {
+		return status.Errorf(status.InvalidArguments, "input %s is %s, which cannot take %s", plainOrQuoted(p.Name), p.Decl, describeShape(t, a.FromText))
+	}
+	b.args[i] = t.Reshape(shape...)
+	return nil
+}
+
+func describeShape(t tensor.Tensor, isTable bool) string {
+	switch {
+	case t.IsScalar():
+		return "a scalar"
+	case isTable:
+		return fmt.Sprintf("%d rows of %d columns", t.Rows(), t.Cols())
+	}
+	return "an array of " + shapeText(t.Shape())
+}
+
+// atRank adds or drops sizes of 1 to give a shape the declared rank: at the end for a column, and else at the start,
+// as for a batch of one. A row of a table also unfolds into the declared sizes.
+func atRank(shape, declared []int, isTable bool) []int {
+	if isTable && len(shape) == 2 && len(declared) > 2 && slices.Min(declared[1:]) >= 0 {
+		cells := 1.0
+		for _, size := range declared[1:] {
+			cells *= float64(size)
+		}
+		if cells == float64(shape[1]) {
+			return slices.Concat(shape[:1], declared[1:])
+		}
+	}
+	if len(shape) == 1 && len(declared) == 2 && declared[1] == 1 || len(shape) == 2 && len(declared) == 1 && shape[1] == 1 {
+		return []int{shape[0], 1}[:len(declared)]
+	}
+	for len(shape) > len(declared) && shape[0] == 1 {
+		shape = shape[1:]
+	}
+	return append(slices.Repeat([]int{1}, max(len(declared)-len(shape), 0)), shape...)
+}

@@ -1,0 +1,82 @@
+package jit
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/data/onnxfile"
+	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/status"
+)
+
+// CompileModel compiles an ONNX model. The program has one function, "run", whose parameters and results are the
+// graph's inputs and outputs, in order and of exactly their ranks and types. It keeps no reference to model.
+//
+// The name is that of the model's file, for errors and profiles. External data is read from beside it, and only if
+// [Files] or [HostFiles] allows that.
+func CompileModel(name string, model []byte, options ...Option) (*Program, error) {
+	return compile(options, func(o compiler.Options) (*compiler.Program, error) { return compileModel(name, model, o) })
+}
+
+// CompileFile compiles a file: an ONNX model if its name ends in .onnx, and else a plan. A model may read the external
+// data in its folder. A plan may read any file that it names, but may write only with [HostFiles].
+// With [Files], the path and all that is read are in that file system instead.
+func CompileFile(path string, options ...Option) (*Program, error) {
+	mayRead := func(c *config) {
+		if c.compile.Files == nil {
+			c.compile.HostFiles, c.execute.Files = true, hostPaths{}
+		}
+	}
+	return compile(append(slices.Clip(options), mayRead), func(o compiler.Options) (*compiler.Program, error) {
+		content, err := readFile(path, o)
+		switch {
+		case err != nil:
+			return nil, fileError(path, err)
+		case onnxfile.IsModelName(path):
+			return compileModel(path, content, o)
+		}
+		return compilePlan(path, string(content), o)
+	})
+}
+
+func compileModel(name string, model []byte, o compiler.Options) (*compiler.Program, error) {
+	if o.Name != "" {
+		return nil, status.Errorf(status.InvalidArguments, `the option Name is for a formula; the function of a model is "run"`)
+	}
+	return compiler.CompileModel(name, model, o)
+}
+
+// hostPaths opens the operating system's paths, for reading alone.
+type hostPaths struct{}
+
+func (hostPaths) Open(name string) (fs.File, error) { return os.Open(name) }
+
+func readFile(path string, o compiler.Options) ([]byte, error) {
+	files := o.Files
+	if o.HostFiles {
+		files = hostPaths{}
+	}
+	f, err := files.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if onnxfile.IsModelName(path) {
+		return onnxfile.ReadAll(f, int64(o.MemoryLimit))
+	}
+	return io.ReadAll(io.LimitReader(f, syntax.MaxSourceBytes+1)) // enough for the parser to refuse a huge one
+}
+
+func fileError(path string, err error) error {
+	code := status.InvalidArguments
+	if e, ok := errors.AsType[*status.Error](err); ok {
+		code = e.Status
+	} else if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	return status.Errorf(code, "%s: %w", path, err)
+}
