@@ -55,7 +55,7 @@ func (g *generator) writeAssembly() error {
 				text.WriteString("\n" + k.source[v.target])
 			}
 		}
-		g.files = append(g.files, File{name + ".s", text.Bytes()})
+		g.files = append(g.files, File{Name: name + ".s", Data: text.Bytes()})
 	}
 	return nil
 }

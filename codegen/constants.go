@@ -1,7 +1,9 @@
 package codegen
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -23,18 +25,23 @@ const (
 	constantsVar  = "embedded_constants"
 )
 
-// constants gathers the constant matrices, each once, as [rt.Embedded] reads them.
+// maxEmbeddedBytes is the largest file that Go's compiler embeds.
+const maxEmbeddedBytes = 2e9
+
+// constants gathers the constant matrices, each once, as [rt.Embedded] reads them. They follow a header of
+// [rt.WeightsHeaderBytes], whether they are embedded or in a file of weights.
 type constants struct {
-	parts []constantPart
-	size  int // of the file so far
-	names map[constantKey]string
-	decls []jen.Code
+	matrices []constantMatrix
+	names    map[constantKey]string
+	byVar    map[*host.Var]string // spares hashing the cells again
 }
 
-// constantPart is the cells of one matrix, and their place in the file.
-type constantPart struct {
-	offset int
-	cells  []byte
+// constantMatrix is the cells of one matrix, and their place in the file.
+type constantMatrix struct {
+	name          string
+	elem          tensor.Type
+	offset, count int
+	cells         []byte
 }
 
 type constantKey struct {
@@ -43,21 +50,52 @@ type constantKey struct {
 }
 
 // constant returns the name of the variable that holds a constant matrix.
-func (g *generator) constant(v *host.Var) string {
+func (g *generator) constant(v *host.Var, hint string) string {
 	c := &g.constants
 	if c.names == nil {
-		c.size, c.names = len(header)+1, map[constantKey]string{}
+		c.names, c.byVar = map[constantKey]string{}, map[*host.Var]string{}
+	}
+	if name, known := c.byVar[v]; known {
+		return name
 	}
 	stored := storedCells(v.Const)
 	key := constantKey{v.Elem, sha256.Sum256(stored)}
-	if name, known := c.names[key]; known {
-		return name
+	if c.names[key] == "" {
+		c.names[key] = g.globals.global(hint, "const")
+		offset := (c.end() + vir.BlockAlign - 1) &^ (vir.BlockAlign - 1)
+		c.matrices = append(c.matrices, constantMatrix{c.names[key], v.Elem, offset, v.Const.Rows() * v.Const.Cols(), stored})
 	}
-	name, offset := g.globals.global(v.Name, "const"), (c.size+vir.BlockAlign-1)&^(vir.BlockAlign-1)
-	c.names[key], c.parts, c.size = name, append(c.parts, constantPart{offset, stored}), offset+len(stored)
-	cells := rtName("Embedded").Types(goType(v.Elem)).Call(jen.Id(constantsVar), jen.Lit(offset), jen.Lit(v.Const.Rows()*v.Const.Cols()))
-	c.decls = append(c.decls, jen.Id(name).Op("=").Add(cells))
-	return name
+	c.byVar[v] = c.names[key]
+	return c.names[key]
+}
+
+// end returns the size of the file so far.
+func (c *constants) end() int {
+	if len(c.matrices) == 0 {
+		return rt.WeightsHeaderBytes
+	}
+	last := c.matrices[len(c.matrices)-1]
+	return last.offset + len(last.cells)
+}
+
+// writeCells writes all that follows the header.
+func (c *constants) writeCells(w io.Writer) error {
+	var padding [vir.BlockAlign]byte
+	at := rt.WeightsHeaderBytes
+	for _, m := range c.matrices {
+		for _, part := range [][]byte{padding[:m.offset-at], m.cells} {
+			if _, err := w.Write(part); err != nil {
+				return err
+			}
+		}
+		at = m.offset + len(m.cells)
+	}
+	return nil
+}
+
+// in returns the expression that finds the matrix in the bytes of the file.
+func (m constantMatrix) in(file jen.Code) *jen.Statement {
+	return rtName("Embedded").Types(goType(m.elem)).Call(file, intLiteral(m.offset), intLiteral(m.count))
 }
 
 // storedCells returns the cells as they are embedded: little-endian, and with 8 bytes for an int.
@@ -78,25 +116,36 @@ func storedCells(t *tensor.Tensor) []byte {
 }
 
 func (g *generator) writeConstants() error {
-	if g.constants.names == nil {
+	c := &g.constants
+	switch {
+	case g.weightsPath != "":
+		return g.writeWeights()
+	case c.matrices == nil:
 		return nil
+	case c.end() > maxEmbeddedBytes:
+		return status.Errorf(status.InvalidArguments, "the weights take %d bytes, but Go embeds at most 2 GB: use --weights", c.end())
 	}
 	var memory rt.Workspace
-	if err := memory.CheckLimit(float64(g.constants.size)); err != nil {
+	if err := memory.CheckLimit(float64(c.end())); err != nil {
 		return status.Errorf(status.OutOfMemory, "%s does not fit: %v", constantsFile, err)
 	}
-	data := make([]byte, g.constants.size)
+	data := make([]byte, rt.WeightsHeaderBytes, c.end())
 	copy(data, header+"\n")
-	for _, part := range g.constants.parts {
-		copy(data[part.offset:], part.cells)
+	file := bytes.NewBuffer(data)
+	if err := c.writeCells(file); err != nil {
+		return err
 	}
-	g.files = append(g.files, File{constantsFile, data})
+	g.files = append(g.files, File{Name: constantsFile, Data: file.Bytes()})
 	f := g.newFile("")
 	f.Anon("embed")
 	f.Comment("//go:embed " + constantsFile)
 	f.Var().Id(constantsVar).Index().Byte() // the linker aligns bytes, but not strings
 	f.Line()
-	f.Var().Defs(g.constants.decls...)
+	f.Var().DefsFunc(func(defs *jen.Group) {
+		for _, m := range c.matrices {
+			defs.Id(m.name).Op("=").Add(m.in(jen.Id(constantsVar)))
+		}
+	})
 	return g.add(embedderFile, f)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/opcc/opcc/codegen"
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/source"
@@ -20,6 +21,7 @@ import (
 	"fmt"
 
 	"user/flow"
+	"user/parts"
 )
 
 func main() {
@@ -46,13 +48,15 @@ func TestRandomControlFlowKeepsEveryValue(t *testing.T) {
 		s, err := compiler.Schedule(f.Graph, compiler.Options{})
 		require.NoError(t, err)
 		prog.Funcs = append(prog.Funcs, s)
-		fmt.Fprintf(&funcs, "flow.F%d, ", seed)
-		for k := range 16 {
+		fmt.Fprintf(&funcs, "flow.F%d, parts.F%[1]d, ", seed)
+		for i := range 2 * 16 {
+			k := i % 16
 			fmt.Fprintln(&want, f.Eval([3][]float64{{1, 2, 3, 4}, {10, 30, 50, 70}, {100, 400, 900, 1600}}, 2, k), nil)
 		}
 	}
 	m := gentest.New(t)
 	m.Generate("flow", prog)
+	m.Generate("parts", prog, codegen.InPartsOf(3))
 	m.WriteFile("main.go", fmt.Sprintf(flowMain, &funcs))
 	m.Vet()
 	require.Equal(t, want.String(), m.Run(m.Build()))

@@ -28,6 +28,7 @@ type printer struct {
 	prologue     *jen.Statement             // where the joiner is declared
 	dictionary   string                     // the variable that holds the function's strings, if it needs them
 	jumps        bool                       // some failure jumps to the shared return
+	split        *splitter                  // nil unless the function is printed in parts
 }
 
 // variable is what is known of a variable while its function is printed.
@@ -40,40 +41,68 @@ type variable struct {
 }
 
 func (g *generator) writeFunc(f *jen.File, name string, s *host.Func) error {
-	p := &printer{
-		Func: s, g: g, name: name, locals: scope{}, vars: make([]variable, len(s.Vars)),
-		shapes: map[*host.Var]*host.Assign{}, uses: s.Fused.Uses(),
-	}
-	for _, group := range s.Fused.Groups {
-		k, err := g.kernelOf(s.Fused.Name, group)
-		if err != nil {
+	kernels := make([]*kernel, len(s.Fused.Groups))
+	for i, group := range s.Fused.Groups {
+		var err error
+		if kernels[i], err = g.kernelOf(s.Fused.Name, group); err != nil {
 			return err
 		}
-		p.kernels = append(p.kernels, k)
 	}
-	p.indexSizes()
-	p.document(f)
-	params, buffers := p.params()
-	f.Func().Id(name).Params(params...).Params(p.resultTypes()...).BlockFunc(func(body *jen.Group) {
-		p.withFailure(body, func(body *jen.Group) {
-			p.prologue = body.Null()
-			p.bindSizes(body)
-			p.checkLengths(body)
-			p.checkSparse(body)
-			p.acquireIfNeeded(body)
-			p.convertParams(body)
-			p.stmts(body, s.Body)
-			p.convertResults(body)
-			p.finish(body, buffers)
-		})
-	}).Line()
+	write := func(f *jen.File, split *splitter) *printer {
+		p := &printer{
+			Func: s, g: g, name: name, kernels: kernels, locals: scope{}, vars: make([]variable, len(s.Vars)),
+			shapes: map[*host.Var]*host.Assign{}, uses: s.Fused.Uses(), split: split,
+		}
+		p.write(f)
+		return p
+	}
+	if length(s.Body) > g.maxPart {
+		g.writeInParts(f, write)
+	} else {
+		write(f, nil)
+	}
+	return nil
+}
+
+func (p *printer) write(f *jen.File) {
+	if p.Fused.IsModel {
+		p.writeRun(f)
+	} else {
+		p.writeExported(f)
+	}
 	p.writeDictionary(f)
 	for _, v := range p.vars {
 		if v.after != nil && !v.read {
 			v.after.Id("_").Op("=").Id(v.name)
 		}
 	}
-	return nil
+}
+
+// writeExported prints a function of a plan.
+func (p *printer) writeExported(f *jen.File) {
+	p.indexSizes()
+	p.document(f)
+	params, buffers := p.params()
+	f.Func().Id(p.name).Params(params...).Params(p.resultTypes()...).BlockFunc(func(body *jen.Group) {
+		p.withFailure(body, func(body *jen.Group) {
+			p.begin(body)
+			p.bindSizes(body)
+			p.checkLengths(body)
+			p.checkSparse(body)
+			p.acquireIfNeeded(body)
+			p.convertParams(body)
+			p.stmts(body, p.Body)
+			p.convertResults(body)
+			p.finish(body, buffers)
+		})
+	}).Line()
+}
+
+// begin prints what comes before all else in a function.
+func (p *printer) begin(body *jen.Group) {
+	p.prologue = body.Null()
+	p.checkWeights(body)
+	p.declareFrame(body)
 }
 
 const (
@@ -102,9 +131,15 @@ func (p *printer) withFailure(outer *jen.Group, write func(body *jen.Group)) {
 func (p *printer) join(head, tail jen.Code) *jen.Statement {
 	if p.joiner == "" {
 		p.joiner = p.locals.local("joiner")
-		p.prologue.Var().Id(p.joiner).Add(rtName("Joiner"))
+		if p.split == nil {
+			p.prologue.Var().Id(p.joiner).Add(rtName("Joiner"))
+		}
 	}
-	return jen.Id(p.joiner).Dot("Join").Call(head, tail)
+	joiner := jen.Id(p.joiner)
+	if p.split != nil {
+		joiner = jen.Id(p.split.frame).Dot(p.joiner)
+	}
+	return joiner.Dot("Join").Call(head, tail)
 }
 
 // document writes the plan's comment, and its signature, which says what the slices hold.
@@ -179,9 +214,9 @@ func typeOf(v *host.Var) *jen.Statement {
 	return goType(v.Elem)
 }
 
-// acquireIfNeeded acquires a workspace for the whole call, if it has matrices of its own.
+// acquireIfNeeded acquires a workspace for the whole call, if it has matrices of its own, or calls parts or launchers.
 func (p *printer) acquireIfNeeded(body *jen.Group) {
-	p.hasWorkspace = p.convertsInWorkspace()
+	p.hasWorkspace = p.convertsInWorkspace() || p.split != nil || p.usesLaunchers()
 	host.Walk(p.Body, func(s host.Stmt) {
 		switch s.(type) {
 		case *host.Alloc, *host.Clone, *host.Call, *host.CheckAllOverlaps:

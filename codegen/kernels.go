@@ -3,7 +3,9 @@ package codegen
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dave/jennifer/jen"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/opcc/opcc/internal/backend/portable"
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/ir/object"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -27,6 +30,7 @@ type kernel struct {
 	native          map[*vir.Target]*object.Kernel
 	source          map[*vir.Target]string
 	plainBlockBytes int
+	launched        *host.Launch // one of the launches that call its launcher, if any do
 }
 
 // kernelOf returns the kernel of a group, and compiles it unless an equal group came before.
@@ -39,12 +43,12 @@ func (g *generator) kernelOf(function string, group *fused.Group) (*kernel, erro
 
 func (g *generator) newKernel(function string, group *fused.Group) (*kernel, error) {
 	k := &kernel{
-		Group: group, function: function, symbol: g.globals.global(function, group.Name()),
+		Group: group, function: function, symbol: g.globals.global(function, kernelName(group)),
 		native: map[*vir.Target]*object.Kernel{}, source: map[*vir.Target]string{},
 	}
 	plain := compiler.Lower(group, vir.Go)
 	var text strings.Builder
-	if err := portable.Print(k.version(vir.Go), plain, g.plan).RenderWithFile(&text, g.kernelsFile); err != nil {
+	if err := portable.Print(k.version(vir.Go), plain, g.lineFile).RenderWithFile(&text, g.kernelsFile); err != nil {
 		return nil, group.Pos.Errorf(status.RuntimeError, "%w", err)
 	}
 	k.source[vir.Go], k.plainBlockBytes = strings.TrimSpace(text.String()), plain.BlockBytes
@@ -54,12 +58,22 @@ func (g *generator) newKernel(function string, group *fused.Group) (*kernel, err
 			if err != nil {
 				return nil, group.Pos.Errorf(status.RuntimeError, "%w", err)
 			}
-			k.native[v.target], k.source[v.target] = code, asm.Source(code, k.version(v.target), g.plan)
+			k.native[v.target], k.source[v.target] = code, asm.Source(code, k.version(v.target), g.lineFile)
 			code.Listing = nil
 		}
 	}
 	g.kernels = append(g.kernels, k)
 	return k, nil
+}
+
+// kernelName returns "row0" in a plan. In a model the operator and its node follow, in the words that are ASCII.
+func kernelName(group *fused.Group) string {
+	name := group.Name()
+	if node, ok := group.MainPos().Node(); ok {
+		text := fmt.Sprintf("%s %.40s %.120s", name, node.Operator, node.Name)
+		name = strings.Join(slices.DeleteFunc(words(text), func(word string) bool { return len(word) != utf8.RuneCountInString(word) }), "_")
+	}
+	return name
 }
 
 func (k *kernel) version(target *vir.Target) string { return k.symbol + "_" + target.Name }
@@ -99,6 +113,9 @@ func (g *generator) writeKernels() error {
 			jen.Id("BlockBytes"):   jen.Lit(k.blockBytes()),
 			rtName("LaunchConfig"): rtLiteral(reflect.ValueOf(k.Launch)),
 		}).Line()
+		if k.launched != nil {
+			g.writeLauncher(f, k)
+		}
 	}
 	if err := g.add("kernels.go", f); err != nil {
 		return err

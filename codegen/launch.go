@@ -11,14 +11,74 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// launch prints a kernel's block, on the stack, and its run. Small work is one direct call.
+func (p *printer) usesLaunchers() bool { return len(p.kernels) > p.g.maxInlineLaunches }
+
 func (p *printer) launch(body *jen.Group, s *host.Launch) {
-	k, block := p.kernels[s.Group.Index], p.locals.local("block")
+	k, pos := p.kernels[s.Group.Index], s.Group.Pos // a shared kernel has another group's position
+	if p.Fused.IsModel {
+		pos = s.Group.MainPos()
+	}
 	body.Line()
-	pos := s.Group.Pos // a shared kernel has another group's
 	if pos.File != nil {
 		body.Comment(comment(positionText(pos) + ": " + string(k.Template) + " kernel"))
 	}
+	if p.usesLaunchers() {
+		p.callLauncher(body, k, s, pos)
+	} else {
+		p.launchInline(body, k, s, pos)
+	}
+}
+
+func (k *kernel) launcher() string { return k.symbol + "_launch" }
+
+// scalarResults divides a launch's operands into those that the kernel sets and the others.
+func scalarResults(s *host.Launch) (results, others []*host.Var) {
+	for i, v := range s.Operands {
+		if s.Group.Operands[i].Role == fused.ScalarOut {
+			results = append(results, v)
+		} else {
+			others = append(others, v)
+		}
+	}
+	return results, others
+}
+
+func (p *printer) callLauncher(body *jen.Group, k *kernel, s *host.Launch, pos source.Pos) {
+	k.launched = s
+	results, args := scalarResults(s)
+	call := jen.Id(k.launcher()).Call(append([]jen.Code{jen.Id("w")}, p.readAll(args)...)...)
+	if results == nil {
+		body.Add(p.checked(call, pos))
+	} else {
+		p.tryAll(body, results, pos, call)
+	}
+}
+
+// writeLauncher writes the function that launches a kernel on its operands, and returns its scalar results.
+func (g *generator) writeLauncher(f *jen.File, k *kernel) {
+	p := &printer{g: g, locals: scope{}, vars: make([]variable, len(k.Operands)), hasWorkspace: true}
+	s := &host.Launch{Group: k.Group}
+	for i, v := range k.launched.Operands {
+		s.Operands = append(s.Operands, &host.Var{ID: i, Elem: v.Elem, Matrix: v.Matrix})
+	}
+	results, args := scalarResults(s)
+	params, types := []jen.Code{workspaceParam()}, []jen.Code(nil)
+	for _, v := range args {
+		params = append(params, jen.Id(p.nameOf(v)).Add(typeOf(v)))
+	}
+	for _, v := range results {
+		types, p.zeros = append(types, typeOf(v)), append(p.zeros, zeroOf(v))
+	}
+	f.Comment("//go:noinline")
+	f.Func().Id(k.launcher()).Params(params...).Params(append(types, jen.Error())...).BlockFunc(func(body *jen.Group) {
+		p.launchInline(body, k, s, source.Pos{})
+		body.Return(append(p.readAll(results), jen.Nil())...)
+	}).Line()
+}
+
+// launchInline prints a kernel's block, on the stack, and its run. Small work is one direct call.
+func (p *printer) launchInline(body *jen.Group, k *kernel, s *host.Launch, pos source.Pos) {
+	block := p.locals.local("block")
 	limit, words := k.direct()
 	body.Id(block).Op(":=").Index(jen.Lit(words)).Uint64().ValuesFunc(func(words *jen.Group) {
 		for i, o := range k.Operands {

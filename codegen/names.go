@@ -1,16 +1,22 @@
 package codegen
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/opcc/opcc/internal/ir/host"
 )
 
 // Names of different kinds cannot clash. Only the plan's functions start with a capital, only kernels and constants
 // have an underscore inside, and the runtime's names start with supportPrefix, which variables avoid.
+
+// maxHint is how many characters of a value's name go into that of its variable. A model's names are long paths.
+const maxHint = 40
 
 // words splits a name of the plan, which may hold any character, at whatever is not a letter or a digit.
 func words(name string) []string {
@@ -38,6 +44,29 @@ func exportedName(name string) string {
 		return name
 	}
 	return "X" + name
+}
+
+// initialisms are the words that Go writes in capitals.
+var initialisms = map[string]string{
+	"id": "ID", "ids": "IDs", "url": "URL", "urls": "URLs", "uri": "URI", "uid": "UID", "uuid": "UUID", "ip": "IP",
+	"api": "API", "cpu": "CPU", "html": "HTML", "http": "HTTP", "json": "JSON", "sql": "SQL", "utf8": "UTF8", "xml": "XML",
+}
+
+// fieldNames returns an exported name for each port of a model. Of those that would be equal, the second ends in _2.
+func fieldNames(ports []host.Port) []string {
+	names, counts := make([]string, len(ports)), map[string]int{}
+	for i, port := range ports {
+		parts := words(port.Name)
+		for j, part := range parts {
+			parts[j] = cmp.Or(initialisms[part], part)
+		}
+		name := exportedName(strings.Join(parts, " "))
+		if counts[name]++; counts[name] > 1 {
+			name += "_" + strconv.Itoa(counts[name])
+		}
+		names[i] = name
+	}
+	return names
 }
 
 // private makes letters, digits and underscores into a name that is not exported.
@@ -99,14 +128,19 @@ func (s scope) numbered(base string) string {
 	return name
 }
 
-// comment returns text as a comment of one line that no tool takes for a directive.
-func comment(text string) string {
-	text = strings.Map(func(r rune) rune {
+// oneLine puts a space for each character that is not printed.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
 		if r == '\t' || unicode.IsGraphic(r) {
 			return r
 		}
 		return ' '
 	}, text)
+}
+
+// comment returns text as a comment of one line that no tool takes for a directive.
+func comment(text string) string {
+	text = oneLine(text)
 	if start := strings.TrimLeft(text, " \t/"); strings.HasPrefix(start, "+build") || strings.HasPrefix(start, "go:") {
 		text = `"` + text + `"`
 	}

@@ -41,7 +41,7 @@ func (p *printer) checkAllOverlaps(body *jen.Group, s *host.CheckAllOverlaps) {
 	var list []jen.Code
 	add := func(vars []*host.Var, access string) {
 		for _, v := range vars {
-			list = append(list, span(p.nameOf(v), access))
+			list = append(list, span(p.nameOf(v), access, p.read(v)))
 		}
 	}
 	add(s.Params, "MayAlias")
@@ -53,8 +53,8 @@ func (p *printer) checkAllOverlaps(body *jen.Group, s *host.CheckAllOverlaps) {
 	}
 }
 
-func span(name, access string) jen.Code {
-	return jen.Line().Add(rtName("SpanOf")).Call(jen.Lit(name), rtName(access), jen.Id(name))
+func span(name, access string, cells jen.Code) jen.Code {
+	return jen.Line().Add(rtName("SpanOf")).Call(jen.Lit(name), rtName(access), cells)
 }
 
 // checkSpans prints an array of spans and their test, and returns the array's name.
@@ -71,7 +71,7 @@ func (p *printer) deliver(body *jen.Group, buffers []buffer) (open []string) {
 	copyErr := p.locals.local("shortage")
 	for i, b := range buffers {
 		if !b.port.IsOpen() {
-			list = append(list, span(b.name, "NoAlias"))
+			list = append(list, span(b.name, "NoAlias", jen.Id(b.name)))
 			continue
 		}
 		dst := jen.Id(b.name)
@@ -85,7 +85,7 @@ func (p *printer) deliver(body *jen.Group, buffers []buffer) (open []string) {
 			copyInto.Add(rtName("CopyInto")).Call(dst, p.read(b.of))
 		}
 		body.If(copyInto, jen.Id(copyErr).Op("!=").Nil()).Block(p.fail(jen.Id(copyErr)))
-		open, list = append(open, b.name), append(list, span(b.name, "Written"))
+		open, list = append(open, b.name), append(list, span(b.name, "Written", dst))
 		if p.ManyPorts {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/opcc/opcc/codegen"
 	"github.com/opcc/opcc/internal/testing/gentest"
 )
 
@@ -28,7 +29,7 @@ func manyPorts(n int) string {
 
 func TestCodeGrowsLinearlyWithThePorts(t *testing.T) {
 	size := func(n int) int { return len(generate(t, "p.ir", manyPorts(n))[0].Data) }
-	require.Less(t, size(100), 11*size(10))
+	require.Less(t, size(200), 9*size(50)/2)
 }
 
 const growingPlan = `
@@ -77,7 +78,7 @@ func main() {
 func TestManyPortsAndGrowingValues(t *testing.T) {
 	t.Parallel()
 	m := gentest.New(t)
-	m.Generate("many", compile(t, "many.ir", manyPorts(4)+growingPlan))
+	m.Generate("many", compile(t, "many.ir", manyPorts(4)+growingPlan), codegen.InPartsOf(2))
 	m.WriteFile("main.go", scaleMain)
 	m.Vet()
 	const rule = ": a result may be the very slice of an argument, but share no memory otherwise\n"
@@ -96,4 +97,13 @@ func TestLayersShareTheirKernels(t *testing.T) {
 	}
 	require.Positive(t, functions(4))
 	require.Equal(t, functions(4), functions(12))
+}
+
+func TestALongPlanGivesShortFunctions(t *testing.T) {
+	steps := strings.Repeat("Y = _step(Y)\n", 200)
+	plan := "func _step(X: f32[n]) -> (Y: f32[n]) { Y = X / sum(X) }\n" +
+		"func f(X: f32[n], k: int) -> (Y: f32[n]) {\nY = X\n" + steps + "for (i in 1:k) { if (i > 2) {\n" + steps + "} }\n}"
+	for function := range strings.SplitSeq(string(generate(t, "p.ir", plan)[0].Data), "\nfunc ") {
+		require.Less(t, strings.Count(function, "\n"), 400)
+	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-func (p *printer) stmts(body *jen.Group, list []host.Stmt) {
+func (p *printer) sequence(body *jen.Group, list []host.Stmt) {
 	for _, s := range list {
 		switch s := s.(type) {
 		case *host.Assign:
@@ -57,19 +57,23 @@ func (p *printer) stmts(body *jen.Group, list []host.Stmt) {
 			body.For(p.read(s.Cond)).BlockFunc(p.iteration(s.Body))
 		case *host.For:
 			i := jen.Id(p.nameOf(s.Index))
-			body.For(jen.Add(i).Op(":=").Lit(0), jen.Add(i).Op("<").Add(p.read(s.Count)), jen.Add(i).Op("++")).BlockFunc(p.iteration(s.Body))
+			body.For(jen.Add(i).Op(":=").Lit(0), jen.Add(i).Op("<").Add(p.read(s.Count)), jen.Add(i).Op("++")).BlockFunc(func(body *jen.Group) {
+				p.saveInFrame(body, s.Index)
+				p.iteration(s.Body)(body)
+			})
 		}
 	}
 }
 
 func (p *printer) nameOf(v *host.Var) string {
 	known := &p.vars[v.ID]
-	switch {
-	case known.name != "":
-	case v.Const != nil:
-		known.name = p.g.constant(v)
-	default:
-		known.name = p.locals.local(v.Name)
+	if known.name != "" {
+		return known.name
+	}
+	if hint := fmt.Sprintf("%.*s", maxHint, v.Name); v.Const != nil {
+		known.name = p.g.constant(v, hint)
+	} else {
+		known.name = p.locals.local(hint)
 	}
 	return known.name
 }
@@ -82,7 +86,7 @@ func (p *printer) read(v *host.Var) *jen.Statement {
 		return jen.Parens(p.condition(v))
 	}
 	p.vars[v.ID].read = true
-	return jen.Id(p.nameOf(v))
+	return p.place(v)
 }
 
 func (p *printer) readAll(vars []*host.Var) (list []jen.Code) {
@@ -95,7 +99,9 @@ func (p *printer) readAll(vars []*host.Var) (list []jen.Code) {
 // declared leaves a placeholder after the declaration of variables, since Go rejects those that are never read.
 func (p *printer) declared(body *jen.Group, vars ...*host.Var) {
 	for _, v := range vars {
-		p.vars[v.ID].after = body.Null()
+		if !p.saveInFrame(body, v) {
+			p.vars[v.ID].after = body.Null()
+		}
 	}
 }
 
@@ -106,9 +112,17 @@ func (p *printer) define(body *jen.Group, v *host.Var, value jen.Code) {
 
 // try defines a variable by a call that may fail.
 func (p *printer) try(body *jen.Group, v *host.Var, pos source.Pos, call jen.Code) {
-	body.List(jen.Id(p.nameOf(v)), jen.Err()).Op(":=").Add(call)
+	p.tryAll(body, []*host.Var{v}, pos, call)
+}
+
+func (p *printer) tryAll(body *jen.Group, vars []*host.Var, pos source.Pos, call jen.Code) {
+	var names []jen.Code
+	for _, v := range vars {
+		names = append(names, jen.Id(p.nameOf(v)))
+	}
+	body.List(append(names, jen.Err())...).Op(":=").Add(call)
 	p.failIf(body, jen.Err().Op("!=").Nil(), withPosition(pos, jen.Err()))
-	p.declared(body, v)
+	p.declared(body, vars...)
 }
 
 func (p *printer) fail(err jen.Code) *jen.Statement {
@@ -141,6 +155,9 @@ func zeroOf(v *host.Var) *jen.Statement {
 }
 
 func positionText(pos source.Pos) string {
+	if node, ok := pos.Node(); ok {
+		return fmt.Sprintf("%s: %v", source.BaseName(pos.File.Name), node)
+	}
 	return fmt.Sprintf("%s:%d:%d", source.BaseName(pos.File.Name), pos.Line, pos.Column)
 }
 
@@ -156,7 +173,11 @@ func slot(s host.Slot) *jen.Statement { return jen.Lit(int(s)) }
 func (p *printer) move(body *jen.Group, s *host.Move) {
 	var dsts, srcs []jen.Code
 	for i, v := range s.Dsts {
-		dsts, srcs = append(dsts, jen.Id(p.nameOf(v))), append(srcs, p.condition(s.Srcs[i]))
+		dst := jen.Id(p.nameOf(v))
+		if !s.First {
+			dst = p.place(v)
+		}
+		dsts, srcs = append(dsts, dst), append(srcs, p.condition(s.Srcs[i]))
 	}
 	if !s.First {
 		body.List(dsts...).Op("=").List(srcs...)
@@ -194,6 +215,9 @@ func (p *printer) iteration(list []host.Stmt) func(*jen.Group) {
 		})
 		if launches {
 			body.Add(rtName("Poll")).Call()
+		}
+		if p.Fused.IsModel {
+			body.Add(p.checked(jen.Id("w").Dot("Context").Dot("Err").Call(), source.Pos{}))
 		}
 		p.stmts(body, list)
 	}

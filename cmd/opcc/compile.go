@@ -14,9 +14,9 @@ import (
 )
 
 type compileOptions struct {
-	source   compileFlags
-	dir, pkg string
-	check    bool
+	source            compileFlags
+	dir, pkg, weights string
+	check             bool
 }
 
 func compileCommand() *cobra.Command {
@@ -36,6 +36,7 @@ It replaces only files that it generated, and after a failure the folder is as i
 	o.source.register(cmd)
 	cmd.Flags().StringVarP(&o.dir, "output", "o", "", "the `folder` to write (default: the plan's name)")
 	cmd.Flags().StringVar(&o.pkg, "pkg", "", "the `name` of the package (default: from the folder's)")
+	cmd.Flags().StringVar(&o.weights, "weights", "", "keep the weights in this `file`, for the package's LoadWeights (default: embed them)")
 	cmd.Flags().BoolVar(&o.check, "check", false, "write nothing, and fail if the package is out of date")
 	cobra.CheckErr(cmd.MarkFlagDirname("output"))
 	return cmd
@@ -59,7 +60,7 @@ func (o compileOptions) compile(cmd *cobra.Command, path string) error {
 		return err
 	}
 	defer showProgress("generating " + o.dir)()
-	generated, err := codegen.Generate(prog, o.pkg)
+	generated, err := codegen.Generate(prog, o.pkg, codegen.WeightsFile(o.weights))
 	switch {
 	case err != nil:
 		return err

@@ -1,5 +1,5 @@
 // Package sysmem finds out how much memory the process can have, from the machine, its control groups and ulimit.
-// Go cannot recover from a failed allocation, so large ones are checked against this first.
+// Go cannot recover from a failed allocation, so large ones are checked against this first. It also maps files.
 package sysmem
 
 import (

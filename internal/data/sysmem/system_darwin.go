@@ -2,6 +2,7 @@ package sysmem
 
 import (
 	"encoding/binary"
+	"os"
 	"syscall"
 )
 
@@ -16,3 +17,11 @@ func physicalBytes() int {
 }
 
 func mappingLimits() (space, data float64) { return unlimited, unlimited }
+
+// Map returns the first bytes of a file, which must not be written to. It maps them where the system can.
+func Map(file *os.File, bytes int) ([]byte, error) {
+	return syscall.Mmap(int(file.Fd()), 0, bytes, syscall.PROT_READ, syscall.MAP_SHARED)
+}
+
+// Unmap gives back what [Map] returned.
+func Unmap(data []byte) { _ = syscall.Munmap(data) }

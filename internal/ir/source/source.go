@@ -17,6 +17,9 @@ type File struct {
 	Nodes []Node
 }
 
+// NodesFile is the file of a generated package that lists a model's nodes, line for line. Its kernels' positions are in it.
+const NodesFile = "nodes.txt"
+
 // Node names a part of a model. Both names are the model's own, and may hold any character.
 type Node struct {
 	Operator string // such as "Conv"; or "input", "initializer" or "output"

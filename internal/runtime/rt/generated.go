@@ -28,6 +28,7 @@ func Acquire(slots int) *Workspace {
 // Release takes a workspace back.
 func Release(w *Workspace) {
 	w.Strings.Reset(nil)
+	w.Context, w.claims = nil, claims{spans: w.claims.spans[:0]}
 	workspaces.Put(w)
 }
 

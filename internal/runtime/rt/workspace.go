@@ -23,6 +23,7 @@ type Workspace struct {
 	held      int
 	call      uint64  // counts the calls
 	unchecked float64 // see checkedBytes
+	claims    claims
 }
 
 type slot struct {

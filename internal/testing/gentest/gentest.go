@@ -49,9 +49,9 @@ func (m *Module) WriteFile(name, text string) {
 }
 
 // Generate writes a program as the package "user/NAME", and checks that it is formatted.
-func (m *Module) Generate(name string, prog *compiler.Program) {
+func (m *Module) Generate(name string, prog *compiler.Program, options ...codegen.Option) {
 	m.t.Helper()
-	files, err := codegen.Generate(prog, name)
+	files, err := codegen.Generate(prog, name, options...)
 	require.NoError(m.t, err)
 	require.NoError(m.t, codegen.Write(m.t.Context(), filepath.Join(m.Dir, name), files))
 	for _, f := range files {

@@ -32,7 +32,7 @@ func ParseProfile(data []byte, plan *source.File) (*Samples, error) {
 		}
 		leaf := sample.Location[0]
 		for _, line := range leaf.Line { // Go's compiler inlines helpers into plain kernels
-			if source.BaseName(line.Function.Filename) == name {
+			if file := source.BaseName(line.Function.Filename); file == name || plan.Nodes != nil && file == source.NodesFile {
 				s.ByLine[int(line.Line)] += count
 				s.byPC[leaf.Address] += count
 				break

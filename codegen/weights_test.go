@@ -1,0 +1,148 @@
+package codegen_test
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/codegen"
+	"github.com/opcc/opcc/internal/testing/gentest"
+	"github.com/opcc/opcc/internal/testing/testenv"
+	"github.com/opcc/opcc/status"
+)
+
+const (
+	weightedPlan = `const w = matrix("1 2 3", 3, 1); const k = u8(matrix("7 8 9", 3, 1))
+func f(x: f64[3], i: int) -> (y: f64[3], z: u8) { y = x * w; z = as.scalar(k[i, 1]) }`
+
+	weightsMain = `package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"user/apart"
+)
+
+func main() {
+	call := func() {
+		y := make([]float64, 3)
+		z, err := apart.F(y, []float64{10, 20, 30}, 2)
+		fmt.Println(y, z, err)
+	}
+	fmt.Println(errors.Is(apart.LoadWeights("absent"), fs.ErrNotExist))
+	for _, name := range []string{"apart", "empty", "go.mod", "newer", "other", "header", "short", "long", "cell", "checksum"} {
+		fmt.Println(apart.LoadWeights(name))
+	}
+	call()
+	fmt.Println(apart.LoadWeights("good"), apart.LoadWeights("good"), apart.LoadWeights("cell") != nil)
+	call()
+}
+`
+
+	weightsOutput = `true
+apart is not a regular file
+empty is not a file of weights from opcc compile
+go.mod is not a file of weights from opcc compile
+newer has version 2 of the format, but this package reads version 1
+other holds other weights than this package was compiled with
+header is truncated: it has 20 of 152 bytes
+short is truncated: it has 151 of 152 bytes
+long is damaged: it has 153 bytes, not 152
+cell is damaged: its checksum is wrong
+checksum is damaged: its header is wrong
+[0 0 0] 0 the weights are not loaded: call LoadWeights first
+<nil> <nil> true
+[10 40 90] 8 <nil>
+`
+)
+
+func generateWeights(t *testing.T, src, path string) []codegen.File {
+	t.Helper()
+	files, err := codegen.Generate(compile(t, "p.ir", src), "p", codegen.WeightsFile(path))
+	require.NoError(t, err)
+	return files
+}
+
+func readFile(t *testing.T, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return data
+}
+
+func TestAPackageLoadsOnlyItsOwnWeights(t *testing.T) {
+	t.Parallel()
+	m := gentest.New(t)
+	m.Generate("apart", compile(t, "p.ir", weightedPlan), codegen.WeightsFile(filepath.Join(m.Dir, "good")))
+	require.NoFileExists(t, filepath.Join(m.Dir, "apart", "constants.bin"))
+	other := generateWeights(t, strings.Replace(weightedPlan, "1 2 3", "1 2 4", 1), filepath.Join(m.Dir, "other"))
+	require.NoError(t, codegen.Write(t.Context(), t.TempDir(), other))
+	good := readFile(t, filepath.Join(m.Dir, "good"))
+	changed := func(at int) []byte { return slices.Concat(good[:at], []byte{good[at] + 1}, good[at+1:]) }
+	for name, data := range map[string][]byte{
+		"empty": nil, "newer": changed(8), "header": good[:20], "short": good[:len(good)-1], "long": append(good, 0),
+		"cell": changed(70), "checksum": changed(12),
+	} {
+		m.WriteFile(name, string(data))
+	}
+	m.WriteFile("main.go", weightsMain)
+	require.Equal(t, weightsOutput, m.Run(m.Build()))
+	if !testenv.Long() {
+		return
+	}
+	for _, platform := range []string{"linux/amd64", "darwin/arm64", "windows/amd64", "freebsd/amd64", "linux/386", "linux/s390x", "js/wasm"} {
+		goos, goarch, _ := strings.Cut(platform, "/")
+		m.Go([]string{"GOOS=" + goos, "GOARCH=" + goarch}, "vet", "./...")
+	}
+}
+
+func TestWeightsHaveTheDocumentedFormat(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "weights")
+	require.NoError(t, codegen.Write(t.Context(), t.TempDir(), generateWeights(t, weightedPlan, path)))
+	body, err := binary.Append([]byte{7, 8, 9, 63: 0}, binary.LittleEndian, []float64{1, 2, 3})
+	require.NoError(t, err)
+	want, err := binary.Append([]byte("OPCCWGTS"), binary.LittleEndian, struct {
+		Version, Checksum uint32
+		Length, Zero      uint64
+		Digest            [32]byte
+	}{1, crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli)), 152, 0, sha256.Sum256(body)})
+	require.NoError(t, err)
+	require.Equal(t, append(want, body...), readFile(t, path))
+}
+
+func TestWeightsReplaceOnlyWeights(t *testing.T) {
+	root := t.TempDir()
+	dir, path := filepath.Join(root, "p"), filepath.Join(root, "data", "weights")
+	require.NoError(t, codegen.Write(t.Context(), dir, generate(t, "p.ir", weightedPlan)))
+	first, second := generateWeights(t, weightedPlan, path), generateWeights(t, strings.Replace(weightedPlan, "7 8 9", "7 8 1", 1), path)
+	require.NoError(t, codegen.Write(t.Context(), dir, first))
+	require.NoFileExists(t, filepath.Join(dir, "constants.bin"))
+	require.Empty(t, stale(t, dir, first))
+	require.Equal(t, []string{path, "constants.go"}, stale(t, dir, second))
+	require.NoError(t, codegen.Write(t.Context(), dir, second))
+	require.Empty(t, stale(t, dir, second))
+
+	require.NoError(t, os.Truncate(path, 0))
+	require.NoError(t, codegen.Write(t.Context(), dir, second), "an empty file has nothing to lose")
+
+	require.NoError(t, os.WriteFile(path, []byte("my own"), 0o666))
+	require.ErrorContains(t, codegen.Write(t.Context(), dir, first), "weights was not generated by opcc")
+	require.Equal(t, "my own", string(readFile(t, path)))
+	require.Equal(t, []string{path}, stale(t, dir, second), "the package is as it was")
+
+	fresh := filepath.Join(root, "a", "b")
+	for _, place := range []string{"a", "a/b", "a/b/plan.go", "a/b/constants.bin", "a/b/w.s", "data"} {
+		err := codegen.Write(t.Context(), fresh, generateWeights(t, weightedPlan, filepath.Join(root, place)))
+		require.ErrorIs(t, err, status.InvalidArguments, place)
+		require.NoDirExists(t, filepath.Join(root, "a"))
+	}
+}
