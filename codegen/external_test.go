@@ -29,7 +29,7 @@ func main() {
 }
 `
 
-func TestStringsAndFourBitIntegersAtThePorts(t *testing.T) {
+func TestAModelsStringsGoThroughThePorts(t *testing.T) {
 	t.Parallel()
 	s, err := compiler.Schedule(flowtest.Replace(), compiler.Options{})
 	require.NoError(t, err)

@@ -12,7 +12,7 @@ import (
 )
 
 func TestEveryElementType(t *testing.T) {
-	cases := slices.Concat(typetest.Conversions(), typetest.Rules())
+	cases := slices.Concat(typetest.Conversions(), typetest.Rules(), typetest.Strings(), typetest.FourBits())
 	for seed := range scalar.Choose[uint64](testenv.Long(), 300, 15) {
 		cases = append(cases, typetest.Random(seed), typetest.Stacked(seed))
 	}

@@ -194,9 +194,13 @@ var testedElsewhere = map[string]string{
 	"PRINT": "TestPrinting", "PRINTF": "TestPrinting", "READ": "TestFilesAtTheCall", "WRITE": "TestFilesAtTheCall",
 	"F16": conversions, "BF16": conversions, "I8": conversions, "U8": conversions, "I16": conversions, "U16": conversions,
 	"I32": conversions, "U32": conversions, "I64": conversions, "U64": conversions, "BOOL": conversions,
+	"I4": external, "U4": external, "STRING": external,
 }
 
-const conversions = "TestEveryConversion"
+const (
+	conversions = "TestEveryConversion"
+	external    = "TestStringsAndFourBitIntegers"
+)
 
 func TestEveryOpcode(t *testing.T) {
 	cases := map[string]string{}

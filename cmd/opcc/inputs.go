@@ -94,10 +94,10 @@ func bindModel(b *binder, given inputs) error {
 }
 
 func readArgument(p jit.Param, text string, files *datafile.Cache, reading datafile.Options) (tensor.Tensor, error) {
-	if p.Type == tensor.String {
+	if p.Type == tensor.String && !p.Matrix {
 		return tensor.Scalar(text), nil
 	}
-	if scalar, ok := parseScalar(text); ok {
+	if scalar, ok := parseScalar(text); ok && p.Type != tensor.String {
 		if p.Type.IsInteger() && scalar.Type() != tensor.Bool {
 			if scalar, ok = datafile.ParseInteger(text, p.Type); !ok {
 				return scalar, usagef("--in %s=%s: %[2]s is no %[3]v, but %[1]s is %[4]s", p.Name, text, p.Type, p.Decl)

@@ -12,11 +12,13 @@ import (
 // Simplify applies the algebraic rules. Fusion relies on two of them: no vector is transposed, and no product is a column.
 func Simplify(f *graph.Func) *graph.Func {
 	uses := f.Uses()
-	chains, reshapes := chains{uses}, reshapes{uses}
+	chains, reshapes, tables := chains{uses}, reshapes{uses}, tables{map[*graph.Node]int{}}
 	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
 		switch t := b.NewType(old.Type); {
 		case movesWidened(old, args):
 			return widenLast(b, old, args)
+		case tables.takesRows(old, args):
+			return tables.rowsOf(b, args[0], old, args[1:])
 		case old.Op == graph.Convert && isExactInF32(args[0], t.Elem):
 			return b.Cell(args[0].Op, b.Convert(args[0].Args[0], t.Elem), b.Convert(args[0].Args[1], t.Elem))
 		case old.Op == graph.Transpose:

@@ -197,7 +197,7 @@ func (c *checker) passArguments(decl *syntax.Func, args []value) {
 			args[i].Value = c.operand(p.Default)
 		}
 		if p.Type.Kind == syntax.Scalar {
-			c.passArgument(decl, p, args[i], resolvedType{elem: c.elemOf(p.Type)})
+			c.passArgument(decl, p, args[i], resolvedType{elem: p.Type.Elem})
 			continue
 		}
 		c.scope.vars[p.Name] = args[i]

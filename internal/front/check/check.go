@@ -8,6 +8,7 @@ package check
 import (
 	"cmp"
 	"math"
+	"strings"
 
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/syntax"
@@ -49,10 +50,16 @@ func Expr(x syntax.Expr, params []*syntax.Param, opts Options) (program *graph.P
 	c.declareParams(f, params)
 	c.watchFormula(x, params)
 	v := c.operand(x)
-	t := v.Node.Type
-	f.Results = []graph.Decl{{Name: "result", Pos: f.Pos, Matrix: v.Matrix, Type: t, Text: v.String()}}
-	f.Results[0].Open = openSizes(t, infer.DependsOnData)
-	return &graph.Program{File: f.Pos.File, Funcs: []*graph.Func{c.finish(f, v.Node)}}, nil
+	f.Results = []graph.Decl{resultOf("result", f.Pos, v)}
+	f.Results[0].Open = openSizes(v.Node.Type, infer.DependsOnData)
+	return &graph.Program{File: f.Pos.File, Funcs: []*graph.Func{c.finish(f, v.Result())}}, nil
+}
+
+// resultOf declares a result that has whatever type its value has.
+func resultOf(name string, pos source.Pos, v infer.Value) graph.Decl {
+	d := graph.Decl{Name: name, Pos: pos, Matrix: v.Matrix, Type: v.Node.Type, External: v.External()}
+	d.Text = d.Elem().String() + strings.TrimPrefix(v.String(), v.Elem().String())
+	return d
 }
 
 // plan is what the declarations of a file share.
@@ -66,6 +73,7 @@ type plan struct {
 	arrays       map[string]tensor.Tensor // those read at compile time, by the text of the call
 	inlinedReads map[readSite]bool        // the reads that happened at compile time where a function was inlined
 	unrolled     map[*syntax.For]bool     // the loops to unroll wherever their bounds are constant
+	repacked     infer.Repacked
 
 	nodes, steps, depth int // spent so far; nodes counts finished functions only
 	constBytes          int64
@@ -78,6 +86,7 @@ func newPlan(opts Options) *plan {
 	return &plan{
 		Options: opts, funcs: map[string]*syntax.Func{}, consts: map[string]*constant{}, watchlists: map[*syntax.Func]*watchlist{},
 		arrays: map[string]tensor.Tensor{}, inlinedReads: map[readSite]bool{}, unrolled: map[*syntax.For]bool{},
+		repacked: infer.Repacked{},
 	}
 }
 
@@ -133,12 +142,12 @@ func (p *plan) newChecker() *checker {
 	c := &checker{plan: p, scope: scope{vars: map[string]value{}}, constants: map[*constant]infer.Value{}}
 	c.reads, c.params, c.loops = map[string]infer.Value{}, map[*graph.Node]bool{}, map[*graph.Node]countedLoop{}
 	c.Builder = infer.NewBuilder(c)
-	c.b = c.Graph
+	c.b, c.Repacked = c.Graph, p.repacked
 	return c
 }
 
 func (c *checker) finish(f *graph.Func, results ...*graph.Node) *graph.Func {
-	if c.gradients != nil {
+	if f.Dictionary = c.Dictionary(); c.gradients != nil {
 		return c.gradients.finish(f, results)
 	}
 	c.nodes += c.b.Len()

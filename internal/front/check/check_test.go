@@ -133,6 +133,7 @@ func TestConstIsEvaluatedOnceAndShared(t *testing.T) {
 
 // operands gives arguments for the rows that do not take matrices of one shape throughout.
 var operands = map[string]string{
+	"STRING_OF": "a", "DICTIONARY": "'a', 'b'",
 	"INT": "a", "OUTER": "c, r, '<'", "UAGGOUTERCHAIN": "c, r, '<'", "EXPAND": "c, n, 3", "MATRIX": "a, n, 2", "RESHAPE": "X, 1, n * n",
 	"STRINGINIT": "'1 2', 1, 2", "CHANNELSUMS": "X, 2", "SPREAD": "c, 6", "CM": "c, 3", "COV": "c, c, c", "WUMM": "X, X, X, 'exp'",
 	"BIAS_ADD": "X, c", "BIAS_MULTIPLY": "X, c", "BATCH_NORM2D": "X, c, c, c, c, 'train', a, a", "BATCH_NORM2D_BACKWARD": "X, X, c, a, c, c",
@@ -158,6 +159,7 @@ func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {
 	statements := map[string]string{
 		"BATCH_NORM2D": "[Y, p, q, u, v] = %s", "BATCH_NORM2D_BACKWARD": "[Y, p, q] = %s", "TOSTRING": "Y = X; print(%s)", "TOSTRING_STACK": "Y = X; print(%s)",
 		"RESHAPE_TO": "Y = as.matrix(sum(%s))", "EXPAND_TO": "Y = as.matrix(sum(%s))", "PERMUTE": "Y = as.matrix(sum(%s))",
+		"STRING": "Y = %s == '1.0'", "STRINGS": "Y = %s == ''", "STRING_OF": "Y = X; print(%s)", "DICTIONARY": "Y = X; %s",
 		"ASSERT": "Y = X; %s", "STOP": "Y = X; %s", "REMOVE": "[L, e] = %s; Y = as.matrix(L)",
 		"LSTM": weights + "[Y, p, q, u, v] = %s", "LSTM_BACKWARD": weights + "C = matrix(a, 1, n * n); G = matrix(a, 1, 4 * n * n); [Y, p, q, u, v] = %s",
 	}

@@ -42,11 +42,11 @@ func (c *checker) computeConstant(k *constant) {
 	c.watchFormula(k.Value, nil)
 	v := c.operand(k.Value)
 	c.at(k)
-	result := graph.Decl{Name: k.Name, Pos: k.Pos, Matrix: v.Matrix, Type: v.Node.Type, Text: v.String()}
+	result := resultOf(k.Name, k.Pos, v)
 	result.Open = openSizes(result.Type, func(s graph.Size) bool { return !s.Known() })
-	f := c.finish(&graph.Func{Name: k.Name, Pos: k.Pos, Results: []graph.Decl{result}}, v.Node)
+	f := c.finish(&graph.Func{Name: k.Name, Pos: k.Pos, Results: []graph.Decl{result}}, v.Result())
 	k.kind, k.data, k.done = v.With(nil), v.Node.Value, true
-	if v.Node.Op == graph.Const && len(f.Body.Nodes) == 1 {
+	if v.Node.Op == graph.Const && len(f.Body.Nodes) == 1 && !result.IsExternal() {
 		if k.origin = v.Node.Text; k.origin != "" {
 			c.arrays[k.origin] = k.data
 		}
@@ -75,7 +75,13 @@ func (c *checker) useConstant(k *constant) infer.Value {
 	v, ok := c.constants[k]
 	if !ok {
 		c.evalConstant(k)
-		if v = k.kind.With(c.b.Const(k.data)); !v.IsConst() {
+		if v = c.Constant(k.data); v.External() == tensor.Invalid {
+			v = k.kind.With(v.Node)
+		}
+		if v.Node.Op != graph.Const { // it is unpacked in this block alone
+			return v
+		}
+		if !v.Node.IsScalarConst() {
 			v.Node.Name, v.Node.Text = k.Name, k.origin
 		}
 		c.constants[k] = v

@@ -10,7 +10,6 @@ import (
 	"github.com/opcc/opcc/internal/front/suggest"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -25,7 +24,7 @@ func (c *checker) function(decl *syntax.Func) *graph.Func {
 		if types[i].elem == tensor.Int {
 			results[i].Node = c.b.Convert(infer.BeforeTruncation(results[i].Node), tensor.Int)
 		}
-		nodes[i] = results[i].Node
+		nodes[i] = results[i].Result()
 		f.Results = append(f.Results, newDecl(r, results[i].Value, types[i].open))
 	}
 	f.CallDepth = c.callDepth
@@ -33,7 +32,7 @@ func (c *checker) function(decl *syntax.Func) *graph.Func {
 }
 
 func newDecl(p *syntax.Param, v infer.Value, open [graph.MaxRank]bool) graph.Decl {
-	d := graph.Decl{Name: p.Name, Pos: p.Pos, Matrix: v.Matrix, Vector: len(p.Type.Dims) == 1, Type: v.Node.Type, Open: open}
+	d := graph.Decl{Name: p.Name, Pos: p.Pos, Matrix: v.Matrix, Vector: len(p.Type.Dims) == 1, Type: v.Node.Type, External: v.External(), Open: open}
 	if p.Type.Sparse {
 		d.Layout = graph.Sparse
 	}
@@ -52,7 +51,7 @@ func openSizes(t graph.Type, isOpen func(graph.Size) bool) (open [graph.MaxRank]
 // formatType writes a declaration's type with the first few of its sizes.
 func formatType(d graph.Decl, dims, depth int) string {
 	if dims == 0 {
-		return d.Type.Elem.String()
+		return d.Elem().String()
 	}
 	sizes := slices.Repeat([]string{"?"}, d.Type.Rank())
 	for axis, s := range d.Type.Sizes() {
@@ -60,7 +59,7 @@ func formatType(d graph.Decl, dims, depth int) string {
 			sizes[axis] = infer.SpellSize(s, depth)
 		}
 	}
-	return scalar.Choose(d.Layout == graph.Sparse, "sparse ", "") + d.Type.Elem.String() + "[" + strings.Join(sizes[:dims], ", ") + "]"
+	return scalar.Choose(d.Layout == graph.Sparse, "sparse ", "") + d.Elem().String() + "[" + strings.Join(sizes[:dims], ", ") + "]"
 }
 
 // sizeNames are the names that a parameter list binds by its shapes.
@@ -135,10 +134,10 @@ func (c *checker) walkSize(x syntax.Expr, visit func(*syntax.Ident)) {
 // declareParams makes the parameters of the function's body.
 func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 	define := func(name string, elem tensor.Type, matrix bool) *graph.Node {
-		n := c.b.Param(graph.Scalar(elem))
-		n.Name, c.scope.vars[name] = name, plainValue(infer.Value{Node: n, Matrix: matrix})
-		c.params[n] = !matrix
-		return n
+		v := c.Param(elem, matrix)
+		v.Node.Name, c.scope.vars[name] = name, plainValue(v)
+		c.params[v.Node] = !matrix
+		return v.Node
 	}
 	for _, name := range c.sizeNamesOf(params).inOrder {
 		c.at(name)
@@ -147,12 +146,12 @@ func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 	}
 	for _, p := range params {
 		c.at(p)
-		define(p.Name, c.elemOf(p.Type), p.Type.Kind == syntax.Matrix)
+		define(p.Name, p.Type.Elem, p.Type.Kind == syntax.Matrix)
 	}
 	// A shape may name a later parameter, so shapes are filled in once all exist.
 	for _, p := range params {
 		v, t := c.scope.vars[p.Name].Value, c.resolveType(p.Type, false)
-		v.Node.Type = graph.Shaped(t.elem, t.sizes...)
+		v.Node.Type = graph.Shaped(v.Node.Type.Elem, t.sizes...)
 		f.Params = append(f.Params, newDecl(p, v, t.open))
 		if c.at(p); v.Matrix && v.Elem() == tensor.Int {
 			c.set(p.Name, c.IntMatrix(v))
@@ -171,8 +170,8 @@ func (c *checker) defaultValue(p *syntax.Param) tensor.Tensor {
 	defer c.b.Close()
 	v := c.operand(p.Default)
 	if p.Type.Kind == syntax.Scalar {
-		if v = c.convertToDeclared(v, resolvedType{elem: c.elemOf(p.Type)}, "parameter "+p.Name); v.IsConst() {
-			return v.Node.Value
+		if v = c.convertToDeclared(v, resolvedType{elem: p.Type.Elem}, "parameter "+p.Name); v.IsConst() {
+			return v.Node.Value.Convert(p.Type.Elem)
 		}
 	}
 	return tensor.Tensor{}
@@ -209,16 +208,8 @@ type resolvedType struct {
 	open   [graph.MaxRank]bool
 }
 
-func (c *checker) elemOf(t syntax.Type) tensor.Type {
-	if t.Kind != syntax.Scalar && t.Elem == tensor.String {
-		c.at(t)
-		c.FailWith(status.Unimplemented, "matrices of strings are not implemented")
-	}
-	return t.Elem
-}
-
 func (c *checker) resolveType(t syntax.Type, isResult bool) resolvedType {
-	d := resolvedType{elem: c.elemOf(t), matrix: t.Kind == syntax.Matrix, sizes: slices.Repeat([]graph.Size{graph.One}, max(len(t.Dims), 2))}
+	d := resolvedType{elem: t.Elem, matrix: t.Kind == syntax.Matrix, sizes: slices.Repeat([]graph.Size{graph.One}, max(len(t.Dims), 2))}
 	if t.Sparse && len(t.Dims) > 2 {
 		c.at(t)
 		c.Fail("a sparse matrix has two axes, not %d", len(t.Dims))
@@ -272,6 +263,9 @@ func (c *checker) convertToDeclared(v infer.Value, t resolvedType, what string) 
 	m := infer.Messagef("%s is %s, but is given %s", what, infer.Shape(want), v)
 	if !v.Matrix && c.b.Product(sizes...) != graph.One {
 		c.Fail("%s", m.String())
+	}
+	if v.IsString() {
+		v = c.Encode(v)
 	}
 	v = c.ConformShape(v, sizes, m)
 	if v.Matrix = true; t.elem == tensor.Int {

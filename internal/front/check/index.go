@@ -39,7 +39,7 @@ func (c *checker) subscripts(x *syntax.Index, opcodeName string) (indexed infer.
 	}
 	if c.at(x); !c.scope.definition {
 		if c.b.Opcode, c.Spelling = opcodeName, "indexing"; len(ranges) != indexed.Rank() {
-			c.Fail("%s takes %d subscripts, one for each axis, not %d", c.Matrix(indexed).String(), indexed.Rank(), len(x.Subscripts()))
+			c.Fail("%s takes %d subscripts, one for each axis, not %d", c.Tensor(indexed).String(), indexed.Rank(), len(x.Subscripts()))
 		}
 	}
 	return indexed, ranges

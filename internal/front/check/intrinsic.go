@@ -64,6 +64,13 @@ func (c *checker) specialForm(x *syntax.Call) value {
 			sizes.items = append(sizes.items, plainValue(infer.Value{Node: c.b.Size(size)}))
 		}
 		return sizes
+	case "Dictionary":
+		for i, text := range c.operands(a...) {
+			if int(c.Code(c.text(text))) != i {
+				c.Fail("%s takes distinct strings, before the function uses any other in a tensor", c.Subject())
+			}
+		}
+		return value{}
 	case "Apply":
 		return c.apply(c.text(a[0].Value), a[1:])
 	case "Fold":

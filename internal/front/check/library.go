@@ -12,6 +12,9 @@ import (
 func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
 	var args []*graph.Node
 	for i, v := range c.operands(c.arguments(call)...) {
+		if v.IsCoded() {
+			v = c.Scalar(v, c.Subject()+" with a string")
+		}
 		if v = c.Unbatched(v); i > 0 || !takesAsItIs(call.Name, v) {
 			v = c.Unsized(v)
 		}
@@ -75,6 +78,7 @@ func (c *checker) routineResult(routine string, x *syntax.Call) routineResult {
 		}
 	}
 	if x.Name == "Like" {
+		c.RequireNumbers(a...)
 		return routineResult{a[0].With(nil), a[0].Elem(), [2]graph.Size{a[0].Rows(), a[0].Cols()}}
 	}
 	o := routineResult{size: [2]graph.Size{graph.One, graph.One}}

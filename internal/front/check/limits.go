@@ -56,7 +56,7 @@ func Bytes(rows, cols int, elem tensor.Type) float64 {
 	if elem == tensor.String {
 		return cells
 	}
-	return cells * float64(elem.Size())
+	return cells * float64(elem.Bits()) / 8
 }
 
 // Reserve implements [infer.Host].

@@ -145,7 +145,7 @@ func (c *checker) listCall(x *syntax.Call) (value, bool) {
 			results = results.items[0]
 		}
 		if results.Node != nil {
-			results.Value = c.Matrix(results.Value)
+			results.Value = c.Tensor(results.Value)
 		}
 		return results, true
 	case name == "REMOVE":

@@ -28,14 +28,14 @@ func (c *checker) primitive(name string, a []infer.Value) infer.Value {
 	case graph.Convert:
 		return c.Convert(a[0], syntax.ElemType(c.text(a[1])))
 	case graph.Broadcast:
-		return c.Broadcast(c.Matrix(a[0]), c.Size(a[1]), c.Size(a[2]))
+		return c.Broadcast(c.Tensor(a[0]), c.Size(a[1]), c.Size(a[2]))
 	case graph.MatMul:
 		return c.MatMul(a[0], a[1])
 	case graph.Transpose:
-		x := c.Matrix(a[0])
+		x := c.Tensor(a[0])
 		return x.With(c.b.Transpose(x.Node))
 	case graph.Reshape:
-		return c.Reshape(c.Matrix(a[0]), c.Size(a[1]), c.Size(a[2]))
+		return c.Reshape(c.Tensor(a[0]), c.Size(a[1]), c.Size(a[2]))
 	case graph.Slice:
 		return c.Slice(a[0], span(1), span(3))
 	case graph.UpdateSlice:
@@ -70,8 +70,8 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 		return answer(x.IsSized() && !x.Elem().IsFloat())
 	case "IsBool":
 		return answer(x.Elem() == tensor.Bool)
-	case "IsString":
-		return answer(x.IsString())
+	case "IsString": // a scalar one
+		return answer(x.IsString() && !x.IsCoded())
 	case "IsCell":
 		return answer(x.Node.Type.IsScalar())
 	case "IsBatched":
@@ -86,11 +86,11 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 	case "Shift":
 		return c.Shift(primitives[c.text(x)], a[1], a[2])
 	case "Rows":
-		return infer.Value{Node: c.b.Size(c.Matrix(x).Rows())}
+		return infer.Value{Node: c.b.Size(c.Tensor(x).Rows())}
 	case "Cols":
-		return infer.Value{Node: c.b.Size(c.Matrix(x).Cols())}
+		return infer.Value{Node: c.b.Size(c.Tensor(x).Cols())}
 	case "Cells":
-		return infer.Value{Node: c.b.Size(c.b.Product(c.Matrix(x).Shape()...))}
+		return infer.Value{Node: c.b.Size(c.b.Product(c.Tensor(x).Shape()...))}
 	case "Unbatched":
 		return c.Unbatched(x)
 	case "Unstacked": // a second operand is a tensor that x is broadcast over
@@ -107,16 +107,22 @@ func (c *checker) derivedIntrinsic(name string, a []infer.Value) infer.Value {
 			return x
 		}
 		return x.With(c.b.Reshape(x.Node, a[1].Shape()...))
+	case "Codes":
+		return infer.Value{Node: c.Encode(x).Node, Matrix: x.Matrix}
+	case "Strings":
+		return infer.Strings(c.Convert(x, tensor.Int32).Node)
 	case "AsMatrix":
+		if x.IsString() {
+			return c.Encode(x)
+		}
 		return c.Matrix(x)
 	case "AsScalar":
 		x = c.Conform(x, graph.One, graph.One, infer.Messagef("%s needs a 1 x 1 matrix, not %s", c.Subject(), x))
-		x.Matrix = false
-		return x
+		return c.Scalar(x, c.Subject())
 	case "Shaped":
-		return c.RequireShape(c.Matrix(x), c.Size(a[1]), c.Size(a[2]))
+		return c.RequireShape(c.Tensor(x), c.Size(a[1]), c.Size(a[2]))
 	case "Untyped":
-		if x.IsSized() {
+		if x.IsSized() || x.IsCoded() {
 			return x
 		}
 		return infer.Value{Node: c.b.Convert(x.Node, tensor.Float64), Matrix: true, Untyped: true}
@@ -146,9 +152,9 @@ func (c *checker) along(name string, x infer.Value, numbers value) infer.Value {
 	}
 	switch op := primitives[name]; op {
 	case graph.Reshape:
-		return c.ReshapeTo(c.Matrix(x), list)
+		return c.ReshapeTo(c.Tensor(x), list)
 	case graph.Broadcast:
-		return c.Broadcast(c.Matrix(x), c.Sizes(list)...)
+		return c.Broadcast(c.Tensor(x), c.Sizes(list)...)
 	case graph.Permute:
 		return c.Permute(x, list)
 	case graph.ReduceSum, graph.ReduceProd, graph.ReduceMin, graph.ReduceMax:

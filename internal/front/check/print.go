@@ -76,21 +76,33 @@ func (p *printer) function(f *graph.Func) {
 	}
 	p.line("func %s(%s)%s {", syntax.QuoteName(f.Name), declarations(f.Params), results)
 	p.indent = "  "
+	if len(f.Dictionary) > 0 {
+		p.line("DICTIONARY(%s)", strings.Join(mapped(f.Dictionary, syntax.QuoteString), ", "))
+	}
 	isResult := map[string]bool{}
 	for _, d := range f.Results {
 		isResult[d.Name] = true
 	}
 	for i, n := range f.Body.Params {
 		p.names[n.ID] = syntax.QuoteName(n.Name)
-		if i -= len(f.Sizes); i >= 0 && f.Params[i].Matrix && n.Type.IsScalar() {
-			p.define(n, "CAST_AS_SCALAR("+p.names[n.ID]+")")
-		} else if isResult[n.Name] {
-			p.define(n, p.names[n.ID])
+		text := p.names[n.ID]
+		if i -= len(f.Sizes); i >= 0 && f.Params[i].External == tensor.String {
+			text = "CODES(" + text + ")"
+		}
+		if i >= 0 && f.Params[i].Matrix && n.Type.IsScalar() {
+			text = "CAST_AS_SCALAR(" + text + ")"
+		}
+		if text != p.names[n.ID] || isResult[n.Name] {
+			p.define(n, text)
 		}
 	}
 	p.block(f.Body)
 	for i, d := range f.Results {
-		p.line("%s = %s", syntax.QuoteName(d.Name), p.typed(f.Body.Results[i]))
+		text := p.typed(f.Body.Results[i])
+		if d.External == tensor.String {
+			text = "STRINGS(" + text + ")"
+		}
+		p.line("%s = %s", syntax.QuoteName(d.Name), text)
 	}
 	p.indent = ""
 	p.line("}")
@@ -188,11 +200,15 @@ func matrixText(m tensor.Tensor) string {
 }
 
 func listText[T any](items []T, text func(T) string) string {
+	return "[" + strings.Join(mapped(items, text), ", ") + "]"
+}
+
+func mapped[T any](items []T, text func(T) string) []string {
 	texts := make([]string, len(items))
 	for i, item := range items {
 		texts[i] = text(item)
 	}
-	return "[" + strings.Join(texts, ", ") + "]"
+	return texts
 }
 
 func conversion(elem tensor.Type) string { return strings.ToUpper(elem.String()) }

@@ -13,7 +13,7 @@ func (p *printer) library(n *graph.Node) {
 	for _, extract := range p.extracts[n] {
 		count = max(count, extract.Index/graph.ExtractsPerResult+1)
 	}
-	if rows := opcode.Lookup(n.Text); rows != nil { // and not a routine of ONNX's operators
+	if rows := opcode.Lookup(n.Text); rows != nil && rows[0].RoutineResults() >= 0 { // and not one that Go code calls
 		count = rows[0].RoutineResults()
 	}
 	targets := make([]string, count)

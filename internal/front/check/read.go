@@ -99,11 +99,13 @@ func (c *checker) read(file string, options []value) infer.Value {
 	if !c.inConst { // a const may need it only to compute something else, and then its memory should be freed
 		c.arrays[origin] = data
 	}
-	v := infer.Value{Node: c.b.Const(data), Matrix: !data.IsScalar()}
-	if !v.IsConst() {
+	v := c.Constant(data)
+	if !v.IsConst() && v.External() == tensor.Invalid {
 		v.Node.Text = origin
 	}
-	c.reads[origin] = v
+	if v.Node.Op == graph.Const { // and not unpacked in this block alone
+		c.reads[origin] = v
+	}
 	return v
 }
 
@@ -116,7 +118,7 @@ func (c *checker) load(file string, args map[string]tensor.Tensor) tensor.Tensor
 		c.failFrom(err)
 	}
 	switch t := data.Type(); {
-	case !data.IsScalar() && (t == tensor.Int || t == tensor.String):
+	case !data.IsScalar() && t == tensor.Int:
 		c.FailWith(status.Unimplemented, "%q holds %v, which a constant cannot have; leave out exact=TRUE", file, t)
 	case data.Rank() == 1:
 		data = data.Reshape(data.Rows(), 1)

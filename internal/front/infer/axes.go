@@ -50,7 +50,7 @@ func (b *Builder) Axes(x Value, list []Value) []int {
 		}
 		switch axes[i] = v.Node.Value.Int() - 1; {
 		case axes[i] < 0 || axes[i] >= x.Rank():
-			b.Fail("%s has the axes 1 to %d, and no axis %d", b.Matrix(x).String(), x.Rank(), v.Node.Value.Int())
+			b.Fail("%s has the axes 1 to %d, and no axis %d", b.Tensor(x).String(), x.Rank(), v.Node.Value.Int())
 		case slices.Contains(axes[:i], axes[i]):
 			b.Fail("%s is given axis %d twice", b.Subject(), axes[i]+1)
 		}
@@ -60,7 +60,7 @@ func (b *Builder) Axes(x Value, list []Value) []int {
 
 // Permute returns x with its axes in the order of the list.
 func (b *Builder) Permute(x Value, list []Value) Value {
-	if x = b.Matrix(x); len(list) != x.Rank() {
+	if x = b.Tensor(x); len(list) != x.Rank() {
 		b.Fail("%s needs all %d axes of %s, not %d", b.Subject(), x.Rank(), x.String(), len(list))
 	}
 	return x.With(b.Graph.Permute(x.Node, b.Axes(x, list)...))
@@ -74,7 +74,7 @@ func (b *Builder) ReduceAxes(op graph.Op, x Value, list []Value) Value {
 
 // Extent returns the product of the sizes of the axes in the list.
 func (b *Builder) Extent(x Value, list []Value) Value {
-	return Value{Node: b.Graph.Size(b.Graph.Product(graph.Permuted(b.Matrix(x).Shape(), b.Axes(x, list))...))}
+	return Value{Node: b.Graph.Size(b.Graph.Product(graph.Permuted(b.Tensor(x).Shape(), b.Axes(x, list))...))}
 }
 
 // Unstacked returns the rows of all the matrices of a tensor as one matrix, and any other value as it is.

@@ -32,6 +32,8 @@ type Builder struct {
 	Spelling string
 	// Speculative says that the function is recompiled for its actual operands if a check fails at run time.
 	Speculative bool
+	// Repacked may be shared with the builders of other functions, which then share their large 4-bit constants.
+	Repacked Repacked
 
 	host        Host
 	open        int       // the depth of open blocks, which may never run
@@ -47,7 +49,7 @@ type Builder struct {
 // NewBuilder returns a builder with the function's body open.
 func NewBuilder(host Host) *Builder {
 	return &Builder{
-		Graph: graph.NewBuilder(), host: host,
+		Graph: graph.NewBuilder(), host: host, Repacked: Repacked{},
 		named: map[*graph.Node]bool{}, nonNegative: map[*graph.Node]bool{},
 		ranges: map[*graph.Node]valueRange{}, converted: map[*graph.Node]bool{}, codes: map[string]int32{},
 	}

@@ -94,10 +94,15 @@ func (b *Builder) truth(v Value) *graph.Node {
 	return b.Graph.Cell(graph.NotEqual, v.Node, b.Graph.Number(v.Elem(), 0))
 }
 
-// stringCell concatenates, compares or selects strings. Only concatenation may mix a string with a number.
+// stringCell concatenates, compares or selects strings. Only concatenation may mix a string with a number. Tensors
+// can only be selected from and tested for equality.
 func (b *Builder) stringCell(op graph.Op, operands []Value) Value {
-	if op != graph.Add && op != graph.Select && !op.IsPredicate() {
+	isTensor := func(v Value) bool { return v.coded || !v.Node.Type.IsScalar() }
+	switch {
+	case op != graph.Add && op != graph.Select && !op.IsPredicate():
 		b.RequireNumbers(operands...)
+	case (op == graph.Select || op == graph.Equal || op == graph.NotEqual) && slices.ContainsFunc(operands, isTensor):
+		return b.codedCell(op, operands)
 	}
 	nodes, length := make([]*graph.Node, len(operands)), 0
 	for i, v := range operands {

@@ -24,7 +24,7 @@ var axisNouns = [...]string{"row", "column"}
 
 // Slice returns the part of x in a range of each of its last axes.
 func (b *Builder) Slice(x Value, ranges ...Range) Value {
-	x = b.Matrix(x)
+	x = b.Tensor(x)
 	first, shape := b.allBounds(x, ranges)
 	return x.With(b.Graph.SliceAxes(x.Node, first, shape))
 }
@@ -32,8 +32,14 @@ func (b *Builder) Slice(x Value, ranges ...Range) Value {
 // UpdateSlice returns x with y in a range of each of its last axes. It keeps the type of x, if it has one. A scalar y
 // fills the whole part.
 func (b *Builder) UpdateSlice(x, y Value, ranges ...Range) Value {
-	b.RequireNumbers(y)
-	if x = b.Matrix(x); !anySized(x, y) {
+	switch x = b.Tensor(x); {
+	case x.coded:
+		parts := []Value{x, y}
+		b.encodeAll(parts)
+		y.Node, y.coded = parts[1].Node, true
+	case anySized(x, y):
+		b.RequireNumbers(y)
+	default:
 		y = b.Float(y)
 	}
 	if parts := []Value{x, y}; x.Untyped || b.isCount(x) {
@@ -41,12 +47,12 @@ func (b *Builder) UpdateSlice(x, y Value, ranges ...Range) Value {
 		x, y = parts[0], parts[1]
 	}
 	first, shape := b.allBounds(x, ranges)
-	elem := x.Elem()
+	elem := x.Node.Type.Elem
 	if x.Untyped {
 		elem, x.Untyped = y.Elem(), y.Untyped
 	}
 	if y.Matrix {
-		y = b.ConformShape(y, shape, Messagef("cannot store %s in a range of %s", y, Shape(graph.Shaped(elem, shape...))))
+		y = b.ConformShape(y, shape, Messagef("cannot store %s in a range of %s", y, Shape(graph.Shaped(scalar.Choose(x.coded, tensor.String, elem), shape...))))
 	}
 	cells := b.Graph.Broadcast(b.As(y, elem), shape...)
 	return x.With(b.Graph.UpdateAxes(b.Graph.Convert(x.Node, elem), cells, first))
@@ -54,7 +60,7 @@ func (b *Builder) UpdateSlice(x, y Value, ranges ...Range) Value {
 
 // Gather returns, on each of some axes of x, the indices that a vector lists, counted from 1.
 func (b *Builder) Gather(x Value, axes []int, lists []Value) Value {
-	x = b.Matrix(x)
+	x = b.Tensor(x)
 	columns := make([]*graph.Node, len(lists))
 	for i, list := range lists {
 		list = b.Matrix(list)

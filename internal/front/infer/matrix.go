@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
 )
 
 // Matrix returns a number as a matrix of floats or of a sized type. A scalar becomes a 1 x 1 one.
@@ -97,18 +98,23 @@ func (b *Builder) Reshape(x Value, shape ...graph.Size) Value {
 
 // Concat puts matrices under each other if side is 0, and side by side if it is 1. The batch axes broadcast.
 func (b *Builder) Concat(side int, parts []Value) Value {
-	if parts = slices.Clone(parts); anySized(parts...) {
+	parts = slices.Clone(parts)
+	coded := b.encodeAll(parts)
+	if anySized(parts...) {
 		b.meet(parts, true)
 	}
 	shared := parts[0].side(1 - side)
 	for i, part := range parts {
-		parts[i] = b.Matrix(part)
+		parts[i] = b.Tensor(part)
 		m := Messagef("the %ss do not agree in %s: %s and %s", axisNouns[1-side], b.Subject(), parts[0], parts[i])
 		shared = b.Agree(shared, part.side(1-side), m)
 	}
 	b.broadcastAxes(parts, 2)
-	b.keepIntegers(parts, true)
-	elem, result := Promote(parts...)
+	elem, result := tensor.Int32, Strings(nil)
+	if !coded {
+		b.keepIntegers(parts, true)
+		elem, result = Promote(parts...)
+	}
 	var batch graph.Batch
 	for _, part := range parts {
 		batch = batch.Broadcast(part.Node.Type.Batch)

@@ -24,7 +24,7 @@ func (m Message) render(size func(graph.Size) string, plain func(string) string)
 	words := make([]any, len(m.parts))
 	for i, part := range m.parts {
 		if v, ok := part.(Value); ok && v.Matrix {
-			part = Shape(v.Node.Type)
+			part = Shape(v.Node.Type.WithElem(v.Elem()))
 		}
 		switch part := part.(type) {
 		case Shape:

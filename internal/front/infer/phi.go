@@ -35,7 +35,10 @@ func (b *Builder) Merge(p *Phi, v Value) bool {
 		whole := to.IsSizedInt() && kind.Matrix && cells.content == wholeConsts
 		return kind.Untyped && isNumber(to) && (to.IsFloat() || !from.IsFloat() || whole)
 	}
-	if v.Elem() != p.t.Elem {
+	if v.coded != p.kind.coded {
+		return false
+	}
+	if v.Node.Type.Elem != p.t.Elem {
 		v, p.t.Elem = b.Widen(v), graph.Computed(p.t.Elem)
 	}
 	cells := p.cells.union(b.phiRange(v))

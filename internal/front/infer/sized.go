@@ -16,7 +16,7 @@ import (
 func (v Value) IsSized() bool { return isSized(v.Node.Type, v) }
 
 func isSized(t graph.Type, kind Value) bool {
-	return t.IsSizedInt() || t.IsHalf() || t.Elem == tensor.Bool && kind.Matrix
+	return t.IsSizedInt() && !kind.coded || t.IsHalf() || t.Elem == tensor.Bool && kind.Matrix
 }
 
 func anySized(values ...Value) bool { return slices.ContainsFunc(values, Value.IsSized) }

@@ -20,10 +20,18 @@ type Value struct {
 	Float bool
 	// Joined marks a string that + made. A read by such a key happens at compile time, if it is a constant.
 	Joined bool
+
+	coded    bool // the node holds the codes of strings
+	fourBits fourBits
 }
 
 // Elem returns the element type.
-func (v Value) Elem() tensor.Type { return v.Node.Type.Elem }
+func (v Value) Elem() tensor.Type {
+	if v.coded {
+		return tensor.String
+	}
+	return v.Node.Type.Elem
+}
 
 // Rows returns the number of rows.
 func (v Value) Rows() graph.Size { return v.Node.Type.Rows }
@@ -40,10 +48,10 @@ func (v Value) Shape() []graph.Size { return v.Node.Type.Shape() }
 // side returns the rows for 0, and the columns for 1.
 func (v Value) side(i int) graph.Size { return [...]graph.Size{v.Rows(), v.Cols()}[i] }
 
-// IsConst reports whether v is a constant scalar.
-func (v Value) IsConst() bool { return v.Node.IsScalarConst() }
+// IsConst reports whether v is a constant scalar, which its node holds.
+func (v Value) IsConst() bool { return v.Node.IsScalarConst() && !v.coded }
 
-// IsString reports whether v is a string.
+// IsString reports whether v is a string, or a tensor of them.
 func (v Value) IsString() bool { return v.Elem() == tensor.String }
 
 // With returns a value of the same kind that holds another node.
@@ -107,14 +115,17 @@ func (b *Builder) Float(v Value) Value {
 
 // Convert gives v an explicit element type.
 func (b *Builder) Convert(v Value, elem tensor.Type) Value {
-	if v.IsString() != (elem == tensor.String) {
+	switch {
+	case elem == tensor.String:
+		return b.toStrings(v)
+	case v.IsString():
 		b.Fail("cannot convert %s to %v", v.String(), elem)
-	}
-	if elem == tensor.Int && !v.Node.Type.IsScalar() {
+	case elem == tensor.Int4 || elem == tensor.Uint4:
+		return b.toFourBits(v, elem)
+	case elem == tensor.Int && !v.Node.Type.IsScalar():
 		return b.IntMatrix(v)
-	}
-	if elem == tensor.Int || elem == tensor.String {
-		v = b.Scalar(v, "a conversion to "+elem.String())
+	case elem == tensor.Int:
+		v = b.Scalar(v, "a conversion to int")
 	}
 	if v.Untyped && v.Node.Op == graph.Const && !v.IsConst() && v.Elem() != elem && elem != tensor.Bool {
 		b.host.Reserve(v.Node.Value.Rows(), v.Node.Value.Cols(), elem)
@@ -138,6 +149,9 @@ func (b *Builder) Scalar(v Value, user string) Value {
 			b.Fail("%s", m.String())
 		}
 		v = b.Conform(v, graph.One, graph.One, m)
+	}
+	if v.coded {
+		return b.decode(v)
 	}
 	v.Matrix = false
 	return v

@@ -9,7 +9,7 @@ import (
 )
 
 // builtins are the rows that SystemDS has no opcode for.
-var builtins = slices.Concat(primitiveBuiltins(), conversions(), basicBuiltins, tensorBuiltins, layerParts, statisticalBuiltins, stackOutput, []Opcode{load})
+var builtins = slices.Concat(primitiveBuiltins(), conversions(), stringCodes, basicBuiltins, tensorBuiltins, layerParts, statisticalBuiltins, stackOutput, []Opcode{load})
 
 // primitiveBuiltins returns a row for each [graph.Primitive.Builtin].
 func primitiveBuiltins() (rows []Opcode) {
@@ -33,7 +33,17 @@ func conversions() (rows []Opcode) {
 	add(", toward zero. NaN gives 0.", "int")
 	add(". An integer wraps, and a float saturates.", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64")
 	add(". Every value but 0 is true, even NaN.", "bool")
+	add(", which is stored in 4 bits and computed in 8. An integer wraps, and a float saturates.", "i4", "u4")
+	add(", as + would join each number to one.", "string")
 	return rows
+}
+
+// stringCodes are the built-ins by which a printed plan works on tensors of strings.
+var stringCodes = []Opcode{
+	native("DICTIONARY", "", "", "texts... => Dictionary(texts)", "Gives constant strings the codes 0, 1 and so on."),
+	library("CODES", "", "", "x => Codes(x)", "The i32 codes of string(x). Within a call, equal strings have equal codes."),
+	native("STRINGS", "", "", "X => Strings(X)", "The tensor of strings that have these codes. A code that none has gives ''."),
+	library("STRING_OF", "", "", "code => AsScalar(Strings(code))", "STRINGS for a scalar."),
 }
 
 var basicBuiltins = []Opcode{

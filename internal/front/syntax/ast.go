@@ -89,7 +89,7 @@ const (
 
 // ElemType returns the element type that a plan calls by a name, or [tensor.Invalid] if there is none.
 func ElemType(name string) tensor.Type {
-	for elem := tensor.Invalid + 1; elem.Size() > 0; elem++ {
+	for elem := tensor.Invalid + 1; elem.Bits() > 0; elem++ {
 		if elem.String() == name {
 			return elem
 		}

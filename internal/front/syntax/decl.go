@@ -133,9 +133,6 @@ func (p *parser) planType() Type {
 		if len(t.Dims) == 0 || len(t.Dims) > MaxRank {
 			fail(open.Pos, "expected from 1 to %d sizes, found %d", MaxRank, len(t.Dims))
 		}
-		if t.Elem == tensor.String {
-			fail(t.Pos, "expected a matrix of numbers or bools, found string")
-		}
 	}
 	if t.Sparse && (t.Kind != Matrix || len(t.Dims) > 2 || t.Elem != tensor.Float32 && t.Elem != tensor.Float64) {
 		fail(t.Pos, "expected a matrix of f32 or f64 after 'sparse'")

@@ -181,7 +181,6 @@ var faultyPlans = map[string]string{
 	"func f(x) {}":                    "1:9: expected ':' and a type",
 	"func f(x: float) {}":             "1:11: expected a type",
 	"func f(x: f32[]) {}":             "1:14: expected from 1 to 8 sizes, found 0",
-	"func f(x: string[n]) {}":         "1:11: expected a matrix of numbers or bools",
 	"func f(x: sparse f32) {}":        "1:11: expected a matrix of f32 or f64 after 'sparse'",
 	"func f() -> f32 {}":              "1:13: expected named results",
 	"func f() {\n  x = a\n  - b\n}":   "3:3: expected a statement, found '-'; to continue a line",

@@ -14,7 +14,7 @@ import "embed"
 //
 //go:embed arguments.go bits.go call.go distinct.go distribution.go factor.go file.go fourier.go grouped.go
 //go:embed operand.go order.go panels.go printf.go quantile.go random.go reorg.go results.go solve.go sort.go table.go
-//go:embed text.go topk.go types.go
+//go:embed codes.go text.go topk.go types.go
 //go:embed eigen.go fisher.go householder.go leastsquares.go parallel.go rotations.go svd.go
 //go:embed boxes.go dft.go integers.go ngrams.go regions.go scatter.go strings.go unique.go
 var Source embed.FS
@@ -32,7 +32,7 @@ var Routines = map[string]func(*Call){
 	"RANDOM": Random, "SAMPLE": Sample, "TIME": Time,
 	"BITWAND": BitAnd, "BITWOR": BitOr, "BITWXOR": BitXor, "BITWSHIFTL": ShiftLeft, "BITWSHIFTR": ShiftRight,
 	"PRINT": Print, "PRINTF": PrintFormatted, "TOSTRING": ToString, "LOAD": Read, "WRITE": Write,
-	"TOSTRING_STACK": ToString, "WRITE_STACK": Write,
+	"TOSTRING_STACK": ToString, "WRITE_STACK": Write, "CODES": Codes, "STRING_OF": StringOf,
 
 	"ScatterRows": ScatterRows, "NonZero": NonZero, "UniqueRows": UniqueRows, "RowDets": RowDets, "DFT": DFT,
 	"SuppressBoxes": SuppressBoxes, "AlignRegions": AlignRegions, "PoolRegions": PoolRegions,

@@ -3,6 +3,7 @@ package gentest
 import (
 	_ "embed"
 	"encoding/gob"
+	"encoding/json"
 	"go/ast"
 	"strings"
 
@@ -28,12 +29,12 @@ func (m *Module) JudgeExactly(engines []plantest.Engine, cases []typetest.Case) 
 	for i, c := range cases {
 		for j, r := range funcs[i].Results {
 			if r.Matrix {
-				calls[i] = append(calls[i], make([]byte, len(c.Want[j].Bytes())))
+				calls[i] = append(calls[i], m.encode(zeros(c.Want[j])))
 			}
 		}
 		sizes := map[string]int{}
 		for j, p := range funcs[i].Params {
-			if calls[i] = append(calls[i], c.Args[j].Bytes()); p.Matrix {
+			if calls[i] = append(calls[i], m.encode(c.Args[j])); p.Matrix {
 				for axis, size := range p.Shape() {
 					sizes[size.Name] = c.Args[j].Dim(axis)
 				}
@@ -55,17 +56,40 @@ func (m *Module) JudgeExactly(engines []plantest.Engine, cases []typetest.Case) 
 			got, values := make([]tensor.Tensor, len(c.Want)), outcomes[i]
 			for j, want := range c.Want {
 				if funcs[i].Results[j].Matrix {
-					got[j], values = tensor.FromBytes(want.Type(), values[0], want.Shape()...), values[1:]
+					got[j], values = m.decode(values[0], want), values[1:]
 				}
 			}
 			for j := len(got) - 1; j >= 0; j-- {
 				if !funcs[i].Results[j].Matrix {
-					got[j], values = tensor.FromBytes(c.Want[j].Type(), values[len(values)-1]), values[:len(values)-1]
+					got[j], values = m.decode(values[len(values)-1], c.Want[j]), values[:len(values)-1]
 				}
 			}
 			c.Require(m.t, got)
 		}
 	}
+}
+
+func zeros(like tensor.Tensor) tensor.Tensor {
+	return tensor.Of(make([]int8, like.Rows()*like.Cols()), like.Rows(), like.Cols()).Convert(like.Type())
+}
+
+// encode returns the memory of numbers, and strings as a list in JSON.
+func (m *Module) encode(t tensor.Tensor) []byte {
+	if t.Type() != tensor.String {
+		return t.Bytes()
+	}
+	text, err := json.Marshal(tensor.Cells[string](t))
+	require.NoError(m.t, err)
+	return text
+}
+
+func (m *Module) decode(encoded []byte, like tensor.Tensor) tensor.Tensor {
+	if like.Type() != tensor.String {
+		return tensor.FromBytes(like.Type(), encoded, like.Shape()...)
+	}
+	var texts []string
+	require.NoError(m.t, json.Unmarshal(encoded, &texts))
+	return tensor.Shaped(texts, like.Shape()...)
 }
 
 func paramNames(signature *ast.FuncType) (names []string) {

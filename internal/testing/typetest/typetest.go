@@ -31,6 +31,7 @@ func (c Case) Require(t require.TestingT, got []tensor.Tensor) {
 	require.Len(t, got, len(c.Want))
 	for i, want := range c.Want {
 		require.Equal(t, fmt.Sprint(want.Type(), want.Shape()), fmt.Sprint(got[i].Type(), got[i].Shape()), "result %d of\n%s", i, c.Source)
+		require.Equal(t, tensor.Cells[string](want), tensor.Cells[string](got[i]), "result %d of\n%s", i, c.Source)
 		w, g := words(want), words(got[i])
 		for j := range w {
 			if w[j] != g[j] {

@@ -1,9 +1,10 @@
 // This program calls each of funcs on its arguments in calls.gob, and prints them again with what it returned.
-// Every value is the bytes of its memory.
+// Every value is the bytes of its memory, but strings are a list in JSON.
 package main
 
 import (
 	"encoding/gob"
+	"encoding/json"
 	"log"
 	"os"
 	"reflect"
@@ -19,12 +20,7 @@ func main() {
 		f := reflect.ValueOf(funcs[i])
 		var args []reflect.Value
 		for j, bytes := range given {
-			arg := reflect.New(f.Type().In(j)).Elem()
-			if t := arg.Type(); t.Kind() == reflect.Slice {
-				arg = reflect.MakeSlice(t, len(bytes)/int(t.Elem().Size()), len(bytes))
-			}
-			copy(memory(arg), bytes)
-			args = append(args, arg)
+			args = append(args, decode(f.Type().In(j), bytes))
 		}
 		values := append(args, f.Call(args)...)
 		if failure := values[len(values)-1]; !failure.IsNil() {
@@ -32,12 +28,40 @@ func main() {
 		}
 		calls[i] = nil
 		for _, v := range values[:len(values)-1] {
-			addressable := reflect.New(v.Type()).Elem()
-			addressable.Set(v)
-			calls[i] = append(calls[i], memory(addressable))
+			calls[i] = append(calls[i], encode(v))
 		}
 	}
 	must(gob.NewEncoder(os.Stdout).Encode(calls))
+}
+
+func decode(t reflect.Type, bytes []byte) reflect.Value {
+	v := reflect.New(t).Elem()
+	switch p := v.Addr().Interface().(type) {
+	case *string:
+		must(json.Unmarshal(bytes[1:len(bytes)-1], p))
+	case *[]string:
+		must(json.Unmarshal(bytes, p))
+	default:
+		if t.Kind() == reflect.Slice {
+			v = reflect.MakeSlice(t, len(bytes)/int(t.Elem().Size()), len(bytes))
+		}
+		copy(memory(v), bytes)
+	}
+	return v
+}
+
+func encode(v reflect.Value) []byte {
+	switch x := v.Interface().(type) {
+	case string:
+		return encode(reflect.ValueOf([]string{x}))
+	case []string:
+		text, err := json.Marshal(x)
+		must(err)
+		return text
+	}
+	addressable := reflect.New(v.Type()).Elem()
+	addressable.Set(v)
+	return memory(addressable)
 }
 
 func memory(v reflect.Value) []byte {
