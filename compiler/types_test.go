@@ -80,7 +80,7 @@ func TestWhatSizedTypesRefuse(t *testing.T) {
 		"y = 7 %% x":               "divided by 0",
 		"y = x %/% x[1, 1]":        "divided by 0",
 		"y = x > -n":               "a negative int meets a u64",
-		"y = order(x)":             "exact only up to 2^53",
+		"y = unique(x)":            "exact only up to 2^53",
 		"y = x[x + 1, ]":           "is outside",
 		"y = roll(x > 0, u64(-n))": "no u64 from 2^63 on",
 	} {

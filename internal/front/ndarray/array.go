@@ -24,15 +24,10 @@ type Array struct {
 
 // Stored returns the type that holds cells of the type t in the graph: see [graph.Decl].
 func Stored(t tensor.Type) tensor.Type {
-	switch t {
-	case tensor.String:
+	if t == tensor.String {
 		return tensor.Int32
-	case tensor.Int4:
-		return tensor.Int8
-	case tensor.Uint4:
-		return tensor.Uint8
 	}
-	return t
+	return elem.Unpacked(t)
 }
 
 // Wrap returns a node as an array of elements t. At rank 1 the node is a column, and at rank 0 a scalar.
@@ -73,17 +68,10 @@ func (b *Builder) requireShape(shape []Int) {
 // Const returns a constant of the tensor's rank. It does not copy the cells.
 func (b *Builder) Const(t tensor.Tensor) Array {
 	cells := t
-	if t.Type() == tensor.String {
-		codes := make([]int32, t.Rows()*t.Cols())
-		for i, s := range tensor.Cells[string](t) {
-			codes[i] = b.infer.Code(s)
-		}
-		cells = tensor.Shaped(codes, t.Shape()...)
+	if t.Rank() < 2 { // at rank 0 a string is a code too
+		cells = t.Reshape(t.Rows(), 1)
 	}
-	if cells = cells.Convert(Stored(t.Type())); t.Rank() == 1 {
-		cells = cells.Reshape(t.Rows(), 1)
-	}
-	return b.Wrap(b.g.Const(cells), t.Type(), t.Rank())
+	return b.Wrap(b.infer.Constant(cells).Node, t.Type(), t.Rank())
 }
 
 // List returns a constant of rank 1.
