@@ -19,5 +19,5 @@
 //
 // A tensor is a type and its cells: float[2] {1, nan}, string {"a"}, or float[2, 3] {7} for one value throughout.
 // The word random in place of the cells gives seeded floats from -2 to 2, or small integers, and random(0, 9) gives
-// values between those bounds.
+// values between those bounds. A third argument is the seed.
 package onnxtest

@@ -97,15 +97,17 @@ func (p *parser) random(typ onnxpb.DataType, count int) []string {
 	case name[0] != 'I':
 		low, high, steps = -2, 2, 64
 	}
-	if p.peek(0) == "(" {
-		p.list("()", func() {
-			low = p.float()
-			p.expect(",")
-			high = p.float()
-		})
-	}
 	p.randoms++
-	source := rand.New(rand.NewPCG(p.randoms, uint64(count)))
+	seed := p.randoms
+	if p.accept("(") {
+		low = p.float()
+		p.expect(",")
+		if high = p.float(); p.accept(",") {
+			seed = uint64(p.integer())
+		}
+		p.expect(")")
+	}
+	source := rand.New(rand.NewPCG(seed, uint64(count)))
 	tokens := make([]string, count)
 	for k := range tokens {
 		tokens[k] = strconv.FormatFloat(low+float64(source.IntN(int((high-low)*steps)+1))/steps, 'f', -1, 64)

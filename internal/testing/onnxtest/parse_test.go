@@ -54,7 +54,7 @@ func TestTensors(t *testing.T) {
 	assert.Equal(t, []int64{3}, tensor.Cells[int64](list[1]))
 	assert.Equal(t, []bool{true, false}, tensor.Cells[bool](list[2]))
 	assert.Equal(t, []string{"a,", "a,"}, tensor.Cells[string](list[3]))
-	assert.Equal(t, []int8{-8, 7, 1}, tensor.Cells[int8](list[4]))
+	assert.Equal(t, []int8{-8, 7, 1}, tensor.Cells[int8](list[4].Convert(tensor.Int8)))
 	assert.Subset(t, []int32{2, 3}, tensor.Cells[int32](list[5]))
 	assert.Subset(t, tensor.Cells[int32](list[5]), []int32{2, 3})
 }
