@@ -106,11 +106,9 @@ func ranked(list []cell, k int, descending bool) cell {
 		x.err, y.err = 0, 0
 		return int(before(y, x).n - before(x, y).n)
 	})
-	for place, i := range order {
-		for _, j := range order[:place] {
-			if place >= k && slices.Index(order, j) <= k && before(list[i], list[j]).isUnknown() {
-				return unknown(tensor.Int64)
-			}
+	for _, i := range order {
+		if i != order[k] && before(list[i], list[order[k]]).isUnknown() {
+			return unknown(tensor.Int64)
 		}
 	}
 	return index(order[k])

@@ -30,6 +30,9 @@ func Of(t tensor.Tensor) *Value {
 	return v
 }
 
+// OfAll is [Of] for a list.
+func OfAll(list []tensor.Tensor) []*Value { return mapped(list, Of) }
+
 // Len returns the number of cells.
 func (v *Value) Len() int { return len(v.cells) }
 

@@ -155,9 +155,11 @@ func averagePool(n *node) *Value {
 
 func maxPool(n *node) *Value {
 	x := n.in[0]
-	supported(!n.flag("storage_order"))
-	return n.also(
-		n.pool(x.Type, func(cells []cell, _ [][]int, _ int) cell { return maximum(x.Type, cells) }),
+	y := n.pool(x.Type, func(cells []cell, _ [][]int, _ int) cell { return maximum(x.Type, cells) })
+	if len(n.Output) == 1 || n.flag("storage_order") {
+		return y
+	}
+	return n.also(y,
 		n.pool(tensor.Int64, func(cells []cell, at [][]int, _ int) cell {
 			if first := ranked(cells, 0, true); !first.isUnknown() && finite(cells[first.int()].f) {
 				return index(x.offset(at[first.int()]))

@@ -1,4 +1,5 @@
 // Package onnxtest makes ONNX models from text, and runs them for tests as package plantest runs plans.
+// [Check] compares with results that a test gives, [Judge] with those of package onnxref, and [Refused] expects an error.
 //
 // The text is ONNX's own textual syntax, with less to write:
 //

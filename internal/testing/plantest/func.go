@@ -27,10 +27,32 @@ type Func func(ctx context.Context, args, buffers []tensor.Tensor) ([]tensor.Ten
 func (e Engine) Compile(t T, src string) Func {
 	t.Helper()
 	if e.Interpreted {
-		return e.interpret(t, src)
+		prog, err := compiler.Compile("test.ir", src, e.Options())
+		require.NoError(t, err)
+		return e.interpret(t, prog)
 	}
 	prog, err := jit.Compile("test.ir", src, jit.ISA(e.Target.Name), jit.Threads(max(e.Threads, 1)))
 	require.NoError(t, err)
+	return lastFunc(t, prog)
+}
+
+// Options returns the options that compile a program for [Engine.Load].
+func (e Engine) Options() compiler.Options {
+	return compiler.Options{Unfused: e.Unfused, Host: e.Target}
+}
+
+// Load returns the last function of a compiled program.
+func (e Engine) Load(t T, compiled *compiler.Program) Func {
+	t.Helper()
+	if e.Interpreted {
+		return e.interpret(t, compiled)
+	}
+	prog, err := jit.Load(compiled, jit.ISA(e.Target.Name), jit.Threads(max(e.Threads, 1)))
+	require.NoError(t, err)
+	return lastFunc(t, prog)
+}
+
+func lastFunc(t T, prog *jit.Program) Func {
 	t.Cleanup(func() { require.NoError(t, prog.Close()) })
 	return Of(t, prog.Funcs()[len(prog.Funcs())-1])
 }
@@ -64,9 +86,7 @@ func viaFrame(t T, f *jit.Func) Func {
 	}
 }
 
-func (e Engine) interpret(t T, src string) Func {
-	prog, err := compiler.Compile("test.ir", src, compiler.Options{Unfused: e.Unfused, Host: e.Target})
-	require.NoError(t, err)
+func (e Engine) interpret(t T, prog *compiler.Program) Func {
 	s := prog.Funcs[len(prog.Funcs)-1]
 	var kernels []rt.Kernel
 	for _, g := range s.Fused.Groups {

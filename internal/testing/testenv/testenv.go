@@ -21,9 +21,20 @@ func Emulated() bool { return len(Emulator()) > 0 }
 // SystemDS returns the checkout of apache/systemds that OPCC_SYSTEMDS names, and skips the test if there is none.
 func SystemDS(t testing.TB) string {
 	t.Helper()
-	root := os.Getenv("OPCC_SYSTEMDS")
+	return checkout(t, "OPCC_SYSTEMDS", "apache/systemds")
+}
+
+// ONNX returns the checkout of onnx/onnx that OPCC_ONNX names, and skips the test if there is none.
+func ONNX(t testing.TB) string {
+	t.Helper()
+	return checkout(t, "OPCC_ONNX", "onnx/onnx")
+}
+
+func checkout(t testing.TB, setting, repository string) string {
+	t.Helper()
+	root := os.Getenv(setting)
 	if root == "" {
-		t.Skip("set OPCC_SYSTEMDS to a checkout of apache/systemds")
+		t.Skipf("set %s to a checkout of %s", setting, repository)
 	}
 	return root
 }

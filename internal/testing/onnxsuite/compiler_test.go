@@ -1,0 +1,51 @@
+package onnxsuite
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/testing/onnxtest"
+	"github.com/opcc/opcc/internal/testing/plantest"
+)
+
+// exceptions gives the reason for each backend test that does not pass.
+var exceptions = map[string]string{}
+
+// TestBackend runs each case with guard pages. -run Backend/avx2/conv picks an instruction set and some cases.
+func TestBackend(t *testing.T) {
+	plantest.Each(t, func(t *testing.T, e plantest.Engine) {
+		var cases, passes int
+		eachCase(t, func(t *testing.T, name string, c backendCase) {
+			cases++
+			switch err, reason := c.run(t, e), exceptions[name]; {
+			case err == nil && reason != "":
+				t.Error("it passes, so take it from the exceptions")
+			case err == nil:
+				passes++
+			case reason != "":
+				t.Skipf("%s: %v", reason, err)
+			default:
+				t.Error(err)
+			}
+		})
+		t.Logf("%d of %d pass", passes, cases)
+	})
+}
+
+func (c backendCase) run(t *testing.T, e plantest.Engine) error {
+	prog, err := compiler.CompileModel("model.onnx", c.file, e.Options())
+	if err != nil {
+		return fmt.Errorf("refused: %w", err)
+	}
+	got, err := e.Load(t, prog)((&plantest.Fence{}).Context(), c.args, nil)
+	if err != nil {
+		return fmt.Errorf("failed: %w", err)
+	}
+	for i, want := range c.want {
+		if err := onnxtest.Within(got[i], want, 1e-3); err != nil {
+			return fmt.Errorf("wrong: output %d: %w", i, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+// Package onnxsuite has the tests that run ONNX's own backend tests, from the checkout that OPCC_ONNX names.
+package onnxsuite
