@@ -2,6 +2,8 @@ package library
 
 import (
 	"math"
+
+	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // wordsOf returns the cell at (i, j) of an argument, broadcast, as a 64-bit integer without its fraction. NaN gives none.
@@ -84,4 +86,10 @@ func shiftCount(c *Call, count int64) int64 {
 		c.fail("cannot shift by %d bits", count)
 	}
 	return count
+}
+
+// Reinterpret maps X to the same bits in the wanted type, whose cells have the same size.
+func Reinterpret(c *Call) {
+	x := &c.args[0]
+	rt.Copy(resultBytes(c, 0, x.Rows, x.Cols), cellsIn[byte](x))
 }

@@ -4,10 +4,9 @@ import "sort"
 
 // The columns of a trie of n-grams, which has a row for each node but the root, sorted by the first two.
 const (
-	TrieParent = iota // its row, or -1 for the root
-	TrieToken
-	TrieOutput // the column that counts the n-gram which ends here, or -1
-	TrieColumns
+	trieParent = iota // its row, or -1 for the root
+	trieToken
+	trieOutput // the column that counts the n-gram which ends here, or -1
 )
 
 // CountNgrams maps (tokens, trie, width, skips) to a row of width counts for each row of tokens. The tokens of an n-gram
@@ -18,7 +17,7 @@ func CountNgrams(c *Call) {
 	for i := range tokens.filledRows() {
 		row := tokens.row(i)
 		count := func(node int) {
-			if column := trie.row(node)[TrieOutput]; column >= 0 {
+			if column := trie.row(node)[trieOutput]; column >= 0 {
 				out.row(i)[column]++
 			}
 		}
@@ -45,9 +44,9 @@ func childOf(c *Call, trie dense[int64], parent int, token int64) int {
 	c.advance(1)
 	i := sort.Search(trie.rows, func(i int) bool {
 		node := trie.row(i)
-		return node[TrieParent] > int64(parent) || node[TrieParent] == int64(parent) && node[TrieToken] >= token
+		return node[trieParent] > int64(parent) || node[trieParent] == int64(parent) && node[trieToken] >= token
 	})
-	if i == trie.rows || trie.row(i)[TrieParent] != int64(parent) || trie.row(i)[TrieToken] != token {
+	if i == trie.rows || trie.row(i)[trieParent] != int64(parent) || trie.row(i)[trieToken] != token {
 		return -1
 	}
 	return i

@@ -16,7 +16,7 @@ import "embed"
 //go:embed operand.go order.go panels.go printf.go quantile.go random.go reorg.go results.go solve.go sort.go table.go
 //go:embed codes.go text.go topk.go types.go
 //go:embed eigen.go fisher.go householder.go leastsquares.go parallel.go rotations.go svd.go
-//go:embed boxes.go dft.go integers.go ngrams.go regions.go scatter.go strings.go unique.go
+//go:embed boxes.go dft.go ngrams.go regions.go scatter.go strings.go unique.go
 var Source embed.FS
 
 // Routines holds each routine under the opcode whose operands it takes. One that only ONNX's operators call is under its
@@ -36,7 +36,7 @@ var Routines = map[string]func(*Call){
 
 	"ScatterRows": ScatterRows, "NonZero": NonZero, "UniqueRows": UniqueRows, "RowDets": RowDets, "DFT": DFT,
 	"SuppressBoxes": SuppressBoxes, "AlignRegions": AlignRegions, "PoolRegions": PoolRegions,
-	"Reinterpret": Reinterpret, "IntegerPower": IntegerPower, "Multinomial": Multinomial, "CountNgrams": CountNgrams,
+	"Reinterpret": Reinterpret, "Multinomial": Multinomial, "CountNgrams": CountNgrams,
 	"JoinStrings": JoinStrings, "ChangeCase": ChangeCase, "MatchStrings": MatchStrings, "ContainsStrings": ContainsStrings,
 	"RankStrings": RankStrings, "SplitStrings": SplitStrings, "FormatNumbers": FormatNumbers, "ParseNumbers": ParseNumbers,
 }

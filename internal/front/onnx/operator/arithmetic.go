@@ -49,11 +49,12 @@ var arithmetic = []row{
 	{"Where", 9, "condition:B X:T Y:T", "", func(c *Call) array { return c.in(0).Where(c.in(1), c.in(2)) }},
 
 	// The attributes are for 8-bit floats alone.
-	{"Cast", 6, "input:T", "to! saturate@19- round_mode@24-", func(c *Call) array { return c.in(0).Cast(c.typeAttr("to", 0)) }},
-	{"CastLike", 15, "input:T target_type:T2", "saturate@19- round_mode@24-", func(c *Call) array { return c.in(0).Cast(c.in(1).Elem()) }},
+	{"Cast", 6, "input:T", "to! saturate@19- round_mode@24-", func(c *Call) array { return cast(c.in(0), c.typeAttr("to", 0)) }},
+	{"CastLike", 15, "input:T target_type:T2", "saturate@19- round_mode@24-", func(c *Call) array { return cast(c.in(0), c.in(1).Elem()) }},
 
 	{"MatMul", 1, "A:N B:N", "", func(c *Call) array { return c.in(0).MatMul(c.in(1)) }},
 	{"Gemm", 6, "A:N B:N C?:N", "alpha beta transA transB broadcast@-6", gemm},
+	{"Det", 11, "X:F", "", determinants},
 }
 
 func unary(f func(array) array) func(*Call) array {
@@ -162,4 +163,12 @@ func gemm(c *Call) array {
 		return y
 	}
 	return y.Add(scaled(c.in(2), "beta").FitTo(y.Shape()))
+}
+
+func determinants(c *Call) array {
+	x := c.in(0).Widened()
+	x.RequireRank("the input", 2, graph.MaxRank)
+	batch, n := x.Shape()[:x.Rank()-2], x.Dim(-1)
+	rows := x.Conform("the input", batch, n, n).Reshape(c.Product(batch...), n.Mul(n))
+	return c.Routine("RowDets", rows, n).Result(0, x.Elem(), rows.Dim(0)).Reshape(batch).As(c.in(0).Elem())
 }

@@ -42,6 +42,7 @@ func domains() map[Domain][][]row {
 		{"", 6, 26}: {
 			arithmetic, functions, activations, constants, shapes, indexing, reductions, images, normalisations,
 			control, sequences,
+			bitwise, selection, scatters, random, signals, text, resizing, sampling,
 			recurrent,
 		},
 	}
