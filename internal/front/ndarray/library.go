@@ -42,15 +42,21 @@ func (b *Builder) routine(name string, effect bool, args []any) Routine {
 // int, or nil if it depends on the data.
 func (r Routine) Result(i int, t tensor.Type, sizes ...any) Array {
 	b, first := r.b, i*graph.ExtractsPerResult
-	shape := make([]Int, len(sizes))
+	shape, declared := make([]Int, len(sizes)), make([]Int, len(sizes))
 	for axis, size := range sizes {
-		if size == nil {
-			size = b.Size(b.g.Extract(r.node, first+graph.ExtractRows+axis, graph.Scalar(tensor.Int)))
+		// A size that is computed after the call cannot be passed to it, so it is checked afterwards.
+		if size == nil || b.Int(size).node.Op != graph.Const && b.Int(size).node.ID > r.node.ID {
+			shape[axis] = b.Size(b.g.Extract(r.node, first+graph.ExtractRows+axis, graph.Scalar(tensor.Int)))
+		} else {
+			shape[axis] = b.Int(size)
 		}
-		shape[axis] = b.Int(size)
+		if declared[axis] = shape[axis]; size != nil {
+			declared[axis] = b.Int(size)
+		}
 	}
-	b.requireShape(shape)
-	return b.Wrap(b.g.Extract(r.node, first+graph.ExtractValue, graph.Shaped(Stored(t), graphSizes(shape)...)), t, len(shape))
+	b.requireShape(declared)
+	cells := b.g.Extract(r.node, first+graph.ExtractValue, graph.Shaped(Stored(t), graphSizes(shape)...))
+	return b.Wrap(cells, t, len(shape)).Conform("a routine's result", declared)
 }
 
 // Map returns the result of a routine that gives a cell of the type t for each cell of x, its first argument.
