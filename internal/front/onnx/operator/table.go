@@ -43,7 +43,7 @@ func domains() map[Domain][][]row {
 			arithmetic, functions, activations, constants, shapes, indexing, reductions, images, normalisations,
 			control, sequences,
 			bitwise, selection, scatters, random, signals, text, resizing, sampling,
-			recurrent,
+			recurrent, transformers, einsum, losses, quantisation,
 		},
 	}
 }
