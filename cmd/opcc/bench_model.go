@@ -22,7 +22,7 @@ func writeModelTiming(w io.Writer, t *measure.Timing) error {
 	fmt.Fprintln(table, "KERNEL\tTEMPLATE\tRUNS\tTIME\tGB/s\tGFLOP/s\tNODE")
 	for _, k := range kernels[:shown] {
 		node, _ := k.Group.MainPos().Node()
-		fmt.Fprintf(table, "%s\t%s\t%.6g\t%s\t%s\n", k.Group.Name(), k.Group.Template, k.Runs, rates(k.Work), withoutControls(node.String()))
+		fmt.Fprintf(table, "%s\t%s\t%.6g\t%s\t%s\n", k.Group.Name(), k.Group.Template, k.Runs, rates(k.Work), node)
 	}
 	if rest := kernels[shown:]; len(rest) > 0 {
 		var sum measure.Work

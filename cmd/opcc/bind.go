@@ -3,10 +3,8 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/front/suggest"
@@ -21,6 +19,7 @@ type binder struct {
 	args    []tensor.Tensor // the zero Tensor until one is bound
 	files   *datafile.Cache
 	reading datafile.Options
+	known   []string // the strings in the model
 	unused  []string // the names in the files that no input has
 }
 
@@ -120,133 +119,6 @@ func (b *binder) bindArray(i int, path, key string, reading datafile.Options) er
 	return nil
 }
 
-// bindTable binds columns by their names. If none has an input's name, all go to the only input that is left.
-func (b *binder) bindTable(path string, unbound []int) error {
-	p, names := b.params[unbound[0]], b.columnNames(unbound...)
-	asMatrix := func() error {
-		reading := b.reading
-		if p.Type.IsFloat() {
-			reading.Default = cmp.Or(reading.Default, new(math.NaN()))
-		}
-		return b.bindArray(unbound[0], path, "", reading)
-	}
-	isMatrix := len(unbound) == 1 && p.Type != tensor.String // which needs no header
-	if isMatrix && len(names) == 0 {
-		return asMatrix()
-	}
-	err := b.bindColumns(path, names, func(header []string) (int, error) {
-		switch {
-		case isMatrix:
-			return -1, nil
-		case len(unbound) == 1:
-			return unbound[0], nil
-		}
-		return 0, b.errNothingFits("column", header, unbound)
-	})
-	if err == nil && len(b.unbound()) == len(unbound) {
-		return asMatrix()
-	}
-	return err
-}
-
-// columnNames returns the names of those inputs that one column can fill.
-func (b *binder) columnNames(inputs ...int) map[int]string {
-	names := map[int]string{}
-	for _, i := range inputs {
-		if p := b.params[i]; len(p.Shape) <= 1 || slices.Max(p.Shape[1:]) <= 1 {
-			names[i] = p.Name
-		}
-	}
-	return names
-}
-
-// bindColumns binds inputs to the columns of the given names. If the header has none of those, takesAll returns the
-// input that takes the whole table, or -1 to read nothing.
-func (b *binder) bindColumns(path string, names map[int]string, takesAll func(header []string) (int, error)) error {
-	wanted := map[string]bool{}
-	for _, name := range names {
-		wanted[cmp.Or(looseName(name), name)] = true
-	}
-	var inputs []int
-	pick := func(header []string) (selections []datafile.Selection, _ error) {
-		b.unused = append(b.unused, header...)
-		index := indexColumns(header, b.params)
-		for i, p := range b.params {
-			if name, ok := names[i]; ok {
-				switch columns := index.find(name); len(columns) {
-				case 0:
-				case 1:
-					inputs, selections = append(inputs, i), append(selections, datafile.Selection{Columns: columns, As: p.Type})
-				default:
-					return nil, status.Errorf(status.InvalidArguments, "the columns %d and %d both have the name %q", columns[0]+1, columns[1]+1, name)
-				}
-			}
-		}
-		if len(selections) > 0 {
-			return selections, nil
-		}
-		i, err := takesAll(header)
-		if err != nil || i < 0 {
-			return nil, err
-		}
-		inputs = []int{i}
-		return []datafile.Selection{{Columns: dataColumns(header), As: b.params[i].Type}}, nil
-	}
-	arrays, err := datafile.ReadColumns(path, b.reading, func(name string) bool { return wanted[cmp.Or(looseName(name), name)] }, pick)
-	for k := 0; k < len(arrays) && err == nil; k++ {
-		if err = b.set(inputs[k], arrays[k]); err != nil {
-			err = fileError(path, err)
-		}
-	}
-	return err
-}
-
-// looseName ignores case and punctuation, since exporters make an identifier of a column's name: "Unit price" becomes
-// Unit_price, and "1st" _1st.
-func looseName(name string) string {
-	return strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_"))
-}
-
-// columnIndex has the positions of columns by name.
-type columnIndex struct{ exact, loose map[string][]int }
-
-// indexColumns leaves out the loose names that would fit several inputs.
-func indexColumns(header []string, params []jit.Param) columnIndex {
-	index := columnIndex{map[string][]int{}, map[string][]int{}}
-	for j, name := range header {
-		index.exact[name] = append(index.exact[name], j)
-		if loose := looseName(name); loose != "" {
-			index.loose[loose] = append(index.loose[loose], j)
-		}
-	}
-	seen := map[string]bool{}
-	for _, p := range params {
-		if loose := looseName(p.Name); seen[loose] {
-			delete(index.loose, loose)
-		} else {
-			seen[loose] = true
-		}
-	}
-	return index
-}
-
-func (index columnIndex) find(name string) []int {
-	if columns := index.exact[name]; columns != nil {
-		return columns
-	}
-	return index.loose[looseName(name)]
-}
-
-// dataColumns returns all the columns but a first one without a name, in which pandas and R label the rows.
-func dataColumns(header []string) (columns []int) {
-	for j, name := range header {
-		if j > 0 || name != "" || header[len(header)-1] == "" {
-			columns = append(columns, j)
-		}
-	}
-	return columns
-}
-
 func (b *binder) errNothingFits(kind string, names []string, unbound []int) error {
 	wanted := namesOf(unbound, func(i int) string { return b.params[i].Name })
 	return status.Errorf(status.InvalidArguments, "no %s has the name of an input; it has %s, and the model needs %s", kind, someOf(names), someOf(wanted))
@@ -283,7 +155,7 @@ func (b *binder) set(i int, a datafile.Array) error {
 	shape := atRank(t.Shape(), p.Shape, a.FromText)
 	fits := func(size, declared int) bool { return declared < 0 || size == declared }
 	if !slices.EqualFunc(shape, p.Shape, fits) {
-		return status.Errorf(status.InvalidArguments, "input %s is %s, which cannot take %s", plainOrQuoted(p.Name), p.Decl, describeShape(t, a.FromText))
+		return status.Errorf(status.InvalidArguments, "the input %q is %s, which cannot take %s", p.Name, p.Decl, describeShape(t, a.FromText))
 	}
 	b.args[i] = t.Reshape(shape...)
 	return nil
@@ -294,7 +166,7 @@ func describeShape(t tensor.Tensor, isTable bool) string {
 	case t.IsScalar():
 		return "a scalar"
 	case isTable:
-		return fmt.Sprintf("%d rows of %d columns", t.Rows(), t.Cols())
+		return "a table of " + shapeText(t.Shape())
 	}
 	return "an array of " + shapeText(t.Shape())
 }

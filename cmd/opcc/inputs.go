@@ -60,7 +60,7 @@ func (c *callee) arguments(given inputs) (args []tensor.Tensor, err error) {
 	var files datafile.Cache
 	defer files.Close()
 	if c.declared.IsModel {
-		return args, bindModel(&binder{params: params, args: args, files: &files, reading: given.reading}, given)
+		return args, bindModel(&binder{params: params, args: args, files: &files, reading: given.reading, known: c.declared.Dictionary}, given)
 	}
 	for i, p := range params {
 		args[i] = p.Default

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/explain"
+	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/marks"
 )
@@ -16,6 +18,8 @@ import (
 type kernelMarks struct {
 	Func      string       `json:"func"`
 	Kernel    string       `json:"kernel"`
+	Operator  string       `json:"operator,omitempty"` // of its main node, in a model
+	Node      string       `json:"node,omitempty"`
 	Template  string       `json:"template"`
 	ISA       string       `json:"isa"`
 	FrameSize int          `json:"frame_size"`
@@ -63,8 +67,12 @@ func (o *marksOptions) list(cmd *cobra.Command, path string) error {
 		return err
 	}
 	var list []kernelMarks
-	for _, k := range kernels {
-		list = append(list, kernelMarks{k.Func, k.Name, k.Template, k.ISA, k.Frame.Size, hex.EncodeToString(k.Code), k.Frame.Marks()})
+	for i, group := range explain.Kernels(prog) {
+		k := kernels[i]
+		node, _ := group.MainPos().Node()
+		list = append(list, kernelMarks{
+			k.Func, k.Name, node.Operator, node.Name, k.Template, k.ISA, k.Frame.Size, hex.EncodeToString(k.Code), k.Frame.Marks(),
+		})
 	}
 	if o.asJSON {
 		return writeJSONLines(cmd.OutOrStdout(), list)
@@ -77,6 +85,9 @@ func writeMarks(w io.Writer, list []kernelMarks) error {
 	for i, k := range list {
 		if i > 0 {
 			fmt.Fprintln(table)
+		}
+		if k.Node != "" {
+			k.Kernel += " " + source.Node{Operator: k.Operator, Name: k.Node}.String()
 		}
 		fmt.Fprintf(table, "%s.%s: %s, %s, a frame of %d bytes\n", k.Func, k.Kernel, k.Template, k.ISA, k.FrameSize)
 		for _, m := range k.Marks {

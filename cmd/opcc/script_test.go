@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/onnxtest"
 	"github.com/opcc/opcc/marks"
 )
 
@@ -40,7 +42,7 @@ func runScripts(t *testing.T, folder string) {
 	testscript.Run(t, testscript.Params{
 		Dir:           filepath.Join("..", "..", "testdata", folder),
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "keep": keep, "frames": frames},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "keep": keep, "frames": frames, "model": model},
 		Condition: func(name string) (bool, error) {
 			if name != "native" {
 				return false, fmt.Errorf("unknown condition %q", name)
@@ -58,6 +60,13 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if regexp.MustCompile(`panic|goroutine|internal error`).MatchString(ts.ReadFile("stderr")) {
 		ts.Fatalf("opcc panicked")
+	}
+}
+
+// model runs "model NAME...", which writes each NAME.onnx from the text in NAME.txt.
+func model(ts *testscript.TestScript, _ bool, names []string) {
+	for _, name := range names {
+		ts.Check(os.WriteFile(ts.MkAbs(name+".onnx"), onnxtest.Bytes(ts.ReadFile(name+".txt")), 0o600))
 	}
 }
 

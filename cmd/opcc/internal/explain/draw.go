@@ -69,11 +69,11 @@ func (d *drawing) block(b *graph.Block) {
 		case step.Group != nil:
 			d.kernel(Kernel{d.f, step.Group})
 		case n.Op == graph.Library:
-			pills := d.box(fmt.Sprintf("library call, line %d", n.Pos.Line), []*graph.Node{n}, nil)
+			pills := d.box("library call, "+place(n.Pos), []*graph.Node{n}, nil)
 			d.stored[n] = pills[n]
 		case n.Op.IsControl():
 			for i, inner := range n.Blocks {
-				d.caption(fmt.Sprintf("%s, line %d", []string{operation(n), "else"}[i], n.Pos.Line), "control")
+				d.caption([]string{operation(n), "else"}[i]+", "+place(n.Pos), "control")
 				d.Height += gap
 				d.block(inner)
 			}
@@ -88,7 +88,7 @@ func (d *drawing) kernel(k Kernel) {
 	for _, o := range k.stores() {
 		reasons = append(reasons, fmt.Sprintf("stores %s, because %s", d.name(o.Node), o.Why))
 	}
-	pills := d.box(k.heading(), k.Nodes, reasons)
+	pills := d.box(k.heading(), k.wholeNodes(), reasons)
 	d.Boxes[len(d.Boxes)-1].Kernel = true
 	for _, o := range k.stores() {
 		pills[o.Node].Class, d.stored[o.Node] = "stored", pills[o.Node]
@@ -235,7 +235,7 @@ func drawnArgs(n *graph.Node) []*graph.Node {
 
 // origin returns the drawn node that stores a value, or the matrix that it is read from in place.
 func (d *drawing) origin(n *graph.Node) *nodeShape {
-	if d.stored[n] == nil && (n.Op == graph.Transpose || n.Op == graph.Reshape || n.Op == graph.Extract) {
+	if d.stored[n] == nil && (n.Op == graph.Transpose || n.Op == graph.Reshape || n.Op == graph.View || n.Op == graph.Extract) {
 		return d.origin(n.Args[0])
 	}
 	return d.stored[n]

@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/object"
+	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/status"
 )
@@ -41,8 +43,11 @@ func (k Kernel) Assemble(target *vir.Target) (*object.Kernel, error) {
 	return code, nil
 }
 
-// Lines returns the lines of the plan that the kernel computes, as in "lines 3-5, 9".
+// Lines returns the lines of the plan that the kernel computes, as in "lines 3-5, 9", or its main node in a model.
 func (k Kernel) Lines() string {
+	if k.Func.IsModel {
+		return place(k.MainPos())
+	}
 	var lines []int
 	for _, n := range k.Nodes {
 		if n.Pos.File == k.Func.Pos.File {
@@ -53,12 +58,51 @@ func (k Kernel) Lines() string {
 	return lineRanges(slices.Compact(lines))
 }
 
+// place returns a line of a plan, or a node of a model.
+func place(pos source.Pos) string {
+	if node, ok := pos.Node(); ok {
+		return node.String()
+	}
+	return fmt.Sprint("line ", pos.Line)
+}
+
+// sharing finds the kernels of a model that repeat an earlier one, as those of its layers do.
+type sharing struct {
+	set    compiler.KernelSet
+	firsts []Kernel
+}
+
+// earlier returns the first kernel with the code of k, unless that is k itself.
+func (s *sharing) earlier(k Kernel) (Kernel, bool) {
+	if !k.Func.IsModel {
+		return Kernel{}, false
+	}
+	index, isNew := s.set.Add(k.Group)
+	if isNew {
+		s.firsts = append(s.firsts, k)
+	}
+	return s.firsts[index], !isNew
+}
+
 func (k Kernel) heading() string {
 	lanes := k.Elem.String()
 	if !slices.ContainsFunc(k.Nodes, func(n *graph.Node) bool { return n.Type.Elem.IsFloat() }) {
 		lanes = fmt.Sprintf("%d-bit lanes", 8*k.Elem.Size())
 	}
 	return fmt.Sprintf("%s: %s, %s, %s", k.Name(), k.Template, lanes, k.Lines())
+}
+
+// wholeNodes returns what the kernel computes. Where it is repeated over a batch, its own nodes are one matrix of each.
+func (k Kernel) wholeNodes() []*graph.Node {
+	wholes := map[*graph.Node]*graph.Node{}
+	for whole, local := range k.Locals {
+		wholes[local] = whole
+	}
+	nodes := make([]*graph.Node, len(k.Nodes))
+	for i, n := range k.Nodes {
+		nodes[i] = cmp.Or(wholes[n], n)
+	}
+	return nodes
 }
 
 // stores returns the operands that the kernel writes to memory.

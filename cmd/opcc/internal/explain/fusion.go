@@ -43,7 +43,7 @@ func (r *fusionReport) block(b *graph.Block) {
 				r.line("  %-8s %s", fact.Topic, fact.Text)
 			}
 		case n.Op == graph.Library:
-			r.line("library call %s, line %d", n.Text, n.Pos.Line)
+			r.line("library call %s, %s", n.Text, place(n.Pos))
 		case n.Op.IsControl():
 			r.control(n)
 		}
@@ -52,7 +52,7 @@ func (r *fusionReport) block(b *graph.Block) {
 }
 
 func (r *fusionReport) control(n *graph.Node) {
-	r.line("%s, line %d", operation(n), n.Pos.Line)
+	r.line("%s, %s", operation(n), place(n.Pos))
 	for i, b := range n.Blocks {
 		if i > 0 && len(r.f.Steps[b]) > 0 {
 			r.line("else")

@@ -35,15 +35,20 @@ func Code(prog *compiler.Program, target *vir.Target) (string, error) {
 func list(prog *compiler.Program, target *vir.Target, rowsOf func(Kernel) ([]row, error)) (string, error) {
 	var text strings.Builder
 	plan := strings.Split(prog.Graph.File.Text, "\n")
+	var shared sharing
 	for _, k := range Kernels(prog) {
-		rows, err := rowsOf(k)
-		if err != nil {
-			return "", err
-		}
 		if text.Len() > 0 {
 			text.WriteString("\n")
 		}
 		fmt.Fprintf(&text, "// %s.%s, %s\n", k.Func.Name, k.heading(), target.Name)
+		if first, repeats := shared.earlier(k); repeats {
+			fmt.Fprintf(&text, "// the same as %s\n", first.Name())
+			continue
+		}
+		rows, err := rowsOf(k)
+		if err != nil {
+			return "", err
+		}
 		writeRows(&text, rows, plan)
 	}
 	return text.String(), nil

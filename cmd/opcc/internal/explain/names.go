@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -33,10 +34,19 @@ func newNamer(f *fused.Func) *namer {
 }
 
 func (v *namer) setName(n *graph.Node, name string) {
+	name = printable(name)
 	if v.taken[name]++; v.taken[name] > 1 {
 		name += "#" + strconv.Itoa(v.taken[name])
 	}
 	v.names[n.ID] = name
+}
+
+// printable quotes text that would break a line or upset a terminal, as a model's names can.
+func printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
 }
 
 // name returns the variable that holds a value, or else its operation and its line. No two values get the same.
@@ -130,7 +140,7 @@ func opcodes(nodes []*graph.Node) []string {
 // signature returns a function's first line, without the brace.
 func signature(f *graph.Func) string {
 	list := func(decls []graph.Decl) string {
-		return join(decls, func(d graph.Decl) string { return d.Name + ": " + d.Text })
+		return join(decls, func(d graph.Decl) string { return printable(d.Name) + ": " + printable(d.Text) })
 	}
 	return fmt.Sprintf("func %s(%s) -> (%s)", f.Name, list(f.Params), list(f.Results))
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"encoding/json"
+	"fmt"
 	"html"
 	"net/http"
 	"net/http/httptest"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/internal/testing/onnxtest"
 )
 
 // markup is text of a user's that must not become elements.
@@ -43,6 +45,46 @@ func TestPageKeepsTextAsText(t *testing.T) {
 		require.NotContains(t, page, "<img")
 		require.NotContains(t, page, "ZgotmplZ", "html/template refused a value")
 		require.Contains(t, page, html.EscapeString(markup))
+	}
+}
+
+func TestPageOfABatchedKernel(t *testing.T) {
+	prog, err := compiler.Compile("p.ir", "func f(X: f32[b, n, d], V: f32[d, 1]) -> (Y: f32[b, n, d]) { Y = exp(X - rowMaxs(X)) * t(V) }", compiler.Options{})
+	require.NoError(t, err)
+	page, err := Page(prog, vir.AVX2, nil)
+	require.NoError(t, err)
+	require.Contains(t, page, "<title>Y: f32[b, n, d]")
+}
+
+func TestPageOfAModelListsEachKernelOnce(t *testing.T) {
+	model := onnxtest.Parse(`(float[n, 8] X) => (Y) {
+		A = Sub(X, ReduceMax(X))
+		B = Tanh(A)
+		C = Sub(B, ReduceMax(B))
+		D = Tanh(C)
+		E = Sub(D, ReduceMax(D))
+		F = Tanh(E)
+		Y = Sub(F, ReduceMax(F))
+	}`)
+	for i, n := range model.GetGraph().GetNode() {
+		n.Name = fmt.Sprint(markup, "\x1b\n", i)
+	}
+	model.GetGraph().GetInput()[0].GetType().GetTensorType().GetShape().GetDim()[0].DimParam = markup + "\x1b"
+	prog, err := compiler.CompileModel("m.onnx", onnxtest.Marshal(model), compiler.Options{})
+	require.NoError(t, err)
+	text, err := Page(prog, vir.AVX2, nil)
+	require.NoError(t, err)
+	require.NotContains(t, text, "<img")
+	require.Contains(t, text, html.EscapeString(markup))
+	require.NotContains(t, Fusion(prog)+Loops(prog, vir.AVX2), "\x1b")
+
+	p := page{ListedAs: map[int][]int{}}
+	require.NoError(t, p.addListings(Kernels(prog), vir.AVX2))
+	require.Less(t, len(p.Code), len(Kernels(prog)))
+	require.NotEmpty(t, p.ListedAs)
+	for line, standIns := range p.ListedAs {
+		nodes := prog.Graph.File.Nodes
+		require.Equal(t, nodes[line-1].Operator, nodes[standIns[0]-1].Operator)
 	}
 }
 

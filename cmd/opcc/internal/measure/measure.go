@@ -50,6 +50,20 @@ type Timing struct {
 	Steps   []Step   // likewise
 }
 
+// parts yields the group of each kernel and the node of each step, with its time.
+func (t *Timing) parts(yield func(any, *float64) bool) {
+	for i := range t.Kernels {
+		if !yield(t.Kernels[i].Group, &t.Kernels[i].Seconds) {
+			return
+		}
+	}
+	for i := range t.Steps {
+		if !yield(t.Steps[i].Node, &t.Steps[i].Seconds) {
+			return
+		}
+	}
+}
+
 // rounds is how many times each thing is measured. The median round counts.
 const rounds = 9
 
@@ -61,7 +75,23 @@ func Kernels(ctx context.Context, call Call, budget time.Duration) (*Timing, err
 	if err := call(ctx); err != nil { // warm up: the first call allocates
 		return nil, err
 	}
-	return medianRound(budget, func(share time.Duration) (*Timing, error) { return observe(ctx, call, share) })
+	samples := map[any][]float64{} // by group or by node
+	t, err := medianRound(budget, func(share time.Duration) (*Timing, error) {
+		t, err := observe(ctx, call, share)
+		for part, seconds := range t.parts {
+			samples[part] = append(samples[part], *seconds)
+		}
+		return t, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	// A pause falls on one kernel of many, and so on some kernel in every round. Each takes its own median.
+	for part, seconds := range t.parts {
+		slices.Sort(samples[part])
+		*seconds = samples[part][(len(samples[part])-1)/2]
+	}
+	return t, nil
 }
 
 // Seconds times undisturbed calls, for about the given time.

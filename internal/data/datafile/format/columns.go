@@ -60,13 +60,12 @@ func openColumns(path string, o Options, wanted func(string) bool) (*text.Column
 
 // StageColumns adds to a batch a CSV file with the arrays side by side, as [text.WriteColumns] writes them.
 func StageColumns(b *atomicfile.Batch, path string, o Options, arrays []array.Array) error {
-	table := *find("csv")
-	table.write = func(w io.Writer, _ array.Array, o Text) error { return text.WriteColumns(w, arrays, o) }
+	table := format{write: func(w io.Writer, _ array.Array, o Text) error { return text.WriteColumns(w, arrays, o) }}
 	if _, err := chooseWritable(path, o, arrays[:1]); err != nil {
 		return CannotWrite(path, err)
 	}
 	if exists(path + metadataSuffix) {
 		return CannotWrite(path, array.Invalid("its .mtd file would misdescribe a table; delete that or pick another name"))
 	}
-	return table.stage(b, path, o, arrays)
+	return table.stage(b, path, o.withSeparator(path), arrays)
 }

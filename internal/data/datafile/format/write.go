@@ -37,30 +37,32 @@ func Stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) er
 	if err != nil {
 		return CannotWrite(path, err)
 	}
-	return f.stage(b, path, o, arrays)
-}
-
-func (f *format) stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) (err error) {
-	if f.open == nil {
-		if err := checkHoldsNoKeys(path, o.limit()); err != nil {
-			return CannotWrite(path, err)
-		}
-	}
-	if o.Sep == "" && extensionOf(path) == ".tsv" {
-		o.Sep = "\t"
-	}
-	switch {
-	case f.open != nil:
-		err = b.Update(path, func(w io.Writer, old *io.SectionReader) error { return f.update(w, old, o, arrays) })
-	case isGzip(path):
-		err = b.Add(path, func(w io.Writer) error { return f.writeGzip(w, arrays[0], o.Text) })
-	default:
-		err = b.Add(path, func(w io.Writer) error { return f.write(w, arrays[0], o.Text) })
-	}
-	if err != nil || !f.needsMetadata(path, o) {
+	o = o.withSeparator(path)
+	if err := f.stage(b, path, o, arrays); err != nil || !f.needsMetadata(path, o) {
 		return err
 	}
 	return b.Add(path+metadataSuffix, func(w io.Writer) error { return text.WriteMetadata(w, arrays[0], f.name, o.Text) })
+}
+
+func (f *format) stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) error {
+	if f.open != nil {
+		return b.Update(path, func(w io.Writer, old *io.SectionReader) error { return f.update(w, old, o, arrays) })
+	}
+	if err := checkHoldsNoKeys(path, o.limit()); err != nil {
+		return CannotWrite(path, err)
+	}
+	if isGzip(path) {
+		return b.Add(path, func(w io.Writer) error { return f.writeGzip(w, arrays[0], o.Text) })
+	}
+	return b.Add(path, func(w io.Writer) error { return f.write(w, arrays[0], o.Text) })
+}
+
+// withSeparator gives a .tsv file its tabs.
+func (o Options) withSeparator(path string) Options {
+	if o.Sep == "" && extensionOf(path) == ".tsv" {
+		o.Sep = "\t"
+	}
+	return o
 }
 
 func isGzip(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }

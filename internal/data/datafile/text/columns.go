@@ -174,10 +174,7 @@ func (c *Columns) row() (l line, err error) {
 	if l, c.first = c.first, (line{}); l.fields == nil {
 		l, err = c.record()
 	}
-	isBlank := func(l line) bool {
-		return len(l.fields) == 1 && len(c.Names) > 1 && strings.TrimSpace(l.fields[0]) == ""
-	}
-	for err == nil && isBlank(l) {
+	for err == nil && len(l.fields) == 1 && len(c.Names) > 1 && (isBlank(l.fields[0]) || isComment(l.fields[0])) {
 		l, err = c.record()
 	}
 	switch n := len(c.Names); {
