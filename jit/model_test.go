@@ -31,7 +31,7 @@ func TestAModelHasExactRanks(t *testing.T) {
 		total = ReduceSum<keepdims=0>(X)
 		sums = ReduceSum<keepdims=0>(X, [1])
 		stack = Unsqueeze(X, [0])
-		places = Reshape(NonZero(X), [-1])
+		places = Range(-1.0, total, 1.0)
 	}`)
 	var declared [][]int
 	for _, r := range run.Results() {

@@ -133,5 +133,6 @@ func newCallee(compiled *compiler.Program, function funcFlag, options []jit.Opti
 	if err != nil {
 		return nil, err
 	}
-	return &callee{Func: program.Funcs()[i], program: program, compiled: compiled, declared: compiled.Graph.Funcs[i], options: options}, nil
+	compiled.Graph.Funcs = nil // which would keep the weights alive beside their packed copies
+	return &callee{Func: program.Funcs()[i], program: program, compiled: compiled, declared: compiled.Funcs[i].Fused.Func, options: options}, nil
 }

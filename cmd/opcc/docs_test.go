@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
+	"github.com/opcc/opcc/internal/testing/onnxtest"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -91,6 +92,17 @@ func pageScript(page string) string {
 	return commands.String() + files.String()
 }
 
+// The models that the pages take their reader to have.
+const (
+	readersEncoder = `(int64[batch, length] input_ids, int64[batch, length] attention_mask) => (embedding) <float[16, 8] W = random> {
+		embedding = ReduceSum<keepdims=0>(Gather(W, Mul(input_ids, attention_mask)), [1])
+	}`
+	readersPipeline = `(float[n, 1] age, string[n, 1] city) => (label, probabilities) {
+		probabilities = Softmax(Concat<axis=1>(age, Cast<to=float>(Equal(city, string {"Oslo"}))))
+		label = ArgMax<axis=1, keepdims=0>(probabilities)
+	}`
+)
+
 // writeReadersFiles fills a folder with the files that the pages take their reader to have.
 func writeReadersFiles(folder string) error {
 	for _, to := range []string{".", "examples/digits"} {
@@ -101,8 +113,16 @@ func writeReadersFiles(folder string) error {
 	if err := os.MkdirAll(filepath.Join(folder, "systemds/scripts/builtin"), 0o700); err != nil {
 		return err
 	}
-	for name, text := range map[string]string{"x.csv": "1,2,3\n4,5,6\n", "train.dml": "write(read($X) * $k, $1)\n"} {
+	for name, text := range map[string]string{
+		"x.csv": "1,2,3\n4,5,6\n", "train.dml": "write(read($X) * $k, $1)\n", "people.csv": "id,age,city\n1,34,Oslo\n2,,Lima\n",
+		"model.onnx": string(onnxtest.Bytes(readersEncoder)), "pipeline.onnx": string(onnxtest.Bytes(readersPipeline)),
+	} {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	for _, name := range []string{"ids.npy", "mask.npy"} {
+		if err := tensor.WriteFile(filepath.Join(folder, name), tensor.Of([]int64{1, 1, 1}, 1, 3)); err != nil {
 			return err
 		}
 	}
