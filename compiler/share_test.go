@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/testing/onnxtest"
 )
 
 // countKernels returns how many groups a plan has, how many distinct kernels, and how many operations those compute.
@@ -95,5 +96,19 @@ func TestAChainOfFunctionsNeedsLinearCode(t *testing.T) {
 			return operations
 		}
 		require.Less(t, operations(60), operations(30)*9/4, step)
+	}
+}
+
+func TestAModelsNodesShareAKernelIfTheirOperatorsAgree(t *testing.T) {
+	for second, want := range map[string]int{"Add(c, d)": 1, "Sum(c, d)": 2, "Mul(c, d)": 2} {
+		model := onnxtest.Bytes("(float[m] a, float[m] b, float[n] c, float[n] d) => (x, y) { x = Add(a, b)  y = " + second + " }")
+		prog, err := compiler.CompileModel("m.onnx", model, compiler.Options{})
+		require.NoError(t, err)
+		var set compiler.KernelSet
+		groups := prog.Funcs[0].Fused.Groups
+		require.Len(t, groups, 2)
+		set.Add(groups[0])
+		index, _ := set.Add(groups[1])
+		require.Equal(t, want, index+1, second)
 	}
 }
