@@ -80,7 +80,7 @@ var statements = map[string]string{
 
 // untried are the rows that compute no number from a float, and the conversions that are too coarse for differences.
 var untried = strings.Fields(`ASSERT STOP LIST NVLIST CAST_AS_LIST REMOVE EXISTS STRINGINIT COUNT GRAD F16 BF16 F32 LSTM_BACKWARD
-	STRING STRINGS DICTIONARY`)
+	STRINGS DICTIONARY`)
 
 // TestEveryOpcode tries each row that is compiled or has a derivative of its own. A row that is not listed here is
 // called with matrices of one shape, so a new one that needs other operands fails until it is given a trial.

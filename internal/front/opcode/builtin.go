@@ -34,8 +34,7 @@ func conversions() (rows []Opcode) {
 	add(". An integer wraps, and a float saturates.", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64")
 	add(". Every value but 0 is true, even NaN.", "bool")
 	add(", which is stored in 4 bits and computed in 8. An integer wraps, and a float saturates.", "i4", "u4")
-	add(", as + would join each number to one.", "string")
-	return rows
+	return append(rows, library("STRING", "", "string", "x => Convert(x, 'string')", "Writes a scalar, or each cell of a matrix, as + would join it to a string."))
 }
 
 // stringCodes are the built-ins by which a printed plan works on tensors of strings.
