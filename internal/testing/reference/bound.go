@@ -61,6 +61,17 @@ func stored(x cell) cell {
 // anySign allows a zero either sign, where an opcode does not say which products it forms.
 func anySign(x cell) cell { return x.from(cell{zero: unsigned}, x) }
 
+// eitherOf returns a cell that allows what x does, and what y does.
+func eitherOf(x, y cell) cell {
+	switch {
+	case identical(x.v, y.v) && x.err == 0 && y.err == 0:
+		return x.from(x, y)
+	case !finite(x.v) || !finite(y.v):
+		return unknown(x.v)
+	}
+	return cell{v: x.v, err: max(x.err, math.Abs(x.v-y.v)+y.err)}.from(cell{zero: unsigned}, x)
+}
+
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 func identical(a, b float64) bool {

@@ -31,9 +31,9 @@ var cellOps = []builtin{
 	comparison("LESSEQUAL MAPLE", lessEqual),
 	comparison("GREATER MAPGT", func(x, y cell) cell { return less(y, x) }),
 	comparison("GREATEREQUAL MAPGE", func(x, y cell) cell { return lessEqual(y, x) }),
-	comparison("AND MAPAND", and),
-	comparison("OR MAPOR", or),
-	comparison("XOR MAPXOR xor", xor),
+	connective("AND MAPAND", and),
+	connective("OR MAPOR", or),
+	connective("XOR MAPXOR xor", xor),
 	predicate("NOT", not),
 	predicate("ISNA ISNAN is.na is.nan isNA isNaN", classify(math.IsNaN)),
 	predicate("ISINF is.infinite isInf", classify(func(v float64) bool { return math.IsInf(v, 0) })),
@@ -83,7 +83,7 @@ var cellOps = []builtin{
 	floating(unary("PLOGP", func(a arithmetic, x cell) cell { return choose(x, a.mul(x, a.log(x)), cell{zero: unsigned}) })),
 	floating(builtin{"LOG log", "X base", logarithm}),
 	floating(builtin{"LOGNZ", "X base", func(c *call) value {
-		keep := c.zip(and, mapped(c.args, c.common)...)
+		keep := c.zip(and, mapped(mapped(c.args, truths), c.common)...)
 		return c.zip(func(keep, x cell) cell { return choose(keep, x, exact(0)) }, keep, logarithm(c))
 	}}),
 }
@@ -148,6 +148,27 @@ func comparison(names string, compare func(x, y cell) cell) builtin {
 		}
 		return c.logical(c.zip(f, c.arg("X"), c.arg("Y")))
 	}}
+}
+
+// connective is [comparison] for truth values, which an operand has before it is rounded to the call's type.
+func connective(names string, f func(x, y cell) cell) builtin {
+	b := comparison(names, f)
+	return builtin{b.names, b.params, func(c *call) value {
+		c.setArgs(mapped(c.args, truths))
+		return b.run(c)
+	}}
+}
+
+// truths puts 1 for each cell that is sure to be true, which no conversion can make false.
+func truths(x value) value {
+	y := x.each(func(x cell) cell {
+		if truth(x) == exact(1) {
+			return exact(1)
+		}
+		return x
+	})
+	x.cells = y.cells
+	return x
 }
 
 func predicate(names string, f func(cell) cell) builtin {

@@ -21,7 +21,10 @@ func batchNorm(c *call) value {
 		emaMean, emaVar = c.zip(blend, emaMean, mean), c.zip(blend, emaVar, variance)
 	}
 	invStd := variance.each(func(v cell) cell { return c.div(exact(1), c.sqrt(c.add(v, c.number("eps")))) })
-	y := c.perChannel(c.add, c.perChannel(c.mul, c.standardise(x, mean, invStd), c.arg("gamma")), c.shaped("beta", channels, 1))
+	// The two scales may be folded into one, which can overflow or underflow where the result does not.
+	inTurn := c.perChannel(c.mul, c.standardise(x, mean, invStd), c.arg("gamma"))
+	folded := c.standardise(x, mean, c.zip(c.mul, c.arg("gamma"), invStd))
+	y := c.perChannel(c.add, c.zip(eitherOf, inTurn, folded), c.shaped("beta", channels, 1))
 	return c.results(y, emaMean, emaVar, mean, invStd)
 }
 

@@ -55,5 +55,6 @@ func (a arithmetic) dot(x, y []cell) cell {
 func (c *call) matmul(x, y value) value {
 	c.require(x.cols == y.rows, "cannot multiply %s by %s", x.shape(), y.shape())
 	columns := y.transposed()
-	return build(x.rows, y.cols, func(i, j int) cell { return c.dot(x.row(i), columns.row(j)) })
+	// A chain of products may be done in any order, which decides the sign of a zero.
+	return build(x.rows, y.cols, func(i, j int) cell { return anySign(c.dot(x.row(i), columns.row(j))) })
 }

@@ -68,6 +68,20 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestBatchNormMayFoldItsScales(t *testing.T) {
+	const text = `func f(x: f32[1], gamma: f32[1]) -> (y: f32[1]) {
+		zero = 0 * x
+		[y, a, b, c, d] = batch_norm2d(x, gamma, zero, zero, zero + 0.25, "test", 0, 0)
+	}`
+	x := Matrix(1, 1, []float64{-0.25})
+	want := eval(t, text, x, Matrix(1, 1, []float64{math.MaxFloat32}))[0]
+	require.NoError(t, Check(want, []float64{-math.MaxFloat32 / 2}))
+	require.NoError(t, Check(want, []float64{math.Inf(-1)}))
+	want = eval(t, text, x, Matrix(1, 1, []float64{3}))[0]
+	require.NoError(t, Check(want, []float64{-1.5}))
+	require.Error(t, Check(want, []float64{-1.5001}))
+}
+
 func TestCheck(t *testing.T) {
 	nan, inf, negZero := math.NaN(), math.Inf(1), math.Copysign(0, -1)
 	for _, c := range []struct {
@@ -90,6 +104,9 @@ func TestCheck(t *testing.T) {
 		{"f32", "-x", 0, []float64{negZero}, []float64{0}},
 		{"f32", "min(x, -x)", 0, []float64{negZero}, []float64{0}},
 		{"f32", "sum(-x)", 0, []float64{negZero, 0}, []float64{1e-45}},
+		{"f32", "x & -5e-324", 1, []float64{1}, []float64{0}},
+		{"f32", "xor(x, 5e-324)", 0, []float64{1}, []float64{0}},
+		{"f32", "cbind(x, -x) %*% (rbind(x, x) %*% (x - 1) * -1)", 1, []float64{negZero, 0}, []float64{1e-44}},
 		{"f32", "x * Inf", 0, []float64{nan}, []float64{0}},
 		{"sparse f32", "x * Inf", 0, []float64{0, negZero}, []float64{nan}},
 		{"f64", "round(x)", 0.49999999999999994, []float64{0}, []float64{1}},
