@@ -2,11 +2,13 @@ package compiler_test
 
 import (
 	"fmt"
+	"github.com/stretchr/testify/require"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/testing/plantest"
 	"github.com/opcc/opcc/internal/testing/reference"
 	"github.com/opcc/opcc/internal/testing/testenv"
@@ -79,4 +81,18 @@ func TestEveryEdgeOfEveryLoop(t *testing.T) {
 		}
 		plantest.Judge(t, plantest.Engines(), src, calls...)
 	})
+}
+
+func TestARowFitsAWidthThatALoopHasGrown(t *testing.T) {
+	const head = "func f(x: f32[n]) -> (Y: f32[n, ?]) { Y = x; "
+	for _, body := range []string{
+		"for (i in 2:n) Y = cbind(Y, x); Y = Y * t(x)",
+		"for (i in 3:n) Y = cbind(Y, x); Y = cbind(Y, x) * t(x)",
+		"for (i in 2:n) { Y = cbind(Y, x); if (i == n) Y = Y * t(x) }",
+	} {
+		y := plantest.Native()[0].Compile(t, head+body+" }").Run(t, column(1, 2, 3))[0]
+		require.Equal(t, []float32{1, 2, 3, 2, 4, 6, 3, 6, 9}, y.Float32s(), body)
+	}
+	_, err := compiler.Compile("test.ir", head+"Y = cbind(x, x); for (i in 1:n) for (j in 1:n) Y = Y * t(x) }", compiler.Options{})
+	require.ErrorContains(t, err, "would be a column")
 }

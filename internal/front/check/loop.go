@@ -33,10 +33,14 @@ func (c *checker) loop(s syntax.Stmt, op graph.Op, first *graph.Node, iterate fu
 		c.unflatten(vars, c.b.Param)
 		c.hideUnset(names)
 		start := c.carried(vars)
-		nextCond := iterate(index)
-		c.at(s)
-		c.requireSameLists(names, before)
-		converged = c.widen(vars, start)
+		var nextCond []*graph.Node
+		c.Tentatively(func() bool {
+			nextCond = iterate(index)
+			c.at(s)
+			c.requireSameLists(names, before)
+			converged = c.widen(vars, start)
+			return converged
+		})
 		body = c.Close(append(nextCond, c.flatten(vars, c.scope.vars)...)...)
 	}
 	control := c.b.Control(op, append([]*graph.Node{first}, c.flatten(vars, c.scope.vars)...), body)

@@ -39,6 +39,8 @@ type Builder struct {
 	open        int       // the depth of open blocks, which may never run
 	counters    []counter // of the For loops in progress
 	named       map[*graph.Node]bool
+	varying     map[*graph.Node]bool // the sizes that a loop or a branch changes
+	tentative   *error               // while [Builder.Tentatively] runs, the first refusal that it has put off
 	nonNegative map[*graph.Node]bool
 	ranges      map[*graph.Node]valueRange
 	converted   map[*graph.Node]bool // whether a float matrix is the outcome of a conversion to int
@@ -50,7 +52,7 @@ type Builder struct {
 func NewBuilder(host Host) *Builder {
 	return &Builder{
 		Graph: graph.NewBuilder(), host: host, Repacked: Repacked{},
-		named: map[*graph.Node]bool{}, nonNegative: map[*graph.Node]bool{},
+		named: map[*graph.Node]bool{}, varying: map[*graph.Node]bool{}, nonNegative: map[*graph.Node]bool{},
 		ranges: map[*graph.Node]valueRange{}, converted: map[*graph.Node]bool{}, codes: map[string]int32{},
 	}
 }
@@ -104,10 +106,34 @@ func (b *Builder) Fail(format string, args ...any) {
 
 // FailWith is [Builder.Fail] for any status.
 func (b *Builder) FailWith(code status.Status, format string, args ...any) {
+	panic(b.errorf(code, format, args...))
+}
+
+func (b *Builder) errorf(code status.Status, format string, args ...any) error {
 	err := status.Errorf(code, format, args...)
 	err.Primitive = b.Graph.Pos.Primitive(b.Graph.Opcode)
 	err.Message += b.host.Context()
-	panic(err)
+	return err
+}
+
+// Tentatively builds a loop's body on the assumption that its variables keep their sizes. If build reports that they do
+// not, what was refused merely for looking like a mistake is forgotten.
+func (b *Builder) Tentatively(build func() (holds bool)) {
+	var refusal error
+	outer := b.tentative
+	b.tentative = &refusal
+	holds := build()
+	if b.tentative = outer; holds && refusal != nil {
+		b.refuse(refusal)
+	}
+}
+
+// refuse fails, once the assumptions of the loops in progress are known to hold.
+func (b *Builder) refuse(err error) {
+	if b.tentative == nil {
+		panic(err)
+	}
+	*b.tentative = cmp.Or(*b.tentative, err)
 }
 
 // Catch turns the panic of [Builder.Fail] into an error, when it is deferred.

@@ -99,7 +99,8 @@ func (b *Builder) Flatten(p Phi, v Value) (nodes []*graph.Node) {
 func (b *Builder) Unflatten(p Phi, next func(graph.Type) *graph.Node) Value {
 	for axis := range p.t.Rank() {
 		if p.varies[axis] {
-			p.t = p.t.WithSize(axis, b.AssumeSize(next(graph.Scalar(tensor.Int))))
+			size := next(graph.Scalar(tensor.Int))
+			p.t, b.varying[size] = p.t.WithSize(axis, b.AssumeSize(size)), true
 		}
 	}
 	n := next(p.t)

@@ -1,10 +1,12 @@
 package infer
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -116,23 +118,34 @@ func (b *Builder) broadcastAxes(operands []Value, skipped int) {
 
 // refuseMissingTranspose fails on a vector whose length is known to match the other axis of a matrix, but not its own.
 // That is a missing t(), which would go unnoticed whenever the matrix happened to be square. A speculative function
-// fails only if its sizes are known to differ.
+// fails only if its sizes are known to differ, and so does a matrix whose size a loop or a branch has changed.
 func (b *Builder) refuseMissingTranspose(vector, matrix Value) {
 	for axis, words := range [2][4]string{{"column", "width", "height", "row"}, {"row", "height", "width", "column"}} {
 		length, along, across := vector.side(axis), matrix.side(axis), matrix.side(1-axis)
 		if vector.side(1-axis) != graph.One || length == graph.One || along == graph.One || length == along || length != across {
 			continue
 		}
-		if fits := b.equal(length, along); b.Graph.Holds(fits) || b.Speculative && fits.Op != graph.Const {
+		fits := b.equal(length, along)
+		if b.Graph.Holds(fits) || fits.Op != graph.Const && (b.Speculative || b.varies(along.Node, SearchDepth)) {
 			continue
 		}
 		name := "..."
 		if vector.Node.Name != "" && !b.Speculative {
 			name = syntax.QuoteName(vector.Node.Name)
 		}
-		b.Fail("the shapes do not agree in %s: the %s %s fits the %s of %s, but not its %s; t(%s) would be a %s",
+		err := b.errorf(status.InvalidArguments, "the shapes do not agree in %s: the %s %s fits the %s of %s, but not its %s; t(%s) would be a %s",
 			b.Subject(), words[0], vector.String(), words[1], matrix.String(), words[2], name, words[3])
+		if fits.Op == graph.Const || b.named[length.Node] && b.named[along.Node] { // Agree would fail too, with less help
+			panic(err)
+		}
+		b.refuse(err)
 	}
+}
+
+// varies reports whether a size is computed from one that a loop or a branch changes.
+func (b *Builder) varies(size *graph.Node, depth int) bool {
+	return b.varying[size] || size != nil && depth > 0 && size.Op.IsCellwise() &&
+		slices.ContainsFunc(size.Args, func(arg *graph.Node) bool { return b.varies(arg, depth-1) })
 }
 
 func unlessOne(s, wanted graph.Size) graph.Size {
