@@ -38,7 +38,7 @@ func (g *groupBuilder) enterBatch(p cluster) {
 		}
 	}
 	g.outer = len(g.axes) - 1
-	if !slices.ContainsFunc(p.tasks, func(t *task) bool { return reducesRows(t.node) || t.node.Op == graph.Scan }) {
+	if !slices.ContainsFunc(p.tasks, func(t *task) bool { return fused.ReducesRows(t.node) || t.node.Op == graph.Scan }) {
 		for g.outer > 0 && !slices.ContainsFunc(operands, func(a access) bool { return !g.collapses(a, g.outer-1) }) {
 			g.outer--
 		}
@@ -50,7 +50,7 @@ func (g *groupBuilder) enterBatch(p cluster) {
 		}
 	}
 	for _, t := range p.tasks {
-		g.localize(t.node, !reducesRows(t.node))
+		g.localize(t.node, !fused.ReducesRows(t.node))
 	}
 }
 

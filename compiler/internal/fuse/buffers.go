@@ -23,7 +23,7 @@ func (g *groupBuilder) assignBuffers() {
 	firstWrite := map[*graph.Node]int{}
 	var pool []reusable
 	for _, o := range g.Operands {
-		if o.Role == fused.MatrixOut && !reducesRows(o.Node) {
+		if o.Role == fused.MatrixOut && !fused.ReducesRows(o.Node) {
 			firstWrite[o.Node] = ranges[o.Node].written
 			if g.holdsTemporaries(o.Node) {
 				pool = append(pool, reusable{g.Buffers[o.Node], o.Node.Type.Cols})

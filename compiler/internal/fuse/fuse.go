@@ -104,7 +104,7 @@ func (b *blockTasks) add(n *graph.Node) {
 	if isLazy(n) {
 		return
 	}
-	t := &task{node: n, external: !inKernel(n), early: reducesRows(n), edges: b.orderEdges(n)}
+	t := &task{node: n, external: !fused.InKernel(n), early: fused.ReducesRows(n), edges: b.orderEdges(n)}
 	if t.external {
 		b.addExternalEdges(t)
 	} else {
@@ -184,7 +184,7 @@ func (b *blockTasks) rowEdge(arg, user *graph.Node) edge {
 	case e.from.external:
 	case b.Unfused:
 		e.cut = "fusion is off"
-	case reducesRows(arg):
+	case fused.ReducesRows(arg):
 		e.cut = "its users must wait for all its rows"
 	case arg.Op == graph.Permute:
 		e.cut = "its rows are read in another order"

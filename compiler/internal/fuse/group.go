@@ -51,7 +51,7 @@ func (fs *fuser) group(p cluster) *fused.Group {
 		if packed := fs.pack(n); packed != nil {
 			g.Packed[n] = packed
 		}
-		if reducesRows(n) && n.Op != graph.TransposedSpMM {
+		if fused.ReducesRows(n) && n.Op != graph.TransposedSpMM {
 			g.Reductions = append(g.Reductions, n)
 		}
 	}

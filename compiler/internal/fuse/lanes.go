@@ -20,7 +20,7 @@ func chooseLanes(f *graph.Func) []vir.Elem {
 	f.Body.Walk(func(n *graph.Node) { nodes = append(nodes, n) })
 	for _, n := range slices.Backward(nodes) {
 		lanes[n.ID] = fused.ElemOf(n.Type.Elem)
-		anyLanes := !inKernel(n)
+		anyLanes := !fused.InKernel(n)
 		if n.Op.IsCellwise() {
 			from := n.Args[len(n.Args)-1].Type.Elem
 			lanes[n.ID], anyLanes = max(lanes[n.ID], fused.ElemOf(from)), !from.IsFloat()
@@ -30,7 +30,7 @@ func chooseLanes(f *graph.Func) []vir.Elem {
 		}
 		for _, arg := range n.Args {
 			used[arg.ID] = true
-			hasNarrowUser[arg.ID] = hasNarrowUser[arg.ID] || !inKernel(n) || lanes[n.ID] == vir.F32
+			hasNarrowUser[arg.ID] = hasNarrowUser[arg.ID] || !fused.InKernel(n) || lanes[n.ID] == vir.F32
 		}
 	}
 	return lanes

@@ -49,9 +49,9 @@ func (g *groupBuilder) launchConfig() rt.LaunchConfig {
 func (g *groupBuilder) resultWidth() (width rt.Formula) {
 	for _, n := range g.Nodes {
 		switch {
-		case n.Op.IsAggregate() && reducesRows(n):
+		case n.Op.IsAggregate() && fused.ReducesRows(n):
 			g.add(&width, 1, n.Args[0].Type.Cols)
-		case reducesRows(n):
+		case fused.ReducesRows(n):
 			g.add(&width, 1, n.Type.Rows, n.Type.Cols)
 		case g.results[n] != "":
 			g.add(&width, 1, n.Type.Cols)
@@ -64,7 +64,7 @@ func (g *groupBuilder) resultWidth() (width rt.Formula) {
 // known to be positive.
 func (g *groupBuilder) reducedWidth() (width rt.Formula) {
 	for _, n := range g.Nodes {
-		if (n.Op.IsAggregate() || n.Op == graph.MatMul) && !reducesRows(n) {
+		if (n.Op.IsAggregate() || n.Op == graph.MatMul) && !fused.ReducesRows(n) {
 			g.add(&width, 1, n.Args[0].Type.Cols)
 		}
 	}
@@ -86,7 +86,7 @@ func (g *groupBuilder) step() int {
 		return 16 * fused.LineBytes
 	case g.has(graph.Conv1D):
 		return 3 * 128 // a multiple of the widest tile, and of every other step
-	case g.has(graph.Transpose) || slices.ContainsFunc(g.Nodes, accumulates):
+	case g.has(graph.Transpose) || slices.ContainsFunc(g.Nodes, fused.Accumulates):
 		return fused.PackedRows
 	case g.has(graph.MatMul) || g.has(graph.ConvPlanes):
 		return 2 * fused.TileRows
@@ -194,7 +194,7 @@ func multiplications(n *graph.Node) []graph.Size {
 		return []graph.Size{n.Type.Cols, y.Cols}
 	case n.Op == graph.ConvGradInput:
 		return []graph.Size{x.Cols, y.Cols}
-	case accumulates(n):
+	case fused.Accumulates(n):
 		return []graph.Size{n.Type.Rows, n.Type.Cols}
 	}
 	return []graph.Size{x.Cols, n.Type.Cols}

@@ -16,7 +16,7 @@ type packKey struct {
 
 // pack returns the node for the right side of a product in panels, if that is a constant.
 func (fs *fuser) pack(product *graph.Node) *graph.Node {
-	if product.Op != graph.MatMul || accumulates(product) {
+	if product.Op != graph.MatMul || fused.Accumulates(product) {
 		return nil
 	}
 	side, transposed := fused.ProductOperand(product, 1)

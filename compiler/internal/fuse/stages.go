@@ -45,7 +45,7 @@ func (g *groupBuilder) divideIntoStages() {
 			if stage.Nodes = append(stage.Nodes, t.node); t.recomputed {
 				g.Recomputed[t.node] = true
 			}
-			if t.level == p.level && t.stored != "" && !unfinished[t] && !reducesRows(t.node) {
+			if t.level == p.level && t.stored != "" && !unfinished[t] && !fused.ReducesRows(t.node) {
 				stage.Stores = append(stage.Stores, t.node)
 			}
 		}
@@ -123,7 +123,7 @@ func (g *groupBuilder) stageEdge(from *task, user *graph.Node) edge {
 
 func stageKind(n *graph.Node) fused.StageKind {
 	switch {
-	case accumulates(n):
+	case fused.Accumulates(n):
 		return fused.GemmReduce
 	case n.Op == graph.MatMul:
 		return fused.Gemm

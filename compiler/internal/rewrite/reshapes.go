@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
@@ -11,15 +12,7 @@ import (
 type reshapes struct{ uses []int }
 
 // isStored reports whether no kernel that reads n could compute it too.
-func isStored(n *graph.Node) bool {
-	switch {
-	case n.Op.IsAggregate():
-		return n.Axis != graph.EachRow
-	case n.Op.IsCellwise():
-		return n.IsCast()
-	}
-	return !n.Op.IsRowwise() && !n.Op.IsSparse() && n.Op != graph.MatMul && n.Op != graph.Transpose
-}
+func isStored(n *graph.Node) bool { return !fused.InKernel(n) || fused.ReducesRows(n) }
 
 // isPlain reports whether n is cell-wise work of a kernel that broadcasts only scalars.
 func isPlain(n *graph.Node) bool {

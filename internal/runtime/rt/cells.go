@@ -35,14 +35,14 @@ func Concat[T any](dst []T, parts ...[]T) {
 // Gather fills dst with the rows of src that list names, counting from 1. A fraction is dropped.
 func Gather[T any, I scalar.Number](dst, src []T, rows, cols int, list []I) error {
 	for i, index := range list {
-		row := scalar.Truncate(float64(index))
-		if row < 1 || row > rows {
+		row, ok := rowOf(index, rows)
+		if !ok {
 			return rowError(index, rows, cols)
 		}
 		if cols == 1 {
-			dst[i] = src[row-1]
+			dst[i] = src[row]
 		} else {
-			copy(dst[i*cols:], src[(row-1)*cols:row*cols])
+			copy(dst[i*cols:], src[row*cols:(row+1)*cols])
 		}
 	}
 	return nil
@@ -51,13 +51,19 @@ func Gather[T any, I scalar.Number](dst, src []T, rows, cols int, list []I) erro
 // RowIndices fills dst with the rows that [Gather] would read, counting from 0.
 func RowIndices[I scalar.Number](dst []int, rows, cols int, list []I) error {
 	for i, index := range list {
-		row := scalar.Truncate(float64(index))
-		if row < 1 || row > rows {
+		row, ok := rowOf(index, rows)
+		if !ok {
 			return rowError(index, rows, cols)
 		}
-		dst[i] = row - 1
+		dst[i] = row
 	}
 	return nil
+}
+
+// rowOf returns the row that an index names, counting from 0, and whether there is such a row.
+func rowOf[I scalar.Number](index I, rows int) (int, bool) {
+	row := scalar.Truncate(float64(index)) - 1
+	return row, uint(row) < uint(rows)
 }
 
 func rowError(index any, rows, cols int) error {
@@ -68,11 +74,11 @@ func rowError(index any, rows, cols int) error {
 func Scatter[T float32 | float64, I scalar.Number](dst, src []T, rows, cols int, list []I) error {
 	clear(dst)
 	for i, index := range list {
-		row := scalar.Truncate(float64(index))
-		if row < 1 || row > rows {
+		row, ok := rowOf(index, rows)
+		if !ok {
 			return rowError(index, rows, cols)
 		}
-		sums := dst[(row-1)*cols:][:cols]
+		sums := dst[row*cols:][:cols]
 		for j, cell := range src[i*cols:][:cols] {
 			sums[j] += cell
 		}
