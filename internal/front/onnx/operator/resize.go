@@ -167,7 +167,7 @@ func (c *Call) interpolable(x array) array {
 
 // coordinates returns where each new index lies on the old axis.
 func (r *resizer) coordinates(a resizedAxis) array {
-	index, last, several := r.Iota(tensor.Float64, a.to), r.number(a.from.Sub(1)), a.length.Greater(1)
+	index, last, several := r.Iota(tensor.Float64, a.to), r.number(a.from.Sub(1)), r.number(a.to).Greater(1)
 	unscaled := func(x array) array {
 		if x = x.Mul(a.from).Div(a.length); a.byScale && r.mode == "nearest" {
 			return roundedAsScale(x)
@@ -183,14 +183,14 @@ func (r *resizer) coordinates(a resizedAxis) array {
 	case "half_pixel":
 		return centre.Sub(0.5)
 	case "pytorch_half_pixel":
-		return r.number(a.to).Greater(1).Where(centre.Sub(0.5), 0)
+		return several.Where(centre.Sub(0.5), 0)
 	case "half_pixel_symmetric":
 		return centre.Sub(0.5).Add(a.length.Sub(a.to).Div(a.length).Mul(a.from).Mul(0.5))
-	case "align_corners":
-		return several.Where(index.Mul(last).Div(a.length.Sub(1)), 0)
+	case "align_corners": // by the rounded size, as specified: ONNX's reference takes the unrounded one, and misses the corner
+		return several.Where(index.Mul(last).Div(a.to.Sub(1)), 0)
 	}
 	span := a.end.Sub(a.start).Mul(last)
-	return several.Where(index.Mul(span).Div(a.length.Sub(1)), span.Mul(0.5)).Add(a.start.Mul(last))
+	return several.Where(index.Mul(span).Div(a.to.Sub(1)), span.Mul(0.5)).Add(a.start.Mul(last))
 }
 
 // extrapolate sets the cells whose coordinates a crop puts outside the input.
@@ -209,14 +209,14 @@ func (r *resizer) extrapolate(y array) array {
 // resample resizes one axis of x. It returns the cells in order, under any shape.
 func (r *resizer) resample(x array, a resizedAxis) array {
 	r.Require(a.from.AtLeast(1).Or(a.to.Equal(0)), "axis %v of %v has no cells to resize", a.axis, x)
+	lines := x.Merge(a.axis+1, x.Rank()).Merge(0, a.axis)
+	if !lines.Dim(2).Is(1) || lines.Dim(0).Is(1) {
+		return r.resampleRows(lines, a)
+	}
 	if times, exact := a.to.ExactDiv(a.from); exact && r.repeats() && a.length.Node() == r.number(a.to).Node() {
 		return x.Repeat(a.axis, times)
 	}
-	lines := x.Merge(a.axis+1, x.Rank()).Merge(0, a.axis)
-	if lines.Dim(2).Is(1) && !lines.Dim(0).Is(1) { // kernels gather whole rows
-		return r.resampleRows(lines.Squeeze(2).T().Unsqueeze(0), a).Squeeze(0).T()
-	}
-	return r.resampleRows(lines, a)
+	return r.resampleRows(lines.Squeeze(2).T().Unsqueeze(0), a).T() // kernels gather whole rows
 }
 
 // repeats reports whether a whole scale repeats each cell.
@@ -229,26 +229,30 @@ func (r *resizer) repeats() bool {
 }
 
 // maxUnrolledTaps is the most taps that are a gather each. More are one gather and a reduction.
-const maxUnrolledTaps = 8
+const maxUnrolledTaps = 16
 
-// resampleRows resizes the middle one of three axes.
+// resampleRows resizes the middle one of three axes, and merges it with the first. All work is on matrices, so that the
+// gathers and their sum are one kernel.
 func (r *resizer) resampleRows(x array, a resizedAxis) array {
+	outer := x.Dim(0)
 	take := func(indices array) array {
-		firsts := r.Iota(tensor.Int64, x.Dim(0)).Mul(a.from).Along(0, indices.Rank()+1)
-		return x.Merge(0, 2).Take(0, firsts.Add(indices.Cast(tensor.Int64).Clamp(0, a.from.Sub(1))))
+		firsts := r.Iota(tensor.Int64, outer).Mul(a.from).Unsqueeze(1)
+		return x.Merge(0, 2).Take(0, firsts.Add(indices.Cast(tensor.Int64).Clamp(0, a.from.Sub(1)).Flat()).Flat())
 	}
 	if r.mode == "nearest" {
 		return take(r.nearest(a))
 	}
 	indices, weights := r.taps(a)
-	weights = weights.Cast(x.Elem()).Unsqueeze(2)
+	term := func(indices, weights array) array {
+		return take(indices).Mul(weights.Cast(x.Elem()).Flat().Tile(0, outer).Unsqueeze(1))
+	}
 	count, known := indices.Dim(0).Const()
 	if !known || count > maxUnrolledTaps {
-		return take(indices).Mul(weights).Sum(1).Squeeze(1)
+		return term(indices.T(), weights.T()).Unflatten(0, outer.Mul(a.to), indices.Dim(0)).Sum(1).Squeeze(1)
 	}
-	y := take(indices.At(0, 0)).Mul(weights.At(0, 0))
+	y := term(indices.At(0, 0), weights.At(0, 0))
 	for k := 1; k < count; k++ {
-		y = y.Add(take(indices.At(0, k)).Mul(weights.At(0, k)))
+		y = y.Add(term(indices.At(0, k), weights.At(0, k)))
 	}
 	return y
 }

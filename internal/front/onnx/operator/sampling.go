@@ -46,21 +46,22 @@ func (s sampler) sample(c *Call, x array, coordinates []array) array {
 		}
 	}
 	pixels := x.Merge(2, x.Rank()).T().Merge(0, 2)
+	column := func(v array) array { return v.Flat().Unsqueeze(1) } // the gathers and their sum are one kernel, as matrices
 	var y array
 	for i, t := range taps {
-		term := pixels.Take(0, t.index)
+		term := pixels.Take(0, t.index.Flat())
 		if s.padding == "zeros" {
-			term = t.inside.Unsqueeze(2).Where(term, c.zero(x))
+			term = column(t.inside).Where(term, c.zero(x))
 		}
 		if s.mode != "nearest" {
-			term = term.Mul(t.weight.As(x.Elem()).Unsqueeze(2))
+			term = term.Mul(column(t.weight).As(x.Elem()))
 		}
 		if i > 0 {
 			term = y.Add(term)
 		}
 		y = term
 	}
-	return y
+	return y.Unflatten(0, coordinates[0].Shape())
 }
 
 // taps returns those along one axis.
