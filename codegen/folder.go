@@ -154,9 +154,9 @@ func compareFile(path string, f File) (old oldFile, err error) {
 	defer file.Close()
 	r := bufio.NewReader(file)
 	mark := scalar.Choose(f.Path != "", rt.WeightsMagic, header)
-	start, _ := r.Peek(len(mark)) // reading on gives any error again
+	start, _ := r.Peek(len(mark))                                            // reading on gives any error again
 	old.generated = string(start) == mark || f.Path != "" && len(start) == 0 // as mktemp leaves it
-	if f.Name == constantsFile || f.Path != "" { // too large to hold twice
+	if f.Name == constantsFile || f.Path != "" {                             // too large to hold twice
 		got, want := sha256.New(), sha256.New()
 		_, err = io.Copy(got, r)
 		err = cmp.Or(err, f.Copy(want))

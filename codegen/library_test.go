@@ -14,7 +14,9 @@ import (
 	"github.com/opcc/opcc/internal/front/opcode"
 	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/internal/testing/gentest"
+	"github.com/opcc/opcc/internal/testing/onnxtest"
 	"github.com/opcc/opcc/jit"
+	"github.com/opcc/opcc/tensor"
 )
 
 // Between them, these statements call every routine of an opcode. They are grouped by what their package may import.
@@ -73,14 +75,8 @@ func TestPackageImportsOnlyWhatItsRoutinesNeed(t *testing.T) {
 	}
 }
 
-func TestRoutinesAgreeWithTheJIT(t *testing.T) {
-	statements := strings.Join([]string{standardCalls, gonumCalls, fileCalls}, "\n")
-	prog := compileCalls(t, statements)
-	for name := range library.Routines {
-		if opcode.Lookup(name) != nil {
-			require.Contains(t, prog.Graph.Funcs[0].String(), fmt.Sprintf("%q", name))
-		}
-	}
+// moduleWithRequirements returns a module that may import opcc, and what opcc does.
+func moduleWithRequirements(t *testing.T) *gentest.Module {
 	root, err := filepath.Abs("..")
 	require.NoError(t, err)
 	requirements, err := os.ReadFile(filepath.Join(root, "go.mod"))
@@ -92,6 +88,18 @@ func TestRoutinesAgreeWithTheJIT(t *testing.T) {
 	const opcc = "github.com/opcc/opcc"
 	m.WriteFile("go.mod", fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", strings.Replace(string(requirements), opcc, "user", 1), opcc, root))
 	m.WriteFile("go.sum", string(sums))
+	return m
+}
+
+func TestRoutinesAgreeWithTheJIT(t *testing.T) {
+	statements := strings.Join([]string{standardCalls, gonumCalls, fileCalls}, "\n")
+	prog := compileCalls(t, statements)
+	for name := range library.Routines {
+		if opcode.Lookup(name) != nil {
+			require.Contains(t, prog.Graph.Funcs[0].String(), fmt.Sprintf("%q", name))
+		}
+	}
+	m := moduleWithRequirements(t)
 	m.Generate("all", prog)
 	m.WriteFile("main.go", libraryMain)
 	m.Vet()
@@ -105,4 +113,67 @@ func TestRoutinesAgreeWithTheJIT(t *testing.T) {
 	show := jitted.Funcs()[0]
 	require.NoError(t, show.Call(t.Context(), show.NewFrame()))
 	require.Equal(t, want.String()+"<nil>\n0 [5 3] [2 3] calls.ir:14:35: result V is f32[2, 1], but is given f32[1, 1]\n", got)
+}
+
+// routinesModel calls every routine that has no opcode, some with 16-bit floats and scalars. It gives each result as text.
+const routinesModel = `<opset: 26> (float[n] X, string[m] S) => (Y) {
+	H = Cast<to=float16>(X)
+	Square = Reshape(X, [1, 1, 2, 2])
+	Top, Places = TopK(Cast<to=int8>(X), [1])
+	Y = Concat<axis=0>(
+		local.Text(ScatterElements(H, [3], Slice(H, [0], [1]))), local.Text(BitCast<to=uint16>(H)), local.Text(BitCast<to=bfloat16>(Gather(H, 0))),
+		local.Text(NonZero(X)), local.Text(Top), local.Text(Places), local.Text(Det(Square)), local.Text(DFT(Reshape(X, [1, -1, 1]))),
+		local.Text(NonMaxSuppression(Reshape(X, [1, 1, 4]), float[1, 1, 1] {1}, 1)), local.Text(Multinomial<seed=1.0, sample_size=9>(Reshape(X, [1, -1]))),
+		local.Text(RoiAlign(Square, float[1, 4] {0, 0, 1.5, 2}, [0])), local.Text(MaxRoiPool<pooled_shape=[1, 1]>(Square, float[1, 5] {0, 0, 0, 0, 1})),
+		local.Text(BitShift<direction="RIGHT">(BitwiseXor(Cast<to=uint8>(Top), uint8 {200}), Cast<to=uint8>(Places))),
+		local.Text(RegexFullMatch<pattern="b.*">(S)), local.Text(Cast<to=double>(local.Text(X))), local.Text(StringSplit(S)), Unique(StringConcat(S, S)),
+		StringNormalizer<stopwords=["A"], case_change_action="UPPER">(S),
+		local.Text(TfIdfVectorizer<mode="TF", min_gram_length=1, max_gram_length=1, max_skip_count=0, ngram_counts=[0], ngram_indexes=[0], pool_strings=["a"]>(S)))
+}
+local.Text(A) => (B) { B = Cast<to=string>(Reshape(A, [-1])) }`
+
+const routinesMain = `package main
+
+import (
+	"context"
+	"fmt"
+
+	"user/model"
+)
+
+func main() {
+	var out model.Outputs
+	err := model.Run(context.Background(), &model.Inputs{
+		X: model.Tensor[float32]{Data: []float32{-1.5, 0, 7, 2}, Shape: []int{4}},
+		S: model.Tensor[string]{Data: []string{"b c", "a", "a"}, Shape: []int{3}},
+	}, &out)
+	fmt.Printf("%q %v", out.Y.Data, err)
+}
+`
+
+func TestRoutinesOfModelsAgreeWithTheJIT(t *testing.T) {
+	file := onnxtest.Bytes(routinesModel)
+	prog, err := compiler.CompileModel("model.onnx", file, compiler.Options{})
+	require.NoError(t, err)
+	for name := range library.Routines {
+		if opcode.Lookup(name) == nil {
+			require.Contains(t, prog.Graph.Funcs[0].String(), fmt.Sprintf("%q", name))
+		}
+	}
+	m := moduleWithRequirements(t)
+	m.Generate("model", prog)
+	m.WriteFile("main.go", routinesMain)
+
+	jitted, err := jit.CompileModel("model.onnx", file)
+	require.NoError(t, err)
+	defer jitted.Close()
+	run := jitted.Funcs()[0]
+	frame := run.NewFrame()
+	for i, arg := range onnxtest.Tensors(`float[4] {-1.5, 0, 7, 2}, string[3] {"b c", "a", "a"}`) {
+		require.NoError(t, frame.SetArg(i, arg))
+	}
+	require.NoError(t, run.Call(t.Context(), frame))
+	want, err := frame.Retval(0)
+	require.NoError(t, err)
+	require.Equal(t, fmt.Sprintf("%q <nil>", tensor.Cells[string](want)), m.Run(m.Build()))
 }

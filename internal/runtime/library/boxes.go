@@ -35,7 +35,7 @@ func SuppressBoxes(c *Call) {
 		c.fail("%d x %d scores do not fit %d x %d boxes", scores.rows, scores.cols, boxes.rows, boxes.cols)
 	}
 	var s sorter
-	selected := scratch[int64](c, scores.filledRows(), 3*most)[:0]
+	var selected []int64
 	candidates, kept := scratch[entry](c, min(scores.rows, 1), scores.cols), scratch[box](c, min(scores.rows, 1), most)
 	for row := range scores.filledRows() {
 		candidates, kept = candidates[:0], kept[:0]
@@ -50,7 +50,7 @@ func SuppressBoxes(c *Call) {
 		for k := 0; k < len(candidates) && len(kept) < most; k++ {
 			c.advance(1 + len(kept))
 			if b := boxOf(boxes.row(image*scores.cols + candidates[k].index)); !b.overlapsAny(kept, overlap) {
-				kept, selected = append(kept, b), append(selected, int64(image), int64(row%classes), int64(candidates[k].index))
+				kept, selected = append(kept, b), append(withRoom(c, selected, 3), int64(image), int64(row%classes), int64(candidates[k].index))
 			}
 		}
 	}

@@ -107,6 +107,14 @@ func scratch[T any](c *Call, rows, cols int) []T {
 	return make([]T, rows*cols)
 }
 
+// withRoom returns a list to which so many more items can be appended.
+func withRoom[T any](c *Call, list []T, more int) []T {
+	if len(list)+more <= cap(list) {
+		return list
+	}
+	return append(scratch[T](c, 2*len(list)+32*more, 1)[:0], list...)
+}
+
 func scratchMatrix[T number](c *Call, rows, cols int) dense[T] {
 	return dense[T]{scratch[T](c, rows, cols), rows, cols}
 }

@@ -5,8 +5,10 @@ import (
 	"context"
 	"io"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -14,6 +16,7 @@ import (
 
 	"github.com/opcc/opcc/internal/runtime/rt"
 	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
 )
 
 // What each opcode means is tested through plans. The tests here are for sizes and timing that plans do not reach.
@@ -132,10 +135,67 @@ func TestLongRoutinesStopHalfWay(t *testing.T) {
 		"table":              {Table, []Operand{Matrix(ones, n, 1), Scalar(1), Scalar(1), Scalar(-1), Scalar(-1)}},
 		"qt":                 {Percentile, []Operand{row, Scalar("t"), Scalar(0), Scalar(1), Scalar(1), Scalar(3), Scalar(0), Scalar(0), Scalar(true)}},
 		"sample":             {Sample, []Operand{Scalar(5), Scalar(n), Scalar(true), Scalar(1)}},
+		"NonZero":            {NonZero, []Operand{Matrix(make([]bool, n), n, 1)}},
+		"ScatterRows":        {ScatterRows, []Operand{column, Matrix(ones, n, 1), column, Scalar("add")}},
+		"UniqueRows":         {UniqueRows, []Operand{Matrix(cells, n/8, 8), Scalar(true)}},
+		"RowDets":            {RowDets, []Operand{Matrix(cells, n/4, 4), Scalar(2)}},
+		"DFT":                {DFT, []Operand{Matrix(cells, n/8, 8), Scalar(8), Scalar(1), Scalar(1), Scalar(8), Scalar(false), Scalar(false)}},
+		"SuppressBoxes":      {SuppressBoxes, []Operand{Matrix(cells, n/4, 4), Matrix(cells[:n/4], 1, n/4), Scalar(1), Scalar(n), Scalar(1), Scalar(0)}},
+		"AlignRegions":       {AlignRegions, []Operand{row, Scalar(1), Scalar(1), Scalar(n), Matrix(cells[:4], 1, 4), Scalar(0), Scalar(9), Scalar(9), Scalar(200), Scalar(false)}},
 		"toString":           {ToString, []Operand{row, Scalar(-1), Scalar(-1), Scalar(3), Scalar(false), none, none}},
 	} {
 		_, err := call(expireAfter(t, 3), c.routine, c.args...)
 		require.ErrorIs(t, err, context.Canceled, name)
+	}
+}
+
+func TestDFTOfAnyLengthIsItsDefinition(t *testing.T) {
+	for _, n := range []int{1, 2, 60, greatestRadix, 67, 2 * 131} {
+		cells := draws(2*n, normal)
+		got, err := call(t.Context(), DFT, Matrix(cells, 1, 2*n), Scalar(n), Scalar(1), Scalar(2), Scalar(n), Scalar(false), Scalar(false))
+		require.NoError(t, err)
+		for k := range n {
+			var want complex128
+			for j := range n {
+				want += complex(cells[2*j], cells[2*j+1]) * cmplx.Rect(1, -2*math.Pi*float64(j*k%n)/float64(n))
+			}
+			require.Less(t, cmplx.Abs(complex(got[2*k], got[2*k+1])-want), 1e-12, "term %d of %d", k, n)
+		}
+	}
+}
+
+func TestAHugeRegionTakesNoLongerThanItsImage(t *testing.T) {
+	region := Matrix([]float64{-1e9, -1e9, 1e9, 1e9}, 1, 4)
+	got, err := call(expireAfter(t, 9), AlignRegions, Scalar(1.0), Scalar(1), Scalar(1), Scalar(1), region, Scalar(0), Scalar(1), Scalar(1), Scalar(0), Scalar(false))
+	require.NoError(t, err)
+	require.InEpsilon(t, 4/4e18, got[0], 1e-9) // 2 x 2 of the points touch the pixel
+}
+
+func TestStringsCountAgainstTheMemoryLimit(t *testing.T) {
+	w := rt.NewWorkspace()
+	w.Limit = 1 << 20
+	w.Begin(0)
+	text := Scalar(w.Strings.Code(strings.Repeat("a", 1<<16)))
+	tail, calls := text, 0
+	for ; calls < 10; calls++ { // no one string is past the limit
+		results, err := Run(w, Host{}, JoinStrings, text, tail, WantScalar[int32]())
+		if err != nil {
+			require.ErrorIs(t, err, status.OutOfMemory)
+			break
+		}
+		text = Scalar(ValueOf[int32](results[0]))
+	}
+	require.Equal(t, 4, calls)
+}
+
+func TestElementTypesAreThoseOfPackageTensor(t *testing.T) {
+	for ours, theirs := range map[elemType]tensor.Type{
+		f32Elem: tensor.Float32, f64Elem: tensor.Float64, intElem: tensor.Int, boolElem: tensor.Bool, textElem: tensor.String,
+		f16Elem: tensor.Float16, bf16Elem: tensor.BFloat16, i8Elem: tensor.Int8, u8Elem: tensor.Uint8, i16Elem: tensor.Int16,
+		u16Elem: tensor.Uint16, i32Elem: tensor.Int32, u32Elem: tensor.Uint32, i64Elem: tensor.Int64, u64Elem: tensor.Uint64,
+	} {
+		require.Equal(t, theirs, tensor.Type(ours))
+		require.True(t, ours == textElem || ours.size() == theirs.Size(), theirs)
 	}
 }
 

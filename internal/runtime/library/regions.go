@@ -2,6 +2,7 @@ package library
 
 import (
 	"math"
+	"slices"
 
 	"github.com/opcc/opcc/internal/data/scalar"
 )
@@ -40,11 +41,19 @@ func newRegionPool[T float](c *Call) *regionPool[T] {
 	return p
 }
 
-// eachChannel gives pool the plane and the bins of each channel of a region.
-func (p *regionPool[T]) eachChannel(c *Call, region, cellsEach int, pool func(plane, bins []T)) {
-	parallelFor(c, p.channels, cellsEach, func(from, to int) {
-		for channel := from; channel < to; channel++ {
-			pool(p.x.row(int(p.images[region])*p.channels+channel), p.out.row(region*p.channels+channel))
+// eachBin sets the bin (i, j) of each channel of a region to what pool makes of the channel's plane.
+func (p *regionPool[T]) eachBin(c *Call, region, cellsEach int, pool func(plane []T, i, j int) T) {
+	bins, first := p.out.cells[region*p.channels*p.out.cols:], int(p.images[region])*p.channels
+	parallelFor(c, p.channels*p.out.cols, cellsEach, func(from, to int) {
+		channel, i, j := from/p.out.cols, from%p.out.cols/p.binCols, from%p.binCols
+		for k := from; k < to; k++ {
+			bins[k] = pool(p.x.row(first+channel), i, j)
+			if j++; j == p.binCols {
+				i, j = i+1, 0
+			}
+			if i == p.binRows {
+				channel, i = channel+1, 0
+			}
 		}
 	})
 }
@@ -78,19 +87,16 @@ func (s *samples[T]) place(c *Call, start, end float64, size, ratio int) {
 		for i := first; i <= last; i++ {
 			c.advance(1)
 			if at := origin + float64((float64(i)+0.5)*step); at >= -1 && at <= float64(size) {
-				s.add(c, min(max(at, 0), float64(size-1)), size)
+				s.taps = append(withRoom(c, s.taps, 1), tapAt[T](min(max(at, 0), float64(size-1)), size))
 			}
 		}
 		s.ends[bin+1] = len(s.taps)
 	}
 }
 
-func (s *samples[T]) add(c *Call, at float64, size int) {
-	if len(s.taps) == cap(s.taps) {
-		s.taps = append(scratch[tap[T]](c, 2*len(s.taps)+32, 1)[:0], s.taps...)
-	}
+func tapAt[T float](at float64, size int) tap[T] {
 	low := int(at)
-	s.taps = append(s.taps, tap[T]{low, min(low+1, size-1), T(float64(low+1) - at), T(at - float64(low))})
+	return tap[T]{low, min(low+1, size-1), T(float64(low+1) - at), T(at - float64(low))}
 }
 
 // AlignRegions takes (..., ratio, greatest), and samples each bin bilinearly at ratio x ratio points. A bin is their mean,
@@ -108,12 +114,8 @@ func alignRegionsOf[T float](c *Call) {
 		down.place(c, edges[1], edges[3], p.height, ratio)
 		across.place(c, edges[0], edges[2], p.width, ratio)
 		points := float64(down.perBin) * float64(across.perBin)
-		p.eachChannel(c, region, p.out.cols+4*len(down.taps)*len(across.taps), func(plane, bins []T) {
-			for i := range p.binRows {
-				for j := range p.binCols {
-					bins[i*p.binCols+j] = pool(plane, p.width, down.ofBin(i), across.ofBin(j), points)
-				}
-			}
+		p.eachBin(c, region, 1+4*min(down.perBin, len(down.taps))*min(across.perBin, len(across.taps)), func(plane []T, i, j int) T {
+			return pool(plane, p.width, down.ofBin(i), across.ofBin(j), points)
 		})
 	}
 }
@@ -152,19 +154,17 @@ func poolRegionsOf[T float](c *Call) {
 	for region := range p.images {
 		edges := p.regions.row(region)
 		down, across := binEdges(edges[1], edges[3], p.binRows, p.height), binEdges(edges[0], edges[2], p.binCols, p.width)
-		p.eachChannel(c, region, p.out.cols+p.x.cols, func(plane, bins []T) {
-			for k := range bins {
-				top, bottom := down(k / p.binCols)
-				left, right := across(k % p.binCols)
-				if top < bottom && left < right {
-					bins[k] = plane[top*p.width+left]
-				}
-				for y := top; y < bottom; y++ {
-					for _, x := range plane[y*p.width:][left:right] {
-						bins[k] = max(bins[k], x)
-					}
-				}
+		p.eachBin(c, region, 1+p.x.cols/p.out.cols, func(plane []T, i, j int) T {
+			top, bottom := down(i)
+			left, right := across(j)
+			if top >= bottom || left >= right {
+				return 0
 			}
+			greatest := T(math.Inf(-1))
+			for y := top; y < bottom; y++ {
+				greatest = max(greatest, slices.Max(plane[y*p.width:][left:right]))
+			}
+			return greatest
 		})
 	}
 }

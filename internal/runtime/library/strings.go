@@ -117,7 +117,7 @@ func eachPart(text, delimiter string, splits int, visit func(part string)) {
 	for ; ; splits-- {
 		at := strings.Index(text, delimiter)
 		if delimiter == "" {
-			if text = strings.TrimLeftFunc(text, unicode.IsSpace); text == "" {
+			if text = strings.TrimSpace(text); text == "" {
 				return
 			}
 			at = strings.IndexFunc(text, unicode.IsSpace)

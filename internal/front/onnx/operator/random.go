@@ -28,8 +28,8 @@ var random = []row{
 
 // seed returns the routines' seed for the attribute, in which -1 stands for none.
 func (c *Call) seed() any {
-	switch a := c.Attributes["seed"]; {
-	case a == nil:
+	switch {
+	case !c.has("seed"):
 		return -1
 	case c.floatAttr("seed", 0) == -1:
 		return math.MinInt

@@ -59,9 +59,7 @@ func unique(c *Call) array {
 	firsts := found.Result(0, tensor.Int64, nil)
 	c.Output(1, firsts)
 	c.Output(2, found.Result(1, tensor.Int64, x.Dim(axis)))
-	if c.wants(3) {
-		c.Output(3, found.Result(2, tensor.Int64, firsts.Dim(0)))
-	}
+	c.Output(3, found.Result(2, tensor.Int64, firsts.Dim(0)))
 	return x.Take(axis, firsts)
 }
 
