@@ -154,12 +154,7 @@ func zeroOf(v *host.Var) *jen.Statement {
 	return jen.Lit(0)
 }
 
-func positionText(pos source.Pos) string {
-	if node, ok := pos.Node(); ok {
-		return fmt.Sprintf("%s: %v", source.BaseName(pos.File.Name), node)
-	}
-	return fmt.Sprintf("%s:%d:%d", source.BaseName(pos.File.Name), pos.Line, pos.Column)
-}
+func positionText(pos source.Pos) string { return pos.Within(source.BaseName(pos.File.Name)) }
 
 func withPosition(pos source.Pos, err *jen.Statement) *jen.Statement {
 	if pos.File == nil {

@@ -28,7 +28,8 @@ type budget struct {
 	bytes int64
 	held  map[unsafe.Pointer]bool // the constants already counted, by the address of their cells
 
-	ownsConstants bool // none is the memory of a caller, such as a script
+	ownsConstants bool              // none is the memory of a caller, such as a script
+	distinct      distinctConstants // nil unless a plan calls a model
 }
 
 func newBudget(o Options) *budget {

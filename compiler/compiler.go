@@ -22,6 +22,7 @@ import (
 	"github.com/opcc/opcc/internal/front/trace"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -44,7 +45,7 @@ func Compile(name, src string, o Options) (_ *Program, err error) {
 	b := newBudget(o)
 	b.ownsConstants = true
 	checking := b.checking()
-	checking.Read = b.reader(name, &files)
+	checking.Read, checking.Model = b.reader(name, &files), b.modelLoader(name)
 	return b.compile(check.Plan(file, checking))
 }
 
@@ -113,7 +114,7 @@ func (b *budget) compile(checked *graph.Program, err error) (*Program, error) {
 }
 
 func (b *budget) checking() check.Options {
-	return check.Options{Evaluate: b.compute, Stopped: b.Stopped, MaxNodes: b.MaxNodes, MaxConstBytes: b.constBytes()}
+	return check.Options{MayCall: library.IsSelfContained, Evaluate: b.compute, Stopped: b.Stopped, MaxNodes: b.MaxNodes, MaxConstBytes: b.constBytes()}
 }
 
 // reader returns what loads the files of a plan, or nil if it may touch none.
@@ -128,11 +129,20 @@ func (o Options) reader(plan string, files *datafile.Cache) func(string, map[str
 		}
 		reading.MaxBytes, reading.Context = int64(o.MemoryLimit), o.Context
 		if !o.HostFiles {
-			reading.FS, name = o.Files, path.Join(path.Dir(plan), name)
-		} else if !filepath.IsAbs(name) {
-			name = filepath.Join(filepath.Dir(plan), name)
+			reading.FS = o.Files
 		}
-		array, err := files.Read(name, reading)
+		array, err := files.Read(o.resolve(plan, name), reading)
 		return array.Tensor, err
 	}
+}
+
+// resolve returns the path of a file that a plan names.
+func (o Options) resolve(plan, name string) string {
+	switch {
+	case !o.HostFiles:
+		return path.Join(path.Dir(plan), name)
+	case filepath.IsAbs(name):
+		return name
+	}
+	return filepath.Join(filepath.Dir(plan), name)
 }

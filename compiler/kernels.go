@@ -91,7 +91,7 @@ func verifySameKernel(a, b *fused.Group) error {
 // comparableCode lowers a group, and drops the lines of a model, in which equal kernels may differ.
 func comparableCode(g *fused.Group, target *vir.Target) *vir.Kernel {
 	k := lower.Group(g, target)
-	if _, inModel := g.Pos.Node(); inModel {
+	if g.Pos.InListing() {
 		k.Line = 0
 		for i := range k.Code {
 			k.Code[i].Line = 0

@@ -1,6 +1,9 @@
 package compiler
 
 import (
+	"fmt"
+	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 
@@ -21,6 +24,39 @@ func CompileModel(name string, model []byte, o Options) (_ *Program, err error) 
 	}
 	f, err := m.Func(onnx.Options{Sizes: o.Sizes, MaxNodes: o.MaxNodes, Stopped: b.Stopped})
 	return b.compile(&graph.Program{File: m.File, Funcs: []*graph.Func{f}}, err)
+}
+
+// modelLoader returns what loads the models of a plan, or nil if it may touch no file.
+func (b *budget) modelLoader(plan string) func(string) (*onnx.Model, error) {
+	if b.Files == nil && !b.HostFiles {
+		return nil
+	}
+	return func(name string) (*onnx.Model, error) {
+		name = b.resolve(plan, name)
+		data, err := b.readModel(name)
+		if err != nil {
+			return nil, err
+		}
+		b.distinct = distinctConstants{}
+		return onnx.Load(name, data, b.folderOf(name), b.constBytes())
+	}
+}
+
+func (o Options) readModel(name string) (data []byte, err error) {
+	var f fs.File
+	if o.HostFiles {
+		f, err = os.Open(name)
+	} else {
+		f, err = o.Files.Open(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if data, err = onnxfile.ReadAll(f, o.constBytes()); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return data, nil
 }
 
 // folderOf returns what reads the external data of a model, or nil if it may touch no file.

@@ -38,6 +38,7 @@ func graphPasses() []graphPass {
 		{name: "narrow", run: infallible(rewrite.NarrowIntegers)},
 		{name: "simplify", run: infallible(rewrite.Simplify)},
 		{name: "fold", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, b.compute) }, forCalls: true},
+		{name: "share", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return b.distinct.share(f), nil }, forCalls: true},
 		{name: "hoist", run: infallible(hoist.Func), forCalls: true},
 		{name: "planes", run: infallible(planes.Func)},
 		{name: "layout", run: infallible(layout.Func)},

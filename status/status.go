@@ -79,6 +79,8 @@ func (e *Error) Error() string {
 	switch {
 	case p == nil || p.Line == 0 && p.Opcode == "":
 		return e.Message
+	case p.Node != "" && p.Column > 0: // in a model that a plan calls
+		return fmt.Sprintf("%s:%d:%d: %s %q: %s%s", p.File, p.Line, p.Column, p.Opcode, p.Node, e.Message, p.excerpt())
 	case p.Node != "":
 		return fmt.Sprintf("%s: %s %q: %s", p.File, p.Opcode, p.Node, e.Message)
 	case p.Line == 0:

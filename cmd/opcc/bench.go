@@ -74,10 +74,11 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 	if err := scalar.Choose(f.declared.IsModel, writeModelTiming, writeTiming)(out, timing); err != nil {
 		return err
 	}
-	if o.profile && f.declared.IsModel {
-		err = writeNodeProfile(out, timing)
-	} else if o.profile {
+	if o.profile && !f.declared.IsModel {
 		err = writeProfile(out, f.compiled, f.program.Backend(), profile)
+	}
+	if err == nil && o.profile && (f.declared.IsModel || len(timing.ByNode()) > 0) { // a plan may call a model
+		err = writeNodeProfile(out, timing)
 	}
 	if err != nil {
 		return err

@@ -64,7 +64,8 @@ func (e *encoder) string(s string) {
 func (e *encoder) position(pos source.Pos) {
 	if node, inModel := pos.Node(); e.bool(inModel) {
 		e.string(node.Operator)
-	} else {
+	}
+	if !e.bool(pos.InListing()) {
 		e.int(int64(pos.Line))
 	}
 }

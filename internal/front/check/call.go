@@ -13,7 +13,7 @@ import (
 
 func (c *checker) call(x *syntax.Call) value {
 	if x.Namespace != "" {
-		c.Fail("a plan has no namespaces")
+		return c.callOperator(x, 1)
 	}
 	if c.scope.definition {
 		if v, ok := c.intrinsic(x); ok {
@@ -25,7 +25,15 @@ func (c *checker) call(x *syntax.Call) value {
 		return v
 	}
 	decl := c.funcs[x.Name]
-	if decl == nil {
+	switch {
+	case decl != nil:
+	case c.callsModel(x):
+		return c.callModel(x)
+	case x.Name == "model":
+		c.Fail(`a model is declared by a const of its own, as in const encoder = model("encoder.onnx")`)
+	case x.Name == routineForm:
+		return c.callRoutine(x)
+	default:
 		c.candidates(x.Name) // report an unknown name before any error in the arguments
 	}
 	args := c.arguments(x)
@@ -78,7 +86,7 @@ func (c *checker) isListArgument(x *syntax.Call, i int) bool {
 func (c *checker) candidates(name string) []*opcode.Opcode {
 	rows := opcode.Lookup(name)
 	if rows == nil {
-		c.Fail("unknown function %s%s", name, suggest.Function(name, append(opcode.Names(), names(c.funcs)...)))
+		c.Fail("unknown function %s%s", name, suggest.Function(name, slices.Concat(opcode.Names(), names(c.funcs), c.modelNames())))
 	}
 	if !slices.ContainsFunc(rows, func(o *opcode.Opcode) bool { return o.Definition() != nil }) {
 		c.unimplemented(rows[0], name)
@@ -136,6 +144,9 @@ func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value 
 	if o.Name == "PLUS" && result.IsString() {
 		result.Joined = true
 	}
+	if result.Node != nil {
+		result.TwoAxes = keepsTwoAxes(o, bound)
+	}
 	return c.watchResults(o, bound, result)
 }
 
@@ -183,10 +194,7 @@ func (c *checker) inline(decl *syntax.Func, args []value) value {
 	c.passArguments(decl, bound)
 	results, _ := c.body(decl)
 	c.scope, c.calls, c.b.Pos = outer, c.calls[:len(c.calls)-1], site
-	if len(results) == 1 {
-		return results[0]
-	}
-	return value{items: results}
+	return oneOrSeveral(results)
 }
 
 // passArguments binds the parameters and size names of the innermost call.

@@ -8,9 +8,11 @@ package check
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/opcc/opcc/internal/front/infer"
+	"github.com/opcc/opcc/internal/front/onnx"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/source"
@@ -22,6 +24,10 @@ import (
 type Options struct {
 	// Read loads the array for a read(path, name=value, ...); the values are scalars. If nil, no file may be read.
 	Read func(path string, args map[string]tensor.Tensor) (tensor.Tensor, error)
+	// Model loads the model for a model(path). If nil, no file may be read.
+	Model func(path string) (*onnx.Model, error)
+	// MayCall reports whether ROUTINE may call a routine of the library, for so many results. If nil, it may call none.
+	MayCall func(routine string, results int) bool
 	// Evaluate runs a function without parameters, to compute a const. The results must stay valid.
 	Evaluate func(*graph.Func) ([]tensor.Tensor, error)
 	// Stopped, unless it is nil, is polled with the current position. If it returns an error, checking ends with that.
@@ -35,7 +41,9 @@ type Options struct {
 func Plan(file *syntax.File, opts Options) (program *graph.Program, err error) {
 	defer infer.Catch(&err)
 	p := newPlan(opts)
-	p.declare(file)
+	if p.declare(file); slices.ContainsFunc(file.Consts, p.isModel) {
+		p.MaxNodes = cmp.Or(opts.MaxNodes, onnx.DefaultMaxNodes)
+	}
 	for _, decl := range file.Consts {
 		p.evalConstant(p.consts[decl.Name])
 	}
@@ -74,6 +82,7 @@ type plan struct {
 	inlinedReads map[readSite]bool        // the reads that happened at compile time where a function was inlined
 	unrolled     map[*syntax.For]bool     // the loops to unroll wherever their bounds are constant
 	repacked     infer.Repacked
+	models       map[string]*onnx.Model // by path
 
 	nodes, steps, depth int // spent so far; nodes counts finished functions only
 	constBytes          int64
@@ -86,7 +95,7 @@ func newPlan(opts Options) *plan {
 	return &plan{
 		Options: opts, funcs: map[string]*syntax.Func{}, consts: map[string]*constant{}, watchlists: map[*syntax.Func]*watchlist{},
 		arrays: map[string]tensor.Tensor{}, inlinedReads: map[readSite]bool{}, unrolled: map[*syntax.For]bool{},
-		repacked: infer.Repacked{},
+		repacked: infer.Repacked{}, models: map[string]*onnx.Model{},
 	}
 }
 
@@ -118,6 +127,7 @@ type checker struct {
 	inConst   bool
 	gradients *gradients // nil unless the function calls grad
 	constants map[*constant]infer.Value
+	inliners  map[*onnx.Model]*onnx.Inliner
 
 	reads       map[string]infer.Value      // the arrays read at compile time, by the text of the call
 	loops       map[*graph.Node]countedLoop // by their index
@@ -141,7 +151,7 @@ type inlinedCall struct {
 func (p *plan) newChecker() *checker {
 	c := &checker{plan: p, scope: scope{vars: map[string]value{}}, constants: map[*constant]infer.Value{}}
 	c.reads, c.params, c.loops = map[string]infer.Value{}, map[*graph.Node]bool{}, map[*graph.Node]countedLoop{}
-	c.Builder = infer.NewBuilder(c)
+	c.Builder, c.inliners = infer.NewBuilder(c), map[*onnx.Model]*onnx.Inliner{}
 	c.b, c.Repacked = c.Graph, p.repacked
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/internal/front/infer"
+	"github.com/opcc/opcc/internal/front/onnx"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/status"
@@ -18,7 +19,8 @@ type constant struct {
 	started, done bool
 	kind          infer.Value // without a node
 	data          tensor.Tensor
-	origin        string // the call that read it, if it is a file's array unchanged
+	origin        string      // the call that read it, if it is a file's array unchanged
+	model         *onnx.Model // if it is one, and so has no data
 }
 
 func (p *plan) evalConstant(k *constant) {
@@ -38,7 +40,10 @@ func (p *plan) evalConstant(k *constant) {
 }
 
 func (c *checker) computeConstant(k *constant) {
-	c.inConst = true
+	if c.inConst = true; c.isModel(k.Const) {
+		k.model, k.done = c.loadModel(k.Value.(*syntax.Call)), true
+		return
+	}
 	c.watchFormula(k.Value, nil)
 	v := c.operand(k.Value)
 	c.at(k)
@@ -60,6 +65,9 @@ func (c *checker) evaluate(f *graph.Func) tensor.Tensor {
 	if c.Evaluate == nil {
 		c.FailWith(status.Unimplemented, "const %s needs computing, which is turned off here", f.Name)
 	}
+	if f.Body.Contains(func(n *graph.Node) bool { return n.Op == graph.Library && n.Effect }) {
+		c.Fail("a const must be the same each time, so it cannot use an operator that gives random numbers without a seed")
+	}
 	if slices.ContainsFunc(f.Body.Nodes, (*graph.Node).IsSparseConst) {
 		f.Results[0].Layout = graph.Either
 	}
@@ -74,7 +82,9 @@ func (c *checker) evaluate(f *graph.Func) tensor.Tensor {
 func (c *checker) useConstant(k *constant) infer.Value {
 	v, ok := c.constants[k]
 	if !ok {
-		c.evalConstant(k)
+		if c.evalConstant(k); k.model != nil {
+			c.Fail("%s is a model, which can only be called", k.Name)
+		}
 		if v = c.Constant(k.data); v.External() == tensor.Invalid {
 			v = k.kind.With(v.Node)
 		}

@@ -25,7 +25,7 @@ func (c *checker) operand(x syntax.Expr) infer.Value {
 func (c *checker) failNotOneValue(x syntax.Expr, v value) {
 	c.at(x)
 	switch call, isCall := x.(*syntax.Call); {
-	case !isCall || c.scope.definition:
+	case !isCall || c.scope.definition || v.isList:
 		c.Fail("a list cannot stand for a scalar or a matrix")
 	case len(v.items) == 0:
 		c.Fail("%s has no result", call.Name)

@@ -151,10 +151,11 @@ func (c *checker) declareParams(f *graph.Func, params []*syntax.Param) {
 	// A shape may name a later parameter, so shapes are filled in once all exist.
 	for _, p := range params {
 		v, t := c.scope.vars[p.Name].Value, c.resolveType(p.Type, false)
-		v.Node.Type = graph.Shaped(v.Node.Type.Elem, t.sizes...)
+		v.Node.Type, v.TwoAxes = graph.Shaped(v.Node.Type.Elem, t.sizes...), t.twoAxes
+		c.scope.vars[p.Name] = plainValue(v)
 		f.Params = append(f.Params, newDecl(p, v, t.open))
 		if c.at(p); v.Matrix && v.Elem() == tensor.Int {
-			c.set(p.Name, c.IntMatrix(v))
+			c.set(p.Name, c.convertCells(v, t))
 		}
 	}
 	for i, p := range params {
@@ -202,15 +203,16 @@ func (c *checker) body(decl *syntax.Func) ([]value, []resolvedType) {
 
 // resolvedType is a type with its sizes evaluated.
 type resolvedType struct {
-	elem   tensor.Type
-	matrix bool
-	sizes  []graph.Size
-	open   [graph.MaxRank]bool
+	elem    tensor.Type
+	matrix  bool
+	twoAxes bool // see [infer.Value.TwoAxes]
+	sizes   []graph.Size
+	open    [graph.MaxRank]bool
 }
 
 func (c *checker) resolveType(t syntax.Type, isResult bool) resolvedType {
 	d := resolvedType{elem: t.Elem, matrix: t.Kind == syntax.Matrix, sizes: slices.Repeat([]graph.Size{graph.One}, max(len(t.Dims), 2))}
-	if t.Sparse && len(t.Dims) > 2 {
+	if d.twoAxes = len(t.Dims) == 2; t.Sparse && len(t.Dims) > 2 {
 		c.at(t)
 		c.Fail("a sparse matrix has two axes, not %d", len(t.Dims))
 	}
@@ -267,9 +269,16 @@ func (c *checker) convertToDeclared(v infer.Value, t resolvedType, what string) 
 	if v.IsString() {
 		v = c.Encode(v)
 	}
-	v = c.ConformShape(v, sizes, m)
+	return c.convertCells(c.ConformShape(v, sizes, m), t)
+}
+
+// convertCells converts a value that has the shape of a declared matrix.
+func (c *checker) convertCells(v infer.Value, t resolvedType) infer.Value {
 	if v.Matrix = true; t.elem == tensor.Int {
-		return c.IntMatrix(v)
+		v = c.IntMatrix(v)
+	} else {
+		v = c.Convert(v, t.elem)
 	}
-	return c.Convert(v, t.elem)
+	v.TwoAxes = t.twoAxes
+	return v
 }

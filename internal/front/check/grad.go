@@ -151,6 +151,9 @@ func (g *gradients) Spend(steps int) { g.c.Spend(steps) }
 // Refuse implements [grad.Host].
 func (g *gradients) Refuse(x, obstacle *graph.Node) {
 	what := cmp.Or(obstacle.Opcode, obstacle.Op.String())
+	if node, inModel := obstacle.Pos.Node(); inModel {
+		what = "the node " + node.String()
+	}
 	switch {
 	case obstacle.Op.IsControl() && obstacle.Opcode == "":
 		what = map[graph.Op]string{graph.For: "the for loop", graph.While: "the while loop"}[obstacle.Op]

@@ -37,10 +37,7 @@ func (c *checker) routine(call *syntax.Call, rest []syntax.Arg) value {
 	for i, o := range declared {
 		results[i] = plainValue(c.extractResult(n, i*graph.ExtractsPerResult, o))
 	}
-	if len(results) == 1 {
-		return results[0]
-	}
-	return value{items: results}
+	return oneOrSeveral(results)
 }
 
 // takesAsItIs reports whether a routine takes a first operand of a sized type without a conversion.
@@ -95,11 +92,16 @@ func (c *checker) routineResult(routine string, x *syntax.Call) routineResult {
 	}
 	o.kind.Matrix = len(sizes) > 0
 	for axis, size := range sizes {
-		if o.size[axis] = dataDependent; !size.IsConst() || size.Node.Value.Float64() != -1 {
-			o.size[axis] = c.Size(size)
-		}
+		o.size[axis] = c.resultSize(size)
 	}
 	return o
+}
+
+func (c *checker) resultSize(v infer.Value) graph.Size {
+	if c.RequireNumbers(v); v.IsConst() && v.Node.Value.Float64() == -1 {
+		return dataDependent
+	}
+	return c.Size(v)
 }
 
 func (c *checker) extractResult(n *graph.Node, first int, o routineResult) infer.Value {

@@ -19,7 +19,7 @@ func newList(entries ...value) value {
 
 // opcodeOf returns the name of the first opcode that a call in a plan may mean, if any.
 func (c *checker) opcodeOf(x *syntax.Call) string {
-	if rows := opcode.Lookup(x.Name); rows != nil && c.funcs[x.Name] == nil && !c.scope.definition {
+	if rows := opcode.Lookup(x.Name); rows != nil && x.Namespace == "" && c.funcs[x.Name] == nil && !c.scope.definition && !c.callsModel(x) {
 		return rows[0].Name
 	}
 	return ""

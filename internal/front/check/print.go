@@ -8,15 +8,22 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/tensor"
 )
 
-// Print writes a checked program as a plan of one opcode a line, which checks back to the same graphs.
+// Print writes a checked program as a plan of one opcode a line, which checks back to the same graphs. For a model
+// it gives the same results, but may check more sizes.
 func Print(program *graph.Program) string {
 	p := printer{taken: map[string]bool{}, constNames: map[constKey]string{}}
-	for _, f := range program.Funcs {
+	funcs := slices.Clone(program.Funcs)
+	for i, f := range funcs {
+		if f.IsModel {
+			f = withPlanNames(f)
+			funcs[i] = f
+		}
 		for _, name := range f.Sizes {
 			p.taken[name] = true
 		}
@@ -30,7 +37,7 @@ func Print(program *graph.Program) string {
 			p.prefix = max(p.prefix, name[:len(name)-len(rest)]+"v")
 		}
 	}
-	for _, f := range program.Funcs {
+	for _, f := range funcs {
 		p.function(f)
 	}
 	return strings.TrimPrefix(p.consts.String()+p.funcs.String(), "\n")
@@ -39,6 +46,7 @@ func Print(program *graph.Program) string {
 type printer struct {
 	consts, funcs strings.Builder
 	indent        string
+	comment       string // ends each line of the node in progress
 
 	taken      map[string]bool // the names that a const must not have
 	prefix     string          // of the variables, which no declared name has
@@ -56,7 +64,7 @@ type constKey struct {
 }
 
 func (p *printer) line(format string, args ...any) {
-	p.funcs.WriteString(p.indent + fmt.Sprintf(format, args...) + "\n")
+	p.funcs.WriteString(p.indent + fmt.Sprintf(format, args...) + p.comment + "\n")
 }
 
 func (p *printer) function(f *graph.Func) {
@@ -70,11 +78,15 @@ func (p *printer) function(f *graph.Func) {
 	for doc := range strings.Lines(f.Doc) {
 		p.line("%s", strings.TrimSpace("# "+doc))
 	}
-	results := ""
-	if len(f.Results) > 0 {
-		results = " -> (" + declarations(f.Results) + ")"
+	params := append(slices.Clone(f.Sizes), mapped(f.Params, func(d graph.Decl) string { return d.Name })...)
+	for i, n := range f.Body.Params {
+		p.names[n.ID] = syntax.QuoteName(params[i])
 	}
-	p.line("func %s(%s)%s {", syntax.QuoteName(f.Name), declarations(f.Params), results)
+	declare, results := scalar.Choose(f.IsModel, p.modelDeclarations, declarations), ""
+	if len(f.Results) > 0 {
+		results = " -> (" + declare(f.Results) + ")"
+	}
+	p.line("func %s(%s)%s {", syntax.QuoteName(f.Name), declare(f.Params), results)
 	p.indent = "  "
 	if len(f.Dictionary) > 0 {
 		p.line("DICTIONARY(%s)", strings.Join(mapped(f.Dictionary, syntax.QuoteString), ", "))
@@ -84,15 +96,14 @@ func (p *printer) function(f *graph.Func) {
 		isResult[d.Name] = true
 	}
 	for i, n := range f.Body.Params {
-		p.names[n.ID] = syntax.QuoteName(n.Name)
-		text := p.names[n.ID]
+		text, isOverwritten := p.names[n.ID], isResult[params[i]]
 		if i -= len(f.Sizes); i >= 0 && f.Params[i].External == tensor.String {
 			text = "CODES(" + text + ")"
 		}
 		if i >= 0 && f.Params[i].Matrix && n.Type.IsScalar() {
 			text = "CAST_AS_SCALAR(" + text + ")"
 		}
-		if text != p.names[n.ID] || isResult[n.Name] {
+		if text != p.names[n.ID] || isOverwritten {
 			p.define(n, text)
 		}
 	}
@@ -129,15 +140,16 @@ func (p *printer) variable(n *graph.Node) string { return p.prefix + strconv.Ito
 
 func (p *printer) define(n *graph.Node, text string) {
 	p.names[n.ID] = p.variable(n)
-	if n.Name != "" && n.Op != graph.Param && syntax.QuoteName(n.Name) == n.Name {
+	if p.comment == "" && n.Name != "" && n.Op != graph.Param && syntax.QuoteName(n.Name) == n.Name {
 		text += " # " + n.Name
 	}
 	p.line("%s = %s", p.names[n.ID], text)
 }
 
 func (p *printer) block(b *graph.Block) {
+	defer func(outer string) { p.comment = outer }(p.comment)
 	for _, n := range b.Nodes {
-		switch {
+		switch p.comment = provenance(n); {
 		case n.IsScalarConst():
 			p.names[n.ID] = literalText(n.Value)
 		case n.Op == graph.Const:
@@ -151,7 +163,7 @@ func (p *printer) block(b *graph.Block) {
 		case n.Op.IsControl():
 			p.loop(n)
 		case n.Op.IsRowwise() && !n.Op.Has(graph.Moves):
-			p.define(n, p.rowOperation(n))
+			p.define(n, narrowed(n, p.rowOperation(n)))
 		case n.Op != graph.Extract:
 			p.define(n, p.operation(n))
 		}
@@ -165,8 +177,9 @@ func (p *printer) matrix(n *graph.Node) string {
 		key.cells = &cells[0]
 	}
 	if p.constNames[key] == "" {
-		name := n.Name
-		if name == "" || p.taken[name] || strings.HasPrefix(name, p.prefix) {
+		name := legalName(n.Name)
+		rest, hasPrefix := strings.CutPrefix(name, p.prefix)
+		if name == "" || p.taken[name] || isPredeclared(name) || hasPrefix && strings.IndexAny(rest, "0123456789") == 0 {
 			name = fmt.Sprintf("%s0_const%d", p.prefix, len(p.constNames))
 		}
 		p.taken[name], p.constNames[key] = true, syntax.QuoteName(name)
@@ -174,13 +187,13 @@ func (p *printer) matrix(n *graph.Node) string {
 		if text == "" {
 			text = matrixText(n.Value)
 		}
-		fmt.Fprintf(&p.consts, "const %s = %s\n", p.constNames[key], text)
+		fmt.Fprintf(&p.consts, "const %s = %s%s\n", p.constNames[key], text, p.comment)
 	}
 	return p.constNames[key]
 }
 
 func matrixText(m tensor.Tensor) string {
-	if t := m.Type(); t == tensor.Int64 || t == tensor.Uint64 { // text is read as f64, so it takes each half apart
+	if t := m.Type(); (t == tensor.Int64 || t == tensor.Uint64) && !fitsFloats(m) { // text is read as f64, so it takes each half apart
 		words := tensor.Cells[uint64](m.Convert(tensor.Uint64))
 		high := make([]uint32, len(words))
 		for i, word := range words {
@@ -199,16 +212,21 @@ func matrixText(m tensor.Tensor) string {
 	return text
 }
 
+// fitsFloats reports whether each integer is exact as an f64.
+func fitsFloats(m tensor.Tensor) bool {
+	return !slices.ContainsFunc(m.Convert(tensor.Float64).Float64s(), func(x float64) bool { return math.Abs(x) >= 1<<53 })
+}
+
 func listText[T any](items []T, text func(T) string) string {
 	return "[" + strings.Join(mapped(items, text), ", ") + "]"
 }
 
-func mapped[T any](items []T, text func(T) string) []string {
-	texts := make([]string, len(items))
+func mapped[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
 	for i, item := range items {
-		texts[i] = text(item)
+		results[i] = f(item)
 	}
-	return texts
+	return results
 }
 
 func conversion(elem tensor.Type) string { return strings.ToUpper(elem.String()) }
@@ -271,9 +289,17 @@ func (p *printer) operation(n *graph.Node) string {
 	case n.Op == graph.Broadcast || n.Op == graph.Reshape:
 		operands = append(operands, p.size(n.Type.Rows), p.size(n.Type.Cols))
 	}
-	text := name + "(" + strings.Join(operands, ", ") + ")"
+	text := narrowed(n, name+"("+strings.Join(operands, ", ")+")")
 	if n.Type.IsScalar() && !n.Op.IsCellwise() && !n.Op.IsAggregate() {
 		return "CAST_AS_SCALAR(" + text + ")"
+	}
+	return text
+}
+
+// narrowed converts a sum or a product of 32-bit integers back to its type, since a plan does those in 64 bits.
+func narrowed(n *graph.Node, text string) string {
+	if t := n.Type; t.IsSizedInt() && t.Elem.Size() < 8 && !n.Op.IsCellwise() && n.Op.Has(graph.ClosedOnInts) {
+		return conversion(t.Elem) + "(" + text + ")"
 	}
 	return text
 }

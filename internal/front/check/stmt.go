@@ -38,9 +38,12 @@ func (c *checker) assign(s *syntax.Assign) {
 		c.setList(s.Target, c.entry(s.Value))
 		return
 	}
-	v := plainValue(c.operand(s.Value))
+	v := c.expr(s.Value)
+	if v.Node == nil && (!v.isList || s.Accumulate) { // an operator may give a sequence
+		c.failNotOneValue(s.Value, v)
+	}
 	if s.Accumulate {
-		operands := []value{plainValue(c.operand(s.Target)), v}
+		operands := []value{plainValue(c.operand(s.Target)), plainValue(v.Value)}
 		c.at(s)
 		v = c.builtin("+", operands)
 	}
@@ -71,9 +74,14 @@ func variableOf(target syntax.Expr) string {
 }
 
 func (c *checker) multiAssign(s *syntax.MultiAssign) {
-	v := c.expr(s.Call)
+	var v value
+	if s.Call.Namespace != "" {
+		v = c.callOperator(s.Call, len(s.Targets))
+	} else {
+		v = c.expr(s.Call)
+	}
 	results := v.items
-	if v.Node != nil {
+	if v.Node != nil || v.isList {
 		results = []value{v}
 	}
 	if c.at(s); len(results) != len(s.Targets) {

@@ -65,7 +65,7 @@ func (c *checker) watchConsts(w *watchlist, local map[string]bool) {
 func (c *checker) watchCall(w *watchlist, x *syntax.Call) {
 	var params []*syntax.Param
 	callee, reason := &watchlist{}, passedToWatched
-	if decl := c.funcs[x.Name]; decl != nil {
+	if decl := c.funcs[x.Name]; decl != nil && x.Namespace == "" {
 		params, callee = decl.Params, c.watchlistOf(decl)
 	} else if x.Name == "grad" || x.Name == "GRAD" {
 		params, reason = opcode.Lookup(x.Name)[0].Definition().Params, namedByGrad

@@ -27,7 +27,7 @@ func (b *Builder) toFourBits(v Value, to tensor.Type) Value {
 	g, wide := b.Graph, b.Convert(v, elem.Unpacked(to))
 	number := func(x float64) *graph.Node { return g.Number(wide.Elem(), x) }
 	switch least, _ := elem.Range(to); {
-	case v.Elem().IsFloat() && !b.isWhole(v):
+	case v.Elem().IsFloat() && !b.IsWhole(v):
 		n := g.Cell(graph.Max, g.Cell(graph.Min, wide.Node, number(greatest(to))), number(float64(least)))
 		return packed(n, n, v.Matrix)
 	case to == tensor.Uint4:

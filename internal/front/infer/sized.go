@@ -29,9 +29,9 @@ func (b *Builder) Widen(v Value) Value {
 	return v
 }
 
-// isWhole reports whether v is held in floats only for want of a type: it is an int matrix, it comes from comparisons,
+// IsWhole reports whether v is held in floats only for want of a type: it is an int matrix, it comes from comparisons,
 // or it is an untyped matrix of whole constants.
-func (b *Builder) isWhole(v Value) bool {
+func (b *Builder) IsWhole(v Value) bool {
 	if !v.Node.Type.IsFloat() || v.Float || v.IsConst() && !v.Matrix {
 		return false
 	}
@@ -51,7 +51,7 @@ func (b *Builder) meet(operands []Value, exact bool) {
 	}
 	floats := slices.DeleteFunc(slices.Clone(operands), func(v Value) bool { return !v.Node.Type.IsFloat() })
 	if slices.ContainsFunc(operands, func(v Value) bool { return v.Node.Type.IsSizedInt() }) {
-		if floats = slices.DeleteFunc(floats, b.isWhole); len(floats) == 0 {
+		if floats = slices.DeleteFunc(floats, b.IsWhole); len(floats) == 0 {
 			b.meetIntegers(operands, exact)
 			return
 		}
@@ -135,7 +135,7 @@ func (b *Builder) narrowestFor(v Value, preferred tensor.Type) tensor.Type {
 // toSized converts v to a sized integer type. A whole float is an integer to the user, so it wraps and loses no digit.
 func (b *Builder) toSized(v Value, to tensor.Type) *graph.Node {
 	n := v.Node
-	if b.isWhole(v) {
+	if b.IsWhole(v) {
 		through := b.narrowestFor(v, to)
 		if n.Op != graph.Convert || n.Args[0].Type.Elem != tensor.Int {
 			n = b.beforeInt(v)
@@ -171,7 +171,7 @@ func (b *Builder) sizedCell(op graph.Op, operands []Value) (result Value, done b
 	case op.Has(graph.Rounds):
 		return x, true
 	case op.NeedsFloats():
-		b.meetFloats(operands, slices.DeleteFunc(slices.Clone(operands), func(v Value) bool { return !v.Node.Type.IsFloat() || b.isWhole(v) }))
+		b.meetFloats(operands, slices.DeleteFunc(slices.Clone(operands), func(v Value) bool { return !v.Node.Type.IsFloat() || b.IsWhole(v) }))
 	case op.IsPredicate() && (isBool(x) || isBool(y)) && !x.Node.Type.IsFloat() && !y.Node.Type.IsFloat():
 		for i, v := range operands {
 			if isBool(v) {

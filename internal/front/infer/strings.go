@@ -43,7 +43,7 @@ func (b *Builder) Encode(v Value) Value {
 	switch v = b.Widen(v); {
 	case v.coded:
 		return v
-	case b.isWhole(v) && v.Matrix:
+	case b.IsWhole(v) && v.Matrix:
 		v.Node = b.As(v, tensor.Int64)
 	}
 	cells := g.Flatten(v.Node)

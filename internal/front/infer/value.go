@@ -20,6 +20,8 @@ type Value struct {
 	Float bool
 	// Joined marks a string that + made. A read by such a key happens at compile time, if it is a constant.
 	Joined bool
+	// TwoAxes marks a column that has rank 2 for an ONNX operator, where any other has rank 1.
+	TwoAxes bool
 
 	coded    bool // the node holds the codes of strings
 	fourBits fourBits
@@ -130,7 +132,7 @@ func (b *Builder) Convert(v Value, elem tensor.Type) Value {
 	if v.Untyped && v.Node.Op == graph.Const && !v.IsConst() && v.Elem() != elem && elem != tensor.Bool {
 		b.host.Reserve(v.Node.Value.Rows(), v.Node.Value.Cols(), elem)
 		cells := v.Node.Value
-		if elem.IsInteger() && b.isWhole(v) {
+		if elem.IsInteger() && b.IsWhole(v) {
 			cells = cells.Convert(tensor.Int64)
 		}
 		return Value{Node: b.Graph.Const(cells.Convert(elem)), Matrix: true, Float: elem.IsFloat()}

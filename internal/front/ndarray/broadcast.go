@@ -18,7 +18,7 @@ type Hints map[[2]string]bool
 
 // learn notes that two sizes are required to be equal.
 func (b *Builder) learn(x, y Int) {
-	if b.hints == nil || b.infer.IsConditional() {
+	if b.hints == nil || b.IsConditional() {
 		return
 	}
 	if !slices.Contains(b.joined[x], y) {

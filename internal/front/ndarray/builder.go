@@ -52,6 +52,9 @@ func newScope() scope {
 
 func (b *Builder) scope() *scope { return &b.scopes[len(b.scopes)-1] }
 
+// IsConditional reports whether the innermost block is a branch or a loop that this builder opened.
+func (b *Builder) IsConditional() bool { return len(b.scopes) > 1 }
+
 // lookup finds a key in one of the maps of the open scopes.
 func lookup[K comparable, V any](b *Builder, in func(*scope) map[K]V, key K) (value V, found bool) {
 	for i := range slices.Backward(b.scopes) {

@@ -48,12 +48,7 @@ func (m *Model) build(o Options, hints ndarray.Hints) *graph.Func {
 	limits.b = b
 	t, g := m.newTranslation(b, hints), m.proto.GetGraph()
 	f := &graph.Func{Name: "run", Pos: m.pos(m.proto), IsModel: true}
-	outputs := t.outermost(m.opsets).graph(g, t.declareParams(f, o.Sizes), func(outputs []operator.Value) []operator.Value {
-		if b.IsConditional() {
-			t.requireDeclaredRanks(outputs)
-		}
-		return outputs
-	})
+	outputs := t.mainGraph(t.declareParams(f, o.Sizes))
 	var results []*graph.Node
 	for i, v := range g.GetOutput() {
 		x := t.result(v, outputs[i])
@@ -62,6 +57,15 @@ func (m *Model) build(o Options, hints ndarray.Hints) *graph.Func {
 	}
 	f.Dictionary = b.Dictionary()
 	return b.Graph.Finish(f, results...)
+}
+
+func (t *translation) mainGraph(args []operator.Value) []operator.Value {
+	return t.outermost(t.opsets).graph(t.proto.GetGraph(), args, func(outputs []operator.Value) []operator.Value {
+		if t.b.IsConditional() {
+			t.requireDeclaredRanks(outputs)
+		}
+		return outputs
+	})
 }
 
 // tensorType returns the element type and the dimensions of an input.

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// defaultMaxNodes counts the nodes that are pruned too. A transformer takes about 500 for each layer.
-	defaultMaxNodes = 1_000_000
+	// DefaultMaxNodes counts the nodes that are pruned too. A transformer takes about 500 for each layer.
+	DefaultMaxNodes = 1_000_000
 	// stepsPerNode bounds, with that, the work that makes no node.
 	stepsPerNode = 20
 	stepsPerPoll = 1 << 12
@@ -25,7 +25,7 @@ type limits struct {
 
 // Spend implements [infer.Host].
 func (l *limits) Spend(steps int) {
-	most, polls := cmp.Or(l.MaxNodes, defaultMaxNodes), l.steps/stepsPerPoll
+	most, polls := cmp.Or(l.MaxNodes, DefaultMaxNodes), l.steps/stepsPerPoll
 	if l.steps += steps; l.b.Graph.Len() > most || l.steps/stepsPerNode > most {
 		l.b.FailWith(status.OutOfMemory, "the model is past the limit of %d operations", most)
 	}

@@ -21,6 +21,8 @@ import (
 // Model is a model whose nodes are in order, and whose operators are all supported.
 type Model struct {
 	File *source.File
+	// Path is how a printed plan names the file, to read its weights.
+	Path string
 
 	proto     *onnxpb.Model
 	opsets    opsets
@@ -30,6 +32,7 @@ type Model struct {
 	external onnxfile.Folder
 	maxBytes int64
 	decoded  map[any]tensor.Tensor // by message
+	keys     map[any]string        // of the messages that a plan can read
 }
 
 // Load reads a model. The name is that of its file. The limit is on the memory of the model, and of any one tensor.
@@ -46,6 +49,7 @@ func Load(name string, data []byte, external onnxfile.Folder, maxBytes int64) (_
 	for _, f := range proto.GetFunctions() {
 		m.functions[functionID{domainName(f.GetDomain()), f.GetName(), f.GetOverload()}] = f
 	}
+	m.Path, m.keys = source.BaseName(name), weightKeys(proto)
 	m.list(name)
 	m.checkSupport()
 	m.sortNodes()

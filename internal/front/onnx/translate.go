@@ -2,9 +2,9 @@ package onnx
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 
+	"github.com/opcc/opcc/internal/data/onnxfile"
 	"github.com/opcc/opcc/internal/data/onnxpb"
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/ndarray"
@@ -20,7 +20,8 @@ type translation struct {
 	*Model
 	b         *ndarray.Builder
 	g         *graph.Builder
-	constants map[any]ndarray.Array // by initializer
+	constants map[any]ndarray.Array // by message
+	site      source.Pos            // of the plan's call, if there is one
 	forked    map[*onnxpb.Node]bool // see [translation.branch]
 }
 
@@ -50,8 +51,10 @@ func (t *translation) outermost(versions opsets) *scope {
 // at sets the position of new nodes and of errors.
 func (t *translation) at(part any) {
 	t.g.Pos = t.pos(part)
-	node, _ := t.g.Pos.Node()
-	t.g.Opcode = node.Operator
+	node, listed := t.g.Pos.Node()
+	if t.g.Opcode = node.Operator; t.site.File != nil && listed {
+		t.g.Pos, t.g.Pos.Inlined = t.site, &t.File.Nodes[t.lines[part]-1]
+	}
 }
 
 // keepingPosition calls a function that builds other parts of the model.
@@ -89,27 +92,16 @@ func (s *scope) value(name string) operator.Value {
 			return v
 		}
 		if message := in.initializers[name]; message != nil {
-			return operator.Value{Array: s.initializer(name, message, in.outer == nil)}
+			var v operator.Value
+			s.keepingPosition(func() {
+				s.at(message)
+				v.Array = s.constant(name, message)
+			})
+			return v
 		}
 	}
 	s.b.Fail("nothing gives the value %q", name)
 	return operator.Value{}
-}
-
-func (t *translation) initializer(name string, message any, isMain bool) ndarray.Array {
-	if !t.constants[message].Exists() {
-		t.keepingPosition(func() {
-			t.at(message)
-			value := t.tensor(message)
-			x := t.b.Const(value)
-			x.SetName(name)
-			if n := x.Node(); isMain && n.Type.Elem == value.Type() && !n.Type.IsScalar() {
-				n.Text = fmt.Sprintf("read(%q, exact=TRUE, key=%q)", source.BaseName(t.File.Name), name)
-			}
-			t.constants[message] = x
-		})
-	}
-	return t.constants[message]
 }
 
 func (t *translation) tensor(message any) tensor.Tensor {
@@ -162,6 +154,11 @@ func (s *scope) nodes(nodes []*onnxpb.Node, outputs []string, rest continuation)
 			continue
 		}
 		o := operator.Lookup(domainName(n.GetDomain()), n.GetOpType(), c.Version)
+		if t := onnxfile.ConstantValue(n); t != nil && c.Attributes["value"].GetType() == onnxpb.Attribute_TENSOR {
+			o.Check(c)
+			s.bind(n.GetOutput(), []operator.Value{{Array: s.constant(n.GetOutput()[0], t)}})
+			continue
+		}
 		if o.Domain != "" || o.Name != "If" {
 			s.bind(n.GetOutput(), o.Apply(c))
 			continue

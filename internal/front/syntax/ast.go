@@ -207,7 +207,7 @@ type (
 		X, Y Expr
 	}
 
-	// Call is `Name(Args)`, or in a script `Namespace::Name(Args)`.
+	// Call is `Name(Args)` or `Namespace::Name(Args)`. In a plan, the namespace is a domain of ONNX's operators.
 	Call struct {
 		At
 		Namespace string

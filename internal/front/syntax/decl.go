@@ -32,7 +32,9 @@ func (p *parser) file() *File {
 }
 
 func (p *parser) planFunc(doc string) *Func {
-	p.advance(spaced)
+	if p.advance(spaced); p.tok.isQualified() {
+		p.failExpecting("a name without '::'")
+	}
 	name := p.ident()
 	f := &Func{At: name.At, Name: name.Name, Doc: doc, Params: p.params(tightBefore, true)}
 	if p.accept(tokRightArrow, spaced) {

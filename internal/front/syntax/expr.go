@@ -140,7 +140,7 @@ func (p *parser) primary() (x Expr) {
 	case t.kind == tokName:
 		name := p.ident()
 		if p.tok.kind == tokLParen && !p.lineEnded() {
-			return p.call(name)
+			return p.call(name, t.isQualified())
 		}
 		return name
 	case t.kind == tokNumber:
@@ -179,10 +179,10 @@ func (p *parser) number() *Number {
 	return n
 }
 
-func (p *parser) call(name *Ident) Expr {
+func (p *parser) call(name *Ident, isQualified bool) Expr {
 	call, maxHeight := &Call{At: name.At, Name: name.Name}, 0
-	if namespace, local, found := strings.Cut(name.Name, "::"); found && p.dialect == Script {
-		call.Namespace, call.Name = namespace, local
+	if isQualified {
+		call.Namespace, call.Name, _ = strings.Cut(name.Name, "::")
 	}
 	p.list(tokLParen, tightBefore, func() { call.Args = append(call.Args, p.arg(&maxHeight)) })
 	if p.dialect == Script {

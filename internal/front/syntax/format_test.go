@@ -50,6 +50,8 @@ func g(X: f32[n, d],
 `
 
 func TestFormat(t *testing.T) {
+	require.Equal(t, "const a = onnx::Pad(x, [0, -1], mode=\"edge\") + ai.onnx.ml::Scaler(`a::b`(x))\n",
+		requireFormats(t, "const a=onnx::Pad (x,[ 0,- 1 ],mode = \"edge\")+ai.onnx.ml::Scaler(`a::b` (x))", Plan))
 	require.Equal(t, tidyPlan, requireFormats(t, messyPlan, Plan))
 	require.Equal(t, samplePlan, requireFormats(t, samplePlan, Plan))
 	require.Equal(t, sampleScript, requireFormats(t, sampleScript, Script))

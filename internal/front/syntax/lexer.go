@@ -93,8 +93,8 @@ func (l *lexer) next() (t token) {
 	default:
 		t.kind, t.op, n = l.symbol()
 	}
-	if t.kind == tokName && n > maxNameBytes {
-		l.failAt(0, "the name is longer than %d bytes", maxNameBytes)
+	if t.kind == tokName && n > MaxNameBytes {
+		l.failAt(0, "the name is longer than %d bytes", MaxNameBytes)
 	}
 	t.text = l.take(n)
 	return t
@@ -134,7 +134,9 @@ func commentLen(s string) int {
 
 func (l *lexer) nameLen() int {
 	n := wordLen(l.rest)
-	switch {
+	switch qualified := l.operatorNameLen(); {
+	case qualified > 0:
+		return qualified
 	case l.at(n) == '.' && isLetter(l.at(n+1)):
 		dotted := l.rest[:n+1+wordLen(l.rest[n+1:])]
 		if !isDottedName(dotted) {
@@ -145,6 +147,18 @@ func (l *lexer) nameLen() int {
 		return n + 2 + wordLen(l.rest[n+2:])
 	}
 	return n
+}
+
+// operatorNameLen measures a plan's name such as onnx::Gelu or ai.onnx.ml::Scaler, or returns 0.
+func (l *lexer) operatorNameLen() int {
+	n := wordLen(l.rest)
+	for l.at(n) == '.' && isLetter(l.at(n+1)) {
+		n += 1 + wordLen(l.rest[n+1:])
+	}
+	if l.dialect != Plan || !strings.HasPrefix(l.rest[n:], "::") || !isLetter(l.at(n+2)) {
+		return 0
+	}
+	return n + 2 + wordLen(l.rest[n+2:])
 }
 
 func (l *lexer) quotedNameLen() int {

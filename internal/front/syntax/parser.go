@@ -102,6 +102,9 @@ func (p *parser) failExpecting(what string) {
 
 func (p *parser) ident() *Ident {
 	t := p.tok
+	if p.dialect == Plan && t.isQualified() && p.peek().kind != tokLParen {
+		fail(t.pos, "expected '(' after %s: an operator can only be called", t.describe())
+	}
 	at := p.expect(tokName, spaced)
 	return &Ident{at, t.name()}
 }

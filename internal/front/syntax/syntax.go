@@ -11,7 +11,7 @@ import "math"
 const (
 	MaxSourceBytes = 16 << 20
 	maxTokens      = 1_000_000
-	maxNameBytes   = 1024
+	MaxNameBytes   = 1024
 	MaxNesting     = 1000   // brackets, blocks and prefix operators inside each other
 	MaxHeight      = 50_000 // nodes on a path down an expression, which bounds chains such as a + b + c
 )

@@ -82,6 +82,11 @@ func (t *token) is(word string) bool { return t.text == word }
 
 func (t *token) assigns() bool { return t.kind == tokAssign || t.kind == tokLeftArrow }
 
+// isQualified reports whether the token is a name with a namespace.
+func (t *token) isQualified() bool {
+	return t.kind == tokName && t.text[0] != '`' && strings.Contains(t.text, "::")
+}
+
 // name returns the name that a tokName stands for.
 func (t *token) name() string {
 	if t.text[0] != '`' {

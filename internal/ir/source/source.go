@@ -45,24 +45,42 @@ func (f *File) Line(n int) string {
 type Pos struct {
 	File         *File
 	Line, Column int32 // from 1; a column counts characters
+	// Inlined, at a plan's call of a model, is the part of that model.
+	Inlined *Node
 }
 
-// Node returns the part of a model that p is in. It reports false in a plan or a script.
+// InListing reports whether the line is one of a model's listing, rather than of a plan or a script.
+func (p Pos) InListing() bool {
+	return p.File != nil && p.Line >= 1 && int(p.Line) <= len(p.File.Nodes)
+}
+
+// Node returns the part of a model that p is in. It reports false if there is none.
 func (p Pos) Node() (Node, bool) {
-	if p.File == nil || p.Line < 1 || int(p.Line) > len(p.File.Nodes) {
-		return Node{}, false
+	switch {
+	case p.Inlined != nil:
+		return *p.Inlined, true
+	case p.InListing():
+		return p.File.Nodes[p.Line-1], true
 	}
-	return p.File.Nodes[p.Line-1], true
+	return Node{}, false
 }
 
 func (p Pos) String() string {
 	if p.File == nil {
 		return "-"
 	}
-	if node, ok := p.Node(); ok {
-		return fmt.Sprintf("%s: %v", p.File.Name, node)
+	return p.Within(p.File.Name)
+}
+
+// Within is [Pos.String] with another name for the file.
+func (p Pos) Within(file string) string {
+	if !p.InListing() {
+		file += fmt.Sprintf(":%d:%d", p.Line, p.Column)
 	}
-	return fmt.Sprintf("%s:%d:%d", p.File.Name, p.Line, p.Column)
+	if node, ok := p.Node(); ok {
+		return file + ": " + node.String()
+	}
+	return file
 }
 
 // Primitive returns the position as the location of an error, with the opcode that failed, if any.
@@ -70,11 +88,14 @@ func (p Pos) Primitive(opcode string) *status.Primitive {
 	if p.File == nil {
 		return &status.Primitive{Opcode: opcode}
 	}
-	line := int(p.Line)
+	at := &status.Primitive{Opcode: opcode, File: p.File.Name, Line: int(p.Line)}
 	if node, ok := p.Node(); ok {
-		return &status.Primitive{Opcode: node.Operator, Node: node.Name, File: p.File.Name, Line: line}
+		at.Opcode, at.Node = node.Operator, node.Name
 	}
-	return &status.Primitive{Opcode: opcode, File: p.File.Name, Line: line, Column: int(p.Column), Source: p.File.Line(line)}
+	if !p.InListing() {
+		at.Column, at.Source = int(p.Column), p.File.Line(at.Line)
+	}
+	return at
 }
 
 // Errorf returns an error that points at p.

@@ -68,6 +68,9 @@ func Run(w *rt.Workspace, host Host, routine func(*Call), operands ...Operand) (
 	routine(c)
 	for i := range c.written {
 		c.convertResult(&c.wanted[i], &c.written[i])
+		if i < len(operands)-len(c.args) && !c.wanted[i].isComplete() { // a plan can ask any routine for any results
+			c.fail("the routine has no result %d of that type", i+1)
+		}
 	}
 	return c.wanted, nil
 }

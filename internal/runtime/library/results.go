@@ -36,6 +36,11 @@ func (c *Call) sized(i, rows, cols int) *Operand {
 	return o
 }
 
+// isComplete reports whether a result has its sizes, and the cells that were asked for.
+func (o *Operand) isComplete() bool {
+	return !o.isMatrix || o.Rows >= 0 && o.Cols >= 0 && (o.elem == anyElem || len(o.memory) >= o.Rows*o.Cols*o.elem.size())
+}
+
 func sizeText(size int) string { return scalar.Choose(size < 0, "?", fmt.Sprint(size)) }
 
 // zeroResult is result with every cell 0.

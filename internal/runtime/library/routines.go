@@ -40,3 +40,12 @@ var Routines = map[string]func(*Call){
 	"JoinStrings": JoinStrings, "ChangeCase": ChangeCase, "MatchStrings": MatchStrings, "ContainsStrings": ContainsStrings,
 	"RankStrings": RankStrings, "SplitStrings": SplitStrings, "FormatNumbers": FormatNumbers, "ParseNumbers": ParseNumbers,
 }
+
+// IsSelfContained reports whether there is a routine that touches no file and prints nothing, and has room for so many results.
+func IsSelfContained(routine string, results int) bool {
+	switch routine {
+	case "PRINT", "PRINTF", "LOAD", "WRITE", "WRITE_STACK":
+		return false
+	}
+	return Routines[routine] != nil && results <= len(Results{})
+}

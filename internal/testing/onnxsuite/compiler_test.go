@@ -33,6 +33,16 @@ func TestBackend(t *testing.T) {
 	})
 }
 
+// TestPrinted checks that each case that compiles gives the same bits as a printed plan.
+func TestPrinted(t *testing.T) {
+	eachCase(t, func(t *testing.T, _ string, c backendCase) {
+		if _, err := compiler.CompileModel("model.onnx", c.file, compiler.Options{}); err != nil {
+			t.Skip(err)
+		}
+		onnxtest.CheckPrinted(t, plantest.Native()[0], c.file, c.args)
+	})
+}
+
 func (c backendCase) run(t *testing.T, e plantest.Engine) error {
 	prog, err := compiler.CompileModel("model.onnx", c.file, e.Options())
 	if err != nil {

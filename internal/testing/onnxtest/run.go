@@ -40,6 +40,7 @@ func Refused(t T, model, message string) {
 func Check(t T, model string, calls ...string) {
 	t.Helper()
 	file := Bytes(model)
+	checkPrintedIfLong(t, file, calls)
 	for _, e := range plantest.Engines() {
 		f := Compile(t, e, file)
 		for _, call := range calls {
@@ -70,6 +71,7 @@ func Judge(t T, model string, calls ...string) {
 func JudgeOn(t T, engines []plantest.Engine, model string, calls ...string) (unknown int) {
 	t.Helper()
 	m, funcs := Parse(model), make([]plantest.Func, len(engines))
+	checkPrintedIfLong(t, Marshal(m), calls)
 	for k, e := range engines {
 		funcs[k] = Compile(t, e, Marshal(m))
 	}

@@ -2,7 +2,6 @@ package measure
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/opcc/opcc/internal/ir/source"
@@ -19,16 +18,17 @@ type NodeTime struct {
 // ByNode divides a call's time between the nodes of a model, the slowest first. Launches and the host's steps are
 // timed one by one. The nodes that are fused into a kernel share its time by the estimated cost of their operations.
 func (t *Timing) ByNode() []NodeTime {
-	byLine := map[int32]*NodeTime{}
+	var order []source.Pos
+	byPos := map[source.Pos]*NodeTime{}
 	add := func(pos source.Pos, seconds float64, kernel string) {
 		node, ok := pos.Node()
 		if !ok {
 			return
 		}
-		if byLine[pos.Line] == nil {
-			byLine[pos.Line] = &NodeTime{Node: node}
+		if byPos[pos] == nil {
+			byPos[pos], order = &NodeTime{Node: node}, append(order, pos)
 		}
-		n := byLine[pos.Line]
+		n := byPos[pos]
 		if n.Seconds += seconds; kernel != "" && !slices.Contains(n.Kernels, kernel) {
 			n.Kernels = append(n.Kernels, kernel)
 		}
@@ -50,8 +50,8 @@ func (t *Timing) ByNode() []NodeTime {
 		add(s.Node.Pos, s.Seconds, "")
 	}
 	var nodes []NodeTime
-	for _, line := range slices.Sorted(maps.Keys(byLine)) {
-		nodes = append(nodes, *byLine[line])
+	for _, pos := range order {
+		nodes = append(nodes, *byPos[pos])
 	}
 	slices.SortStableFunc(nodes, func(a, b NodeTime) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	return nodes

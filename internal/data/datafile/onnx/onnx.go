@@ -50,27 +50,18 @@ func parse[M any](file array.Section, limit array.Limit, decode func([]byte, int
 	return decode(data, max(limit.Left()-file.Size(), 1))
 }
 
-// Weights returns the initializers of a model and of its subgraphs, and the tensors of its Constant nodes, where some
-// exporters keep the weights. Constants that are small enough to be sizes or axes are not listed, but can be read.
+// Weights lists the [onnxfile.Weights]. Those of Constant nodes that are small enough to be sizes or axes are not shown,
+// but can be read.
 func Weights(model *onnxpb.Model, folder Folder) (entries []array.Entry) {
-	for g := range onnxfile.Graphs(model.GetGraph()) {
-		for _, t := range g.GetInitializer() {
-			entries = append(entries, dense(t.GetName(), t, folder))
+	for _, w := range onnxfile.Weights(model) {
+		if w.Sparse != nil {
+			entries = append(entries, sparse(w.Sparse, folder))
+			continue
 		}
-		for _, t := range g.GetSparseInitializer() {
-			entries = append(entries, sparse(t, folder))
-		}
-		for _, node := range g.GetNode() {
-			if node.GetOpType() != "Constant" || len(node.GetOutput()) != 1 || len(node.GetAttribute()) != 1 {
-				continue
-			}
-			if t := node.GetAttribute()[0].GetT(); t != nil {
-				e := dense(node.GetOutput()[0], t, folder)
-				cells, _ := array.Shape(e.Shape).Cells()
-				e.Unlisted = cells <= elem.MaxRank
-				entries = append(entries, e)
-			}
-		}
+		e := dense(w.Key, w.Dense, folder)
+		cells, _ := array.Shape(e.Shape).Cells()
+		e.Unlisted = w.InNode && cells <= elem.MaxRank
+		entries = append(entries, e)
 	}
 	return entries
 }

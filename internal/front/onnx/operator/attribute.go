@@ -14,6 +14,9 @@ func (c *Call) has(attribute string) bool { return c.Attributes[attribute] != ni
 
 // attribute returns one that has one of some kinds, or nil if it was left out.
 func (c *Call) attribute(name string, kinds ...onnxpb.Attribute_Kind) *onnxpb.Attribute {
+	if literal, ok := c.Literals[name]; ok {
+		return c.fromLiteral(name, literal, kinds)
+	}
 	a := c.Attributes[name]
 	if a != nil && !slices.Contains(kinds, a.GetType()) {
 		c.Fail("the attribute %v must be %v, not %v", name, kinds[0], a.GetType())
@@ -111,6 +114,9 @@ func (c *Call) stringsAttr(name string) []string {
 
 // tensorAttr returns the zero Tensor for one that was left out.
 func (c *Call) tensorAttr(name string) tensor.Tensor {
+	if literal, ok := c.Literals[name]; ok {
+		return literal
+	}
 	if a := c.attribute(name, onnxpb.Attribute_TENSOR, onnxpb.Attribute_SPARSE_TENSOR); a != nil {
 		return c.Model.Decode(a)
 	}

@@ -30,6 +30,8 @@ type Call struct {
 	Version    int // of the domain
 	Inputs     []Value
 	Attributes map[string]*onnxpb.Attribute
+	// Literals holds the attributes of a plan's call: see [Call.SetLiteral].
+	Literals map[string]tensor.Tensor
 	// Wanted has an item for each output of the node, which is false for one that is left out.
 	Wanted []bool
 
