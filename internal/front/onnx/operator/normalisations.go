@@ -11,16 +11,15 @@ var normalisations = []row{
 	{"InstanceNormalization", 6, "input:F scale:F B:F", "epsilon", func(c *Call) array {
 		x := c.in(0)
 		x.RequireRank("the input", 3, graph.MaxRank)
-		planes, _, _ := c.standardise(x.Merge(2, x.Rank()), 2)
+		planes, _, _ := standardise(x.Merge(2, x.Rank()), 2, c.epsilon())
 		return planes.Mul(perChannel(planes, c.in(1), "scale")).Add(perChannel(planes, c.in(2), "B")).Reshape(x.Shape())
 	}},
 	{"GroupNormalization", 18, "X:F scale:F bias:F", "epsilon num_groups! stash_type@21-", groupNormalization},
 	// It is in the default domain since version 17, but onnxruntime's optimiser writes it in earlier ones too.
 	{"LayerNormalization", 1, "X:F Scale:F2 B?:F2", "axis epsilon stash_type", layerNormalization},
-	{"RMSNormalization", 23, "X:F scale:F2", "axis epsilon stash_type", func(c *Call) array {
-		y, _ := c.rootMeanSquare(c.stashed(c.in(0)), c.intAttr("axis", -1))
-		return affine(y.As(c.in(1).Elem()), c.in(1), array{})
-	}},
+	{"RMSNormalization", 23, "X:F scale:F2", "axis epsilon stash_type", rmsNormalization},
+	// This is onnxruntime's name for the same, which it writes in the default domain.
+	{"SimplifiedLayerNormalization", 1, "X:F scale:F2", "axis epsilon stash_type", rmsNormalization},
 	{"MeanVarianceNormalization", 9, "X:F", "axes", func(c *Call) array {
 		axes := []int{0, 2, 3}
 		if c.has("axes") {
@@ -38,9 +37,15 @@ var normalisations = []row{
 
 func (c *Call) epsilon() float64 { return c.floatAttr("epsilon", 1e-5) }
 
+func (c *Call) stashType() tensor.Type {
+	stash := c.typeAttr("stash_type", tensor.Float32)
+	c.Require(c.Bool(stash.IsFloat()), "stash_type must be a float, not %v", stash)
+	return stash
+}
+
 // stashed returns x in the precision of stash_type, if that is more than it is computed in.
 func (c *Call) stashed(x array) array {
-	if c.typeAttr("stash_type", tensor.Float32) == tensor.Float64 {
+	if c.stashType() == tensor.Float64 {
 		return x.Cast(tensor.Float64)
 	}
 	return x
@@ -48,15 +53,15 @@ func (c *Call) stashed(x array) array {
 
 // standardise gives x the mean 0 and the variance 1 over its axes from the given one on. It also returns the mean, and
 // the inverse of the standard deviation.
-func (c *Call) standardise(x array, axis int) (y, mean, inverse array) {
+func standardise(x array, axis int, epsilon float64) (y, mean, inverse array) {
 	mean = x.Mean(x.AxesFrom(x.Axis(axis))...)
-	y, inverse = c.rootMeanSquare(x.Sub(mean), axis)
+	y, inverse = rootMeanSquare(x.Sub(mean), axis, epsilon)
 	return y, mean, inverse
 }
 
 // rootMeanSquare divides x by its root mean square over the axes from the given one on, and also returns the factor.
-func (c *Call) rootMeanSquare(x array, axis int) (y, inverse array) {
-	inverse = x.Square().Mean(x.AxesFrom(x.Axis(axis))...).Add(c.epsilon()).Sqrt().Reciprocal()
+func rootMeanSquare(x array, axis int, epsilon float64) (y, inverse array) {
+	inverse = x.Square().Mean(x.AxesFrom(x.Axis(axis))...).Add(epsilon).Sqrt().Reciprocal()
 	return x.Mul(inverse), inverse
 }
 
@@ -69,19 +74,29 @@ func affine(x, scale, bias array) array {
 }
 
 func layerNormalization(c *Call) array {
-	y, mean, inverse := c.standardise(c.stashed(c.in(0)), c.intAttr("axis", -1))
-	stash := c.typeAttr("stash_type", tensor.Float32)
-	c.Require(c.Bool(stash.IsFloat()), "stash_type must be a float, not %v", stash)
-	c.Output(1, mean.As(stash))
-	c.Output(2, inverse.As(stash))
+	y, mean, inverse := standardise(c.stashed(c.in(0)), c.intAttr("axis", -1), c.epsilon())
+	c.Output(1, mean.As(c.stashType()))
+	c.Output(2, inverse.As(c.stashType()))
 	return affine(y.As(c.in(0).Elem()), c.in(1), c.in(2))
 }
 
-func groupNormalization(c *Call) array {
-	x, groups := c.in(0), c.countAttr("num_groups", 0)
+func rmsNormalization(c *Call) array {
+	y, inverse := rootMeanSquare(c.stashed(c.in(0)), c.intAttr("axis", -1), c.epsilon())
+	c.Output(1, inverse.As(c.stashType()))
+	return affine(y.As(c.in(1).Elem()), c.in(1), array{})
+}
+
+// standardiseGroups standardises each group of the channels of x, and returns [batch, groups, cells].
+func (c *Call) standardiseGroups(x array, groups int) array {
 	x.RequireRank("X", 2, graph.MaxRank)
-	y, _, _ := c.standardise(c.stashed(x).Merge(2, x.Rank()).Unflatten(1, groups, x.Dim(1).Div(groups)).Merge(2, 4), 2)
-	if y = y.As(x.Elem()); c.Version >= 21 { // before that, the scales and the biases are for groups
+	y, _, _ := standardise(c.stashed(x).Merge(2, x.Rank()).Unflatten(1, groups, x.Dim(1).Div(groups)).Merge(2, 4), 2, c.epsilon())
+	return y.As(x.Elem())
+}
+
+func groupNormalization(c *Call) array {
+	x := c.in(0)
+	y := c.standardiseGroups(x, c.countAttr("num_groups", 0))
+	if c.Version >= 21 { // before that, the scales and the biases are for groups
 		y = y.Reshape(x.Shape()).Merge(2, x.Rank())
 	}
 	return y.Mul(perChannel(y, c.in(1), "scale")).Add(perChannel(y, c.in(2), "bias")).Reshape(x.Shape())

@@ -45,6 +45,7 @@ func domains() map[Domain][][]row {
 			bitwise, selection, scatters, random, signals, text, resizing, sampling,
 			recurrent, transformers, einsum, losses, quantisation,
 		},
+		{"com.microsoft", 1, 1}: {microsoftLayers, microsoftAttention, microsoftQuantisation},
 	}
 }
 
