@@ -124,6 +124,8 @@ type Iteration struct {
 	Again   Bool    // the loop goes on; the zero Bool is true
 	Carried []Array // for the next pass, with the same ranks but any sizes
 	Emitted []Array // with the same shapes in every pass
+	// Declared may have the shape of each of Emitted. It gives the sizes that a loop which never runs has not computed.
+	Declared [][]int
 }
 
 // Loop runs a body at most count times, for as long as it says, and not at all unless enter holds. It returns the last
@@ -149,7 +151,9 @@ func (b *Builder) Loop(count Int, enter Bool, initial []Array, body func(i Int, 
 		results := append([]*graph.Node{again.node, index.Add(1).node}, flatten(phis, stored(pass.Carried))...)
 		emitters := make([]emitter, len(pass.Emitted))
 		for i, x := range pass.Emitted {
-			results = append(results, emitters[i].emit(x, index)...)
+			if results = append(results, emitters[i].emit(x, index)...); i < len(pass.Declared) {
+				copy(emitters[i].declared[:], pass.Declared[i])
+			}
 		}
 		block := b.close(results...)
 		args := append([]*graph.Node{b.Int(0).Less(count).And(enter).node, b.g.Int(0)}, flatten(phis, initial)...)
@@ -179,8 +183,11 @@ func (b *Builder) mergeIteration(phis []phi, carried []Array) (changed bool) {
 }
 
 // emitter gathers what a loop emits, by carrying a column that grows. It also carries the sizes that are computed in the
-// loop, which are 0 if that never runs.
-type emitter struct{ phi }
+// loop.
+type emitter struct {
+	phi
+	declared [graph.MaxRank]int
+}
 
 // emit appends x, in the body, and returns the nodes to carry.
 func (e *emitter) emit(x Array, index Int) (carried []*graph.Node) {
@@ -201,9 +208,9 @@ func (e *emitter) emit(x Array, index Int) (carried []*graph.Node) {
 // start returns the nodes to carry into the loop.
 func (e *emitter) start() (carried []*graph.Node) {
 	b := e.like.b
-	for _, varies := range e.varies {
+	for axis, varies := range e.varies {
 		if varies {
-			carried = append(carried, b.g.Int(0))
+			carried = append(carried, b.g.Int(max(e.declared[axis], 0)))
 		}
 	}
 	return append(carried, b.g.Int(0), b.Full(e.like.elem, 0, 0).Node())

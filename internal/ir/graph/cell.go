@@ -83,7 +83,7 @@ func (b *Builder) Convert(x *Node, elem tensor.Type) *Node {
 		return b.Broadcast(b.Convert(x.Args[0], elem), t.Shape()...)
 	case x.Op == Convert && elem != tensor.String && skipsConversion(x, elem):
 		return b.Convert(x.Args[0], elem)
-	case x.Op == Select && t.FitsKernels() && choosesScalars(x):
+	case x.Op == Select && t.FitsKernels() && Computed(elem) == elem && choosesScalars(x):
 		return b.Cell(Select, x.Args[0].Args[0], b.Convert(x.Args[1], elem), b.Convert(x.Args[2], elem))
 	}
 	return b.pure(Convert, t, x)

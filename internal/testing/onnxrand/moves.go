@@ -90,7 +90,13 @@ func reshape(b *builder) {
 	if k > 1 && b.chance(3) {
 		sizes[0] = "[0]"
 	}
-	b.node("Reshape<%s>(%v, Concat<axis=0>(%s))", b.since(14, "allowzero=%d", b.flag()), x, join(sizes))
+	shape := b.node("Concat<axis=0>(%s)", join(sizes))
+	y := b.node("Reshape<%s>(%v, %v)", b.since(14, "allowzero=%d", b.flag()), x, shape)
+	for c := range calls { // opcc takes a computed size that happens to be 0 as just that, and not as one to copy
+		for k, n := range shape.in[c].Ints() {
+			need(n != 0 || sizes[k] == "[0]" || y.dim(k)[c] == 0)
+		}
+	}
 }
 
 func slice(b *builder) {

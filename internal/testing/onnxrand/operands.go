@@ -102,7 +102,7 @@ func (b *builder) inputOf(elem tensor.Type, shape []size, cells func(call int) s
 	need(fits(shape, maxCells))
 	v := value{name: b.name()}
 	b.inputs = append(b.inputs, typed(elem, mapped(shape, func(s size) string {
-		if s.isFixed() && !b.chance(8) {
+		if s.isFixed() && (elem == tensor.Int64 || !b.chance(8)) { // the length of a shape or of an index must be fixed
 			return fmt.Sprint(s[0])
 		}
 		name := fmt.Sprintf("n%d_%d_%d", s[0], s[1], s[2])

@@ -75,6 +75,6 @@ func init() {
 			x := b.operand(floats, 1, maxRank)
 			b.node("LpNormalization<axis=%d, p=%d>(%v)", b.axis(x.rank()), b.between(1, 2), x)
 		}},
-		{7, func(b *builder) { b.node("LRN<size=%d, alpha=0.5>(%v)", b.between(1, 5), b.operand(floats, 3, 4)) }},
+		{7, func(b *builder) { b.node("LRN<size=%d, alpha=0.5>(%v)", b.between(1, 5), b.image(floats)) }},
 	}
 }

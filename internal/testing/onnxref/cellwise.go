@@ -23,12 +23,12 @@ func init() {
 		"Not":        unary(func(x cell) cell { return equal(x, boolean(false)) }),
 		"BitwiseNot": unary(func(x cell) cell { return xor(x, integer(x.typ, -1)) }),
 
-		"Add": binaryOp(add), "Sub": binaryOp(sub), "Mul": binaryOp(mul), "Div": binaryOp(div), "Pow": binaryOp(pow),
+		"Add": binaryOp(add), "Sub": binaryOp(sub), "Mul": binaryOp(mul), "Div": dividing(binaryOp(div)), "Pow": binaryOp(pow),
 		"And": binaryOp(and), "Or": binaryOp(or), "Xor": binaryOp(xor),
 		"BitwiseAnd": binaryOp(and), "BitwiseOr": binaryOp(or), "BitwiseXor": binaryOp(xor),
 		"Less": binaryOp(less), "Equal": binaryOp(equal), "Greater": binaryOp(comparison(1)),
 		"LessOrEqual": binaryOp(comparison(-1, 0)), "GreaterOrEqual": binaryOp(comparison(0, 1)),
-		"Mod": mod, "BitShift": bitShift,
+		"Mod": dividing(mod), "BitShift": bitShift,
 
 		"Max": variadic(func(_ tensor.Type, list []cell) cell { return fold(greatest, list[0], list) }),
 		"Min": variadic(func(_ tensor.Type, list []cell) cell { return fold(least, list[0], list) }),
@@ -72,6 +72,16 @@ func binaryOp(f func(x, y cell) cell) func(*node) *Value {
 			y = y.reshaped(slices.Concat(y.Shape, ones(x.rank()-n.axis(0)-y.rank()))...)
 		}
 		return zip(f, x, y)
+	}
+}
+
+// dividing refuses to divide integers by 0, which the specification leaves open and implementations take as an error.
+func dividing(op func(*node) *Value) func(*node) *Value {
+	return func(n *node) *Value {
+		for _, x := range n.in[1].cells {
+			need(x.typ.IsFloat() || x.cast(tensor.Bool).int() != 0, "an integer is divided by 0")
+		}
+		return op(n)
 	}
 }
 

@@ -3,5 +3,5 @@
 //
 // Integers are exact. A float is computed in float64, beside a bound on how far rounding may take a right
 // implementation from it. A cell is unknown, and any value passes for it, if the specification leaves it open, as for
-// a division of integers by 0, or if rounding decides it, as for a comparison of nearly equal floats.
+// a cast of NaN to an integer, or if rounding decides it, as for a comparison of nearly equal floats.
 package onnxref

@@ -203,7 +203,7 @@ func (n *node) ints(name string, otherwise []int) []int {
 // list returns integers that are input k from some version on, and were an attribute before.
 func (n *node) list(name string, k int, otherwise []int) []int {
 	if v := n.input(k); v != nil {
-		return v.ints()
+		return v.Ints()
 	}
 	return n.ints(name, otherwise)
 }

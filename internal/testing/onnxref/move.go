@@ -12,10 +12,10 @@ func init() {
 			return transpose(n.in[0], n.ints("perm", reversed))
 		},
 		"Expand": func(n *node) *Value {
-			return generate(n.in[0].Type, broadcast(n.in[0].Shape, n.in[1].ints()), n.in[0].stretched)
+			return generate(n.in[0].Type, broadcast(n.in[0].Shape, n.in[1].Ints()), n.in[0].stretched)
 		},
 		"Tile": func(n *node) *Value {
-			x, times := n.in[0], n.in[1].ints()
+			x, times := n.in[0], n.in[1].Ints()
 			need(len(times) == x.rank(), "the rank is wrong")
 			shape := mapped(span(0, x.rank()), func(k int) int { return x.Shape[k] * times[k] })
 			return x.moved(shape, func(k, i int) int { return i % x.Shape[k] })

@@ -15,7 +15,7 @@ func init() {
 			if a := n.attribute("value"); a != nil {
 				fill = constant(a.T).only()
 			}
-			return generate(fill.typ, n.in[0].ints(), func([]int) cell { return fill })
+			return generate(fill.typ, n.in[0].Ints(), func([]int) cell { return fill })
 		},
 		"Range": rangeNode,
 		"Size":  func(n *node) *Value { return scalar(index(n.in[0].Len())) },
@@ -80,7 +80,7 @@ func rangeNode(n *node) *Value {
 }
 
 func reshape(n *node) *Value {
-	x, shape := n.in[0], n.in[1].ints()
+	x, shape := n.in[0], n.in[1].Ints()
 	for k, size := range shape {
 		if need(size >= -1, "a size is negative"); size == 0 && !n.flag("allowzero") {
 			shape[k] = x.Shape[k]

@@ -160,8 +160,8 @@ func onto(f func(x, y cell) cell, x, y *Value) *Value {
 	return zip(f, x, y)
 }
 
-// ints returns cells that steer the evaluation.
-func (v *Value) ints() []int { return mapped(v.cells, cell.int) }
+// Ints returns the cells as integers. It panics with [ErrUnknown] unless all are exact.
+func (v *Value) Ints() []int { return mapped(v.cells, cell.int) }
 
 func (x cell) int() int {
 	if x.err != 0 {

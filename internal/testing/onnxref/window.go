@@ -106,6 +106,7 @@ func convTranspose(n *node) *Value {
 		if wanted := n.ints("output_shape", nil); wanted != nil {
 			w.share(k, full-wanted[k], mode)
 		} else if strings.HasPrefix(mode, "SAME") {
+			need(full >= size*w.strides[k], "the specification does not say where a negative padding goes")
 			w.share(k, full-size*w.strides[k], mode)
 		}
 		w.out[k] = full - w.before[k] - w.after[k]

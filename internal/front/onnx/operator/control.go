@@ -81,6 +81,19 @@ func (c *Call) runBody(inputs []Value, least int) []Value {
 	return outputs
 }
 
+// declaredShapes returns those of the body's outputs from the given one on, with 0 for a dynamic size.
+func (c *Call) declaredShapes(first int) (shapes [][]int) {
+	for _, output := range c.graphAttr("body").GetOutput()[first:] {
+		var shape []int
+		for _, d := range output.GetType().GetTensorType().GetShape().GetDim() {
+			shape = append(shape, toInt(d.GetDimValue()))
+		}
+		c.Spend(len(shape))
+		shapes = append(shapes, shape)
+	}
+	return shapes
+}
+
 func (c *Call) giveAll(outputs []Value) array {
 	for i, v := range outputs {
 		c.give(i, v)
@@ -111,6 +124,7 @@ func loop(c *Call) array {
 			next.Again = c.arrays(outputs[:1])[0].Bool("the body's condition")
 		}
 		next.Carried, next.Emitted = p.Pack(c.Builder, outputs[1:][:len(initial)]), c.arrays(outputs[1+len(initial):])
+		next.Declared = c.declaredShapes(1 + len(initial))
 		return next
 	})
 	return c.giveAll(append(p.Unpack(c.Builder, final), values(stacks...)...))
@@ -142,7 +156,7 @@ func (c *Call) scanFirstAxes(states, scanned []array, directions string) (final,
 			carried = append(carried, x.At(0, c.Bool(backward[k] != 0).Choose(length.Sub(1).Sub(i), i)))
 		}
 		outputs := c.arrays(c.runBody(values(carried...), len(states)))
-		return ndarray.Iteration{Carried: outputs[:len(states)], Emitted: outputs[len(states):]}
+		return ndarray.Iteration{Carried: outputs[:len(states)], Emitted: outputs[len(states):], Declared: c.declaredShapes(len(states))}
 	})
 }
 

@@ -1,0 +1,20 @@
+package onnx_test
+
+import (
+	"testing"
+
+	"github.com/opcc/opcc/internal/testing/onnxtest"
+)
+
+// These are small forms of random and mutated models that once went wrong.
+
+func TestChoiceBetweenHalfScalars(t *testing.T) {
+	onnxtest.Check(t, `(bool[n] C, float16 A, float16 B) => (Y) { Y = Where(C, A, B) }`,
+		`[true, false], float16 {1}, float16 {2} => float16[2] {1, 2}`)
+}
+
+func TestLoopThatNeverRunsGivesTheDeclaredShape(t *testing.T) {
+	onnxtest.Check(t, `(int64 M, float[2] X) => (Y) {
+		Z, Y = Loop<body = (i, c, A) => (c, B, float[4] S) { B = Concat<axis=0>(A, X) S = Neg(B) }>(M, , X)
+	}`, `0, [1.0, 2.0] => float[0, 4] {}`, `1, [1.0, 2.0] => float[1, 4] {-1, -2, -1, -2}`)
+}
