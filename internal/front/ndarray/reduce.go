@@ -49,10 +49,9 @@ func (x Array) AxesFrom(first int) []int {
 func (x Array) All() Bool { return x.Flat().Reduce(graph.ReduceMin, 0).Bool("the bools") }
 
 // ArgReduce returns the index of the first or the last cell along an axis that ReduceMin or ReduceMax gives, as i64.
-// The axis stays with the size 1.
+// The axis stays with the size 1. If it is empty, the index lies outside it.
 func (x Array) ArgReduce(op graph.Op, axis int, last bool) Array {
 	size, index := x.Dim(axis), tensor.Int64
-	x.b.Require(size.AtLeast(1), "axis %v of %v is empty", axis, x)
 	if size.AtMost(math.MaxInt32).IsTrue() && x.elem.Size() <= 4 {
 		index = tensor.Int32 // the kernel keeps its narrow lanes
 	}

@@ -18,3 +18,8 @@ func TestLoopThatNeverRunsGivesTheDeclaredShape(t *testing.T) {
 		Z, Y = Loop<body = (i, c, A) => (c, B, float[4] S) { B = Concat<axis=0>(A, X) S = Neg(B) }>(M, , X)
 	}`, `0, [1.0, 2.0] => float[0, 4] {}`, `1, [1.0, 2.0] => float[1, 4] {-1, -2, -1, -2}`)
 }
+
+func TestEmptyAxis(t *testing.T) {
+	onnxtest.Check(t, `(float[2, n] X) => (Y) { Y = Hardmax(X) }`, `float[2, 0] {} => float[2, 0] {}`)
+	onnxtest.Check(t, `(float[2, n] X) => (Y) { Y = ArgMax<axis=1>(X) }`, `float[2, 0] {} => error "is empty"`)
+}

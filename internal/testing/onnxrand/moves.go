@@ -32,7 +32,7 @@ func init() {
 		{11, func(b *builder) { // as PyTorch writes an expand with -1
 			x := b.operand(anyType, 1, 4)
 			shape := b.vector(append(b.shape(1), mapped(x.shape(), func(s size) size { return oneOf(b, s, fixed(-1)) })...)...)
-			one := b.node("ConstantOfShape<value=[1]>(Shape(%v))", shape)
+			one := b.node("ConstantOfShape<value=int64[1] {1}>(Shape(%v))", shape)
 			b.node("Expand(%v, Where(Equal(%v, Mul(%v, -1)), %[3]v, %[2]v))", x, shape, one)
 		}},
 		{7, func(b *builder) {

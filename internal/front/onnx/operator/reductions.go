@@ -78,6 +78,7 @@ func (l axisList) logSumExp(x array) array {
 func argReduce(op graph.Op) func(*Call) array {
 	return func(c *Call) array {
 		axis := c.intAttr("axis", 0)
+		c.Require(c.in(0).Dim(axis).AtLeast(1), "axis %v of %v is empty", axis, c.in(0))
 		y := c.in(0).ArgReduce(op, axis, c.flag("select_last_index"))
 		if c.intAttr("keepdims", 1) == 0 {
 			return y.Squeeze(axis)
