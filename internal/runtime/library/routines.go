@@ -17,6 +17,7 @@ import "embed"
 //go:embed codes.go text.go topk.go types.go
 //go:embed eigen.go fisher.go householder.go leastsquares.go parallel.go rotations.go svd.go
 //go:embed boxes.go dft.go ngrams.go regions.go scatter.go strings.go unique.go
+//go:embed estimators.go tokens.go trees.go
 var Source embed.FS
 
 // Routines holds each routine under the opcode whose operands it takes. One that only ONNX's operators call is under its
@@ -39,6 +40,8 @@ var Routines = map[string]func(*Call){
 	"Reinterpret": Reinterpret, "Multinomial": Multinomial, "CountNgrams": CountNgrams,
 	"JoinStrings": JoinStrings, "ChangeCase": ChangeCase, "MatchStrings": MatchStrings, "ContainsStrings": ContainsStrings,
 	"RankStrings": RankStrings, "SplitStrings": SplitStrings, "FormatNumbers": FormatNumbers, "ParseNumbers": ParseNumbers,
+	"WalkTrees": WalkTrees, "FindKeys": FindKeys, "Probit": Probit, "CoupleClasses": CoupleClasses,
+	"Tokenize": Tokenize, "MurmurHash": MurmurHash,
 }
 
 // IsSelfContained reports whether there is a routine that touches no file and prints nothing, and has room for so many results.
