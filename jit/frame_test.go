@@ -2,6 +2,7 @@ package jit_test
 
 import (
 	"errors"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -267,4 +268,38 @@ func BenchmarkSmallCall(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+func TestAFrameConvertsStringsAndFourBitIntegersWithoutAllocating(t *testing.T) {
+	prog, err := jit.Compile("test.ir", `func f(S: string[n], Q: i4[n]) -> (T: string[?], R: u4[n]) { T = ifelse(Q < 0, "none", S); R = Q }`)
+	require.NoError(t, err)
+	defer prog.Close()
+	f := prog.Funcs()[0]
+	require.Equal(t, []tensor.Type{tensor.String, tensor.Int4}, []tensor.Type{f.Params()[0].Type, f.Params()[1].Type})
+	frame, texts, packed, buffer := f.NewFrame(), []string{"a", "b", "c"}, []byte{0x21, 0x03}, []byte{0xff, 0xff}
+	require.NoError(t, frame.SetArg(0, tensor.Shaped(texts, 3)))
+	require.NoError(t, frame.SetArg(1, tensor.FromBytes(tensor.Int4, packed, 3)))
+	require.NoError(t, frame.SetBuffer(1, tensor.FromBytes(tensor.Uint4, buffer, 3)))
+	require.NoError(t, f.Call(t.Context(), frame))
+	texts[0], packed[0] = "z", 0xe1
+	require.Zero(t, testing.AllocsPerRun(3, func() { err = f.Call(t.Context(), frame) }))
+	require.NoError(t, err)
+	result, err := frame.Retval(0)
+	require.NoError(t, err)
+	require.Equal(t, []string{"z", "none", "c"}, tensor.Cells[string](result))
+	require.Equal(t, []byte{0xe1, 0x03}, buffer)
+}
+
+func TestDistinctStringsCountAgainstTheMemoryLimit(t *testing.T) {
+	prog, err := jit.Compile("test.ir", `func f(S: string[n]) -> (k: int) { k = sum(S == "7") }`, jit.MemoryLimit(1<<20))
+	require.NoError(t, err)
+	defer prog.Close()
+	_, err = prog.Funcs()[0].Run(t.Context(), tensor.Shaped(make([]string, 50_000), 50_000))
+	require.NoError(t, err)
+	texts := make([]string, 50_000)
+	for i := range texts {
+		texts[i] = strconv.Itoa(i)
+	}
+	_, err = prog.Funcs()[0].Run(t.Context(), tensor.Shaped(texts, len(texts)))
+	require.ErrorIs(t, err, status.OutOfMemory)
 }

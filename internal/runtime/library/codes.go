@@ -4,16 +4,16 @@ import "github.com/opcc/opcc/internal/data/scalar"
 
 // Codes maps a string to its code, and a matrix of numbers to the codes of their texts.
 func Codes(c *Call) {
-	switch x := &c.args[0]; {
-	case x.elem == textElem:
+	switch x := &c.args[0]; x.elem {
+	case textElem:
 		result[int32](c, 0, 1, 1).cells[0] = codeOf(c, x.text)
-	case x.elem == boolElem:
+	case boolElem:
 		codesOf(c, func(cell uint8) string { return scalar.Text(cell != 0) })
-	case x.elem == f32Elem:
+	case f32Elem:
 		codesOf(c, numberText[float32])
-	case x.elem == f64Elem:
+	case f64Elem:
 		codesOf(c, numberText[float64])
-	case x.elem == u64Elem:
+	case u64Elem:
 		codesOf(c, numberText[uint64])
 	default:
 		codesOf(c, numberText[int64])
