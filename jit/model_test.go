@@ -9,7 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/data/onnxpb"
+	"github.com/opcc/opcc/internal/ir/host"
 	"github.com/opcc/opcc/internal/testing/onnxtest"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
@@ -118,10 +120,23 @@ func TestWhichFilesMayBeTouched(t *testing.T) {
 // other, by the model's own Concat alone.
 func TestADecodersOutputsAreItsNextInputs(t *testing.T) {
 	const heads, width, first, steps = 2, 64, 512, 64
-	run := runOf(t, `(float[1, 2, before, 64] past, float[1, 2, 1, 64] token) => (present, total) {
+	model := onnxtest.Bytes(`(float[1, 2, before, 64] past, float[1, 2, 1, 64] token) => (present, total) {
 		present = Concat<axis=2>(past, token)
 		total = ReduceSum<keepdims=0>(present)
-	}`, jit.Threads(1))
+	}`)
+	compiled, err := compiler.CompileModel("m.onnx", model, compiler.Options{})
+	require.NoError(t, err)
+	require.True(t, compiled.Funcs[0].Results[0].IsBuffer(), "an open result is copied out")
+	host.Walk(compiled.Funcs[0].Body, func(s host.Stmt) {
+		switch s.(type) {
+		case *host.Copy, *host.Clone:
+			t.Errorf("the host program has a %T", s)
+		}
+	})
+	prog, err := jit.Load(compiled, jit.Threads(1))
+	require.NoError(t, err)
+	defer prog.Close()
+	run := prog.Funcs()[0]
 	token := make([]float32, heads*width)
 	past := tensor.Shaped(make([]float32, heads*first*width), 1, heads, first, width)
 	frame := run.NewFrame()

@@ -139,12 +139,13 @@ func (o *benchOptions) arguments(ctx context.Context, f *callee) ([]tensor.Tenso
 func (o *benchOptions) writeHeading(w io.Writer, f *callee, args []tensor.Tensor) {
 	var described []string
 	for i, p := range f.Params() {
-		if f.declared.IsModel && p.Matrix {
+		switch {
+		case f.declared.IsModel && p.Matrix:
 			sizes := strings.Join(namesOf(args[i].Shape(), strconv.Itoa), ", ")
 			described = append(described, fmt.Sprintf("%s: %v[%s]", plainOrQuoted(p.Name), p.Type, sizes))
-		} else if p.Matrix {
+		case p.Matrix:
 			described = append(described, p.Name+": "+graph.TypeOf(args[i]).Format(graph.Size.String))
-		} else {
+		default:
 			described = append(described, withoutControls(p.Name+" = "+args[i].Text()))
 		}
 	}

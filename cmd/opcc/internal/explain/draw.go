@@ -199,8 +199,8 @@ func (d *drawing) nodeShape(n *graph.Node, member bool) *nodeShape {
 	if member && n.Opcode != "" {
 		p.Hint += ", from " + n.Opcode
 	}
-	if utf8.RuneCountInString(p.Label) > longestLabel {
-		p.Label = fmt.Sprintf("%.*s…", longestLabel-1, p.Label)
+	if label := []rune(p.Label); len(label) > longestLabel { // a model's names differ at their ends
+		p.Label = "…" + string(label[len(label)-longestLabel+1:])
 	}
 	p.Width = utf8.RuneCountInString(p.Label)*charWidth + gap
 	return p
