@@ -6,12 +6,12 @@ import (
 	"runtime"
 	"testing"
 	"testing/fstest"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/data/onnxpb"
-	"github.com/opcc/opcc/internal/ir/host"
+	"github.com/opcc/opcc/internal/runtime/execute"
 	"github.com/opcc/opcc/internal/testing/onnxtest"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
@@ -120,35 +120,31 @@ func TestWhichFilesMayBeTouched(t *testing.T) {
 // other, by the model's own Concat alone.
 func TestADecodersOutputsAreItsNextInputs(t *testing.T) {
 	const heads, width, first, steps = 2, 64, 512, 64
-	model := onnxtest.Bytes(`(float[1, 2, before, 64] past, float[1, 2, 1, 64] token) => (present, total) {
+	run := runOf(t, `(float[1, 2, before, 64] past, float[1, 2, 1, 64] token) => (present, total) {
 		present = Concat<axis=2>(past, token)
 		total = ReduceSum<keepdims=0>(present)
-	}`)
-	compiled, err := compiler.CompileModel("m.onnx", model, compiler.Options{})
-	require.NoError(t, err)
-	require.True(t, compiled.Funcs[0].Results[0].IsBuffer(), "an open result is copied out")
-	host.Walk(compiled.Funcs[0].Body, func(s host.Stmt) {
-		switch s.(type) {
-		case *host.Copy, *host.Clone:
-			t.Errorf("the host program has a %T", s)
-		}
-	})
-	prog, err := jit.Load(compiled, jit.Threads(1))
-	require.NoError(t, err)
-	defer prog.Close()
-	run := prog.Funcs()[0]
+	}`, jit.Threads(1))
 	token := make([]float32, heads*width)
 	past := tensor.Shaped(make([]float32, heads*first*width), 1, heads, first, width)
 	frame := run.NewFrame()
 	require.NoError(t, frame.SetArg(1, tensor.Shaped(token, 1, heads, 1, width)))
+	touched := map[*byte]bool{} // by the kernels of the last call
+	ctx := execute.WithInterceptor(t.Context(), func(l *execute.Launch) error {
+		for _, cells := range l.Cells {
+			touched[unsafe.SliceData(cells)] = true
+		}
+		return l.Run()
+	})
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	buffers := map[*float32]bool{}
 	for step := 1; step <= steps; step++ {
 		token[width] = float32(step)
 		require.NoError(t, frame.SetArg(0, past))
-		require.NoError(t, run.Call(t.Context(), frame))
+		clear(touched)
+		require.NoError(t, run.Call(ctx, frame))
 		past, _ = frame.Retval(0)
+		require.True(t, touched[&past.Bytes()[0]], "the result is where the kernels had it, not a copy")
 		total, _ := frame.Retval(1)
 		require.Equal(t, step*(step+1)/2, total.Int())
 		require.Equal(t, float32(1), past.Float32s()[(2*first+step)*width], "the first token of the second head")
@@ -156,5 +152,5 @@ func TestADecodersOutputsAreItsNextInputs(t *testing.T) {
 	}
 	runtime.ReadMemStats(&after)
 	require.LessOrEqual(t, len(buffers), 4, "each of the two may grow once")
-	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(6*len(past.Bytes())), "a copy of the cache would need a third")
+	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(6*len(past.Bytes())), "a copy of the argument would need a third")
 }

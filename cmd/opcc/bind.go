@@ -37,7 +37,11 @@ func (b *binder) unbound() (inputs []int) {
 func (b *binder) bindValue(i int, text string) (err error) {
 	p := b.params[i]
 	path, key := datafile.SplitKey(text)
-	if _, isScalar := parseScalar(text); p.Type == tensor.String && !datafile.HasExtension(path) || p.Type != tensor.String && (isScalar || text == "") {
+	_, isCell := parseScalar(text)
+	if p.Type == tensor.String {
+		isCell = !datafile.HasExtension(path)
+	}
+	if isCell || text == "" {
 		p.Matrix = false
 		t, err := readArgument(p, text, b.files, b.reading)
 		if err != nil {

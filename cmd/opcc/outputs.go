@@ -41,6 +41,9 @@ func (c *callee) outputs(settings []string, profile string) (*outputs, error) {
 	if err != nil {
 		return nil, err
 	}
+	if slices.Contains(forAll, "") {
+		return nil, usagef("--out needs a file")
+	}
 	if len(forAll) > 1 {
 		return nil, usagef("--out %s and --out %s both take all the outputs; give one as NAME=FILE", forAll[0], forAll[1])
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // HasExtension reports whether a path's extension names a format.
-func HasExtension(path string) bool { return byExtension(path) != nil }
+func HasExtension(path string) bool { return byExtension(path) != nil || IsCSV(path, Options{}) }
 
 // IsCSV reports whether the options or the extension say that a file is CSV.
 func IsCSV(path string, o Options) bool {
