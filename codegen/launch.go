@@ -15,7 +15,7 @@ func (p *printer) usesLaunchers() bool { return len(p.kernels) > p.g.maxInlineLa
 
 func (p *printer) launch(body *jen.Group, s *host.Launch) {
 	k, pos := p.kernels[s.Group.Index], s.Group.Pos // a shared kernel has another group's position
-	if p.Fused.IsModel {
+	if _, inModel := s.Group.MainPos().Node(); inModel {
 		pos = s.Group.MainPos()
 	}
 	body.Line()

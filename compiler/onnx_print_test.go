@@ -49,6 +49,10 @@ func TestPrintedModelsGiveTheSameBits(t *testing.T) {
 			`(float[a, b] X, float[c, d] Y) => (Z) { Z = Add(X, Y) }`,
 			"float[2, 1] random, float[1, 3] random", "float[2, 3] random, float[2, 3] random", "float[2, 3] random, float[3, 3] random",
 		},
+		"sizes with different names that must agree": {
+			`(float[n, a, h] X, float[2, b, 1] F, float[2, c, 1] G) => (Y, Z) { Y = Conv(X, F) Z = Conv(Concat<axis=0>(F, F), G) }`,
+			"float[1, 3, 4] random, float[2, 3, 1] random, float[2, 3, 1] random", "float[1, 3, 4] random, float[2, 3, 1] random, float[2, 1, 1] random",
+		},
 		"sums of integers wrap": {
 			`(int32[n, 2] X) => (S, P, C) { S = Div(ReduceSum(X), int32 {2}) P = Div(MatMul(X, Transpose(X)), int32 {2}) C = Div(CumSum(X, 0), int32 {2}) }`,
 			"int32[2, 2] {2147483647}",

@@ -45,6 +45,9 @@ func (p *printer) rowOperation(n *graph.Node) string {
 	if !isOne(w.Groups.Count) {
 		stride += ", groups=" + p.names[w.Groups.Count.ID]
 	}
+	if x, y := w.Channels, w.Groups.Channels; n.Op.IsConvolution() && isOne(w.Groups.Count) && x != y && x.Op == graph.Param && y.Op == graph.Param {
+		p.line("ASSERT(EQUAL(%s, %s))", p.names[x.ID], p.names[y.ID]) // a model may have checked that by way of a third size
+	}
 	filters := func(of *graph.Node) string {
 		return list("filter_shape", p.size(of.Type.Rows), w.Groups.Channels, w.Taps[from:])
 	}

@@ -64,7 +64,7 @@ func (b *Builder) AssumeSize(n *graph.Node) graph.Size {
 }
 
 // DeclareSize is [Builder.AssumeSize] for a size that the user has named. Requiring two different named sizes to agree
-// is a compile error.
+// is a compile error, unless they have been checked to be equal.
 func (b *Builder) DeclareSize(n *graph.Node) {
 	b.named[n], b.nonNegative[n] = true, true
 }

@@ -39,7 +39,7 @@ func (b *Builder) Agree(x, y graph.Size, m Message) graph.Size {
 		return x
 	}
 	xNamed, yNamed := b.named[x.Node], b.named[y.Node]
-	if xNamed && yNamed {
+	if xNamed && yNamed && !b.Graph.Holds(b.equal(x, y)) {
 		b.Fail("%s", m.String())
 	}
 	b.Require(b.equal(x, y), m)

@@ -43,7 +43,7 @@ func (k Kernel) Assemble(target *vir.Target) (*object.Kernel, error) {
 	return code, nil
 }
 
-// Lines returns the lines of the plan that the kernel computes, as in "lines 3-5, 9", or its main node in a model.
+// Lines returns the lines of the plan that the kernel computes, as in "lines 3-5, 9", and its main node if that is a model's.
 func (k Kernel) Lines() string {
 	if k.Func.IsModel {
 		return place(k.MainPos())
@@ -55,6 +55,9 @@ func (k Kernel) Lines() string {
 		}
 	}
 	slices.Sort(lines)
+	if node := k.MainPos().Inlined; node != nil {
+		return lineRanges(slices.Compact(lines)) + ", " + node.String()
+	}
 	return lineRanges(slices.Compact(lines))
 }
 
@@ -74,7 +77,7 @@ type sharing struct {
 
 // earlier returns the first kernel with the code of k, unless that is k itself.
 func (s *sharing) earlier(k Kernel) (Kernel, bool) {
-	if !k.Func.IsModel {
+	if _, inModel := k.MainPos().Node(); !inModel {
 		return Kernel{}, false
 	}
 	index, isNew := s.set.Add(k.Group)

@@ -7,7 +7,7 @@ import (
 )
 
 var normalisations = []row{
-	{"BatchNormalization", 6, "X:F scale:F2 B:F2 mean:F3 var:F3", "epsilon momentum is_test@-6 spatial@-8 training_mode@14-", batchNormalization},
+	{"BatchNormalization", 6, "X:F scale:F2 B:F2 input_mean:F3 input_var:F3", "epsilon momentum is_test@-6 spatial@-8 training_mode@14-", batchNormalization},
 	{"InstanceNormalization", 6, "input:F scale:F B:F", "epsilon", func(c *Call) array {
 		x := c.in(0)
 		x.RequireRank("the input", 3, graph.MaxRank)
