@@ -6,7 +6,6 @@ import (
 
 	"github.com/opcc/opcc/internal/data/onnxpb"
 	"github.com/opcc/opcc/internal/data/scalar"
-	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/front/ndarray"
 	"github.com/opcc/opcc/internal/front/onnx/operator"
 	"github.com/opcc/opcc/internal/front/suggest"
@@ -40,13 +39,6 @@ func (c *checker) findOperator(x *syntax.Call) *operator.Operator {
 		c.Fail("a plan writes if and else for the operator If")
 	}
 	return found
-}
-
-// operatorInput is an argument for an input of an operator. A list in brackets has items, and so has a sequence.
-type operatorInput struct {
-	operator.Input
-	value
-	inBrackets bool
 }
 
 // callOperator builds one of ONNX's operators, for so many of its outputs.
@@ -122,80 +114,6 @@ func (c *checker) operatorArgument(x syntax.Expr) value {
 		c.failNotOneValue(x, v)
 	}
 	return v
-}
-
-// operatorValue converts an input, which is among all those of its call.
-func (c *checker) operatorValue(b *ndarray.Builder, in operatorInput, all []operatorInput) operator.Value {
-	if in.Node == nil && !in.isList && !in.inBrackets {
-		return operator.Value{}
-	}
-	t := c.inputElem(in, all)
-	if in.Node != nil {
-		return operator.Value{Array: c.toArray(b, in.Value, t)}
-	}
-	var items []ndarray.Array
-	for _, item := range c.operands(c.unlabelled(in.items)...) {
-		if in.inBrackets {
-			item = c.Scalar(item, "a list in brackets")
-		}
-		items = append(items, c.toArray(b, item, t))
-	}
-	switch {
-	case in.isList:
-		return operator.Value{Sequence: b.Sequence(t, items...)}
-	case items == nil:
-		return operator.Value{Array: b.Full(t, 0, 0)}
-	}
-	return operator.Value{Array: ndarray.Stack(0, items...).Folded()}
-}
-
-// cells returns the value of an input, or the items of a list.
-func (in operatorInput) cells() (values []infer.Value) {
-	for _, v := range append([]value{in.value}, in.items...) {
-		if v.Node != nil {
-			values = append(values, v.Value)
-		}
-	}
-	return values
-}
-
-// inputElem returns the element type of an input. ONNX converts nothing, so only what has no type of its own adapts.
-func (c *checker) inputElem(in operatorInput, all []operatorInput) tensor.Type {
-	isTyped := func(v infer.Value) bool { return !v.Untyped && v.Elem() != tensor.Int }
-	isWhole := func(v infer.Value) bool { return v.Elem() == tensor.Int || c.IsWhole(v) }
-	isFraction := func(v infer.Value) bool { return !isWhole(v) }
-	own := in.cells()
-	peers, floats := slices.Clone(own), []infer.Value(nil)
-	c.Spend(len(all) / stepsPerNode)
-	for _, other := range all {
-		if other.Name != "" && (in.SharesType(other.Input) || in.isList && len(own) == 0) {
-			peers = append(peers, other.cells()...)
-		}
-		if other.Node != nil && isTyped(other.Value) && other.Elem().IsFloat() {
-			floats = append(floats, other.Value)
-		}
-	}
-	takesFloats, typed := in.Takes(tensor.Float64), slices.IndexFunc(peers, isTyped)
-	switch {
-	case slices.ContainsFunc(own, infer.Value.IsString):
-		if slices.ContainsFunc(own, func(v infer.Value) bool { return !v.IsString() }) {
-			c.Fail("a list cannot mix strings with numbers")
-		}
-		return tensor.String
-	case in.Takes(tensor.Bool) && !in.Takes(tensor.Int64):
-		return tensor.Bool // a comparison of floats holds floats
-	case typed >= 0 && peers[typed].Elem().IsFloat() && takesFloats:
-		return elemOf(peers[typed])
-	case typed >= 0 && !peers[typed].Elem().IsFloat() && !peers[typed].IsString() && (typed < len(own) || !slices.ContainsFunc(own, isFraction)):
-		return elemOf(peers[typed])
-	case !takesFloats && !slices.ContainsFunc(own, isFraction):
-		return tensor.Int64
-	case in.Takes(tensor.Int64) && !slices.ContainsFunc(peers, func(v infer.Value) bool { return v.Elem() != tensor.Int }):
-		return tensor.Int64
-	case floats != nil:
-		return floats[0].Elem()
-	}
-	return tensor.Float64
 }
 
 func (c *checker) fromOperatorValue(b *ndarray.Builder, v operator.Value) value {

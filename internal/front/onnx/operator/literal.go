@@ -19,7 +19,7 @@ func (c *Call) SetLiteral(name string, value tensor.Tensor) {
 }
 
 var kindNouns = map[onnxpb.Attribute_Kind]string{
-	onnxpb.Attribute_INT: "an integer, or an element type", onnxpb.Attribute_INTS: "a list of integers",
+	onnxpb.Attribute_INT: "an integer", onnxpb.Attribute_INTS: "a list of integers",
 	onnxpb.Attribute_FLOAT: "a number", onnxpb.Attribute_FLOATS: "a list of numbers",
 	onnxpb.Attribute_STRING: "a string", onnxpb.Attribute_STRINGS: "a list of strings",
 	onnxpb.Attribute_GRAPH: "the name of a function",
@@ -47,7 +47,9 @@ func (c *Call) fromLiteral(name string, value tensor.Tensor, kinds []onnxpb.Attr
 		}
 	}
 	i := slices.IndexFunc(kinds, func(kind onnxpb.Attribute_Kind) bool { return fits[kind] })
-	if i < 0 {
+	if i < 0 && kinds[0] == onnxpb.Attribute_INT && fits[onnxpb.Attribute_STRING] {
+		c.Fail("the attribute %v must be an integer or an element type, not %q", name, a.GetS())
+	} else if i < 0 {
 		c.Fail("the attribute %v must be %v", name, kindNouns[kinds[0]])
 	}
 	a.Type = kinds[i]
