@@ -83,7 +83,8 @@ func (c *Call) runBody(inputs []Value, least int) []Value {
 
 // declaredShapes returns those of the body's outputs from the given one on, with 0 for a dynamic size.
 func (c *Call) declaredShapes(first int) (shapes [][]int) {
-	for _, output := range c.graphAttr("body").GetOutput()[first:] {
+	outputs := c.graphAttr("body").GetOutput() // a plan's function lists none
+	for _, output := range outputs[min(first, len(outputs)):] {
 		var shape []int
 		for _, d := range output.GetType().GetTensorType().GetShape().GetDim() {
 			shape = append(shape, toInt(d.GetDimValue()))
