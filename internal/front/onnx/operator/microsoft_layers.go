@@ -20,18 +20,21 @@ var microsoftLayers = []row{
 	{"BiasAdd", 1, "X:F bias:F skip:F", "", func(c *Call) array { return plus(c.biased(c.in(0), 1), c.in(2)) }},
 
 	{"SkipLayerNormalization", 1, "input:F skip:F gamma:F beta?:F bias?:F", "epsilon", func(c *Call) array {
-		y, inverse := c.standardiseFeatures(c.skipped(4))
+		y, _, inverse := standardise(c.skipped(4), -1, c.smallEpsilon())
 		c.Output(2, inverse.As(tensor.Float32))
-		return c.scaleFeatures(y, 2, c.in(3))
+		return affine(y, c.shaped(2, "gamma", y.Dim(-1)), c.shaped(3, "beta", y.Dim(-1)))
 	}},
 	{"SkipSimplifiedLayerNormalization", 1, "input:F skip:F gamma:F bias?:F", "epsilon", func(c *Call) array {
-		y, inverse := rootMeanSquare(c.skipped(3), -1, c.floatAttr("epsilon", microsoftEpsilon))
+		y, inverse := rootMeanSquare(c.skipped(3), -1, c.smallEpsilon())
 		c.Output(2, inverse.As(tensor.Float32))
-		return c.scaleFeatures(y, 2, array{})
+		return affine(y, c.shaped(2, "gamma", y.Dim(-1)), array{})
 	}},
+	// mask_index_type says only whether the node has the output mask_index.
 	{"EmbedLayerNormalization", 1,
 		"input_ids:L segment_ids?:L word_embedding:F position_embedding:F segment_embedding?:F gamma:F beta:F mask?:L position_ids?:L",
-		"epsilon mask_index_type", embedLayerNormalization},
+		"epsilon mask_index_type", func(c *Call) array {
+			return c.embed(c.in(8), func(_ int, cells array) array { return cells })
+		}},
 	{"GroupNorm", 1, "X:F gamma:F2 beta:F2", "activation! channels_last epsilon groups!", groupNorm},
 
 	{"FusedMatMul", 1, "A:F B:F", "alpha transA transB transBatchA transBatchB", fusedMatMul},
@@ -51,8 +54,8 @@ var microsoftLayers = []row{
 	}},
 }
 
-// microsoftEpsilon is the default of the domain's layer normalisations.
-const microsoftEpsilon = 1e-12
+// smallEpsilon is [Call.epsilon] with the default of this domain's layer normalisations.
+func (c *Call) smallEpsilon() float64 { return c.floatAttr("epsilon", 1e-12) }
 
 // biased adds an optional input to the last axis of x.
 func (c *Call) biased(x array, i int) array { return plus(x, c.shaped(i, "the bias", x.Dim(-1))) }
@@ -65,38 +68,31 @@ func (c *Call) skipped(bias int) array {
 	return sum
 }
 
-func (c *Call) standardiseFeatures(x array) (y, inverse array) {
-	y, _, inverse = standardise(x, -1, c.floatAttr("epsilon", microsoftEpsilon))
-	return y, inverse
-}
-
-// scaleFeatures multiplies the last axis of x by the input gamma, and adds beta, which may be absent.
-func (c *Call) scaleFeatures(x array, gamma int, beta array) array {
-	return affine(x, c.shaped(gamma, "gamma", x.Dim(-1)), ifExists(beta, func(beta array) array { return beta.Conform("beta", x.Dim(-1)) }))
-}
-
-func embedLayerNormalization(c *Call) array {
+// embed is EmbedLayerNormalization and its quantised form, whose first eight inputs are alike. The positions may be
+// absent. decode gives floats for some cells of an input.
+func (c *Call) embed(positions array, decode func(input int, cells array) array) array {
+	const words, places, segments, gamma, beta = 2, 3, 4, 5, 6
 	ids := c.in(0)
 	ids.RequireRank("input_ids", 2, 2)
-	c.in(2).RequireRank("word_embedding", 2, 2)
-	c.Require(c.Bool(c.in(1).Exists() == c.in(4).Exists()), "segment_ids and segment_embedding must be given together")
-	table := func(i int, name string) array { return c.shaped(i, name, c.in(i).Dim(0), c.in(2).Dim(1)) }
-	sum, positions := rowsOf(c.in(2), ids, "a value of input_ids"), table(3, "position_embedding")
-	if c.in(8).Exists() {
-		sum = plus(sum, rowsOf(positions, c.in(8), "a position"))
+	c.in(words).RequireRank("word_embedding", 2, 2)
+	c.Require(c.Bool(c.in(1).Exists() == c.in(segments).Exists()), "segment_ids and segment_embedding must be given together")
+	width := c.in(words).Dim(1)
+	table := func(i int, name string) array { return c.shaped(i, name, c.in(i).Dim(0), width) }
+	sum, byPlace := decode(words, rowsOf(c.in(words), ids, "a value of input_ids")), table(places, "position_embedding")
+	if positions.Exists() {
+		sum = plus(sum, decode(places, rowsOf(byPlace, positions, "a position")))
 	} else {
-		c.Require(ids.Dim(1).AtMost(positions.Dim(0)), "there are %v tokens, but embeddings for %v positions", ids.Dim(1), positions.Dim(0))
-		sum = sum.Add(positions.Slice(0, 0, ids.Dim(1)))
+		c.Require(ids.Dim(1).AtMost(byPlace.Dim(0)), "there are %v tokens, but embeddings for %v positions", ids.Dim(1), byPlace.Dim(0))
+		sum = sum.Add(decode(places, byPlace.Slice(0, 0, ids.Dim(1))))
 	}
-	if c.in(1).Exists() {
-		sum = sum.Add(rowsOf(table(4, "segment_embedding"), c.shaped(1, "segment_ids", ids.Shape()), "a value of segment_ids"))
+	if given := c.shaped(1, "segment_ids", ids.Shape()); given.Exists() {
+		sum = sum.Add(decode(segments, rowsOf(table(segments, "segment_embedding"), given, "a value of segment_ids")))
 	}
-	c.modeAttr("mask_index_type", 1) // it says only whether the node has that output
 	mask := cmp.Or(c.shaped(7, "mask", ids.Shape()), c.Full(tensor.Int32, 0, ids.Shape()))
 	c.Output(1, mask.Equal(1).Cast(tensor.Int32).Sum(1).Squeeze(1))
 	c.Output(2, sum)
-	y, _ := c.standardiseFeatures(sum)
-	return c.scaleFeatures(y, 5, c.in(6))
+	y, _, _ := standardise(sum, -1, c.smallEpsilon())
+	return affine(y, decode(gamma, c.shaped(gamma, "gamma", width)), decode(beta, c.shaped(beta, "beta", width)))
 }
 
 func groupNorm(c *Call) array {

@@ -23,6 +23,17 @@ var microsoftQuantisation = []row{
 			packed := dequantisedProduct(c.in(0), c.in(3).Item("input_scale"), c.in(6), c.in(1), c.in(4), c.in(7))
 			return c.selfAttention(c.biased(packed, 2), c.in(5), c.in(8), array{})
 		}},
+	{"QEmbedLayerNormalization", 1,
+		"input_ids:L segment_ids?:L word_embedding:I position_embedding:I segment_embedding?:I gamma:I beta:I mask?:L " +
+			"word_scale:F position_scale:F segment_scale?:F gamma_scale:F beta_scale:F " +
+			"word_zero_point:I position_zero_point:I segment_zero_point?:I gamma_zero_point:I beta_zero_point:I",
+		"epsilon", func(c *Call) array {
+			return c.embed(array{}, func(i int, cells array) array {
+				scale, zero := c.in(i+6), c.in(i+11)
+				c.Require(c.Bool(scale.Exists() && zero.Exists()), "segment_embedding needs its scale and its zero point")
+				return dequantise(cells, scale.Item("a scale"), zero.Item("a zero point"))
+			})
+		}},
 	// accuracy_level allows less precision, and does not ask for it.
 	{"MatMulNBits", 1, "A:F B:I scales:F zero_points?:N g_idx?:L bias?:F", "K! N! bits block_size! accuracy_level", matMulNBits},
 	{"GatherBlockQuantized", 1, "data:I indices:L scales:F zero_points?:I", "bits block_size gather_axis quantize_axis", gatherBlockQuantized},
@@ -58,20 +69,20 @@ func matMulNBits(c *Call) array {
 	blocks := depth.CeilDiv(block)
 	rows := func(i int) array { return c.in(i).Reshape(width, -1) } // old exports have them flat
 	weights, scales := unpackBits(rows(1), "B", bits, blocks.Mul(block)), rows(2).Conform("scales", width, blocks)
-	zeros := c.Full(tensor.Uint8, 1<<(bits-1), width, blocks)
+	weights = weights.As(scales.Elem()).Unflatten(1, blocks, block) // exactly
+	each := func(p array) array { return p.Unsqueeze(2) }
+	if groups := c.in(4); groups.Exists() { // the block of each feature
+		groups = forwardIndices(groups.Flat().Slice(0, 0, depth), blocks, "a value of g_idx")
+		weights, each = weights.Merge(1, 3).Slice(1, 0, depth), func(p array) array { return p.Take(1, groups) }
+	}
+	var zeros any = 1 << (bits - 1)
 	switch given := c.in(3); {
 	case given.Exists() && given.Elem().IsFloat():
-		zeros = rows(3).Conform("zero_points", width, blocks)
+		zeros = each(rows(3).Conform("zero_points", width, blocks).As(scales.Elem()))
 	case given.Exists():
-		zeros = unpackBits(rows(3), "zero_points", bits, blocks)
+		zeros = each(unpackBits(rows(3), "zero_points", bits, blocks).As(scales.Elem()))
 	}
-	weights, zeros = weights.As(scales.Elem()), zeros.As(scales.Elem()) // exactly
-	if groups := c.in(4); groups.Exists() {                             // the block of each feature
-		groups = forwardIndices(groups.Flat().Slice(0, 0, depth), blocks, "a value of g_idx")
-		weights = weights.Slice(1, 0, depth).Sub(zeros.Take(1, groups)).Mul(scales.Take(1, groups))
-	} else {
-		weights = weights.Unflatten(1, blocks, block).Sub(zeros.Unsqueeze(2)).Mul(scales.Unsqueeze(2)).Merge(1, 3).Slice(1, 0, depth)
-	}
+	weights = weights.Sub(zeros).Mul(each(scales)).Merge(1, weights.Rank()).Slice(1, 0, depth)
 	return c.biased(c.in(0).MatMul(weights.T()), 5)
 }
 
