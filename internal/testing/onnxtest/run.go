@@ -70,10 +70,23 @@ func Judge(t T, model string, calls ...string) {
 // JudgeOn is [Judge] for some engines. It returns the number of cells for which any value would have passed.
 func JudgeOn(t T, engines []plantest.Engine, model string, calls ...string) (unknown int) {
 	t.Helper()
-	m, funcs := Parse(model), make([]plantest.Func, len(engines))
-	checkPrintedIfLong(t, Marshal(m), calls)
+	return judge(t, engines, model, model, calls)
+}
+
+// JudgeBy is [Judge] for operators that package onnxref lacks. It evaluates the same header with a body of simpler
+// operators instead. Each body is the text between the braces.
+func JudgeBy(t T, header, body, simpler string, calls ...string) {
+	t.Helper()
+	unknown := judge(t, plantest.Engines(), header+"{"+body+"}", header+"{"+simpler+"}", calls)
+	require.Zero(t, unknown, "the evaluator cannot judge some cells")
+}
+
+func judge(t T, engines []plantest.Engine, model, evaluated string, calls []string) (unknown int) {
+	t.Helper()
+	file, m, funcs := Bytes(model), Parse(evaluated), make([]plantest.Func, len(engines))
+	checkPrintedIfLong(t, file, calls)
 	for k, e := range engines {
-		funcs[k] = Compile(t, e, Marshal(m))
+		funcs[k] = Compile(t, e, file)
 	}
 	for _, call := range calls {
 		args := Tensors(call)
