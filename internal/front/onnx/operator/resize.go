@@ -209,7 +209,7 @@ func (r *resizer) extrapolate(y array) array {
 // resample resizes one axis of x. It returns the cells in order, under any shape.
 func (r *resizer) resample(x array, a resizedAxis) array {
 	r.Require(a.from.AtLeast(1).Or(a.to.Equal(0)), "axis %v of %v has no cells to resize", a.axis, x)
-	lines := x.Merge(a.axis+1, x.Rank()).Merge(0, a.axis)
+	lines := x.Reshape(r.Product(x.Shape()[:a.axis]...), a.from, r.Product(x.Shape()[a.axis+1:]...))
 	if !lines.Dim(2).Is(1) || lines.Dim(0).Is(1) {
 		return r.resampleRows(lines, a)
 	}
