@@ -87,15 +87,15 @@ func (c *Call) dispatch(i int, single, double func(*Call)) {
 	scalar.Choose(c.args[i].elem == f32Elem, single, double)(c)
 }
 
-// dispatchExact is [Call.dispatch] for a routine that also takes sized integers, in 64 bits.
-func (c *Call) dispatchExact(i int, single, double, signed, unsigned func(*Call)) {
-	switch elem := c.args[i].elem; {
+// dispatchExact is [Call.dispatch] on the first argument, for a routine that also takes sized integers, in 64 bits.
+func (c *Call) dispatchExact(single, double, signed, unsigned func(*Call)) {
+	switch elem := c.args[0].elem; {
 	case elem == u64Elem:
 		unsigned(c)
 	case elem >= i8Elem:
 		signed(c)
 	default:
-		c.dispatch(i, single, double)
+		c.dispatch(0, single, double)
 	}
 }
 

@@ -9,11 +9,12 @@ import (
 // box is a rectangle, with its lesser coordinates first.
 type box struct{ top, left, bottom, right float32 }
 
-// boxOf takes two opposite corners. Here and below, a conversion keeps Go from fusing a product into a sum.
+// boxOf takes two opposite corners.
 func boxOf(corners []float32) box {
 	return box{min(corners[0], corners[2]), min(corners[1], corners[3]), max(corners[0], corners[2]), max(corners[1], corners[3])}
 }
 
+// area converts its product, which keeps Go from fusing that into a sum.
 func (b box) area() float32 { return float32((b.bottom - b.top) * (b.right - b.left)) }
 
 // overlaps reports whether the intersection of two boxes is more than a share of their union.

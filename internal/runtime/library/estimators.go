@@ -10,7 +10,7 @@ import (
 // FindKeys maps (X, keys) to the index of each cell among the keys, or their number if it is not one of them. The keys
 // are sorted, with NaN first.
 func FindKeys(c *Call) {
-	c.dispatchExact(0, findKeysOf[float32], findKeysOf[float64], findIntegers, findKeysOf[uint64])
+	c.dispatchExact(findKeysOf[float32], findKeysOf[float64], findIntegers, findKeysOf[uint64])
 }
 
 func findIntegers(c *Call) {

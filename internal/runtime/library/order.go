@@ -60,7 +60,7 @@ func sortedEntries[T number](c *Call, cells []T) []entry {
 
 // Order maps (X, key columns, decreasing, places) to the rows of X in a stable order, or to where they come from.
 func Order(c *Call) {
-	c.dispatchExact(0, orderOf[float32], orderOf[float64], orderOf[int64], orderOf[uint64])
+	c.dispatchExact(orderOf[float32], orderOf[float64], orderOf[int64], orderOf[uint64])
 }
 
 func orderOf[T number](c *Call) {

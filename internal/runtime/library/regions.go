@@ -121,6 +121,8 @@ func alignRegionsOf[T float](c *Call) {
 }
 
 // meanSample and greatestSample pool one bin, of whose points those outside the image are 0.
+//
+//nolint:unconvert // a conversion keeps Go from fusing a product into a sum
 func meanSample[T float](plane []T, width int, down, across []tap[T], points float64) T {
 	var total float64
 	for _, y := range down {

@@ -17,7 +17,7 @@ func ScatterRows(c *Call) {
 		}
 	}
 	if c.args[3].text != "none" {
-		c.dispatchExact(0, reduceRows[float32], reduceRows[float64], reduceRows[int64], reduceRows[uint64])
+		c.dispatchExact(reduceRows[float32], reduceRows[float64], reduceRows[int64], reduceRows[uint64])
 		return
 	}
 	out, from, width := resultBytes(c, 0, x.Rows, x.Cols), cellsIn[byte](updates), x.Cols*x.elem.size()

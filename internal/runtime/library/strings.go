@@ -133,7 +133,7 @@ func eachPart(text, delimiter string, splits int, visit func(part string)) {
 
 // FormatNumbers maps numbers to the shortest decimal strings, without an exponent, that read back as the same.
 func FormatNumbers(c *Call) {
-	c.dispatchExact(0, formatNumbersOf[float32], formatNumbersOf[float64], formatNumbersOf[int64], formatNumbersOf[uint64])
+	c.dispatchExact(formatNumbersOf[float32], formatNumbersOf[float64], formatNumbersOf[int64], formatNumbersOf[uint64])
 }
 
 func formatNumbersOf[T number](c *Call) {

@@ -9,12 +9,12 @@ import (
 // TopK maps (X, k) to columns of the k largest cells, falling, and of their places, or of all if X has fewer.
 // NaN is least, and the earlier of a tie wins.
 func TopK(c *Call) {
-	c.dispatchExact(0, topKOf[float32], topKOf[float64], topKOf[int64], topKOf[uint64])
+	c.dispatchExact(topKOf[float32], topKOf[float64], topKOf[int64], topKOf[uint64])
 }
 
 // RowTopK is [TopK] for each row, and gives a row for each.
 func RowTopK(c *Call) {
-	c.dispatchExact(0, rowTopKOf[float32], rowTopKOf[float64], rowTopKOf[int64], rowTopKOf[uint64])
+	c.dispatchExact(rowTopKOf[float32], rowTopKOf[float64], rowTopKOf[int64], rowTopKOf[uint64])
 }
 
 func topKOf[T number](c *Call) {

@@ -3,7 +3,7 @@ package library
 // UniqueRows maps (X, sorted) to three columns: where each distinct row first is, which of those each row of X is, and
 // how often each occurs. Places count from 0. The distinct rows are in rising order if sorted, and else as they appear.
 func UniqueRows(c *Call) {
-	c.dispatchExact(0, uniqueRowsOf[float32], uniqueRowsOf[float64], uniqueRowsOf[int64], uniqueRowsOf[uint64])
+	c.dispatchExact(uniqueRowsOf[float32], uniqueRowsOf[float64], uniqueRowsOf[int64], uniqueRowsOf[uint64])
 }
 
 func uniqueRowsOf[T number](c *Call) {
