@@ -27,6 +27,9 @@ type Builder struct {
 	hints Hints
 	// joined holds, for each size that dynamic sizes broadcast to, those sizes.
 	joined map[Int][]Int
+
+	loopDepth  int
+	innerLoops map[loopSite][]phi
 }
 
 // scope holds what is known inside one block, and not after it.
@@ -40,7 +43,7 @@ type scope struct {
 
 // NewBuilder returns a builder that adds to b's innermost block. It adds to the hints, which may be nil.
 func NewBuilder(b *infer.Builder, hints Hints) *Builder {
-	return &Builder{infer: b, g: b.Graph, scopes: []scope{newScope()}, hints: hints, joined: map[Int][]Int{}}
+	return &Builder{infer: b, g: b.Graph, scopes: []scope{newScope()}, hints: hints, joined: map[Int][]Int{}, innerLoops: map[loopSite][]phi{}}
 }
 
 func newScope() scope {

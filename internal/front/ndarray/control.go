@@ -5,6 +5,7 @@ import (
 
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -128,6 +129,13 @@ type Iteration struct {
 	Declared [][]int
 }
 
+// loopSite tells a loop from the others inside the outermost one. When that is built again, each starts from the sizes
+// that it has found to vary, or every level of nesting would double the work.
+type loopSite struct {
+	pos            source.Pos
+	depth, carried int
+}
+
 // Loop runs a body at most count times, for as long as it says, and not at all unless enter holds. It returns the last
 // carried arrays, and those that were emitted, stacked along a new first axis. It may build the body several times.
 func (b *Builder) Loop(count Int, enter Bool, initial []Array, body func(i Int, carried []Array) Iteration) (final, stacks []Array) {
@@ -136,6 +144,17 @@ func (b *Builder) Loop(count Int, enter Bool, initial []Array, body func(i Int, 
 	for i, x := range initial {
 		phis[i].like = x
 	}
+	site := loopSite{b.g.Pos, b.loopDepth, len(phis)}
+	for i, earlier := range b.innerLoops[site] {
+		phis[i].varies = earlier.varies
+	}
+	b.innerLoops[site] = phis
+	b.loopDepth++
+	defer func() {
+		if b.loopDepth--; b.loopDepth == 0 {
+			clear(b.innerLoops)
+		}
+	}()
 	for {
 		b.open()
 		index := b.Size(b.g.Param(graph.Scalar(tensor.Int)))

@@ -13,14 +13,17 @@ import (
 // The graph's values have one rank, so such an If is forked: what follows it is built inside each branch, which
 // compilers call tail duplication. Usually only one of the two is then valid, and the test becomes a check.
 
-var errRanksDiffer = errors.New("the ranks of its results depend on the data or on a dynamic size")
+var (
+	errRanksDiffer = errors.New("the ranks of its results depend on the data or on a dynamic size")
+	errNextFork    = errors.New("a trial of a branch has reached the next fork")
+)
 
 // branch builds an If and what follows it.
 func (s *scope) branch(n *onnxpb.Node, c *operator.Call, rest continuation) []operator.Value {
 	test, then, otherwise := c.Branches()
 	if !s.forked[n] && !test.IsTrue() && !test.IsFalse() {
 		var results []operator.Value
-		switch err := s.b.Try(func() { results = s.merge(n, test, then, otherwise, done) }); {
+		switch err := s.b.Try(func() { results = s.merge(n, test, then, otherwise, done, false) }); {
 		case err == nil:
 			return rest(results)
 		case !errors.Is(err, errRanksDiffer):
@@ -28,11 +31,15 @@ func (s *scope) branch(n *onnxpb.Node, c *operator.Call, rest continuation) []op
 		}
 		s.forked[n] = true
 	}
-	return s.merge(n, test, then, otherwise, rest)
+	if s.onTrial && !test.IsTrue() && !test.IsFalse() {
+		s.fail(n, status.Unimplemented, "%w", errNextFork)
+	}
+	return s.merge(n, test, then, otherwise, rest, true)
 }
 
-// merge builds both branches, each with what follows it. If one is not valid, taking it is an error at run time.
-func (s *scope) merge(n *onnxpb.Node, test ndarray.Bool, then, otherwise *onnxpb.Graph, rest continuation) []operator.Value {
+// merge builds both branches, each with what follows it. If one is not valid, taking it is an error at run time, and
+// the other is built again without a branch. A trial stops at the next fork, or each fork would double that work.
+func (s *scope) merge(n *onnxpb.Node, test ndarray.Bool, then, otherwise *onnxpb.Graph, rest continuation, trial bool) []operator.Value {
 	build := func(g *onnxpb.Graph) []operator.Value { return s.inner().graph(g, nil, rest) }
 	switch {
 	case test.IsTrue():
@@ -41,18 +48,23 @@ func (s *scope) merge(n *onnxpb.Node, test ndarray.Bool, then, otherwise *onnxpb
 		return build(otherwise)
 	}
 	var packing operator.Packing
-	faults := map[*onnxpb.Graph]error{}
+	faults, wasOnTrial, unfinished := map[*onnxpb.Graph]error{}, s.onTrial, false
 	arm := func(g *onnxpb.Graph) func() []ndarray.Array {
 		return func() []ndarray.Array {
 			var results []operator.Value
+			s.onTrial = wasOnTrial || trial
 			err := s.b.Try(func() { results = build(g) })
+			s.onTrial = wasOnTrial
 			switch s.at(n); {
 			case err == nil:
 				return packing.Pack(s.b, results)
-			case !errors.Is(err, status.InvalidArguments):
+			case errors.Is(err, status.InvalidArguments):
+				faults[g] = err
+			case trial && errors.Is(err, errNextFork):
+				unfinished = true
+			default:
 				panic(err)
 			}
-			faults[g] = err
 			return nil
 		}
 	}
@@ -66,6 +78,8 @@ func (s *scope) merge(n *onnxpb.Node, test ndarray.Bool, then, otherwise *onnxpb
 	case faults[otherwise] != nil:
 		s.b.Require(test, "these inputs take else_branch, which leads to an error: %v", faults[otherwise])
 		return build(then)
+	case unfinished:
+		return s.merge(n, test, then, otherwise, rest, false)
 	case !ok:
 		s.fail(n, status.Unimplemented, "%w", errRanksDiffer)
 	}

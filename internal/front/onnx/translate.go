@@ -23,6 +23,7 @@ type translation struct {
 	constants map[any]ndarray.Array // by message
 	site      source.Pos            // of the plan's call, if there is one
 	forked    map[*onnxpb.Node]bool // see [translation.branch]
+	onTrial   bool                  // see [scope.merge]
 }
 
 func (m *Model) newTranslation(b *infer.Builder, hints ndarray.Hints) *translation {

@@ -101,9 +101,13 @@ func (m *mutant) float() float32 {
 var words = strings.Fields(`NOTSET SAME_UPPER SAME_LOWER VALID none add mul min max mean sum constant reflect edge wrap nearest linear
 	cubic zeros border half_pixel align_corners tf_crop_and_resize ceil forward reverse bidirectional Relu Affine ( -> ,, ... aa->aa i,j->k`)
 
-func (m *mutant) word() []byte { return []byte(pick(m, pick(m, words...), pick(m, words...), "", "%s\xff\n")) }
+func (m *mutant) word() []byte {
+	return []byte(pick(m, pick(m, words...), pick(m, words...), "", "%s\xff\n"))
+}
 
-func (m *mutant) dataType() onnxpb.DataType { return pick[onnxpb.DataType](m, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 21, 22) }
+func (m *mutant) dataType() onnxpb.DataType {
+	return pick[onnxpb.DataType](m, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 21, 22)
+}
 
 // name returns that of some value, which may make a cycle or a duplicate, or leaves one out.
 func (m *mutant) name() string {

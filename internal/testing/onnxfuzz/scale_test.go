@@ -3,6 +3,12 @@ package onnxfuzz
 import (
 	"fmt"
 	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/testing/onnxtest"
 )
 
 // repeat joins n copies of a text, in which # is the number of the copy, from 1, and ^ that of the one before.
@@ -43,11 +49,17 @@ var growing = map[string]func(n int) string{
 	"branches":   chain("float[n] x0, bool c", "x# = If<then_branch = () => (a) { a = Neg(x^) }, else_branch = () => (a) { a = Abs(x^) }>(c)"),
 	"forks": chain("float[n] x0", `x# = Reshape(If<then_branch = () => (a) { a = Unsqueeze(x^, [0]) }, else_branch = () => (a) { a = Neg(x^) }>(
 		Less(ReduceSum(x^), #.0)), [-1])`),
+	"squeezes": chain("float[n, m] x0", `p# = Slice(x^, [#], [9999], [1]) x# = Concat<axis=1>(x^, Unsqueeze(
+		If<then_branch = () => (a) { a = Squeeze(p#, [1]) }, else_branch = () => (a) { a = Identity(p#) }>(Equal(Shape<start=1>(p#), [1])), [1]))`),
 	"sequences": func(n int) string {
 		return fmt.Sprintf("(float[n] x, int64 i) => (y) { s0 = SequenceEmpty() %s y = SequenceAt(s%d, i) }", repeat(n, "s# = SequenceInsert(s^, x)", "\n"), n)
 	},
-	"inputs":  func(n int) string { return fmt.Sprintf("(%s) => (y) { y = Sum(%s) }", repeat(n, "float[?] x#", ","), repeat(n, "x#", ",")) },
-	"outputs": func(n int) string { return fmt.Sprintf("(float[n] x) => (%s) { %[1]s = Split<num_outputs=%d>(x) }", repeat(n, "y#", ","), n) },
+	"inputs": func(n int) string {
+		return fmt.Sprintf("(%s) => (y) { y = Sum(%s) }", repeat(n, "float[?] x#", ","), repeat(n, "x#", ","))
+	},
+	"outputs": func(n int) string {
+		return fmt.Sprintf("(float[n] x) => (%s) { %[1]s = Split<num_outputs=%d>(x) }", repeat(n, "y#", ","), n)
+	},
 	"parts": func(n int) string {
 		return fmt.Sprintf("(%s) => (y) { y = Concat<axis=1>(%s) }", repeat(n, "float[?, ?] x#", ","), repeat(n, "x#", ","))
 	},
@@ -62,5 +74,17 @@ var growing = map[string]func(n int) string{
 	"nested ifs": nested("float[n] x0", "x# = Neg(x^) c# = Less(ReduceSum(x#), #.0) t# = Abs(x#) y = If<else_branch = () => (t#) {}, then_branch = () => (y) {",
 		"y = Neg(x#)", "}>(Less(ReduceSum(x0), 1.0))"),
 	"nested faults": nested("float[n] x0, bool b", "y = If<else_branch = () => (e) { e = MatMul(x0, 1.0) }, then_branch = () => (y) {", "y = Neg(x0)", "}>(Less(ReduceSum(x0), 1.0))"),
-	"nested maps": nested("float[n] x0", "s = SequenceConstruct(x^, x^) y = SequenceAt(SequenceMap<body = (x#) => (y) {", "y = Neg(x#)", "}>(s), 0)"),
+	"nested maps":   nested("float[n] x0", "s = SequenceConstruct(x^, x^) y = SequenceAt(SequenceMap<body = (x#) => (y) {", "y = Neg(x#)", "}>(s), 0)"),
+}
+
+// TestWorkGrowsSlowly bounds the operations that are built, since a test cannot rely on time.
+func TestWorkGrowsSlowly(t *testing.T) {
+	for name, model := range growing {
+		_, err := compiler.CompileModel("large.onnx", onnxtest.Bytes(model(30)), compiler.Options{MaxNodes: 50_000})
+		if name == "forks" || name == "nested maps" { // every path through these is built
+			assert.ErrorContains(t, err, "past the limit of 50000 operations", name)
+		} else {
+			assert.NoError(t, err, name)
+		}
+	}
 }

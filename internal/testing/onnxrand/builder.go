@@ -13,9 +13,8 @@ import (
 )
 
 const (
-	calls    = 3
-	maxCells = 2000
-	maxRank  = 6
+	calls   = 3
+	maxRank = 6
 )
 
 // model is what all the graphs of a model share.
@@ -23,12 +22,20 @@ type model struct {
 	t        *rapid.T
 	opset    int
 	families []Family
+	large    bool
 	sizes    []size // the dynamic ones
 	names    int
 
 	inputs, initializers, functions []string
 	args                            [calls][]string
 	given                           []value // the inputs and the initializers
+}
+
+func (m *model) maxCells() int {
+	if m.large {
+		return 16000
+	}
+	return 2000
 }
 
 // builder writes one graph.
@@ -131,7 +138,7 @@ func (b *builder) nodeOf(outputs int, format string, args ...any) []value {
 		need(err == nil)
 		for k, v := range got {
 			results[k].in[c] = v
-			need(v.Len() <= maxCells && v.Unknown() <= v.Len()/4 && len(v.Shape) <= maxRank && len(v.Shape) == results[k].rank())
+			need(v.Len() <= b.maxCells() && v.Unknown() <= v.Len()/4 && len(v.Shape) <= maxRank && len(v.Shape) == results[k].rank())
 		}
 	}
 	b.lines, b.scope = append(b.lines, line), append(b.scope, results...)

@@ -53,9 +53,9 @@ func (b *builder) image(c class) value {
 	if ok {
 		return v
 	}
-	shape := []size{oneOf(b, fixed(1), fixed(2), perCall(func(int) int { return b.between(0, 3) })), fixed(oneOf(b, 2, 1, 3, 4, 6))}
+	shape := []size{oneOf(b, fixed(1), fixed(2), perCall(func(int) int { return b.between(0, 3) })), fixed(b.enlarged(oneOf(b, 2, 1, 3, 4, 6)))}
 	axes := oneOf(b, 2, 2, 1, 3)
-	extent := func(int) int { return b.between(2, []int{40, 10, 4}[axes-1]) }
+	extent := func(int) int { return b.enlarged(b.between(2, []int{40, 10, 4}[axes-1])) }
 	for range axes {
 		shape = append(shape, oneOf(b, fixed(extent(0)), perCall(extent)))
 	}
@@ -79,8 +79,9 @@ func (b *builder) window(x value, dilated bool) ([]int, []string) {
 func conv(b *builder) {
 	x := b.image(floats)
 	kernel, items := b.window(x, true)
-	groups := b.divisor(x.dim(1))
-	filters := groups * b.between(1, 3)
+	groups := oneOf(b, 1, b.divisor(x.dim(1)), x.dim(1)[0])
+	filters := groups * b.enlarged(b.between(1, 3))
+	need(fits(append(x.shape(), fixed(filters/groups)), 4*b.maxCells()))
 	weights := b.shaped(x.elem(), mapped(append([]int{filters, x.dim(1)[0] / groups}, kernel...), fixed)...)
 	items = append(items, fmt.Sprint("group=", groups), b.maybe("kernel_shape=%s", list(kernel...)))
 	b.node("Conv%s(%v, %v, %s)", attributes(items...), x, weights, b.maybe("%v", b.shaped(x.elem(), fixed(filters))))

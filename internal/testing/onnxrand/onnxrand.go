@@ -36,7 +36,12 @@ const (
 	Indices                    // gathering and scattering
 	Control                    // subgraphs and functions
 
-	All = Control<<1 - 1
+	Blocks // chains as networks have them, which the compiler fuses
+
+	All = Blocks<<1 - 1
+
+	// Large is no family, but asks for tensors that span several vectors and tiles. The evaluator is slow on them.
+	Large = All + 1
 )
 
 // step adds a node to a graph, after any that its operands need.
@@ -50,18 +55,23 @@ var steps = map[Family][]step{}
 // Generator draws cases from some families.
 func Generator(families Family) *rapid.Generator[Case] {
 	return rapid.Custom(func(t *rapid.T) Case {
-		b := &builder{model: &model{t: t}}
+		b := &builder{model: &model{t: t, large: families&Large != 0}}
 		b.opset = oneOf(b, 18, 13, 11, 24, 21, 17, 14, 12, 10, 9, 7)
 		for family := Family(1); family < All; family <<= 1 {
 			if families&family != 0 {
 				b.families = append(b.families, family)
 			}
 		}
-		for range 3 {
-			b.sizes = append(b.sizes, perCall(func(int) int { return oneOf(b, 2, 1, 3, 1, 0, 4, 5, 6, 8, 17, 33) }))
+		dynamic := func(int) int { return b.enlarged(oneOf(b, 2, 1, 3, 1, 0, 4, 5, 6, 8, 17, 33)) }
+		if b.sizes = times(3, func(int) size { return perCall(dynamic) }); b.chance(5) {
+			b.sizes = times(3, func(int) size { return fixed(dynamic(0)) })
 		}
-		b.input(b.elemType(anyType), b.shape(b.between(0, 4)))
-		b.grow(b.between(1, 10))
+		if shape := b.shape(b.between(0, 4)); b.chance(4) {
+			b.shaped(b.elemType(anyType), shape...) // a constant, if its sizes are fixed
+		} else {
+			b.input(b.elemType(anyType), shape)
+		}
+		b.grow(b.between(1, oneOf(b, 8, 8, 20)))
 		return b.finish()
 	})
 }

@@ -37,13 +37,18 @@ var familySets = map[string]onnxrand.Family{
 	"moves":   onnxrand.Moves,
 	"indices": onnxrand.Moves | onnxrand.Indices,
 	"control": onnxrand.Cells | onnxrand.Moves | onnxrand.Control,
+	"blocks":  onnxrand.Blocks | onnxrand.Cells,
 	"all":     onnxrand.All,
+	"large":   onnxrand.All | onnxrand.Large,
+	"network": onnxrand.Blocks | onnxrand.Layers | onnxrand.Large,
 }
 
 func TestRandomModelsMatchTheEvaluator(t *testing.T) {
 	for name, families := range familySets {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			if t.Parallel(); families&onnxrand.Large != 0 && !testenv.Long() {
+				t.Skip("set OPCC_LONG=1")
+			}
 			rapid.Check(t, func(t *rapid.T) {
 				c, engines := onnxrand.Generator(families).Draw(t, "case"), plantest.Engines()
 				if !testenv.Long() {

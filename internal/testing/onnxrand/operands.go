@@ -40,12 +40,19 @@ func (b *builder) size() size {
 	if b.chance(2) {
 		return oneOf(b, b.sizes...)
 	}
-	return fixed(oneOf(b, 2, 1, 3, 4, 2, 3, 6, 8, 16, 19))
+	return fixed(b.enlarged(oneOf(b, 2, 1, 3, 4, 2, 3, 6, 8, 16, 19)))
+}
+
+func (b *builder) enlarged(n int) int {
+	if b.large {
+		return oneOf(b, n, n, 4*n, 7*n+2)
+	}
+	return n
 }
 
 func (b *builder) shape(rank int) []size {
 	shape := times(rank, func(int) size { return b.size() })
-	for k := 0; !fits(shape, maxCells/4); k++ {
+	for k := 0; !fits(shape, b.maxCells()/4); k++ {
 		shape[k] = fixed(2)
 	}
 	return shape
@@ -99,7 +106,7 @@ func typed(elem tensor.Type, sizes []string) string {
 
 // inputOf adds an input. Sizes that are equal in every call may share a name, and a fixed one may be left dynamic.
 func (b *builder) inputOf(elem tensor.Type, shape []size, cells func(call int) string) value {
-	need(fits(shape, maxCells))
+	need(fits(shape, b.maxCells()))
 	v := value{name: b.name()}
 	b.inputs = append(b.inputs, typed(elem, mapped(shape, func(s size) string {
 		if s.isFixed() && (elem == tensor.Int64 || !b.chance(8)) { // the length of a shape or of an index must be fixed
@@ -118,7 +125,7 @@ func (b *builder) inputOf(elem tensor.Type, shape []size, cells func(call int) s
 
 // constant adds an initializer or a Constant node.
 func (b *builder) constant(elem tensor.Type, shape []size, cells string) value {
-	need(fits(shape, maxCells))
+	need(fits(shape, b.maxCells()))
 	if b.chance(2) {
 		return b.node("Constant<value=%s>()", literal(elem, shape, 0, cells))
 	}

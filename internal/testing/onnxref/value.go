@@ -164,10 +164,10 @@ func onto(f func(x, y cell) cell, x, y *Value) *Value {
 func (v *Value) Ints() []int { return mapped(v.cells, cell.int) }
 
 func (x cell) int() int {
-	if x.err != 0 {
+	if x = x.cast(tensor.Int64); x.isUnknown() {
 		panic(ErrUnknown)
 	}
-	return int(min(max(x.cast(tensor.Int64).n, math.MinInt), math.MaxInt))
+	return int(min(max(x.n, math.MinInt), math.MaxInt))
 }
 
 func (v *Value) only() cell {
