@@ -95,7 +95,7 @@ func (w *Weights) checkHeader(file *os.File) (int64, error) {
 		return 0, err
 	}
 	header := make([]byte, WeightsHeaderBytes)
-	if _, err := file.ReadAt(header, 0); err != nil && err != io.EOF { //nolint:errorlint // ReadAt gives EOF itself
+	if _, err := file.ReadAt(header, 0); err != nil && err != io.EOF {
 		return 0, err
 	}
 	path, length := file.Name(), info.Size()
