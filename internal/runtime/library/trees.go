@@ -206,35 +206,57 @@ func (e *ensemble) encode(keys []uint32, row, stride int) {
 }
 
 func encodeKeys[B FloatBits](keys []uint32, columns []KeyColumn, x []B, stride int, infinity B) {
-	for i, column := range columns {
-		lanes, at := (*[TreeLanes]uint32)(keys[i*TreeLanes:]), int(column.Feature)
-		for lane := range lanes {
-			key := uint32(uint64(KeyOf(x[at])) >> (column.Shift & 63))
-			if x[at]<<1 > infinity<<1 {
-				key = column.Missing
+	step := stride * int(unsafe.Sizeof(infinity))
+	for i := range columns {
+		lanes, cell := (*[TreeLanes]uint32)(keys[i*TreeLanes:]), unsafe.Pointer(&x[columns[i].Feature])
+		shift, missing := columns[i].Shift&(8*uint32(unsafe.Sizeof(infinity))-32), columns[i].Missing
+		key := func(lane int) uint32 {
+			bits := *(*B)(unsafe.Add(cell, lane*step))
+			key := uint32(KeyOf(bits) >> shift)
+			if bits<<1 > infinity<<1 {
+				key = missing
 			}
-			if stride == 0 {
-				*lanes = [TreeLanes]uint32{key, key, key, key, key, key, key, key}
-				break
-			}
-			lanes[lane], at = key, at+stride
+			return key
+		}
+		if first := key(0); stride == 0 {
+			lanes[0], lanes[1], lanes[2], lanes[3], lanes[4], lanes[5], lanes[6], lanes[7] = first, first, first, first, first, first, first, first
+		} else {
+			lanes[0], lanes[1], lanes[2], lanes[3] = first, key(1), key(2), key(3)
+			lanes[4], lanes[5], lanes[6], lanes[7] = key(4), key(5), key(6), key(7)
 		}
 	}
 }
 
 // tally gives the votes of some leaves to a row of scores and the ones that follow it at a stride.
 func (e *ensemble) tally(reached []uint32, row, stride int) {
-	votes, scores, at := e.votes, e.scores.cells, row*e.scores.cols
-	for _, leaf := range reached {
-		for ; ; leaf++ {
-			vote := &votes[leaf]
-			switch score := &scores[at+int(vote.Target)]; {
-			case !e.least:
-				*score += vote.Weight
-			case vote.Weight < *score || math.IsNaN(*score):
-				*score = vote.Weight
+	votes, scores := e.votes, e.scores.cells[row*e.scores.cols:]
+	switch {
+	case e.least:
+		for i, leaf := range reached {
+			for more := true; more; leaf++ {
+				vote := &votes[leaf]
+				if score := &scores[i*stride+int(vote.Target)]; vote.Weight < *score || math.IsNaN(*score) {
+					*score = vote.Weight
+				}
+				more = vote.Last == 0
 			}
-			if vote.Last != 0 {
+		}
+	case stride == 1: // one target, for which a leaf has one vote
+		scores = scores[:len(reached)]
+		for i, leaf := range reached {
+			scores[i] += votes[leaf].Weight
+		}
+	default:
+		addVotes(scores, stride, votes, reached)
+	}
+}
+
+func addVotes(scores []float64, stride int, votes []Vote, reached []uint32) {
+	at := 0
+	for _, leaf := range reached {
+		for i := int(leaf); ; i++ {
+			vote := &votes[i]
+			if scores[at+int(vote.Target)] += vote.Weight; vote.Last != 0 {
 				break
 			}
 		}

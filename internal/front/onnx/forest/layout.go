@@ -1,6 +1,7 @@
 package forest
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/bits"
@@ -54,6 +55,7 @@ func (f *Forest) LayOut(features tensor.Type, least bool) (Tables, error) {
 	if max(len(l.nodes), len(l.votes), library.TreeLanes*len(l.columns)) >= math.MaxInt32 {
 		return Tables{}, errors.New("the trees are past the limit of 500 million splits")
 	}
+	l.sortColumns()
 	return Tables{
 		Nodes: tensor.Of(l.nodes, len(l.nodes)/library.NodePairSize, library.NodePairSize), Trees: tensor.Of(trees, len(f.Roots), library.TreeColumns),
 		Columns: records(l.columns), Votes: records(l.votes),
@@ -75,6 +77,20 @@ type layout struct {
 	onlyVote map[library.Vote]uint32 // the rows of the leaves that have one vote, which a random forest repeats
 }
 
+// sortColumns puts the columns of keys in the order of their features, so that rows are read from front to back.
+func (l *layout) sortColumns() {
+	slices.SortStableFunc(l.columns, func(a, b library.KeyColumn) int { return cmp.Compare(a.Feature, b.Feature) })
+	moved := make([]uint64, 1+len(l.columns))
+	for i, column := range l.columns {
+		moved[l.offsets[column]/library.TreeLanes] = uint64(library.TreeLanes * (1 + i))
+	}
+	for pair := range slices.Chunk(l.nodes, library.NodePairSize) {
+		for i := library.NodeColumn; i < library.NodeColumn+2; i++ {
+			pair[i] = moved[pair[i]/library.TreeLanes]
+		}
+	}
+}
+
 // records returns a list as a matrix of two u64 for each item.
 func records[T library.KeyColumn | library.Vote](list []T) tensor.Tensor {
 	return tensor.Of(unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(list))), 2*len(list)), len(list), 2)
@@ -84,7 +100,11 @@ func records[T library.KeyColumn | library.Vote](list []T) tensor.Tensor {
 func (l *layout) leaf(votes []Vote, least bool) uint32 {
 	first := len(l.votes)
 	for _, v := range votes {
-		if v.Weight != 0 || least {
+		switch last := len(l.votes) - 1; {
+		case !least && v.Weight == 0:
+		case !least && last >= first && int(l.votes[last].Target) == v.Target: // so one target has one vote
+			l.votes[last].Weight += v.Weight
+		default:
 			l.votes = append(l.votes, library.Vote{Weight: v.Weight, Target: uint32(v.Target)})
 		}
 	}
