@@ -139,7 +139,7 @@ func (c *Call) exactIntAttr(name string, otherwise int64) array {
 }
 
 func normalize(c *Call) array {
-	x := asFloats(c.in(0))
+	x := c.in(0).Cast(tensor.Float64) // in which no sum of f32 or their squares overflows
 	x.RequireRank("the input", 1, 2)
 	var norm array
 	switch c.choice("norm", "MAX", "L1", "L2") {
