@@ -120,6 +120,9 @@ const routinesModel = `<opset: 26> (float[n] X, string[m] S) => (Y) {
 	H = Cast<to=float16>(X)
 	Square = Reshape(X, [1, 1, 2, 2])
 	Top, Places = TopK(Cast<to=int8>(X), [1])
+	Column = Reshape(X, [-1, 1])
+	Class, Chances = ai.onnx.ml.SVMClassifier<classlabels_ints=[5, 7], vectors_per_class=[1, 1], support_vectors=[1.0, 0.3],
+		coefficients=[1.0, -1.0], rho=[0.1], prob_a=[-1.0], prob_b=[0.0]>(Column)
 	Y = Concat<axis=0>(
 		local.Text(ScatterElements(H, [3], Slice(H, [0], [1]))), local.Text(BitCast<to=uint16>(H)), local.Text(BitCast<to=bfloat16>(Gather(H, 0))),
 		local.Text(NonZero(X)), local.Text(Top), local.Text(Places), local.Text(Det(Square)), local.Text(DFT(Reshape(X, [1, -1, 1]))),
@@ -128,7 +131,12 @@ const routinesModel = `<opset: 26> (float[n] X, string[m] S) => (Y) {
 		local.Text(BitShift<direction="RIGHT">(BitwiseXor(Cast<to=uint8>(Top), uint8 {200}), Cast<to=uint8>(Places))),
 		local.Text(RegexFullMatch<pattern="b.*">(S)), local.Text(Cast<to=double>(local.Text(X))), local.Text(StringSplit(S)), Unique(StringConcat(S, S)),
 		StringNormalizer<stopwords=["A"], case_change_action="UPPER">(S),
-		local.Text(TfIdfVectorizer<mode="TF", min_gram_length=1, max_gram_length=1, max_skip_count=0, ngram_counts=[0], ngram_indexes=[0], pool_strings=["a"]>(S)))
+		local.Text(TfIdfVectorizer<mode="TF", min_gram_length=1, max_gram_length=1, max_skip_count=0, ngram_counts=[0], ngram_indexes=[0], pool_strings=["a"]>(S)),
+		local.Text(Class), local.Text(Chances), local.Text(ai.onnx.ml.OneHotEncoder<cats_strings=["a"]>(S)),
+		local.Text(ai.onnx.ml.TreeEnsembleRegressor<nodes_treeids=[0, 0, 0], nodes_nodeids=[0, 1, 2], nodes_featureids=[0, 0, 0],
+			nodes_modes=["BRANCH_LT", "LEAF", "LEAF"], nodes_values=[1.0, 0.0, 0.0], nodes_truenodeids=[1, 0, 0], nodes_falsenodeids=[2, 0, 0],
+			target_treeids=[0, 0], target_nodeids=[1, 2], target_ids=[0, 0], target_weights=[0.2, 0.7], post_transform="PROBIT">(Tile(Column, [11, 1]))),
+		local.Text(com.microsoft.MurmurHash3(com.microsoft.Tokenizer<tokenexp="[a-z]", mark=0, mincharnum=1, pad_value="">(S))))
 }
 local.Text(A) => (B) { B = Cast<to=string>(Reshape(A, [-1])) }`
 

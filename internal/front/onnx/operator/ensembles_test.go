@@ -206,7 +206,7 @@ func TestRandomForestsAgreeWithARecursiveWalk(t *testing.T) {
 			elem, typeName = tensor.Float64, "double"
 		}
 		engine.Threads = 1 + seed%3
-		model := fmt.Sprintf("(%s[n, %d] X) => (double[n, %d] Y) { Y = ai.onnx.ml.%s(X) }", typeName, treeFeatures, f.targets, operator())
+		model := fmt.Sprintf("<opset: 17, ai.onnx.ml: 5> (%s[n, %d] X) => (double[n, %d] Y) { Y = ai.onnx.ml.%s(X) }", typeName, treeFeatures, f.targets, operator())
 		run := onnxtest.Compile(t, engine, onnxtest.Bytes(model))
 		for _, rows := range []int{0, 1, 13, 203, 1 + seed%11/10*9000} {
 			cells := make([]float64, rows*treeFeatures)
@@ -281,7 +281,8 @@ func TestTreesAreChecked(t *testing.T) {
 	}
 }
 
-const oneSplit = `(float[n, 1] X) => (Y) { Y = ai.onnx.ml.TreeEnsemble<n_targets=1, tree_roots=[0], nodes_modes=uint8[1] {0}, nodes_featureids=[0],
+const oneSplit = `<opset: 17, ai.onnx.ml: 5> (float[n, 1] X) => (Y) {
+	Y = ai.onnx.ml.TreeEnsemble<n_targets=1, tree_roots=[0], nodes_modes=uint8[1] {0}, nodes_featureids=[0],
 	nodes_splits=float[1] {0}, nodes_truenodeids=[0], nodes_trueleafs=[1], nodes_falsenodeids=[0], nodes_falseleafs=[1],
 	leaf_targetids=[0], leaf_weights=float[1] {1}>(X) }`
 

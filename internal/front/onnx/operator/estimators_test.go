@@ -9,7 +9,7 @@ import (
 
 // mlModel returns a model of one node of ai.onnx.ml.
 func mlModel(inputs, outputs, node string) string {
-	return "(" + inputs + ") => (" + outputs + ") { " + outputs + " = ai.onnx.ml." + node + " }"
+	return "<opset: 17, ai.onnx.ml: 4> (" + inputs + ") => (" + outputs + ") { " + outputs + " = ai.onnx.ml." + node + " }"
 }
 
 func TestFeatures(t *testing.T) {
@@ -43,7 +43,7 @@ func TestEncoders(t *testing.T) {
 	} {
 		onnxtest.Check(t, mlModel(c[0], "Y", c[1]), c[2:]...)
 	}
-	onnxtest.Check(t, "<opset: 17, ai.onnx.ml: 1>"+mlModel("int64[n] X", "Y", `LabelEncoder<classes_strings=["a", "b"], default_string="?">(X)`),
+	onnxtest.Check(t, `<opset: 17, ai.onnx.ml: 1> (int64[n] X) => (Y) { Y = ai.onnx.ml.LabelEncoder<classes_strings=["a", "b"], default_string="?">(X) }`,
 		`int64[3] {1, -1, 2} => string[3] {"b", "?", "?"}`)
 	onnxtest.Refused(t, mlModel("int64[n] X", "Y", `LabelEncoder<keys_strings=["a"], values_int64s=[1]>(X)`), "but the keys are string")
 	onnxtest.Refused(t, mlModel("int64[n] X", "Y", `LabelEncoder<keys_int64s=[1, 2], values_int64s=[1]>(X)`), "it has 2 keys, but 1 values")
