@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
@@ -98,7 +100,7 @@ func (b *binder) bindColumns(path string, names map[int]string, takesAll func(he
 // looseName ignores case and punctuation, since exporters make an identifier of a column's name: "Unit price" becomes
 // Unit_price, and "1st" _1st.
 func looseName(name string) string {
-	return strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_"))
+	return strings.ToLower(strings.Join(strings.FieldsFunc(norm.NFC.String(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_"))
 }
 
 // columnIndex has the positions of columns by name.
@@ -145,13 +147,13 @@ func dataColumns(header []string) (columns []int) {
 var missingWords = []string{"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"}
 
 // respell gives text cells the spelling that a model knows, since an unknown category would be scored without a word.
-// A cell that the model does not know becomes the one known string that differs from it only in its spaces. A word
-// for a missing value becomes the empty string, if the model knows that.
+// A cell that the model does not know becomes the one known string that differs from it only in its spaces, or in how
+// Unicode composes its accents. A word for a missing value becomes the empty string, if the model knows that.
 func respell(cells, known []string) {
 	if len(cells) == 0 {
 		return
 	}
-	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	squeeze := func(s string) string { return strings.Join(strings.Fields(norm.NFC.String(s)), " ") }
 	isKnown, spellings := map[string]bool{}, map[string][]string{}
 	for _, s := range known {
 		isKnown[s], spellings[squeeze(s)] = true, append(spellings[squeeze(s)], s)
