@@ -73,9 +73,9 @@ func (a *attention) add(bias array) {
 // keep masks the scores, except where some bools are true.
 func (a *attention) keep(visible array) { a.scores = a.operand(visible).Where(a.scores, math.Inf(-1)) }
 
-// causal lets each query see the keys up to its own position, after so many earlier ones.
-func (a *attention) causal(earlier integer) {
-	a.keep(a.positions(3).Sub(earlier).AtMost(a.positions(2)))
+// causal returns which keys are not after each query, when so many come before the first.
+func (a *attention) causal(past integer) array {
+	return a.positions(3).Sub(past).AtMost(a.positions(2))
 }
 
 // softcap holds the scores within the bound that the attribute gives, if it gives one.

@@ -87,7 +87,8 @@ func (a *attention) microsoftMasks(mask, bias array, past integer) {
 		a.add(a.unpadded(mask).Where(0, a.scores.Like(a.floatAttr("mask_filter_value", -10000))))
 	}
 	if a.flag("unidirectional") {
-		a.causal(a.shape[2].Equal(1).Choose(a.shape[3], past)) // a lone query is the latest token
+		// As in onnxruntime, the last query sees every key, even if there are more new keys than queries.
+		a.keep(a.causal(past).Or(a.positions(2).Equal(a.shape[2].Sub(1))))
 	}
 }
 

@@ -67,6 +67,17 @@ func TestGroupQueryAttentionCache(t *testing.T) {
 		`float[1, 2, 1] {0}, float[1, 1, 2, 1] {0}, int32[1] {0}, int32 {1} => error "there are 2 new tokens"`)
 }
 
+// With the scores 0 and log(3), the weights are 1 and 3, over their sum and another 1 if the softmax is smooth.
+func TestMicrosoftAttentionScores(t *testing.T) {
+	onnxtest.Check(t, microsoft+`(float[1, s, 1] Q, float[1, s, 1] K) => (Before, After, Masked, Lone) {
+		y1, k1, v1, Before = com.microsoft.GroupQueryAttention<num_heads=1, kv_num_heads=1, qk_output=1>(Q, K, K, , , [1], 2)
+		y2, k2, v2, After = com.microsoft.GroupQueryAttention<num_heads=1, kv_num_heads=1, qk_output=2, smooth_softmax=1>(Q, K, K, , , [1], 2)
+		y3, k3, v3, Masked = com.microsoft.MultiHeadAttention<num_heads=1, mask_filter_value=-2.0>(Q, K, K, , int32[1, 2] {0, 1})
+		Lone = com.microsoft.MultiHeadAttention<num_heads=1, unidirectional=1>(float[1, 1, 1] {1}, K, float[1, 2, 1] {0, 4})
+	}`, `float[1, 2, 1] {1}, float[1, 2, 1] {0, 1.0986123} => float[1, 1, 2, 2] {0, 0, 0, 1.0986123}, float[1, 1, 2, 2] {0.5, 0, 0.2, 0.6},
+		float[1, 1, 2, 2] {-2, 1.0986123, -2, 1.0986123}, float[1, 1, 1] {3}`)
+}
+
 func TestMicrosoftAttentionRefusals(t *testing.T) {
 	for call, message := range map[string]string{
 		`Attention<num_heads=1, do_rotary=1>(X, W)`:                                          "do_rotary is not supported",

@@ -27,13 +27,13 @@ func TestMicrosoftActivations(t *testing.T) {
 }
 
 func TestMicrosoftNormalisations(t *testing.T) {
-	onnxtest.JudgeBy(t, microsoft+`(float[b, s, 6] X, float[s, 6] K) => (Skip, Total, SkipRMS, RMS, Groups) <float[6] G = random, float[6] B = random>`,
-		`Skip, mean, inverse, Total = com.microsoft.SkipLayerNormalization(X, K, G, B, G)
+	onnxtest.JudgeBy(t, microsoft+`(float[b, s, 6] X, float[s, 6] K) => (Skip, Mean, Inverse, Total, SkipRMS, RMS, Groups) <float[6] G = random, float[6] B = random>`,
+		`Skip, Mean, Inverse, Total = com.microsoft.SkipLayerNormalization(X, K, G, B, G)
 		SkipRMS = com.microsoft.SkipSimplifiedLayerNormalization<epsilon=0.5>(X, K, B, G)
 		RMS = SimplifiedLayerNormalization(X, G)
 		Groups = com.microsoft.GroupNorm<groups=2, activation=1>(X, G, B)`,
 		`Total = Sum(X, K, G)
-		Skip = LayerNormalization<epsilon=1e-12>(Total, G, B)
+		Skip, Mean, Inverse = LayerNormalization<epsilon=1e-12>(Total, G, B)
 		SkipRMS = RMSNormalization<epsilon=0.5>(Total, B)
 		RMS = RMSNormalization(X, G)
 		y = Transpose<perm=[0, 2, 1]>(GroupNormalization<num_groups=2>(Transpose<perm=[0, 2, 1]>(X), G, B))

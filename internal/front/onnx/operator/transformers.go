@@ -81,7 +81,7 @@ func (a *attention) standardMasks(past integer) {
 		}
 	}
 	if a.flag("is_causal") {
-		a.causal(past)
+		a.keep(a.causal(past))
 	}
 	if lengths := a.shaped(6, "nonpad_kv_seqlen", a.shape[0]); lengths.Exists() {
 		lengths = lengths.Cast(tensor.Int64)
