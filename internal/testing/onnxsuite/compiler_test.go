@@ -10,7 +10,13 @@ import (
 )
 
 // exceptions gives the reason for each backend test that does not pass.
-var exceptions = map[string]string{}
+var exceptions = map[string]string{
+	"test_maxunpool_export_with_output_shape":            "its file counts the indices through the inferred shape, but MaxPool counts them through output_shape",
+	"test_resize_downsample_scales_cubic_align_corners":  unalignedCorners,
+	"test_resize_downsample_scales_linear_align_corners": unalignedCorners,
+}
+
+const unalignedCorners = "its file divides by the size before rounding, where the specification has the resized tensor's"
 
 // TestBackend runs each case with guard pages. -run Backend/avx2/conv picks an instruction set and some cases.
 func TestBackend(t *testing.T) {
