@@ -25,7 +25,7 @@ const (
 		print("%s %.1f %d", median(v), quantile(v, 0.3), countDistinct(g)); print(unique(A, "c")); print(order(A, 2))
 		[V, I] = topk(v, 2); print(I); [V, I] = rowTopk(A, 2); print(I); print(roll(diag(v), 1)); print(removeEmpty(A * (A < 0), "cols")); print(PMM(g, v, 3))
 		print(REXPAND(g, 2)); print(sum(rand(9, 9, seed=1, pdf="normal"))); print(sample(9, 3, 1)); print(time() > 0)
-		print(bitwAnd(v, 5) + bitwOr(v, 2) + bitwXor(v, 1) + bitwShiftL(v, 2) + bitwShiftR(v, 1)); print(nrow(unique(v)))`
+		print(bitwAnd(v, 5) + bitwOr(v, 2) + bitwXor(v, 1) + bitwShiftL(v, 2) + bitwShiftR(v, 1)); print(nrow(unique(v))); print(STRING_OF(max(CODES(v))))`
 	gonumCalls = `S = t(A) %*% A; print(solve(A, v) + inv(A) + det(A) + cholesky(S) + sqrtMatrixJava(S))
 		[P, L, U] = lu(A); [H, R] = qr(A); [w, V] = eigen(S); [X, D, Y] = svd(A); print(U + R + w + D)
 		[a, b] = fft(A); [a, b] = ifft(a, b); [a, b] = fft_linearized(a); [a, b] = ifft_linearized(a, b)
