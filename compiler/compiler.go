@@ -22,7 +22,6 @@ import (
 	"github.com/opcc/opcc/internal/front/trace"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
-	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -114,7 +113,7 @@ func (b *budget) compile(checked *graph.Program, err error) (*Program, error) {
 }
 
 func (b *budget) checking() check.Options {
-	return check.Options{MayCall: library.IsSelfContained, Evaluate: b.compute, Stopped: b.Stopped, MaxNodes: b.MaxNodes, MaxConstBytes: b.constBytes()}
+	return check.Options{CheckRoutine: checkRoutine, Evaluate: b.compute, Stopped: b.Stopped, MaxNodes: b.MaxNodes, MaxConstBytes: b.constBytes()}
 }
 
 // reader returns what loads the files of a plan, or nil if it may touch none.

@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"context"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -96,6 +97,16 @@ func TestPlansCallOperators(t *testing.T) {
 			func f(X: f32[n, d]) -> (s: f32[d], S: f32[n, d]) { [s, S] = onnx::Scan(f32(matrix(0, d, 1)), X, body=step, num_scan_inputs=1) }`,
 			x, "float[3, 1] {5, 7, 9}, float[2, 3] {1, 2, 3, 5, 7, 9}",
 		},
+		"other domains": {
+			`func f(X: f32[n, 2]) -> (Y: f32[n, 2], G: f32[n, 2], L: i64[n, 2], T: f32[n, 1]) {
+				Y = ai.onnx.ml::Scaler(X, offset=[1, 2], scale=0.5)
+				G = com.microsoft::BiasGelu(X, [-1, 100])
+				L = onnx::LabelEncoder(i64(X), keys_tensor=[1, 4], values_tensor=[10, 40], default_tensor=[-1])
+				T = onnx::TreeEnsemble(X, n_targets=1, tree_roots=[0], nodes_featureids=[1], nodes_modes=u8(0), nodes_splits=[3.5],
+					nodes_truenodeids=[0], nodes_trueleafs=[1], nodes_falsenodeids=[1], nodes_falseleafs=[1], leaf_targetids=[0, 0], leaf_weights=[7.0, 9.0])
+			}`,
+			"float[2, 2] {1, 2, 1, 4}", "float[2, 2] {0, 0, 0, 1}, float[2, 2] {0, 102, 0, 104}, int64[2, 2] {10, -1, 10, 40}, float[2, 1] {7, 9}",
+		},
 		"strings": {
 			`func f(S: string[n]) -> (T: string[n]) { T = ai.onnx::StringConcat(S, "!") }`,
 			`string[2] {"a", "b"}`, `string[2, 1] {"a!", "b!"}`,
@@ -118,7 +129,7 @@ func TestMistakesInCallsOfOperators(t *testing.T) {
 	for statement, message := range map[string]string{
 		`Y = onnx::Softmx(X)`:                                     "1:55: unknown operator onnx::Softmx; did you mean Softmax?",
 		`Y = onxx::Relu(X)`:                                       "unknown domain onxx; did you mean onnx?",
-		`Y = onnx::Gelu(X, aproximate="tanh")`:                    "1:69: Gelu has no input or attribute aproximate; did you mean approximate?",
+		`Y = onnx::Gelu(X, approximat="tanh")`:                    "1:69: Gelu has no input or attribute approximat; did you mean approximate?",
 		`Y = onnx::Gelu(X, approximate="fast")`:                   `must be one of none, tanh, not "fast"`,
 		`Y = onnx::Gelu(X, approximate=1)`:                        "the attribute approximate must be a string",
 		`Y = onnx::Softmax(X, axis=0.5)`:                          "the attribute axis must be an integer",
@@ -170,5 +181,33 @@ func TestARoutineMustGiveWhatAPlanDeclares(t *testing.T) {
 		f := plantest.Native()[0].Compile(t, "func f(X: f32[2, 2]) -> (s: f32) {"+statement+"; s = sum(Y) }")
 		_, err := f.Try(onnxtest.Tensors("float[2, 2] {1, 0, 0, 1}")...)
 		require.Regexp(t, "the result is 2 x 2|has no result 2|the library failed", err.Error())
+	}
+}
+
+// The walk of trees checks no bounds, so a plan's tables are checked when it is compiled.
+func TestAPlanCannotWalkUnsoundTrees(t *testing.T) {
+	const one = 1 << 32
+	compile := func(nodes, trees string) error {
+		_, err := compiler.Compile("test.ir", `func f(X: f32[n, 1], N: u64[8]) -> (Y: f64[n]) {
+			Y = ROUTINE("WalkTrees", [X, `+nodes+`, u32(matrix("`+trees+`", 1, 3)), u64(matrix("0 0", 2, 1)), u64(matrix("0 0", 2, 1)), 1, FALSE], ["f64", n, 1])
+		}`, compiler.Options{})
+		return err
+	}
+	// A root at 0, whose children at 4 and 5 are leaves.
+	table := func(child, column, leaf int64) string {
+		return fmt.Sprintf(`u64(matrix("%d 0 %d 0 %d %d 0 0", 8, 1))`, child*one, column, leaf*one, int64(5*one))
+	}
+	require.NoError(t, compile(table(4, 8, 4), "0 1 1"))
+	for name, c := range map[string][2]string{
+		"not constant":    {"N", "0 1 1"},
+		"root outside":    {table(4, 8, 4), "6 1 1"},
+		"child outside":   {table(7, 8, 4), "0 1 1"},
+		"column outside":  {table(4, 9, 4), "0 1 1"},
+		"leaf leads away": {table(4, 8, 99), "0 1 1"},
+		"cycle":           {table(0, 8, 4), "0 1 1"},
+		"endless steps":   {table(4, 8, 4), "0 4000000000 1"},
+		"deeper":          {table(4, 8, 4), "0 0 0"},
+	} {
+		require.ErrorContains(t, compile(c[0], c[1]), "the tables of the trees", name)
 	}
 }

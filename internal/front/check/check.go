@@ -26,8 +26,8 @@ type Options struct {
 	Read func(path string, args map[string]tensor.Tensor) (tensor.Tensor, error)
 	// Model loads the model for a model(path). If nil, no file may be read.
 	Model func(path string) (*onnx.Model, error)
-	// MayCall reports whether ROUTINE may call a routine of the library, for so many results. If nil, it may call none.
-	MayCall func(routine string, results int) bool
+	// CheckRoutine returns an error unless ROUTINE may make a call, for so many results. If nil, it may make none.
+	CheckRoutine func(routine string, args []*graph.Node, results int) error
 	// Evaluate runs a function without parameters, to compute a const. The results must stay valid.
 	Evaluate func(*graph.Func) ([]tensor.Tensor, error)
 	// Stopped, unless it is nil, is polled with the current position. If it returns an error, checking ends with that.

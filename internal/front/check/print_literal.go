@@ -31,6 +31,9 @@ func literalText(v tensor.Tensor) string {
 
 // floatText returns the fewest digits that give the number when they are read as an f64 and converted to elem.
 func floatText(number float64, elem tensor.Type) string {
+	if elem.IsInteger() {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
 	text := strconv.FormatFloat(number, 'g', -1, 32)
 	if back, _ := strconv.ParseFloat(text, 64); elem != tensor.Float32 || float32(back) != float32(number) {
 		text = strconv.FormatFloat(number, 'g', -1, 64)

@@ -37,10 +37,14 @@ func (c *checker) callRoutine(x *syntax.Call) value {
 	if !wellFormed || len(lists) < 2 {
 		c.Fail(`%s takes a name, a list of arguments, and a list such as ["f32", rows, cols] for each result`, routineForm)
 	}
-	if c.MayCall == nil || !c.MayCall(routine, len(lists)-1) {
-		c.Fail("there is no routine %q to call for %d results", routine, len(lists)-1)
+	if c.CheckRoutine == nil {
+		c.Fail("%s is turned off here", routineForm)
 	}
-	n := c.b.Library(routine, graph.Type{}, effect, mapped(lists[0], func(v infer.Value) *graph.Node { return c.Unbatched(v).Node })...)
+	args := mapped(lists[0], func(v infer.Value) *graph.Node { return c.Unbatched(v).Node })
+	if err := c.CheckRoutine(routine, args, len(lists)-1); err != nil {
+		c.failFrom(err)
+	}
+	n := c.b.Library(routine, graph.Type{}, effect, args...)
 	var results []value
 	for i, declared := range lists[1:] {
 		results = append(results, plainValue(c.extractResult(n, i*graph.ExtractsPerResult, c.declaredResult(declared))))

@@ -43,12 +43,3 @@ var Routines = map[string]func(*Call){
 	"WalkTrees": WalkTrees, "FindKeys": FindKeys, "Probit": Probit, "CoupleClasses": CoupleClasses,
 	"Tokenize": Tokenize, "MurmurHash": MurmurHash,
 }
-
-// IsSelfContained reports whether there is a routine that touches no file and prints nothing, and has room for so many results.
-func IsSelfContained(routine string, results int) bool {
-	switch routine {
-	case "PRINT", "PRINTF", "LOAD", "WRITE", "WRITE_STACK":
-		return false
-	}
-	return Routines[routine] != nil && results <= len(Results{})
-}

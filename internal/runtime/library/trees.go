@@ -16,7 +16,7 @@ import (
 // then one addition, which carries into the index of the first child. Several walks are interleaved, to hide the
 // latency of their loads: several rows through one tree, or one row through several trees.
 //
-// The tables come from the compiler, and the nodes and keys are read without checks of bounds.
+// The tables come from the compiler or have passed [AreSoundTrees], and the nodes and keys are read without checks of bounds.
 
 // TreeLanes is the number of walks that are interleaved. A column of keys has a key for each.
 const TreeLanes = 8

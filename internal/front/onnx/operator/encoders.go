@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opcc/opcc/internal/data/onnxpb"
 	"github.com/opcc/opcc/internal/front/ndarray"
 	"github.com/opcc/opcc/tensor"
 )
@@ -42,7 +41,7 @@ func (c *Call) listAttr(name string) (list array) {
 	case strings.HasSuffix(name, "_strings"):
 		list = ndarray.List(c.Builder, c.stringsAttr(name))
 	case strings.HasSuffix(name, "_tensor"):
-		list = c.Const(c.Model.Decode(c.attribute(name, onnxpb.Attribute_TENSOR))).Flat()
+		list = c.Const(c.tensorAttr(name)).Flat()
 	default:
 		list = ndarray.List(c.Builder, c.int64sAttr(name))
 	}

@@ -57,7 +57,7 @@ func (c *Call) realsAttr(name string) []float64 {
 		name = exact
 	}
 	var t tensor.Tensor
-	if c.Attributes[name].GetType() == onnxpb.Attribute_TENSOR {
+	if _, isLiteral := c.Literals[name]; isLiteral || c.Attributes[name].GetType() == onnxpb.Attribute_TENSOR {
 		t = c.tensorAttr(name)
 	} else {
 		t = tensor.Shaped(c.floatsAttr(name), len(c.floatsAttr(name)))

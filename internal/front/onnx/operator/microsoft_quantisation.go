@@ -24,9 +24,11 @@ var microsoftQuantisation = []row{
 			return c.selfAttention(c.biased(packed, 2), c.in(5), c.in(8), array{})
 		}},
 	{"QEmbedLayerNormalization", 1,
-		"input_ids:L segment_ids?:L word_embedding:I position_embedding:I segment_embedding?:I gamma:I beta:I mask?:L " +
-			"word_scale:F position_scale:F segment_scale?:F gamma_scale:F beta_scale:F " +
-			"word_zero_point:I position_zero_point:I segment_zero_point?:I gamma_zero_point:I beta_zero_point:I",
+		"input_ids:L segment_ids?:L word_embedding_quant:I position_embedding_quant:I segment_embedding?:I " +
+			"gamma_quant:I beta_quant:I mask?:L " +
+			"word_embedding_scale:F position_embedding_scale:F segment_embedding_scale?:F gamma_scale:F beta_scale:F " +
+			"word_embedding_zero_point:I position_embedding_zero_point:I segment_embedding_zero_point?:I " +
+			"gamma_zero_point:I beta_zero_point:I",
 		"epsilon", func(c *Call) array {
 			return c.embed(array{}, func(i int, cells array) array {
 				scale, zero := c.in(i+6), c.in(i+11)
