@@ -132,7 +132,7 @@ const routinesModel = `<opset: 26> (float[n] X, string[m] S) => (Y) {
 		local.Text(RegexFullMatch<pattern="b.*">(S)), local.Text(Cast<to=double>(local.Text(X))), local.Text(StringSplit(S)), Unique(StringConcat(S, S)),
 		StringNormalizer<stopwords=["A"], case_change_action="UPPER">(S),
 		local.Text(TfIdfVectorizer<mode="TF", min_gram_length=1, max_gram_length=1, max_skip_count=0, ngram_counts=[0], ngram_indexes=[0], pool_strings=["a"]>(S)),
-		local.Text(Class), local.Text(Chances), local.Text(ai.onnx.ml.OneHotEncoder<cats_strings=["a"]>(S)),
+		local.Text(Class), local.Text(Chances), local.Text(ai.onnx.ml.LabelEncoder<keys_strings=["a"], values_int64s=[3]>(S)),
 		local.Text(ai.onnx.ml.TreeEnsembleRegressor<nodes_treeids=[0, 0, 0], nodes_nodeids=[0, 1, 2], nodes_featureids=[0, 0, 0],
 			nodes_modes=["BRANCH_LT", "LEAF", "LEAF"], nodes_values=[1.0, 0.0, 0.0], nodes_truenodeids=[1, 0, 0], nodes_falsenodeids=[2, 0, 0],
 			target_treeids=[0, 0], target_nodeids=[1, 2], target_ids=[0, 0], target_weights=[0.2, 0.7], post_transform="PROBIT">(Tile(Column, [11, 1]))),

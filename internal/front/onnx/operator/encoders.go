@@ -10,7 +10,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// encoders map categories to other values. A string is its code here, so they all search among numbers.
+// encoders map categories to other values. A string is its code here, so they all compare numbers.
 var encoders = []row{
 	{"CategoryMapper", 1, "X:T", "cats_int64s! cats_strings! default_int64 default_string", func(c *Call) array {
 		return c.mapNames(c.listAttr("cats_strings"), c.listAttr("cats_int64s"))
@@ -131,18 +131,30 @@ func sortKeys[T int64 | float64](c *Call, keys []T, last bool) (sorted, order ar
 }
 
 func encodeOneHot(c *Call) array {
-	x, categories := c.in(0), c.oneListOf("cats_int64s", "cats_strings")
-	whole := x
-	if x.Elem() != tensor.String {
-		whole = x.Cast(tensor.Int64)
+	x, categories := c.in(0).Unsqueeze(-1), c.oneListOf("cats_int64s", "cats_strings")
+	var hot array
+	switch {
+	case (x.Elem() == tensor.String) != (categories.Elem() == tensor.String):
+		c.Fail("the input is %v, but the categories are %v", c.in(0), categories.Elem())
+	case x.Elem() == tensor.String:
+		hot = x.Equal(categories)
+	case x.Elem().IsFloat():
+		hot = x.Cast(tensor.Int64).Equal(categories).And(x.IsNaN().Not())
+	default:
+		hot = x.Cast(tensor.Int64).Equal(categories)
 	}
-	found, order := c.findKeys(whole, categories, true)
-	index, count := order.Cast(tensor.Int32).Take(0, found), categories.Count()
-	if x.Elem().IsFloat() {
-		index = x.IsNaN().Where(count, index)
+	// Of equal categories, the last one counts.
+	cells, _ := categories.Constant()
+	keys, seen := tensor.Cells[int64](cells.Convert(tensor.Int64)), map[int64]bool{}
+	counts := make([]bool, len(keys))
+	for i, key := range slices.Backward(keys) {
+		counts[i], seen[key] = !seen[key], true
+	}
+	if len(seen) < len(keys) {
+		hot = hot.And(ndarray.List(c.Builder, counts))
 	}
 	if c.intAttr("zeros", 1) == 0 {
-		c.Require(index.Less(count).All(), "the input has an unknown category, and the attribute zeros is 0")
+		c.Require(hot.Cast(tensor.Float32).Sum(-1).Equal(1).All(), "the input has an unknown category, and the attribute zeros is 0")
 	}
-	return index.Unsqueeze(-1).Equal(c.Iota(tensor.Int32, count)).Cast(tensor.Float32)
+	return hot.Cast(tensor.Float32)
 }

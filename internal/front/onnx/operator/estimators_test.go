@@ -39,6 +39,7 @@ func TestEncoders(t *testing.T) {
 		{"int64 X", `LabelEncoder<keys_int64s=[9007199254740993], values_tensor=int16[1] {3}, default_tensor=int16[1] {8}>(X)`,
 			"9007199254740993 => int16 {3}", "9007199254740992 => int16 {8}"},
 		{"string[n, 1] X", `OneHotEncoder<cats_strings=["b", ""]>(X)`, `string[3, 1] {"", "new", "b"} => float[3, 1, 2] {0, 1, 0, 0, 1, 0}`},
+		{"int32[n] X", `OneHotEncoder<cats_int64s=[2, 1, 2]>(X)`, "int32[2] {2, 1} => float[2, 3] {0, 0, 1, 0, 1, 0}"},
 		{"float[n] X", `OneHotEncoder<cats_int64s=[0, 1], zeros=0>(X)`, "float[1] {1.5} => float[1, 2] {0, 1}", `float[2] {0, nan} => error "unknown category"`},
 	} {
 		onnxtest.Check(t, mlModel(c[0], "Y", c[1]), c[2:]...)
