@@ -114,7 +114,8 @@ func scoreBlocks(c *Call, e ensemble) {
 		depth = max(depth, int(e.trees.row(i)[TreeDepth]))
 	}
 	threads := scalar.Choose(c.work.Threads < 1, runtime.GOMAXPROCS(0), c.work.Threads)
-	blockBytes := min(max(2*8*(len(e.nodes)/max(e.trees.rows, 1)), minBlockBytes), maxBlockBytes)
+	treeBytes := 8 * (len(e.nodes) / max(e.trees.rows, 1))
+	blockBytes := min(max(2*treeBytes, minBlockBytes), maxBlockBytes)
 	rows := min(blockBytes/(4*(len(e.columns)+1)), stepsBetweenPolls/depth, e.x.Rows/(minBlocks*threads))
 	rows = max(rows/TreeLanes*TreeLanes, minBlockRows)
 	blocks := (e.x.Rows + rows - 1) / rows
@@ -209,6 +210,7 @@ func encodeKeys[B FloatBits](keys []uint32, columns []KeyColumn, x []B, stride i
 	step := stride * int(unsafe.Sizeof(infinity))
 	for i := range columns {
 		lanes, cell := (*[TreeLanes]uint32)(keys[i*TreeLanes:]), unsafe.Pointer(&x[columns[i].Feature])
+		_ = x[int(columns[i].Feature)+(TreeLanes-1)*stride] // one check of bounds for the other lanes
 		shift, missing := columns[i].Shift&(8*uint32(unsafe.Sizeof(infinity))-32), columns[i].Missing
 		key := func(lane int) uint32 {
 			bits := *(*B)(unsafe.Add(cell, lane*step))
