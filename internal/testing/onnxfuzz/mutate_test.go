@@ -99,7 +99,8 @@ func (m *mutant) float() float32 {
 }
 
 var words = strings.Fields(`NOTSET SAME_UPPER SAME_LOWER VALID none add mul min max mean sum constant reflect edge wrap nearest linear
-	cubic zeros border half_pixel align_corners tf_crop_and_resize ceil forward reverse bidirectional Relu Affine ( -> ,, ... aa->aa i,j->k`)
+	cubic zeros border half_pixel align_corners tf_crop_and_resize ceil forward reverse bidirectional Relu Affine
+	LEAF BRANCH_EQ PROBIT SOFTMAX_ZERO SIGMOID ( -> ,, ... aa->aa i,j->k`)
 
 func (m *mutant) word() []byte {
 	return []byte(pick(m, pick(m, words...), pick(m, words...), "", "%s\xff\n"))

@@ -23,9 +23,13 @@ var macros = strings.NewReplacer(
 	"$X", "float[2, 3] random",
 	"$I", "float[1, 2, 4, 4] random", // images
 	"$C", "float[2] random", // a number for each of their channels
+	"ml.", "ai.onnx.ml.", "ms.", "com.microsoft.",
 	"$S", "float[3, 2, 4] random", // sequences
-	"$T", `string[3] {"a b", "b", ""}`,
-	"$WINDOW", "kernel_shape=[2, 2], strides=[2, 1], pads=[1, 0, 0, 1]",
+	"$F", "float[4] random", // a number for each of their features
+	"$W", `string[3] {"a b", "b", ""}`,
+	"$TREE", `nodes_treeids=[0, 0, 0], nodes_nodeids=[0, 1, 2], nodes_featureids=[1, 0, 0], nodes_modes=["BRANCH_LEQ", "LEAF", "LEAF"],
+		nodes_values=[0.5, 0.0, 0.0], nodes_truenodeids=[1, 0, 0], nodes_falsenodeids=[2, 0, 0], nodes_missing_value_tracks_true=[1, 0, 0]`,
+	"$KERNEL", "kernel_shape=[2, 2], strides=[2, 1], pads=[1, 0, 0, 1]",
 )
 
 const functions = `
@@ -33,7 +37,7 @@ const functions = `
 	local.Inner<by=0.5>(a) => (b) { b = LeakyRelu<alpha: float = @by>(a) }`
 
 var (
-	opsetPattern   = regexp.MustCompile(`^(?:(\d+): )?(.*)`)
+	opsetPattern   = regexp.MustCompile(`(?s)^(?:([\d, :a-z.]+); )?(.*)`)
 	choicePattern  = regexp.MustCompile(`\w+(\|\w+)+|^$`)
 	outputsPattern = regexp.MustCompile(`\b([A-Z](?:, [A-Z])*) = `)
 )
@@ -47,7 +51,7 @@ var seeds = sync.OnceValue(func() (models []string) {
 		parts := opsetPattern.FindStringSubmatch(macros.Replace(line))
 		opset, body := parts[1], parts[2]
 		if opset == "" {
-			opset = "26"
+			opset = "26, ai.onnx.ml: 4"
 		}
 		if !outputsPattern.MatchString(body) {
 			body = "Y = " + body

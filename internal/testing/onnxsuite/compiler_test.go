@@ -9,14 +9,25 @@ import (
 	"github.com/opcc/opcc/internal/testing/plantest"
 )
 
+const (
+	tooOld     = "its opset is 1, and opcc starts at 6"
+	wraps      = "the expected file wraps results below -128, where quantisation saturates"
+	offCorners = "the expected file divides by an unrounded size, and so misses the corners; onnxruntime agrees with opcc"
+)
+
 // exceptions gives the reason for each backend test that does not pass.
 var exceptions = map[string]string{
-	"test_maxunpool_export_with_output_shape":            "its file counts the indices through the inferred shape, but MaxPool counts them through output_shape",
-	"test_resize_downsample_scales_cubic_align_corners":  unalignedCorners,
-	"test_resize_downsample_scales_linear_align_corners": unalignedCorners,
-}
+	"test_not_2d": tooOld, "test_not_3d": tooOld, "test_not_4d": tooOld,
 
-const unalignedCorners = "its file divides by the size before rounding, where the specification has the resized tensor's"
+	"test_qlinearmatmul_2D_int8_float16": wraps, "test_qlinearmatmul_2D_int8_float32": wraps,
+	"test_qlinearmatmul_3D_int8_float16": wraps, "test_qlinearmatmul_3D_int8_float32": wraps,
+
+	"test_resize_downsample_scales_cubic_align_corners":  offCorners,
+	"test_resize_downsample_scales_linear_align_corners": offCorners,
+
+	"test_maxunpool_export_with_output_shape": "the expected file counts the indices through the default shape, " +
+		"and not through output_shape, which MaxPool took them from; onnxruntime agrees with opcc",
+}
 
 // TestBackend runs each case with guard pages. -run Backend/avx2/conv picks an instruction set and some cases.
 func TestBackend(t *testing.T) {
