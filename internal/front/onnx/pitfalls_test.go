@@ -23,3 +23,11 @@ func TestEmptyAxis(t *testing.T) {
 	onnxtest.Check(t, `(float[2, n] X) => (Y) { Y = Hardmax(X) }`, `float[2, 0] {} => float[2, 0] {}`)
 	onnxtest.Check(t, `(float[2, n] X) => (Y) { Y = ArgMax<axis=1>(X) }`, `float[2, 0] {} => error "is empty"`)
 }
+
+func TestSizeThatSimplifiesToANegativeNumber(t *testing.T) {
+	onnxtest.Refused(t, `(float[n] X) => (Y) { Y = CenterCropPad(X, [-1]) }`, `CenterCropPad "Y": a tensor cannot have the size -1`)
+}
+
+func TestReferenceToAnAttributeOutsideAFunction(t *testing.T) {
+	onnxtest.Refused(t, `(float[2, 2] X) => (Y) { Y = Softmax<axis: int = @axis>(X) }`, "the node is in none")
+}

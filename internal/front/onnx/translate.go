@@ -192,6 +192,7 @@ func (s *scope) call(n *onnxpb.Node) *operator.Call {
 			s.b.Fail("the attribute %q is given twice", name)
 		}
 		if a.GetRefAttrName() != "" {
+			s.b.Require(s.b.Bool(s.attributes != nil), "the attribute %q refers to that of a function, but the node is in none", name)
 			a = s.attributes[a.GetRefAttrName()]
 		}
 		if a != nil {
