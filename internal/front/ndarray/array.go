@@ -36,8 +36,6 @@ func (b *Builder) Wrap(n *graph.Node, t tensor.Type, rank int) Array {
 	for _, size := range n.Type.Sizes() {
 		if cells *= float64(max(size.N, 1)); !size.Known() {
 			b.Size(size.Node)
-		} else if size.N < 0 { // the algebra has found what a check would find only at run time
-			b.Fail("a tensor cannot have the size %v", size.N)
 		}
 	}
 	x := Array{b, n, t, rank}

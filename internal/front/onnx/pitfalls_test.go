@@ -24,8 +24,8 @@ func TestEmptyAxis(t *testing.T) {
 	onnxtest.Check(t, `(float[2, n] X) => (Y) { Y = ArgMax<axis=1>(X) }`, `float[2, 0] {} => error "is empty"`)
 }
 
-func TestSizeThatSimplifiesToANegativeNumber(t *testing.T) {
-	onnxtest.Refused(t, `(float[n] X) => (Y) { Y = CenterCropPad(X, [-1]) }`, `CenterCropPad "Y": a tensor cannot have the size -1`)
+func TestNegativeSizeOfAnOutputNamesItsNode(t *testing.T) {
+	onnxtest.Check(t, `(float[1, 1, n] X) => (Y) { [pool] Y = MaxPool<kernel_shape=[5]>(X) }`, `float[1, 1, 2] {1} => error "MaxPool \"pool\": a window"`)
 }
 
 func TestReferenceToAnAttributeOutsideAFunction(t *testing.T) {
