@@ -14,6 +14,7 @@ import (
 	"github.com/opcc/opcc/internal/data/csr"
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/data/sysmem"
+	"github.com/opcc/opcc/internal/data/treetable"
 	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
@@ -32,11 +33,12 @@ var (
 	sysmemPackage  = bundle.Package{Path: internalPath + "data/sysmem", Prefix: supportPrefix, Files: sysmem.Source}
 	rtPackage      = bundle.Package{Path: internalPath + "runtime/rt", Prefix: supportPrefix, Files: rt.Source}
 	lanesPackage   = bundle.Package{Path: internalPath + "backend/portable", Files: portable.Support}
+	treePackage    = bundle.Package{Path: internalPath + "data/treetable", Prefix: supportPrefix + "Tree", Files: treetable.Source}
 	libraryPackage = bundle.Package{Path: internalPath + "runtime/library", Prefix: supportPrefix + "Lib", Files: library.Source}
 
 	// The library is larger than the rest together, so only plans that call it pay for loading it.
 	runtimeBundle = sync.OnceValue(func() *bundle.Bundle { return loadRuntime() })
-	libraryBundle = sync.OnceValue(func() *bundle.Bundle { return loadRuntime(libraryPackage) })
+	libraryBundle = sync.OnceValue(func() *bundle.Bundle { return loadRuntime(treePackage, libraryPackage) })
 )
 
 func loadRuntime(more ...bundle.Package) *bundle.Bundle {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/opcc/opcc/internal/data/treetable"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/tensor"
@@ -29,9 +30,9 @@ func areSoundTrees(args []*graph.Node) bool {
 	isTable := func(i int, t tensor.Type) bool {
 		return i < len(args) && args[i].Op == graph.Const && args[i].Type.Elem == t
 	}
-	if !isTable(1, tensor.Uint64) || !isTable(2, tensor.Uint32) || !isTable(3, tensor.Uint64) || args[2].Type.Cols.N != library.TreeColumns {
+	if !isTable(1, tensor.Uint64) || !isTable(2, tensor.Uint32) || !isTable(3, tensor.Uint64) || args[2].Type.Cols.N != treetable.Columns {
 		return false
 	}
-	keyColumns := len(args[3].Value.Bytes()) / int(unsafe.Sizeof(library.KeyColumn{}))
+	keyColumns := len(args[3].Value.Bytes()) / int(unsafe.Sizeof(treetable.KeyColumn{}))
 	return library.AreSoundTrees(tensor.Cells[uint64](args[1].Value), tensor.Cells[uint32](args[2].Value), keyColumns)
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/opcc/opcc/internal/runtime/library"
+	"github.com/opcc/opcc/internal/data/treetable"
 )
 
 // Every test is laid out as a search among its cuts: the keys just after which its outcome changes.
@@ -28,7 +28,7 @@ func (l *layout) split(s *Split, yes, no subtree) subtree {
 		cuts = []uint64{l.keyAtMost(t)}
 	}
 	// NaN gets the least key or the greatest, whichever has its outcome.
-	column, missing := library.KeyColumn{Feature: uint64(s.Feature)}, no
+	column, missing := treetable.KeyColumn{Feature: uint64(s.Feature)}, no
 	if s.MissingIsTrue || s.Test == NotEqual {
 		missing = yes
 	}
@@ -41,7 +41,7 @@ func (l *layout) split(s *Split, yes, no subtree) subtree {
 }
 
 // search lays out a binary search of the intervals between some cuts, which lead to even and odd in turn.
-func (l *layout) search(column library.KeyColumn, cuts []uint64, even, odd subtree) subtree {
+func (l *layout) search(column treetable.KeyColumn, cuts []uint64, even, odd subtree) subtree {
 	if len(cuts) == 0 {
 		return even
 	}
@@ -70,9 +70,9 @@ func (l *layout) keyAtMost(t float64) uint64 {
 		t = 0 // not -0
 	}
 	if l.wide {
-		return library.KeyOf(math.Float64bits(t))
+		return treetable.KeyOf(math.Float64bits(t))
 	}
-	key := library.KeyOf(math.Float32bits(float32(t)))
+	key := treetable.KeyOf(math.Float32bits(float32(t)))
 	if float64(float32(t)) > t {
 		key--
 	}

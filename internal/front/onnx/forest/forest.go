@@ -1,4 +1,4 @@
-// Package forest checks ensembles of decision trees, and lays them out for the routine [library.WalkTrees]. Its time
+// Package forest checks ensembles of decision trees, and lays them out for the routine WalkTrees. Its time
 // and memory are linear in the ensemble, but for sorting the members of sets.
 package forest
 

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/opcc/opcc/internal/runtime/library"
+	"github.com/opcc/opcc/internal/data/treetable"
 	"github.com/opcc/opcc/tensor"
 )
 
-// Tables holds the arguments that describe a forest to [library.WalkTrees].
+// Tables holds the arguments that describe a forest to WalkTrees.
 type Tables struct {
 	Nodes, Trees, Columns, Votes tensor.Tensor
 }
@@ -27,8 +27,8 @@ func (f *Forest) LayOut(features tensor.Type, least bool) (Tables, error) {
 	unused := f.joinSets(order)
 	order = slices.DeleteFunc(order, func(n Node) bool { return unused[n] })
 	l := layout{
-		wide: features == tensor.Float64, nodes: make([]uint64, 0, library.NodePairSize*(len(order)+len(f.Roots))),
-		offsets: map[library.KeyColumn]uint32{}, onlyVote: map[library.Vote]uint32{},
+		wide: features == tensor.Float64, nodes: make([]uint64, 0, treetable.NodePairSize*(len(order)+len(f.Roots))),
+		offsets: map[treetable.KeyColumn]uint32{}, onlyVote: map[treetable.Vote]uint32{},
 	}
 	leaves, splits := make([]subtree, len(f.Leaves)), make([]subtree, len(f.Splits))
 	for i, votes := range f.Leaves {
@@ -47,52 +47,52 @@ func (f *Forest) LayOut(features tensor.Type, least bool) (Tables, error) {
 	var trees []uint32
 	for _, n := range f.Roots {
 		root := find(n)
-		var row [library.TreeColumns]uint32
-		row[library.TreeRoot], row[library.TreeDepth] = l.pair(root, root), uint32(root.depth)
-		row[library.TreeSteps] = uint32(min(int(root.depth), bits.Len32(uint32(root.leaves-1))))
+		var row [treetable.Columns]uint32
+		row[treetable.Root], row[treetable.Depth] = l.pair(root, root), uint32(root.depth)
+		row[treetable.Steps] = uint32(min(int(root.depth), bits.Len32(uint32(root.leaves-1))))
 		trees = append(trees, row[:]...)
 	}
-	if max(len(l.nodes), len(l.votes), library.TreeLanes*len(l.columns)) >= math.MaxInt32 {
+	if max(len(l.nodes), len(l.votes), treetable.Lanes*len(l.columns)) >= math.MaxInt32 {
 		return Tables{}, errors.New("the trees are past the limit of 500 million splits")
 	}
 	l.sortColumns()
 	return Tables{
-		Nodes: tensor.Of(l.nodes, len(l.nodes)/library.NodePairSize, library.NodePairSize), Trees: tensor.Of(trees, len(f.Roots), library.TreeColumns),
+		Nodes: tensor.Of(l.nodes, len(l.nodes)/treetable.NodePairSize, treetable.NodePairSize), Trees: tensor.Of(trees, len(f.Roots), treetable.Columns),
 		Columns: records(l.columns), Votes: records(l.votes),
 	}, nil
 }
 
 // subtree is a node that has been laid out, but for its own words. Each parent has a copy of those.
 type subtree struct {
-	low, column, child uint32 // low is the lower half of [library.NodeTest]
+	low, column, child uint32 // low is the lower half of [treetable.NodeTest]
 	depth, leaves      int32  // the leaves saturate
 }
 
 type layout struct {
 	wide     bool // the features are f64
 	nodes    []uint64
-	columns  []library.KeyColumn
-	votes    []library.Vote
-	offsets  map[library.KeyColumn]uint32
-	onlyVote map[library.Vote]uint32 // the rows of the leaves that have one vote, which a random forest repeats
+	columns  []treetable.KeyColumn
+	votes    []treetable.Vote
+	offsets  map[treetable.KeyColumn]uint32
+	onlyVote map[treetable.Vote]uint32 // the rows of the leaves that have one vote, which a random forest repeats
 }
 
 // sortColumns puts the columns of keys in the order of their features, so that rows are read from front to back.
 func (l *layout) sortColumns() {
-	slices.SortStableFunc(l.columns, func(a, b library.KeyColumn) int { return cmp.Compare(a.Feature, b.Feature) })
+	slices.SortStableFunc(l.columns, func(a, b treetable.KeyColumn) int { return cmp.Compare(a.Feature, b.Feature) })
 	moved := make([]uint64, 1+len(l.columns))
 	for i, column := range l.columns {
-		moved[l.offsets[column]/library.TreeLanes] = uint64(library.TreeLanes * (1 + i))
+		moved[l.offsets[column]/treetable.Lanes] = uint64(treetable.Lanes * (1 + i))
 	}
-	for pair := range slices.Chunk(l.nodes, library.NodePairSize) {
-		for i := library.NodeColumn; i < library.NodeColumn+2; i++ {
-			pair[i] = moved[pair[i]/library.TreeLanes]
+	for pair := range slices.Chunk(l.nodes, treetable.NodePairSize) {
+		for i := treetable.NodeColumn; i < treetable.NodeColumn+2; i++ {
+			pair[i] = moved[pair[i]/treetable.Lanes]
 		}
 	}
 }
 
 // records returns a list as a matrix of two u64 for each item.
-func records[T library.KeyColumn | library.Vote](list []T) tensor.Tensor {
+func records[T treetable.KeyColumn | treetable.Vote](list []T) tensor.Tensor {
 	return tensor.Of(unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(list))), 2*len(list)), len(list), 2)
 }
 
@@ -105,11 +105,11 @@ func (l *layout) leaf(votes []Vote, least bool) uint32 {
 		case !least && last >= first && int(l.votes[last].Target) == v.Target: // so one target has one vote
 			l.votes[last].Weight += v.Weight
 		default:
-			l.votes = append(l.votes, library.Vote{Weight: v.Weight, Target: uint32(v.Target)})
+			l.votes = append(l.votes, treetable.Vote{Weight: v.Weight, Target: uint32(v.Target)})
 		}
 	}
 	if len(l.votes) == first {
-		if l.votes = append(l.votes, library.Vote{}); least {
+		if l.votes = append(l.votes, treetable.Vote{}); least {
 			l.votes[first].Weight = math.NaN()
 		}
 	}
@@ -129,28 +129,28 @@ func (l *layout) leaf(votes []Vote, least bool) uint32 {
 // pair adds two siblings, and returns the index of the first.
 func (l *layout) pair(first, second subtree) uint32 {
 	index := uint32(len(l.nodes))
-	var words [library.NodePairSize]uint64
+	var words [treetable.NodePairSize]uint64
 	for i, n := range [...]subtree{first, second} {
 		if n.column == 0 {
 			n.child = index + uint32(i)
 		}
-		words[library.NodeTest+i], words[library.NodeColumn+i] = uint64(n.child)<<32|uint64(n.low), uint64(n.column)
+		words[treetable.NodeTest+i], words[treetable.NodeColumn+i] = uint64(n.child)<<32|uint64(n.low), uint64(n.column)
 	}
 	l.nodes = append(l.nodes, words[:]...)
 	return index
 }
 
 // branch adds a node that leads to second for a key above the cut, and otherwise to first.
-func (l *layout) branch(column library.KeyColumn, cut uint32, first, second subtree) subtree {
+func (l *layout) branch(column treetable.KeyColumn, cut uint32, first, second subtree) subtree {
 	if l.offsets[column] == 0 {
 		l.columns = append(l.columns, column)
-		l.offsets[column] = uint32(library.TreeLanes * len(l.columns))
+		l.offsets[column] = uint32(treetable.Lanes * len(l.columns))
 	}
 	return subtree{^cut, l.offsets[column], l.pair(first, second), 1 + max(first.depth, second.depth), min(first.leaves+second.leaves, 1<<20)}
 }
 
 // compare is branch for a whole key. It compares the lower half of a wide one only if the upper halves are equal.
-func (l *layout) compare(column library.KeyColumn, cut uint64, first, second subtree) subtree {
+func (l *layout) compare(column treetable.KeyColumn, cut uint64, first, second subtree) subtree {
 	if !l.wide {
 		return l.branch(column, uint32(cut), first, second)
 	}
