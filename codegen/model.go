@@ -82,13 +82,19 @@ func (p *printer) writeRun(f *jen.File) {
 		p.hasWorkspace = true
 		body.Id("w").Dot("Context").Op("=").Id(ctx)
 		p.bindInputs(body, inputs)
+		checks, rest := p.SizeChecks()
+		if p.split != nil && checks != nil {
+			p.parts(body, checks)
+		} else {
+			p.sequence(body, checks)
+		}
 		for _, o := range outputs {
 			if o.IsBuffer() {
 				p.try(body, o.Var, source.Pos{}, p.output(o))
 			}
 		}
 		p.convertParams(body)
-		p.stmts(body, p.Body)
+		p.stmts(body, rest)
 		p.convertResults(body)
 		p.deliverOutputs(body, outputs)
 		for _, i := range inputs {

@@ -104,8 +104,12 @@ func (p *printer) place(v *host.Var) *jen.Statement {
 func (p *printer) stmts(body *jen.Group, list []host.Stmt) {
 	if length(list) <= p.g.maxPart {
 		p.sequence(body, list)
-		return
+	} else {
+		p.parts(body, list)
 	}
+}
+
+func (p *printer) parts(body *jen.Group, list []host.Stmt) {
 	start, size := 0, 0
 	for i := range list {
 		next := length(list[i : i+1])

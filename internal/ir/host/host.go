@@ -31,6 +31,31 @@ type Func struct {
 	ManyPorts bool
 }
 
+// SizeChecks divides the body into the statements that compute and check with nothing but sizes, and the rest. The
+// former can run before the results have memory, and say why a result's size is negative.
+func (f *Func) SizeChecks() (checks, rest []Stmt) {
+	known := map[*Var]bool{}
+	for _, size := range f.Sizes {
+		known[size] = true
+	}
+	for _, s := range f.Shapes {
+		known[s.Dst] = true
+	}
+	areKnown := func(vars ...*Var) bool {
+		return !slices.ContainsFunc(vars, func(v *Var) bool { return v.Const == nil && !known[v] })
+	}
+	for _, s := range f.Body {
+		if assign, ok := s.(*Assign); ok && areKnown(assign.Args...) {
+			known[assign.Dst], checks = true, append(checks, s)
+		} else if check, ok := s.(*Check); ok && areKnown(check.Holds) && areKnown(check.Values...) {
+			checks = append(checks, s)
+		} else {
+			rest = append(rest, s)
+		}
+	}
+	return checks, rest
+}
+
 // Var is a variable. Only a [Move], a [CheckOverlap] or a [CheckAllOverlaps] sets one a second time.
 type Var struct {
 	ID     int

@@ -201,7 +201,8 @@ func (m *Machine) bindBuffers() error {
 		case !buffer.isSet:
 			cells, err := m.ownBuffer(i)
 			if err != nil {
-				return cmp.Or(m.checkSizes(), err)
+				checks, _ := m.f.SizeChecks()
+				return cmp.Or(m.stmts(checks), err)
 			}
 			m.reg(p.Var).setCells(cells)
 		case m.hasShape(p.Value, buffer.shape):
@@ -211,31 +212,6 @@ func (m *Machine) bindBuffers() error {
 		}
 	}
 	return nil
-}
-
-// checkSizes runs the checks of the body that need nothing but sizes. One of them knows why a result's size is absurd.
-func (m *Machine) checkSizes() (err error) {
-	known := map[*host.Var]bool{}
-	for _, size := range m.f.Sizes {
-		known[size] = true
-	}
-	for _, s := range m.f.Shapes {
-		known[s.Dst] = true
-	}
-	areKnown := func(vars ...*host.Var) bool {
-		return !slices.ContainsFunc(vars, func(v *host.Var) bool { return v.Const == nil && !known[v] })
-	}
-	for _, s := range m.f.Body {
-		if assign, ok := s.(*host.Assign); ok && areKnown(assign.Args...) {
-			known[assign.Dst], err = true, m.assign(assign)
-		} else if check, ok := s.(*host.Check); ok && areKnown(check.Holds) && areKnown(check.Values...) {
-			err = m.check(check)
-		}
-		if err != nil {
-			break
-		}
-	}
-	return err
 }
 
 // resultSlot returns the slot of a result that has no buffer. The next one is its spare.

@@ -13,6 +13,14 @@ import (
 // Floats may differ in the fifth digit, or by two ULPs if they have 16 bits.
 func Close(got, want tensor.Tensor) error { return Within(got, want, 2e-5) }
 
+// Same is [Close] for results that must have the same bits, though any NaN is like another.
+func Same(got, want tensor.Tensor) error {
+	if a, b := fingerprint([]tensor.Tensor{got}), fingerprint([]tensor.Tensor{want}); a != b {
+		return fmt.Errorf("got %s, want %s", a, b)
+	}
+	return nil
+}
+
 // Within is [Close] for another relative error of f32 and f64. A millionth of the largest cell is also allowed.
 func Within(got, want tensor.Tensor, relative float64) error {
 	if got.Type() != want.Type() || !slices.Equal(got.Shape(), want.Shape()) {
