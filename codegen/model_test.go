@@ -187,3 +187,10 @@ func TestTextFromAModelStaysText(t *testing.T) {
 	m.Generate("m", compileModel(t, model))
 	m.Vet()
 }
+
+func TestSizesAreCheckedBeforeOutputsGetMemory(t *testing.T) {
+	run := generateModel(t, onnxtest.Bytes(`(float[1, 1, n] X) => (Y) { Y = MaxPool<kernel_shape=[5]>(X) }`))["plan.go"]
+	before, _, found := strings.Cut(run, `"output \"Y\""`)
+	require.True(t, found)
+	require.Contains(t, before, "does not fit")
+}
