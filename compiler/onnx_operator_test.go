@@ -203,6 +203,7 @@ func TestAPlanCannotWalkUnsoundTrees(t *testing.T) {
 		"root outside":    {table(4, 8, 4), "6 1 1"},
 		"child outside":   {table(7, 8, 4), "0 1 1"},
 		"column outside":  {table(4, 9, 4), "0 1 1"},
+		"column askew":    {table(4, 3, 4), "0 1 1"},
 		"leaf leads away": {table(4, 8, 99), "0 1 1"},
 		"cycle":           {table(0, 8, 4), "0 1 1"},
 		"endless steps":   {table(4, 8, 4), "0 4000000000 1"},

@@ -4,7 +4,7 @@ package treetable
 
 import "unsafe"
 
-// Lanes is the number of walks that are interleaved. A column of keys has a key for each.
+// Lanes is the number of rows whose walks are interleaved. A column of keys has a key for each.
 const Lanes = 8
 
 // The words of a node, as offsets from its index. Two siblings are interleaved, so their indices differ by 1.

@@ -121,6 +121,7 @@ type Machine struct {
 	block       []uint64   // the operands of a launch; aligned, with room for the private memory of a direct call
 	textBytes   float64    // an upper bound on the size of the strings in the registers
 	joiner      rt.Joiner
+	routine     library.Call
 	intercept   Interceptor
 	observeStep StepObserver
 	launched    *fused.Group // the last that began to run

@@ -10,53 +10,54 @@ import (
 )
 
 func (m *Machine) call(s *host.Call) error {
-	operands := make([]library.Operand, 0, 12) // on the stack
-	for _, a := range s.Args {
-		operands = append(operands, m.argument(a))
+	c := &m.routine
+	defer c.Reset()
+	for i := range s.Args {
+		m.setArgument(c.NextArg(), &s.Args[i])
 	}
 	for i := range s.NumOutputs() {
-		operands = append(operands, m.request(s.Output(i)))
+		c.Want(m.request(s.Output(i)))
 	}
 	access := library.Host{Output: m.f.options.Output, Files: m.f.options.Files, HostFiles: m.f.options.HostFiles}
-	results, err := library.Run(m.work, access, library.Routines[s.Node.Text], operands...)
-	if err != nil {
+	if err := c.Run(m.work, access, library.Routines[s.Node.Text]); err != nil {
 		return err
 	}
 	for i := range s.NumOutputs() {
-		if err := m.receive(s.Output(i), results[i]); err != nil {
+		if err := m.receive(s.Output(i), c.Result(i)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m *Machine) argument(v host.Value) library.Operand {
+func (m *Machine) setArgument(o *library.Operand, v *host.Value) {
 	switch r, elem := m.reg(v.Var), v.Var.Elem; {
 	case v.Var.Matrix:
-		return library.As(uint8(elem), library.Matrix(r.cells, m.int(v.Rows), m.int(v.Cols)))
+		o.SetMatrix(uint8(elem), r.cells, m.int(v.Rows), m.int(v.Cols))
 	case elem == tensor.String:
-		return library.Scalar(r.text)
+		*o = library.Scalar(r.text)
 	case elem == tensor.Float32:
-		return library.Scalar(rt.Scalar[float32](&r.word))
+		library.SetScalar(o, uint8(elem), rt.Scalar[float32](&r.word))
 	default:
-		return library.As(uint8(elem), lowBytes(r.word, elem.Size()))
+		setLowBytes(o, elem, r.word)
 	}
 }
 
-// lowBytes passes the part of a word that a cell of some size fills.
-func lowBytes(word uint64, size int) library.Operand {
-	switch size {
+// setLowBytes passes the part of a word that a cell of some type fills.
+func setLowBytes(o *library.Operand, elem tensor.Type, word uint64) {
+	switch elem.Size() {
 	case 1:
-		return library.Scalar(uint8(word))
+		library.SetScalar(o, uint8(elem), uint8(word))
 	case 2:
-		return library.Scalar(uint16(word))
+		library.SetScalar(o, uint8(elem), uint16(word))
 	case 4:
-		return library.Scalar(uint32(word))
+		library.SetScalar(o, uint8(elem), uint32(word))
+	default:
+		library.SetScalar(o, uint8(elem), word)
 	}
-	return library.Scalar(word)
 }
 
-// wordOf is the inverse of lowBytes. It extends an integer as a register does.
+// wordOf is the inverse of setLowBytes. It extends an integer as a register does.
 func wordOf(o library.Operand, elem tensor.Type) (word uint64) {
 	switch elem.Size() {
 	case 1:
@@ -82,7 +83,7 @@ func (m *Machine) request(o host.Output) library.Operand {
 	return library.As(uint8(o.Var.Elem), library.WantScalar[uint64]())
 }
 
-func (m *Machine) receive(o host.Output, result library.Operand) error {
+func (m *Machine) receive(o host.Output, result *library.Operand) error {
 	if o.NewRows != nil {
 		m.reg(o.NewRows).word = uint64(result.Rows)
 	}
@@ -92,13 +93,13 @@ func (m *Machine) receive(o host.Output, result library.Operand) error {
 	switch {
 	case o.Var == nil:
 	case o.Var.Matrix:
-		m.reg(o.Var).setCells(library.CellsOf[byte](result))
+		m.reg(o.Var).setCells(library.CellsOf[byte](*result))
 	case o.Var.Elem == tensor.Float32:
-		m.reg(o.Var).word = rt.Word(library.ValueOf[float32](result))
+		m.reg(o.Var).word = rt.Word(library.ValueOf[float32](*result))
 	case o.Var.Elem != tensor.String:
-		m.reg(o.Var).word = wordOf(result, o.Var.Elem)
+		m.reg(o.Var).word = wordOf(*result, o.Var.Elem)
 	default:
-		text := library.ValueOf[string](result)
+		text := library.ValueOf[string](*result)
 		if err := m.reserveText(float64(len(text))); err != nil {
 			return err
 		}

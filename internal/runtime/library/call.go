@@ -24,12 +24,13 @@ func Process() Host { return Host{Output: os.Stdout, HostFiles: true} }
 // Results holds what a routine gives, in order.
 type Results [3]Operand
 
-// Call is one run of a routine.
+// Call is one run of a routine. It can be used for another once it has been reset.
 type Call struct {
 	host          Host
 	work          *rt.Workspace
 	args          []Operand
 	wanted        Results
+	asked         int     // the results that the caller asked for
 	written       Results // where the routine writes a result in another type than the wanted one
 	reservedBytes float64 // the bytes that it has taken outside the workspace
 	sincePoll     int     // the cells that it has gone through since the last poll
@@ -43,6 +44,35 @@ type abort struct{ err error }
 // Run calls a routine. The operands are its arguments, and then the results that are asked for.
 func Run(w *rt.Workspace, host Host, routine func(*Call), operands ...Operand) (results Results, err error) {
 	c := idleCalls.Get().(*Call)
+	for i := range operands {
+		if o := &operands[i]; o.isResult {
+			c.Want(*o)
+		} else {
+			*c.NextArg() = *o
+		}
+	}
+	if err = c.Run(w, host, routine); err == nil {
+		results = c.wanted
+	}
+	c.Reset()
+	idleCalls.Put(c)
+	return results, err
+}
+
+// NextArg adds an argument, for the caller to set in place. Copying operands would be most of the cost of a small call.
+func (c *Call) NextArg() *Operand {
+	c.args = append(c.args, Operand{})
+	return &c.args[len(c.args)-1]
+}
+
+// Want asks for the next result.
+func (c *Call) Want(o Operand) {
+	c.wanted[c.asked] = o
+	c.asked++
+}
+
+// Run calls a routine with the arguments that have been added.
+func (c *Call) Run(w *rt.Workspace, host Host, routine func(*Call)) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -51,28 +81,30 @@ func Run(w *rt.Workspace, host Host, routine func(*Call), operands ...Operand) (
 		default:
 			err = rt.Failed("the library failed: %v", cause)
 		}
-		clear(c.args)
-		*c = Call{args: c.args[:0]}
-		idleCalls.Put(c)
 	}()
 	c.host, c.work = host, w
-	fillCells(c.wanted[:], WantSizes())
-	for i, o := range operands {
-		if o.isResult {
-			c.wanted[i-len(c.args)] = o
-		} else {
-			c.args = append(c.args, o)
-		}
+	for i := c.asked; i < len(c.wanted); i++ {
+		c.wanted[i] = WantSizes()
 	}
 	c.poll()
 	routine(c)
-	for i := range c.written {
-		c.convertResult(&c.wanted[i], &c.written[i])
-		if i < len(operands)-len(c.args) && !c.wanted[i].isComplete() { // a plan can ask any routine for any results
+	for i := range c.asked {
+		if c.convertResult(&c.wanted[i], &c.written[i]); !c.wanted[i].isComplete() { // a plan can ask any routine for any results
 			c.fail("the routine has no result %d of that type", i+1)
 		}
 	}
-	return c.wanted, nil
+	return nil
+}
+
+// Result returns a result of the routine that has run.
+func (c *Call) Result(i int) *Operand { return &c.wanted[i] }
+
+// Reset drops the operands.
+func (c *Call) Reset() {
+	args := c.args
+	clear(args)
+	*c = Call{}
+	c.args = args[:0]
 }
 
 func (c *Call) check(err error) {

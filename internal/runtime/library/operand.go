@@ -36,6 +36,17 @@ func Scalar[T number | bool | string](x T) Operand {
 	return o
 }
 
+// SetMatrix makes a zero operand a matrix, of a tensor.Type that is given as a number.
+func (o *Operand) SetMatrix(elem uint8, memory []byte, rows, cols int) {
+	o.Rows, o.Cols, o.memory, o.elem, o.isMatrix = rows, cols, memory, elemType(elem), true
+}
+
+// SetScalar makes a zero operand a scalar, of a tensor.Type that is given as a number. T has the size of that type.
+func SetScalar[T number](o *Operand, elem uint8, x T) {
+	o.Rows, o.Cols, o.elem = 1, 1, elemType(elem)
+	*(*T)(unsafe.Pointer(&o.word)) = x
+}
+
 // As returns an operand whose memory holds another type than its Go type tells, such as a 16-bit float. It takes the
 // tensor.Type as a number.
 func As(elem uint8, o Operand) Operand {

@@ -17,7 +17,7 @@ import "embed"
 //go:embed codes.go text.go topk.go types.go
 //go:embed eigen.go fisher.go householder.go leastsquares.go parallel.go rotations.go svd.go
 //go:embed boxes.go dft.go ngrams.go regions.go scatter.go strings.go unique.go
-//go:embed estimators.go tokens.go trees.go
+//go:embed estimators.go tokens.go trees.go trees_row.go
 var Source embed.FS
 
 // Routines holds each routine under the opcode whose operands it takes. One that only ONNX's operators call is under its

@@ -9,18 +9,23 @@ import (
 
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/data/treetable"
-	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // Decision trees are walked without a branch on the data, since a processor mispredicts half of those. The compiler
 // turns every test into "is this key above that one", for 32-bit keys that are ordered as the features are. A step is
 // then one addition, which carries into the index of the first child. Several walks are interleaved, to hide the
-// latency of their loads: several rows through one tree, or one row through several trees.
+// latency of their loads: several rows through one tree, or one row through many trees.
 //
 // The tables come from the compiler or have passed [AreSoundTrees], and the nodes and keys are read without checks of bounds.
 
-// ensemble is the operands of [WalkTrees].
+// ensemble is the operands of [WalkTrees], and the memory that it keeps from call to call.
 type ensemble struct {
+	treeOperands
+	blockRows int
+	memory    []uint32 // a block for each thread
+}
+
+type treeOperands struct {
 	x       *Operand
 	nodes   []uint64
 	trees   dense[uint32]
@@ -31,21 +36,27 @@ type ensemble struct {
 	ctx     context.Context // may be nil
 }
 
+var idleEnsembles = sync.Pool{New: func() any { return new(ensemble) }}
+
+func (e *ensemble) release() {
+	e.treeOperands = treeOperands{}
+	idleEnsembles.Put(e)
+}
+
 // WalkTrees maps (X, nodes, trees, key columns, votes, targets, least) to a row of scores for each row of X. A score is
 // the sum of its votes, in the order of the trees. With least it is their minimum, which leaves out NaN, and is NaN for
 // no votes.
 func WalkTrees(c *Call) {
-	x := &c.args[0]
-	e := ensemble{
-		x: x, nodes: argument[uint64](c, 1).cells, trees: argument[uint32](c, 2),
-		columns: recordsIn[treetable.KeyColumn](&c.args[3]), votes: recordsIn[treetable.Vote](&c.args[4]), least: c.flag(6),
-		scores: result[float64](c, 0, x.Rows, c.integer(5)), ctx: c.work.Context,
-	}
-	if x.Rows <= minBlockRows {
-		c.reserve(8 * float64(e.blockWords(x.Rows)))
-		e.scoreBlock(0, x.Rows)
+	e := idleEnsembles.Get().(*ensemble)
+	defer e.release()
+	e.x, e.nodes, e.trees = &c.args[0], argument[uint64](c, 1).cells, argument[uint32](c, 2)
+	e.columns, e.votes, e.least = recordsIn[treetable.KeyColumn](&c.args[3]), recordsIn[treetable.Vote](&c.args[4]), c.flag(6)
+	e.scores, e.ctx = result[float64](c, 0, e.x.Rows, c.integer(5)), c.work.Context
+	if e.x.Rows <= minBlockRows {
+		e.prepareBlocks(c, e.x.Rows, 1)
+		e.run(0, 0, 1)
 	} else {
-		scoreBlocks(c, e)
+		e.scoreBlocks(c)
 	}
 	c.poll()
 }
@@ -65,7 +76,7 @@ const (
 	stepsBetweenPolls = 1 << 22
 )
 
-func scoreBlocks(c *Call, e ensemble) {
+func (e *ensemble) scoreBlocks(c *Call) {
 	depth := 1
 	for i := range e.trees.rows {
 		depth = max(depth, int(e.trees.row(i)[treetable.Depth]))
@@ -76,48 +87,53 @@ func scoreBlocks(c *Call, e ensemble) {
 	rows := min(blockBytes/(4*(len(e.columns)+1)), stepsBetweenPolls/depth, e.x.Rows/(minBlocks*threads))
 	rows = max(rows/treetable.Lanes*treetable.Lanes, minBlockRows)
 	blocks := (e.x.Rows + rows - 1) / rows
-	c.reserve(8 * float64(e.blockWords(rows)) * float64(min(threads, blocks)))
-	cells := min(float64(rows)*float64(len(e.columns)+e.trees.rows*min(depth, 16)), chunkCells)
-	parallelFor(c, blocks, int(cells), func(from, to int) {
-		for block := from; block < to; block++ {
-			e.scoreBlock(block*rows, min(rows, e.x.Rows-block*rows))
-		}
-	})
+	cells := int(min(float64(rows)*float64(len(e.columns)+e.trees.rows*min(depth, 16)), chunkCells))
+	split := splitWork(c, blocks, cells)
+	e.prepareBlocks(c, rows, split.threads)
+	split.run(c, e)
+}
+
+func (e *ensemble) prepareBlocks(c *Call, rows, threads int) {
+	e.blockRows = rows
+	c.reserve(4 * float64(e.blockSize()) * float64(threads))
+	if cells := e.blockSize() * threads; len(e.memory) < cells {
+		e.memory = make([]uint32, cells)
+	}
+}
+
+// run scores a range of blocks.
+func (e *ensemble) run(thread, from, to int) {
+	memory := e.memory[thread*e.blockSize():][:e.blockSize()]
+	for first := from * e.blockRows; first < min(to*e.blockRows, e.x.Rows); first += e.blockRows {
+		e.scoreBlock(first, min(e.blockRows, e.x.Rows-first), memory)
+	}
 }
 
 // groupSize returns the number of keys for treetable.Lanes rows.
 func (e *ensemble) groupSize() int { return treetable.Lanes * (1 + len(e.columns)) }
 
-// blockWords returns the uint64 that hold the keys of so many rows, and the leaves that they reach.
-func (e *ensemble) blockWords(rows int) int {
-	return max(rows/treetable.Lanes, 1) * (e.groupSize() + treetable.Lanes) / 2
+// blockSize returns the number of a block's keys, and of the leaves that its rows reach.
+func (e *ensemble) blockSize() int {
+	return max(e.blockRows/treetable.Lanes, 1) * (e.groupSize() + treetable.Lanes)
 }
 
-var idleBlocks = sync.Pool{New: func() any { return new([]uint64) }}
-
 // scoreBlock scores so many rows. It gives up if the call is cancelled.
-func (e *ensemble) scoreBlock(first, rows int) {
-	memory := idleBlocks.Get().(*[]uint64)
-	defer idleBlocks.Put(memory)
-	if len(*memory) < e.blockWords(rows) {
-		*memory = make([]uint64, e.blockWords(rows))
-	}
+func (e *ensemble) scoreBlock(first, rows int, memory []uint32) {
 	grouped := rows / treetable.Lanes * treetable.Lanes
-	cells := rt.Cells[uint32](bytesOf(*memory))
-	reached, keys := cells[:max(grouped, treetable.Lanes)], cells[max(grouped, treetable.Lanes):]
+	reached, keys := memory[:grouped], memory[grouped:]
 	fillCells(e.scores.cells[first*e.scores.cols:][:rows*e.scores.cols], scalar.Choose(e.least, math.NaN(), 0))
 	if grouped > 0 {
 		e.scoreRows(first, keys, reached)
 	}
 	for row := first + grouped; row < first+rows; row++ {
-		e.scoreRow(row, keys, reached[:treetable.Lanes])
+		e.scoreRow(row, keys)
 	}
 }
 
 // scoreRows walks with a row in each lane. There are as many rows as reached has cells.
 func (e *ensemble) scoreRows(first int, keys, reached []uint32) {
 	for i := 0; i < len(reached); i += treetable.Lanes {
-		e.encode(keys[i/treetable.Lanes*e.groupSize():], first+i, e.x.Cols)
+		e.encode(keys[i/treetable.Lanes*e.groupSize():], first+i)
 	}
 	steps := 0
 	for i := 0; i < e.trees.rows && !e.cancelled(&steps); i++ {
@@ -126,21 +142,6 @@ func (e *ensemble) scoreRows(first int, keys, reached []uint32) {
 		descend(e.nodes, &[treetable.Lanes]uint32{root, root, root, root, root, root, root, root}, int(tree[treetable.Steps]), keys, e.groupSize(), reached)
 		e.tally(reached, first, e.scores.cols)
 		steps += (1 + int(tree[treetable.Depth])) * len(reached)
-	}
-}
-
-// scoreRow walks with a tree in each lane.
-func (e *ensemble) scoreRow(row int, keys, reached []uint32) {
-	e.encode(keys, row, 0)
-	steps := 0
-	for first := 0; first < e.trees.rows && !e.cancelled(&steps); first += treetable.Lanes {
-		var roots [treetable.Lanes]uint32
-		for lane := range roots {
-			tree := e.trees.row(min(first+lane, e.trees.rows-1))
-			roots[lane], steps = tree[treetable.Root], steps+1+int(tree[treetable.Depth])
-		}
-		descend(e.nodes, &roots, int(e.trees.row(first)[treetable.Steps]), keys, 0, reached)
-		e.tally(reached[:min(treetable.Lanes, e.trees.rows-first)], row, 0)
 	}
 }
 
@@ -153,13 +154,25 @@ func (e *ensemble) cancelled(steps *int) bool {
 	return e.ctx != nil && e.ctx.Err() != nil
 }
 
-// encode makes a group of keys, from a row and the ones that follow it at a stride.
-func (e *ensemble) encode(keys []uint32, row, stride int) {
+// The bits of infinity.
+const f32Infinity, f64Infinity = 0xff << 23, 0x7ff << 52
+
+// keyIn returns the key of a feature in a column.
+func keyIn[B treetable.FloatBits](bits, infinity B, shift, missing uint32) uint32 {
+	key := uint32(treetable.KeyOf(bits) >> (shift & (8*uint32(unsafe.Sizeof(bits)) - 32)))
+	if bits<<1 > infinity<<1 {
+		key = missing
+	}
+	return key
+}
+
+// encode makes a group of keys, from a row and the ones that follow it.
+func (e *ensemble) encode(keys []uint32, row int) {
 	clear(keys[:treetable.Lanes])
 	if e.x.elem == f32Elem {
-		encodeKeys(keys[treetable.Lanes:], e.columns, cellsIn[uint32](e.x)[row*e.x.Cols:], stride, 0xff<<23)
+		encodeKeys(keys[treetable.Lanes:], e.columns, cellsIn[uint32](e.x)[row*e.x.Cols:], e.x.Cols, f32Infinity)
 	} else {
-		encodeKeys(keys[treetable.Lanes:], e.columns, cellsIn[uint64](e.x)[row*e.x.Cols:], stride, 0x7ff<<52)
+		encodeKeys(keys[treetable.Lanes:], e.columns, cellsIn[uint64](e.x)[row*e.x.Cols:], e.x.Cols, f64Infinity)
 	}
 }
 
@@ -168,21 +181,10 @@ func encodeKeys[B treetable.FloatBits](keys []uint32, columns []treetable.KeyCol
 	for i := range columns {
 		lanes, cell := (*[treetable.Lanes]uint32)(keys[i*treetable.Lanes:]), unsafe.Pointer(&x[columns[i].Feature])
 		_ = x[int(columns[i].Feature)+(treetable.Lanes-1)*stride] // one check of bounds for the other lanes
-		shift, missing := columns[i].Shift&(8*uint32(unsafe.Sizeof(infinity))-32), columns[i].Missing
-		key := func(lane int) uint32 {
-			bits := *(*B)(unsafe.Add(cell, lane*step))
-			key := uint32(treetable.KeyOf(bits) >> shift)
-			if bits<<1 > infinity<<1 {
-				key = missing
-			}
-			return key
-		}
-		if first := key(0); stride == 0 {
-			lanes[0], lanes[1], lanes[2], lanes[3], lanes[4], lanes[5], lanes[6], lanes[7] = first, first, first, first, first, first, first, first
-		} else {
-			lanes[0], lanes[1], lanes[2], lanes[3] = first, key(1), key(2), key(3)
-			lanes[4], lanes[5], lanes[6], lanes[7] = key(4), key(5), key(6), key(7)
-		}
+		shift, missing := columns[i].Shift, columns[i].Missing
+		key := func(lane int) uint32 { return keyIn(*(*B)(unsafe.Add(cell, lane*step)), infinity, shift, missing) }
+		lanes[0], lanes[1], lanes[2], lanes[3] = key(0), key(1), key(2), key(3)
+		lanes[4], lanes[5], lanes[6], lanes[7] = key(4), key(5), key(6), key(7)
 	}
 }
 
@@ -224,7 +226,7 @@ func addVotes(scores []float64, stride int, votes []treetable.Vote, reached []ui
 }
 
 // descend walks from the roots, with groups of keys at a stride, until it has filled reached with the first votes of the
-// leaves. It is spelled out so that each walk has a register.
+// leaves. It is spelled out so that each walk has a register; with one root for all, some would be spilled.
 func descend(table []uint64, roots *[treetable.Lanes]uint32, steps int, groups []uint32, stride int, reached []uint32) {
 	nodes := unsafe.Pointer(&table[0])
 	word := func(node, field uintptr) uint64 { return *(*uint64)(unsafe.Add(nodes, 8*(node+field))) }

@@ -11,7 +11,10 @@ func AreSoundTrees(nodes []uint64, trees []uint32, keyColumns int) bool {
 		root := uint64(trees[tree+treetable.Root])
 		for stack := []uint64{root}; len(stack) > 0; {
 			node := stack[len(stack)-1]
-			if node+treetable.NodeColumn >= uint64(len(nodes)) || nodes[node+treetable.NodeColumn] > uint64(keyColumns)*treetable.Lanes {
+			if node+treetable.NodeColumn >= uint64(len(nodes)) {
+				return false
+			}
+			if column := nodes[node+treetable.NodeColumn]; column%treetable.Lanes != 0 || column/treetable.Lanes > uint64(keyColumns) {
 				return false
 			}
 			first := nodes[node+treetable.NodeTest] >> 32

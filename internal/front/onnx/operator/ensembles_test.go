@@ -194,7 +194,7 @@ func TestRandomForestsAgreeWithARecursiveWalk(t *testing.T) {
 	for seed := range 96 {
 		f := &randomForest{Rand: rand.New(rand.NewPCG(uint64(seed), 1)), indexed: seed%2 == 0, aggregate: aggregates[seed/4%4]}
 		f.targets = 1 + f.IntN(3)
-		for range 1 + f.IntN(20) {
+		for range 1 + f.IntN(20) + seed%7/6*150 { // one row takes 128 trees at a time
 			f.trees = append(f.trees, nil)
 			f.grow(f.IntN(8), nil)
 		}
