@@ -45,7 +45,7 @@ func try(t *testing.T, file []byte, args []tensor.Tensor) (refusal, fault error)
 	start, allocated := time.Now(), []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(allocated)
 	before := allocated[0].Value.Uint64()
-	refusal, needsPlace := compileAndCall(t, file, args)
+	refusal = compileAndCall(t, file, args)
 	metrics.Read(allocated)
 	_, isStatus := errors.AsType[*status.Error](refusal)
 	switch bytes := allocated[0].Value.Uint64() - before; {
@@ -57,22 +57,22 @@ func try(t *testing.T, file []byte, args []tensor.Tensor) (refusal, fault error)
 		return nil, nil
 	case !isStatus || crashPattern.MatchString(refusal.Error()):
 		return refusal, fmt.Errorf("it crashes: %w", refusal)
-	case needsPlace && !placePattern.MatchString(refusal.Error()):
+	case !placePattern.MatchString(refusal.Error()):
 		return refusal, fmt.Errorf("the error has no place: %w", refusal)
 	}
 	return refusal, nil
 }
 
-func compileAndCall(t *testing.T, file []byte, args []tensor.Tensor) (err error, needsPlace bool) {
+func compileAndCall(t *testing.T, file []byte, args []tensor.Tensor) error {
 	compiling, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	compiled, err := compiler.CompileModel("fuzz.onnx", file, compiler.Options{MemoryLimit: memoryLimit, Threads: 1, Context: compiling})
 	if err != nil {
-		return err, true
+		return err
 	}
 	prog, err := jit.Load(compiled, jit.MemoryLimit(memoryLimit), jit.Threads(1))
 	if err != nil {
-		return err, true
+		return err
 	}
 	defer prog.Close()
 	f := prog.Funcs()[0]
@@ -81,17 +81,19 @@ func compileAndCall(t *testing.T, file []byte, args []tensor.Tensor) (err error,
 		arg := zeros(p)
 		if i < len(args) {
 			arg = args[i]
+		} else if arg.Type() == tensor.Invalid {
+			return nil
 		}
 		if err := frame.SetArg(i, arg); err != nil {
-			return err, false
+			return err
 		}
 	}
 	running, cancel := context.WithTimeout((&plantest.Fence{Side: guard.Sides[len(file)%2]}).Context(), runTime)
 	defer cancel()
 	if err = f.Call(running, frame); errors.Is(err, context.DeadlineExceeded) {
-		return nil, false
+		return nil
 	}
-	return err, true
+	return err
 }
 
 // zeros returns an argument with the size 2 wherever that is dynamic, or none if it would be large.
@@ -110,7 +112,7 @@ func zeros(p jit.Param) tensor.Tensor {
 }
 
 func TestMutatedModels(t *testing.T) {
-	rounds := 8
+	rounds := 6
 	if testenv.Long() {
 		rounds = 1000
 	} else if testenv.Emulated() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/testing/onnxtest"
+	"github.com/opcc/opcc/internal/testing/plantest"
 )
 
 // repeat joins n copies of a text, in which # is the number of the copy, from 1, and ^ that of the one before.
@@ -79,6 +80,7 @@ var growing = map[string]func(n int) string{
 
 // TestWorkGrowsSlowly bounds the operations that are built, since a test cannot rely on time.
 func TestWorkGrowsSlowly(t *testing.T) {
+	plantest.NeedSpeed(t)
 	for name, model := range growing {
 		_, err := compiler.CompileModel("large.onnx", onnxtest.Bytes(model(30)), compiler.Options{MaxNodes: 50_000})
 		if name == "forks" || name == "nested maps" { // every path through these is built

@@ -72,8 +72,8 @@ func TestSeedsAreValid(t *testing.T) {
 	for i, seed := range seeds() {
 		m := newMutant(onnxtest.Parse(seed), uint64(i))
 		m.makeInputs(func(k int) bool { return k == 0 }, false)
-		err, fault := try(t, onnxtest.Marshal(m.Model), m.args)
-		assert.NoError(t, err, seed)
+		refusal, fault := try(t, onnxtest.Marshal(m.Model), m.args)
+		assert.NoError(t, refusal, seed)
 		assert.NoError(t, fault, seed)
 	}
 }

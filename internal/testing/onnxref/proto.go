@@ -58,4 +58,6 @@ func Decode(t *onnxpb.Tensor) (tensor.Tensor, error) {
 	return out, out.Validate()
 }
 
-func ints[T int32 | int64](list []T) []int { return mapped(list, func(n T) int { return int(n) }) }
+func ints(list []int64) []int {
+	return mapped(list, func(n int64) int { return integer(tensor.Int64, n).int() })
+}
