@@ -6,6 +6,7 @@ import (
 
 	"github.com/opcc/opcc/internal/front/infer"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
 )
 
 // The graph broadcasts only a size that is 1 at compile time. An operand whose size may be 1 at run time is stretched
@@ -117,6 +118,7 @@ func (b *Builder) broadcast(operands []Array, skipped int) ([]Array, []Int) {
 // stretch is a node whose axis is repeated to a size, if it is 1 at run time.
 type stretch struct {
 	node *graph.Node
+	elem tensor.Type // a 16-bit float shares its node with its f32, but the branch rounds it
 	axis int
 	size Int
 }
@@ -125,7 +127,7 @@ type stretch struct {
 func (x Array) fit(sizes []Int, format string, args ...any) Array {
 	b := x.b
 	for axis, want := range sizes {
-		have, key := x.Dim(axis), stretch{x.node, axis, want}
+		have, key := x.Dim(axis), stretch{x.node, x.elem, axis, want}
 		if have == want || have.Is(1) {
 			continue
 		}

@@ -31,3 +31,12 @@ func TestNegativeSizeOfAnOutputNamesItsNode(t *testing.T) {
 func TestReferenceToAnAttributeOutsideAFunction(t *testing.T) {
 	onnxtest.Refused(t, `(float[2, 2] X) => (Y) { Y = Softmax<axis: int = @axis>(X) }`, "the node is in none")
 }
+
+func TestHalfIsStretchedBothAsItselfAndWidened(t *testing.T) {
+	onnxtest.Judge(t, `(float16[n, 2, 2] X, float16[3, 2, 2] W) => (L, P) { A = Neg(X) L = Less(A, W) P = MatMul(A, W) }`,
+		`float16[1, 2, 2] random, float16[3, 2, 2] random`, `float16[3, 2, 2] random, float16[3, 2, 2] random`)
+}
+
+func TestOutputThatNothingGives(t *testing.T) {
+	onnxtest.Refused(t, `(float X) => (Y) { Z = Neg(X) }`, `output "Y": nothing gives its value`)
+}

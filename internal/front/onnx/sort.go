@@ -8,7 +8,15 @@ import (
 // sortNodes puts every list of nodes in an order in which each follows those that it reads, as tools that edit models
 // often fail to. It keeps an order that is right already.
 func (m *Model) sortNodes() {
-	m.sortGraph(m.proto.GetGraph())
+	free := map[string]bool{}
+	for _, name := range m.sortGraph(m.proto.GetGraph()) {
+		free[name] = true
+	}
+	for _, v := range m.proto.GetGraph().GetOutput() {
+		if free[v.GetName()] {
+			m.fail(v, status.InvalidArguments, "nothing gives its value")
+		}
+	}
 	for _, f := range m.proto.GetFunctions() {
 		f.Node, _ = m.sorted(f.GetNode(), f.GetInput(), f.GetOutput())
 	}

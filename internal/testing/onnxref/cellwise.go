@@ -129,7 +129,11 @@ func pow(x, y cell) cell {
 		if !x.typ.IsFloat() && z.err == 0 && z.f == math.Trunc(z.f) && math.Abs(z.f) < 0x1p24 {
 			return z.cast(x.typ)
 		}
-		return z.blurred(z.working(), 8+math.Abs(y.float()), math.Abs(z.f)).cast(x.typ)
+		ulps := 8.0
+		if finite(y.f) {
+			ulps += math.Abs(y.float())
+		}
+		return z.blurred(z.working(), ulps, math.Abs(z.f)).cast(x.typ)
 	case x.isUnknown() || y.isUnknown() || y.n < 0 || y.n > 1<<10:
 		return unknown(x.typ)
 	}
