@@ -2,6 +2,9 @@
 
 A figure is the time of one call: the best batch of all rounds, pinned to --cores cores.
 The peer "jit" is opcc's JIT, and "one-thread" is the generated package held to one thread.
+
+The table onnx times the JIT beside onnxruntime. It also gives the time from opening the model to the first result,
+and the most memory that the process has gained by then.
 """
 
 import argparse
@@ -13,7 +16,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-TABLES = ["suite", "products", "models", "algorithms", "sparse", "training"]
+TABLES = ["suite", "products", "models", "algorithms", "sparse", "training", "onnx"]
 
 Times = dict[str, dict[str, float]]  # nanoseconds, by workload and by peer
 
@@ -25,15 +28,19 @@ def check(peer: str, name: str, got: Any, want: Any, tolerance: float) -> None:
         sys.exit(f"{peer} is wrong on {name}: off by {error:.3g}, allowed {allowed:.3g}")
 
 
+def summary(ratios: dict[str, float]) -> str:
+    worst = min(ratios, key=ratios.__getitem__)
+    mean = math.exp(sum(map(math.log, ratios.values())) / len(ratios))
+    return f"geomean {mean:.2f} worst {ratios[worst]:.2f} ({worst})"
+
+
 def report(times: Times, columns: list[str]) -> None:
     print("| µs | " + " | ".join(columns) + " | best peer / opcc |\n|" + " --- |" * (len(columns) + 2))
     ratios = {name: min(ns for peer, ns in row.items() if peer != "opcc") / row["opcc"] for name, row in times.items()}
     for name, row in times.items():
         cells = [f"{float(f'{row[p] / 1000:.3g}'):g}" if p in row else "" for p in columns]
         print(f"| {name} | " + " | ".join(cells) + f" | {ratios[name]:.2f} |")
-    worst = min(ratios, key=ratios.__getitem__)
-    mean = math.exp(sum(map(math.log, ratios.values())) / len(ratios))
-    print(f"geomean {mean:.2f} worst {ratios[worst]:.2f} ({worst})")
+    print(summary(ratios))
 
 
 def main(options: argparse.Namespace) -> None:
@@ -42,6 +49,21 @@ def main(options: argparse.Namespace) -> None:
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = str(options.cores)
     os.environ.pop("OPENBLAS_CORETYPE", None)
     os.environ.pop("OPENBLAS_L2_SIZE", None)
+    if options.table == "onnx":
+        compare_models(options)
+    else:
+        compare_plans(options)
+
+
+def compare_models(options: argparse.Namespace) -> None:
+    import onnx_cases
+    import onnx_table
+
+    cases = onnx_cases.ready(options.cases, options.only) if options.cases else onnx_cases.built(options.only)
+    print(summary(onnx_table.report(cases, options.rounds)))
+
+
+def compare_plans(options: argparse.Namespace) -> None:
     import numpy as np
 
     import runners
@@ -71,4 +93,9 @@ if __name__ == "__main__":
     parser.add_argument("--compile", action="store_true", help="time compiling and a first call, in the JIT and in JAX")
     parser.add_argument("--cores", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=3, help="passes over the table, to ride out noise")
-    main(parser.parse_args())
+    parser.add_argument("--cases", type=Path, metavar="DIR",
+                        help="for onnx, in place of its own models: DIR/CASE/model.onnx, with INPUT.npy for each input")
+    options = parser.parse_args()
+    if (options.peers or options.compile) if options.table == "onnx" else options.cases:
+        parser.error("--cases is for the table onnx, and --peers and --compile are for the others")
+    main(options)

@@ -3,6 +3,10 @@
 //	jit call|compile PLAN FUNC SHAPE...
 //
 // It reads the arguments from the files 0, 1, ..., writes the result to the file out, and prints nanoseconds.
+//
+//	jit model CASE
+//
+// measures an ONNX model, writes its outputs to 0.npy, 1.npy, ..., and prints the figures as JSON.
 package main
 
 import (
@@ -82,6 +86,10 @@ func alone(plan, name string) string {
 }
 
 func main() {
+	if os.Args[1] == "model" {
+		measureModel(os.Args[2])
+		return
+	}
 	mode, path, name, shapes := os.Args[1], os.Args[2], os.Args[3], os.Args[4:]
 	plan := string(must(os.ReadFile(path)))
 	f := must(must(jit.Compile(path, plan, jit.HostFiles())).Func(name))
