@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,8 @@ type budget struct {
 	time  time.Duration
 	bytes int64
 	held  map[unsafe.Pointer]bool // the constants already counted, by the address of their cells
+
+	models []fs.File // that are open
 
 	ownsConstants bool              // none is the memory of a caller, such as a script
 	distinct      distinctConstants // nil unless a plan calls a model

@@ -43,6 +43,7 @@ func Compile(name, src string, o Options) (_ *Program, err error) {
 	defer files.Close()
 	b := newBudget(o)
 	b.ownsConstants = true
+	defer b.closeModels()
 	checking := b.checking()
 	checking.Read, checking.Model = b.reader(name, &files), b.modelLoader(name)
 	return b.compile(check.Plan(file, checking))

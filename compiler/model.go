@@ -1,7 +1,8 @@
 package compiler
 
 import (
-	"fmt"
+	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -10,19 +11,34 @@ import (
 	"github.com/opcc/opcc/internal/data/onnxfile"
 	"github.com/opcc/opcc/internal/front/onnx"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/status"
 )
 
 // CompileModel compiles the bytes of an ONNX file, to a program with the one function run. The name is the file name in
 // errors, and external data is read from its folder. Every error is a *status.Error.
-func CompileModel(name string, model []byte, o Options) (_ *Program, err error) {
-	defer recoverAs(&err)
+func CompileModel(name string, model []byte, o Options) (*Program, error) {
+	return newBudget(o).compileModel(name, onnxfile.InMemory(model))
+}
+
+// CompileModelFile is [CompileModel] for a file in the options' Files or HostFiles. It never holds all of it in memory.
+func CompileModelFile(name string, o Options) (*Program, error) {
 	b := newBudget(o)
-	b.ownsConstants = true
-	m, err := onnx.Load(name, model, b.folderOf(name), b.constBytes())
+	defer b.closeModels()
+	file, err := b.openModel(name)
 	if err != nil {
 		return nil, err
 	}
-	f, err := m.Func(onnx.Options{Sizes: o.Sizes, MaxNodes: o.MaxNodes, Stopped: b.Stopped})
+	return b.compileModel(name, file)
+}
+
+func (b *budget) compileModel(name string, file *io.SectionReader) (_ *Program, err error) {
+	defer recoverAs(&err)
+	b.ownsConstants = true
+	m, err := onnx.Load(name, file, b.folderOf(name), b.constBytes())
+	if err != nil {
+		return nil, err
+	}
+	f, err := m.Func(onnx.Options{Sizes: b.Sizes, MaxNodes: b.MaxNodes, Stopped: b.Stopped})
 	return b.compile(&graph.Program{File: m.File, Funcs: []*graph.Func{f}}, err)
 }
 
@@ -33,30 +49,46 @@ func (b *budget) modelLoader(plan string) func(string) (*onnx.Model, error) {
 	}
 	return func(name string) (*onnx.Model, error) {
 		name = b.resolve(plan, name)
-		data, err := b.readModel(name)
+		file, err := b.openModel(name)
 		if err != nil {
 			return nil, err
 		}
 		b.distinct = distinctConstants{}
-		return onnx.Load(name, data, b.folderOf(name), b.constBytes())
+		return onnx.Load(name, file, b.folderOf(name), b.constBytes())
 	}
 }
 
-func (o Options) readModel(name string) (data []byte, err error) {
+// openModel opens a file until closeModels.
+func (b *budget) openModel(name string) (section *io.SectionReader, err error) {
 	var f fs.File
-	if o.HostFiles {
+	switch {
+	case b.HostFiles:
 		f, err = os.Open(name)
-	} else {
-		f, err = o.Files.Open(name)
+	case b.Files != nil:
+		f, err = b.Files.Open(name)
+	default:
+		err = errors.New("reading files is not allowed here")
+	}
+	if err == nil {
+		b.models = append(b.models, f)
+		section, err = onnxfile.Section(f, b.constBytes())
+	}
+	code := status.InvalidArguments
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	} else if e, ok := errors.AsType[*status.Error](err); ok {
+		code = e.Status
 	}
 	if err != nil {
-		return nil, err
+		return nil, status.Errorf(code, "%s: %w", name, err)
 	}
-	defer f.Close()
-	if data, err = onnxfile.ReadAll(f, o.constBytes()); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	return section, nil
+}
+
+func (b *budget) closeModels() {
+	for _, f := range b.models {
+		_ = f.Close() // it was only read
 	}
-	return data, nil
 }
 
 // folderOf returns what reads the external data of a model, or nil if it may touch no file.

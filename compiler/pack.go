@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/opcc/opcc/compiler/internal/fuse"
+	"github.com/opcc/opcc/internal/data/sysmem"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/host"
@@ -41,7 +42,7 @@ func pack(funcs []*host.Func, overwrite map[constantUse]bool) {
 					scratch = append(scratch[:0], cells...)
 					cells, dst = scratch, cells
 				} else {
-					dst = make([]byte, size)
+					dst = sysmem.Make(size)
 				}
 				panels = fuse.Panels(dst, cells, p.PackLayout)
 				done[use] = panels

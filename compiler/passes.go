@@ -9,6 +9,7 @@ import (
 	"github.com/opcc/opcc/compiler/internal/hoist"
 	"github.com/opcc/opcc/compiler/internal/layout"
 	"github.com/opcc/opcc/compiler/internal/lower"
+	"github.com/opcc/opcc/compiler/internal/nhwc"
 	"github.com/opcc/opcc/compiler/internal/planes"
 	"github.com/opcc/opcc/compiler/internal/rewrite"
 	"github.com/opcc/opcc/compiler/internal/schedule"
@@ -40,6 +41,7 @@ func graphPasses() []graphPass {
 		{name: "fold", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, b.compute) }, forCalls: true},
 		{name: "share", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return b.distinct.share(f), nil }, forCalls: true},
 		{name: "hoist", run: infallible(hoist.Func), forCalls: true},
+		{name: "nhwc", run: infallible(nhwc.Func), forCalls: true},
 		{name: "planes", run: infallible(planes.Func)},
 		{name: "layout", run: infallible(layout.Func)},
 		{name: "gather", run: infallible(layout.Gathers), forCalls: true},

@@ -19,7 +19,12 @@ import (
 // The name is that of the model's file, for errors and profiles. External data is read from beside it, and only if
 // [Files] or [HostFiles] allows that.
 func CompileModel(name string, model []byte, options ...Option) (*Program, error) {
-	return compile(options, func(o compiler.Options) (*compiler.Program, error) { return compileModel(name, model, o) })
+	return compile(options, func(o compiler.Options) (*compiler.Program, error) {
+		if err := refuseName(o); err != nil {
+			return nil, err
+		}
+		return compiler.CompileModel(name, model, o)
+	})
 }
 
 // CompileFile compiles a file: an ONNX model if its name ends in .onnx, and else a plan. A model may read the external
@@ -32,22 +37,25 @@ func CompileFile(path string, options ...Option) (*Program, error) {
 		}
 	}
 	return compile(append(slices.Clip(options), mayRead), func(o compiler.Options) (*compiler.Program, error) {
-		content, err := readFile(path, o)
-		switch {
-		case err != nil:
+		if onnxfile.IsModelName(path) {
+			if err := refuseName(o); err != nil {
+				return nil, err
+			}
+			return compiler.CompileModelFile(path, o)
+		}
+		content, err := readPlan(path, o)
+		if err != nil {
 			return nil, fileError(path, err)
-		case onnxfile.IsModelName(path):
-			return compileModel(path, content, o)
 		}
 		return compilePlan(path, string(content), o)
 	})
 }
 
-func compileModel(name string, model []byte, o compiler.Options) (*compiler.Program, error) {
+func refuseName(o compiler.Options) error {
 	if o.Name != "" {
-		return nil, status.Errorf(status.InvalidArguments, `the option Name is for a formula; the function of a model is "run"`)
+		return status.Errorf(status.InvalidArguments, `the option Name is for a formula; the function of a model is "run"`)
 	}
-	return compiler.CompileModel(name, model, o)
+	return nil
 }
 
 // hostPaths opens the operating system's paths, for reading alone.
@@ -55,7 +63,7 @@ type hostPaths struct{}
 
 func (hostPaths) Open(name string) (fs.File, error) { return os.Open(name) }
 
-func readFile(path string, o compiler.Options) ([]byte, error) {
+func readPlan(path string, o compiler.Options) ([]byte, error) {
 	files := o.Files
 	if o.HostFiles {
 		files = hostPaths{}
@@ -65,9 +73,6 @@ func readFile(path string, o compiler.Options) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	if onnxfile.IsModelName(path) {
-		return onnxfile.ReadAll(f, int64(o.MemoryLimit))
-	}
 	return io.ReadAll(io.LimitReader(f, syntax.MaxSourceBytes+1)) // enough for the parser to refuse a huge one
 }
 

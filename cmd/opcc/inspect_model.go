@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,13 +50,23 @@ func inspectModel(w io.Writer, path string, asJSON bool) error {
 	return s.write(w)
 }
 
-func summarizeModel(path string) (*modelSummary, error) {
-	defer showProgress("reading " + path)()
-	data, err := readModel(path)
+// outlineModel reads a model but for its large tensors.
+func outlineModel(path string) (*onnxpb.Model, error) {
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	model, err := onnxfile.Parse(data)
+	defer f.Close()
+	file, err := onnxfile.Section(f, 0)
+	if err != nil {
+		return nil, err
+	}
+	return onnxfile.Open(file, 0)
+}
+
+func summarizeModel(path string) (*modelSummary, error) {
+	defer showProgress("reading " + path)()
+	model, err := outlineModel(path)
 	if err != nil {
 		return nil, fileError(path, err)
 	}

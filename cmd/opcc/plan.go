@@ -39,20 +39,6 @@ func readSource(path string) (string, error) {
 	return string(text), nil
 }
 
-// readModel returns the content of a model's file.
-func readModel(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, fileError(path, err)
-	}
-	defer f.Close()
-	data, err := onnxfile.ReadAll(f, 0)
-	if err != nil {
-		return nil, fileError(path, err)
-	}
-	return data, nil
-}
-
 // isData tells a binary file by a zero byte, as Git does. One that is named as a source is left for the parser to reject.
 func isData(path string, text []byte) bool {
 	return !isSourceName(path) && bytes.IndexByte(text, 0) >= 0
@@ -89,11 +75,7 @@ func (f *compileFlags) compile(path string, o compiler.Options) (_ *compiler.Pro
 		if o.Sizes, err = f.sizes.values(); err != nil {
 			return nil, err
 		}
-		model, err := readModel(path)
-		if err != nil {
-			return nil, err
-		}
-		return compiler.CompileModel(path, model, o)
+		return compiler.CompileModelFile(path, o)
 	}
 	if f.sizes.lists != nil {
 		return nil, usagef("--size is for a model, whose name ends in .onnx; a plan fixes a size by writing its number")

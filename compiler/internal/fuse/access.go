@@ -10,22 +10,24 @@ type access struct {
 	node *graph.Node
 	// whole says that each block of rows needs all of the value, and not just its own rows.
 	whole bool
+	// images says that the kernel finds the image that a row belongs to, so the batch can be collapsed into its rows.
+	images bool
 }
 
 // accesses returns what a node reads. A product reads a transposed operand in place, without a copy.
 func accesses(n *graph.Node) []access {
 	list := make([]access, len(n.Args))
 	for i, arg := range n.Args {
-		switch list[i] = (access{arg, n.Op.IsSparse()}); n.Op {
+		switch list[i] = (access{node: arg, whole: n.Op.IsSparse(), images: i == 0 && n.Op.Has(graph.NHWC)}); n.Op {
 		case graph.MatMul:
 			side, transposed := fused.ProductOperand(n, i)
 			if i == 1 && !fused.Accumulates(n) {
 				side = fused.Unwidened(side)
 			}
-			list[i] = access{side, !fused.Accumulates(n) && (i == 1 || transposed)}
-		case graph.Transpose, graph.Conv1D:
+			list[i] = access{node: side, whole: !fused.Accumulates(n) && (i == 1 || transposed)}
+		case graph.Transpose, graph.Conv1D, graph.Im2row, graph.DepthwiseNHWC, graph.PoolNHWC:
 			list[i].whole = true
-		case graph.Conv, graph.ConvGradInput:
+		case graph.Conv, graph.ConvGradInput, graph.GroupedMatMul:
 			list[i].whole = i == 1
 		case graph.ConvPlanes:
 			list[i].whole = i == 0

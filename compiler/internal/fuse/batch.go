@@ -44,9 +44,11 @@ func (g *groupBuilder) enterBatch(p cluster) {
 		}
 	}
 	g.Rows = g.collapsedRows()
-	for _, a := range operands {
-		if !members[a.node] {
-			g.localize(a.node, !a.whole && g.rowStride(a.node) != nil)
+	for _, whole := range []bool{false, true} { // an operand that is read in both ways needs the kernel's rows
+		for _, a := range operands {
+			if !members[a.node] && a.whole == whole {
+				g.localize(a.node, !a.whole && g.rowStride(a.node) != nil)
+			}
 		}
 	}
 	for _, t := range p.tasks {
@@ -77,7 +79,7 @@ func (g *groupBuilder) strides(n *graph.Node) []stride {
 func (g *groupBuilder) collapses(a access, first int) bool {
 	strides, long, spanned := g.strides(a.node), 0, 0
 	if a.whole {
-		return !slices.ContainsFunc(strides[first:len(strides)-1], func(s stride) bool { return s != nil })
+		return a.images || !slices.ContainsFunc(strides[first:len(strides)-1], func(s stride) bool { return s != nil })
 	}
 	for axis, size := range g.axes[first:] {
 		long += scalar.Choose(size == graph.One, 0, 1)

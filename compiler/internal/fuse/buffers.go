@@ -21,11 +21,12 @@ func (g *groupBuilder) assignBuffers() {
 	ranges := g.liveRanges()
 	busyUntil := map[fused.Buffer]*liveRange{} // the live range of each buffer's latest value
 	firstWrite := map[*graph.Node]int{}
+	joined := g.placeParts()
 	var pool []reusable
 	for _, o := range g.Operands {
 		if o.Role == fused.MatrixOut && !fused.ReducesRows(o.Node) {
 			firstWrite[o.Node] = ranges[o.Node].written
-			if g.holdsTemporaries(o.Node) {
+			if g.holdsTemporaries(o.Node) && !joined[o.Node] {
 				pool = append(pool, reusable{g.Buffers[o.Node], o.Node.Type.Cols})
 			}
 		}
@@ -36,24 +37,49 @@ func (g *groupBuilder) assignBuffers() {
 			g.bufferScalars(stage.Nodes[0])
 		}
 		for _, n := range stage.Stores {
-			if _, ok := g.Buffers[n]; ok || n.Type.IsScalar() {
-				continue
+			if _, ok := g.Buffers[n]; !ok && !n.Type.IsScalar() {
+				at := slices.IndexFunc(pool, func(t reusable) bool {
+					owner := t.buffer.Operand
+					return t.width == n.Type.Cols && g.endsBy(busyUntil[t.buffer], i) && (owner == nil || g.endsBy(ranges[n], ranges[owner].written))
+				})
+				if at < 0 {
+					at, pool = len(pool), append(pool, reusable{fused.Buffer{Region: g.reserve(0, g.Elem.Size(), n.Type.Cols)}, n.Type.Cols})
+				}
+				g.Buffers[n], busyUntil[pool[at].buffer] = pool[at].buffer, ranges[n]
 			}
-			at := slices.IndexFunc(pool, func(t reusable) bool {
-				owner := t.buffer.Operand
-				return t.width == n.Type.Cols && g.endsBy(busyUntil[t.buffer], i) && (owner == nil || g.endsBy(ranges[n], ranges[owner].written))
-			})
-			if at < 0 {
-				at, pool = len(pool), append(pool, reusable{fused.Buffer{Region: g.reserve(0, g.Elem.Size(), n.Type.Cols)}, n.Type.Cols})
-			}
-			buffer := pool[at].buffer
-			g.Buffers[n], busyUntil[buffer] = buffer, ranges[n]
-			if buffer.Operand != nil {
-				firstWrite[buffer.Operand] = min(firstWrite[buffer.Operand], i)
+			if result := g.Buffers[n].Operand; result != nil {
+				firstWrite[result] = min(firstWrite[result], i)
 			}
 		}
 	}
 	g.findAliases(ranges, firstWrite)
+}
+
+// placeParts gives the values that a kernel computes and then joins or copies the columns of that result for their
+// buffers, which spares the copy. It returns those results. Their buffers hold nothing else.
+func (g *groupBuilder) placeParts() map[*graph.Node]bool {
+	joined := map[*graph.Node]bool{}
+	for _, n := range slices.Backward(g.Nodes) { // a part may have parts
+		if n.Op != graph.ConcatCols && n.Op != graph.Copy || n.Type.Elem.Size() != g.Elem.Size() {
+			continue
+		}
+		column := 0
+		for _, part := range n.Args {
+			width := part.Type.Cols
+			if !width.Known() {
+				break
+			}
+			// A sweep takes narrow rows to be dense.
+			if _, placed := g.Buffers[part]; g.member[part] && !placed && width.N*g.Elem.Size() >= fused.LineBytes {
+				if _, placed := g.Buffers[n]; !placed {
+					g.Buffers[n] = fused.Buffer{Region: g.reserve(0, g.Elem.Size(), n.Type.Cols)}
+				}
+				g.Buffers[part], joined[n] = g.Buffers[n].Part(column), true
+			}
+			column += width.N
+		}
+	}
+	return joined
 }
 
 // bufferScalars gives buffers to the 1 x 1 operands and result of a row-wise primitive, whose loop works on memory

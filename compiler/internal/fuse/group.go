@@ -48,8 +48,9 @@ func (fs *fuser) group(p cluster) *fused.Group {
 	}
 	for _, n := range g.Nodes {
 		g.contract(n, fs.uses)
-		if packed := fs.pack(n); packed != nil {
-			g.Packed[n] = packed
+		if packed := fs.pack(g.original(n)); packed != nil {
+			g.localize(packed, false)
+			g.Packed[n] = g.Local(packed)
 		}
 		if fused.ReducesRows(n) && n.Op != graph.TransposedSpMM {
 			g.Reductions = append(g.Reductions, n)

@@ -88,7 +88,7 @@ func (g *groupBuilder) step() int {
 		return 3 * 128 // a multiple of the widest tile, and of every other step
 	case g.has(graph.Transpose) || slices.ContainsFunc(g.Nodes, fused.Accumulates):
 		return fused.PackedRows
-	case g.has(graph.MatMul) || g.has(graph.ConvPlanes):
+	case g.has(graph.MatMul) || g.has(graph.GroupedMatMul) || g.has(graph.ConvPlanes):
 		return 2 * fused.TileRows
 	case slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op.IsConvolution() }) && !slices.ContainsFunc(g.Nodes, dependsOnUnrolling):
 		return 1 // a row is a whole image
@@ -116,7 +116,7 @@ func (g *groupBuilder) addCosts(s *rt.LaunchConfig) {
 			continue
 		}
 		g.add(&s.Cycles, size/addedBytesPerCycle, multiplications(n)...)
-		if n.Op == graph.MatMul {
+		if n.Op == graph.MatMul || n.Op == graph.GroupedMatMul {
 			g.add(&s.SharedBytes, size, multiplications(n)...)
 		}
 	}
@@ -192,7 +192,7 @@ func multiplications(n *graph.Node) []graph.Size {
 		return []graph.Size{y.Rows}
 	case n.Op == graph.Conv || n.Op == graph.ConvPlanes || n.Op == graph.Depthwise || n.Op == graph.ConvGradFilter:
 		return []graph.Size{n.Type.Cols, y.Cols}
-	case n.Op == graph.ConvGradInput:
+	case n.Op == graph.ConvGradInput || n.Op == graph.GroupedMatMul:
 		return []graph.Size{x.Cols, y.Cols}
 	case fused.Accumulates(n):
 		return []graph.Size{n.Type.Rows, n.Type.Cols}

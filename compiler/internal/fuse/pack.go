@@ -12,22 +12,23 @@ import (
 type packKey struct {
 	constant   *graph.Node
 	transposed bool
+	groups     int
 }
 
 // pack returns the node for the right side of a product in panels, if that is a constant.
 func (fs *fuser) pack(product *graph.Node) *graph.Node {
-	if product.Op != graph.MatMul || fused.Accumulates(product) {
+	if product.Op != graph.MatMul && product.Op != graph.GroupedMatMul || fused.Accumulates(product) {
 		return nil
 	}
 	side, transposed := fused.ProductOperand(product, 1)
 	if side.Op != graph.Const {
 		return nil
 	}
-	key := packKey{side, transposed}
+	key := packKey{side, transposed, product.Groups()}
 	if fs.packs[key] == nil {
 		packed, layout := *side, layoutOf(key)
 		rows, cols := layout.Shape()
-		packed.Type.Rows, packed.Type.Cols = graph.Size{N: rows}, graph.Size{N: cols}
+		packed.Type.Rows, packed.Type.Cols = graph.Size{N: key.groups * rows}, graph.Size{N: cols}
 		packed.ID = fs.out.NumNodes
 		fs.out.NumNodes++
 		fs.packs[key] = &packed
@@ -40,32 +41,42 @@ func layoutOf(key packKey) fused.PackLayout {
 	if key.transposed {
 		t.Rows, t.Cols = t.Cols, t.Rows
 	}
-	return fused.PackLayout{Elem: t.Elem, Depth: t.Rows.N, Cols: t.Cols.N, Transposed: key.transposed}
+	matrices := key.groups
+	for _, size := range t.Batch.Sizes() {
+		matrices *= size.N
+	}
+	return fused.PackLayout{Elem: t.Elem, Matrices: matrices, Depth: t.Rows.N / key.groups, Cols: t.Cols.N, Transposed: key.transposed}
 }
 
-// Panels lays the cells of a matrix out in dst, whose padding must be zero already, and returns dst as a matrix.
+// Panels lays the cells of a stack of matrices out in dst, whose padding must be zero already, and returns dst as a matrix.
 func Panels(dst, cells []byte, l fused.PackLayout) tensor.Tensor {
-	if l.Elem.Size() == 4 {
-		panels(rt.Cells[uint32](dst), rt.Cells[uint32](cells), l)
-	} else {
-		panels(rt.Cells[uint64](dst), rt.Cells[uint64](cells), l)
-	}
 	rows, cols := l.Shape()
-	return tensor.FromBytes(l.Elem, dst, rows, cols)
+	for i := 0; i < l.Matrices && rows > 0; i++ {
+		if to, from := dst[i*rows*fused.LineBytes:], cells[i*l.Depth*l.Cols*l.Elem.Size():]; l.Elem.Size() == 4 {
+			panels(rt.Cells[uint32](to), rt.Cells[uint32](from), l)
+		} else {
+			panels(rt.Cells[uint64](to), rt.Cells[uint64](from), l)
+		}
+	}
+	return tensor.FromBytes(l.Elem, dst, l.Matrices*rows, cols)
 }
 
 func panels[T uint32 | uint64](packed, cells []T, l fused.PackLayout) {
+	const rowsAtOnce = 32 // few enough for their pages and lines to stay at hand from one panel to the next
 	_, width := l.Shape()
-	rowStep, colStep := l.Cols, 1
-	if l.Transposed {
-		rowStep, colStep = 1, l.Depth
-	}
-	for first := 0; first < l.Cols; first += width {
-		for i := range l.Depth {
-			line := packed[first*l.Depth+i*width:]
-			for j := range min(width, l.Cols-first) {
-				line[j] = cells[i*rowStep+(first+j)*colStep]
+	for top := 0; top < l.Depth; top += rowsAtOnce {
+		rows := min(rowsAtOnce, l.Depth-top)
+		for first := 0; first < l.Cols && !l.Transposed; first += width {
+			to, from, count := packed[first*l.Depth+top*width:], cells[top*l.Cols+first:], min(width, l.Cols-first)
+			for i := range rows {
+				copy(to[i*width:], from[i*l.Cols:][:count])
 			}
+		}
+	}
+	for col := 0; col < l.Cols && l.Transposed && l.Depth > 0; col++ {
+		to := packed[col/width*width*l.Depth+col%width:]
+		for i, cell := range cells[col*l.Depth:][:l.Depth] {
+			to[i*width] = cell
 		}
 	}
 }

@@ -69,9 +69,10 @@ func Group(g *fused.Group, target *vir.Target) *vir.Kernel {
 
 // rowLoops gives the loops of the primitives that work on whole rows.
 var rowLoops = map[graph.Op]func(*lowerer, *graph.Node){
-	graph.Copy: (*lowerer).copyMatrix, graph.SliceCols: (*lowerer).column, graph.ConcatCols: (*lowerer).concatCols, graph.Scan: (*lowerer).scan, graph.Conv1D: (*lowerer).conv1D,
+	graph.Copy: (*lowerer).concatCols, graph.SliceCols: (*lowerer).column, graph.ConcatCols: (*lowerer).concatCols, graph.Scan: (*lowerer).scan, graph.Conv1D: (*lowerer).conv1D,
 	graph.Pad: (*lowerer).padOrCrop, graph.Crop: (*lowerer).padOrCrop, graph.Pool: (*lowerer).pool, graph.PoolGrad: (*lowerer).poolGrad,
 	graph.ConvPlanes: (*lowerer).convPlanes, graph.Depthwise: (*lowerer).depthwise,
+	graph.GroupedMatMul: (*lowerer).groupedGemm, graph.Im2row: (*lowerer).im2row, graph.DepthwiseNHWC: (*lowerer).reduceWindows, graph.PoolNHWC: (*lowerer).reduceWindows,
 	graph.Conv: (*lowerer).conv, graph.ConvGradInput: (*lowerer).convGradInput, graph.ConvGradFilter: (*lowerer).convGradFilter,
 }
 

@@ -63,6 +63,12 @@ func (l *lowerer) whole(n *graph.Node) view {
 // rowsOf returns the block's rows of a matrix. In a flat kernel, a row is one cell.
 func (l *lowerer) rowsOf(n *graph.Node) view {
 	buffer := l.group.Buffers[n]
+	v := l.from(l.rowsIn(buffer), vir.N(0), vir.N(buffer.Column))
+	v.padded = v.padded && !buffer.IsPart
+	return v
+}
+
+func (l *lowerer) rowsIn(buffer fused.Buffer) view {
 	if buffer.Operand == nil {
 		v := view{base: l.regions[buffer.Region], stride: vir.N(l.size), cellBytes: l.size, padded: true}
 		if r := buffer.Region; len(r.Cells) > 0 {

@@ -34,13 +34,13 @@ func (s step) rowChunk(cur *cursor, row, column int, live vir.ActiveLanes) (vir.
 	if !live.IsAll() && row > 0 {
 		offset = s.IntMin(offset, s.times(s.IntSub(live.Count, vir.N(1)), cur.cellBytes))
 	}
-	return s.At(cur.at, offset, vir.N(column*s.size)), s.FirstLanes(vir.N(cells))
+	return s.At(cur.address, offset, vir.N(column*s.size)), s.FirstLanes(vir.N(cells))
 }
 
 func (s step) fetchColumns(cur *cursor, live vir.ActiveLanes) (columns vir.Vec) {
 	if cur.cellBytes == 0 { // one row serves all
 		for column := range cur.columns {
-			columns = append(columns, s.Broadcast(s.At(cur.at, vir.N(column*s.size)))...)
+			columns = append(columns, s.Broadcast(s.At(cur.address, vir.N(column*s.size)))...)
 		}
 		return columns
 	}

@@ -32,9 +32,9 @@ func (s *sweep) storesNonTemporal() vir.Condition {
 		s.SetInt(violations, vir.N(0))
 		for _, o := range s.group.Operands {
 			if result := s.cursorOf[cursorKey{node: s.group.Local(o.Node)}]; o.Role == fused.MatrixOut {
-				s.Advance(violations, s.IntAnd(result.at, vir.N(s.VectorBytes()-1)))
+				s.Advance(violations, s.IntAnd(result.address, vir.N(s.VectorBytes()-1)))
 				for _, in := range o.MayAlias {
-					s.If(result.at.Is(vir.Equal, s.cursorOf[cursorKey{node: s.group.Local(in)}].at), func() { s.Advance(violations, vir.N(1)) })
+					s.If(result.address.Is(vir.Equal, s.cursorOf[cursorKey{node: s.group.Local(in)}].address), func() { s.Advance(violations, vir.N(1)) })
 				}
 			}
 		}

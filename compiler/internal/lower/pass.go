@@ -205,7 +205,7 @@ func (p *pass) positions(cells int) []position {
 func (p *pass) advance(cells int) {
 	for _, cur := range p.cursors {
 		if !cur.fixed {
-			p.Advance(cur.at, vir.N(cells*cur.cellBytes))
+			p.Advance(cur.address, vir.N(cells*cur.cellBytes))
 		}
 	}
 }

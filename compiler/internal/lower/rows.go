@@ -68,20 +68,18 @@ func (l *lowerer) copyRows(to, from view, cells vir.Int) {
 	})
 }
 
-func (l *lowerer) copyMatrix(n *graph.Node) {
-	l.copyRows(l.rowsOf(n), l.rowsOf(n.Args[0]), l.count(n.Type.Cols))
-}
-
 // column copies out a single column, whose cells are not contiguous as a sweep needs.
 func (l *lowerer) column(n *graph.Node) { l.copyRows(l.rowsOf(n), l.columnsOf(n), vir.N(1)) }
 
-// concatCols puts matrices side by side.
+// concatCols puts matrices side by side, but for those that were computed in their places. A copy is that for one matrix.
 func (l *lowerer) concatCols(n *graph.Node) {
-	to := l.rowsOf(n)
+	to, column := l.rowsOf(n), vir.N(0)
 	for _, part := range n.Args {
 		cells := l.count(part.Type.Cols)
-		l.copyRows(to, l.rowsOf(part), cells)
-		to = l.from(to, vir.N(0), cells)
+		if first, known := column.Known(); !known || l.group.Buffers[part] != l.group.Buffers[n].Part(first) {
+			l.copyRows(l.from(to, vir.N(0), column), l.rowsOf(part), cells)
+		}
+		column = l.IntAdd(column, cells)
 	}
 }
 

@@ -30,7 +30,7 @@ func (p *pass) step(positions []position) {
 }
 
 func (p *pass) address(cur *cursor, at position) vir.Addr {
-	return p.At(cur.at, p.times(cur.pitch, at.row), vir.N(at.vector*p.Lanes()*cur.cellBytes))
+	return p.At(cur.address, p.times(cur.pitch, at.row), vir.N(cur.offset+at.vector*p.Lanes()*cur.cellBytes))
 }
 
 // bundle processes some vectors in lockstep. Its stores come last, since a result may alias an input.

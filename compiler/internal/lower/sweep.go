@@ -11,21 +11,28 @@ type sweep struct {
 	*lowerer
 	stage      *fused.Stage
 	unrolling  unrolling
-	aggregates []*graph.Node // those that it reduces along the run of cells
-	cursors    []*cursor
+	aggregates []*graph.Node            // those that it reduces along the run of cells
+	cursors    []*cursor                // one for each pointer
+	inBuffer   map[fused.Buffer]*cursor // over all columns of a buffer, of which parts are taken
 	cursorOf   map[cursorKey]*cursor
 }
 
 // cursor is a pointer that moves through a matrix with the sweep.
 type cursor struct {
 	view
-	at    vir.Int // a variable
-	pitch vir.Int // the bytes between rows that are jammed together
-	node  *graph.Node
+	*pointer
+	offset int // in bytes, from the pointer
+	node   *graph.Node
 	// fixed says that it does not advance along a row: it points at the row's only cell, or at its partial aggregate.
 	fixed bool
 	// columns, unless it is 0, is the width of narrow rows, each of which counts as one cell.
 	columns int
+}
+
+// pointer is shared by the cursors over parts of one buffer's rows, which spares registers.
+type pointer struct {
+	address vir.Int // a variable
+	pitch   vir.Int // the bytes between rows that are jammed together
 }
 
 // cursorKey distinguishes the memory that a node works in from the buffer of its value.
@@ -35,12 +42,12 @@ type cursorKey struct {
 }
 
 func (l *lowerer) newSweep(stage *fused.Stage) *sweep {
-	s := &sweep{lowerer: l, stage: stage, cursorOf: map[cursorKey]*cursor{}}
+	s := &sweep{lowerer: l, stage: stage, cursorOf: map[cursorKey]*cursor{}, inBuffer: map[fused.Buffer]*cursor{}}
 	computed := make(map[*graph.Node]bool, len(stage.Nodes))
 	for _, n := range stage.Nodes {
 		computed[n] = true
 		if n.Op == graph.SliceCols {
-			s.open(cursorKey{n, true}, s.columnsOf(n), false)
+			s.openSlice(n)
 		} else if !s.stage.Finishes(n) {
 			for _, arg := range n.Args {
 				if !computed[arg] && !arg.Type.IsScalar() {
@@ -64,9 +71,31 @@ func (s *sweep) openValue(n *graph.Node) {
 	case s.cursorOf[cursorKey{node: n}] != nil:
 	case s.stage.Kind == fused.NarrowSweep && n.Type.Cols != graph.One:
 		s.openColumns(n)
+	case s.group.Buffers[n].IsPart && s.stage.Kind == fused.RowSweep:
+		s.openPart(cursorKey{node: n}, s.group.Buffers[n])
 	default:
 		s.open(cursorKey{node: n}, s.rowsOrBroadcast(n), s.stage.Kind == fused.RowSweep && n.Type.Rows == s.group.Rows && n.Type.Cols == graph.One)
 	}
+}
+
+func (s *sweep) openSlice(n *graph.Node) {
+	if first := graph.SizeOf(n.Args[1]); first.Known() && s.stage.Kind == fused.RowSweep {
+		s.openPart(cursorKey{n, true}, s.group.Buffers[n.Args[0]].Part(first.N))
+	} else {
+		s.open(cursorKey{n, true}, s.columnsOf(n), false)
+	}
+}
+
+func (s *sweep) openPart(key cursorKey, part fused.Buffer) {
+	all := part
+	if all.Column = 0; s.inBuffer[all] == nil {
+		v := s.rowsIn(all)
+		v.padded = false
+		s.inBuffer[all] = s.open(key, v, false)
+	}
+	cur := *s.inBuffer[all]
+	cur.node, cur.offset = key.node, part.Column*cur.cellBytes
+	s.cursorOf[key] = &cur
 }
 
 // rowsOrBroadcast returns the block's rows of a matrix, or the one row that is broadcast over them.
@@ -101,7 +130,7 @@ func (s *sweep) open(key cursorKey, v view, fixed bool) *cursor {
 	if s.active != nil && !fixed {
 		v = s.from(v, vir.N(0), s.active.first)
 	}
-	cur := &cursor{view: v, at: s.IntVar(v.base), pitch: v.stride, node: key.node, fixed: fixed}
+	cur := &cursor{view: v, pointer: &pointer{s.IntVar(v.base), v.stride}, node: key.node, fixed: fixed}
 	s.cursors, s.cursorOf[key] = append(s.cursors, cur), cur
 	return cur
 }
@@ -154,7 +183,7 @@ func (p *pass) overRows(next int) {
 		if !cur.fixed {
 			step = p.IntSub(step, p.times(moved, cur.cellBytes))
 		}
-		p.Advance(cur.at, step)
+		p.Advance(cur.address, step)
 	}
 	p.countUpdate(p.stage)
 }

@@ -88,7 +88,11 @@ func (t *tile) write(col vir.Int, c view) {
 		last = t.FirstLanes(t.IntMin(t.last, vir.N(t.Lanes())))
 	}
 	unroll := t.unroll()
-	t.countDown(t.RoundDown(t.b.depth, unroll), unroll, func() { t.steps(unroll, last) })
+	lookAhead := t.startLookahead(unroll)
+	t.countDown(t.RoundDown(t.b.depth, unroll), unroll, func() {
+		lookAhead()
+		t.steps(unroll, last)
+	})
 	t.countDown(t.IntAnd(t.b.depth, vir.N(unroll-1)), 1, func() { t.steps(1, last) })
 	t.store(c)
 }

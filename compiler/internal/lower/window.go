@@ -244,9 +244,9 @@ func (w window) toArgmax(gradient vir.Vec, image vir.Int, p windowVector) func(o
 // padOrCrop adds a margin to each image, or takes it off.
 func (l *lowerer) padOrCrop(n *graph.Node) {
 	f := n.Padding()
-	sizes, margin, padded := l.spatial(f.Sizes), l.spatial(f.Margin), spatial{}
+	sizes, before, padded := l.spatial(f.Sizes), l.spatial(f.Before), spatial{}
 	for axis, size := range sizes {
-		padded[axis] = l.IntAdd(size, l.times(margin[axis], 2))
+		padded[axis] = l.IntAdd(size, l.IntAdd(before[axis], l.integer(f.After[axis])))
 	}
 	innerSteps, innerPlane := l.pixelSteps(sizes)
 	outerSteps, outerPlane := l.pixelSteps(padded)
@@ -261,7 +261,7 @@ func (l *lowerer) padOrCrop(n *graph.Node) {
 		}
 		corner := rows[1]
 		for axis, step := range outerSteps {
-			corner = l.IntAdd(corner, l.IntMul(margin[axis], step))
+			corner = l.IntAdd(corner, l.IntMul(before[axis], step))
 		}
 		l.walk(l.integer(f.Channels), ints(rows[0], corner), ints(innerPlane, outerPlane), func(plane []vir.Int) {
 			l.loop(sizes[graph.Depth], plane, steps(graph.Depth), func(slice []vir.Int) {

@@ -10,21 +10,6 @@ func isCellwise(n *graph.Node) bool {
 	return n.Op.IsCellwise() && n.Op != graph.Broadcast && n.Type.IsFloat() && !n.Type.IsScalar() && !n.IsCast()
 }
 
-// spreadOf finds a row that repeats each cell of a column over the pixels of a channel, as bias_add makes. It returns
-// the Broadcast of the column, or nil.
-func spreadOf(n *graph.Node) *graph.Node {
-	if n.Op == graph.Convert {
-		n = n.Args[0]
-	}
-	if n.Op != graph.Reshape || n.Type.Rows != graph.One || n.Type.IsBatched() {
-		return nil
-	}
-	if x := n.Args[0]; x.Op == graph.Broadcast && !x.Type.IsBatched() && x.Type.Rows != graph.One && x.Args[0].Type == x.Type.WithSize(1, graph.One) {
-		return x
-	}
-	return nil
-}
-
 // shapeFor returns the shape of the planes in which to do cell-wise work, or nil to leave it as it is.
 func (p *pass) shapeFor(old *graph.Node, args []*graph.Node) []graph.Size {
 	t := p.NewType(old.Type)
@@ -33,9 +18,9 @@ func (p *pass) shapeFor(old *graph.Node, args []*graph.Node) []graph.Size {
 			return from.Type.Shape()
 		}
 	}
-	images := slices.IndexFunc(args, func(arg *graph.Node) bool { return arg.Type.SameShape(t) && spreadOf(arg) == nil })
+	images := slices.IndexFunc(args, func(arg *graph.Node) bool { return arg.Type.SameShape(t) && arg.Spread() == nil })
 	for _, arg := range args {
-		if spread := spreadOf(arg); spread != nil && images >= 0 && !t.IsBatched() && !p.staysRows(args[images], t.Cols) {
+		if spread := arg.Spread(); spread != nil && images >= 0 && !t.IsBatched() && !p.staysRows(args[images], t.Cols) {
 			return []graph.Size{t.Rows, spread.Type.Rows, spread.Type.Cols}
 		}
 	}
@@ -47,7 +32,7 @@ func (p *pass) shapeFor(old *graph.Node, args []*graph.Node) []graph.Size {
 func (p *pass) cell(old *graph.Node, shape []graph.Size) *graph.Node {
 	t, args := p.NewType(old.Type), make([]*graph.Node, len(old.Args))
 	for i, arg := range old.Args {
-		if x := p.New(arg); !x.Type.SameShape(t) || spreadOf(x) != nil {
+		if x := p.New(arg); !x.Type.SameShape(t) || x.Spread() != nil {
 			if args[i] = p.broadcast(x, t.Shape(), shape); args[i] == nil {
 				return nil
 			}
@@ -69,7 +54,7 @@ func (p *pass) broadcast(x *graph.Node, from, to []graph.Size) *graph.Node {
 	}
 	have, channels := x.Type.Aligned(len(from)), to[1:len(to)-1]
 	var rest []graph.Size
-	switch spread := spreadOf(x); {
+	switch spread := x.Spread(); {
 	case spread != nil && len(from) == 2 && spread.Type.Rows == p.Product(channels...):
 		x, rest = p.Convert(spread.Args[0], x.Type.Elem), with(channels, graph.One)
 	case slices.Equal(have[1:], from[1:]):

@@ -34,7 +34,7 @@ type pass struct {
 func Func(f *graph.Func) *graph.Func {
 	p, images := pass{planes: map[*graph.Node]bool{}}, false
 	f.Body.Walk(func(n *graph.Node) {
-		images = images || n.Op.Has(graph.OnImages) || spreadOf(n) != nil
+		images = images || n.Op.Has(graph.OnImages) || n.Spread() != nil
 		p.trains = p.trains || n.Op == graph.ConvGradInput || n.Op == graph.ConvGradFilter || n.Op == graph.PoolGrad
 	})
 	if !images {
@@ -141,7 +141,7 @@ func (p *pass) pull(user, old *graph.Node, shape []graph.Size) *graph.Node {
 func (p *pass) pad(old *graph.Node, axes []graph.Size) *graph.Node {
 	f := old.Padding()
 	for axis := range f.Sizes {
-		f.Sizes[axis], f.Margin[axis] = p.New(f.Sizes[axis]), p.New(f.Margin[axis])
+		f.Sizes[axis], f.Before[axis], f.After[axis] = p.New(f.Sizes[axis]), p.New(f.Before[axis]), p.New(f.After[axis])
 	}
 	f.Channels = p.Int(1)
 	return p.Pad(p.operand(old, axes, p.Volume(f.Sizes)), p.New(old.Args[1]), f)

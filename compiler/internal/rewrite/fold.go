@@ -11,8 +11,9 @@ import (
 type Evaluator func(*graph.Func) ([]tensor.Tensor, error)
 
 const (
-	// maxFoldedProduct is the most multiplications of a matrix product that is folded automatically.
-	maxFoldedProduct = 1 << 24
+	// A product of up to smallProduct multiplications is always folded, and larger ones until they add up to
+	// foldedProducts. A host without AVX2 interprets them, at some hundred million a second.
+	smallProduct, foldedProducts = 1 << 24, 1 << 30
 	// smallConstCells is the size up to which a constant is folded even if it is larger than its arguments.
 	smallConstCells = 1 << 12
 )
@@ -66,8 +67,20 @@ func findConstants(f *graph.Func) (constant []bool, wanted []*graph.Node) {
 			}
 		}
 	}
+	left := float64(foldedProducts)
+	affordable := func(n *graph.Node) bool {
+		if n.Op != graph.MatMul {
+			return true
+		}
+		work := cells(n) * estimate(n.Args[0].Type.Cols)
+		if work <= smallProduct || work > left {
+			return work <= smallProduct
+		}
+		left -= work
+		return true
+	}
 	f.Body.Walk(func(n *graph.Node) {
-		if constant[n.ID] = folds(n, constant); !constant[n.ID] {
+		if constant[n.ID] = folds(n, constant) && affordable(n); !constant[n.ID] {
 			want(n.Op, n.Args)
 		}
 		for _, inner := range n.Blocks {
@@ -86,8 +99,6 @@ func folds(n *graph.Node, constant []bool) bool {
 	case !n.Type.IsKnown() || n.IsIntQuotient():
 		return false
 	case n.Op.Has(graph.VariesByISA): // folded, exp(x) - exp(1) might not be 0 where x is 1
-		return false
-	case n.Op == graph.MatMul && cells(n)*estimate(n.Args[0].Type.Cols) > maxFoldedProduct:
 		return false
 	case n.IsWidening() && cells(n) > smallConstCells: // a large constant is kept in its own width
 		return false

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/opcc/opcc/internal/data/onnxpb"
+	"github.com/opcc/opcc/internal/data/sysmem"
 	"github.com/opcc/opcc/status"
 )
 
@@ -73,14 +74,20 @@ func (b *budget) read(fsys fs.FS, dir, location string, offset, length int64) (d
 	if length, err = lengthIn(fsys, name, offset, length); err != nil {
 		return nil, inFile(location, err)
 	}
-	if length > b.limit || b.used.Add(length) > b.limit {
-		return nil, inFile(location, tooLarge("the model's weights need more than the limit of %d bytes of memory", b.limit))
+	if data, err = b.take(length); err == nil {
+		err = readAt(fsys, name, data, offset)
 	}
-	data = make([]byte, length)
-	if err := readAt(fsys, name, data, offset); err != nil {
+	if err != nil {
 		return nil, inFile(location, err)
 	}
 	return data, nil
+}
+
+func (b *budget) take(length int64) ([]byte, error) {
+	if length > b.limit || b.used.Add(length) > b.limit {
+		return nil, tooLarge("the model's weights need more than the limit of %d bytes of memory", b.limit)
+	}
+	return sysmem.Make(int(length)), nil
 }
 
 // lengthIn checks a range of a file, and returns its length. It does not open the file, which would block on a pipe.
@@ -147,9 +154,15 @@ func readExternal(t *onnxpb.Tensor, size int, external Folder) ([]byte, error) {
 	case location == "":
 		return nil, invalid("its external data has no location")
 	case length != int64(size):
-		return nil, invalid("its shape and type take %d bytes, but its external data has %d", size, length)
-	case external == nil:
+		return nil, invalid("its shape and type take %d bytes, but its data has %d", size, length)
+	}
+	return external.read(location, offset, length)
+}
+
+// read calls f, which may be nil.
+func (f Folder) read(location string, offset, length int64) ([]byte, error) {
+	if f == nil {
 		return nil, invalid("its data is in the file %.200q, and reading files is not allowed here", location)
 	}
-	return external(location, offset, length)
+	return f(location, offset, length)
 }

@@ -11,9 +11,25 @@ import (
 // IsModelName reports whether a path names a model rather than a plan or a script.
 func IsModelName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".onnx") }
 
-// ReadAll returns the content of a model's file, unless that passes [MaxFileBytes] or the memory, which is the
+// Section returns a model's file for [Open]. One that cannot be read at any offset, such as a pipe, is read at once.
+func Section(f fs.File, maxBytes int64) (*io.SectionReader, error) {
+	if at, ok := f.(io.ReaderAt); ok {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			return io.NewSectionReader(at, 0, info.Size()), nil
+		}
+	}
+	data, err := readAll(f, maxBytes)
+	return InMemory(data), err
+}
+
+// InMemory returns the content of a model's file for [Open].
+func InMemory(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+}
+
+// readAll returns the content of a model's file, unless that passes [MaxFileBytes] or the memory, which is the
 // machine's if maxBytes is 0.
-func ReadAll(f fs.File, maxBytes int64) ([]byte, error) {
+func readAll(f fs.File, maxBytes int64) ([]byte, error) {
 	info, err := f.Stat()
 	if err != nil {
 		return nil, err

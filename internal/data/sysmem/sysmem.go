@@ -58,3 +58,14 @@ func scanFile(root fs.FS, name, format string) (number float64, ok bool) {
 	}
 	return number, err == nil
 }
+
+// Make returns zeroed memory for a matrix. It asks for huge pages for a large one, which kernels then read with few
+// misses of the TLB, and which the hardware prefetches across more of.
+func Make(bytes int) []byte {
+	const large = 256 << 10
+	memory := make([]byte, bytes)
+	if bytes >= large {
+		adviseHugePages(memory)
+	}
+	return memory
+}

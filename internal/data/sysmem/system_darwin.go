@@ -25,3 +25,5 @@ func Map(file *os.File, bytes int) ([]byte, error) {
 
 // Unmap gives back what [Map] returned.
 func Unmap(data []byte) { _ = syscall.Munmap(data) }
+
+func adviseHugePages([]byte) {}

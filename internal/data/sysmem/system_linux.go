@@ -3,6 +3,7 @@ package sysmem
 import (
 	"os"
 	"syscall"
+	"unsafe"
 )
 
 func physicalBytes() int { return memoryIn(os.DirFS("/")) }
@@ -27,3 +28,11 @@ func Map(file *os.File, bytes int) ([]byte, error) {
 
 // Unmap gives back what [Map] returned.
 func Unmap(data []byte) { _ = syscall.Munmap(data) }
+
+// adviseHugePages takes in the whole pages at both ends, which hold other matrices as a rule. It is only a hint.
+func adviseHugePages(memory []byte) {
+	const page = 2 << 20
+	start := uintptr(unsafe.Pointer(&memory[0]))
+	from, to := start&^(page-1), (start+uintptr(len(memory))+page-1)&^(page-1)
+	_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, from, to-from, syscall.MADV_HUGEPAGE)
+}

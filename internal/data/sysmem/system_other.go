@@ -17,3 +17,5 @@ func Map(file *os.File, bytes int) ([]byte, error) {
 
 // Unmap gives back what [Map] returned.
 func Unmap([]byte) {}
+
+func adviseHugePages([]byte) {}

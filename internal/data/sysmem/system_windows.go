@@ -38,3 +38,5 @@ func Map(file *os.File, bytes int) ([]byte, error) {
 
 // Unmap gives back what [Map] returned.
 func Unmap(data []byte) { _ = syscall.UnmapViewOfFile(uintptr(unsafe.Pointer(unsafe.SliceData(data)))) }
+
+func adviseHugePages([]byte) {}

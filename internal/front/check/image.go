@@ -110,7 +110,12 @@ func (c *checker) padding(images infer.Value, hasShape bool, inputShape, padding
 		c.Fail("%s needs input_shape as a list of 3 to 5 numbers in square brackets", c.Subject())
 	}
 	s := c.integers(value{items: list.items[1:]}, "input_shape", 1+axes, 1)
-	p := graph.Padding{Image: graph.Image{Channels: s[0], Sizes: c.spatial(s[1:], 1)}, Margin: c.perAxis(padding, "padding", axes, 0)}
+	p := graph.Padding{Image: graph.Image{Channels: s[0], Sizes: c.spatial(s[1:], 1)}}
+	before, after := padding, padding
+	if len(padding.items) == 2*axes {
+		before.items, after.items = padding.items[:axes], padding.items[axes:]
+	}
+	p.Before, p.After = c.perAxis(before, "padding", axes, 0), c.perAxis(after, "padding", axes, 0)
 	c.Agree(images.Shape()[0], c.Size(list.items[0].Value), infer.Messagef("input_shape must start with the number of rows of %s", images))
 	return infer.Images{Padding: p, Axes: axes}
 }

@@ -32,8 +32,12 @@ func (p *printer) rowOperation(n *graph.Node) string {
 		return call(opcodeOf(n.Op), operands...)
 	case graph.Pad, graph.Crop:
 		f := n.Padding()
-		from := firstAxis(isOne(f.Sizes[graph.Depth]) && f.Margin[graph.Depth].IsZero())
-		geometry := []string{list("input_shape", rows, f.Channels, f.Sizes[from:]), list("padding", "", nil, f.Margin[from:])}
+		from := firstAxis(isOne(f.Sizes[graph.Depth]) && f.Before[graph.Depth].IsZero() && f.After[graph.Depth].IsZero())
+		margins := f.Before[from:]
+		if f.Before != f.After {
+			margins = slices.Concat(margins, f.After[from:])
+		}
+		geometry := []string{list("input_shape", rows, f.Channels, f.Sizes[from:]), list("padding", "", nil, margins)}
 		return call(opcodeOf(n.Op), append(operands[:len(operands)-graph.PaddingArgs], geometry...)...)
 	}
 	w := n.Window()

@@ -33,24 +33,23 @@ func (w Window) Pixels(size Int) Array {
 	return b.Iota(tensor.Int64, w.Steps(size)).Mul(w.Stride).Sub(w.Before).Unsqueeze(1).Add(b.Iota(tensor.Int64, w.Taps).Mul(w.Dilation))
 }
 
-// geometry pads images as far as their padding is not symmetric, which the graph's is. It returns them, and the rest
-// as package infer takes it.
-func (x Array) geometry(windows []Window, fill any) (Array, infer.Images, graph.Window) {
+// geometry returns windows over the images x as package infer takes them.
+func (x Array) geometry(windows []Window) (infer.Images, graph.Window) {
 	b, g := x.b, x.b.g
 	x.RequireRank("the images", 3, 5)
-	p := infer.Images{Padding: graph.Padding{Image: graph.Image{Channels: x.Dim(1).node, Sizes: g.Uniform(1)}, Margin: g.Uniform(0)}, Axes: len(windows)}
+	p := infer.Images{Padding: graph.Padding{Image: graph.Image{Channels: x.Dim(1).node, Sizes: g.Uniform(1)}, Before: g.Uniform(0), After: g.Uniform(0)}, Axes: len(windows)}
 	taps, stride, dilation := g.Uniform(1), g.Uniform(1), g.Uniform(1)
 	for i, w := range windows {
 		w.Steps(x.Dim(2 + i))
-		margin, axis := w.Before.Min(w.After).Max(0), len(taps)-len(windows)+i
-		x = x.Pad(2+i, w.Before.Sub(margin), w.After.Sub(margin), fill)
-		p.Sizes[axis], p.Margin[axis] = x.Dim(2+i).node, margin.node
+		b.Require(w.Before.AtLeast(0).And(w.After.AtLeast(0)), "padding cannot be negative")
+		axis := len(taps) - len(windows) + i
+		p.Sizes[axis], p.Before[axis], p.After[axis] = x.Dim(2+i).node, w.Before.node, w.After.node
 		taps[axis], stride[axis], dilation[axis] = w.Taps.node, w.Stride.node, w.Dilation.node
 	}
 	for _, size := range x.Shape()[1:] {
 		b.Require(size.AtLeast(1), "the images %v have no pixels", x)
 	}
-	return x, p, b.infer.Window(p, taps, stride, dilation)
+	return p, b.infer.Window(p, taps, stride, dilation)
 }
 
 func (x Array) value() infer.Value { return infer.Value{Node: x.Computed(), Matrix: true} }
@@ -65,7 +64,7 @@ func (b *Builder) groups(count, channels, filters, filterChannels Int) graph.Gro
 
 // Conv convolves images of floats with filters of the shape [count, channels / groups, taps...].
 func (x Array) Conv(filters Array, groups Int, windows []Window) Array {
-	x, p, w := x.geometry(windows, 0)
+	p, w := x.geometry(windows)
 	w.Groups = x.b.groups(groups, x.Dim(1), x.Like(filters).Dim(0), filters.Dim(1))
 	return x.b.Wrap(x.b.infer.Convolve(graph.Conv, x.value(), filters.value(), filters.Dim(0).size(), p, w).Node, x.elem, x.rank)
 }
@@ -81,7 +80,7 @@ func (x Array) ConvTranspose(filters Array, groups Int, windows []Window) Array 
 		shape[2+i] = shape[2+i].Sub(1).Mul(w.Stride).Add(w.Span())
 		unpadded[i].Before, unpadded[i].After = b.Int(0), b.Int(0)
 	}
-	_, p, w := b.Full(x.elem, 0, shape).geometry(unpadded, 0)
+	p, w := b.Full(x.elem, 0, shape).geometry(unpadded)
 	for i, size := range x.Shape()[2:] {
 		w.Out[len(w.Out)-len(windows)+i] = size.node
 	}
@@ -95,7 +94,7 @@ func (x Array) ConvTranspose(filters Array, groups Int, windows []Window) Array 
 
 // Pool returns the ReduceSum or the ReduceMax of each window of images of floats, whose padding holds fill.
 func (x Array) Pool(op graph.Op, fill float64, windows []Window) Array {
-	x, p, w := x.geometry(windows, fill)
+	p, w := x.geometry(windows)
 	return x.b.Wrap(x.b.infer.Pool(op, x.value(), infer.Value{Node: x.Like(fill).node}, p, w).Node, x.elem, x.rank)
 }
 

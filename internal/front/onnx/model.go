@@ -4,6 +4,7 @@ package onnx
 
 import (
 	"errors"
+	"io"
 	"iter"
 	"maps"
 	"slices"
@@ -35,16 +36,17 @@ type Model struct {
 	keys     map[any]string        // of the messages that a plan can read
 }
 
-// Load reads a model. The name is that of its file. The limit is on the memory of the model, and of any one tensor.
-func Load(name string, data []byte, external onnxfile.Folder, maxBytes int64) (_ *Model, err error) {
+// Load reads a model, whose file has the name and must stay open while functions are built from it. The limit
+// is on the memory of the model, and of any one tensor.
+func Load(name string, file *io.SectionReader, external onnxfile.Folder, maxBytes int64) (_ *Model, err error) {
 	defer infer.Catch(&err)
-	proto, err := onnxfile.ParseWithin(data, maxBytes)
+	proto, err := onnxfile.Open(file, maxBytes)
 	if err != nil {
 		return nil, status.Errorf(statusOf(err), "%s: %w", name, err)
 	}
 	m := &Model{
 		proto: proto, opsets: opsetsOf(proto.GetOpsetImport()), functions: map[functionID]*onnxpb.Function{},
-		external: external, maxBytes: maxBytes, decoded: map[any]tensor.Tensor{},
+		external: onnxfile.Beside(file, external, maxBytes), maxBytes: maxBytes, decoded: map[any]tensor.Tensor{},
 	}
 	for _, f := range proto.GetFunctions() {
 		m.functions[functionID{domainName(f.GetDomain()), f.GetName(), f.GetOverload()}] = f

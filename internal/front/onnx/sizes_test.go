@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/opcc/opcc/internal/data/onnxfile"
 	"github.com/opcc/opcc/internal/front/onnx"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/testing/onnxtest"
@@ -13,7 +14,7 @@ import (
 
 func build(t *testing.T, text string, o onnx.Options) *graph.Func {
 	t.Helper()
-	m, err := onnx.Load("m.onnx", onnxtest.Bytes(text), nil, 1<<30)
+	m, err := onnx.Load("m.onnx", onnxfile.InMemory(onnxtest.Bytes(text)), nil, 1<<30)
 	require.NoError(t, err)
 	f, err := m.Func(o)
 	require.NoError(t, err)
@@ -55,7 +56,7 @@ func TestFixedSizes(t *testing.T) {
 	assert.Equal(t, []string{"X_1"}, f.Sizes)
 	assert.Equal(t, "f32[X_1, 3]", f.Results[0].Text)
 
-	m, err := onnx.Load("m.onnx", onnxtest.Bytes(model), nil, 1<<30)
+	m, err := onnx.Load("m.onnx", onnxfile.InMemory(onnxtest.Bytes(model)), nil, 1<<30)
 	require.NoError(t, err)
 	_, err = m.Func(onnx.Options{Sizes: map[string]int{"bacth": 3}})
 	assert.ErrorContains(t, err, `m.onnx has no dynamic size "bacth"; did you mean batch?`)

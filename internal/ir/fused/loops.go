@@ -106,6 +106,15 @@ type Stage struct {
 type Buffer struct {
 	Operand *graph.Node
 	Region  *Region
+	// IsPart says that it has only some columns of that memory, from Column on.
+	IsPart bool
+	Column int
+}
+
+// Part returns the part of a buffer that starts at one of its columns.
+func (b Buffer) Part(column int) Buffer {
+	b.IsPart, b.Column = true, b.Column+column
+	return b
 }
 
 // Scratch is the regions that one node works in. Those that it has no use for are nil.

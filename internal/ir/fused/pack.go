@@ -13,14 +13,15 @@ type Pack struct {
 	PackLayout
 }
 
-// PackLayout describes a matrix of Depth x Cols that is packed as [PackedBytes] describes.
+// PackLayout describes a stack of matrices of Depth x Cols, each of which is packed as [PackedBytes] describes.
 type PackLayout struct {
 	Elem        tensor.Type
+	Matrices    int
 	Depth, Cols int
 	Transposed  bool // the original holds its transpose
 }
 
-// Shape returns the shape of all the panels, one below another.
+// Shape returns the shape of all the panels of one matrix, one below another.
 func (l PackLayout) Shape() (rows, cols int) {
 	width := LineBytes / l.Elem.Size()
 	return (l.Cols + width - 1) / width * l.Depth, width
@@ -29,5 +30,5 @@ func (l PackLayout) Shape() (rows, cols int) {
 // Bytes returns the memory of the panels.
 func (l PackLayout) Bytes() int {
 	rows, _ := l.Shape()
-	return rows * LineBytes
+	return l.Matrices * rows * LineBytes
 }

@@ -24,8 +24,8 @@ type Image struct {
 
 // Padding is an image with a margin at both ends of each axis.
 type Padding struct {
-	Image  // without the margin
-	Margin Spatial
+	Image         // without the margin
+	Before, After Spatial
 }
 
 // Groups divides the channels and the filters of a convolution. A filter sees the channels of its own group alone.
@@ -63,8 +63,8 @@ func (b *Builder) Cells(i Image) *Node { return b.product(i.Channels, b.Volume(i
 
 // Padded returns the image with its margin.
 func (b *Builder) Padded(f Padding) Image {
-	for axis, margin := range f.Margin {
-		f.Sizes[axis] = b.Cell(Add, f.Sizes[axis], b.product(margin, b.Int(2)))
+	for axis, size := range f.Sizes {
+		f.Sizes[axis] = b.Cell(Add, size, b.Cell(Add, f.Before[axis], f.After[axis]))
 	}
 	return f.Image
 }
@@ -100,16 +100,16 @@ func (n *Node) Window() (w Window) {
 }
 
 // PaddingArgs is the number of arguments that a [Padding] takes.
-const PaddingArgs = 7
+const PaddingArgs = 10
 
 func (f Padding) after(args ...*Node) []*Node {
-	return slices.Concat(args, []*Node{f.Channels}, f.Sizes[:], f.Margin[:])
+	return slices.Concat(args, []*Node{f.Channels}, f.Sizes[:], f.Before[:], f.After[:])
 }
 
 // Padding returns the margin of a Pad or a Crop, which is its last arguments.
 func (n *Node) Padding() Padding {
 	args := n.Args[len(n.Args)-PaddingArgs:]
-	return Padding{Image{args[0], Spatial(args[1:])}, Spatial(args[4:])}
+	return Padding{Image{args[0], Spatial(args[1:])}, Spatial(args[4:]), Spatial(args[7:])}
 }
 
 func (b *Builder) windowed(op Op, t Type, reducer Op, w Window, args ...*Node) *Node {
@@ -176,4 +176,19 @@ func (b *Builder) PoolGrad(aggregate Op, gradient, x *Node, w Window) *Node {
 		args = append(args, x)
 	}
 	return b.windowed(PoolGrad, withCols(gradient, b.Cells(w.Image)), aggregate, w, args...)
+}
+
+// Spread finds a row that repeats each cell of a column over the pixels of a channel, as bias_add makes. It returns the
+// Broadcast of the column, or nil.
+func (n *Node) Spread() *Node {
+	if n.Op == Convert {
+		n = n.Args[0]
+	}
+	if n.Op != Reshape || n.Type.Rows != One || n.Type.IsBatched() {
+		return nil
+	}
+	if x := n.Args[0]; x.Op == Broadcast && !x.Type.IsBatched() && x.Type.Rows != One && x.Args[0].Type == x.Type.WithSize(1, One) {
+		return x
+	}
+	return nil
 }

@@ -111,6 +111,10 @@ const (
 	ConvGradFilter
 	Pool
 	PoolGrad
+	GroupedMatMul
+	Im2row
+	DepthwiseNHWC
+	PoolNHWC
 
 	// Work on sparse matrices, whose arguments ValuesArg and the constants after it describe.
 
@@ -264,6 +268,10 @@ var primitives = [numOps]Primitive{
 	ConvGradFilter: {Name: "ConvGradFilter", Arity: Variadic, Traits: rowwise | OnImages | Contraction, Cost: 1, Opcode: "CONV2D_BACKWARD_FILTER"},
 	Pool:           {Name: "Pool", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
 	PoolGrad:       {Name: "PoolGrad", Arity: Variadic, Traits: rowwise | OnImages, Cost: 1},
+	GroupedMatMul:  {Name: "GroupedMatMul", Arity: 2, Traits: rowwise | Contraction, Cost: 1},
+	Im2row:         {Name: "Im2row", Arity: Variadic, Traits: rowwise | NHWC, Cost: 2},
+	DepthwiseNHWC:  {Name: "DepthwiseNHWC", Arity: Variadic, Traits: rowwise | NHWC, Cost: 12},
+	PoolNHWC:       {Name: "PoolNHWC", Arity: Variadic, Traits: rowwise | NHWC, Cost: 12},
 
 	SparseCall:     {Name: "SparseCall", Arity: Variadic},
 	Densify:        {Name: "Densify", Arity: Variadic, Traits: sparse | OnMatrices, Cost: 1},

@@ -48,6 +48,7 @@ const (
 
 	Contraction  // it sums products, on the register tiles of a matrix product
 	OnImages     // its rows are images, whose geometry is its integer arguments
+	NHWC         // its rows are the positions of a window over images with their channels last
 	OnMatrices   // neither its first argument nor its result has batch axes
 	OnBits       // it takes sized integers alone
 	Moves        // each cell of the result is a cell of an argument, but for its sign or its fraction

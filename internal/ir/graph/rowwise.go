@@ -73,3 +73,17 @@ func (b *Builder) Conv1D(x, h *Node) *Node {
 	}
 	return b.rowwise(Conv1D, t, Invalid, x, h)
 }
+
+// GroupedMatMul divides the columns of x, and the rows of the constant matrix y, into equal groups. It returns the
+// products of the groups side by side.
+func (b *Builder) GroupedMatMul(x, y *Node, groups int) *Node {
+	return b.rowwise(GroupedMatMul, withCols(x, b.Int(groups*y.Type.Cols.N)), Invalid, x, y)
+}
+
+// Groups returns the number of products that a MatMul or a GroupedMatMul is.
+func (n *Node) Groups() int {
+	if n.Op != GroupedMatMul {
+		return 1
+	}
+	return n.Type.Cols.N / n.Args[1].Type.Cols.N
+}

@@ -167,7 +167,7 @@ func (w *Workspace) allocate(bytes float64, old []byte) ([]byte, error) {
 		return nil, err
 	}
 	w.held += int(bytes)
-	return make([]byte, int(bytes)), nil
+	return sysmem.Make(int(bytes)), nil
 }
 
 // Take returns the memory of a slot as the cells of a matrix.

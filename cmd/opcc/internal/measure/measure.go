@@ -204,7 +204,7 @@ func flops(run execute.KernelRun, n *graph.Node) float64 {
 		return 2 * cells(n) * size(n.Args[0].Type.Cols)
 	case n.Op == graph.Conv || n.Op == graph.ConvPlanes || n.Op == graph.Depthwise:
 		return 2 * cells(n) * size(n.Args[1].Type.Cols)
-	case n.Op == graph.ConvGradInput:
+	case n.Op == graph.ConvGradInput || n.Op == graph.GroupedMatMul:
 		return 2 * cells(n.Args[0]) * size(n.Args[1].Type.Cols)
 	case n.Op == graph.ConvGradFilter:
 		return 2 * cells(n.Args[1]) * size(n.Type.Cols)

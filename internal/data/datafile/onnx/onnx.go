@@ -20,7 +20,7 @@ type Folder func(maxBytes int64) onnxfile.Folder
 
 // ListTensor returns the one array of a file that holds a TensorProto. It has no key.
 func ListTensor(file array.Section, folder Folder, limit array.Limit) ([]array.Entry, error) {
-	t, err := parse(file, limit, onnxfile.ParseTensor)
+	t, err := parseTensor(file, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -29,14 +29,15 @@ func ListTensor(file array.Section, folder Folder, limit array.Limit) ([]array.E
 
 // ListModel returns the weights of a model.
 func ListModel(file array.Section, folder Folder, limit array.Limit) ([]array.Entry, error) {
-	model, err := parse(file, limit, onnxfile.ParseWithin)
+	section := io.NewSectionReader(file, 0, file.Size())
+	model, err := onnxfile.Open(section, max(limit.Left(), 1))
 	if err != nil {
 		return nil, err
 	}
-	return Weights(model, folder), nil
+	return Weights(model, func(maxBytes int64) onnxfile.Folder { return onnxfile.Beside(section, folder(maxBytes), maxBytes) }), nil
 }
 
-func parse[M any](file array.Section, limit array.Limit, decode func([]byte, int64) (*M, error)) (*M, error) {
+func parseTensor(file array.Section, limit array.Limit) (*onnxpb.Tensor, error) {
 	if err := onnxfile.CheckSize(file.Size()); err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func parse[M any](file array.Section, limit array.Limit, decode func([]byte, int
 	if _, err := io.ReadFull(io.NewSectionReader(file, 0, file.Size()), data); err != nil {
 		return nil, array.Damaged(err)
 	}
-	return decode(data, max(limit.Left()-file.Size(), 1))
+	return onnxfile.ParseTensor(data, max(limit.Left()-file.Size(), 1))
 }
 
 // Weights lists the [onnxfile.Weights]. Those of Constant nodes that are small enough to be sizes or axes are not shown,

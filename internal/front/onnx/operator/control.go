@@ -32,7 +32,7 @@ type Packing struct {
 }
 
 // Pack returns the arrays of some values. Every use of one Packing must give it values of the same kinds.
-func (p *Packing) Pack(b *ndarray.Builder, values []Value) (arrays []array) {
+func (p *Packing) Pack(b *ndarray.Builder, values []Value) (arrays []ndarray.Array) {
 	if !p.isSet {
 		p.ranks, p.count = map[int]int{}, len(values)
 	}
@@ -60,7 +60,7 @@ func (p *Packing) Pack(b *ndarray.Builder, values []Value) (arrays []array) {
 }
 
 // Unpack is the inverse of [Packing.Pack].
-func (p *Packing) Unpack(b *ndarray.Builder, arrays []array) []Value {
+func (p *Packing) Unpack(b *ndarray.Builder, arrays []ndarray.Array) []Value {
 	values := make([]Value, p.count)
 	for i := range values {
 		if rank, isSequence := p.ranks[i]; isSequence {

@@ -1,0 +1,57 @@
+package lower
+
+import (
+	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/vir"
+)
+
+// lookahead prefetches the next block of a constant B while the tiles work on this one. A model's weights come from main
+// memory, and the first rows of A would otherwise wait for all of each block. Every row takes an equal share of each
+// panel, so the memory is kept busy evenly.
+type lookahead struct {
+	*product
+	rate     vir.Int // the bytes to prefetch for each row and step, in fixed point
+	distance vir.Int // the bytes from this block to the next
+}
+
+const rateBits = 8 // after the point
+
+// newLookahead returns nil if B is no constant, or is small enough to stay in cache.
+func (p *product) newLookahead() *lookahead {
+	if bytes, _ := p.packedBytes().Known(); !p.constant || bytes <= constantBlockBytes && !p.stacked || p.Lanes() == 1 {
+		return nil
+	}
+	rows := p.IntMax(p.m, vir.N(1))
+	rate, _ := p.divide(p.IntAdd(rows, vir.N(fused.LineBytes<<rateBits-1)), rows)
+	return &lookahead{product: p, rate: rate}
+}
+
+// from returns the lookahead for a block that starts at a row of B, of which the kernel takes the columns up to end.
+func (a *lookahead) from(b panels, row, end vir.Int) *lookahead {
+	if a == nil {
+		return nil
+	}
+	across := a.IntMul(a.bytes(a.RoundUp(b.cols, a.panelCells())), a.k)
+	if !a.stacked {
+		across = a.pick(a.IntAdd(b.first, b.cols).Is(vir.Less, end), across, vir.N(0))
+	}
+	distance := a.pick(a.IntAdd(row, b.depth).Is(vir.Less, a.k), a.times(b.depth, fused.LineBytes), a.IntSub(across, a.times(row, fused.LineBytes)))
+	return &lookahead{a.product, a.rate, distance}
+}
+
+// startLookahead returns what each iteration of the tile's loop, of so many steps, does for the next block.
+func (t *tile) startLookahead(steps int) func() {
+	a := t.b.lookahead
+	if a == nil || t.rows == 1 {
+		return func() {}
+	}
+	share := t.IntMin(t.IntShr(t.IntMul(t.IntMul(t.a.first, a.rate), t.b.depth), rateBits), t.times(t.b.depth, fused.LineBytes))
+	at := t.IntVar(t.IntAdd(t.IntAdd(t.pb, a.distance), share))
+	stride := t.IntMin(t.IntShr(t.IntAdd(t.times(a.rate, t.rows*steps), vir.N(1<<rateBits-1)), rateBits), vir.N(fused.LineBytes))
+	return func() {
+		for panel := range (t.vectors*t.VectorBytes() + fused.LineBytes - 1) / fused.LineBytes {
+			t.PrefetchFar(t.At(at, t.times(t.b.next, panel)))
+		}
+		t.Advance(at, stride)
+	}
+}

@@ -1,0 +1,40 @@
+package graph
+
+// Images with their channels last, or NHWC, are a tensor [images, pixels, channels]. The primitives here give a row for
+// each position of a window, and read the padding as they go, so no padded copy is made.
+
+// PaddedWindow is a window that starts before the first pixel of its image, and may end after the last. Its taps and
+// channels are constants, and it has one group.
+type PaddedWindow struct {
+	Window // whose image has no margin
+	Before Spatial
+}
+
+// PaddedWindow returns the window of a primitive with the trait [NHWC].
+func (n *Node) PaddedWindow() PaddedWindow {
+	return PaddedWindow{n.Window(), Spatial(n.Args[len(n.Args)-len(Spatial{}):])}
+}
+
+func (b *Builder) nhwc(op, reducer Op, cols Size, w PaddedWindow, args ...*Node) *Node {
+	t := args[0].Type.WithMatrix(SizeOf(b.Volume(w.Out)), cols)
+	for _, field := range w.fields() {
+		args = append(args, *field)
+	}
+	return b.rowwise(op, t, reducer, append(args, w.Before[:]...)...)
+}
+
+// Im2row returns the pixels of each window side by side, with zeros for the padding. A convolution is its product with
+// the filters.
+func (b *Builder) Im2row(x *Node, w PaddedWindow) *Node {
+	return b.nhwc(Im2row, Invalid, SizeOf(b.Cells(Image{w.Channels, w.Taps})), w, x)
+}
+
+// DepthwiseNHWC convolves each channel with a column of the filters, which are finite and have a row for each tap.
+func (b *Builder) DepthwiseNHWC(x, filters *Node, w PaddedWindow) *Node {
+	return b.nhwc(DepthwiseNHWC, Invalid, x.Type.Cols, w, x, filters)
+}
+
+// PoolNHWC returns an aggregate of each window of each channel, without the padding.
+func (b *Builder) PoolNHWC(aggregate Op, x *Node, w PaddedWindow) *Node {
+	return b.nhwc(PoolNHWC, aggregate, x.Type.Cols, w, x)
+}
