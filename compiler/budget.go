@@ -10,6 +10,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/opcc/opcc/compiler/internal/nhwc"
 	"github.com/opcc/opcc/internal/data/sysmem"
 	"github.com/opcc/opcc/internal/front/check"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -29,7 +30,8 @@ type budget struct {
 	bytes int64
 	held  map[unsafe.Pointer]bool // the constants already counted, by the address of their cells
 
-	models []fs.File // that are open
+	filters nhwc.Filters
+	models  []fs.File // that are open
 
 	ownsConstants bool              // none is the memory of a caller, such as a script
 	distinct      distinctConstants // nil unless a plan calls a model
@@ -43,7 +45,7 @@ func newBudget(o Options) *budget {
 	if o.MemoryLimit == 0 {
 		o.machineBytes = sysmem.AvailableBytes()
 	}
-	return &budget{Options: o, time: constTime, bytes: o.constBytes(), held: map[unsafe.Pointer]bool{}}
+	return &budget{Options: o, time: constTime, bytes: o.constBytes(), held: map[unsafe.Pointer]bool{}, filters: nhwc.Filters{}}
 }
 
 func (o Options) constBytes() int64 { return int64(cmp.Or(o.MemoryLimit, o.machineBytes)) }

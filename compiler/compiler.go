@@ -4,10 +4,7 @@
 //
 // All else that this package exports is for opcc alone, and may change in any release.
 //
-// The passes are in passes.go, and each is a package under internal:
-//
-//	text → syntax → check → sparse → simplify → fold → hoist → tile → fuse → schedule   once
-//	fused group → lower → allocate registers → select → encode                          for each instruction set
+// The passes are in passes.go, and each is a package under internal.
 package compiler
 
 import (

@@ -82,9 +82,6 @@ func TestLayersOnTensorsMatchTheReference(t *testing.T) {
 
 func TestWorkOnPlanesSharesAKernel(t *testing.T) {
 	const weights = `const g = f32(seq(1, 24) / 24)
-		const E = f32(matrix(seq(1, 576) / 576, 24, 24))
-		const D = f32(matrix(seq(1, 216) / 216, 24, 9))
-		const F = f32(matrix(seq(1, 5184) / 5184, 24, 216))
 		func norm(X: f32[n, d]) -> (Y: f32[n, d]) { [Y, a, b, c, e] = batch_norm2d(X, g, g, g, g, 'test', 1e-5, 0.9) }
 		`
 	const shape = "input_shape=[n, 24, 14, 14]"
@@ -96,7 +93,7 @@ func TestWorkOnPlanesSharesAKernel(t *testing.T) {
 		"norm(conv2d(max(norm(conv2d(X, E, " + shape + ", filter_shape=[24, 24, 1, 1])), 0), D, " + shape +
 			", filter_shape=[24, 1, 3, 3], padding=1, groups=24))": 1,
 	} {
-		src := weights + "func f(X: f32[n, 4704], v: f32[24]) -> (Y: f32[n, 4704]) { Y = " + body + " }"
+		src := weights + "func f(X: f32[n, 4704], v: f32[24], E: f32[24, 24], D: f32[24, 9], F: f32[24, 216]) -> (Y: f32[n, 4704]) { Y = " + body + " }"
 		prog, err := compiler.Compile("plan.ir", src, compiler.Options{})
 		require.NoError(t, err)
 		groups := prog.Funcs[len(prog.Funcs)-1].Fused.Groups
@@ -104,7 +101,10 @@ func TestWorkOnPlanesSharesAKernel(t *testing.T) {
 		for _, g := range groups {
 			require.False(t, slices.ContainsFunc(g.Operands, func(o fused.Operand) bool { return o.Node.Type.Cols.N == 4704 }), body)
 		}
-		plantest.Judge(t, plantest.Native(), src, []reference.Value{plantest.Random(1, tensor.Float32, 2, 4704), plantest.Random(2, tensor.Float32, 24, 1)})
+		plantest.Judge(t, plantest.Native(), src, []reference.Value{
+			plantest.Random(1, tensor.Float32, 2, 4704), plantest.Random(2, tensor.Float32, 24, 1),
+			plantest.Random(3, tensor.Float32, 24, 24), plantest.Random(4, tensor.Float32, 24, 9), plantest.Random(5, tensor.Float32, 24, 216),
+		})
 	}
 }
 

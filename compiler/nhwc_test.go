@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -10,8 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/testing/onnxtest"
+	"github.com/opcc/opcc/internal/testing/plantest"
+	"github.com/opcc/opcc/internal/testing/reference"
+	"github.com/opcc/opcc/internal/testing/testenv"
+	"github.com/opcc/opcc/tensor"
 )
 
 // countInKernels returns how many nodes of some primitives a model's kernels compute.
@@ -86,4 +92,39 @@ func TestWinograd(t *testing.T) {
 	onnxtest.Check(t, positive, "float[1, 32, 5, 1] {"+strings.Repeat("1, 1, 1, inf, 1, ", 31)+"1, 1, 1, 1, nan} => float[1, 1, 5, 1] {32, 48, inf, nan, nan}")
 
 	assert.Zero(t, countInKernels(t, `(float[1, 32, h, w] X) => (Y) <float[32, 32, 3, 3] F = {0}> { Y = Conv(X, F) }`, graph.GroupedMatMul))
+}
+
+func TestConstantFiltersOfImagesThatAreRows(t *testing.T) {
+	const src = `const F = f32(matrix(seq(1, 216) / 216, 8, 27))
+		const G = f32(matrix(seq(1, 64) / 64, 8, 8))
+		func f(X: f32[n, 60], b: f32[8]) -> (Y: f32[n, 160]) {
+			H = max(bias_add(conv2d(X, F, input_shape=[n, 3, 4, 5], filter_shape=[8, 3, 3, 3], padding=1), b), 0)
+			Y = conv2d(H, G, input_shape=[n, 8, 4, 5], filter_shape=[8, 8, 1, 1]) + H
+		}`
+	plantest.Judge(t, plantest.Native(), src, []reference.Value{plantest.Random(1, tensor.Float32, 3, 60), plantest.Random(2, tensor.Float32, 8, 1)})
+}
+
+func TestRandomConvolutions(t *testing.T) {
+	engines, random := plantest.Engines(), rand.New(rand.NewPCG(1, 2))
+	pick := func(values ...int) int { return values[random.IntN(len(values))] }
+	for i := range scalar.Choose(testenv.Long(), 2000, 24) {
+		channels, height, width := pick(1, 3, 16, 21), pick(9, 12), pick(9, 14, 23)
+		shape := fmt.Sprintf("float[%d, %d, %d, %d]", pick(1, 3), channels, height, width)
+		model := "(" + scalar.Choose(i%2 == 0, shape, fmt.Sprintf("float[n, %d, h, w]", channels)) + " X0) => (X2) {"
+		for layer := range 2 {
+			taps, count, stride := [2]int{pick(1, 2, 3, 3), pick(1, 3, 3, 5)}, pick(8, 19, 32), pick(1, 1, 2)
+			window := fmt.Sprintf("pads=[%d, %d, %d, %d], strides=[%d, %d]", pick(0, 1)*(taps[0]-1), taps[1]/2, taps[0]/2, pick(0, 1)*(taps[1]-1), stride, pick(1, stride))
+			call := fmt.Sprintf("Conv<%s>(X%d, float[%d, %d, %d, %d] random)", window, layer, count, channels, taps[0], taps[1])
+			switch kind := pick(0, 1, 2, 3); {
+			case layer > 0 && kind == 0:
+				call = fmt.Sprintf("Conv<group=%d, %s>(X%d, float[%[1]d, 1, %[4]d, %d] random)", channels, window, layer, taps[0], taps[1])
+			case layer > 0 && kind == 1:
+				call = fmt.Sprintf("%sPool<kernel_shape=[%d, %d], %s>(X%d)", []string{"Max", "Average"}[pick(0, 1)], taps[0], taps[1], window, layer)
+			}
+			model, channels = model+fmt.Sprintf(" X%d = Relu(%s)", layer+1, call), count
+		}
+		engine := engines[i%len(engines)]
+		engine.Threads = pick(1, 3)
+		require.Zero(t, onnxtest.JudgeOn(t, []plantest.Engine{engine}, model+"}", shape+" random"), model)
+	}
 }

@@ -66,10 +66,13 @@ func (p *pass) conv(old *graph.Node) *graph.Node {
 	case x.Type.Rows == graph.One && x.Type.Cols == graph.One, filters.Rows()*filters.Cols()%(e.channels.N*taps) != 0:
 		return nil
 	case !isOne(w.Groups.Count):
-		return p.DepthwiseNHWC(x, p.Const(tapsFirst(filters, e.channels.N, taps).Reshape(taps, e.channels.N)), w)
+		if x.Op == graph.Transpose && p.last[images.ID] == nil { // too little work to be worth that
+			return nil
+		}
+		return p.DepthwiseNHWC(x, p.Const(p.filters.tapsFirst(filters, e.channels.N, taps).Reshape(taps, e.channels.N)), w)
 	case taps > 1:
 		direct := func() *graph.Node {
-			return p.MatMul(p.Im2row(x, w), p.Transpose(p.Const(tapsFirst(filters, e.channels.N, taps))))
+			return p.MatMul(p.Im2row(x, w), p.Transpose(p.Const(p.filters.tapsFirst(filters, e.channels.N, taps))))
 		}
 		if p.suitsWinograd(filters, w) {
 			return p.winograd(x, filters, w, direct)
@@ -79,27 +82,6 @@ func (p *pass) conv(old *graph.Node) *graph.Node {
 		x = p.Im2row(x, w)
 	}
 	return p.MatMul(x, p.transposed(p.New(old.Args[1])))
-}
-
-// tapsFirst returns filters with each matrix of channels x taps among their cells transposed.
-func tapsFirst(filters tensor.Tensor, channels, taps int) tensor.Tensor {
-	if filters.Type() == tensor.Float32 {
-		return tensor.Shaped(transposeEach(filters.Float32s(), channels, taps), filters.Shape()...)
-	}
-	return tensor.Shaped(transposeEach(filters.Float64s(), channels, taps), filters.Shape()...)
-}
-
-func transposeEach[T any](cells []T, rows, cols int) []T {
-	transposed := make([]T, len(cells))
-	for first := 0; first < len(cells); first += rows * cols {
-		from, to := cells[first:][:rows*cols], transposed[first:][:rows*cols]
-		for j := range cols {
-			for i := range rows {
-				to[j*rows+i] = from[i*cols+j]
-			}
-		}
-	}
-	return transposed
 }
 
 func (p *pass) pool(old *graph.Node) *graph.Node {

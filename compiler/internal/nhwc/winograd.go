@@ -3,7 +3,6 @@ package nhwc
 import (
 	"slices"
 
-	"github.com/opcc/opcc/internal/data/sysmem"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/tensor"
 )
@@ -50,7 +49,7 @@ func (p *pass) winograd(x *graph.Node, filters tensor.Tensor, w graph.PaddedWind
 	}
 	down, across := graph.SizeOf(w.Out[graph.Height]), graph.SizeOf(w.Out[graph.Width])
 	transformed := p.ConcatCols(p.onBothAxes(p.Im2row(x, w), p.transformPixels)...)
-	results := p.onBothAxes(p.GroupedMatMul(transformed, p.Const(transformFilters(filters)), 16), p.transformProducts)
+	results := p.onBothAxes(p.GroupedMatMul(transformed, p.Const(p.filters.winograd(filters)), 16), p.transformProducts)
 	tile := p.ConcatCols(results...)
 	total := p.Aggregate(graph.ReduceSum, graph.AllCells, p.Cell(graph.Add, p.Cell(graph.Add, results[0], results[1]), p.Cell(graph.Add, results[2], results[3])))
 	isFinite := p.Cell(graph.Equal, p.Cell(graph.Sub, total, total), p.Number(tensor.Float32, 0))
@@ -87,27 +86,4 @@ func (p *pass) transformPixels(a, b, c, d *graph.Node) []*graph.Node {
 
 func (p *pass) transformProducts(a, b, c, d *graph.Node) []*graph.Node {
 	return []*graph.Node{p.Cell(graph.Add, a, p.Cell(graph.Add, b, c)), p.Cell(graph.Sub, p.Cell(graph.Sub, b, c), d)}
-}
-
-// transformFilters returns 16 matrices of channels x filters under each other, computed in f64 and rounded once.
-func transformFilters(filters tensor.Tensor) tensor.Tensor {
-	transform := func(a, b, c float64) [4]float64 { return [4]float64{a, (a + b + c) / 2, (a - b + c) / 2, c} }
-	count, channels, cells := filters.Rows(), filters.Cols()/9, filters.Float32s()
-	t := tensor.FromBytes(tensor.Float32, sysmem.Make(16*channels*count*4), 16*channels, count)
-	transformed := t.Float32s()
-	for channel := range channels {
-		for filter := range count {
-			g := cells[(filter*channels+channel)*9:][:9]
-			var columns [3][4]float64
-			for j := range columns {
-				columns[j] = transform(float64(g[j]), float64(g[3+j]), float64(g[6+j]))
-			}
-			for i := range 4 {
-				for j, u := range transform(columns[0][i], columns[1][i], columns[2][i]) {
-					transformed[((4*i+j)*channels+channel)*count+filter] = float32(u)
-				}
-			}
-		}
-	}
-	return t
 }

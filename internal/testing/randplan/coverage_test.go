@@ -66,7 +66,8 @@ func TestEveryCompiledOpcodeAndPrimitiveIsDrawn(t *testing.T) {
 		}
 	}
 	for op := range graph.Ops() {
-		if !reached[op] && op != graph.Library && op != graph.Watch && !op.Has(graph.OnBits) { // package typetest has those
+		elsewhere := op.Has(graph.OnBits) || op.Has(graph.NHWC) || op == graph.GroupedMatMul // in package typetest, and TestRandomConvolutions
+		if !reached[op] && op != graph.Library && op != graph.Watch && !elsewhere {
 			missing = append(missing, op.String())
 		}
 	}
