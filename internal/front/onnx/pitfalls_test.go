@@ -40,3 +40,7 @@ func TestHalfIsStretchedBothAsItselfAndWidened(t *testing.T) {
 func TestOutputThatNothingGives(t *testing.T) {
 	onnxtest.Refused(t, `(float X) => (Y) { Z = Neg(X) }`, `output "Y": nothing gives its value`)
 }
+
+func TestNodeWithoutAnOperator(t *testing.T) {
+	onnxtest.Refused(t, `(float X) => (Y) { Y = ""(X) }`, `an operator without a name, at the node "Y"`)
+}

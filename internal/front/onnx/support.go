@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -91,7 +92,7 @@ func (s *survey) call(n *onnxpb.Node, f *onnxpb.Function, depth int) extent {
 
 // unsupported says what a node needs that the table lacks, if anything.
 func unsupported(n *onnxpb.Node, versions opsets) string {
-	domain, name := domainName(n.GetDomain()), spell(n.GetOpType())
+	domain, name := domainName(n.GetDomain()), cmp.Or(spell(n.GetOpType()), "an operator without a name")
 	if domain != "" {
 		name = spell(domain) + "." + name
 	}

@@ -36,7 +36,7 @@ const (
 var (
 	crashPattern = regexp.MustCompile(`panic|runtime error|\bfault|wrote to its input|%!`)
 	// placePattern matches the errors that name a part of the model, or that are about the whole of it.
-	placePattern = regexp.MustCompile(`(?s)^fuzz\.onnx(: \S+ "| has operators that are not supported.* at the node "|: (not|its|the file|the model) )|^run: argument `)
+	placePattern = regexp.MustCompile(`(?s)^fuzz\.onnx(: \S+ "| has operators that are not supported.* at the node "|: (its?|the model|decoding) )|^run: argument `)
 )
 
 // try compiles and calls a model. It returns why that is refused, and the fault in the way that it is, if any.
