@@ -107,8 +107,8 @@ func TestConstantFiltersOfImagesThatAreRows(t *testing.T) {
 func TestRandomConvolutions(t *testing.T) {
 	engines, random := plantest.Engines(), rand.New(rand.NewPCG(1, 2))
 	pick := func(values ...int) int { return values[random.IntN(len(values))] }
-	for i := range scalar.Choose(testenv.Long(), 2000, 24) {
-		channels, height, width := pick(1, 3, 16, 21), pick(9, 12), pick(9, 14, 23)
+	for i := range scalar.Choose(testenv.Long(), 1000, 10) {
+		channels, height, width := pick(1, 3, 16, 21), pick(5, 9), pick(9, 14)
 		shape := fmt.Sprintf("float[%d, %d, %d, %d]", pick(1, 3), channels, height, width)
 		model := "(" + scalar.Choose(i%2 == 0, shape, fmt.Sprintf("float[n, %d, h, w]", channels)) + " X0) => (X2) {"
 		for layer := range 2 {

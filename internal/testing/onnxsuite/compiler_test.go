@@ -10,14 +10,12 @@ import (
 )
 
 const (
-	tooOld     = "its opset is 1, and opcc starts at 6"
 	wraps      = "the expected file wraps results below -128, where quantisation saturates"
 	offCorners = "the expected file divides by an unrounded size, and so misses the corners; onnxruntime agrees with opcc"
 )
 
 // exceptions gives the reason for each backend test that does not pass.
 var exceptions = map[string]string{
-	"test_not_2d": tooOld, "test_not_3d": tooOld, "test_not_4d": tooOld,
 
 	"test_qlinearmatmul_2D_int8_float16": wraps, "test_qlinearmatmul_2D_int8_float32": wraps,
 	"test_qlinearmatmul_3D_int8_float16": wraps, "test_qlinearmatmul_3D_int8_float32": wraps,

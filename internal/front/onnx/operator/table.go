@@ -39,7 +39,7 @@ type Domain struct {
 // domains lists the tables.
 func domains() map[Domain][][]row {
 	return map[Domain][][]row{
-		{"", 6, 26}: {
+		{"", 1, 26}: {
 			arithmetic, functions, activations, constants, shapes, indexing, reductions, images, normalisations,
 			control, sequences,
 			bitwise, selection, scatters, random, signals, text, resizing, sampling,
