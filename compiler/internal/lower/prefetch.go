@@ -101,6 +101,23 @@ func (t *tile) prefetch(col vir.Int, c view) {
 	}
 }
 
+// prefetchAlongB prefetches what the tile after next reads of a long row of B. More lines can be on their way to the
+// second-level cache than to the first, which pays for a B that comes from main memory.
+func (t *tile) prefetchAlongB(row strider) {
+	if !t.readsLongRowsOfB() {
+		return
+	}
+	lines := func(prefetch func(vir.Addr)) func() {
+		return func() {
+			width := t.vectors * t.VectorBytes()
+			for line := 0; line*fused.LineBytes < width; line++ {
+				prefetch(t.Offset(row.at(t.times(t.b.next, line)), vir.N(2*width)))
+			}
+		}
+	}
+	t.IfElse(t.packedBytes().Is(vir.GreaterEqual, vir.N(rt.UncachedBytes)), lines(t.PrefetchFar), lines(t.Prefetch))
+}
+
 // readsLongRowsOfB reports whether the tile may be reading along the rows of a large, unpacked B.
 func (t *tile) readsLongRowsOfB() bool {
 	fits, known := t.fits().Known()

@@ -136,6 +136,7 @@ func (t *tile) steps(count int, last vir.ActiveLanes) {
 	a, b := strider{t.lowerer, t.pa, t.a.step, 0}, strider{t.lowerer, t.pb, t.b.step, 0}
 	cells := make([]vir.Vec, t.rows)
 	for step := range count {
+		t.prefetchAlongB(b)
 		for first := 0; first < t.vectors; first += group {
 			row := t.loadB(b, first, min(first+group, t.vectors), last)
 			for i, sums := range t.sums[step%len(t.sums)] {
@@ -171,9 +172,6 @@ func (t *tile) loadB(b strider, from, to int, last vir.ActiveLanes) (row vir.Vec
 		}
 		bytes := i * t.VectorBytes()
 		addr := t.Offset(b.at(t.times(t.b.next, bytes/fused.LineBytes)), vir.N(bytes%fused.LineBytes))
-		if bytes%fused.LineBytes == 0 && t.readsLongRowsOfB() {
-			t.Prefetch(t.Offset(addr, vir.N(2*chains*t.VectorBytes())))
-		}
 		row = append(row, t.Load(addr, part)...)
 	}
 	return row
