@@ -125,6 +125,13 @@ func TestLongSparseRows(t *testing.T) {
 	}
 }
 
+// The cells of a long vector are prefetched, by indices that are read ahead but must not be read past their end.
+func TestSparseMatrixTimesALongVector(t *testing.T) {
+	const cols = 33_000
+	args := []reference.Value{plantest.RandomSparse(1, tensor.Float64, 6, cols, 0.002), plantest.Random(2, tensor.Float64, cols, 1)}
+	plantest.Judge(t, sparseEngines(), "func f(X: sparse f64[n, m], v: f64[m]) -> (y: f64[n]) { y = X %*% v }", args)
+}
+
 func TestSparseMatricesOfConstantShape(t *testing.T) {
 	for _, shape := range [][2]int{{1, 1}, {0, 3}, {3, 0}, {1, 5}, {5, 1}} {
 		src := fmt.Sprintf(`func f(X: sparse f64[%d, %d], v: f64[%[2]d]) -> (y: f64[%[1]d], s: f64, Z: sparse f64[%[2]d, %[1]d]) {

@@ -52,6 +52,7 @@ func (r sparseReduction) refill(from vir.Int) {
 	r.For(vir.N(0), whole, vir.N(r.Lanes()), func(i vir.Int) {
 		k := r.IntAdd(from, i)
 		r.prefetchNext(k)
+		r.prefetchWeights(k)
 		x := r.Load(r.At(r.source.base, r.bytes(k)), vir.AllLanes)
 		r.Store(r.Offset(r.buffer, r.bytes(i)), r.weighted(x, k, r.Lanes()), vir.AllLanes)
 	})
@@ -74,6 +75,26 @@ func (r sparseReduction) prefetchNext(k vir.Int) {
 	}
 }
 
+// prefetchWeights prefetches the cells of a large dense vector that some later stored cells index. The stored cells
+// push it out of the second-level cache, and the processor looks too few of them ahead.
+func (r sparseReduction) prefetchWeights(k vir.Int) {
+	const ahead, leastBytes = 64, 256 << 10
+	if r.Lanes() == 1 || !r.isWeighted() {
+		return
+	}
+	r.If(r.count(r.node.Args[graph.DenseArg].Type.Rows).Is(vir.Greater, vir.N(leastBytes/r.size)), func() {
+		last := r.IntSub(r.count(r.node.Args[graph.ColsArg].Type.Rows), vir.N(r.Lanes()))
+		later := r.IntMin(r.IntAdd(k, vir.N(ahead)), last)
+		for lane := range r.Lanes() {
+			r.Prefetch(r.weightAt(later, lane))
+		}
+	})
+}
+
+func (r sparseReduction) weightAt(k vir.Int, lane int) vir.Addr {
+	return r.At(r.dense().base, r.bytes(r.entryAfter(graph.ColsArg, k, lane)))
+}
+
 func (r sparseReduction) isWeighted() bool { return r.node.Args[graph.DenseArg].Type.IsFloat() }
 
 // weighted returns the terms of a vector of stored cells, or of one, from their values.
@@ -81,7 +102,7 @@ func (r sparseReduction) weighted(x vir.Vec, k vir.Int, cells int) vir.Vec {
 	if !r.isWeighted() {
 		return r.op.negateIfMax(x)
 	}
-	weight := func(lane int) vir.Addr { return r.At(r.dense().base, r.bytes(r.entryAfter(graph.ColsArg, k, lane))) }
+	weight := func(lane int) vir.Addr { return r.weightAt(k, lane) }
 	if cells == 1 {
 		return r.Mul(x, r.Broadcast(weight(0)))
 	}
