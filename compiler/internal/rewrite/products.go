@@ -61,7 +61,26 @@ func (c chains) multiply(b *graph.Builder, old *graph.Node) *graph.Node {
 			return build(0, len(factors)-1)
 		}
 	}
-	return product(b, b.New(old.Args[0]), b.New(old.Args[1]))
+	x, y := b.New(old.Args[0]), b.New(old.Args[1])
+	if moved, scale := scaledTranspose(y); moved != nil && c.uses[old.Args[1].ID] == 1 {
+		x, y = b.Cell(graph.Mul, x, scale), moved
+	}
+	return product(b, x, y)
+}
+
+// scaledTranspose returns the two factors of n, if it is a matrix with its axes moved times a constant that is near
+// enough to 1 for any matrix to take. A product can then read the matrix in place, and scale its left side instead.
+func scaledTranspose(n *graph.Node) (moved, scale *graph.Node) {
+	if n.Op != graph.Mul || !n.Type.IsFloat() {
+		return nil, nil
+	}
+	if moved, scale = n.Args[0], n.Args[1]; moved.IsScalarConst() {
+		moved, scale = scale, moved
+	}
+	if moved.Op != graph.Transpose && moved.Op != graph.Permute || !scale.IsScalarConst() || !(0x1p-6 <= scale.Value.Float64() && scale.Value.Float64() < 1) {
+		return nil, nil
+	}
+	return moved, scale
 }
 
 // cheapest solves the matrix chain problem. It returns the fewest multiplications, and for each run of factors the
