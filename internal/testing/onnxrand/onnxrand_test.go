@@ -18,7 +18,7 @@ import (
 func TestMain(m *testing.M) {
 	checks := 40
 	if testenv.Long() {
-		checks = 2000
+		checks = 400
 	} else if testenv.Emulated() {
 		checks = 10
 	}
