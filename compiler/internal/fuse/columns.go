@@ -3,11 +3,10 @@ package fuse
 import (
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // largeRightBytes is the size from which a product's right side no longer stays in a core's own caches.
-const largeRightBytes = 1 << 20
+const largeRightBytes = 512 << 10
 
 // rightBytes returns the size of a product's right side, if that is known.
 func rightBytes(product *graph.Node) (bytes float64, known bool) {
@@ -17,7 +16,7 @@ func rightBytes(product *graph.Node) (bytes float64, known bool) {
 
 // hasWideResult reports whether n is a product that threads could share by columns.
 func hasWideResult(n *graph.Node) bool {
-	return n.Op == graph.MatMul && n.Args[0].Op != graph.Transpose && (!n.Type.Cols.Known() || n.Type.Cols.N > rt.ColumnStep)
+	return n.Op == graph.MatMul && n.Args[0].Op != graph.Transpose && (!n.Type.Cols.Known() || n.Type.Cols.N > fused.ColumnStep)
 }
 
 // isolateLargeProducts gives each product with a large right side a kernel that holds only the cell-wise work after

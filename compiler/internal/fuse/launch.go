@@ -34,6 +34,10 @@ func (g *groupBuilder) launchConfig() rt.LaunchConfig {
 	g.addBatch(&s)
 	if g.Separable {
 		g.add(&s.Columns, 1, g.Nodes[0].Type.Cols)
+		s.ColumnStep = fused.PackedColumnStep
+		if slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op == graph.MatMul && g.Packed[n] == nil }) {
+			s.ColumnStep = fused.ColumnStep
+		}
 	}
 	g.addStreams(&s)
 	for _, n := range g.Reductions {
@@ -110,6 +114,11 @@ func (g *groupBuilder) addCosts(s *rt.LaunchConfig) {
 		n := stage.Nodes[0]
 		if n.Op.IsSparse() {
 			g.addSparseCost(s, n)
+		}
+		if n.Op == graph.DepthwiseNHWC || n.Op == graph.PoolNHWC {
+			taps := n.Window().Taps
+			g.add(&s.Cycles, 2*size/addedBytesPerCycle, stage.Width, graph.SizeOf(taps[0]), graph.SizeOf(taps[1]), graph.SizeOf(taps[2]))
+			continue
 		}
 		if !n.Op.Has(graph.Contraction) && n.Op != graph.Depthwise {
 			g.add(&s.Cycles, float64(stage.Cost())*size/addedBytesPerCycle, g.perRow(stage.Width))

@@ -26,6 +26,9 @@ type tile struct {
 // tiles goes along the columns of a block of B with tiles of the given height. It may skip the first few.
 func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int) {
 	widths := []int{chains, 2, 1}
+	if p.constant && p.group.Separable {
+		widths[0] = min(chains, fused.PackedColumnStep/p.Lanes())
+	}
 	if height > 1 {
 		// A tile leaves registers for a row of B and a cell of A.
 		widths = []int{4, 2, 1}

@@ -31,10 +31,6 @@ const (
 	ToColumnWord   = CombineWord
 )
 
-// ColumnStep is what a range of columns starts at a multiple of. That of every tile's width, it keeps the bits of a
-// product the same however its columns are divided.
-const ColumnStep = 128
-
 // Streams is how many distant parts of a large input a kernel may read side by side. One core gets more bandwidth from
 // beyond its own caches with several sequential streams than with one.
 const Streams = 4
@@ -70,7 +66,8 @@ type LaunchConfig struct {
 	PartialBytes Formula // the size of one set of partial aggregates; nil if none spans the extent
 
 	// Columns, unless it is nil, is the width of all results, along which the work may be divided too.
-	Columns Formula
+	Columns    Formula
+	ColumnStep int // a range of columns starts at a multiple of this
 	// Batch lists the axes along which the kernel is repeated. All the above is for one item, a point on those axes.
 	Batch []BatchAxis
 }

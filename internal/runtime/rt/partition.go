@@ -16,6 +16,8 @@ const (
 	// chunk.
 	parallelCycles = 200_000
 	chunkCycles    = 40_000
+	// awakeCycles is the least work, and twice the least chunk, for a processor that is already spinning for some.
+	awakeCycles = 16_000
 	// These bound the sets of partial aggregates, so that their memory does not grow with the input.
 	maxChunks       = 32
 	maxPartialBytes = 32 << 20
@@ -32,7 +34,7 @@ const (
 	// When shared data is larger, blocks grow to tallRows to amortize reading it, using at most tallScratch bytes.
 	tallRows    = 2064
 	tallScratch = 4 << 20
-	// With up to shortRows rows, a product is bound by reading its right side, so each thread takes some columns of that.
+	// With up to shortRows rows, reading a product's right side is much of its work.
 	shortRows           = 48
 	sharedBytesPerCycle = 8
 	// rowMultiple is a multiple of every vector's lanes and every tile's rows.
@@ -49,7 +51,8 @@ type partition struct {
 	threads      int
 	// A chunk is one of the parts of an item's extent, or else several whole items.
 	chunks          int
-	parts, partSize int
+	parts           int
+	span, step      int // what the parts divide, and what each starts at a multiple of
 	items, perChunk int
 	columns         int
 	columnParts     bool // the parts are of the columns, and each has all rows
@@ -61,7 +64,7 @@ type partition struct {
 
 // partition splits the work into chunks. Where aggregates span chunks, the split depends on the sizes alone, so the
 // bits of the result do not depend on the threads. Other results are the same for any split at multiples of the step.
-func (s *LaunchConfig) partition(block []uint64, threads int) partition {
+func (s *LaunchConfig) partition(block []uint64, threads int, awake bool) partition {
 	extent, items := s.Extent.of(block), s.Items(block)
 	empty := s.Width != nil && s.Width.of(block) == 0
 	if empty {
@@ -70,29 +73,27 @@ func (s *LaunchConfig) partition(block []uint64, threads int) partition {
 	if extent == 0 && s.PartialBytes == nil || items == 0 || empty && s.Batch != nil {
 		return partition{small: true, threads: 1}
 	}
-	itemCycles := extent * s.Cycles.of(block)
-	columns := s.Columns.of(block)
-	short := columns > ColumnStep && extent <= float64(s.Step) || columns >= 8*ColumnStep && extent <= shortRows
-	if short {
-		itemCycles += s.SharedBytes.of(block) / sharedBytesPerCycle
+	itemCycles, sharedBytes := extent*s.Cycles.of(block), s.SharedBytes.of(block)
+	if s.Columns != nil && extent <= shortRows {
+		itemCycles += sharedBytes / sharedBytesPerCycle
 	}
-	cycles := items * itemCycles
-	d := partition{extent: int(extent), small: cycles < parallelCycles, parts: 1, partSize: int(extent), items: int(items), perChunk: int(items), columns: int(columns)}
+	cycles, leastWork, leastChunk := items*itemCycles, float64(parallelCycles), float64(chunkCycles)
+	if awake && s.PartialBytes == nil && s.RowBytes != nil {
+		leastWork, leastChunk = awakeCycles, awakeCycles/2
+	}
+	d := partition{
+		extent: int(extent), small: cycles < leastWork, parts: 1, span: int(extent), step: s.Step,
+		items: int(items), perChunk: int(items), columns: int(s.Columns.of(block)),
+	}
 	if threads < 1 && !d.small {
 		threads = runtime.GOMAXPROCS(0) // takes a lock, which small calls do without
 	}
-	tall := s.OneBlock || s.SharedBytes.of(block) > cachedBytes
+	tall := s.OneBlock || sharedBytes > cachedBytes
 	if !d.small {
 		d.partialBytes = s.PartialBytes.of(block)
-		chunks := s.countChunks(cycles, d.partialBytes, threads, tall)
-		d.perChunk = (d.items-1)/chunks + 1
-		switch parts := (chunks-1)/d.items + 1; {
-		case s.Serial || itemCycles < parallelCycles:
-		case short:
-			d.columnParts, d.partSize = true, ((d.columns-1)/parts/ColumnStep+1)*ColumnStep
-			d.parts = (d.columns-1)/d.partSize + 1
-		default:
-			s.divideExtent(&d, block, parts)
+		chunks := s.countChunks(cycles/max(leastChunk, 16*d.partialBytes), d.partialBytes, threads, tall)
+		if d.perChunk = (d.items-1)/chunks + 1; !s.Serial && itemCycles >= leastWork {
+			s.divide(&d, block, (chunks-1)/d.items+1)
 		}
 	}
 	d.chunks = ((d.items-1)/d.perChunk + 1) * d.parts
@@ -104,18 +105,33 @@ func (s *LaunchConfig) partition(block []uint64, threads int) partition {
 	return d
 }
 
-// divideExtent splits each item into about so many parts.
-func (s *LaunchConfig) divideExtent(d *partition, block []uint64, parts int) {
-	span := d.extent
-	if s.usesStreams(block, float64(d.extent)) {
+// divide splits each item into up to so many parts.
+func (s *LaunchConfig) divide(d *partition, block []uint64, parts int) {
+	switch {
+	case s.Columns != nil && d.columns > 0 && s.prefersColumns(d, parts):
+		d.columnParts, d.span, d.step = true, d.columns, s.ColumnStep
+	case s.usesStreams(block, float64(d.extent)):
 		d.streamStride = d.extent / Streams / s.Step * s.Step
-		span = d.streamStride
+		d.span = d.streamStride
 	}
-	d.partSize = ((span-1)/parts/s.Step + 1) * s.Step
-	d.parts = (span-1)/d.partSize + 1
-	if d.streamStride != 0 && Streams*d.streamStride < d.extent {
+	if d.parts = min(parts, ceilDiv(d.span, d.step)); d.streamStride != 0 && Streams*d.streamStride < d.extent {
 		d.parts++
 	}
+}
+
+func ceilDiv(x, y int) int { return (x-1)/y + 1 }
+
+// largestPart returns the most that one of so many parts has of a span.
+func largestPart(span, step, parts int) int {
+	return int(min(float64(ceilDiv(ceilDiv(span, step), parts))*float64(step), float64(span)))
+}
+
+// prefersColumns reports whether the slowest thread is done sooner with some columns of a product than with some rows.
+// Reading the right side counts as a few rows more, and reading the left as a few columns more.
+func (s *LaunchConfig) prefersColumns(d *partition, parts int) bool {
+	const readingRows, readingColumns = 6, 16
+	work := func(rows, columns int) float64 { return float64(rows+readingRows) * float64(columns+readingColumns) }
+	return work(d.extent, largestPart(d.columns, s.ColumnStep, parts)) < work(largestPart(d.extent, s.Step, parts), d.columns)
 }
 
 func (s *LaunchConfig) chooseBlocks(d *partition, block []uint64, tall bool) {
@@ -129,7 +145,7 @@ func (s *LaunchConfig) chooseBlocks(d *partition, block []uint64, tall bool) {
 	if s.OneBlock {
 		rows = float64(d.extent + rowMultiple)
 	}
-	d.blockRows = max(1, min(s.roundRows(int(rows)/streams), scalar.Choose(d.columnParts, d.extent, d.partSize), d.extent))
+	d.blockRows = max(1, min(s.roundRows(int(rows)/streams), scalar.Choose(d.columnParts, d.extent, largestPart(d.span, d.step, d.equalParts())), d.extent))
 	all := float64(streams * d.blockRows)
 	d.prefetch = !cached && (streams == 1 || all*rowBytes <= blockBytes) // prefetching wider streams would evict the current rows
 	d.scratchBytes += math.Ceil(rowScratch * all)
@@ -148,9 +164,9 @@ func (s *LaunchConfig) usesStreams(block []uint64, extent float64) bool {
 	return BenefitsFromStreams(extent, s.StreamBytes.of(block)) && extent >= leastBlock && leastBlock*s.RowBytes.of(block) <= cachedBytes
 }
 
-func (s *LaunchConfig) countChunks(cycles, partialBytes float64, threads int, tall bool) int {
-	// A chunk must outweigh its overhead: clearing and combining aggregates, and packing shared data.
-	worth := cycles / max(chunkCycles, 16*partialBytes)
+// countChunks takes how many chunks would each outweigh their overhead: clearing and combining aggregates, and packing
+// shared data.
+func (s *LaunchConfig) countChunks(worth, partialBytes float64, threads int, tall bool) int {
 	// The count should be a multiple of the threads. Where it may not depend on them, a power of two suits most.
 	if s.PartialBytes != nil {
 		chunks := int(min(worth, max(maxPartialBytes/partialBytes, 2), maxChunks))
@@ -163,15 +179,28 @@ func (s *LaunchConfig) countChunks(cycles, partialBytes float64, threads int, ta
 // workRange is what one call of a kernel works on: see [FromWord], [ToWord] and [StreamStrideWord].
 type workRange struct{ from, to, streamStride, fromColumn, toColumn int }
 
+// equalParts leaves out the part for what the streams leave over.
+func (d *partition) equalParts() int {
+	return d.parts - scalar.Choose(d.streamStride != 0 && Streams*d.streamStride < d.extent, 1, 0)
+}
+
 func (d *partition) part(i int) workRange {
-	if d.columnParts {
-		return workRange{to: d.extent, fromColumn: i * d.partSize, toColumn: min((i+1)*d.partSize, d.columns)}
-	}
-	from, span := i*d.partSize, scalar.Choose(d.streamStride != 0, d.streamStride, d.extent)
-	if from >= span {
+	parts := d.equalParts()
+	if i == parts {
 		return workRange{from: Streams * d.streamStride, to: d.extent}
 	}
-	return workRange{from, from + min(d.partSize, span-from), d.streamStride, 0, d.columns}
+	from, to := 0, d.span
+	if parts > 1 {
+		steps := ceilDiv(d.span, d.step)
+		start := func(i int) int { return (steps/parts*i + steps%parts*i/parts) * d.step }
+		if from = start(i); i+1 < parts {
+			to = start(i + 1)
+		}
+	}
+	if d.columnParts {
+		return workRange{to: d.extent, fromColumn: from, toColumn: to}
+	}
+	return workRange{from, to, d.streamStride, 0, d.columns}
 }
 
 func (s *LaunchConfig) roundRows(rows int) int {

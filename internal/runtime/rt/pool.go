@@ -47,6 +47,9 @@ func (r *Runner) runParallel() (err error) {
 	return r.workers[0].takeChunks()
 }
 
+// isAwake reports whether another goroutine would take work at once.
+func (r *Runner) isAwake() bool { return len(r.workers) > 1 && r.workers[1].state.Load() == waiting }
+
 // serve is the body of a worker's goroutine. It returns when no work has come for spinTime.
 func (w *worker) serve(work func()) {
 	for r := w.runner; ; {

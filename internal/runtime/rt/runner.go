@@ -47,7 +47,7 @@ type worker struct {
 func (r *Runner) Run(k *Kernel, block []uint64) error {
 	if !r.isReadyFor(k, block) {
 		r.kernel = nil // until all is ready
-		r.partition, r.operands = k.partition(block, r.Threads), append(r.operands[:0], block...)
+		r.partition, r.operands = k.partition(block, r.Threads, r.isAwake()), append(r.operands[:0], block...)
 		if k.ReducedWidth != nil && r.extent != 0 && k.ReducedWidth.of(block) == 0 && k.Extent.of(block) > maxEmptyRows {
 			return Invalid("cannot aggregate each of %.0f rows that have no cells: the limit is %d", k.Extent.of(block), maxEmptyRows)
 		}
