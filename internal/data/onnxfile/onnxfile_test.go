@@ -91,7 +91,7 @@ func TestInconsistentTensorsAreRefused(t *testing.T) {
 		"strings cannot be stored":       {DataType: pb.DataType_STRING, RawData: []byte("a")},
 		"has no location":                external(),
 		"no number of bytes":             external("location", "w", "offset", "1e3"),
-		"its data has 4":        external("location", "w", "length", "4"),
+		"its data has 4":                 external("location", "w", "length", "4"),
 		"reading files is not allowed":   external("location", "w"),
 	} {
 		_, _, err := onnxfile.Decode(message, nil)

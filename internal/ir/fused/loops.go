@@ -153,9 +153,11 @@ const (
 	PackedDepth = 256
 	// TileRows is the rows of a register tile.
 	TileRows = 6
-	// A range of a product's columns starts at a multiple of every tile's width, which keeps the bits the same however
-	// the columns are divided. A tile of one row is narrower if the right side is packed at compile time.
-	ColumnStep, PackedColumnStep = 128, 64
+	// ColumnStep is what a range of a product's columns starts at a multiple of. That of every tile's width, it keeps the
+	// bits the same however the columns are divided.
+	ColumnStep = 128
+	// PackedColumnStep is that for a right side that is packed at compile time, whose tiles of one row are narrower.
+	PackedColumnStep = 64
 	// PackedRows is the most rows of a transposed left side that are packed at a time.
 	PackedRows = 8 * TileRows
 	// A product's scratch memory is its packed left side, if that is transposed, then the padded panels of its right.
