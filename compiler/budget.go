@@ -45,7 +45,7 @@ func newBudget(o Options) *budget {
 	if o.MemoryLimit == 0 {
 		o.machineBytes = sysmem.AvailableBytes()
 	}
-	return &budget{Options: o, time: constTime, bytes: o.constBytes(), held: map[unsafe.Pointer]bool{}, filters: nhwc.Filters{}}
+	return &budget{Options: o, time: constTime, bytes: o.constBytes(), held: map[unsafe.Pointer]bool{}}
 }
 
 func (o Options) constBytes() int64 { return int64(cmp.Or(o.MemoryLimit, o.machineBytes)) }

@@ -84,6 +84,9 @@ func (b *budget) compile(checked *graph.Program, err error) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{Graph: checked}
+	if b.ownsConstants && len(checked.Funcs) == 1 {
+		b.filters.Disposable = fromFiles(checked.Funcs[0])
+	}
 	for _, f := range checked.Funcs {
 		s, err := b.schedule(f, false)
 		if err == nil {

@@ -128,3 +128,9 @@ func TestRandomConvolutions(t *testing.T) {
 		require.Zero(t, onnxtest.JudgeOn(t, []plantest.Engine{engine}, model+"}", shape+" random"), model)
 	}
 }
+
+func TestFiltersThatAreAlsoReadOtherwise(t *testing.T) {
+	for _, other := range []string{"Add(F, ReduceMax(X))", "Add(Reshape(F, [-1]), ReduceMax(X))", "Add(Slice(F, [3], [5]), ReduceMax(X))", "Conv(X, Reshape(F, [8, 2, 3, 2]))", "Identity(F)"} {
+		onnxtest.Judge(t, "(float[1, 2, 4, 4] X) => (Y, Z) <float[8, 2, 2, 3] F = random> { Y = Conv(X, F)  Z = "+other+" }", "float[1, 2, 4, 4] random")
+	}
+}

@@ -83,3 +83,14 @@ func exclusiveUses(p *Program) map[constantUse]bool {
 	}
 	return uses
 }
+
+// fromFiles returns the first byte of each constant that was read from a file, whose cells [Program.Ops] does not print.
+func fromFiles(f *graph.Func) map[*byte]bool {
+	starts := map[*byte]bool{}
+	for _, n := range f.Body.Nodes {
+		if n.Op == graph.Const && n.Text != "" {
+			starts[unsafe.SliceData(n.Value.Bytes())] = true
+		}
+	}
+	return starts
+}

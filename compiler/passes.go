@@ -41,7 +41,7 @@ func graphPasses() []graphPass {
 		{name: "fold", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, b.compute) }, forCalls: true},
 		{name: "share", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return b.distinct.share(f), nil }, forCalls: true},
 		{name: "hoist", run: infallible(hoist.Func), forCalls: true},
-		{name: "nhwc", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return nhwc.Func(f, b.filters), nil }, forCalls: true},
+		{name: "nhwc", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return nhwc.Func(f, &b.filters), nil }, forCalls: true},
 		{name: "planes", run: infallible(planes.Func)},
 		{name: "layout", run: infallible(layout.Func)},
 		{name: "gather", run: infallible(layout.Gathers), forCalls: true},

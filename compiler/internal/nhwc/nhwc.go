@@ -15,17 +15,18 @@ type pass struct {
 	*graph.Builder
 	// last holds, by old ID, the new tensor [images, pixels, channels] whose transpose has the node's cells.
 	last    []*graph.Node
-	filters Filters
+	filters *Filters
 }
 
 // Func returns a function with the channels of its images last, or f itself if it has no convolution that gains by it.
 // One that has gradients of convolutions is left alone too, since they take the old layout.
-func Func(f *graph.Func, filters Filters) *graph.Func {
+func Func(f *graph.Func, filters *Filters) *graph.Func {
 	if !f.Body.Contains(suits) || f.Body.Contains(func(n *graph.Node) bool {
 		return n.Op.IsConvolution() && n.Op != graph.Conv && n.Args[1].Op != graph.Const
 	}) {
 		return f
 	}
+	filters.keepShared(f)
 	p := pass{last: make([]*graph.Node, f.NumNodes), filters: filters}
 	return graph.Rewrite(f, p.rule)
 }
