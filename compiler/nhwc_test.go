@@ -12,6 +12,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/testing/onnxtest"
 	"github.com/opcc/opcc/internal/testing/plantest"
@@ -132,5 +133,14 @@ func TestRandomConvolutions(t *testing.T) {
 func TestFiltersThatAreAlsoReadOtherwise(t *testing.T) {
 	for _, other := range []string{"Add(F, ReduceMax(X))", "Add(Reshape(F, [-1]), ReduceMax(X))", "Add(Slice(F, [3], [5]), ReduceMax(X))", "Conv(X, Reshape(F, [8, 2, 3, 2]))", "Identity(F)"} {
 		onnxtest.Judge(t, "(float[1, 2, 4, 4] X) => (Y, Z) <float[8, 2, 2, 3] F = random> { Y = Conv(X, F)  Z = "+other+" }", "float[1, 2, 4, 4] random")
+	}
+}
+
+func TestWindowsOfLargeImagesAreNotStored(t *testing.T) {
+	const model = "(float[1, 64, h, w] X) => (Y) { Y = Conv<strides=[2, 2]>(X, float[256, 64, 3, 3] {1}) }"
+	p, err := compiler.CompileModel("m.onnx", onnxtest.Bytes(model), compiler.Options{})
+	require.NoError(t, err)
+	for _, g := range p.Funcs[0].Fused.Groups {
+		assert.False(t, slices.ContainsFunc(g.Operands, func(o fused.Operand) bool { return o.Node.Op == graph.Im2row }))
 	}
 }

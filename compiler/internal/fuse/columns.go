@@ -19,13 +19,20 @@ func hasWideResult(n *graph.Node) bool {
 	return n.Op == graph.MatMul && n.Args[0].Op != graph.Transpose && (!n.Type.Cols.Known() || n.Type.Cols.N > fused.ColumnStep)
 }
 
+// unfoldsLargeImage reports whether n is windows that would take several times the memory of a large image to store.
+// Such an image has rows enough for threads to divide.
+func unfoldsLargeImage(n *graph.Node) bool {
+	const smallPixels = 256
+	return n.Op == graph.Im2row && (!n.Type.Rows.Known() || n.Type.Rows.N > smallPixels)
+}
+
 // isolateLargeProducts gives each product with a large right side a kernel that holds only the cell-wise work after
 // it, and so is separable. Beside such a product, storing its operand and its result costs next to nothing.
 func isolateLargeProducts(tasks []*task) {
 	const why = "threads may divide a large product by columns"
 	isolated := map[*task]bool{}
 	for _, t := range tasks {
-		if hasWideResult(t.node) {
+		if hasWideResult(t.node) && !unfoldsLargeImage(t.node.Args[0]) {
 			bytes, _ := rightBytes(t.node)
 			isolated[t] = bytes >= largeRightBytes
 		}

@@ -186,11 +186,17 @@ func (m *Machine) hasShape(v host.Value, shape []int) bool {
 }
 
 func (m *Machine) wrongShape(p *host.Port, role string, o *operand) error {
-	wanted := matrixText(p.Elem(), m.appendShape(nil, p.Value))
+	text := func(shape []int) string {
+		if m.f.Fused.IsModel && p.Vector && shape[1] == 1 {
+			shape = shape[:1]
+		}
+		return matrixText(p.Elem(), shape)
+	}
+	wanted := text(m.appendShape(nil, p.Value))
 	if !p.Type.IsKnown() {
 		wanted = p.Text + ", here " + wanted
 	}
-	return m.f.invalid("%s %s is %s, but must be %s", role, p.Name, matrixText(p.Elem(), o.shape), wanted)
+	return m.f.invalid("%s %s is %s, but must be %s", role, p.Name, text(o.shape), wanted)
 }
 
 // bindBuffers finds memory for the results whose sizes are known.

@@ -139,7 +139,7 @@ func split(c *Call) array {
 		case c.Version < 18:
 			length = size.Div(count)
 		case i < count-1:
-			length = size.CeilDiv(count).Min(size.Sub(first))
+			length = size.CeilDiv(count).Mul(i + 1).Min(size).Sub(first)
 		default:
 			length = size.Sub(first)
 		}
