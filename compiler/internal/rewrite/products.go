@@ -113,7 +113,7 @@ func product(b *graph.Builder, x, y *graph.Node) *graph.Node {
 	case y.Type.Cols == graph.One:
 		return timesColumn(b, x, y)
 	case x.Type.IsBatched() && !y.Type.IsBatched(): // the rows of the whole batch share y
-	case x.Type.Rows == graph.One && !isCached(y):
+	case x.Type.Rows == graph.One && !isCached(y) && !isConstant(y):
 		return transpose(b, timesColumn(b, transpose(b, y), transpose(b, x)))
 	}
 	return b.MatMul(x, y)
@@ -134,4 +134,12 @@ func isCached(y *graph.Node) bool {
 	t := y.Type
 	small := t.Rows.Known() && t.Cols.Known() && estimate(t.Rows)*estimate(t.Cols) <= cachedCells
 	return small && !y.IsWidening() && (y.Op != graph.Transpose || y.Args[0].Op == graph.Const)
+}
+
+// isConstant reports whether the right side of a product is cells of a constant, which are packed at compile time.
+func isConstant(y *graph.Node) bool {
+	for y.Type.IsKnown() && (y.Op == graph.Transpose || y.Op == graph.Reshape || y.Op == graph.Slice && liesWithin(y)) {
+		y = y.Args[0]
+	}
+	return y.Op == graph.Const
 }
