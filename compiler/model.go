@@ -8,10 +8,10 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/opcc/opcc/internal/data/fileerr"
 	"github.com/opcc/opcc/internal/data/onnxfile"
 	"github.com/opcc/opcc/internal/front/onnx"
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/status"
 )
 
 // CompileModel compiles the bytes of an ONNX file, to a program with the one function run. The name is the file name in
@@ -73,14 +73,8 @@ func (b *budget) openModel(name string) (section *io.SectionReader, err error) {
 		b.models = append(b.models, f)
 		section, err = onnxfile.Section(f, b.constBytes())
 	}
-	code := status.InvalidArguments
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	} else if e, ok := errors.AsType[*status.Error](err); ok {
-		code = e.Status
-	}
 	if err != nil {
-		return nil, status.Errorf(code, "%s: %w", name, err)
+		return nil, fileerr.At(name, err)
 	}
 	return section, nil
 }

@@ -1,13 +1,13 @@
 package jit
 
 import (
-	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"slices"
 
 	"github.com/opcc/opcc/compiler"
+	"github.com/opcc/opcc/internal/data/fileerr"
 	"github.com/opcc/opcc/internal/data/onnxfile"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/status"
@@ -45,7 +45,7 @@ func CompileFile(path string, options ...Option) (*Program, error) {
 		}
 		content, err := readPlan(path, o)
 		if err != nil {
-			return nil, fileError(path, err)
+			return nil, fileerr.At(path, err)
 		}
 		return compilePlan(path, string(content), o)
 	})
@@ -74,14 +74,4 @@ func readPlan(path string, o compiler.Options) ([]byte, error) {
 	}
 	defer f.Close()
 	return io.ReadAll(io.LimitReader(f, syntax.MaxSourceBytes+1)) // enough for the parser to refuse a huge one
-}
-
-func fileError(path string, err error) error {
-	code := status.InvalidArguments
-	if e, ok := errors.AsType[*status.Error](err); ok {
-		code = e.Status
-	} else if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	}
-	return status.Errorf(code, "%s: %w", path, err)
 }

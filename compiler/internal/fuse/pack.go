@@ -62,21 +62,24 @@ func Panels(dst, cells []byte, l fused.PackLayout) tensor.Tensor {
 }
 
 func panels[T uint32 | uint64](packed, cells []T, l fused.PackLayout) {
-	const rowsAtOnce = 32 // few enough for their pages and lines to stay at hand from one panel to the next
 	_, width := l.Shape()
+	if l.Transposed {
+		for col := 0; col < l.Cols && l.Depth > 0; col++ {
+			to := packed[col/width*width*l.Depth+col%width:]
+			for i, cell := range cells[col*l.Depth:][:l.Depth] {
+				to[i*width] = cell
+			}
+		}
+		return
+	}
+	const rowsAtOnce = 32 // few enough for their pages and lines to stay at hand from one panel to the next
 	for top := 0; top < l.Depth; top += rowsAtOnce {
 		rows := min(rowsAtOnce, l.Depth-top)
-		for first := 0; first < l.Cols && !l.Transposed; first += width {
+		for first := 0; first < l.Cols; first += width {
 			to, from, count := packed[first*l.Depth+top*width:], cells[top*l.Cols+first:], min(width, l.Cols-first)
 			for i := range rows {
 				copy(to[i*width:], from[i*l.Cols:][:count])
 			}
-		}
-	}
-	for col := 0; col < l.Cols && l.Transposed && l.Depth > 0; col++ {
-		to := packed[col/width*width*l.Depth+col%width:]
-		for i, cell := range cells[col*l.Depth:][:l.Depth] {
-			to[i*width] = cell
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package onnxfile
 
 import (
-	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -12,9 +12,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/opcc/opcc/internal/data/fileerr"
 	"github.com/opcc/opcc/internal/data/onnxpb"
 	"github.com/opcc/opcc/internal/data/sysmem"
-	"github.com/opcc/opcc/status"
 )
 
 // Folder reads external data into new memory: length bytes of the file at location, or all from offset on if length is -1.
@@ -124,13 +124,7 @@ func readAt(fsys fs.FS, name string, data []byte, offset int64) error {
 }
 
 func inFile(location string, err error) error {
-	code := status.InvalidArguments
-	if e, ok := errors.AsType[*status.Error](err); ok {
-		code = e.Status
-	} else if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	}
-	return status.Errorf(code, "external data %.200q: %w", location, err)
+	return fileerr.At(fmt.Sprintf("external data %.200q", location), err)
 }
 
 // readExternal returns the size bytes that a tensor keeps in another file.

@@ -194,7 +194,7 @@ func TestHostileFilesAreRefusedBeforeTheyAreDecoded(t *testing.T) {
 	for range onnxfile.MaxDepth / 3 {
 		nested = field(node, field(attribute, field(subgraph, nested)))
 	}
-	_, err := onnxfile.Parse(field(graph, nested))
+	_, err := onnxfile.Parse(field(graph, nested), 0)
 	require.NoError(t, err)
 	for want, file := range map[string][]byte{
 		"too many nodes":    field(graph, bytes.Repeat(field(node, nil), onnxfile.MaxMessages)),
@@ -203,7 +203,7 @@ func TestHostileFilesAreRefusedBeforeTheyAreDecoded(t *testing.T) {
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := onnxfile.ParseWithin(file, 1<<20)
+		_, err := onnxfile.Parse(file, 1<<20)
 		runtime.ReadMemStats(&after)
 		require.ErrorContains(t, err, want)
 		require.ErrorIs(t, err, status.OutOfMemory)
@@ -215,14 +215,14 @@ const sample = `(float[n, 2] X) => (Y) <float[2] W = {1, 2}, int64[1] K = {3}> {
 
 func TestParseKeepsTheModelAndNamesOtherFiles(t *testing.T) {
 	data := onnxtest.Bytes(sample)
-	model, err := onnxfile.Parse(data)
+	model, err := onnxfile.Parse(data, 0)
 	require.NoError(t, err)
-	_, err = onnxfile.Parse(data[:len(data)/2])
+	_, err = onnxfile.Parse(data[:len(data)/2], 0)
 	require.ErrorContains(t, err, "cut short")
 	clear(data)
 	require.True(t, proto.Equal(onnxtest.Parse(sample), model))
 	for file, want := range map[string]string{"": "no graph", "version https://git-lfs.github.com": "git lfs pull", "<html>": "not an ONNX model"} {
-		_, err := onnxfile.Parse([]byte(file))
+		_, err := onnxfile.Parse([]byte(file), 0)
 		require.ErrorContains(t, err, want)
 	}
 }
@@ -230,7 +230,7 @@ func TestParseKeepsTheModelAndNamesOtherFiles(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(onnxtest.Bytes(sample))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		model, _ := onnxfile.ParseWithin(data, 1<<24)
+		model, _ := onnxfile.Parse(data, 1<<24)
 		for _, message := range model.GetGraph().GetInitializer() {
 			if cells, _, err := onnxfile.Decode(message, nil); err == nil {
 				_, count, _ := onnxfile.Shape(message.GetDims())

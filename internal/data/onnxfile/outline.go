@@ -23,7 +23,7 @@ const (
 	ownLocation = "\x00"
 )
 
-// Open is [ParseWithin] for a file that stays open until its tensors are decoded. That needs a Folder from [Beside].
+// Open is [Parse] for a file that stays open until its tensors are decoded. That needs a Folder from [Beside].
 func Open(file *io.SectionReader, maxBytes int64) (*onnxpb.Model, error) {
 	if err := CheckSize(file.Size()); err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func Open(file *io.SectionReader, maxBytes int64) (*onnxpb.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ParseWithin(outline, maxBytes)
+	return Parse(outline, maxBytes)
 }
 
 // Beside returns a Folder that reads up to maxBytes of the tensors that [Open] left in a file. It leaves other files to

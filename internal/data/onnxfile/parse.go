@@ -21,11 +21,9 @@ const (
 	MaxDepth     = 200           // of messages; a subgraph takes three levels
 )
 
-// Parse decodes a model. The result does not refer to data.
-func Parse(data []byte) (*onnxpb.Model, error) { return ParseWithin(data, 0) }
-
-// ParseWithin is [Parse] with a limit on the memory of the result. If that is 0, it is the machine's.
-func ParseWithin(data []byte, maxBytes int64) (*onnxpb.Model, error) {
+// Parse decodes a model. The result does not refer to data, and its memory is limited to maxBytes or, if that is 0, to
+// the machine's.
+func Parse(data []byte, maxBytes int64) (*onnxpb.Model, error) {
 	model := new(onnxpb.Model)
 	if err := unmarshal(data, model, "model", maxBytes); err != nil {
 		return nil, err
@@ -36,7 +34,7 @@ func ParseWithin(data []byte, maxBytes int64) (*onnxpb.Model, error) {
 	return model, nil
 }
 
-// ParseTensor decodes a file that holds one tensor, within a limit like that of [ParseWithin].
+// ParseTensor decodes a file that holds one tensor, within a limit like that of [Parse].
 func ParseTensor(data []byte, maxBytes int64) (*onnxpb.Tensor, error) {
 	t := new(onnxpb.Tensor)
 	if err := unmarshal(data, t, "tensor", maxBytes); err != nil {

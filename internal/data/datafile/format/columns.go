@@ -6,6 +6,7 @@ import (
 	"github.com/opcc/opcc/internal/data/atomicfile"
 	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/datafile/text"
+	"github.com/opcc/opcc/internal/data/fileerr"
 )
 
 // HasExtension reports whether a path's extension names a format.
@@ -26,7 +27,7 @@ func ReadColumns(path string, o Options, wanted func(name string) bool, pick fun
 	}
 	selections, err := pick(columns.Names)
 	if err != nil {
-		return nil, withPath(path, err)
+		return nil, fileerr.At(path, err)
 	}
 	if len(selections) == 0 {
 		return nil, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/datafile/numpy"
 	"github.com/opcc/opcc/internal/data/datafile/text"
+	"github.com/opcc/opcc/internal/data/fileerr"
 )
 
 const (
@@ -61,7 +62,7 @@ func (f *File) metadata() (m text.Metadata, found bool, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return m, false, nil
 	} else if err != nil {
-		return m, true, withPath("its .mtd file", err)
+		return m, true, fileerr.At("its .mtd file", err)
 	}
 	defer handle.Close()
 	limit := f.options.limit()
@@ -72,7 +73,7 @@ func (f *File) metadata() (m text.Metadata, found bool, err error) {
 		decoded, err = text.Decode(content, limit)
 	}
 	if err != nil {
-		return m, true, withPath("its .mtd file", err)
+		return m, true, fileerr.At("its .mtd file", err)
 	}
 	m, err = text.ParseMetadata(decoded)
 	return m, true, err

@@ -4,7 +4,6 @@ package format
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"github.com/opcc/opcc/internal/data/datafile/pickled"
 	"github.com/opcc/opcc/internal/data/datafile/safetensors"
 	"github.com/opcc/opcc/internal/data/datafile/text"
+	"github.com/opcc/opcc/internal/data/fileerr"
 	"github.com/opcc/opcc/internal/data/sysmem"
 	"github.com/opcc/opcc/status"
 )
@@ -146,16 +146,5 @@ func (o Options) wrapError(place string, err error) error {
 	if done := o.limit().Context.Err(); done != nil {
 		err = status.Errorf(status.RuntimeError, "%w", done)
 	}
-	return withPath(place, err)
-}
-
-// withPath puts the file's name before the message of an error, and keeps its status.
-func withPath(place string, err error) error {
-	code := status.InvalidArguments
-	if e, ok := errors.AsType[*status.Error](err); ok {
-		code = e.Status
-	} else if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	}
-	return status.Errorf(code, "%s: %w", place, err)
+	return fileerr.At(place, err)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/opcc/opcc/internal/data/datafile/pickled"
 	"github.com/opcc/opcc/internal/data/datafile/text"
 	"github.com/opcc/opcc/internal/data/elem"
+	"github.com/opcc/opcc/internal/data/fileerr"
 	"github.com/opcc/opcc/internal/data/onnxfile"
 )
 
@@ -35,7 +36,7 @@ type File struct {
 func Open(name string, o Options) (*File, error) {
 	handle, err := o.open(name)
 	if err != nil {
-		return nil, withPath(name, err)
+		return nil, fileerr.At(name, err)
 	}
 	f := &File{name: name, options: o, handle: handle}
 	if err := f.list(); err != nil {
@@ -64,7 +65,7 @@ func (o Options) open(name string) (fs.File, error) {
 func WritePickleListing(w io.Writer, name string, o Options) error {
 	handle, err := o.open(name)
 	if err != nil {
-		return withPath(name, err)
+		return fileerr.At(name, err)
 	}
 	defer handle.Close()
 	content, _, err := contents(handle, o.limit())
@@ -164,7 +165,7 @@ func (f *File) Arrays() []array.Info {
 func (f *File) Read(key string) (array.Array, error) {
 	entry, err := f.find(key)
 	if err != nil {
-		return array.Array{}, withPath(f.name, err)
+		return array.Array{}, fileerr.At(f.name, err)
 	}
 	var a array.Array
 	as := f.options.typeFor(entry.Info)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/fileerr"
 )
 
 // shardIndex is the format, and the end of the name, of the file that says which shard of a checkpoint holds each array.
@@ -38,7 +39,7 @@ func (f *File) listShards(index array.Section) error {
 		}
 		entry, err := shards[name].find(key)
 		if err != nil {
-			return withPath(shards[name].name, err)
+			return fileerr.At(shards[name].name, err)
 		}
 		f.entries = append(f.entries, entry)
 	}

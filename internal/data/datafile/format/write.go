@@ -12,6 +12,7 @@ import (
 	"github.com/opcc/opcc/internal/data/atomicfile"
 	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/datafile/text"
+	"github.com/opcc/opcc/internal/data/fileerr"
 )
 
 // writing serialises this process's writes to one file, since each may start from what the last has left.
@@ -87,7 +88,7 @@ func (f *format) needsMetadata(path string, o Options) bool {
 }
 
 // CannotWrite names the file that an error keeps from being written.
-func CannotWrite(path string, err error) error { return withPath("cannot write "+path, err) }
+func CannotWrite(path string, err error) error { return fileerr.At("cannot write "+path, err) }
 
 func chooseWritable(path string, o Options, arrays []array.Array) (*format, error) {
 	f, err := choose(o, path, func() string { return "" })
