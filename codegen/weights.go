@@ -18,8 +18,9 @@ const weightsVar = "weights_file"
 func WeightsFile(path string) Option { return func(g *generator) { g.weightsPath = path } }
 
 const loadWeightsDoc = `// LoadWeights maps the file that opcc compile --weights wrote with this package. It must succeed once before anything is
-// computed. It refuses a file with other weights, or a damaged one. The file stays mapped, and must not be changed in place.
-// A later call only checks its file.`
+// computed. It refuses a file with other weights, or a damaged one. The checksum of a file over 32 MiB is tested in the
+// background: the first call of a function waits for that, and all calls fail if it is wrong. The file stays mapped, and
+// must not be changed in place. A later LoadWeights only checks its file.`
 
 // writeWeights writes the file of weights, and LoadWeights.
 func (g *generator) writeWeights() error {

@@ -59,7 +59,7 @@ short is truncated: it has 151 of 152 bytes
 long is damaged: it has 153 bytes, not 152
 cell is damaged: its checksum is wrong
 checksum is damaged: its header is wrong
-[0 0 0] 0 the weights are not loaded: call LoadWeights first
+[0 0 0] 0 cell is damaged: its checksum is wrong
 <nil> <nil> true
 [10 40 90] 8 <nil>
 `

@@ -40,52 +40,82 @@ func WeightsHeader(length int, checksum uint32, digest []byte) []byte {
 type Weights struct {
 	Header string // of the one file that the package accepts
 
+	// loading is held from the start of a load until its checksum has been tested.
 	loading sync.Mutex
 	loaded  atomic.Bool
+	damage  error // of the latest file
 }
 
-// Check returns an error until a file has been loaded.
+// promptBytes is the size of a file whose checksum takes a few milliseconds.
+const promptBytes = 32 << 20
+
+// Check waits for a load in progress, and returns an error unless a file has been loaded.
 func (w *Weights) Check() error {
 	if w.loaded.Load() {
 		return nil
+	}
+	w.loading.Lock()
+	defer w.loading.Unlock()
+	switch {
+	case w.loaded.Load():
+		return nil
+	case w.damage != nil:
+		return w.damage
 	}
 	return Invalid("the weights are not loaded: call LoadWeights first")
 }
 
 // Load maps a file and checks it. It gives the first good one to use, and never unmaps that, since calls may be reading it.
+// The checksum of a large file is tested in the background, for [Weights.Check] to report.
 func (w *Weights) Load(path string, use func(data []byte)) error {
+	data, err := w.mapFile(path)
+	if err != nil {
+		return err
+	}
+	w.loading.Lock()
+	finish := func() error {
+		defer w.loading.Unlock()
+		w.damage = nil
+		if checksum(data[WeightsHeaderBytes:]) != binary.LittleEndian.Uint32(data[checksumAt:]) {
+			w.damage = Invalid("%s is damaged: its checksum is wrong", path)
+		}
+		if w.damage != nil || w.loaded.Load() {
+			sysmem.Unmap(data)
+		} else {
+			use(data)
+			w.loaded.Store(true)
+		}
+		return w.damage
+	}
+	if len(data) <= promptBytes || w.loaded.Load() { // no later Check would wait
+		return finish()
+	}
+	go finish() //nolint:errcheck // Check returns it
+	return nil
+}
+
+// mapFile maps a file whose header and length are right.
+func (w *Weights) mapFile(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // opening a pipe would wait for a writer
-		return Invalid("%s is not a regular file", path)
+		return nil, Invalid("%s is not a regular file", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
 	length, err := w.checkHeader(file)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if length > sysmem.AddressableBytes {
-		return &Failure{"OutOfMemory", path + " is too large for this platform"}
+		return nil, &Failure{"OutOfMemory", path + " is too large for this platform"}
 	}
 	data, err := sysmem.Map(file, int(length))
 	if err != nil {
-		return &os.PathError{Op: "map", Path: path, Err: err}
+		return nil, &os.PathError{Op: "map", Path: path, Err: err}
 	}
-	if checksum(data[WeightsHeaderBytes:]) != binary.LittleEndian.Uint32(data[checksumAt:]) {
-		sysmem.Unmap(data)
-		return Invalid("%s is damaged: its checksum is wrong", path)
-	}
-	w.loading.Lock()
-	defer w.loading.Unlock()
-	if w.loaded.Load() {
-		sysmem.Unmap(data)
-		return nil
-	}
-	use(data)
-	w.loaded.Store(true)
-	return nil
+	return data, nil
 }
 
 // checkHeader returns the length of the file, if that and its header are the expected ones.
