@@ -55,8 +55,8 @@ func (g *groupBuilder) assignBuffers() {
 	g.findAliases(ranges, firstWrite)
 }
 
-// placeParts gives the values that a kernel computes and then joins or copies the columns of that result for their
-// buffers, which spares the copy. It returns those results. Their buffers hold nothing else.
+// placeParts has the parts of a ConcatCols or a Copy computed straight into their columns of its buffer, which spares
+// the copy. It returns the nodes whose buffers are used in that way, and so can hold nothing else.
 func (g *groupBuilder) placeParts() map[*graph.Node]bool {
 	joined := map[*graph.Node]bool{}
 	for _, n := range slices.Backward(g.Nodes) { // a part may have parts
@@ -111,7 +111,8 @@ func (g *groupBuilder) liveRanges() map[*graph.Node]*liveRange {
 			}
 			for _, a := range g.reads(n) {
 				if s := ranges[a.node]; s != nil && !computed[a.node] {
-					s.lastRead, s.whole = i, s.whole || a.whole || g.Separable && n.Op == graph.MatMul
+					readTwice := stage.InRegisters && s.lastRead == i-1
+					s.lastRead, s.whole = i, s.whole || a.whole || readTwice || g.Separable && n.Op == graph.MatMul
 				}
 			}
 		}
@@ -125,8 +126,12 @@ func (g *groupBuilder) liveRanges() map[*graph.Node]*liveRange {
 // endsBy reports whether a live range ends in time for a stage to overwrite its buffer with a value of the same width.
 // A sweep may itself be the last reader, since it loads each cell before it stores it.
 func (g *groupBuilder) endsBy(s *liveRange, stage int) bool {
-	sweep := g.Stages[stage].Kind == fused.RowSweep || g.Stages[stage].IsRowPerLane()
-	return s == nil || !s.whole && (s.lastRead < stage || s.lastRead == stage && sweep && s.written < stage)
+	writer := g.Stages[stage]
+	if s == nil || s.whole || writer.InRegisters && s.lastRead == stage-1 { // those two stages run together
+		return s == nil
+	}
+	sweep := writer.Kind == fused.RowSweep || writer.IsRowPerLane()
+	return s.lastRead < stage || s.lastRead == stage && sweep && s.written < stage
 }
 
 // holdsTemporaries reports whether a result's buffer should hold intermediates until the result is computed. That

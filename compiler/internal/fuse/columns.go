@@ -61,5 +61,5 @@ func (g *groupBuilder) isSeparable() bool {
 			bytes, known = bytes+size, known && isKnown
 		}
 	}
-	return g.has(graph.MatMul) && (!known || bytes > fused.PackedBytes)
+	return g.has(graph.MatMul) && (!known || bytes >= fused.PackedBytes)
 }

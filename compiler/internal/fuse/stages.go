@@ -51,6 +51,7 @@ func (g *groupBuilder) divideIntoStages() {
 		}
 		g.Stages = append(g.Stages, stage)
 	}
+	g.keepInRegisters()
 }
 
 // isFlat reports whether the kernel can ignore row boundaries: all its matrices have one shape, and no aggregate has

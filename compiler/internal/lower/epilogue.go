@@ -20,8 +20,11 @@ func (l *lowerer) separableStages() {
 	first := l.word(rt.FromColumnWord)
 	l.active = &columnRange{first, l.IntSub(l.word(rt.ToColumnWord), first)}
 	stages := l.group.Stages
-	sweeps := slices.DeleteFunc(slices.Clone(stages), func(s *fused.Stage) bool { return s.Kind == fused.Gemm })
-	last := len(stages) - len(sweeps) - 1
+	last := len(stages) - 1
+	for stages[last].Kind != fused.Gemm {
+		last--
+	}
+	sweeps := slices.DeleteFunc(slices.Clone(stages[last+1:]), func(s *fused.Stage) bool { return s.InRegisters })
 	l.stages(stages[:last])
 	l.Scope(func() {
 		l.at(stages[last].Nodes[0])

@@ -91,7 +91,9 @@ func (l *lowerer) block(first, rows vir.Int) {
 
 func (l *lowerer) stages(stages []*fused.Stage) {
 	for _, stage := range stages {
-		l.Scope(func() { l.stage(stage) })
+		if !stage.InRegisters {
+			l.Scope(func() { l.stage(stage) })
+		}
 	}
 }
 
@@ -187,6 +189,26 @@ func (l *lowerer) pick(t vir.Condition, x, y vir.Int) vir.Int {
 	choice := l.IntVar(y)
 	l.If(t, func() { l.SetInt(choice, x) })
 	return l.Snapshot(choice)
+}
+
+// divide returns x / y for x >= 0 and y > 0, and the remainder, which is a variable unless y is 1. It is long division,
+// since it runs once for a block of rows.
+func (l *lowerer) divide(x, y vir.Int) (quotient, remainder vir.Int) {
+	if y == vir.N(1) {
+		return x, vir.N(0)
+	}
+	quotient, remainder = l.IntVar(vir.N(0)), l.IntVar(x)
+	multiple := l.IntVar(y)
+	l.While(multiple.Is(vir.LessEqual, remainder), func() { l.Advance(multiple, multiple) })
+	l.While(multiple.Is(vir.Greater, y), func() {
+		l.SetInt(multiple, l.IntShr(multiple, 1))
+		l.Advance(quotient, quotient)
+		l.If(multiple.Is(vir.LessEqual, remainder), func() {
+			l.SetInt(remainder, l.IntSub(remainder, multiple))
+			l.Advance(quotient, vir.N(1))
+		})
+	})
+	return l.Snapshot(quotient), remainder
 }
 
 // countDown runs body count/step times. The count is a multiple of step.

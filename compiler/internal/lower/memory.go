@@ -68,6 +68,16 @@ func (l *lowerer) rowsOf(n *graph.Node) view {
 	return v
 }
 
+// rowsOrBroadcast returns the block's rows of a matrix, or the one row that is broadcast over them.
+func (l *lowerer) rowsOrBroadcast(n *graph.Node) view {
+	if n.Type.Rows == l.group.Rows {
+		return l.rowsOf(n)
+	}
+	v := l.whole(n)
+	v.stride = vir.N(0)
+	return v
+}
+
 func (l *lowerer) rowsIn(buffer fused.Buffer) view {
 	if buffer.Operand == nil {
 		v := view{base: l.regions[buffer.Region], stride: vir.N(l.size), cellBytes: l.size, padded: true}

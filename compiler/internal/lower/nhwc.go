@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -15,7 +16,8 @@ type paddedWindow struct {
 	sizes, out, stride, dilation, before spatial
 	steps                                spatial // the bytes from a pixel to the next
 
-	result     view    // its base is a variable: the current row
+	node       *graph.Node
+	row        vir.Int // a variable: the current one of the block
 	image      vir.Int // a variable: the address of the current image
 	imageBytes vir.Int
 	position   spatial // variables, but for axes that have one position
@@ -24,10 +26,10 @@ type paddedWindow struct {
 func (l *lowerer) paddedWindow(n *graph.Node) *paddedWindow {
 	g := n.PaddedWindow()
 	w := &paddedWindow{
-		lowerer: l, channels: graph.SizeOf(g.Channels).N, result: l.rowsOf(n),
+		lowerer: l, channels: graph.SizeOf(g.Channels).N, node: n, row: l.IntVar(vir.N(0)),
 		sizes: l.spatial(g.Sizes), out: l.spatial(g.Out), stride: l.spatial(g.Stride), dilation: l.spatial(g.Dilation), before: l.spatial(g.Before),
 	}
-	w.result.base, w.imageBytes = l.IntVar(w.result.base), vir.N(w.channels*l.size)
+	w.imageBytes = vir.N(w.channels * l.size)
 	index := l.first
 	for axis, size := range slices.Backward(w.sizes[:]) {
 		w.taps[axis] = graph.SizeOf(g.Taps[axis]).N
@@ -38,25 +40,8 @@ func (l *lowerer) paddedWindow(n *graph.Node) *paddedWindow {
 	return w
 }
 
-// divide returns x / y for x >= 0 and y > 0, and the remainder, which is a variable unless y is 1. It is long division,
-// since it runs once for a block of rows.
-func (l *lowerer) divide(x, y vir.Int) (quotient, remainder vir.Int) {
-	if y == vir.N(1) {
-		return x, vir.N(0)
-	}
-	quotient, remainder = l.IntVar(vir.N(0)), l.IntVar(x)
-	multiple := l.IntVar(y)
-	l.While(multiple.Is(vir.LessEqual, remainder), func() { l.Advance(multiple, multiple) })
-	l.While(multiple.Is(vir.Greater, y), func() {
-		l.SetInt(multiple, l.IntShr(multiple, 1))
-		l.Advance(quotient, quotient)
-		l.If(multiple.Is(vir.LessEqual, remainder), func() {
-			l.SetInt(remainder, l.IntSub(remainder, multiple))
-			l.Advance(quotient, vir.N(1))
-		})
-	})
-	return l.Snapshot(quotient), remainder
-}
+// result returns the rows of the result from the current one on.
+func (w *paddedWindow) result() view { return w.from(w.rowsOf(w.node), w.row, vir.N(0)) }
 
 // firstTap returns the index of the window's first tap on an axis, which is negative in the padding.
 func (w *paddedWindow) firstTap(axis int) vir.Int {
@@ -92,7 +77,7 @@ func (w *paddedWindow) eachPosition(body func(left vir.Int, moveOn func(count in
 				if w.out[graph.Width] != vir.N(1) {
 					w.Advance(w.position[graph.Width], vir.N(count))
 				}
-				w.Advance(w.result.base, w.times(w.result.stride, count))
+				w.Advance(w.row, vir.N(count))
 				w.Advance(left, vir.N(-count))
 				w.Poll(vir.N(count*w.taps[0]*w.taps[1]*w.taps[2]*(w.channels/w.Lanes()+1) + shortRunCycles))
 			})
@@ -144,7 +129,7 @@ func (w *paddedWindow) eachTap(axis, end int, inside bool, pixel, tap vir.Int, t
 func (l *lowerer) im2row(n *graph.Node) {
 	w := l.paddedWindow(n)
 	copyTaps := func(axes int, inside bool, cells int) {
-		w.eachTap(0, axes, inside, w.corner(), l.Snapshot(w.result.base), w.channels*l.size, func(pixel, tap vir.Int) { l.copyKnown(tap, pixel, cells) })
+		w.eachTap(0, axes, inside, w.corner(), w.result().base, w.channels*l.size, func(pixel, tap vir.Int) { l.copyKnown(tap, pixel, cells) })
 	}
 	w.eachPosition(func(_ vir.Int, moveOn func(int)) {
 		room := l.IntMin(l.IntMin(w.room(graph.Depth, 1), w.room(graph.Height, 1)), w.room(graph.Width, 1))
@@ -155,7 +140,7 @@ func (l *lowerer) im2row(n *graph.Node) {
 				copyTaps(len(w.taps), true, w.channels)
 			}
 		}, func() {
-			l.fillRun(l.Snapshot(w.result.base), l.count(n.Type.Cols), l.Const(0))
+			l.fillRun(w.result().base, l.count(n.Type.Cols), l.Const(0))
 			copyTaps(len(w.taps), false, w.channels)
 		})
 		moveOn(1)
@@ -224,7 +209,7 @@ func (w *paddedWindow) reduce(n *graph.Node, count int) {
 	if count > 1 {
 		axes, taps = graph.Width, w.taps[graph.Width]
 	}
-	corner, result := w.corner(), w.Snapshot(w.result.base)
+	corner, inRegisters := w.corner(), w.registerSweepOf(n)
 	w.eachVectors(w.channels, min(chains, w.Target().Registers/2)/count, func(offset vir.Int, parts []vir.ActiveLanes) {
 		sums := make([]vir.Vec, count)
 		for i := range sums {
@@ -249,10 +234,18 @@ func (w *paddedWindow) reduce(n *graph.Node, count int) {
 				}
 			}
 		})
+		if inRegisters != nil {
+			sweep := inRegisters.at(w.row, w.IntShr(offset, bits.TrailingZeros(uint(w.size))))
+			for i, sum := range sums {
+				sweep.run(i, sum, parts)
+			}
+			return
+		}
+		result := w.result()
 		for i, sum := range sums {
-			row := w.IntAdd(w.IntAdd(result, offset), w.times(w.result.stride, i))
+			row := w.IntAdd(w.IntAdd(result.base, offset), w.times(result.stride, i))
 			for vector, part := range parts {
-				w.Store(w.At(row, vir.N(vector*w.VectorBytes())), red.negateIfMax(sum.At(vector)), w.result.partIn(part))
+				w.Store(w.At(row, vir.N(vector*w.VectorBytes())), red.negateIfMax(sum.At(vector)), result.partIn(part))
 			}
 		}
 	})

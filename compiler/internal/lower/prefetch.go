@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opcc/opcc/internal/ir/fused"
+	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
@@ -77,7 +78,7 @@ func (s *sweep) leavesMemoryIdle() bool {
 // walksOperand reports whether the cursor advances through an operand from block to block.
 func (cur *cursor) walksOperand() bool { return !cur.padded && !cur.fixed && cur.stride != vir.N(0) }
 
-// prefetch prefetches a tile of C, and the tile's share of the next rows of A.
+// prefetch prefetches a tile of C, or of the matrices that take its place, and the tile's share of the next rows of A.
 func (t *tile) prefetch(col vir.Int, c view) {
 	rows := func(v view, lines int) {
 		w := strider{t.lowerer, t.IntVar(v.base), v.stride, 0}
@@ -91,8 +92,16 @@ func (t *tile) prefetch(col vir.Int, c view) {
 	if t.rows == 1 || t.Lanes() == 1 {
 		return
 	}
-	lines := (t.vectors*t.VectorBytes() + fused.LineBytes - 1) / fused.LineBytes
-	if !c.padded {
+	linesOf := func(cellBytes int) int { return (t.vectors*t.Lanes()*cellBytes + fused.LineBytes - 1) / fused.LineBytes }
+	lines := linesOf(t.size)
+	if t.inRegisters != nil {
+		sweep := t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, col))
+		for _, n := range sweep.matrices {
+			if v := sweep.views[n]; !v.padded && n.Type.Rows == t.group.Rows && n.Type.Cols != graph.One {
+				rows(v, linesOf(v.cellBytes))
+			}
+		}
+	} else if !c.padded {
 		rows(c, lines)
 	}
 	if !t.aT && !t.product.a.padded {

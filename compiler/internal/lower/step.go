@@ -56,11 +56,8 @@ func (s step) bundle(positions []position) {
 	}
 	for _, n := range s.stage.Stores {
 		s.at(n)
-		if cur := s.cursorOf[cursorKey{node: n}]; s.isPacked(cur.view) {
-			s.store(cur, c.loose(n), positions)
-		} else {
-			s.store(cur, c.value(n), positions)
-		}
+		cur := s.cursorOf[cursorKey{node: n}]
+		s.store(cur, c.toStore(cur.view, n), positions)
 	}
 }
 

@@ -98,16 +98,6 @@ func (s *sweep) openPart(key cursorKey, part fused.Buffer) {
 	s.cursorOf[key] = &cur
 }
 
-// rowsOrBroadcast returns the block's rows of a matrix, or the one row that is broadcast over them.
-func (s *sweep) rowsOrBroadcast(n *graph.Node) view {
-	if n.Type.Rows == s.group.Rows {
-		return s.rowsOf(n)
-	}
-	v := s.whole(n)
-	v.stride = vir.N(0)
-	return v
-}
-
 func (s *sweep) openAggregate(n *graph.Node) {
 	vectors := view{stride: vir.N(s.VectorBytes()), cellBytes: s.VectorBytes(), padded: true}
 	switch n.Axis {

@@ -41,13 +41,16 @@ func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int)
 		t := tile{product: p, rows: height, vectors: vectors, a: a, b: b, last: last}
 		t.write(col, p.from(c, vir.N(0), col))
 	}
-	if cols, known := b.cols.Known(); known && !p.upper {
-		full := cols / (widths[0] * lanes) * widths[0] * lanes
-		p.Scope(func() {
-			p.For(vir.N(0), vir.N(full), vir.N(widths[0]*lanes), func(col vir.Int) { emit(widths[0], col, vir.N(lanes)) })
-		})
-		if rest := cols - full; rest > 0 {
-			p.Scope(func() { emit((rest+lanes-1)/lanes, vir.N(full), vir.N((rest-1)%lanes+1)) })
+	if cols, known := p.n.Known(); known && !p.upper { // every block starts at a multiple of the widest tile
+		width := widths[0] * lanes
+		full := p.RoundDown(b.cols, width)
+		if cols >= width {
+			p.Scope(func() { p.For(vir.N(0), full, vir.N(width), func(col vir.Int) { emit(widths[0], col, vir.N(lanes)) }) })
+		}
+		if rest := cols % width; rest > 0 {
+			p.If(full.Is(vir.Less, b.cols), func() {
+				p.Scope(func() { emit((rest+lanes-1)/lanes, full, vir.N((rest-1)%lanes+1)) })
+			})
 		}
 		return
 	}
@@ -97,7 +100,11 @@ func (t *tile) write(col vir.Int, c view) {
 		t.steps(unroll, last)
 	})
 	t.countDown(t.IntAnd(t.b.depth, vir.N(unroll-1)), 1, func() { t.steps(1, last) })
-	t.store(c)
+	if sums := t.joinSplits(); t.inRegisters != nil {
+		t.finish(sums, col)
+	} else {
+		t.store(sums, c)
+	}
 }
 
 // unroll returns the steps of the inner size that one iteration takes.
@@ -180,8 +187,8 @@ func (t *tile) loadB(b strider, from, to int, last vir.ActiveLanes) (row vir.Vec
 	return row
 }
 
-// store adds up the splits, and writes the sum to C or adds it to C.
-func (t *tile) store(c view) {
+// joinSplits returns the sums of each row.
+func (t *tile) joinSplits() []vir.Vec {
 	sums := t.sums[0]
 	for splits := len(t.sums); splits > 1; splits /= 2 {
 		for split := range splits / 2 {
@@ -195,6 +202,21 @@ func (t *tile) store(c view) {
 			t.Set(sum, vtype.Normalize(t.Builder, tensor.Int32, sum))
 		}
 	}
+	return sums
+}
+
+// finish runs the sweep that takes the sums from the registers.
+func (t *tile) finish(sums []vir.Vec, col vir.Int) {
+	parts := make([]vir.ActiveLanes, t.vectors)
+	parts[t.vectors-1] = t.FirstLanes(t.last)
+	sweep := t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, col))
+	for row, sum := range sums {
+		sweep.run(row, sum, parts)
+	}
+}
+
+// store writes the sums to C, or adds them to it.
+func (t *tile) store(sums []vir.Vec, c view) {
 	columns := func(from, to int, part vir.ActiveLanes) {
 		each := func(do func(addr vir.Addr, sum vir.Vec)) {
 			w := strider{t.lowerer, t.IntVar(c.base), c.stride, 0}

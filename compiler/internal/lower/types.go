@@ -139,6 +139,14 @@ func (c *cells) loose(n *graph.Node) vir.Vec {
 	return c.value(n)
 }
 
+// toStore returns a value to store in a view. Narrow cells wrap or round it themselves.
+func (c *cells) toStore(v view, n *graph.Node) vir.Vec {
+	if c.isPacked(v) {
+		return c.loose(n)
+	}
+	return c.value(n)
+}
+
 // arithmetic is how a product multiplies and adds.
 type arithmetic uint8
 

@@ -72,16 +72,14 @@ func (p *pass) conv(old *graph.Node) *graph.Node {
 		return p.DepthwiseNHWC(x, p.Const(p.filters.tapsFirst(filters, e.channels.N, taps).Reshape(taps, e.channels.N)), w)
 	case taps > 1:
 		direct := func() *graph.Node {
-			return p.MatMul(p.Im2row(x, w), p.Transpose(p.Const(p.filters.tapsFirst(filters, e.channels.N, taps))))
+			return p.MatMul(p.Unfold(x, w), p.Transpose(p.Const(p.filters.tapsFirst(filters, e.channels.N, taps))))
 		}
 		if p.suitsWinograd(filters, w) {
 			return p.winograd(x, filters, w, direct)
 		}
 		return direct()
-	case w.Stride != p.Uniform(1) || w.Out != w.Sizes:
-		x = p.Im2row(x, w)
 	}
-	return p.MatMul(x, p.transposed(p.New(old.Args[1])))
+	return p.MatMul(p.Unfold(x, w), p.transposed(p.New(old.Args[1])))
 }
 
 func (p *pass) pool(old *graph.Node) *graph.Node {

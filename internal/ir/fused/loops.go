@@ -100,6 +100,9 @@ type Stage struct {
 	Width  graph.Size
 	Nodes  []*graph.Node // what it computes, in order
 	Stores []*graph.Node // which of those it writes to their buffers
+	// InRegisters says that a sweep has no loop of its own. The stage before it runs it on each vector of its result,
+	// which it does not store.
+	InRegisters bool
 }
 
 // Buffer is the memory of an operand, or else a region of scratch with one row for each row of the block.

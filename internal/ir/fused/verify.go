@@ -24,10 +24,11 @@ func verifyGroup(g *Group) error {
 	for _, o := range g.Operands {
 		ready[g.Local(o.Node)] = o.Role != MatrixOut && o.Role != ScalarOut
 	}
-	for _, stage := range g.Stages {
+	for at, stage := range g.Stages {
 		for i, n := range stage.Nodes {
 			for _, arg := range g.matrixInputs(n) {
-				if !ready[arg] && !slices.Contains(stage.Nodes[:i], arg) && !stage.Finishes(n) {
+				inRegisters := slices.Contains(stage.Nodes[:i], arg) || stage.InRegisters && g.Stages[at-1].Nodes[0] == arg
+				if !ready[arg] && !inRegisters && !stage.Finishes(n) {
 					return fmt.Errorf("%v reads %v before a stage stores it", n, arg)
 				}
 			}

@@ -29,6 +29,19 @@ func (b *Builder) Im2row(x *Node, w PaddedWindow) *Node {
 	return b.nhwc(Im2row, Invalid, SizeOf(b.Cells(Image{w.Channels, w.Taps})), w, x)
 }
 
+// Unfold is Im2row for a product to read. It makes no copy where the rows lie in x already.
+func (b *Builder) Unfold(x *Node, w PaddedWindow) *Node {
+	one := b.Int(1)
+	switch unpadded := w.Before == b.Uniform(0) && w.Out == b.Positions(w.Window); {
+	case w.Taps == b.Uniform(1) && w.Stride == b.Uniform(1) && w.Out == w.Sizes:
+		return x
+	case unpadded && w.Sizes[Depth] == one && w.Sizes[Height] == one && w.Dilation[Width] == one: // the windows of a signal overlap
+		shape := []Size{x.Type.Shape()[0], SizeOf(w.Out[Width]), SizeOf(b.product(w.Taps[Width], w.Channels))}
+		return b.View(x, shape, b.Int(0), []*Node{b.Cells(w.Image), b.product(w.Stride[Width], w.Channels), one})
+	}
+	return b.Im2row(x, w)
+}
+
 // DepthwiseNHWC convolves each channel with a column of the filters, which are finite and have a row for each tap.
 func (b *Builder) DepthwiseNHWC(x, filters *Node, w PaddedWindow) *Node {
 	return b.nhwc(DepthwiseNHWC, Invalid, x.Type.Cols, w, x, filters)

@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// spinTime is how long a goroutine spins before it stops waiting. Waking a sleeping processor takes about as long, so
-// launches in quick succession find their workers still running, and an idle pool soon has no goroutines.
-const spinTime = 100 * time.Microsecond
+// spinTime is how long a goroutine spins before it stops waiting. Waking a sleeping processor can take a good part of
+// that. So launches in quick succession find their workers still running, and an idle pool soon has no goroutines.
+const spinTime = 500 * time.Microsecond
 
 // The states of a worker other than the first.
 const (

@@ -104,6 +104,8 @@ func (v *namer) stage(k Kernel, s *fused.Stage) string {
 	switch {
 	case k.Flat:
 		loop = "over all cells"
+	case s.InRegisters:
+		loop = "in its registers"
 	case s.Kind == fused.RowSweep:
 		loop += " of " + v.size(s.Width)
 	}
