@@ -5,6 +5,7 @@
 // jit.
 //
 // AVX2 code needs AVX2, FMA and F16C, which is older than both. AVX-512 code needs the F, DQ, BW and VL subsets.
+// Products of bytes have a second version for AVX-VNNI or AVX-512 VNNI.
 package amd64
 
 import (
@@ -40,10 +41,11 @@ type emitter struct {
 
 // Assemble returns the machine code of a kernel for AVX2 or AVX-512, with its listing if that is asked for.
 func Assemble(k *vir.Kernel, listing bool) (*object.Kernel, error) {
-	if k.Target != vir.AVX2 && k.Target != vir.AVX512 {
+	family := k.Target.Family()
+	if family != vir.AVX2 && family != vir.AVX512 {
 		return nil, fmt.Errorf("amd64: cannot assemble for %s", k.Target.Name)
 	}
-	e := &emitter{elem: k.Elem, width: k.Target.VectorBytes, evex: k.Target == vir.AVX512, forms: &avx2Forms}
+	e := &emitter{elem: k.Elem, width: k.Target.VectorBytes, evex: family == vir.AVX512, forms: &avx2Forms}
 	if e.evex {
 		e.forms = &avx512Forms
 	}

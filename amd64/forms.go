@@ -64,6 +64,9 @@ var avx2Forms = forms{
 	vir.BitsShl:     {byElem{x86.AVPSLLD, x86.AVPSLLQ}, unaryImm, 0},
 	vir.BitsShr:     {byElem{x86.AVPSRLD, x86.AVPSRLQ}, unaryImm, 0},
 
+	vir.MulPairs:     {byElem{vir.F32: x86.AVPMADDWD}, binaryOp, argA | argB},
+	vir.MulBytePairs: {byElem{vir.F32: x86.AVPMADDUBSW}, binaryOp, argB},
+
 	vir.IntToFloat: {byElem{vir.F32: x86.AVCVTDQ2PS}, unary, argA},
 	vir.FloatToInt: {byElem{vir.F32: x86.AVCVTTPS2DQ}, unary, argA},
 
@@ -85,6 +88,11 @@ var avx512Forms = avx2Forms.with(forms{
 	vir.Scale:    {byElem{x86.AVSCALEFPS, x86.AVSCALEFPD}, binaryOp, argB},
 	vir.Exponent: {byElem{x86.AVGETEXPPS, x86.AVGETEXPPD}, unary, argA},
 	vir.Mantissa: {byElem{x86.AVGETMANTPS, x86.AVGETMANTPD}, unaryImm, argA},
+
+	vir.DotBytes: {byElem{vir.F32: x86.AVPDPBUSD}, special, argB},
+	// These two cannot broadcast an operand, as a folded constant needs.
+	vir.MulPairs:     {byElem{vir.F32: x86.AVPMADDWD}, binaryOp, 0},
+	vir.MulBytePairs: {byElem{vir.F32: x86.AVPMADDUBSW}, binaryOp, 0},
 
 	vir.MaskAnd:    {byElem{x86.AKANDW, x86.AKANDW}, binaryOp, 0},
 	vir.MaskOr:     {byElem{x86.AKORW, x86.AKORW}, binaryOp, 0},

@@ -50,6 +50,8 @@ func tied(in *vir.Instr) int {
 	switch in.Op {
 	case vir.IntSub, vir.IntAnd, vir.IntShl, vir.IntShr, vir.IntMin, vir.IntMax, vir.Lookup:
 		return 0
+	case vir.DotBytes:
+		return 2
 	case vir.IntMul:
 		if in.Args[1] != vir.NoReg {
 			return 0

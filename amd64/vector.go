@@ -49,6 +49,15 @@ func (e *emitter) special(in *regalloc.Instr, as obj.As, dst obj.Addr) {
 		e.compare(in, as, dst)
 	case vir.Select:
 		e.blend(in, as, dst)
+	case vir.DotBytes:
+		e.dotBytes(in, as, dst)
+	case vir.ExtendBytes:
+		from := e.arg(in, 0)
+		if in.Imm == 0 {
+			e.Emit(x86.AVPSLLW, imm(8), from, dst)
+			from = dst
+		}
+		e.Emit(x86.AVPSRAW, imm(8), from, dst)
 	case vir.Lookup:
 		e.emitFolded(in, as, e.arg(in, 2), e.arg(in, 1), dst)
 	case vir.UnzipLanes, vir.UnzipBlocks:

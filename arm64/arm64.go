@@ -1,5 +1,6 @@
 // Package arm64 is the back end for NEON. It takes a kernel of the vector IR, allocates registers, selects instructions
-// and returns machine code, on any host. The code needs ARMv8.0 alone.
+// and returns machine code, on any host. The code needs ARMv8.0 alone. Products of bytes have a second
+// version for the dot product extension.
 //
 // All that it exports is for opcc alone, and may change in any release. Other programs use package compiler or package
 // jit.
@@ -37,7 +38,7 @@ type emitter struct {
 
 // Assemble returns the machine code of a kernel for NEON, with its listing if that is asked for.
 func Assemble(k *vir.Kernel, listing bool) (*object.Kernel, error) {
-	if k.Target != vir.NEON {
+	if k.Target.Family() != vir.NEON {
 		return nil, fmt.Errorf("arm64: cannot assemble for %s", k.Target.Name)
 	}
 	program := regalloc.Allocate(k, machine)

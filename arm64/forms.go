@@ -41,6 +41,7 @@ var vectorForms = [vir.NumOps]form{
 	vir.BitsMul:     {"mul vD.4s, vN.4s, vM.4s", same(0x4ea09c00), noImm}, // there is none for 64 bits
 	vir.BitsShl:     {"shl vD.T, vN.T, #I", same(0x4f005400), leftShift},
 	vir.BitsShr:     {"ushr vD.T, vN.T, #I", same(0x6f000400), rightShift},
+	vir.DotLane:     {"sdot vD.4s, vN.16b, vM.4b[I]", byElem{vir.F32: 0x4f80e000}, factorLane},
 	vir.IntToFloat:  {"scvtf vD.T, vN.T", sized(0x4e21d800), noImm},
 	vir.FloatToInt:  {"fcvtzs vD.T, vN.T", sized(0x4ea1b800), noImm},
 	vir.BitsEqual:   {"cmeq vD.T, vN.T, vM.T", sized(0x6ea08c00), noImm},
@@ -87,6 +88,11 @@ var (
 	highHalf    = form{"fmov xD, vN.d[1]", same(0x9eae0000), noImm}
 	setLowHalf  = form{"mov vD.d[0], xN", same(0x4e081c00), noImm}
 	setHighHalf = form{"mov vD.d[1], xN", same(0x4e181c00), noImm}
+
+	lowByteUp    = form{"shl vD.8h, vN.8h, #8", same(0x4f185400), noImm}
+	highByteDown = form{"sshr vD.8h, vN.8h, #8", same(0x4f180400), noImm}
+	multiply16   = form{"mul vD.8h, vN.8h, vM.8h", same(0x4e609c00), noImm}
+	addPairs     = form{"saddlp vD.4s, vN.8h", same(0x4e602800), noImm}
 
 	fromF16 = form{"fcvtl vD.4s, vN.4h", same(0x0e217800), noImm}
 	toF16   = form{"fcvtn vD.4h, vN.4s", same(0x0e216800), noImm}

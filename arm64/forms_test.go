@@ -19,7 +19,7 @@ import (
 
 func allForms(elem vir.Elem) []form {
 	all := slices.Concat(vectorForms[:], roundForms[:], unzipForms[:], extendSigned[:], extendUnsigned[:], truncate[:], []form{
-		setLowHalf, setHighHalf, fromF16, toF16,
+		setLowHalf, setHighHalf, fromF16, toF16, lowByteUp, highByteDown, multiply16, addPairs,
 		equal, greater, greaterEqual, move, not, selectByResult, insertIfTrue, insertIfFalse,
 		fillMask, fillByte, fillInverted, fillFloat, widen, narrow, lowHalf, highHalf, loadBroadcast,
 		prefetch.scaled, prefetch.unscaled, prefetch.indexed,
@@ -30,7 +30,7 @@ func allForms(elem vir.Elem) []form {
 			all = append(all, a.scaled, a.unscaled, a.indexed, a.postIndexed)
 		}
 	}
-	return slices.DeleteFunc(all, func(f form) bool { return f.syntax == "" })
+	return slices.DeleteFunc(all, func(f form) bool { return f.syntax == "" || f == vectorForms[vir.DotLane] }) // arm64asm lacks SDOT
 }
 
 // immediates returns every value that a field holds, among others, and how many it holds by the Arm manual.

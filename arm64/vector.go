@@ -23,6 +23,15 @@ func (e *emitter) vector(in *regalloc.Instr) {
 		e.emitWord(&unzipForms[in.Imm], o)
 	case vir.BitsMul:
 		e.multiply(o)
+	case vir.ExtendBytes:
+		if in.Imm == 0 {
+			e.emitWord(&lowByteUp, o)
+			o.n = o.d
+		}
+		e.emitWord(&highByteDown, o)
+	case vir.MulPairs:
+		e.emitWord(&multiply16, o)
+		e.emitWord(&addPairs, operands{d: o.d, n: o.d})
 	case vir.Compare:
 		e.compare(in.Cond, o)
 	case vir.Select:

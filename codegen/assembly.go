@@ -3,6 +3,7 @@ package codegen
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -26,10 +27,13 @@ type version struct {
 
 var architectures = []architecture{
 	{marks.AMD64, "X86", []version{
+		{vir.AVX512VNNI, []string{"AVX2", "FMA", "AVX512F", "AVX512DQ", "AVX512BW", "AVX512VL", "AVX512VNNI"}},
 		{vir.AVX512, []string{"AVX2", "FMA", "AVX512F", "AVX512DQ", "AVX512BW", "AVX512VL"}},
+		{vir.AVXVNNI, []string{"AVX2", "FMA", "AVXVNNI"}},
 		{vir.AVX2, []string{"AVX2", "FMA"}},
 	}, "\tCMPB ·%s(SB), $0\n\tJEQ %s\n"},
 	{marks.ARM64, "ARM64", []version{
+		{vir.NEONDot, []string{"ASIMD", "ASIMDDP"}},
 		{vir.NEON, []string{"ASIMD"}},
 	}, "\tMOVBU ·%s(SB), R0\n\tCBZ R0, %s\n"},
 }
@@ -38,6 +42,14 @@ const assemblyConstraint = "gc && !purego"
 
 // flag is the variable that says whether the processor runs the version.
 func (v version) flag() string { return "has_" + v.target.Name }
+
+// versionsOf returns the versions that some kernels have. Only a product of bytes has those for a dot product.
+func (a architecture) versionsOf(kernels ...*kernel) []version {
+	if slices.ContainsFunc(kernels, func(k *kernel) bool { return k.MultipliesBytes() }) {
+		return a.versions
+	}
+	return slices.DeleteFunc(slices.Clone(a.versions), func(v version) bool { return v.target.Base != nil })
+}
 
 func (g *generator) writeAssembly() error {
 	for _, a := range architectures {
@@ -51,7 +63,7 @@ func (g *generator) writeAssembly() error {
 			a.writeDispatch(&text, k)
 		}
 		for _, k := range g.kernels {
-			for _, v := range a.versions {
+			for _, v := range a.versionsOf(k) {
 				text.WriteString("\n" + k.source[v.target])
 			}
 		}
@@ -64,7 +76,7 @@ func (g *generator) declarations(a architecture) *jen.File {
 	const cpu = "golang.org/x/sys/cpu"
 	f := g.newFile(assemblyConstraint)
 	f.ImportName(cpu, "cpu")
-	for _, v := range a.versions {
+	for _, v := range a.versionsOf(g.kernels...) {
 		has := f.Var().Id(v.flag()).Op("=")
 		for i, feature := range v.needs {
 			if i > 0 {
@@ -75,7 +87,7 @@ func (g *generator) declarations(a architecture) *jen.File {
 	}
 	for _, k := range g.kernels {
 		f.Line().Comment("//go:noescape").Line().Add(kernelSignature(k.symbol))
-		for _, v := range a.versions {
+		for _, v := range a.versionsOf(k) {
 			f.Add(kernelSignature(k.version(v.target)))
 		}
 	}
@@ -85,7 +97,7 @@ func (g *generator) declarations(a architecture) *jen.File {
 // writeDispatch writes the function that jumps to the best version. In assembly that costs no second call.
 func (a architecture) writeDispatch(text *bytes.Buffer, k *kernel) {
 	fmt.Fprintf(text, "\n// func %s(block *uint64)\nTEXT ·%[1]s(SB), NOSPLIT|NOFRAME, $0-8\n", k.symbol)
-	for _, v := range a.versions {
+	for _, v := range a.versionsOf(k) {
 		next := "no_" + v.target.Name
 		fmt.Fprintf(text, a.skipUnless, v.flag(), next)
 		fmt.Fprintf(text, "\tJMP ·%s(SB)\n\n%s:\n", k.version(v.target), next)

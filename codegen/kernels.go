@@ -53,7 +53,7 @@ func (g *generator) newKernel(function string, group *fused.Group) (*kernel, err
 	}
 	k.source[vir.Go], k.plainBlockBytes = strings.TrimSpace(text.String()), plain.BlockBytes
 	for _, a := range architectures {
-		for _, v := range a.versions {
+		for _, v := range a.versionsOf(k) {
 			code, err := compiler.Assemble(compiler.Lower(group, v.target), true)
 			if err != nil {
 				return nil, group.Pos.Errorf(status.RuntimeError, "%w", err)

@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/opcc/opcc/internal/ir/vir"
@@ -22,7 +24,7 @@ func (g *generator) writeMarks() error {
 		body.Type().Id("mark").Op("=").Add(markType)
 		body.Return(jen.Index().Add(kernelType).ValuesFunc(func(list *jen.Group) {
 			for _, k := range g.kernels {
-				for _, target := range vir.Targets {
+				for _, target := range slices.Concat(vir.Targets, vir.Extensions) {
 					if k.native[target] != nil {
 						list.Line().Add(k.marksLiteral(target))
 					}

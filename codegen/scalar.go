@@ -23,7 +23,7 @@ var (
 		graph.ShiftLeft: "ShiftLeft", graph.ShiftRight: "ShiftRight",
 	}
 	mathFuncs = map[graph.Op]string{
-		graph.Abs: "Abs", graph.Sqrt: "Sqrt", graph.Floor: "Floor", graph.Ceil: "Ceil", graph.Trunc: "Trunc",
+		graph.Abs: "Abs", graph.Sqrt: "Sqrt", graph.Floor: "Floor", graph.Ceil: "Ceil", graph.Trunc: "Trunc", graph.Rint: "RoundToEven",
 	}
 )
 

@@ -27,7 +27,7 @@ func printAll(file *source.File) *graph.Func {
 	show := func(n *graph.Node) { b.Library("PRINT", graph.Type{}, true, n) }
 	for elem, ops := range [][]graph.Op{
 		tensor.Float32: {graph.Add, graph.Sub, graph.Mul, graph.Div, graph.Min, graph.Max, graph.Neg, graph.Sqrt, graph.Floor, graph.Less},
-		tensor.Float64: {graph.Div, graph.Abs, graph.Ceil, graph.Trunc, graph.Equal, graph.LessEqual},
+		tensor.Float64: {graph.Div, graph.Abs, graph.Ceil, graph.Trunc, graph.Rint, graph.Equal, graph.LessEqual},
 		tensor.Int:     {graph.Add, graph.Sub, graph.Mul, graph.Min, graph.Max, graph.Neg, graph.Abs, graph.NotEqual},
 		tensor.Bool:    {graph.And, graph.Or, graph.Less, graph.Equal},
 		tensor.String:  {graph.Add, graph.Less},

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/opcc/opcc/compiler/internal/nhwc"
+	"github.com/opcc/opcc/compiler/internal/quant"
 	"github.com/opcc/opcc/internal/data/sysmem"
 	"github.com/opcc/opcc/internal/front/check"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -31,6 +32,7 @@ type budget struct {
 	held  map[unsafe.Pointer]bool // the constants already counted, by the address of their cells
 
 	filters nhwc.Filters
+	weights quant.Store
 	models  []fs.File // that are open
 
 	ownsConstants bool              // none is the memory of a caller, such as a script

@@ -24,8 +24,9 @@ import (
 
 // Program is a compiled plan, before machine code generation. Its fields are for opcc alone.
 type Program struct {
-	Graph *graph.Program // as it was checked, but the cells of an array from a file may have been packed in place
-	Funcs []*host.Func
+	Graph   *graph.Program // as it was checked, but the cells of an array from a file may have been packed in place
+	Funcs   []*host.Func
+	Savings Savings
 }
 
 // Compile compiles a plan. The name is the file name in errors, and the paths given to read are relative to it. Every
@@ -83,6 +84,9 @@ func (b *budget) compile(checked *graph.Program, err error) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := b.chooseWeights(); err != nil {
+		return nil, err
+	}
 	p := &Program{Graph: checked}
 	if b.ownsConstants && len(checked.Funcs) == 1 {
 		b.filters.Disposable = fromFiles(checked.Funcs[0])
@@ -97,6 +101,7 @@ func (b *budget) compile(checked *graph.Program, err error) (*Program, error) {
 		}
 		p.Funcs = append(p.Funcs, s)
 	}
+	p.Savings = Savings{b.weights.Before, b.weights.After}
 	var overwrite map[constantUse]bool
 	if b.ownsConstants {
 		overwrite = exclusiveUses(p)

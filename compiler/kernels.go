@@ -80,8 +80,8 @@ func (s *KernelSet) Add(g *fused.Group) (index int, isNew bool) {
 }
 
 func verifySameKernel(a, b *fused.Group) error {
-	for _, target := range vir.Targets {
-		if !reflect.DeepEqual(comparableCode(a, target), comparableCode(b, target)) {
+	for _, target := range slices.Concat(vir.Targets, vir.Extensions) {
+		if (target.Base == nil || a.MultipliesBytes()) && !reflect.DeepEqual(comparableCode(a, target), comparableCode(b, target)) {
 			return fmt.Errorf("%s and %s have one key, but differ for %s", a.Name(), b.Name(), target.Name)
 		}
 	}

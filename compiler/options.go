@@ -24,6 +24,9 @@ type Options struct {
 	// Sizes fixes dynamic sizes of a model, by their names.
 	Sizes map[string]int
 
+	// WeightsAs, unless it is empty, is the type to store large weights in: "f16", "bf16", "i8" or "i4".
+	WeightsAs string
+
 	// Name, unless it is empty, names a formula and its function.
 	Name string
 

@@ -11,6 +11,7 @@ import (
 	"github.com/opcc/opcc/compiler/internal/lower"
 	"github.com/opcc/opcc/compiler/internal/nhwc"
 	"github.com/opcc/opcc/compiler/internal/planes"
+	"github.com/opcc/opcc/compiler/internal/quant"
 	"github.com/opcc/opcc/compiler/internal/rewrite"
 	"github.com/opcc/opcc/compiler/internal/schedule"
 	"github.com/opcc/opcc/compiler/internal/sparse"
@@ -38,7 +39,11 @@ func graphPasses() []graphPass {
 		{name: "sparse", run: infallible(sparse.Rewrite)},
 		{name: "narrow", run: infallible(rewrite.NarrowIntegers)},
 		{name: "simplify", run: infallible(rewrite.Simplify)},
-		{name: "fold", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return rewrite.Fold(f, b.compute) }, forCalls: true},
+		{name: "fold", run: func(b *budget, f *graph.Func) (*graph.Func, error) {
+			return rewrite.Fold(f, b.compute, rewrite.NoneOfWeights)
+		}, forCalls: true},
+		{name: "weights", run: (*budget).narrowWeights, forCalls: true},
+		{name: "quant", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return quant.Products(f, b.compute) }, forCalls: true},
 		{name: "share", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return b.distinct.share(f), nil }, forCalls: true},
 		{name: "hoist", run: infallible(hoist.Func), forCalls: true},
 		{name: "nhwc", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return nhwc.Func(f, &b.filters), nil }, forCalls: true},
@@ -89,7 +94,7 @@ func Lower(g *fused.Group, target *vir.Target) *vir.Kernel {
 
 // Assemble returns the machine code of a kernel, with its listing if that is asked for.
 func Assemble(k *vir.Kernel, listing bool) (*object.Kernel, error) {
-	if k.Target == vir.NEON {
+	if k.Target.Family() == vir.NEON {
 		return arm64.Assemble(k, listing)
 	}
 	return amd64.Assemble(k, listing)

@@ -24,7 +24,7 @@ func chooseTarget(name string) (*vir.Target, error) {
 	case !vir.Targets[i].RunsHere():
 		return nil, status.Errorf(status.Unimplemented, "this processor cannot run %s code", name)
 	}
-	return vir.Targets[i], nil
+	return vir.Targets[i].OnHost(), nil
 }
 
 // load makes the functions of a program callable.
@@ -129,7 +129,7 @@ func (p *Program) nativeKernels(shared []sharedKernel, target *vir.Target, c *co
 	}
 	// A call keeps p reachable until it ends, so the cleanup cannot free running code.
 	p.code, p.cleanup = code, runtime.AddCleanup(p, func(code *loader.Program) { _ = code.Close() }, code)
-	p.backend = Backend{ISA: target.Name, Registered: code.Unregistered() == nil}
+	p.backend = Backend{ISA: target.Family().Name, Registered: code.Unregistered() == nil}
 	if !p.backend.Registered {
 		p.backend.Reason = code.Unregistered().Error()
 	}

@@ -35,6 +35,10 @@ func Size(name string, n int) Option {
 	}
 }
 
+// WeightsAs stores the large f32 weights of a model or a plan as "f16", "bf16", "i8" or "i4". That saves memory and time,
+// and costs accuracy. The default, for which "" stands too, keeps them as they are.
+func WeightsAs(name string) Option { return func(c *config) { c.compile.WeightsAs = name } }
+
 // Threads sets the most goroutines that one call uses, or the computing of constants. The default, for which 0 stands
 // too, is GOMAXPROCS. Results do not depend on it.
 func Threads(n int) Option { return func(c *config) { c.compile.Threads, c.execute.Threads = n, n } }

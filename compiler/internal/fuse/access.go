@@ -25,9 +25,13 @@ func accesses(n *graph.Node) []access {
 				side = fused.Unwidened(side)
 			}
 			list[i] = access{node: side, whole: !fused.Accumulates(n) && (i == 1 || transposed)}
+		case graph.ByteMatMul:
+			if list[i].whole = i > 0; i == 1 {
+				list[i].node, _ = fused.ProductOperand(n, i)
+			}
 		case graph.Transpose, graph.Conv1D, graph.Im2row, graph.DepthwiseNHWC, graph.PoolNHWC:
 			list[i].whole = true
-		case graph.Conv, graph.ConvGradInput, graph.GroupedMatMul:
+		case graph.Conv, graph.ConvGradInput, graph.GroupedMatMul, graph.BlockMatMul:
 			list[i].whole = i == 1
 		case graph.ConvPlanes:
 			list[i].whole = i == 0

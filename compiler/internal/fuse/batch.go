@@ -128,7 +128,7 @@ func (g *groupBuilder) localize(n *graph.Node, hasRows bool) {
 		local.Type.Rows = g.Rows
 	}
 	for i, arg := range n.Args {
-		if local.Args[i] = g.Local(arg); n.Op == graph.MatMul {
+		if local.Args[i] = g.Local(arg); n.Op.IsMatMul() {
 			local.Args[i] = g.localSide(arg, accesses(n)[i].node)
 		}
 	}

@@ -21,6 +21,7 @@ func (g *groupBuilder) assignBuffers() {
 	ranges := g.liveRanges()
 	busyUntil := map[fused.Buffer]*liveRange{} // the live range of each buffer's latest value
 	firstWrite := map[*graph.Node]int{}
+	g.bufferBytes()
 	joined := g.placeParts()
 	var pool []reusable
 	for _, o := range g.Operands {
@@ -55,6 +56,22 @@ func (g *groupBuilder) assignBuffers() {
 	g.findAliases(ranges, firstWrite)
 }
 
+// bufferBytes gives narrow buffers to the windows of bytes and to the bytes that a product reads, whose loops take them
+// four to a lane.
+func (g *groupBuilder) bufferBytes() {
+	for _, n := range g.Nodes {
+		if n.MultipliesBytes() {
+			n = n.Args[0]
+		} else if n.Op != graph.Im2row || n.Type.IsFloat() {
+			continue
+		}
+		if _, ok := g.Buffers[n]; !ok {
+			g.Buffers[n] = fused.Buffer{Region: g.reserve(0, 1, n.Type.Cols)}
+			g.Buffers[n].Region.Elem = n.Type.Elem
+		}
+	}
+}
+
 // placeParts has the parts of a ConcatCols or a Copy computed straight into their columns of its buffer, which spares
 // the copy. It returns the nodes whose buffers are used in that way, and so can hold nothing else.
 func (g *groupBuilder) placeParts() map[*graph.Node]bool {
@@ -86,7 +103,7 @@ func (g *groupBuilder) placeParts() map[*graph.Node]bool {
 // only.
 func (g *groupBuilder) bufferScalars(n *graph.Node) {
 	for _, x := range append([]*graph.Node{n}, n.Args...) {
-		if _, ok := g.Buffers[x]; !ok && x.Type.IsScalar() && x.Type.FitsKernels() && (n.Op != graph.Pad || x == n.Args[0] || x == n) {
+		if _, ok := g.Buffers[x]; !ok && x.Type.IsScalar() && x.Type.FitsKernels() && (n.Op != graph.Pad && n.Op != graph.Im2row || x == n.Args[0] || x == n) {
 			g.Buffers[x], g.ScalarBuffers = fused.Buffer{Region: g.reserve(1, g.Elem.Size())}, append(g.ScalarBuffers, x)
 		}
 	}
@@ -112,7 +129,7 @@ func (g *groupBuilder) liveRanges() map[*graph.Node]*liveRange {
 			for _, a := range g.reads(n) {
 				if s := ranges[a.node]; s != nil && !computed[a.node] {
 					readTwice := stage.InRegisters && s.lastRead == i-1
-					s.lastRead, s.whole = i, s.whole || a.whole || readTwice || g.Separable && n.Op == graph.MatMul
+					s.lastRead, s.whole = i, s.whole || a.whole || readTwice || g.Separable && n.Op.IsMatMul()
 				}
 			}
 		}
@@ -200,11 +217,11 @@ func (g *groupBuilder) reserveScratch(stage *fused.Stage) {
 
 // productScratch returns the bytes in which a product packs its sides.
 func (g *groupBuilder) productScratch(n *graph.Node) (bytes int) {
-	if n.Args[0].Op == graph.Transpose {
+	if n.Args[0].Op == graph.Transpose || n.Op == graph.ByteMatMul {
 		bytes = fused.PackedLeftBytes
 	}
 	switch right := n.Args[1].Type; {
-	case g.Packed[n] != nil:
+	case g.Packed[n] != nil || n.Op == graph.BlockMatMul:
 		return bytes
 	case right.Rows.Known() && right.Cols.Known():
 		padded := float64(right.Rows.N) * (float64(right.Cols.N)*float64(g.Elem.Size()) + fused.LineBytes)

@@ -1,6 +1,8 @@
 package fuse
 
 import (
+	"slices"
+
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 )
@@ -8,15 +10,15 @@ import (
 // largeRightBytes is the size from which a product's right side no longer stays in a core's own caches.
 const largeRightBytes = 512 << 10
 
-// rightBytes returns the size of a product's right side, if that is known.
+// rightBytes returns the size that a product's right side has in lanes, if that is known.
 func rightBytes(product *graph.Node) (bytes float64, known bool) {
-	t := product.Args[1].Type
-	return float64(t.Rows.N) * float64(t.Cols.N) * float64(fused.ElemOf(t.Elem).Size()), t.Rows.Known() && t.Cols.Known()
+	depth, t := product.Args[0].Type.Cols, product.Type
+	return float64(depth.N) * float64(t.Cols.N) * float64(fused.ElemOf(t.Elem).Size()), depth.Known() && t.Cols.Known()
 }
 
 // hasWideResult reports whether n is a product that threads could share by columns.
 func hasWideResult(n *graph.Node) bool {
-	return n.Op == graph.MatMul && n.Args[0].Op != graph.Transpose && (!n.Type.Cols.Known() || n.Type.Cols.N > fused.ColumnStep)
+	return n.Op.IsMatMul() && n.Args[0].Op != graph.Transpose && (!n.Type.Cols.Known() || n.Type.Cols.N > fused.ColumnStep)
 }
 
 // unfoldsLargeImage reports whether n is windows that would take several times the memory of a large image to store.
@@ -52,14 +54,15 @@ func isolateLargeProducts(tasks []*task) {
 // isSeparable reports whether no column of the kernel's results needs another, and it may have a large product.
 func (g *groupBuilder) isSeparable() bool {
 	bytes, known := 0.0, true
+	isMember := func(n *graph.Node) bool { return g.member[n] }
 	for _, n := range g.Nodes {
-		if n.Type.Cols != g.Nodes[0].Type.Cols || !n.Op.IsCellwise() && (!hasWideResult(n) || g.member[n.Args[0]]) {
+		if n.Type.Cols != g.Nodes[0].Type.Cols || !n.Op.IsCellwise() && (!hasWideResult(n) || slices.ContainsFunc(n.Args, isMember)) {
 			return false
 		}
-		if n.Op == graph.MatMul {
+		if n.Op.IsMatMul() {
 			size, isKnown := rightBytes(n)
 			bytes, known = bytes+size, known && isKnown
 		}
 	}
-	return g.has(graph.MatMul) && (!known || bytes >= fused.PackedBytes)
+	return g.hasMatMul() && (!known || bytes >= fused.PackedBytes)
 }

@@ -35,14 +35,17 @@ func (g *groupBuilder) keepInRegisters() {
 
 // endsInRegisters reports whether the loop of a node finishes each sum before it first stores it.
 func (g *groupBuilder) endsInRegisters(n *graph.Node) bool {
-	if n.Op == graph.MatMul {
-		return g.Packed[n] != nil && n.Args[0].Op != graph.Transpose && n.Args[0].Type.Cols.N <= fused.PackedDepth
+	if n.Op.IsMatMul() {
+		_, transposed := fused.ProductOperand(n, 0)
+		return g.Packed[n] != nil && !transposed && n.Args[0].Type.Cols.N <= fused.PackedDepth*fused.StepTerms(n)
 	}
 	return n.Op == graph.DepthwiseNHWC
 }
 
 func isLightSweepOf(s *fused.Stage, source *graph.Node) bool {
-	heavy := func(n *graph.Node) bool { return !n.Op.IsCellwise() || n.Op.IsMaths() || n.Type.Cols != source.Type.Cols }
+	heavy := func(n *graph.Node) bool {
+		return !n.Op.IsCellwise() || n.Op.IsMaths() || n.Type.Cols != source.Type.Cols
+	}
 	reads := func(n *graph.Node) bool { return slices.Contains(n.Args, source) }
 	return s.Kind == fused.RowSweep && s.Cost() <= maxRegisterCost && !slices.ContainsFunc(s.Nodes, heavy) && slices.ContainsFunc(s.Nodes, reads)
 }

@@ -3,6 +3,7 @@ package fuse
 import (
 	"slices"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -35,7 +36,7 @@ func (g *groupBuilder) launchConfig() rt.LaunchConfig {
 	if g.Separable {
 		g.add(&s.Columns, 1, g.Nodes[0].Type.Cols)
 		s.ColumnStep = fused.PackedColumnStep
-		if slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op == graph.MatMul && g.Packed[n] == nil }) {
+		if slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op.IsMatMul() && n.Op != graph.BlockMatMul && g.Packed[n] == nil }) {
 			s.ColumnStep = fused.ColumnStep
 		}
 	}
@@ -68,7 +69,7 @@ func (g *groupBuilder) resultWidth() (width rt.Formula) {
 // known to be positive.
 func (g *groupBuilder) reducedWidth() (width rt.Formula) {
 	for _, n := range g.Nodes {
-		if (n.Op.IsAggregate() || n.Op == graph.MatMul) && !fused.ReducesRows(n) {
+		if (n.Op.IsAggregate() || n.Op.IsMatMul()) && !fused.ReducesRows(n) {
 			g.add(&width, 1, n.Args[0].Type.Cols)
 		}
 	}
@@ -92,7 +93,7 @@ func (g *groupBuilder) step() int {
 		return 3 * 128 // a multiple of the widest tile, and of every other step
 	case g.has(graph.Transpose) || slices.ContainsFunc(g.Nodes, fused.Accumulates):
 		return fused.PackedRows
-	case g.has(graph.MatMul) || g.has(graph.GroupedMatMul) || g.has(graph.ConvPlanes):
+	case g.hasMatMul() || g.has(graph.GroupedMatMul) || g.has(graph.ConvPlanes):
 		return 2 * fused.TileRows
 	case slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op.IsConvolution() }) && !slices.ContainsFunc(g.Nodes, dependsOnUnrolling):
 		return 1 // a row is a whole image
@@ -106,6 +107,10 @@ func dependsOnUnrolling(n *graph.Node) bool { return n.Op.IsAggregate() || n.Op 
 
 func (g *groupBuilder) has(op graph.Op) bool {
 	return slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op == op })
+}
+
+func (g *groupBuilder) hasMatMul() bool {
+	return slices.ContainsFunc(g.Nodes, func(n *graph.Node) bool { return n.Op.IsMatMul() })
 }
 
 func (g *groupBuilder) addCosts(s *rt.LaunchConfig) {
@@ -124,9 +129,9 @@ func (g *groupBuilder) addCosts(s *rt.LaunchConfig) {
 			g.add(&s.Cycles, float64(stage.Cost())*size/addedBytesPerCycle, g.perRow(stage.Width))
 			continue
 		}
-		g.add(&s.Cycles, size/addedBytesPerCycle, multiplications(n)...)
-		if n.Op == graph.MatMul || n.Op == graph.GroupedMatMul {
-			g.add(&s.SharedBytes, size, multiplications(n)...)
+		g.add(&s.Cycles, scalar.Choose(n.MultipliesBytes(), 1, size)/addedBytesPerCycle, multiplications(n)...)
+		if n.Op.IsMatMul() || n.Op == graph.GroupedMatMul {
+			g.add(&s.SharedBytes, scalar.Choose(n.Op == graph.BlockMatMul || g.Packed[n] != nil, fused.RightCellBytes(n), size), multiplications(n)...)
 		}
 	}
 	for _, o := range g.Operands {

@@ -126,7 +126,7 @@ func stageKind(n *graph.Node) fused.StageKind {
 	switch {
 	case fused.Accumulates(n):
 		return fused.GemmReduce
-	case n.Op == graph.MatMul:
+	case n.Op.IsMatMul():
 		return fused.Gemm
 	case n.Op == graph.Transpose:
 		return fused.Transpose

@@ -37,7 +37,7 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, args []*graph.Node) *grap
 	switch {
 	case old.Op.IsAggregate():
 		return p.aggregate(old, args[0])
-	case old.Op.IsCellwise() && !old.IsCast(), old.Op == graph.MatMul, old.Op == graph.ConcatCols:
+	case old.Op.IsCellwise() && !old.IsCast(), old.Op.IsMatMul(), old.Op == graph.ConcatCols:
 		strided := slices.Clone(args)
 		for i, arg := range old.Args {
 			strided[i] = p.read(arg, old.Op)

@@ -17,7 +17,7 @@ func identity(_ *vir.Builder, x vir.Vec) vir.Vec { return x }
 // unary and binary give the vector code of the primitives on floats.
 var unary = map[graph.Op]func(*vir.Builder, vir.Vec) vir.Vec{
 	graph.Neg: (*vir.Builder).Neg, graph.Abs: (*vir.Builder).Abs, graph.Sqrt: (*vir.Builder).Sqrt,
-	graph.Floor: rounding(vir.Down), graph.Ceil: rounding(vir.Up), graph.Trunc: rounding(vir.ToZero),
+	graph.Floor: rounding(vir.Down), graph.Ceil: rounding(vir.Up), graph.Trunc: rounding(vir.ToZero), graph.Rint: rounding(vir.ToEven),
 	graph.Broadcast: identity,
 	graph.Exp:       vmath.Exp, graph.Expm1: vmath.Expm1, graph.Log: vmath.Log, graph.Log1p: vmath.Log1p,
 	graph.Log2: vmath.Log2, graph.Log10: vmath.Log10,

@@ -22,7 +22,7 @@ func (p *product) newLookahead() *lookahead {
 		return nil
 	}
 	rows := p.IntMax(p.m, vir.N(1))
-	rate, _ := p.divide(p.IntAdd(rows, vir.N(fused.LineBytes<<rateBits-1)), rows)
+	rate, _ := p.divide(p.IntAdd(rows, vir.N(p.stepBytes()*p.panelCells()<<rateBits-1)), rows)
 	return &lookahead{product: p, rate: rate}
 }
 
@@ -31,11 +31,11 @@ func (a *lookahead) from(b panels, row, end vir.Int) *lookahead {
 	if a == nil {
 		return nil
 	}
-	across := a.IntMul(a.bytes(a.RoundUp(b.cols, a.panelCells())), a.k)
+	across := a.IntMul(a.times(a.RoundUp(b.cols, a.panelCells()), a.stepBytes()), a.k)
 	if !a.stacked {
 		across = a.pick(a.IntAdd(b.first, b.cols).Is(vir.Less, end), across, vir.N(0))
 	}
-	distance := a.pick(a.IntAdd(row, b.depth).Is(vir.Less, a.k), a.times(b.depth, fused.LineBytes), a.IntSub(across, a.times(row, fused.LineBytes)))
+	distance := a.pick(a.IntAdd(row, b.depth).Is(vir.Less, a.k), a.IntMul(b.depth, b.step), a.IntSub(across, a.IntMul(row, b.step)))
 	return &lookahead{a.product, a.rate, distance}
 }
 
@@ -45,7 +45,7 @@ func (t *tile) startLookahead(steps int) func() {
 	if a == nil || t.rows == 1 {
 		return func() {}
 	}
-	share := t.IntMin(t.IntShr(t.IntMul(t.IntMul(t.a.first, a.rate), t.b.depth), rateBits), t.times(t.b.depth, fused.LineBytes))
+	share := t.IntMin(t.IntShr(t.IntMul(t.IntMul(t.a.first, a.rate), t.b.depth), rateBits), t.IntMul(t.b.depth, t.b.step))
 	at := t.IntVar(t.IntAdd(t.IntAdd(t.pb, a.distance), share))
 	stride := t.IntMin(t.IntShr(t.IntAdd(t.times(a.rate, t.rows*steps), vir.N(1<<rateBits-1)), rateBits), vir.N(fused.LineBytes))
 	return func() {

@@ -82,7 +82,7 @@ func (l *lowerer) rowsIn(buffer fused.Buffer) view {
 	if buffer.Operand == nil {
 		v := view{base: l.regions[buffer.Region], stride: vir.N(l.size), cellBytes: l.size, padded: true}
 		if r := buffer.Region; len(r.Cells) > 0 {
-			v.stride = l.runBytes(r)
+			v.stride, v.cellBytes, v.elem = l.runBytes(r), r.CellBytes, r.Elem
 		}
 		return l.from(v, l.scratchRow, vir.N(0))
 	}

@@ -29,7 +29,7 @@ func (l *lowerer) paddedWindow(n *graph.Node) *paddedWindow {
 		lowerer: l, channels: graph.SizeOf(g.Channels).N, node: n, row: l.IntVar(vir.N(0)),
 		sizes: l.spatial(g.Sizes), out: l.spatial(g.Out), stride: l.spatial(g.Stride), dilation: l.spatial(g.Dilation), before: l.spatial(g.Before),
 	}
-	w.imageBytes = vir.N(w.channels * l.size)
+	w.imageBytes = vir.N(w.channels * n.Type.Elem.Size())
 	index := l.first
 	for axis, size := range slices.Backward(w.sizes[:]) {
 		w.taps[axis] = graph.SizeOf(g.Taps[axis]).N
@@ -128,8 +128,12 @@ func (w *paddedWindow) eachTap(axis, end int, inside bool, pixel, tap vir.Int, t
 
 func (l *lowerer) im2row(n *graph.Node) {
 	w := l.paddedWindow(n)
+	size, fill := n.Type.Elem.Size(), l.scalar(n.Args[1])
+	if size == 1 {
+		fill = l.BitsMul(fill, l.Bits(0x0101_0101))
+	}
 	copyTaps := func(axes int, inside bool, cells int) {
-		w.eachTap(0, axes, inside, w.corner(), w.result().base, w.channels*l.size, func(pixel, tap vir.Int) { l.copyKnown(tap, pixel, cells) })
+		w.eachTap(0, axes, inside, w.corner(), w.result().base, w.channels*size, func(pixel, tap vir.Int) { l.copyBytes(tap, pixel, cells*size) })
 	}
 	w.eachPosition(func(_ vir.Int, moveOn func(int)) {
 		room := l.IntMin(l.IntMin(w.room(graph.Depth, 1), w.room(graph.Height, 1)), w.room(graph.Width, 1))
@@ -140,7 +144,7 @@ func (l *lowerer) im2row(n *graph.Node) {
 				copyTaps(len(w.taps), true, w.channels)
 			}
 		}, func() {
-			l.fillRun(w.result().base, l.count(n.Type.Cols), l.Const(0))
+			l.fillBytes(w.result().base, n.Type.Cols.N*size, fill)
 			copyTaps(len(w.taps), false, w.channels)
 		})
 		moveOn(1)
@@ -164,12 +168,29 @@ func (l *lowerer) eachVectors(cells, vectors int, body func(offset vir.Int, part
 	}
 }
 
-func (l *lowerer) copyKnown(to, from vir.Int, cells int) {
-	l.eachVectors(cells, 4, func(offset vir.Int, parts []vir.ActiveLanes) {
+// eachRun covers a known number of bytes with vectors, and what is too little for a lane with single bytes.
+func (l *lowerer) eachRun(bytes int, vector func(offset vir.Int, disp int, part vir.ActiveLanes), single func(offset int)) {
+	l.eachVectors(bytes/l.size, 4, func(offset vir.Int, parts []vir.ActiveLanes) {
 		for i, part := range parts {
-			l.Store(l.At(to, offset, vir.N(i*l.VectorBytes())), l.Load(l.At(from, offset, vir.N(i*l.VectorBytes())), part), part)
+			vector(offset, i*l.VectorBytes(), part)
 		}
 	})
+	for i := bytes / l.size * l.size; i < bytes; i++ {
+		single(i)
+	}
+}
+
+func (l *lowerer) copyBytes(to, from vir.Int, bytes int) {
+	l.eachRun(bytes, func(offset vir.Int, disp int, part vir.ActiveLanes) {
+		l.Store(l.At(to, offset, vir.N(disp)), l.Load(l.At(from, offset, vir.N(disp)), part), part)
+	}, func(i int) { l.IntStore(l.At(to, vir.N(i)), l.IntLoad(l.At(from, vir.N(i)), 1), 1) })
+}
+
+func (l *lowerer) fillBytes(to vir.Int, bytes int, fill vir.Vec) {
+	l.eachRun(bytes, func(offset vir.Int, disp int, part vir.ActiveLanes) {
+		l.Store(l.At(to, offset, vir.N(disp)), fill, part)
+	},
+		func(i int) { l.StoreInts(l.At(to, vir.N(i)), fill, 1, l.FirstLanes(vir.N(1))) })
 }
 
 const (

@@ -42,16 +42,16 @@ func (p *product) mustPack() bool { return p.bT || p.isPacked(p.b) }
 
 // panelsAt makes a block of B ready for the tiles.
 func (p *product) panelsAt(row, col, depth, cols vir.Int) panels {
-	line := vir.N(fused.LineBytes)
+	line := vir.N(p.stepBytes() * p.panelCells())
 	// The offset of the block in the panels of all of B.
-	offset := p.IntAdd(p.IntMul(p.bytes(col), p.k), p.times(row, fused.LineBytes))
-	b := panels{next: p.times(p.k, fused.LineBytes), step: line, depth: depth, cols: cols, first: col}
+	offset := p.IntAdd(p.IntMul(p.times(col, p.stepBytes()), p.k), p.IntMul(row, line))
+	b := panels{next: p.IntMul(p.k, line), step: line, depth: depth, cols: cols, row: row, first: col}
 	if p.constant {
-		b.base = p.IntAdd(p.b.base, offset)
+		b.base, b.cells = p.IntAdd(p.b.base, offset), p.b
 		return b
 	}
 	// A block that is packed alone has a spare line in each panel, which spreads the panels over the cache's sets.
-	if b.base = p.scratch; p.aT {
+	if b.base = p.scratch; p.aT || p.arithmetic == onBytes {
 		b.base = p.IntAdd(p.scratch, vir.N(fused.PackedLeftBytes))
 	}
 	b.base = p.IntAdd(b.base, p.pick(p.fits(), offset, vir.N(0)))
@@ -60,9 +60,12 @@ func (p *product) panelsAt(row, col, depth, cols vir.Int) panels {
 	p.If(inPlace.Not(), func() {
 		p.If(p.kept.Is(vir.Equal, vir.N(0)), func() {
 			p.Scope(func() {
-				if p.bT {
+				switch {
+				case p.arithmetic == onBytes:
+					p.packWords(b)
+				case p.bT:
 					p.packTransposed(b, p.from(p.b, col, row))
-				} else {
+				default:
 					p.pack(b, p.from(p.b, row, col))
 				}
 			})

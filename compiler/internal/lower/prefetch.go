@@ -92,7 +92,9 @@ func (t *tile) prefetch(col vir.Int, c view) {
 	if t.rows == 1 || t.Lanes() == 1 {
 		return
 	}
-	linesOf := func(cellBytes int) int { return (t.vectors*t.Lanes()*cellBytes + fused.LineBytes - 1) / fused.LineBytes }
+	linesOf := func(cellBytes int) int {
+		return (t.vectors*t.Lanes()*cellBytes + fused.LineBytes - 1) / fused.LineBytes
+	}
 	lines := linesOf(t.size)
 	if t.inRegisters != nil {
 		sweep := t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, col))
@@ -104,7 +106,7 @@ func (t *tile) prefetch(col vir.Int, c view) {
 	} else if !c.padded {
 		rows(c, lines)
 	}
-	if !t.aT && !t.product.a.padded {
+	if !t.aT && !t.product.a.padded && !t.a.copied {
 		ratio := fused.PackedDepth * fused.PackedDepth * t.size / fused.PackedBytes // of a block's depth to its columns
 		rows(view{base: t.IntAdd(t.IntAdd(t.a.base, t.a.next), t.times(col, t.size*ratio)), stride: t.a.row}, lines*ratio)
 	}

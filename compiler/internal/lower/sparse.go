@@ -37,7 +37,7 @@ func (s sparseLoop) entry(arg int, i vir.Int) vir.Int { return s.entryAfter(arg,
 
 func (s sparseLoop) entryAfter(arg int, i vir.Int, skipped int) vir.Int {
 	load := func(bytes int) vir.Int { return s.IntLoad(s.entryAt(arg, i, skipped, bytes), bytes) }
-	if s.Target() != vir.Go && slices.Contains(vir.Targets, s.Target()) {
+	if s.Target() != vir.Go && slices.Contains(vir.Targets, s.Target().Family()) {
 		return load(indexBytes)
 	}
 	x := s.IntVar(vir.N(0))

@@ -1,10 +1,8 @@
 package lower
 
 import (
-	"github.com/opcc/opcc/internal/backend/vtype"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/vir"
-	"github.com/opcc/opcc/tensor"
 )
 
 // chains is how many independent sums keep the multiply-add units busy.
@@ -28,6 +26,9 @@ func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int)
 	widths := []int{chains, 2, 1}
 	if p.constant && p.group.Separable {
 		widths[0] = min(chains, fused.PackedColumnStep/p.Lanes())
+	}
+	if p.arithmetic == onBlocks { // a vector has two sums, and the word that it is unpacked from
+		widths[0] = 4
 	}
 	if height > 1 {
 		// A tile leaves registers for a row of B and a cell of A.
@@ -78,7 +79,7 @@ func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int)
 // write computes the tile that starts at a column of the block of B.
 func (t *tile) write(col vir.Int, c view) {
 	splits := 1
-	for splits < 4 && splits*t.rows*t.vectors < chains {
+	for splits < 4 && splits*t.rows*t.vectors < chains && t.arithmetic != onBlocks {
 		splits *= 2
 	}
 	t.sums = make([][]vir.Vec, splits)
@@ -87,24 +88,49 @@ func (t *tile) write(col vir.Int, c view) {
 			t.sums[split] = append(t.sums[split], t.Var(t.Const(0), t.vectors))
 		}
 	}
-	t.pa, t.pb = t.IntVar(t.a.base), t.IntVar(t.IntAdd(t.b.base, t.columnOffset(t.bytes(col))))
+	t.pa, t.pb = t.IntVar(t.a.base), t.IntVar(t.IntAdd(t.b.base, t.columnOffset(t.b, t.bytes(col))))
 	t.prefetch(col, c)
-	last := vir.AllLanes
-	if t.rows == 1 && t.b.ragged {
-		last = t.FirstLanes(t.IntMin(t.last, vir.N(t.Lanes())))
+	if t.arithmetic == onBytes {
+		t.startByteSums(col)
 	}
-	unroll := t.unroll()
-	lookAhead := t.startLookahead(unroll)
-	t.countDown(t.RoundDown(t.b.depth, unroll), unroll, func() {
-		lookAhead()
-		t.steps(unroll, last)
-	})
-	t.countDown(t.IntAnd(t.b.depth, vir.N(unroll-1)), 1, func() { t.steps(1, last) })
+	if t.arithmetic == onBlocks {
+		t.sumBlocks()
+	} else {
+		t.sumSteps()
+	}
 	if sums := t.joinSplits(); t.inRegisters != nil {
 		t.finish(sums, col)
 	} else {
 		t.store(sums, c)
 	}
+}
+
+// parts returns the live lanes of each vector.
+func (t *tile) parts() []vir.ActiveLanes {
+	parts := make([]vir.ActiveLanes, t.vectors)
+	parts[t.vectors-1] = t.FirstLanes(t.IntMin(t.last, vir.N(t.Lanes())))
+	return parts
+}
+
+func (t *tile) sumSteps() {
+	last := vir.AllLanes
+	if t.rows == 1 && t.b.ragged {
+		last = t.parts()[t.vectors-1]
+	}
+	unroll := t.unroll()
+	steps := func(count int) {
+		if t.arithmetic == onBytes && (!t.byLane() || count < t.Lanes()) {
+			t.byteSteps(count)
+		} else {
+			t.steps(count, last)
+		}
+	}
+	lookAhead := t.startLookahead(unroll)
+	t.countDown(t.RoundDown(t.b.depth, unroll), unroll, func() {
+		lookAhead()
+		steps(unroll)
+	})
+	t.countDown(t.IntAnd(t.b.depth, vir.N(unroll-1)), 1, func() { steps(1) })
 }
 
 // unroll returns the steps of the inner size that one iteration takes.
@@ -123,17 +149,26 @@ func (t *tile) unroll() int {
 // byLane reports whether a vector of each row of A serves as many steps as it has lanes.
 func (t *tile) byLane() bool { return t.multipliesByLane() && !t.aT }
 
-func (t *tile) multipliesByLane() bool { return t.Target().LaneMulAdd && t.arithmetic == onFloats }
+func (t *tile) multipliesByLane() bool {
+	return t.Target().LaneMulAdd && t.arithmetic == onFloats || t.Target().Dot == vir.SignedDot && t.arithmetic == onBytes
+}
+
+func (t *tile) mulAddLane(row, cells vir.Vec, lane int, sums vir.Vec) vir.Vec {
+	if t.arithmetic == onBytes {
+		return t.DotLane(row, cells, lane, sums)
+	}
+	return t.MulAddLane(row, cells, lane, sums)
+}
 
 // byColumn reports whether a vector of a column of A serves as many rows as it has lanes.
 func (t *tile) byColumn() bool { return t.multipliesByLane() && t.a.row == vir.N(t.size) }
 
 // columnOffset returns how far into the panels a column is, given its offset in a plain row.
-func (t *tile) columnOffset(bytes vir.Int) vir.Int {
-	if t.b.next == vir.N(fused.LineBytes) {
+func (p *product) columnOffset(b panels, bytes vir.Int) vir.Int {
+	if b.next == vir.N(fused.LineBytes) && !p.isPacked(b.cells) {
 		return bytes
 	}
-	return t.IntAdd(t.IntMul(t.IntShr(bytes, 6), t.b.next), t.IntAnd(bytes, vir.N(fused.LineBytes-1)))
+	return p.IntAdd(p.IntMul(p.IntShr(bytes, 6), b.next), p.offsetIn(b.cells, p.IntAnd(bytes, vir.N(fused.LineBytes-1))))
 }
 
 // steps adds count steps of the inner dimension to the sums.
@@ -156,12 +191,12 @@ func (t *tile) steps(count int, last vir.ActiveLanes) {
 					if first == 0 && step%t.Lanes() == 0 {
 						cells[i] = t.Load(a.at(t.times(t.a.row, i)), vir.AllLanes)
 					}
-					t.Set(sums, t.MulAddLane(row, cells[i], step%t.Lanes(), sums))
+					t.Set(sums, t.mulAddLane(row, cells[i], step%t.Lanes(), sums))
 				case t.byColumn():
 					if lane == 0 {
 						cells[i] = t.Load(a.at(t.times(t.a.row, i)), t.FirstLanes(vir.N(min(t.rows-i, t.Lanes()))))
 					}
-					t.Set(sums, t.MulAddLane(row, cells[i-lane], lane, sums))
+					t.Set(sums, t.mulAddLane(row, cells[i-lane], lane, sums))
 				default:
 					t.Set(sums, t.mulAdd(row, t.Broadcast(a.at(t.times(t.a.row, i))), sums))
 				}
@@ -181,8 +216,8 @@ func (t *tile) loadB(b strider, from, to int, last vir.ActiveLanes) (row vir.Vec
 			part = last
 		}
 		bytes := i * t.VectorBytes()
-		addr := t.Offset(b.at(t.times(t.b.next, bytes/fused.LineBytes)), vir.N(bytes%fused.LineBytes))
-		row = append(row, t.Load(addr, part)...)
+		addr := t.Offset(b.at(t.times(t.b.next, bytes/fused.LineBytes)), t.offsetIn(t.b.cells, vir.N(bytes%fused.LineBytes)))
+		row = append(row, t.loadCells(t.b.cells, addr, part)...)
 	}
 	return row
 }
@@ -197,19 +232,12 @@ func (t *tile) joinSplits() []vir.Vec {
 			}
 		}
 	}
-	if t.arithmetic == onBytes {
-		for _, sum := range sums {
-			t.Set(sum, vtype.Normalize(t.Builder, tensor.Int32, sum))
-		}
-	}
 	return sums
 }
 
 // finish runs the sweep that takes the sums from the registers.
 func (t *tile) finish(sums []vir.Vec, col vir.Int) {
-	parts := make([]vir.ActiveLanes, t.vectors)
-	parts[t.vectors-1] = t.FirstLanes(t.last)
-	sweep := t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, col))
+	parts, sweep := t.parts(), t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, col))
 	for row, sum := range sums {
 		sweep.run(row, sum, parts)
 	}

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/opcc/opcc/internal/backend/vtype"
-	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/tensor"
@@ -153,38 +152,32 @@ type arithmetic uint8
 const (
 	onFloats arithmetic = iota
 	onIntegers
-	// onBytes is for a 64-bit product of 8-bit integers. A tile's sums fit in the low half of a lane, which is cheaper to
-	// multiply.
-	onBytes
+	onBytes  // see bytes.go
+	onBlocks // see blocks.go
 )
 
 func arithmeticOf(product *graph.Node) arithmetic {
-	fromBytes := func(i int) bool {
-		side, _ := fused.ProductOperand(product, i)
-		return side.IsWidening() && side.Args[0].Type.Elem.Size() == 1
-	}
 	switch {
+	case product.Op == graph.ByteMatMul:
+		return onBytes
+	case product.Op == graph.BlockMatMul:
+		return onBlocks
 	case product.Type.IsFloat():
 		return onFloats
-	case product.Type.Elem.Size() == 8 && fromBytes(0) && fromBytes(1):
-		return onBytes
 	}
 	return onIntegers
 }
 
 func (p *product) add(x, y vir.Vec) vir.Vec {
-	if p.arithmetic == onFloats {
+	if p.arithmetic == onFloats || p.arithmetic == onBlocks {
 		return p.Add(x, y)
 	}
 	return p.BitsAdd(x, y)
 }
 
 func (p *product) mulAdd(x, y, z vir.Vec) vir.Vec {
-	switch p.arithmetic {
-	case onIntegers:
+	if p.arithmetic == onIntegers {
 		return p.BitsAdd(z, p.BitsMul(x, y))
-	case onBytes:
-		return p.BitsAdd(z, p.BitsMulLow(x, y))
 	}
 	return p.RelaxedMulAdd(x, y, z)
 }

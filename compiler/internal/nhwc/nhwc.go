@@ -8,6 +8,7 @@
 package nhwc
 
 import (
+	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
@@ -21,7 +22,7 @@ type pass struct {
 // Func returns a function with the channels of its images last, or f itself if it has no convolution that gains by it.
 // One that has gradients of convolutions is left alone too, since they take the old layout.
 func Func(f *graph.Func, filters *Filters) *graph.Func {
-	if !f.Body.Contains(suits) || f.Body.Contains(func(n *graph.Node) bool {
+	if !f.Body.Contains(suits) && !f.Body.Contains(isQuantisedConv) || f.Body.Contains(func(n *graph.Node) bool {
 		return n.Op.IsConvolution() && n.Op != graph.Conv && n.Args[1].Op != graph.Const
 	}) {
 		return f
@@ -37,6 +38,8 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.N
 	switch {
 	case old.Op == graph.Reshape:
 		p.last[old.ID] = p.last[old.Args[0].ID]
+	case isQuantisedConv(old):
+		y = p.New(old.Args[0])
 	case old.Op == graph.Permute || old.Op == graph.Transpose:
 		return p.permute(old)
 	case old.Op.IsAggregate():
@@ -56,7 +59,19 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.N
 		return nil
 	}
 	p.last[old.ID] = y
-	return b.Reshape(p.transposed(y), b.NewType(old.Type).Shape()...)
+	return b.Reshape(p.Transposed(y), b.NewType(old.Type).Shape()...)
+}
+
+// isQuantisedConv reports whether n is the result of a convolution that package quant has done with the channels last: the
+// transpose of a stack of products with narrow weights.
+func isQuantisedConv(n *graph.Node) bool {
+	if n.Op != graph.Transpose || n.Type.Rank() != 3 {
+		return false
+	}
+	if n = n.Args[0]; n.Op == graph.Sub { // for the zero points of the weights
+		n = n.Args[0]
+	}
+	return n.Op.IsMatMul() && fused.RightCellBytes(n) < float64(n.Type.Elem.Size())
 }
 
 // extents is the number of images, and of the channels and the pixels in each.
@@ -64,14 +79,6 @@ type extents struct{ images, channels, pixels graph.Size }
 
 func extentsOf(last *graph.Node) extents {
 	return extents{last.Type.Shape()[0], last.Type.Cols, last.Type.Rows}
-}
-
-// transposed is Transpose, which leaves a vector in its memory.
-func (p *pass) transposed(x *graph.Node) *graph.Node {
-	if t := x.Type; t.Rows == graph.One || t.Cols == graph.One {
-		return p.Reshape(x, t.WithMatrix(t.Cols, t.Rows).Shape()...)
-	}
-	return p.Transpose(x)
 }
 
 // lastOf returns an old node, whose cells have the given extents, with its channels last.
@@ -88,7 +95,7 @@ func (p *pass) lastOf(old *graph.Node, e extents) *graph.Node {
 			return p.Reshape(p.permuted(x.Args[0], graph.Permuted(order, back)), e.images, e.pixels, e.channels)
 		}
 	}
-	return p.transposed(p.Reshape(x, e.images, e.channels, e.pixels))
+	return p.Transposed(p.Reshape(x, e.images, e.channels, e.pixels))
 }
 
 // divide returns where the axes of the channels and of the pixels start in a shape, if it has such axes.

@@ -113,7 +113,7 @@ func (p *pass) slice(old *graph.Node) *graph.Node {
 	}
 	start, isAligned := p.channelsIn(first, e.pixels)
 	count, isWhole := p.channelsIn(p.Size(t.Cols), e.pixels)
-	if !isAligned || !isWhole || count.N < leastChannels {
+	if !isAligned || !isWhole || count.N < graph.LeastChannels {
 		return nil
 	}
 	return p.SliceCols(x, p.Size(start), count)
@@ -133,7 +133,7 @@ func permutation(n *graph.Node) []int {
 // permuted is Permute, which leaves a vector in its memory.
 func (p *pass) permuted(x *graph.Node, order []int) *graph.Node {
 	if rank := len(order); slices.Equal(order, graph.MoveAxis(rank, rank-1, rank-2)) {
-		return p.transposed(x)
+		return p.Transposed(x)
 	}
 	return p.Permute(x, order...)
 }

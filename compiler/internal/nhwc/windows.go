@@ -8,30 +8,13 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-const (
-	// leastChannels is the fewest channels of a result that keep the lanes of a vector busy enough.
-	leastChannels = 8
-	// mostWindowCells bounds the work on one position of a window, which kernels do without a poll.
-	mostWindowCells = 1 << 16
-)
-
 // suits reports whether an old node is a convolution to do with the channels last.
 func suits(n *graph.Node) bool {
-	if n.Op != graph.Conv || n.Args[1].Op != graph.Const || n.Args[1].Type.Rows.N < leastChannels || !isSmallAndKnown(n.Window()) {
+	if n.Op != graph.Conv || n.Args[1].Op != graph.Const || n.Args[1].Type.Rows.N < graph.LeastChannels || !n.Window().SuitsNHWC() {
 		return false
 	}
 	groups := n.Window().Groups
-	return isOne(groups.Count) || isOne(groups.Channels) && isOne(groups.Filters) && isFinite(n.Args[1].Value)
-}
-
-func isOne(n *graph.Node) bool { return graph.SizeOf(n) == graph.One }
-
-func isSmallAndKnown(w graph.Window) bool {
-	cells := 1.0
-	for _, n := range append(w.Taps[:], w.Channels) {
-		cells *= float64(graph.SizeOf(n).N)
-	}
-	return cells >= 1 && cells <= mostWindowCells
+	return groups.Count.IsOne() || groups.Channels.IsOne() && groups.Filters.IsOne() && isFinite(n.Args[1].Value)
 }
 
 func isFinite(t tensor.Tensor) bool {
@@ -45,13 +28,11 @@ func (p *pass) unpadded(old *graph.Node, neutral float64) (*graph.Node, graph.Pa
 	for i, arg := range old.Args {
 		args[i] = p.New(arg)
 	}
-	x, w := old.Args[0], graph.PaddedWindow{Window: (&graph.Node{Args: args}).Window(), Before: p.Uniform(0)}
-	if x.Op == graph.Pad && x.Args[1].IsScalarConst() && x.Args[1].Value.Float64() == neutral {
-		if padding := p.New(x).Padding(); p.Padded(padding) == w.Image {
-			x, w.Image, w.Before = x.Args[0], padding.Image, padding.Before
-		}
+	w, wasPadded := p.Unpadded(&graph.Node{Args: args}, neutral)
+	if wasPadded {
+		return old.Args[0].Args[0], w
 	}
-	return x, w
+	return old.Args[0], w
 }
 
 func (p *pass) extentsUnder(images *graph.Node, w graph.PaddedWindow) extents {
@@ -65,21 +46,21 @@ func (p *pass) conv(old *graph.Node) *graph.Node {
 	switch {
 	case x.Type.Rows == graph.One && x.Type.Cols == graph.One, filters.Rows()*filters.Cols()%(e.channels.N*taps) != 0:
 		return nil
-	case !isOne(w.Groups.Count):
+	case !w.Groups.Count.IsOne():
 		if x.Op == graph.Transpose && p.last[images.ID] == nil { // too little work to be worth that
 			return nil
 		}
 		return p.DepthwiseNHWC(x, p.Const(p.filters.tapsFirst(filters, e.channels.N, taps).Reshape(taps, e.channels.N)), w)
 	case taps > 1:
 		direct := func() *graph.Node {
-			return p.MatMul(p.Unfold(x, w), p.Transpose(p.Const(p.filters.tapsFirst(filters, e.channels.N, taps))))
+			return p.MatMul(p.Unfold(x, p.Number(x.Type.Elem, 0), w), p.Transpose(p.Const(p.filters.tapsFirst(filters, e.channels.N, taps))))
 		}
 		if p.suitsWinograd(filters, w) {
 			return p.winograd(x, filters, w, direct)
 		}
 		return direct()
 	}
-	return p.MatMul(p.Unfold(x, w), p.transposed(p.New(old.Args[1])))
+	return p.MatMul(p.Unfold(x, p.Number(x.Type.Elem, 0), w), p.Transposed(p.New(old.Args[1])))
 }
 
 func (p *pass) pool(old *graph.Node) *graph.Node {
@@ -88,7 +69,7 @@ func (p *pass) pool(old *graph.Node) *graph.Node {
 		neutral = math.Inf(-1)
 	}
 	images, w := p.unpadded(old, neutral)
-	if x := p.last[images.ID]; x != nil && isSmallAndKnown(w.Window) && extentsOf(x) == p.extentsUnder(images, w) {
+	if x := p.last[images.ID]; x != nil && w.SuitsNHWC() && extentsOf(x) == p.extentsUnder(images, w) {
 		return p.PoolNHWC(old.Reducer, x, w)
 	}
 	return nil

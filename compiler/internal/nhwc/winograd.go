@@ -48,7 +48,7 @@ func (p *pass) winograd(x *graph.Node, filters tensor.Tensor, w graph.PaddedWind
 		w.Out[axis] = p.Cell(graph.Quotient, p.Cell(graph.Add, w.Out[axis], p.Int(1)), p.Int(2))
 	}
 	down, across := graph.SizeOf(w.Out[graph.Height]), graph.SizeOf(w.Out[graph.Width])
-	transformed := p.ConcatCols(p.onBothAxes(p.Im2row(x, w), p.transformPixels)...)
+	transformed := p.ConcatCols(p.onBothAxes(p.Im2row(x, p.Number(tensor.Float32, 0), w), p.transformPixels)...)
 	results := p.onBothAxes(p.GroupedMatMul(transformed, p.Const(p.filters.winograd(filters)), 16), p.transformProducts)
 	tile := p.ConcatCols(results...)
 	total := p.Aggregate(graph.ReduceSum, graph.AllCells, p.Cell(graph.Add, p.Cell(graph.Add, results[0], results[1]), p.Cell(graph.Add, results[2], results[3])))

@@ -14,35 +14,33 @@ const (
 	// A product of up to smallProduct multiplications is always folded, and larger ones until they add up to
 	// foldedProducts. A host without AVX2 interprets them, at some hundred million a second.
 	smallProduct, foldedProducts = 1 << 24, 1 << 30
-	// smallConstCells is the size up to which a constant is folded even if it is larger than its arguments.
-	smallConstCells = 1 << 12
+	// SmallCells is the size up to which a constant is folded even if it is larger than its arguments.
+	SmallCells = 1 << 12
+)
+
+// Widening says which narrow constants folding may widen. A large one always keeps its own width.
+type Widening bool
+
+// The choices.
+const (
+	AllSmall      Widening = true
+	NoneOfWeights Widening = false // a later pass needs to see those that products take
 )
 
 // Fold replaces work that depends only on constants with its result, if that is small or no larger than its inputs.
 // The evaluator runs the same kernels as a call would.
-func Fold(f *graph.Func, evaluate Evaluator) (*graph.Func, error) {
-	constant, wanted := findConstants(f)
+func Fold(f *graph.Func, evaluate Evaluator, widening Widening) (*graph.Func, error) {
+	constant, wanted := findConstants(f, widening)
 	if len(wanted) == 0 {
 		return f, nil
 	}
-	b, copies := graph.NewBuilder(), make([]*graph.Node, f.NumNodes)
+	var nodes []*graph.Node
 	f.Body.Walk(func(n *graph.Node) {
 		if constant[n.ID] {
-			args := make([]*graph.Node, len(n.Args))
-			for i, arg := range n.Args {
-				args[i] = copies[arg.ID]
-			}
-			b.Pos, b.Opcode = n.Pos, n.Opcode
-			copies[n.ID] = b.Copy(n, args)
+			nodes = append(nodes, n)
 		}
 	})
-	part := &graph.Func{Name: f.Name, Pos: f.Pos}
-	var results []*graph.Node
-	for _, n := range wanted {
-		part.Results = append(part.Results, graph.Decl{Name: n.Name, Pos: n.Pos, Matrix: !n.Type.IsScalar(), Type: n.Type})
-		results = append(results, copies[n.ID])
-	}
-	values, err := evaluate(b.Finish(part, results...))
+	values, err := evaluate(extract(&graph.Func{Name: f.Name, Pos: f.Pos}, nodes, wanted))
 	if err != nil {
 		return nil, err
 	}
@@ -55,11 +53,17 @@ func Fold(f *graph.Func, evaluate Evaluator) (*graph.Func, error) {
 }
 
 // findConstants returns, by ID, which nodes are known at compile time, and those among them that are worth replacing.
-func findConstants(f *graph.Func) (constant []bool, wanted []*graph.Node) {
+func findConstants(f *graph.Func, widening Widening) (constant []bool, wanted []*graph.Node) {
 	constant = make([]bool, f.NumNodes)
+	kept := map[*graph.Node]bool{}
+	f.Body.Walk(func(n *graph.Node) {
+		if widening == NoneOfWeights && (n.Op == graph.MatMul || n.Op == graph.Conv) {
+			kept[widenedWeights(n.Args[1])] = true
+		}
+	})
 	want := func(user graph.Op, nodes []*graph.Node) {
 		for _, n := range nodes {
-			if user == graph.MatMul && n.Op == graph.Transpose && constant[n.ID] { // a product reads it in place, or packs it
+			if user.IsMatMul() && n.Op == graph.Transpose && constant[n.ID] { // a product reads it in place, or packs it
 				n = n.Args[0]
 			}
 			if constant[n.ID] && n.Op != graph.Const {
@@ -80,7 +84,7 @@ func findConstants(f *graph.Func) (constant []bool, wanted []*graph.Node) {
 		return true
 	}
 	f.Body.Walk(func(n *graph.Node) {
-		if constant[n.ID] = folds(n, constant) && affordable(n); !constant[n.ID] {
+		if constant[n.ID] = !kept[n] && folds(n, constant) && affordable(n); !constant[n.ID] {
 			want(n.Op, n.Args)
 		}
 		for _, inner := range n.Blocks {
@@ -92,20 +96,23 @@ func findConstants(f *graph.Func) (constant []bool, wanted []*graph.Node) {
 	return constant, slices.Compact(wanted)
 }
 
-func folds(n *graph.Node, constant []bool) bool {
+// canFold reports whether a node can be computed at compile time, if its arguments can.
+func canFold(n *graph.Node) bool {
 	switch {
-	case n.Op == graph.Const:
-		return true
 	case !n.Type.IsKnown() || n.IsIntQuotient():
 		return false
 	case n.Op.Has(graph.VariesByISA): // folded, exp(x) - exp(1) might not be 0 where x is 1
 		return false
-	case n.IsWidening() && cells(n) > smallConstCells: // a large constant is kept in its own width
-		return false
 	case n.Op == graph.Slice || n.Op == graph.SliceCols:
-		return constant[n.Args[0].ID] && liesWithin(n)
-	case !n.Op.Has(graph.Folds):
-		return false
+		return liesWithin(n)
+	}
+	return n.Op.Has(graph.Folds)
+}
+
+// folds reports whether a node is worth computing at compile time.
+func folds(n *graph.Node, constant []bool) bool {
+	if n.Op == graph.Const || !canFold(n) || n.IsWidening() && cells(n) > SmallCells {
+		return n.Op == graph.Const
 	}
 	given := 0.0
 	for _, arg := range n.Args {
@@ -114,7 +121,7 @@ func folds(n *graph.Node, constant []bool) bool {
 		}
 		given += cells(arg)
 	}
-	return cells(n) <= max(given, smallConstCells)
+	return cells(n) <= max(given, SmallCells)
 }
 
 // liesWithin reports whether a Slice or a SliceCols is in bounds. Folding does not run the Check that guards it.

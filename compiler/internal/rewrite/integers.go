@@ -17,15 +17,31 @@ func NarrowIntegers(f *graph.Func) *graph.Func {
 	}
 	p := narrower{uses: f.Uses(), bounds: make([]float64, f.NumNodes), canNarrow: make([]bool, f.NumNodes)}
 	f.Body.Walk(p.analyse)
-	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.Node {
+	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
 		switch {
 		case old.Op == graph.Convert && old.Type.IsSizedInt() && !isWideInt(old) && p.canNarrow[old.Args[0].ID] && p.uses[old.Args[0].ID] == 1:
 			return b.Convert(p.narrow(b, old.Args[0]), old.Type.Elem)
 		case p.canNarrow[old.ID] && !old.Op.IsCellwise() && old.Op.Has(graph.ClosedOnInts) && p.bounds[old.ID] <= math.MaxInt32:
 			return b.Convert(p.narrow(b, old), old.Type.Elem)
+		case p.canNarrow[old.ID] && old.Op == graph.MatMul && !old.Args[0].Type.Cols.Known():
+			return p.narrowIfShort(b, old, args)
 		}
 		return nil
 	})
+}
+
+// narrowIfShort does a product of bytes in i32 if its inner size turns out to allow that.
+func (p narrower) narrowIfShort(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
+	term := p.bounds[old.Args[0].ID] * p.bounds[old.Args[1].ID]
+	if term > 256*256 {
+		return nil
+	}
+	t, isShort := b.NewType(old.Type), b.Cell(graph.LessEqual, b.Size(args[0].Type.Cols), b.Int(math.MaxInt32/int(max(term, 1))))
+	b.Open()
+	short := b.Close(b.Convert(p.narrow(b, old), t.Elem))
+	b.Open()
+	long := b.Close(p.rebuild(b, old, t.Elem))
+	return b.Extract(b.Control(graph.If, []*graph.Node{isShort}, short, long), 0, t)
 }
 
 func isWideInt(n *graph.Node) bool { return n.Type.IsSizedInt() && n.Type.Elem.Size() == 8 }
@@ -108,14 +124,20 @@ func (p narrower) bound(n *graph.Node) float64 {
 
 // narrow builds the low half of an old node.
 func (p narrower) narrow(b *graph.Builder, old *graph.Node) *graph.Node {
-	if isLeaf(old) {
-		return b.Convert(b.New(old), tensor.Int32)
+	return p.rebuild(b, old, tensor.Int32)
+}
+
+// rebuild computes an old node from its leaves, in i32 or in its own type.
+func (p narrower) rebuild(b *graph.Builder, old *graph.Node, elem tensor.Type) *graph.Node {
+	switch {
+	case isLeaf(old) && old.Op == graph.Convert:
+		return b.Convert(b.New(old.Args[0]), elem)
+	case isLeaf(old):
+		return b.Convert(b.New(old), elem)
 	}
 	args := make([]*graph.Node, len(old.Args))
 	for i, arg := range old.Args {
-		args[i] = p.narrow(b, arg)
+		args[i] = p.rebuild(b, arg, elem)
 	}
-	t := b.NewType(old.Type)
-	t.Elem = tensor.Int32
-	return b.Rebuild(old, t, args)
+	return b.Rebuild(old, b.NewType(old.Type).WithElem(elem), args)
 }

@@ -138,6 +138,9 @@ func isCached(y *graph.Node) bool {
 
 // isConstant reports whether the right side of a product is cells of a constant, which are packed at compile time.
 func isConstant(y *graph.Node) bool {
+	if widenedWeights(y) != nil {
+		return true
+	}
 	for y.Type.IsKnown() && (y.Op == graph.Transpose || y.Op == graph.Reshape || y.Op == graph.Slice && liesWithin(y)) {
 		y = y.Args[0]
 	}

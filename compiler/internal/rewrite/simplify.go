@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
 )
 
 // Simplify applies the algebraic rules. Fusion relies on two of them: no vector is transposed, and no product is a column.
@@ -53,17 +54,22 @@ func transpose(b *graph.Builder, x *graph.Node) *graph.Node {
 }
 
 func reshape(b *graph.Builder, x *graph.Node, t graph.Type) *graph.Node {
-	if x.Op != graph.Const || !t.IsKnown() || x.Type == t || !t.FitsKernels() {
-		return b.Reshape(x, t.Shape()...)
+	if x.Op == graph.Const && t.IsKnown() && x.Type != t && t.FitsKernels() {
+		if v, ok := reshapedValue(x.Value, t); ok {
+			return b.Const(v)
+		}
 	}
+	return b.Reshape(x, t.Shape()...)
+}
+
+// reshapedValue fails if the cells are too few or too many, which they may be behind a Check that fails.
+func reshapedValue(v tensor.Tensor, t graph.Type) (_ tensor.Tensor, ok bool) {
 	var sizes []int
 	for _, s := range t.Sizes() {
 		sizes = append(sizes, s.N)
 	}
-	if reshaped := x.Value.Reshape(sizes...); reshaped.Validate() == nil {
-		return b.Const(reshaped)
-	}
-	return b.Reshape(x, t.Shape()...) // behind a Check that fails
+	v = v.Reshape(sizes...)
+	return v, v.Validate() == nil
 }
 
 // aggregate reduces a transposed argument along the other axis instead, which avoids the transpose.

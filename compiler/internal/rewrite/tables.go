@@ -20,7 +20,7 @@ func (t tables) workOn(n *graph.Node) int {
 	work, known := t.work[n]
 	switch {
 	case known:
-	case n.IsWidening() && n.Args[0].Op == graph.Const && cells(n) > smallConstCells && n.Type.Rows != graph.One:
+	case n.IsWidening() && n.Args[0].Op == graph.Const && cells(n) > SmallCells && n.Type.Rows != graph.One:
 		work = 1
 	case n.Op.IsCellwise() || n.Op == graph.ConcatCols:
 		for _, arg := range n.Args {

@@ -44,3 +44,25 @@ func isExactInF32(x *graph.Node, to tensor.Type) bool {
 	arithmetic := x.Op == graph.Add || x.Op == graph.Sub || x.Op == graph.Mul || x.Op == graph.Div
 	return to == tensor.Float32 && x.Type.Elem == tensor.Float64 && arithmetic && !slices.ContainsFunc(x.Args, needsF64)
 }
+
+// widenedWeights returns the conversion by which the right side of a product comes from narrow constants, as when they are
+// unpacked, centred and scaled. It returns nil if there is none.
+func widenedWeights(y *graph.Node) (widening *graph.Node) {
+	const mostSteps = 24
+	for range mostSteps {
+		if y.IsWidening() && widening == nil {
+			widening = y
+		}
+		switch {
+		case y.Op == graph.Const:
+			return widening
+		case !canFold(y) || len(y.Args) == 0:
+			return nil
+		case y.Op == graph.Mul && !y.Args[0].Type.SameShape(y.Type):
+			y = y.Args[1]
+		default:
+			y = y.Args[0]
+		}
+	}
+	return nil
+}

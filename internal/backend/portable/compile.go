@@ -140,7 +140,7 @@ func (c *compiler) vector(in *vir.Instr) {
 	// A cross-lane operation whose result overwrites an operand goes through the scratch vector.
 	aliased := false
 	switch in.Op {
-	case vir.MulAddLane:
+	case vir.MulAddLane, vir.DotLane:
 		aliased = in.Dst == in.Args[1]
 	case vir.Lookup, vir.UnzipLanes, vir.UnzipBlocks:
 		aliased = in.Dst == in.Args[0] || in.Dst == in.Args[1] || in.Dst == in.Args[2]
@@ -165,6 +165,8 @@ func (c *compiler) vectorStep(in *vir.Instr, i int) step {
 		s.op, s.imm = vir.Const, int64(c.kernel.Tables[in.Imm][i])
 	case vir.MulAddLane:
 		s.op, s.b = vir.MulAdd, c.lane(in.Args[1], int(in.Imm))
+	case vir.DotLane:
+		s.b = c.lane(in.Args[1], int(in.Imm))
 	case vir.Lookup:
 		s.b, s.c = c.slots[in.Args[1]], c.slots[in.Args[2]]
 	case vir.UnzipLanes:

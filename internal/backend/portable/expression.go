@@ -122,6 +122,8 @@ func (p *printer) vectorValue(in *vir.Instr) *jen.Statement {
 		return p.fma().Call(a, b, c)
 	case vir.NegMulAdd:
 		return p.fma().Call(jen.Op("-").Add(a), b, c)
+	case vir.DotBytes:
+		return jen.Id("laneDot").Call(a, b, c)
 	case vir.Select:
 		return jen.Id("lanePick").Call(a, b, c)
 	}

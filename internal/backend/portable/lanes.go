@@ -39,3 +39,9 @@ func laneFMA32(x, y, z float32) float32 {
 	}
 	return float32(math.Float64frombits(bits))
 }
+
+// laneDot returns sum plus the products of the four unsigned bytes of u with the four signed bytes of s.
+func laneDot(u, s, sum uint32) uint32 {
+	low := int32(uint8(u))*int32(int8(s)) + int32(uint8(u>>8))*int32(int8(s>>8))
+	return sum + uint32(low+int32(uint8(u>>16))*int32(int8(s>>16))+int32(u>>24)*(int32(s)>>24))
+}

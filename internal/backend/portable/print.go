@@ -94,7 +94,7 @@ func (p *printer) inferTypes() {
 func vectorType(op vir.Op) goType {
 	switch op {
 	case vir.And, vir.Or, vir.Xor, vir.AndNot, vir.BitsAdd, vir.BitsSub, vir.BitsShl, vir.BitsShr, vir.BitsGreater, vir.Splat,
-		vir.BitsMul, vir.BitsEqual, vir.LoadSigned, vir.LoadUnsigned, vir.StoreUnsigned:
+		vir.BitsMul, vir.DotBytes, vir.BitsEqual, vir.LoadSigned, vir.LoadUnsigned, vir.StoreUnsigned:
 		return asBits
 	}
 	return asFloat

@@ -177,6 +177,8 @@ func runUncommon[F float, W word](code *Code, r registers, s *step) {
 		*(*W)(dst) = *(*W)(a) * *(*W)(b)
 	case vir.BitsMulWide:
 		*(*W)(dst) = W(uint32(*(*W)(a))) * W(uint32(*(*W)(b)))
+	case vir.DotBytes, vir.DotLane, vir.ExtendBytes, vir.MulPairs, vir.MulBytePairs:
+		*(*uint32)(dst) = onBytes(s, *(*uint32)(a), *(*uint32)(b), *(*uint32)(r.at(s.c)))
 	case vir.BitsEqual:
 		*(*W)(dst) = lanePick(*(*W)(a) == *(*W)(b), ^W(0), 0)
 	case vir.IntToFloat:
@@ -213,6 +215,24 @@ func runUncommon[F float, W word](code *Code, r registers, s *step) {
 	default:
 		panic("portable: no step for " + s.op.String())
 	}
+}
+
+// onBytes gives a lane of an operation that takes it apart.
+func onBytes(s *step, a, b, c uint32) uint32 {
+	halves := func(low, high uint32) uint32 { return low&0xffff | high<<16 }
+	switch s.op {
+	case vir.DotBytes:
+		return laneDot(a, b, c)
+	case vir.DotLane:
+		const signs = 0x80808080
+		return laneDot(a^signs, b, c) - laneDot(signs, b, 0)
+	case vir.ExtendBytes:
+		a >>= 8 * s.imm
+		return halves(uint32(int8(a)), uint32(int8(a>>16)))
+	case vir.MulPairs:
+		return uint32(int16(a))*uint32(int16(b)) + uint32(int16(a>>16))*uint32(int16(b>>16))
+	}
+	return halves(laneDot(a&0xffff, b, 0), laneDot(a>>16, b>>16, 0))
 }
 
 func loadInt(from unsafe.Pointer, bytes slot) uint64 {

@@ -73,7 +73,10 @@ func saturate(b *vir.Builder, to elem.Type, x vir.Vec) vir.Vec {
 	least, greatest := elem.Range(to)
 	limit := math.Ldexp(1, bitsOf(to)) + float64(least) // one more than the greatest
 	belowLimit := b.Bits(b.Elem().BitsOf(limit) - 1)
-	number := b.Select(b.Compare(x, vir.Equal, x), x, b.Const(0))
+	number := x
+	if least != 0 || b.Target().ExactMinMax { // otherwise PseudoMax gives 0 for NaN
+		number = b.Select(b.Compare(x, vir.Equal, x), x, b.Const(0))
+	}
 	y := truncate(b, to, b.RelaxedMin(b.RelaxedMax(number, b.Const(float64(least))), belowLimit))
 	if !fillsLane(b, to) {
 		return y

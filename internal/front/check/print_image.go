@@ -32,7 +32,7 @@ func (p *printer) rowOperation(n *graph.Node) string {
 		return call(opcodeOf(n.Op), operands...)
 	case graph.Pad, graph.Crop:
 		f := n.Padding()
-		from := firstAxis(isOne(f.Sizes[graph.Depth]) && f.Before[graph.Depth].IsZero() && f.After[graph.Depth].IsZero())
+		from := firstAxis(f.Sizes[graph.Depth].IsOne() && f.Before[graph.Depth].IsZero() && f.After[graph.Depth].IsZero())
 		margins := f.Before[from:]
 		if f.Before != f.After {
 			margins = slices.Concat(margins, f.After[from:])
@@ -41,15 +41,15 @@ func (p *printer) rowOperation(n *graph.Node) string {
 		return call(opcodeOf(n.Op), append(operands[:len(operands)-graph.PaddingArgs], geometry...)...)
 	}
 	w := n.Window()
-	from := firstAxis(isOne(w.Sizes[graph.Depth]))
+	from := firstAxis(w.Sizes[graph.Depth].IsOne())
 	image, stride := list("input_shape", rows, w.Channels, w.Sizes[from:]), list("stride", "", nil, w.Stride[from:])
-	if slices.ContainsFunc(w.Dilation[from:], func(step *graph.Node) bool { return !isOne(step) }) {
+	if slices.ContainsFunc(w.Dilation[from:], func(step *graph.Node) bool { return !step.IsOne() }) {
 		stride += ", " + list("dilation", "", nil, w.Dilation[from:])
 	}
-	if !isOne(w.Groups.Count) {
+	if !w.Groups.Count.IsOne() {
 		stride += ", groups=" + p.names[w.Groups.Count.ID]
 	}
-	if x, y := w.Channels, w.Groups.Channels; n.Op.IsConvolution() && isOne(w.Groups.Count) && x != y && x.Op == graph.Param && y.Op == graph.Param {
+	if x, y := w.Channels, w.Groups.Channels; n.Op.IsConvolution() && w.Groups.Count.IsOne() && x != y && x.Op == graph.Param && y.Op == graph.Param {
 		p.line("ASSERT(EQUAL(%s, %s))", p.names[x.ID], p.names[y.ID]) // a model may have checked that by way of a third size
 	}
 	filters := func(of *graph.Node) string {
@@ -70,8 +70,6 @@ func (p *printer) rowOperation(n *graph.Node) string {
 	}
 	return call(pool+"_BACKWARD", operands[1], operands[0], image, size, stride)
 }
-
-func isOne(n *graph.Node) bool { return graph.SizeOf(n) == graph.One }
 
 // firstAxis returns the first spatial axis to write. Flat images are written without their depth.
 func firstAxis(flat bool) int {

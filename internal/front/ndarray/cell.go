@@ -129,12 +129,7 @@ func (x Array) Log() Array { return x.Apply(graph.Log) }
 func (x Array) Floor() Array { return x.Apply(graph.Floor) }
 
 // Round returns the whole number nearest to x, with ties to even.
-func (x Array) Round() Array {
-	below := x.Floor()
-	fraction, half := x.Sub(below), below.Mul(0.5)
-	up := fraction.Greater(0.5).Or(fraction.Equal(0.5).And(half.Floor().NotEqual(half)))
-	return up.Where(x.Apply(graph.Ceil), below)
-}
+func (x Array) Round() Array { return x.Apply(graph.Rint) }
 
 // Equal returns x == y, as bools.
 func (x Array) Equal(y any) Array { return x.Apply(graph.Equal, y) }
@@ -165,3 +160,15 @@ func (x Array) Or(y any) Array { return x.Apply(graph.Or, y) }
 
 // Not returns where a bool is false.
 func (x Array) Not() Array { return x.Equal(0) }
+
+// RoundInBlocks is [graph.Builder.RoundInBlocks] along the last axis, where it applies. Elsewhere it returns x.
+func (x Array) RoundInBlocks(size int) Array {
+	if x.Widened().elem != tensor.Float32 || x.rank == graph.MaxRank {
+		return x
+	}
+	rows := x.Unsqueeze(0)
+	if x.rank > 1 {
+		rows = x
+	}
+	return x.with(x.b.g.RoundInBlocks(rows.Computed(), size), x.Shape())
+}

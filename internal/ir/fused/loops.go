@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/opcc/opcc/internal/ir/graph"
-	"github.com/opcc/opcc/internal/ir/vir"
+	"github.com/opcc/opcc/tensor"
 )
 
 // Loops is the plan of a kernel: it takes a block of rows at a time, and runs each stage over the block. What one
@@ -127,7 +127,7 @@ type Scratch struct {
 	Accumulator *Region
 	// Lanes holds a row reduction before its lanes are combined: one vector for each row.
 	Lanes *Region
-	// Packing holds the packed operands of a product: [PackedLeftBytes] if its left side is transposed, then the panels.
+	// Packing holds the packed operands of a product: [PackedLeftBytes] if its left side is transposed or bytes, then the panels.
 	Packing *Region
 	// Patches holds one [Im2colTile] of a convolution's image.
 	Patches *Region
@@ -137,7 +137,8 @@ type Scratch struct {
 type Region struct {
 	Cells     []graph.Size // their product is the cells in the run
 	CellBytes int
-	Copies    int // zero for a copy for each row of the block, which is not padded if it is a single cell
+	Elem      tensor.Type // of cells that are narrower than the lanes, and otherwise Invalid
+	Copies    int         // zero for a copy for each row of the block, which is not padded if it is a single cell
 }
 
 // The layout of scratch memory and the blocking of loops. They are the same for every instruction set, so that the
@@ -167,23 +168,6 @@ const (
 	PackedLeftBytes  = (PackedRows / TileRows) * (PackedDepth + 2) * LineBytes
 	PackedRightBytes = PackedBytes + 32<<10
 )
-
-// ProductOperand returns operand i of a product as it lies in memory.
-func ProductOperand(product *graph.Node, i int) (matrix *graph.Node, transposed bool) {
-	side := product.Args[i]
-	if side.Op == graph.Transpose {
-		return side.Args[0], true
-	}
-	return side, false
-}
-
-// Unwidened returns the matrix that a product reads for the right side x. It converts a narrow one as it packs it.
-func Unwidened(x *graph.Node) *graph.Node {
-	if x.IsWidening() && x.Type.Elem.Size() >= vir.F32.Size() {
-		return x.Args[0]
-	}
-	return x
-}
 
 // Width returns the columns that the node's loop runs over.
 func Width(n *graph.Node) graph.Size {

@@ -18,17 +18,22 @@ type PackLayout struct {
 	Elem        tensor.Type
 	Matrices    int
 	Depth, Cols int
+	Width       int  // the columns of a panel. They are less than a line if the product widens them
 	Transposed  bool // the original holds its transpose
+	InWords     bool // the cells are bytes, and each cell of the panels is a word of them from one column
 }
 
-// Shape returns the shape of all the panels of one matrix, one below another.
-func (l PackLayout) Shape() (rows, cols int) {
-	width := LineBytes / l.Elem.Size()
-	return (l.Cols + width - 1) / width * l.Depth, width
+// Panels returns the type of all the panels of one matrix, one below another.
+func (l PackLayout) Panels() (elem tensor.Type, rows int) {
+	elem, steps := l.Elem, l.Depth
+	if l.InWords {
+		elem, steps = tensor.Uint32, (l.Depth+WordBytes-1)/WordBytes
+	}
+	return elem, (l.Cols + l.Width - 1) / l.Width * steps
 }
 
 // Bytes returns the memory of the panels.
 func (l PackLayout) Bytes() int {
-	rows, _ := l.Shape()
-	return l.Matrices * rows * LineBytes
+	elem, rows := l.Panels()
+	return l.Matrices * rows * l.Width * elem.Size()
 }

@@ -8,7 +8,7 @@ func InKernel(n *graph.Node) bool {
 		halves := n.Op == graph.Convert && (n.Type.IsHalf() || n.Args[0].Type.IsHalf()) // Go has no 16-bit floats
 		return n.Op.IsMaths() || halves || !n.Type.IsScalar() && !n.IsCast()
 	}
-	return n.Op.IsAggregate() || n.Op.IsRowwise() || n.Op.IsSparse() || n.Op == graph.MatMul || n.Op == graph.Transpose
+	return n.Op.IsAggregate() || n.Op.IsRowwise() || n.Op.IsSparse() || n.Op.IsMatMul() || n.Op == graph.Transpose
 }
 
 // ReducesRows reports whether the node is finished only when all the rows of its kernel are.

@@ -57,7 +57,7 @@ func verifyGroup(g *Group) error {
 // matrixInputs returns the matrices that a node reads, as they lie in memory.
 func (g *Group) matrixInputs(n *graph.Node) []*graph.Node {
 	inputs := slices.Clone(n.Args)
-	if n.Op == graph.MatMul || n.Op == graph.GroupedMatMul {
+	if n.Op.IsMatMul() || n.Op == graph.GroupedMatMul {
 		inputs[0], _ = ProductOperand(n, 0)
 		if inputs[1], _ = ProductOperand(n, 1); g.Packed[n] != nil {
 			inputs[1] = g.Packed[n]

@@ -199,6 +199,14 @@ func (b *Builder) Transpose(x *Node) *Node {
 	return b.pure(Transpose, x.Type.WithMatrix(x.Type.Cols, x.Type.Rows), x)
 }
 
+// Transposed is [Builder.Transpose], but leaves a row or a column in its memory, as fusion needs.
+func (b *Builder) Transposed(x *Node) *Node {
+	if t := x.Type; t.Rows == One || t.Cols == One {
+		return b.Reshape(x, t.WithMatrix(t.Cols, t.Rows).Shape()...)
+	}
+	return b.Transpose(x)
+}
+
 // Reshape returns x under another shape, which the caller has proved or checked to hold as many cells.
 func (b *Builder) Reshape(x *Node, sizes ...Size) *Node {
 	t := Shaped(x.Type.Elem, sizes...)

@@ -91,6 +91,8 @@ func EvalFloats(op Op, elem tensor.Type, x, y float64) (float64, bool) {
 		return math.Ceil(x), true
 	case Trunc:
 		return math.Trunc(x), true
+	case Rint:
+		return math.RoundToEven(x), true
 	}
 	return 0, false
 }

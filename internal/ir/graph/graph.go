@@ -115,6 +115,9 @@ func (n *Node) IsScalarConst() bool { return n.Op == Const && n.Type.IsScalar() 
 // IsZero reports whether n is a constant scalar that is a zero of either sign.
 func (n *Node) IsZero() bool { return n.IsScalarConst() && n.Value.Float64() == 0 }
 
+// IsOne reports whether n is a constant scalar that is 1.
+func (n *Node) IsOne() bool { return n.IsScalarConst() && n.Value.Float64() == 1 }
+
 // IsIntQuotient reports whether n divides integers, and so may fail.
 func (n *Node) IsIntQuotient() bool { return n.Op == Quotient && !n.Type.IsFloat() }
 

@@ -1,6 +1,10 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/opcc/opcc/tensor"
+)
 
 // A row may hold an image: a plane for each channel, whose pixels are in row-major order. An image has three spatial
 // axes, of which the leading ones may have the size 1. The fields of the types here are integer scalars. Sizes and
@@ -92,7 +96,7 @@ func (w *Window) fields() []**Node {
 
 // Window returns the window of a convolution, a pooling or a gradient of one: the arguments after its matrices.
 func (n *Node) Window() (w Window) {
-	first := slices.IndexFunc(n.Args, func(arg *Node) bool { return !arg.Type.IsFloat() })
+	first := slices.IndexFunc(n.Args, func(arg *Node) bool { return arg.Type.Elem == tensor.Int })
 	for i, field := range w.fields() {
 		*field = n.Args[first+i]
 	}

@@ -30,6 +30,7 @@ const (
 	Floor     // a rounded down
 	Ceil      // a rounded up
 	Trunc     // a rounded toward zero
+	Rint      // a rounded to the nearest whole number, with ties to even
 	Equal     // a == b
 	NotEqual  // a != b
 	Less      // a < b
@@ -84,6 +85,11 @@ const (
 	// View reads the memory of a by an offset b and a stride for each axis, which follow. All count cells, and a stride
 	// may be 0. It is what the layout pass makes of permutations, reshapes and slices, and only kernels read it.
 	View
+
+	// Products of quantised matrices. The builder's methods of the same names say what they give.
+
+	ByteMatMul
+	BlockMatMul
 
 	// Cells that Go code moves. Offsets are integers that count from 0, and lie within the matrix.
 
@@ -192,6 +198,7 @@ var primitives = [numOps]Primitive{
 	Floor:     {Name: "Floor", Arity: 1, Traits: rounding, Cost: 1},
 	Ceil:      {Name: "Ceil", Arity: 1, Traits: rounding, Cost: 1},
 	Trunc:     {Name: "Trunc", Arity: 1, Traits: rounding, Cost: 1, Builtin: "x: Rounds toward zero."},
+	Rint:      {Name: "Rint", Arity: 1, Traits: rounding, Cost: 1, Builtin: "x: Rounds to the nearest whole number, with ties to even."},
 	Equal:     {Name: "Equal", Arity: 2, Traits: comparison | commutes, Cost: 2},
 	NotEqual:  {Name: "NotEqual", Arity: 2, Traits: comparison | commutes, Cost: 2},
 	Less:      {Name: "Less", Arity: 2, Traits: comparison, Cost: 2},
@@ -240,11 +247,14 @@ var primitives = [numOps]Primitive{
 	ReduceMin:  {Name: "ReduceMin", Arity: 1, Traits: reduction | Moves, Cost: 3, Opcode: "MIN"},
 	ReduceMax:  {Name: "ReduceMax", Arity: 1, Traits: reduction | Moves, Cost: 4, Opcode: "MAX"},
 
-	MatMul:    {Name: "MatMul", Arity: 2, Traits: Contraction | ClosedOnInts | Folds, Cost: 1, Opcode: "MMULT"},
+	MatMul:    {Name: "MatMul", Arity: 2, Traits: matMul | Contraction | ClosedOnInts | Folds, Cost: 1, Opcode: "MMULT"},
 	Transpose: {Name: "Transpose", Arity: 1, Traits: Moves | Folds, Cost: 1},
 	Reshape:   {Name: "Reshape", Arity: 1, Traits: Moves | Folds},
 	Permute:   {Name: "Permute", Arity: 1, Traits: rowwise | Moves | Folds, Cost: 1},
 	View:      {Name: "View", Arity: Variadic, Traits: Moves},
+
+	ByteMatMul:  {Name: "ByteMatMul", Arity: 4, Traits: matMul | Contraction, Cost: 1},
+	BlockMatMul: {Name: "BlockMatMul", Arity: Variadic, Traits: matMul | Contraction, Cost: 1},
 
 	Slice:       {Name: "Slice", Arity: 3, Traits: Moves | OnMatrices, Opcode: "RIGHT_INDEX"},
 	UpdateSlice: {Name: "UpdateSlice", Arity: 4, Traits: Moves | OnMatrices, Opcode: "LEFT_INDEX"},

@@ -41,6 +41,7 @@ const (
 	predicate                     // it gives truth values
 	commutes                      // its two arguments, if they are numbers, may change places
 	aggregate                     // it reduces cells along an axis
+	matMul                        // it is a matrix product of its first two arguments
 	rowwise                       // a kernel computes it a whole row at a time
 	sparse                        // a kernel computes it from the parts of a sparse matrix
 	control                       // it has blocks
@@ -98,6 +99,9 @@ func (op Op) IsPredicate() bool { return op.Has(predicate) }
 
 // IsAggregate reports whether op reduces cells along an axis.
 func (op Op) IsAggregate() bool { return op.Has(aggregate) }
+
+// IsMatMul reports whether op is a matrix product, of any cells.
+func (op Op) IsMatMul() bool { return op.Has(matMul) }
 
 // IsRowwise reports whether op works on whole rows.
 func (op Op) IsRowwise() bool { return op.Has(rowwise) }

@@ -133,6 +133,8 @@ func (b *Builder) Rebuild(old *Node, t Type, args []*Node) *Node {
 		return b.Aggregate(old.Op, old.Axis, args[0])
 	case MatMul:
 		return b.MatMul(args[0], args[1])
+	case ByteMatMul, BlockMatMul:
+		return b.pure(old.Op, t, args...)
 	case Transpose:
 		return b.Transpose(args[0])
 	case Reshape:

@@ -129,6 +129,13 @@ func isWellTyped(n *Node) bool {
 	case MatMul:
 		y := n.Args[1].Type
 		return suitsCells(n) && x.Elem == y.Elem && x.Cols == y.Rows && t == productType(x, y)
+	case ByteMatMul:
+		y, sums := n.Args[1].Type, n.Args[ColumnSumsArg].Type
+		return x.Elem == tensor.Uint8 && y.Elem == tensor.Int8 && x.Cols == y.Rows && t == productType(x, y).WithElem(tensor.Int32) &&
+			n.Args[ZeroPointArg].Type == Scalar(tensor.Int32) && sums == y.WithMatrix(One, y.Cols).WithElem(tensor.Int32)
+	case BlockMatMul:
+		return t == x.WithMatrix(x.Rows, t.Cols).WithElem(tensor.Float32) && x.Cols.Known() && x.Cols.N%n.WeightBlocks().Size == 0 &&
+			(x.Elem == tensor.Float32 && len(n.Args) == LeftScalesArg || x.Elem == tensor.Int8 && len(n.Args) == LeftSumsArg+1)
 	case Transpose:
 		return t == x.WithMatrix(x.Cols, x.Rows)
 	case Reshape:
@@ -167,7 +174,7 @@ func suitsCells(n *Node) bool {
 	case n.Op.IsAggregate() || n.Op == Scan:
 		return t.FitsKernels() && !t.IsHalf()
 	default:
-		return t.IsFloat() || t.FitsKernels() && n.Op.Has(Moves)
+		return t.IsFloat() || t.FitsKernels() && n.Op.Has(Moves) || n.Op == Im2row && t.Elem == tensor.Uint8
 	}
 }
 

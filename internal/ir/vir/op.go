@@ -74,6 +74,14 @@ const (
 	BitsShl     // a << Imm in each lane
 	BitsShr     // a >> Imm in each lane, filling with zeros
 
+	// Products of bytes, in an f32 kernel.
+
+	DotBytes     // c + the products of the four unsigned bytes of a with the four signed bytes of b
+	DotLane      // c + the products of the four signed bytes of a with those of lane Imm of b
+	ExtendBytes  // the even (Imm 0) or odd (Imm 1) bytes of a, each extended with its sign to 16 bits
+	MulPairs     // the sum of the products of the two 16-bit integers of a and of b; each product must fit in 16 bits
+	MulBytePairs // in each 16 bits, the sum of the products of two unsigned bytes of a and signed ones of b, which must fit
+
 	IntToFloat // in an f32 kernel, the float nearest to the signed integer a
 	FloatToInt // in an f32 kernel, a without its fraction as a signed integer; unspecified if that does not fit
 
@@ -191,6 +199,12 @@ var ops = [NumOps]struct {
 	BitsMulWide: {"bits.mul.wide", VecClass, pure | commutes},
 	BitsShl:     {"bits.shl", VecClass, pure | immediate},
 	BitsShr:     {"bits.shr", VecClass, pure | immediate},
+
+	DotBytes:     {"dot.bytes", VecClass, pure},
+	DotLane:      {"dot.lane", VecClass, pure | immediate},
+	ExtendBytes:  {"extend.bytes", VecClass, pure | immediate},
+	MulPairs:     {"mul.pairs", VecClass, pure | commutes},
+	MulBytePairs: {"mul.bytepairs", VecClass, pure},
 
 	IntToFloat: {"to.float", VecClass, pure},
 	FloatToInt: {"to.int", VecClass, pure},

@@ -1,5 +1,7 @@
 package vir
 
+import "cmp"
+
 // Target lists what an instruction set can do. The builder expands the operations that its target lacks,
 // so a back end turns one instruction of the IR into about one of its own.
 type Target struct {
@@ -25,6 +27,13 @@ type Target struct {
 	Halves bool
 	// LookupLanes is, by element type, the length of the longest table that Lookup takes.
 	LookupLanes [2]int
+	// BytePairs selects MulBytePairs.
+	BytePairs bool
+	// Dot selects DotBytes or DotLane. Without DotBytes there are ExtendBytes and MulPairs.
+	Dot Dot
+
+	// Base is the target that this one adds a dot product to, and whose bits it gives. It is nil in [Targets].
+	Base *Target
 }
 
 // The instruction sets.
@@ -32,15 +41,34 @@ var (
 	AVX512 = &Target{
 		Name: "avx512", VectorBytes: 64, Registers: 32,
 		FastFMA: true, MaskedMemory: true, NonTemporalStores: true, Exponents: true, Halves: true,
-		LookupLanes: [2]int{F32: 32, F64: 16},
+		LookupLanes: [2]int{F32: 32, F64: 16}, BytePairs: true,
 	}
-	AVX2 = &Target{Name: "avx2", VectorBytes: 32, Registers: 16, FastFMA: true, MaskedMemory: true, NonTemporalStores: true, Halves: true}
+	AVX2 = &Target{
+		Name: "avx2", VectorBytes: 32, Registers: 16,
+		FastFMA: true, MaskedMemory: true, NonTemporalStores: true, Halves: true, BytePairs: true,
+	}
 	NEON = &Target{Name: "neon", VectorBytes: 16, Registers: 32, FastFMA: true, ExactMinMax: true, LaneMulAdd: true, Mul64: true, Halves: true}
-	Go   = &Target{Name: "go", Registers: 16, ExactMinMax: true, Mul64: true}
+	Go   = &Target{Name: "go", Registers: 16, ExactMinMax: true, Mul64: true, Dot: MixedDot}
+
+	AVX512VNNI = AVX512.extended("avx512vnni", MixedDot)
+	AVXVNNI    = AVX2.extended("avxvnni", MixedDot)
+	NEONDot    = NEON.extended("neondot", SignedDot)
 )
+
+func (t *Target) extended(name string, dot Dot) *Target {
+	extension := *t
+	extension.Name, extension.Dot, extension.Base = name, dot, t
+	return &extension
+}
 
 // Targets lists the instruction sets, the widest first.
 var Targets = []*Target{AVX512, AVX2, NEON, Go}
+
+// Extensions lists the targets that have a Base. Only kernels that multiply bytes differ from its.
+var Extensions = []*Target{AVX512VNNI, AVXVNNI, NEONDot}
+
+// Family returns the target's Base, or else itself.
+func (t *Target) Family() *Target { return cmp.Or(t.Base, t) }
 
 // Lanes returns the number of elements in a vector.
 func (t *Target) Lanes(e Elem) int { return max(1, t.VectorBytes/e.Size()) }
@@ -70,6 +98,14 @@ func (k *Kernel) Has(op Op) bool {
 		return k.Elem == F32
 	case LoadHalf, StoreHalf:
 		return k.Elem == F32 && t.Halves
+	case DotBytes:
+		return k.Elem == F32 && t.Dot == MixedDot
+	case DotLane:
+		return k.Elem == F32 && t.Dot == SignedDot
+	case ExtendBytes, MulPairs:
+		return k.Elem == F32 && t.Dot != MixedDot
+	case MulBytePairs:
+		return k.Elem == F32 && t.Dot != MixedDot && t.BytePairs
 	case BitsMul:
 		return k.Elem == F32 || t.Mul64
 	case BitsMulWide:

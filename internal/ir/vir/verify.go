@@ -94,9 +94,9 @@ func (v *verifier) argClasses(in *Instr) []Class {
 	case StorePartial:
 		return []Class{VecClass, v.partClass(in)}
 	case Store, StoreNonTemporal, StoreFirst, StoreNarrow, StoreUnsigned, StoreHalf,
-		Sqrt, Round, Exponent, Mantissa, BitsShl, BitsShr, IntToFloat, FloatToInt:
+		Sqrt, Round, Exponent, Mantissa, BitsShl, BitsShr, ExtendBytes, IntToFloat, FloatToInt:
 		return []Class{VecClass}
-	case MulAdd, NegMulAdd, MulSub, MulAddLane, Lookup:
+	case MulAdd, NegMulAdd, MulSub, MulAddLane, DotBytes, DotLane, Lookup:
 		return []Class{VecClass, VecClass, VecClass}
 	case BranchNone:
 		return []Class{MaskClass}
@@ -139,7 +139,7 @@ func (v *verifier) inRange(in *Instr) bool {
 		return below(len(v.Tables)) && len(v.Tables[in.Imm]) == v.Lanes()
 	case Const:
 		return v.Elem == F64 || in.Imm>>32 == 0
-	case LoadPartial, StorePartial, MulAddLane:
+	case LoadPartial, StorePartial, MulAddLane, DotLane:
 		return below(v.Lanes())
 	case Round:
 		return below(int(ToZero) + 1)
@@ -147,7 +147,7 @@ func (v *verifier) inRange(in *Instr) bool {
 		return below(16)
 	case BitsShl, BitsShr:
 		return in.Imm > 0 && below(8*v.Elem.Size())
-	case UnzipLanes, UnzipBlocks:
+	case UnzipLanes, UnzipBlocks, ExtendBytes:
 		return below(2)
 	case Compare:
 		return in.Imm == 0 && slices.Contains([]Cond{Equal, NotEqual, Less, LessEqual}, in.Cond)

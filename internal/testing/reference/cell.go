@@ -58,6 +58,7 @@ var cellOps = []builtin{
 	floating(unary("CEIL ceil ceiling", unrounded(math.Ceil))),
 	floating(unary("FLOOR floor", unrounded(math.Floor))),
 	floating(unary("TRUNC trunc", unrounded(math.Trunc))),
+	floating(unary("RINT rint", unrounded(math.RoundToEven))),
 	unary("POW2", arithmetic.square),
 	unary("MULT2", func(a arithmetic, x cell) cell { return a.mul(x, exact(2)) }),
 	unary("SPROP", func(a arithmetic, x cell) cell { return a.mul(x, a.sub(exact(1), x)) }),

@@ -96,6 +96,13 @@ func specialOperations(target *vir.Target, elem vir.Elem) (list []operation) {
 			return b.FloatToInt(b.Select(b.Compare(b.Abs(x), vir.Less, b.Const(1<<31)), x, b.Const(-1<<31)))
 		}))
 	}
+	if elem == vir.F32 {
+		list = append(list, operation{"dotbytes", 3, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.DotBytes(x[0], x[1], x[2]) }},
+			operation{"dotnibbles", 3, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.DotNibbles(w.And(x[0], w.Bits(0x0f0f0f0f)), x[1], x[2]) }})
+	}
+	for lane := 0; target.Dot == vir.SignedDot && elem == vir.F32 && lane < target.Lanes(elem); lane++ {
+		list = append(list, operation{fmt.Sprint("dotlane", lane), 3, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.DotLane(x[0], x[1], lane, x[2]) }})
+	}
 	if target.Exponents {
 		list = append(list, unaryOp("exponent", computes, b.Exponent),
 			operation{"scale", 2, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.canonicalNaN(w.Scale(x[0], x[1])) }})

@@ -93,7 +93,7 @@ func (v *namer) input(k Kernel, n *graph.Node) string {
 	for _, product := range k.Nodes {
 		if k.Packed[product] == n {
 			side, _ := fused.ProductOperand(product, 1)
-			return v.value(side) + ", a constant, packed at compile time"
+			return v.value(fused.Unwidened(side)) + ", a constant, packed at compile time"
 		}
 	}
 	return v.value(n) + ", a constant"

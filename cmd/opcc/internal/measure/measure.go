@@ -200,7 +200,7 @@ func flops(run execute.KernelRun, n *graph.Node) float64 {
 		return product
 	}
 	switch {
-	case n.Op == graph.MatMul:
+	case n.Op.IsMatMul():
 		return 2 * cells(n) * size(n.Args[0].Type.Cols)
 	case n.Op == graph.Conv || n.Op == graph.ConvPlanes || n.Op == graph.Depthwise:
 		return 2 * cells(n) * size(n.Args[1].Type.Cols)

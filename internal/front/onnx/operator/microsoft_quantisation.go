@@ -36,7 +36,6 @@ var microsoftQuantisation = []row{
 				return dequantise(cells, scale.Item("a scale"), zero.Item("a zero point"))
 			})
 		}},
-	// accuracy_level allows less precision, and does not ask for it.
 	{"MatMulNBits", 1, "A:F B:I scales:F zero_points?:N g_idx?:L bias?:F", "K! N! bits block_size! accuracy_level", matMulNBits},
 	{"GatherBlockQuantized", 1, "data:I indices:L scales:F zero_points?:I", "bits block_size gather_axis quantize_axis", gatherBlockQuantized},
 }
@@ -84,8 +83,15 @@ func matMulNBits(c *Call) array {
 	case given.Exists():
 		zeros = each(unpackBits(rows(3), "zero_points", bits, blocks).As(scales.Elem()))
 	}
-	weights = weights.Sub(zeros).Mul(each(scales)).Merge(1, weights.Rank()).Slice(1, 0, depth)
-	return c.biased(c.in(0).MatMul(weights.T()), 5)
+	weights = weights.Sub(zeros).Mul(each(scales)).Merge(1, weights.Rank())
+	a := c.in(0).Conform("A", c.in(0).Shape()[:c.in(0).Axis(-1)], depth)
+	if !c.in(4).Exists() { // the last block may be partial
+		const int8Accuracy = 4 // the other levels allow 16-bit floats, which would be no faster
+		if a = a.Pad(-1, 0, weights.Dim(1).Sub(depth), 0); c.intAttr("accuracy_level", 0) == int8Accuracy {
+			a = a.RoundInBlocks(block)
+		}
+	}
+	return c.biased(a.MatMul(weights.T()), 5)
 }
 
 // gatherBlockQuantized gathers before it dequantises, so that it reads only the rows that it needs.

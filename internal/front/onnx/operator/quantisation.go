@@ -3,6 +3,7 @@ package operator
 import (
 	"math"
 
+	"github.com/opcc/opcc/internal/data/elem"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/tensor"
 )
@@ -46,9 +47,11 @@ func quantise(x, zero array) array {
 	if !ok {
 		x.Builder().Fail("floats can be quantised to integers of 4, 8 or 16 bits, not to %v", zero.Elem())
 	}
-	width := bounds[1] - bounds[0]
-	steps := x.Widened().Clamp(-width, width).Round().Cast(tensor.Int32)
-	return steps.Add(zero.Cast(tensor.Int32)).Clamp(bounds[0], bounds[1]).As(zero.Elem())
+	x = x.Widened().Round()
+	if x = x.Add(zero.Cast(x.Elem())); elem.IsPacked(zero.Elem()) {
+		x = x.Clamp(bounds[0], bounds[1])
+	}
+	return x.Cast(elem.Unpacked(zero.Elem())).As(zero.Elem())
 }
 
 // centred subtracts a zero point, which may be absent, from integers, in a type that holds the difference.
@@ -120,7 +123,18 @@ func quantizeLinear(c *Call) array {
 func dequantizeLinear(c *Call) array {
 	result := c.chosenType("output_dtype", c.in(1).Elem())
 	c.Require(c.Bool(result.IsFloat()), "output_dtype must be a float, not %v", result)
-	return dequantise(c.in(0), c.granular(1, "x_scale").As(result), c.granular(2, "x_zero_point"))
+	x, block := c.in(0), c.intAttr("block_size", 0)
+	if block < 2 || x.Rank() == graph.MaxRank || c.in(1).Count().Is(1) || !x.Dim(c.intAttr("axis", 1)).Mod(block).Is(0) {
+		return dequantise(x, c.granular(1, "x_scale").As(result), c.granular(2, "x_zero_point"))
+	}
+	// Whole blocks get an axis of their own, so their parameters need not be repeated.
+	axis := x.Axis(c.intAttr("axis", 1))
+	blocks := x.Unflatten(axis, x.Dim(axis).Div(block), block)
+	each := func(p array, name string) array {
+		return p.Conform(name, blocks.Shape()[:axis+1], x.Shape()[axis+1:]).Unsqueeze(axis + 1)
+	}
+	zero := ifExists(c.in(2), func(p array) array { return each(p, "x_zero_point") })
+	return dequantise(blocks, each(c.in(1), "x_scale").As(result), zero).Merge(axis, axis+2)
 }
 
 // quantiseDynamically spreads the range of x, with 0, over that of u8.
@@ -179,21 +193,22 @@ func scaledProduct(a, aScale, aZero, b, bScale, bZero array) (sums, scale array)
 	return sums, scale
 }
 
-// integerConvolution convolves bytes less their zero points, which may be absent, and gives i32. It unfolds the images
-// for a product, since the graph's convolutions take floats alone.
+// integerConvolution convolves bytes less their zero points, which may be absent, and gives i32. The graph's convolutions
+// take floats, so it uses a type that holds every sum exactly. The compiler goes back to the bytes where that is faster.
 func (c *Call) integerConvolution(x, xZero, filters, filterZero array) array {
 	requireBytes(x)
 	requireBytes(filters)
-	pixels, groups := x.WindowIndices(c.windows(x, c.taps(x, filters))), c.countAttr("group", 1)
-	count, channels := filters.Dim(0), filters.Dim(1)
-	c.Require(count.Mod(groups).Equal(0), "%v filters do not divide into %v groups", count, groups)
-	c.Agree(channels.Mul(groups), x.Dim(1), "the images have %v channels, but %v groups of filters take %v each", x.Dim(1), groups, channels)
-
-	planes := centred(x, ifExists(xZero, func(p array) array { return p.Item("x_zero_point") })).Merge(2, x.Rank())
-	taps := pixels.Merge(0, pixels.Rank()-1).T()
-	unfolded := planes.Pad(2, 1, 0, 0).Take(2, taps.Add(1)) // the padding reads the pixel that is added
+	const termsInF32 = 1 << 24 / (255 * 255)
+	exact := tensor.Float64
+	// Winograd's transform, which is for f32 and one group, would round.
+	if c.countAttr("group", 1) > 1 && c.Product(c.taps(x, filters)...).Mul(filters.Dim(1)).AtMost(termsInF32).IsTrue() {
+		exact = tensor.Float32
+	}
+	x = centred(x, ifExists(xZero, func(p array) array { return p.Item("x_zero_point") }))
 	filters = centred(filters, ifExists(filterZero, func(p array) array { return perIndex(filters, p, "w_zero_point", 0) }))
-	depth := channels.Mul(taps.Dim(0))
-	sums := filters.Reshape(groups, count.Div(groups), depth).MatMul(unfolded.Reshape(x.Dim(0), groups, depth, taps.Dim(1)))
-	return sums.Reshape(x.Dim(0), count, pixels.Shape()[:pixels.Rank()-1])
+	sums := c.convolve(x.Cast(exact), filters.Cast(exact))
+	if !c.Product(filters.Shape()[1:]...).AtMost(math.MaxInt32 / (255 * 255)).IsTrue() {
+		sums = sums.Cast(tensor.Int64) // so that it wraps
+	}
+	return sums.Cast(tensor.Int32)
 }
