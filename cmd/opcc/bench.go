@@ -34,7 +34,8 @@ func benchCommand() *cobra.Command {
 		Use:   "bench PLAN|MODEL",
 		Short: "Time a function and each of its kernels",
 		Long: `Bench calls a function again and again, and reports the time, GB/s and GFLOP/s of each kernel.
-Matrices that no --in gives are filled with seeded random numbers between 0 and 1. A model gets a batch of one.`,
+Matrices that no --in gives are filled with seeded random numbers between 0 and 1. A model gets a batch of one.
+With --weights-as it also reports how far each result is from what the original weights give.`,
 		Example: `  opcc bench softmax.ir --size n=4096 --size d=512 --threads 1
   opcc bench digits.ir --in X=images.npy --profile
   opcc bench model.onnx --size sequence=16 --profile`,
@@ -44,6 +45,7 @@ Matrices that no --in gives are filled with seeded random numbers between 0 and 
 	}
 	o.register(cmd)
 	o.source.sizes.register(cmd, "a size of the random arguments, as `NAME=N`; a model is compiled for it")
+	o.source.weightsAs.register(cmd)
 	cmd.Flags().DurationVar(&o.duration, "time", time.Second, "how long to time the kernels, and then whole calls")
 	cmd.Flags().BoolVar(&o.profile, "profile", false, "print the plan with each line's share of the time, or a model's time by node")
 	return cmd
@@ -73,6 +75,16 @@ func (o *benchOptions) bench(cmd *cobra.Command, path string) error {
 	o.writeHeading(out, f, args)
 	if err := scalar.Choose(f.declared.IsModel, writeModelTiming, writeTiming)(out, timing); err != nil {
 		return err
+	}
+	if flags.weightsAs != "" {
+		flags.weightsAs = ""
+		original, err := o.load(cmd.Context(), path, flags, io.Discard)
+		if err == nil {
+			err = writeErrors(cmd.Context(), out, f, original, args)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	if o.profile && !f.declared.IsModel {
 		err = writeProfile(out, f.compiled, f.program.Backend(), profile)

@@ -65,7 +65,11 @@ func (o compileOptions) compile(cmd *cobra.Command, path string) error {
 	case err != nil:
 		return err
 	case !o.check:
-		return codegen.Write(cmd.Context(), o.dir, generated)
+		if err := codegen.Write(cmd.Context(), o.dir, generated); err != nil {
+			return err
+		}
+		o.source.weightsAs.writeSavings(progressClearingWriter{cmd.OutOrStdout()}, prog.Savings)
+		return nil
 	}
 	stale, err := codegen.Stale(o.dir, generated)
 	if err != nil || len(stale) == 0 {

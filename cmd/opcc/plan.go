@@ -64,14 +64,20 @@ func fileError(path string, err error) error {
 }
 
 // compileFlags are the flags of every command that compiles a plan or a model.
-type compileFlags struct{ sizes sizeFlag }
+type compileFlags struct {
+	sizes     sizeFlag
+	weightsAs weightsFlag
+}
 
-func (f *compileFlags) register(cmd *cobra.Command) { f.sizes.register(cmd, fixesSize) }
+func (f *compileFlags) register(cmd *cobra.Command) {
+	f.sizes.register(cmd, fixesSize)
+	f.weightsAs.register(cmd)
+}
 
 // compile takes the plan or the model in a file as far as its fused and scheduled functions.
 func (f *compileFlags) compile(path string, o compiler.Options) (_ *compiler.Program, err error) {
 	defer showProgress("compiling " + path)()
-	if o.HostFiles = true; onnxfile.IsModelName(path) {
+	if o.HostFiles, o.WeightsAs = true, string(f.weightsAs); onnxfile.IsModelName(path) {
 		if o.Sizes, err = f.sizes.values(); err != nil {
 			return nil, err
 		}

@@ -43,7 +43,7 @@ A file whose name ends in .dml is a script, which takes --arg and --lib instead 
 func (o *runOptions) run(cmd *cobra.Command, path string) error {
 	run, foreign, advice := o.runPlan, []string{"arg", "lib"}, "a script, whose name ends in .dml; a plan takes --in"
 	if dialectOf(path) == syntax.Script {
-		run, foreign, advice = o.runScript, []string{"func", "in", "read", "out", "size"}, "a plan; a script takes --arg, and reads and writes its own files"
+		run, foreign, advice = o.runScript, []string{"func", "in", "read", "out", "size", "weights-as"}, "a plan; a script takes --arg, and reads and writes its own files"
 	}
 	for _, flag := range foreign {
 		if cmd.Flags().Changed(flag) {

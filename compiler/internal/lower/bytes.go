@@ -123,7 +123,7 @@ func (p *product) packWordsOfRows(to panels, from view, terms vir.Int) {
 }
 
 // startByteSums starts the sums of the first block from what the zero point of A takes away.
-func (t *tile) startByteSums(col vir.Int) {
+func (t *tile) startByteSums() {
 	zero := t.node.Args[graph.ZeroPointArg]
 	factor := t.BitsSub(t.Bits(0), t.scalar(zero))
 	if t.Target().Dot == vir.SignedDot {
@@ -132,7 +132,7 @@ func (t *tile) startByteSums(col vir.Int) {
 		return
 	}
 	t.If(t.b.adds.Not(), func() {
-		sums := t.from(t.whole(t.node.Args[graph.ColumnSumsArg]), vir.N(0), t.IntAdd(t.b.first, col))
+		sums := t.from(t.whole(t.node.Args[graph.ColumnSumsArg]), vir.N(0), t.IntAdd(t.b.first, t.col))
 		for i, part := range t.parts() {
 			start := t.BitsMul(t.Load(t.At(sums.base, vir.N(i*t.VectorBytes())), part), factor)
 			for _, row := range t.sums[0] {

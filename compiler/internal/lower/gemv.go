@@ -35,7 +35,24 @@ func (p *product) gemvRows(a, c view, rows int) {
 		})
 		p.Set(sums, p.add(sums, runs))
 	})
+	if c.stride == vir.N(p.size) && rows <= p.Lanes() {
+		p.Store(p.At(c.base), p.TransposeReduce(func(i int) vir.Vec { return sums.At(i % rows) }, p.add), p.FirstLanes(vir.N(rows)))
+		return
+	}
 	for i := range rows {
 		p.StoreFirst(p.At(c.base, p.times(c.stride, i)), p.ReduceLanes(sums.At(i), p.add))
 	}
+}
+
+// rowTimesTranspose handles an A of one row and a B that is stored transposed, as when one query meets a cache of keys.
+// That is the product of B's rows with a column, and needs no packing.
+func (p *product) rowTimesTranspose() {
+	wanted := p.columnsIn(p.n)
+	p.Scope(func() {
+		swapped := *p
+		swapped.m, swapped.a, swapped.b = wanted.count, p.from(p.b, wanted.first, vir.N(0)), p.a
+		swapped.c = view{base: p.from(p.c, vir.N(0), wanted.first).base, stride: vir.N(p.size)}
+		swapped.gemv()
+	})
+	p.finishBlock(vir.N(0), p.m, wanted)
 }

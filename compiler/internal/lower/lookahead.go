@@ -42,16 +42,38 @@ func (a *lookahead) from(b panels, row, end vir.Int) *lookahead {
 // startLookahead returns what each iteration of the tile's loop, of so many steps, does for the next block.
 func (t *tile) startLookahead(steps int) func() {
 	a := t.b.lookahead
-	if a == nil || t.rows == 1 {
+	switch {
+	case a == nil:
 		return func() {}
+	case t.rows == 1:
+		return t.prefetchNextTile(steps)
 	}
 	share := t.IntMin(t.IntShr(t.IntMul(t.IntMul(t.a.first, a.rate), t.b.depth), rateBits), t.IntMul(t.b.depth, t.b.step))
 	at := t.IntVar(t.IntAdd(t.IntAdd(t.pb, a.distance), share))
 	stride := t.IntMin(t.IntShr(t.IntAdd(t.times(a.rate, t.rows*steps), vir.N(1<<rateBits-1)), rateBits), vir.N(fused.LineBytes))
 	return func() {
-		for panel := range (t.vectors*t.VectorBytes() + fused.LineBytes - 1) / fused.LineBytes {
+		for panel := range t.panels() {
 			t.PrefetchFar(t.At(at, t.times(t.b.next, panel)))
 		}
 		t.Advance(at, stride)
+	}
+}
+
+// panels returns how many panels the tile reads.
+func (t *tile) panels() int { return (t.vectors*t.VectorBytes() + fused.LineBytes - 1) / fused.LineBytes }
+
+// prefetchNextTile is startLookahead for a tile of one row, which reads B as fast as memory gives it. The processor's own
+// prefetcher would have to start anew in each panel.
+func (t *tile) prefetchNextTile(steps int) func() {
+	width := vir.N(t.panels() * t.panelCells())
+	isLast := t.IntAdd(t.col, width).Is(vir.GreaterEqual, t.b.cols)
+	distance := t.pick(isLast, t.IntSub(t.b.lookahead.distance, t.columnOffset(t.b, t.bytes(t.col))), t.times(t.b.next, t.panels()))
+	return func() {
+		at := t.IntAdd(t.pb, distance)
+		for line := 0; line < steps*t.stepBytes()*t.panelCells(); line += fused.LineBytes {
+			for panel := range t.panels() {
+				t.PrefetchFar(t.At(at, t.times(t.b.next, panel), vir.N(line)))
+			}
+		}
 	}
 }

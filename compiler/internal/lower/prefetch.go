@@ -79,7 +79,7 @@ func (s *sweep) leavesMemoryIdle() bool {
 func (cur *cursor) walksOperand() bool { return !cur.padded && !cur.fixed && cur.stride != vir.N(0) }
 
 // prefetch prefetches a tile of C, or of the matrices that take its place, and the tile's share of the next rows of A.
-func (t *tile) prefetch(col vir.Int, c view) {
+func (t *tile) prefetch(c view) {
 	rows := func(v view, lines int) {
 		w := strider{t.lowerer, t.IntVar(v.base), v.stride, 0}
 		for range t.rows {
@@ -97,7 +97,7 @@ func (t *tile) prefetch(col vir.Int, c view) {
 	}
 	lines := linesOf(t.size)
 	if t.inRegisters != nil {
-		sweep := t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, col))
+		sweep := t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, t.col))
 		for _, n := range sweep.matrices {
 			if v := sweep.views[n]; !v.padded && n.Type.Rows == t.group.Rows && n.Type.Cols != graph.One {
 				rows(v, linesOf(v.cellBytes))
@@ -108,7 +108,7 @@ func (t *tile) prefetch(col vir.Int, c view) {
 	}
 	if !t.aT && !t.product.a.padded && !t.a.copied {
 		ratio := fused.PackedDepth * fused.PackedDepth * t.size / fused.PackedBytes // of a block's depth to its columns
-		rows(view{base: t.IntAdd(t.IntAdd(t.a.base, t.a.next), t.times(col, t.size*ratio)), stride: t.a.row}, lines*ratio)
+		rows(view{base: t.IntAdd(t.IntAdd(t.a.base, t.a.next), t.times(t.col, t.size*ratio)), stride: t.a.row}, lines*ratio)
 	}
 }
 

@@ -66,6 +66,7 @@ func (s *registerSweep) run(row int, sums vir.Vec, parts []vir.ActiveLanes) {
 			return s.loadCells(v, address(v, i), v.partIn(part))
 		})
 		c.values[s.source] = sums.At(i)
+		c.invariant = func(n *graph.Node) bool { return s.Target().FastFMA && n.Args[1].IsScalarConst() }
 		for _, n := range s.stage.Nodes {
 			c.compute(n)
 		}

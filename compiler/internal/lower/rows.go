@@ -63,8 +63,19 @@ func (l *lowerer) columnsOf(n *graph.Node) view {
 }
 
 func (l *lowerer) copyRows(to, from view, cells vir.Int) {
+	n, known := cells.Known()
+	mayBeLong := l.Lanes() > 1 && (!known || n*l.size > 2*rowPrefetchDistance)
 	l.Scope(func() {
-		l.eachRow([]view{to, from}, shortRunCycles, func(rows []vir.Int) { l.copyCells(to.at(rows[0]), from.at(rows[1]), cells) })
+		l.eachRow([]view{to, from}, shortRunCycles, func(rows []vir.Int) {
+			l.eachVector(cells, func(offset vir.Int, part vir.ActiveLanes) {
+				target := l.At(rows[0], l.offsetIn(to, offset))
+				if mayBeLong && part.IsAll() {
+					l.PrefetchFar(l.At(rows[1], l.offsetIn(from, offset), vir.N(rowPrefetchDistance)))
+					l.PrefetchFar(l.Offset(target, vir.N(rowPrefetchDistance)))
+				}
+				l.storeCells(to, target, l.loadAt(from.at(rows[1]), offset, part), part)
+			})
+		})
 	})
 }
 

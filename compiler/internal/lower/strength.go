@@ -48,7 +48,7 @@ func sign(n *graph.Node, depth int) int {
 	return 0
 }
 
-// divideByInvariant returns x / y for a loop-invariant y, with three multiplications in the loop.
+// divideByInvariant returns x / y for a loop-invariant y, with three multiplications in the loop, or two for a constant.
 //
 // The reciprocal is split into two parts of the same sign, which together have twice the precision. The quotient then
 // equals a true division's except in about one case in a million, and is exact whenever that is; close to underflow it
@@ -57,6 +57,12 @@ func (l *lowerer) divideByInvariant(x, y vir.Vec) vir.Vec {
 	precision, maxExponent := 24, 80
 	if l.Elem() == vir.F64 {
 		precision, maxExponent = 53, 900
+	}
+	if divisor, known := l.Known(y); known && math.Abs(math.Logb(divisor)) < float64(maxExponent) {
+		round := func(v float64) float64 { return l.Elem().ValueOf(l.Elem().BitsOf(v)) }
+		reciprocal := round(1 / divisor)
+		high := round(reciprocal * (1 - math.Ldexp(1, 2-precision)))
+		return l.MulAdd(x, l.Const(high), l.Mul(x, l.Const(round(math.FMA(-divisor, high, 1))*reciprocal)))
 	}
 	power := func(exponent int) vir.Vec { return l.Const(math.Ldexp(1, exponent)) }
 	// Far from 1 the parts would overflow or lose digits, so both sides are scaled first.

@@ -16,6 +16,7 @@ type tile struct {
 	b             panels
 	// last is how many lanes of the last vector are live, or more than a vector has.
 	last vir.Int
+	col  vir.Int // of the block of B
 
 	pa, pb vir.Int     // variables
 	sums   [][]vir.Vec // by split of the inner dimension, then by row
@@ -39,8 +40,8 @@ func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int)
 	}
 	lanes := p.Lanes()
 	emit := func(vectors int, col, last vir.Int) {
-		t := tile{product: p, rows: height, vectors: vectors, a: a, b: b, last: last}
-		t.write(col, p.from(c, vir.N(0), col))
+		t := tile{product: p, rows: height, vectors: vectors, a: a, b: b, last: last, col: col}
+		t.write(p.from(c, vir.N(0), col))
 	}
 	if cols, known := p.n.Known(); known && !p.upper { // every block starts at a multiple of the widest tile
 		width := widths[0] * lanes
@@ -76,8 +77,7 @@ func (p *product) tiles(height int, a strips, b panels, c view, skipped vir.Int)
 	}
 }
 
-// write computes the tile that starts at a column of the block of B.
-func (t *tile) write(col vir.Int, c view) {
+func (t *tile) write(c view) {
 	splits := 1
 	for splits < 4 && splits*t.rows*t.vectors < chains && t.arithmetic != onBlocks {
 		splits *= 2
@@ -88,10 +88,10 @@ func (t *tile) write(col vir.Int, c view) {
 			t.sums[split] = append(t.sums[split], t.Var(t.Const(0), t.vectors))
 		}
 	}
-	t.pa, t.pb = t.IntVar(t.a.base), t.IntVar(t.IntAdd(t.b.base, t.columnOffset(t.b, t.bytes(col))))
-	t.prefetch(col, c)
+	t.pa, t.pb = t.IntVar(t.a.base), t.IntVar(t.IntAdd(t.b.base, t.columnOffset(t.b, t.bytes(t.col))))
+	t.prefetch(c)
 	if t.arithmetic == onBytes {
-		t.startByteSums(col)
+		t.startByteSums()
 	}
 	if t.arithmetic == onBlocks {
 		t.sumBlocks()
@@ -99,7 +99,7 @@ func (t *tile) write(col vir.Int, c view) {
 		t.sumSteps()
 	}
 	if sums := t.joinSplits(); t.inRegisters != nil {
-		t.finish(sums, col)
+		t.finish(sums)
 	} else {
 		t.store(sums, c)
 	}
@@ -138,6 +138,8 @@ func (t *tile) unroll() int {
 	switch sums := t.rows * t.vectors; {
 	case t.byLane():
 		return max(t.Lanes(), len(t.sums))
+	case t.rows == 1 && t.constant: // a whole line of each panel
+		return max(len(t.sums), t.size/t.stepBytes())
 	case sums > 12:
 		return 2
 	case sums > chains:
@@ -236,8 +238,8 @@ func (t *tile) joinSplits() []vir.Vec {
 }
 
 // finish runs the sweep that takes the sums from the registers.
-func (t *tile) finish(sums []vir.Vec, col vir.Int) {
-	parts, sweep := t.parts(), t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, col))
+func (t *tile) finish(sums []vir.Vec) {
+	parts, sweep := t.parts(), t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, t.col))
 	for row, sum := range sums {
 		sweep.run(row, sum, parts)
 	}

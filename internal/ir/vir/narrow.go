@@ -14,7 +14,10 @@ func (b *Builder) LoadInts(from Addr, bytes int, signed bool, part ActiveLanes) 
 
 // StoreInts writes the low bytes of each live lane of one vector.
 func (b *Builder) StoreInts(to Addr, v Vec, bytes int, part ActiveLanes) {
-	low := b.And(v[:1], b.Bits(1<<(8*bytes)-1))
+	low := v[:1]
+	if b.Target().SaturatingStores {
+		low = b.And(low, b.Bits(1<<(8*bytes)-1))
+	}
 	b.storeNarrow(Instr{Op: StoreUnsigned, Imm: int64(bytes), Args: [3]Reg{low[0]}}, to, bytes, part)
 }
 

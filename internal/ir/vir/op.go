@@ -40,7 +40,7 @@ const (
 	StorePartial     // the first n elements of mem = a. In both, Imm is n, or 0 if unknown; b is the mask or, if Imm is 0, n
 	StoreFirst       // the element at mem = lane 0 of a
 	StoreNarrow      // in an f64 kernel, one f32 at mem for each lane = a; Dst is a spare register for the back end
-	StoreUnsigned    // one integer of Imm bytes at mem for each lane = a, which must fit as an unsigned one; Dst is a spare
+	StoreUnsigned    // one integer of Imm bytes at mem for each lane = the low bytes of a; Dst is a spare
 	StoreHalf        // in an f32 kernel, one f16 at mem for each lane = a, rounded to even; Dst is a spare
 	Prefetch         // hints that mem will be read; any address will do
 	PrefetchFar      // the same, but brings it no nearer than the second-level cache

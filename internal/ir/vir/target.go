@@ -15,6 +15,8 @@ type Target struct {
 	MaskedMemory bool
 	// NonTemporalStores selects StoreNonTemporal.
 	NonTemporalStores bool
+	// SaturatingStores says that the lanes of a StoreUnsigned must fit in its bytes.
+	SaturatingStores bool
 	// ExactMinMax selects Min and Max. Otherwise there are PseudoMin, PseudoMax and MulSub, as on x86.
 	ExactMinMax bool
 	// LaneMulAdd selects MulAddLane.
@@ -45,7 +47,7 @@ var (
 	}
 	AVX2 = &Target{
 		Name: "avx2", VectorBytes: 32, Registers: 16,
-		FastFMA: true, MaskedMemory: true, NonTemporalStores: true, Halves: true, BytePairs: true,
+		FastFMA: true, MaskedMemory: true, NonTemporalStores: true, SaturatingStores: true, Halves: true, BytePairs: true,
 	}
 	NEON = &Target{Name: "neon", VectorBytes: 16, Registers: 32, FastFMA: true, ExactMinMax: true, LaneMulAdd: true, Mul64: true, Halves: true}
 	Go   = &Target{Name: "go", Registers: 16, ExactMinMax: true, Mul64: true, Dot: MixedDot}

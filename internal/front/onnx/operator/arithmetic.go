@@ -143,14 +143,15 @@ func isInf(c *Call) array {
 	return detects("detect_negative", -1).Or(detects("detect_positive", 1))
 }
 
-func gemm(c *Call) array {
-	factor := func(i int, name string) array {
-		c.in(i).RequireRank(name, 2, 2)
-		if c.flag("trans" + name) {
-			return c.in(i).T()
-		}
-		return c.in(i)
+// gemmFactor returns a matrix that is an input, transposed if its attribute says so.
+func (c *Call) gemmFactor(i int, name string) array {
+	if c.in(i).RequireRank(name, 2, 2); c.flag("trans" + name) {
+		return c.in(i).T()
 	}
+	return c.in(i)
+}
+
+func gemm(c *Call) array {
 	scaled := func(x array, attribute string) array {
 		by := c.floatAttr(attribute, 1)
 		if x.Elem().IsInteger() && by != math.Trunc(by) {
@@ -158,7 +159,7 @@ func gemm(c *Call) array {
 		}
 		return x.Mul(by)
 	}
-	y := scaled(factor(0, "A").MatMul(factor(1, "B")), "alpha")
+	y := scaled(c.gemmFactor(0, "A").MatMul(c.gemmFactor(1, "B")), "alpha")
 	if !c.in(2).Exists() || c.floatAttr("beta", 1) == 0 { // as in BLAS, C is then not read
 		return y
 	}

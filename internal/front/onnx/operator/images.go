@@ -22,7 +22,7 @@ var images = []row{
 	{"LpPool", 2, "X:F", poolingAttributes + "p ceil_mode@18- dilations@18-", func(c *Call) array {
 		return c.norm(c.in(0), func(x array) array { return x.Pool(graph.ReduceSum, 0, c.ceiled(x, c.poolWindows(x))) })
 	}},
-	{"GlobalAveragePool", 1, "X:F", "", unary(func(x array) array { return x.Mean(x.AxesFrom(2)...) })},
+	{"GlobalAveragePool", 1, "X:F", "", unary(globalAverage)},
 	{"GlobalMaxPool", 1, "X:F", "", unary(func(x array) array { return x.Reduce(graph.ReduceMax, x.AxesFrom(2)...) })},
 	{"GlobalLpPool", 2, "X:F", "p", func(c *Call) array {
 		return c.norm(c.in(0), func(x array) array { return x.Sum(x.AxesFrom(2)...) })
@@ -170,6 +170,8 @@ func (c *Call) maximalPixels(x array, windows []ndarray.Window) array {
 	}
 	return first.Add(c.Iota(tensor.Int64, x.Dim(0).Mul(x.Dim(1))).Reshape(x.Shape()[:2]).Along(0, x.Rank()).Mul(planes.Dim(2)))
 }
+
+func globalAverage(x array) array { return x.Mean(x.AxesFrom(2)...) }
 
 func averagePool(c *Call) array {
 	x := c.in(0)

@@ -36,6 +36,8 @@ var microsoftQuantisation = []row{
 				return dequantise(cells, scale.Item("a scale"), zero.Item("a zero point"))
 			})
 		}},
+	{"DynamicQuantizeLSTM", 1, "X:F W:I R:I B?:F sequence_lens?:L initial_h?:F initial_c?:F P?:F W_scale:F W_zero_point:I R_scale:F R_zero_point:I",
+		"activations activation_alpha activation_beta clip direction hidden_size input_forget", lstm(true).define},
 	{"MatMulNBits", 1, "A:F B:I scales:F zero_points?:N g_idx?:L bias?:F", "K! N! bits block_size! accuracy_level", matMulNBits},
 	{"GatherBlockQuantized", 1, "data:I indices:L scales:F zero_points?:I", "bits block_size gather_axis quantize_axis", gatherBlockQuantized},
 }

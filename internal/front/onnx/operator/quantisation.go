@@ -28,10 +28,14 @@ var quantisation = []row{
 	{"ConvInteger", 10, "x:I w:I2 x_zero_point?:I w_zero_point?:I2", convolutionAttributes, func(c *Call) array {
 		return c.integerConvolution(c.in(0), c.in(2), c.in(1), c.in(3))
 	}},
-	{"QLinearConv", 10, "x:I x_scale:F x_zero_point:I w:I2 w_scale:F w_zero_point:I2 y_scale:F y_zero_point:I3 B?:I4", convolutionAttributes, func(c *Call) array {
-		sums := c.withBias(c.integerConvolution(c.in(0), c.in(2), c.in(3), c.in(5)), c.in(8))
-		return c.requantise(sums, c.in(1).Item("x_scale").Mul(perIndex(sums, c.in(4), "w_scale", 1)))
-	}},
+	{"QLinearConv", 10, qLinearConvInputs, convolutionAttributes, qLinearConv},
+}
+
+const qLinearConvInputs = "x:I x_scale:F x_zero_point:I w:I2 w_scale:F w_zero_point:I2 y_scale:F y_zero_point:I3 B?:I4"
+
+func qLinearConv(c *Call) array {
+	sums := c.withBias(c.integerConvolution(c.in(0), c.in(2), c.in(3), c.in(5)), c.in(8))
+	return c.requantise(sums, c.in(1).Item("x_scale").Mul(perIndex(sums, c.in(4), "w_scale", 1)))
 }
 
 // quantisedRanges holds the least and the greatest value of each type that floats can be quantised to.

@@ -3,6 +3,7 @@ package operator
 import (
 	"slices"
 
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/ndarray"
 	"github.com/opcc/opcc/tensor"
 )
@@ -17,8 +18,11 @@ var recurrent = []row{
 	{"RNN", 1, recurrentInputs, recurrentAttributes, cell{gates: 1, states: 1, activations: []string{"Tanh"}, step: rnnStep}.define},
 	{"GRU", 3, recurrentInputs, recurrentAttributes + " linear_before_reset",
 		cell{gates: 3, states: 1, activations: []string{"Sigmoid", "Tanh"}, step: gruStep}.define},
-	{"LSTM", 1, recurrentInputs + " initial_c?:F P?:F", recurrentAttributes + " input_forget",
-		cell{gates: 4, states: 2, activations: []string{"Sigmoid", "Tanh", "Tanh"}, step: lstmStep}.define},
+	{"LSTM", 1, recurrentInputs + " initial_c?:F P?:F", recurrentAttributes + " input_forget", lstm(false).define},
+}
+
+func lstm(quantised bool) cell {
+	return cell{gates: 4, states: 2, activations: []string{"Sigmoid", "Tanh", "Tanh"}, step: lstmStep, quantised: quantised}
 }
 
 // cell is a kind of recurrent layer.
@@ -27,6 +31,9 @@ type cell struct {
 	activations   []string // the defaults
 	// step returns the next states, of which the first is the output. x is the input's part of the gates, with its bias.
 	step func(d *direction, x array, states []array) []array
+	// quantised says that W and R are transposed bytes, whose scales and zero points are the last four inputs. What they
+	// multiply is then quantised dynamically.
+	quantised bool
 }
 
 // direction holds the weights of one direction of a recurrent layer.
@@ -35,6 +42,7 @@ type direction struct {
 	recurrence      array // [hidden, gates * hidden]
 	bias, peepholes array // the recurrence's bias, and P; either may be absent
 	activations     []func(array) array
+	factor          func(array) array // prepares the left side of a product with weights
 }
 
 func rnnStep(d *direction, x array, states []array) []array {
@@ -65,7 +73,7 @@ func gruStep(d *direction, x array, states []array) []array {
 
 func lstmStep(d *direction, x array, states []array) []array {
 	const input, output, forget, candidate = 0, 1, 2, 3
-	gates, memory := x.Add(linear(states[0], d.recurrence, d.bias)).Split(1, 4), states[1]
+	gates, memory := x.Add(linear(d.factor(states[0]), d.recurrence, d.bias)).Split(1, 4), states[1]
 	gate := func(i int, memory array) array {
 		if d.peepholes.Exists() {
 			return d.activate(0, gates[i].Add(memory.Mul(d.peepholes.Split(0, 3)[i])))
@@ -97,12 +105,12 @@ func (k cell) define(c *Call) array {
 	if c.flag("layout") {
 		time = 1
 	}
-	x, hidden := c.in(0).Widened().MoveAxis(time, 0), c.in(2).Dim(2)
+	x, hidden := c.in(0).Widened().MoveAxis(time, 0), c.in(2).Dim(scalar.Choose(k.quantised, 1, 2))
 	if c.has("hidden_size") {
 		hidden = c.Int(c.countAttr("hidden_size", 0))
 	}
 	count, batch, width := len(backward), x.Dim(1), hidden.Mul(k.gates)
-	w, r, biases := c.shaped(1, "W", count, width, x.Dim(2)), c.shaped(2, "R", count, width, hidden), c.shaped(3, "B", count, width.Mul(2))
+	biases := c.shaped(3, "B", count, width.Mul(2))
 	peepholes, lengths := c.shaped(7, "P", count, hidden.Mul(3)), c.sequenceLengths(x)
 	initial := make([]array, k.states)
 	for i, name := range []string{"initial_h", "initial_c"}[:k.states] {
@@ -115,8 +123,16 @@ func (k cell) define(c *Call) array {
 	results := make([][]array, 1+k.states) // Y and the last states, for each direction
 	for i, activations := range k.chosenActivations(c, count) {
 		own := func(x array) array { return x.At(0, i).Widened() }
-		d := &direction{Call: c, recurrence: own(r).T(), peepholes: ifExists(peepholes, own), activations: activations}
-		gates := x.Merge(0, 2).MatMul(own(w).T()) // for all steps at once
+		weights := func(input int, name string, depth integer) array {
+			if !k.quantised {
+				return own(c.shaped(input, name, count, width, depth)).T()
+			}
+			cells := own(c.shaped(input, name, count, depth, width))
+			parameter := func(i int, name string) array { return perIndex(cells, own(c.in(i).Conform(name, count, c.in(i).Shape()[min(1, c.in(i).Rank()):])), name, 1) }
+			return dequantise(cells, parameter(6+2*input, name+"_scale"), parameter(7+2*input, name+"_zero_point"))
+		}
+		d := &direction{Call: c, recurrence: weights(2, "R", hidden), peepholes: ifExists(peepholes, own), activations: activations, factor: k.factor}
+		gates := k.factor(x.Merge(0, 2)).MatMul(weights(1, "W", x.Dim(2))) // for all steps at once
 		if biases.Exists() {
 			halves := own(biases).Split(0, 2)
 			gates, d.bias = gates.Add(halves[0]), halves[1]
@@ -136,6 +152,13 @@ func (k cell) define(c *Call) array {
 		return array{}
 	}
 	return ndarray.Stack(1, results[0]...).MoveAxis(2, 2-2*time).As(c.in(0).Elem())
+}
+
+func (k cell) factor(x array) array {
+	if k.quantised {
+		return dequantise(quantiseDynamically(x))
+	}
+	return x
 }
 
 // sequenceLengths returns sequence_lens as a column, if it is given, for an x of the shape [steps, batch, features].

@@ -45,7 +45,7 @@ func domains() map[Domain][][]row {
 			bitwise, selection, scatters, random, signals, text, resizing, sampling,
 			recurrent, transformers, einsum, losses, quantisation,
 		},
-		{"com.microsoft", 1, 1}: {microsoftLayers, microsoftAttention, microsoftQuantisation, pipelines},
+		{"com.microsoft", 1, 1}: {microsoftLayers, microsoftAttention, microsoftQuantisation, microsoftQLinear, pipelines},
 		{"ai.onnx.ml", 1, 5}:    {features, encoders, estimators, supportVectors, ensembles},
 	}
 }
