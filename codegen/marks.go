@@ -1,8 +1,6 @@
 package codegen
 
 import (
-	"slices"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/opcc/opcc/internal/ir/vir"
@@ -24,7 +22,7 @@ func (g *generator) writeMarks() error {
 		body.Type().Id("mark").Op("=").Add(markType)
 		body.Return(jen.Index().Add(kernelType).ValuesFunc(func(list *jen.Group) {
 			for _, k := range g.kernels {
-				for _, target := range slices.Concat(vir.Targets, vir.Extensions) {
+				for _, target := range vir.All {
 					if k.native[target] != nil {
 						list.Line().Add(k.marksLiteral(target))
 					}

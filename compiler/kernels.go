@@ -3,7 +3,6 @@ package compiler
 import (
 	"fmt"
 	"reflect"
-	"slices"
 
 	"github.com/opcc/opcc/compiler/internal/lower"
 	"github.com/opcc/opcc/internal/ir/fused"
@@ -29,11 +28,12 @@ type Kernel struct {
 }
 
 // Kernels returns the kernels of all functions, in order, for "avx512", "avx2" or "neon". Any host can make them.
+// "avx512vnni", "avxvnni" and "neondot" give the same ones, but with a dot product in those that multiply bytes.
 // Kernels that are equal, such as those of a function that is called twice, share the memory of their Code and Pool.
 func (p *Program) Kernels(isa string) (kernels []Kernel, err error) {
 	defer recoverAs(&err)
-	i := slices.IndexFunc(vir.Targets, func(t *vir.Target) bool { return t.Name == isa && t != vir.Go })
-	if i < 0 {
+	target := vir.Named(isa)
+	if target == nil || target == vir.Go {
 		return nil, status.Errorf(status.InvalidArguments, "the instruction set must be avx512, avx2 or neon, not %q", isa)
 	}
 	var set KernelSet
@@ -42,7 +42,7 @@ func (p *Program) Kernels(isa string) (kernels []Kernel, err error) {
 		for _, g := range f.Fused.Groups {
 			index, isNew := set.Add(g)
 			if isNew {
-				k, err := Assemble(Lower(g, vir.Targets[i]), false)
+				k, err := Assemble(Lower(g, target), false)
 				if err != nil {
 					return nil, g.Pos.Errorf(status.RuntimeError, "%w", err)
 				}
@@ -50,7 +50,7 @@ func (p *Program) Kernels(isa string) (kernels []Kernel, err error) {
 			}
 			k := assembled[index]
 			kernels = append(kernels, Kernel{
-				Func: f.Fused.Name, Name: g.Name(), Template: string(g.Template), ISA: isa,
+				Func: f.Fused.Name, Name: g.Name(), Template: string(g.Template), ISA: k.ISA,
 				Code: k.Code, Pool: k.Pool, PoolOffset: k.PoolOffset, Frame: k.Frame,
 			})
 		}
@@ -80,7 +80,7 @@ func (s *KernelSet) Add(g *fused.Group) (index int, isNew bool) {
 }
 
 func verifySameKernel(a, b *fused.Group) error {
-	for _, target := range slices.Concat(vir.Targets, vir.Extensions) {
+	for _, target := range vir.All {
 		if (target.Base == nil || a.MultipliesBytes()) && !reflect.DeepEqual(comparableCode(a, target), comparableCode(b, target)) {
 			return fmt.Errorf("%s and %s have one key, but differ for %s", a.Name(), b.Name(), target.Name)
 		}

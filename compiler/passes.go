@@ -34,19 +34,24 @@ func infallible(run func(*graph.Func) *graph.Func) func(*budget, *graph.Func) (*
 	return func(_ *budget, f *graph.Func) (*graph.Func, error) { return run(f), nil }
 }
 
+// computing adapts a pass that computes constants.
+func computing(run func(*graph.Func, rewrite.Evaluator) (*graph.Func, error)) func(*budget, *graph.Func) (*graph.Func, error) {
+	return func(b *budget, f *graph.Func) (*graph.Func, error) { return run(f, b.compute) }
+}
+
 func graphPasses() []graphPass {
 	return []graphPass{
 		{name: "sparse", run: infallible(sparse.Rewrite)},
 		{name: "narrow", run: infallible(rewrite.NarrowIntegers)},
 		{name: "simplify", run: infallible(rewrite.Simplify)},
-		{name: "fold", run: func(b *budget, f *graph.Func) (*graph.Func, error) {
-			return rewrite.Fold(f, b.compute, rewrite.NoneOfWeights)
-		}, forCalls: true},
+		{name: "fold", run: computing(rewrite.FoldAllButWeights), forCalls: true},
 		{name: "weights", run: (*budget).narrowWeights, forCalls: true},
-		{name: "quant", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return quant.Products(f, b.compute) }, forCalls: true},
+		{name: "products", run: computing(quant.Products), forCalls: true},
 		{name: "share", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return b.distinct.share(f), nil }, forCalls: true},
 		{name: "hoist", run: infallible(hoist.Func), forCalls: true},
 		{name: "nhwc", run: func(b *budget, f *graph.Func) (*graph.Func, error) { return nhwc.Func(f, &b.filters), nil }, forCalls: true},
+		{name: "windows", run: computing(quant.Windows), forCalls: true},
+		{name: "scales", run: computing(quant.Scales), forCalls: true},
 		{name: "planes", run: infallible(planes.Func)},
 		{name: "layout", run: infallible(layout.Func)},
 		{name: "gather", run: infallible(layout.Gathers), forCalls: true},
@@ -85,9 +90,17 @@ func (b *budget) schedule(f *graph.Func, isConstant bool) (_ *host.Func, err err
 	return program, nil
 }
 
+// TargetFor returns an instruction set without its dot product, unless a group has a use for that.
+func TargetFor(g *fused.Group, target *vir.Target) *vir.Target {
+	if g.MultipliesBytes() {
+		return target
+	}
+	return target.Family()
+}
+
 // Lower writes the loops of a group for an instruction set.
 func Lower(g *fused.Group, target *vir.Target) *vir.Kernel {
-	k := lower.Group(g, target)
+	k := lower.Group(g, TargetFor(g, target))
 	mustVerify("lower", (*vir.Kernel).Verify, k)
 	return k
 }

@@ -1,9 +1,9 @@
 package jit
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
-	"slices"
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/backend/portable"
@@ -17,14 +17,14 @@ import (
 )
 
 func chooseTarget(name string) (*vir.Target, error) {
-	i := slices.IndexFunc(vir.Targets, func(t *vir.Target) bool { return t.Name == name || name == "" && t.RunsHere() })
+	target := vir.Named(cmp.Or(name, vir.Host().Name))
 	switch {
-	case i < 0:
+	case target == nil:
 		return nil, status.Errorf(status.InvalidArguments, "the instruction set must be avx512, avx2, neon or go, not %q", name)
-	case !vir.Targets[i].RunsHere():
+	case !target.RunsHere():
 		return nil, status.Errorf(status.Unimplemented, "this processor cannot run %s code", name)
 	}
-	return vir.Targets[i].OnHost(), nil
+	return target.OnHost(), nil
 }
 
 // load makes the functions of a program callable.

@@ -45,6 +45,7 @@ func Threads(n int) Option { return func(c *config) { c.compile.Threads, c.execu
 
 // ISA picks the instruction set: "avx512", "avx2", "neon", or "go" for the portable interpreter. It is an error if
 // this process cannot run it. The default, for which "" stands too, is the best that it can.
+// Products of bytes use its dot product if the processor has that.
 func ISA(name string) Option { return func(c *config) { c.isa = name } }
 
 // Files lets a plan read from a file system, by paths that are relative to its own name in a const, and to the root

@@ -104,7 +104,7 @@ func (o *callOptions) warnOfFallback(b jit.Backend) {
 func (o *callOptions) compilerOptions(ctx context.Context) compiler.Options {
 	options := compiler.Options{Context: ctx, Threads: o.threads, HostFiles: true}
 	if o.isa.orHost().RunsHere() { // loading reports one that does not
-		options.Host = o.isa.target
+		options.Host = o.isa.orHost().Family()
 	}
 	return options
 }

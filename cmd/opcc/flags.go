@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,7 +32,7 @@ func completeFiles(extensions ...string) cobra.CompletionFunc {
 // isaFlag is the value of --isa. Its target is nil until the flag is given.
 type isaFlag struct{ target *vir.Target }
 
-func isaNames() []string { return namesOf(vir.Targets, func(t *vir.Target) string { return t.Name }) }
+func isaNames() []string { return namesOf(vir.All, func(t *vir.Target) string { return t.Name }) }
 
 func (f *isaFlag) register(cmd *cobra.Command) {
 	cmd.Flags().Var(f, "isa", "the instruction `set`: "+strings.Join(isaNames(), ", ")+" (default: this processor's best)")
@@ -50,18 +49,16 @@ func (f *isaFlag) String() string {
 }
 
 func (f *isaFlag) Set(name string) error {
-	i := slices.Index(isaNames(), name)
-	if i < 0 {
+	if f.target = vir.Named(name); f.target == nil {
 		return fmt.Errorf("it must be one of %s", strings.Join(isaNames(), ", "))
 	}
-	f.target = vir.Targets[i]
 	return nil
 }
 
 // orHost returns the chosen instruction set, else the best that this processor has.
 func (f *isaFlag) orHost() *vir.Target {
 	if f.target == nil {
-		return vir.Host()
+		return vir.Host().OnHost()
 	}
 	return f.target
 }

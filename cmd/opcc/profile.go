@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"runtime/pprof"
-	"slices"
 	"strings"
 
 	"github.com/opcc/opcc/cmd/opcc/internal/explain"
@@ -33,7 +32,7 @@ func profiled(wanted bool, work func() error) ([]byte, error) {
 
 // writeProfile prints the plan with each line's share of the samples, then how they divide between the phases.
 func writeProfile(w io.Writer, prog *compiler.Program, backend jit.Backend, data []byte) error {
-	target := vir.Targets[slices.Index(isaNames(), backend.ISA)]
+	target := vir.Named(backend.ISA).OnHost()
 	switch {
 	case target == vir.Go:
 		return status.Errorf(status.Unimplemented, "--profile needs machine code, but the kernels were interpreted")

@@ -103,7 +103,7 @@ func (g *groupBuilder) placeParts() map[*graph.Node]bool {
 // only.
 func (g *groupBuilder) bufferScalars(n *graph.Node) {
 	for _, x := range append([]*graph.Node{n}, n.Args...) {
-		if _, ok := g.Buffers[x]; !ok && x.Type.IsScalar() && x.Type.FitsKernels() && (n.Op != graph.Pad && n.Op != graph.Im2row || x == n.Args[0] || x == n) {
+		if _, ok := g.Buffers[x]; !ok && x.Type.IsScalar() && x.Type.FitsKernels() && (n.Op != graph.Pad && !n.Op.Has(graph.NHWC) || x == n.Args[0] || x == n) {
 			g.Buffers[x], g.ScalarBuffers = fused.Buffer{Region: g.reserve(1, g.Elem.Size())}, append(g.ScalarBuffers, x)
 		}
 	}

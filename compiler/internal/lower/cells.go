@@ -47,12 +47,14 @@ type cells struct {
 	values    map[*graph.Node]vir.Vec
 	masks     map[*graph.Node]vir.Mask
 	unrounded map[*graph.Node]vir.Vec // see setLoose
+	quantised map[*graph.Node]steps
 }
 
 func (l *lowerer) newCells(fetch func(*graph.Node) vir.Vec) *cells {
 	return &cells{
 		lowerer: l, fetch: fetch,
 		values: map[*graph.Node]vir.Vec{}, masks: map[*graph.Node]vir.Mask{}, unrounded: map[*graph.Node]vir.Vec{},
+		quantised: map[*graph.Node]steps{},
 	}
 }
 

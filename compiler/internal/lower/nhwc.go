@@ -29,7 +29,7 @@ func (l *lowerer) paddedWindow(n *graph.Node) *paddedWindow {
 		lowerer: l, channels: graph.SizeOf(g.Channels).N, node: n, row: l.IntVar(vir.N(0)),
 		sizes: l.spatial(g.Sizes), out: l.spatial(g.Out), stride: l.spatial(g.Stride), dilation: l.spatial(g.Dilation), before: l.spatial(g.Before),
 	}
-	w.imageBytes = vir.N(w.channels * n.Type.Elem.Size())
+	w.imageBytes = vir.N(w.channels * n.Args[0].Type.Elem.Size())
 	index := l.first
 	for axis, size := range slices.Backward(w.sizes[:]) {
 		w.taps[axis] = graph.SizeOf(g.Taps[axis]).N
@@ -230,13 +230,21 @@ func (w *paddedWindow) reduce(n *graph.Node, count int) {
 	if count > 1 {
 		axes, taps = graph.Width, w.taps[graph.Width]
 	}
-	corner, inRegisters := w.corner(), w.registerSweepOf(n)
+	corner, inRegisters, images := w.corner(), w.registerSweepOf(n), w.whole(n.Args[0])
+	images.widened = n.Type.Elem
+	load := func(from vir.Addr, part vir.ActiveLanes) vir.Vec {
+		x := w.loadCells(images, from, part)
+		if n.Op == graph.DepthwiseNHWC && !n.Args[graph.DepthwiseZeroArg].IsZero() {
+			return w.Sub(x, w.scalar(n.Args[graph.DepthwiseZeroArg]))
+		}
+		return x
+	}
 	w.eachVectors(w.channels, min(chains, w.Target().Registers/2)/count, func(offset vir.Int, parts []vir.ActiveLanes) {
 		sums := make([]vir.Vec, count)
 		for i := range sums {
 			sums[i] = w.Var(red.identity(), len(parts))
 		}
-		w.eachTap(0, axes, false, w.IntAdd(corner, offset), w.IntAdd(weights, offset), rowBytes, func(pixel, weights vir.Int) {
+		w.eachTap(0, axes, false, w.IntAdd(corner, w.offsetIn(images, offset)), w.IntAdd(weights, offset), rowBytes, func(pixel, weights vir.Int) {
 			for vector, part := range parts {
 				lanes, loaded := vir.N(vector*w.VectorBytes()), map[vir.Int]vir.Vec{}
 				for tap := range taps {
@@ -246,9 +254,9 @@ func (w *paddedWindow) reduce(n *graph.Node, count int) {
 						add = func(sum, x vir.Vec) vir.Vec { return w.RelaxedMulAdd(x, weight, sum) }
 					}
 					for i, sum := range sums {
-						along := w.times(w.IntAdd(w.times(w.stride[graph.Width], i), w.times(w.dilation[graph.Width], tap)), rowBytes)
+						along := w.times(w.IntAdd(w.times(w.stride[graph.Width], i), w.times(w.dilation[graph.Width], tap)), w.channels*images.cellBytes)
 						if loaded[along] == nil {
-							loaded[along] = w.Load(w.At(pixel, along, lanes), part)
+							loaded[along] = load(w.At(pixel, along, w.offsetIn(images, lanes)), part)
 						}
 						w.Set(sum.At(vector), add(sum.At(vector), loaded[along]))
 					}
@@ -256,10 +264,7 @@ func (w *paddedWindow) reduce(n *graph.Node, count int) {
 			}
 		})
 		if inRegisters != nil {
-			sweep := inRegisters.at(w.row, w.IntShr(offset, bits.TrailingZeros(uint(w.size))))
-			for i, sum := range sums {
-				sweep.run(i, sum, parts)
-			}
+			inRegisters.at(w.row, w.IntShr(offset, bits.TrailingZeros(uint(w.size)))).run(sums, parts)
 			return
 		}
 		result := w.result()

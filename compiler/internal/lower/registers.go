@@ -51,30 +51,50 @@ func (s registerSweep) at(row, col vir.Int) *registerSweep {
 	return &s
 }
 
-// run does the sweep's work on the first vectors of a row.
-func (s *registerSweep) run(row int, sums vir.Vec, parts []vir.ActiveLanes) {
-	address := func(v view, vector int) vir.Addr {
+// run does the sweep's work on the first vectors of some rows. It interleaves as many vectors as there are registers for,
+// which is more as the sums are used up.
+func (s *registerSweep) run(rows []vir.Vec, parts []vir.ActiveLanes) {
+	const mostVectors = 8
+	var sums vir.Vec
+	var positions []position
+	for row, vectors := range rows {
+		sums = append(sums, vectors...)
+		for vector, part := range parts {
+			positions = append(positions, position{row, vector, part})
+		}
+	}
+	defer func(line int32) { s.Line = line }(s.Line)
+	for len(sums) > 0 {
+		count := min(max(1, (s.Target().Registers-len(sums))/2), mostVectors, len(sums))
+		s.bundle(sums[:count], positions[:count])
+		sums, positions = sums[count:], positions[count:]
+	}
+}
+
+func (s *registerSweep) bundle(sums vir.Vec, positions []position) {
+	address := func(v view, row, vector int) vir.Addr {
 		return s.At(v.base, s.times(v.stride, row), vir.N(vector*s.Lanes()*v.cellBytes))
 	}
-	line := s.Line
-	for i, part := range parts {
-		c := s.newCells(func(n *graph.Node) vir.Vec {
-			v := s.views[n]
-			if n.Type.Cols == graph.One {
-				return s.broadcastCell(v, address(v, 0))
+	c := s.newCells(func(n *graph.Node) (cells vir.Vec) {
+		for _, at := range positions {
+			if v := s.views[n]; n.Type.Cols == graph.One {
+				cells = append(cells, s.broadcastCell(v, address(v, at.row, 0))...)
+			} else {
+				cells = append(cells, s.loadCells(v, address(v, at.row, at.vector), v.partIn(at.live))...)
 			}
-			return s.loadCells(v, address(v, i), v.partIn(part))
-		})
-		c.values[s.source] = sums.At(i)
-		c.invariant = func(n *graph.Node) bool { return s.Target().FastFMA && n.Args[1].IsScalarConst() }
-		for _, n := range s.stage.Nodes {
-			c.compute(n)
 		}
-		for _, n := range s.stage.Stores {
+		return cells
+	})
+	c.values[s.source] = sums
+	c.invariant = func(n *graph.Node) bool { return s.Target().FastFMA && n.Args[1].IsScalarConst() }
+	for _, n := range s.stage.Nodes {
+		c.compute(n)
+	}
+	for _, n := range s.stage.Stores {
+		s.lowerer.at(n)
+		for i, at := range positions {
 			v := s.views[n]
-			s.lowerer.at(n)
-			s.storeCells(v, address(v, i), c.toStore(v, n), v.partIn(part))
+			s.storeCells(v, address(v, at.row, at.vector), c.toStore(v, n).At(i), v.partIn(at.live))
 		}
 	}
-	s.Line = line
 }

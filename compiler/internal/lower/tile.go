@@ -99,7 +99,7 @@ func (t *tile) write(c view) {
 		t.sumSteps()
 	}
 	if sums := t.joinSplits(); t.inRegisters != nil {
-		t.finish(sums)
+		t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, t.col)).run(sums, t.parts())
 	} else {
 		t.store(sums, c)
 	}
@@ -235,14 +235,6 @@ func (t *tile) joinSplits() []vir.Vec {
 		}
 	}
 	return sums
-}
-
-// finish runs the sweep that takes the sums from the registers.
-func (t *tile) finish(sums []vir.Vec) {
-	parts, sweep := t.parts(), t.inRegisters.at(t.a.first, t.IntAdd(t.b.first, t.col))
-	for row, sum := range sums {
-		sweep.run(row, sum, parts)
-	}
 }
 
 // store writes the sums to C, or adds them to it.

@@ -7,7 +7,18 @@ import (
 
 // transposeStage computes the block's rows of a transpose, from as many columns of its argument.
 func (l *lowerer) transposeStage(n *graph.Node) {
-	l.transpose(l.rowsOf(n), l.from(l.whole(n.Args[0]), vir.N(0), l.first), l.count(n.Type.Cols), l.rows)
+	const fewRows = 4 // as the colours of an image are; the squares would be mostly empty
+	to, from := l.rowsOf(n), l.from(l.whole(n.Args[0]), vir.N(0), l.first)
+	if rows := n.Type.Cols; !rows.Known() || rows.N > fewRows || to.cellBytes != from.cellBytes {
+		l.transpose(to, from, l.count(rows), l.rows)
+		return
+	}
+	l.loop(l.rows, ints(to.base, from.base), ints(to.stride, vir.N(from.cellBytes)), func(at []vir.Int) {
+		for row := range n.Type.Cols.N {
+			l.IntStore(l.At(at[0], vir.N(row*to.cellBytes)), l.IntLoad(l.At(at[1], l.times(from.stride, row)), to.cellBytes), to.cellBytes)
+		}
+	})
+	l.Poll(l.times(l.rows, fewRows))
 }
 
 // transpose copies a rows x cols matrix, transposed, in squares of one vector a side. There are few enough

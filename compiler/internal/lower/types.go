@@ -114,6 +114,7 @@ func (c *cells) convert(n *graph.Node) {
 	switch from := arg.Type.Elem; {
 	case (to == tensor.Bool || from == tensor.Bool || c.masks[arg] != nil) && (!n.Type.IsFloat() || !arg.Type.IsFloat()):
 		c.setTruth(n, c.mask(arg))
+	case c.quantise(n), c.dequantise(n):
 	case from.IsFloat() && to.IsInteger() || graph.Holds(to, from):
 		c.values[n] = vtype.Convert(c.Builder, from, to, c.value(arg))
 	default:

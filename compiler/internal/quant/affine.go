@@ -40,6 +40,9 @@ func broadcasts(from, to graph.Type) bool {
 // mostSteps bounds the operations between the bytes and a product.
 const mostSteps = 12
 
+// asStored stands for either type of bytes.
+const asStored = tensor.Invalid
+
 // affine returns n in that form, if it is. The cells are i8 or u8, as asked for.
 func (p *pass) affine(n *graph.Node, cells tensor.Type) (affine, bool) {
 	a, ok := p.unfold(n, cells, mostSteps)
@@ -87,7 +90,7 @@ func (p *pass) unfold(n *graph.Node, cells tensor.Type, steps int) (a affine, ok
 // bytes returns cells as those of the wanted type, which differ by 128 if it is the other.
 func (p *pass) bytes(n *graph.Node, want tensor.Type) affine {
 	switch {
-	case n.Type.Elem == want:
+	case n.Type.Elem == want || want == asStored:
 		return affine{cells: n}
 	case n.Op == graph.Transpose:
 		a := p.bytes(n.Args[0], want)

@@ -1,5 +1,5 @@
-// Package quant holds the passes for narrow weights. [Products] has products multiply quantised matrices as they are
-// stored, and [Weights] quantises those of a function that asks for it.
+// Package quant holds the passes for quantised tensors. [Products] and [Windows] have kernels read them as they are stored.
+// [Scales] shortens the way from one layer to the next. [Weights] quantises those of a function that asks for it.
 package quant
 
 import (
@@ -43,7 +43,7 @@ func Products(f *graph.Func, evaluate rewrite.Evaluator) (*graph.Func, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	return rewrite.Fold(f, evaluate, rewrite.AllSmall)
+	return rewrite.Fold(f, evaluate)
 }
 
 // value returns the cells of a node that is computed from constants alone.

@@ -18,19 +18,23 @@ const (
 	SmallCells = 1 << 12
 )
 
-// Widening says which narrow constants folding may widen. A large one always keeps its own width.
-type Widening bool
-
-// The choices.
-const (
-	AllSmall      Widening = true
-	NoneOfWeights Widening = false // a later pass needs to see those that products take
-)
-
 // Fold replaces work that depends only on constants with its result, if that is small or no larger than its inputs.
 // The evaluator runs the same kernels as a call would.
-func Fold(f *graph.Func, evaluate Evaluator, widening Widening) (*graph.Func, error) {
-	constant, wanted := findConstants(f, widening)
+func Fold(f *graph.Func, evaluate Evaluator) (*graph.Func, error) { return fold(f, evaluate, nil) }
+
+// FoldAllButWeights is [Fold], but leaves the narrow weights of products as they are, however small, for a later pass to see.
+func FoldAllButWeights(f *graph.Func, evaluate Evaluator) (*graph.Func, error) {
+	kept := map[*graph.Node]bool{}
+	f.Body.Walk(func(n *graph.Node) {
+		if n.Op == graph.MatMul || n.Op == graph.Conv {
+			kept[widenedWeights(n.Args[1])] = true
+		}
+	})
+	return fold(f, evaluate, kept)
+}
+
+func fold(f *graph.Func, evaluate Evaluator, kept map[*graph.Node]bool) (*graph.Func, error) {
+	constant, wanted := findConstants(f, kept)
 	if len(wanted) == 0 {
 		return f, nil
 	}
@@ -53,14 +57,8 @@ func Fold(f *graph.Func, evaluate Evaluator, widening Widening) (*graph.Func, er
 }
 
 // findConstants returns, by ID, which nodes are known at compile time, and those among them that are worth replacing.
-func findConstants(f *graph.Func, widening Widening) (constant []bool, wanted []*graph.Node) {
+func findConstants(f *graph.Func, kept map[*graph.Node]bool) (constant []bool, wanted []*graph.Node) {
 	constant = make([]bool, f.NumNodes)
-	kept := map[*graph.Node]bool{}
-	f.Body.Walk(func(n *graph.Node) {
-		if widening == NoneOfWeights && (n.Op == graph.MatMul || n.Op == graph.Conv) {
-			kept[widenedWeights(n.Args[1])] = true
-		}
-	})
 	want := func(user graph.Op, nodes []*graph.Node) {
 		for _, n := range nodes {
 			if user.IsMatMul() && n.Op == graph.Transpose && constant[n.ID] { // a product reads it in place, or packs it

@@ -1,7 +1,8 @@
 package graph
 
 // Images with their channels last, or NHWC, are a tensor [images, pixels, channels]. The primitives here give a row for
-// each position of a window, and read the padding as they go, so no padded copy is made.
+// each position of a window, and read the padding as they go, so no padded copy is made. Those that reduce a window may read
+// bytes, and then give f32.
 
 // PaddedWindow is a window that starts before the first pixel of its image, and may end after the last. Its taps and
 // channels are constants, and it has one group.
@@ -68,9 +69,12 @@ func (b *Builder) Unfold(x, fill *Node, w PaddedWindow) *Node {
 	return b.Im2row(x, fill, w)
 }
 
+// DepthwiseZeroArg is the place of a scalar that a DepthwiseNHWC takes from each pixel. It is 0 unless they are bytes.
+const DepthwiseZeroArg = 2
+
 // DepthwiseNHWC convolves each channel with a column of the filters, which are finite and have a row for each tap.
 func (b *Builder) DepthwiseNHWC(x, filters *Node, w PaddedWindow) *Node {
-	return b.nhwc(DepthwiseNHWC, Invalid, x.Type.Cols, w, x, filters)
+	return b.nhwc(DepthwiseNHWC, Invalid, x.Type.Cols, w, x, filters, b.Number(x.Type.Elem, 0))
 }
 
 // PoolNHWC returns an aggregate of each window of each channel, without the padding.

@@ -120,7 +120,7 @@ func isWellTyped(n *Node) bool {
 	case n.Op == View:
 		return t.Elem == x.Elem && len(n.Args) == 2+t.Rank() && !t.IsScalar()
 	case n.Op.IsRowwise():
-		return suitsCells(n) && t.Elem == x.Elem && (t.Batch == x.Batch || n.Op.IsConvolution()) &&
+		return suitsCells(n) && (t.Elem == x.Elem || n.Op.Has(NHWC) && x.Elem.Size() == 1) && (t.Batch == x.Batch || n.Op.IsConvolution()) &&
 			(t.Rows == x.Rows || n.Op.Has(NHWC) || n.Op == Conv1D || n.Op == ConvPlanes || n.Op == ConvGradFilter)
 	}
 	switch n.Op {

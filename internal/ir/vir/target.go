@@ -1,6 +1,9 @@
 package vir
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Target lists what an instruction set can do. The builder expands the operations that its target lacks,
 // so a back end turns one instruction of the IR into about one of its own.
@@ -68,6 +71,17 @@ var Targets = []*Target{AVX512, AVX2, NEON, Go}
 
 // Extensions lists the targets that have a Base. Only kernels that multiply bytes differ from its.
 var Extensions = []*Target{AVX512VNNI, AVXVNNI, NEONDot}
+
+// All lists the targets, and then their extensions.
+var All = slices.Concat(Targets, Extensions)
+
+// Named returns the one of [All] that has a name, or nil.
+func Named(name string) *Target {
+	if i := slices.IndexFunc(All, func(t *Target) bool { return t.Name == name }); i >= 0 {
+		return All[i]
+	}
+	return nil
+}
 
 // Family returns the target's Base, or else itself.
 func (t *Target) Family() *Target { return cmp.Or(t.Base, t) }

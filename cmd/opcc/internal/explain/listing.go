@@ -40,7 +40,7 @@ func list(prog *compiler.Program, target *vir.Target, rowsOf func(Kernel) ([]row
 		if text.Len() > 0 {
 			text.WriteString("\n")
 		}
-		fmt.Fprintf(&text, "// %s.%s, %s\n", k.Func.Name, k.heading(), target.Name)
+		fmt.Fprintf(&text, "// %s.%s, %s\n", k.Func.Name, k.heading(), compiler.TargetFor(k.Group, target).Name)
 		if first, repeats := shared.earlier(k); repeats {
 			fmt.Fprintf(&text, "// the same as %s\n", first.Name())
 			continue
