@@ -7,11 +7,34 @@ import (
 )
 
 // A ByteMatMul runs on the tiles of any other product, with a word of four bytes for a cell: see [fused.WordBytes]. The last
-// word of each column of B is padded with zeros. What is left is to suit A to the target:
-//
-//   - a mixed dot product reads it as it is;
-//   - a signed one needs 128 taken from each byte, which the column sums make up for;
-//   - without either, its even and its odd bytes become two matrices of 16-bit pairs.
+// word of each column of B is padded with zeros.
+
+// dotForm is how a target multiplies words.
+type dotForm uint8
+
+const (
+	// mixedDot has an instruction for just that.
+	mixedDot dotForm = iota
+	// signedDot has one for signed bytes. It takes 128 from each byte of A, which the column sums make up for.
+	signedDot
+	// saturatingDot sums pairs of products in 16 bits, and then mends the few steps in which those may have saturated.
+	saturatingDot
+	// pairedDot splits both sides into their even and their odd bytes, and multiplies those as 16-bit integers.
+	pairedDot
+)
+
+func (p *product) dotForm() dotForm {
+	switch t := p.Target(); {
+	case t.Dot == vir.MixedDot:
+		return mixedDot
+	case t.Dot == vir.SignedDot:
+		return signedDot
+	case t.BytePairs && len(p.node.Args) > graph.SaturatingStepsArg:
+		return saturatingDot
+	}
+	return pairedDot
+}
+
 const (
 	wordSigns = 0x8080_8080
 	// stripPitch is the bytes from a row of A to the next once they are copied, and oddPairs from the even bytes to the odd.
@@ -28,16 +51,16 @@ func (p *product) copiesStrips() bool {
 		return false
 	}
 	terms, known := p.terms().Known()
-	return p.Target().Dot != vir.MixedDot || p.Lanes() == 1 || !p.a.padded && (!known || terms%fused.WordBytes != 0)
+	return p.dotForm() == signedDot || p.dotForm() == pairedDot || p.Lanes() == 1 || !p.a.padded && (!known || terms%fused.WordBytes != 0)
 }
 
 // copyStrip copies the words of some rows of A that a block of B takes, in the form that the target needs.
 func (p *product) copyStrip(a strips, rows int, b panels) strips {
 	store := func(to vir.Addr, words vir.Vec) {
-		switch p.Target().Dot {
-		case vir.SignedDot:
+		switch p.dotForm() {
+		case signedDot:
 			words = p.Xor(words, p.Bits(wordSigns))
-		case vir.NoDot:
+		case pairedDot:
 			p.Store(p.Offset(to, vir.N(oddPairs)), p.ExtendBytes(words, 1, false), vir.AllLanes)
 			words = p.ExtendBytes(words, 0, false)
 		}
@@ -126,7 +149,7 @@ func (p *product) packWordsOfRows(to panels, from view, terms vir.Int) {
 func (t *tile) startByteSums() {
 	zero := t.node.Args[graph.ZeroPointArg]
 	factor := t.BitsSub(t.Bits(0), t.scalar(zero))
-	if t.Target().Dot == vir.SignedDot {
+	if t.dotForm() == signedDot {
 		factor = t.BitsSub(t.Bits(128), t.scalar(zero))
 	} else if zero.IsZero() {
 		return
@@ -145,10 +168,12 @@ func (t *tile) startByteSums() {
 // byteSteps adds count words to the sums.
 func (t *tile) byteSteps(count int) {
 	dot, parities := func(row, word, sums vir.Vec) vir.Vec { return t.DotBytes(word, row, sums) }, 1
-	switch t.Target().Dot {
-	case vir.SignedDot:
+	switch t.dotForm() {
+	case saturatingDot:
+		dot = func(row, word, sums vir.Vec) vir.Vec { return t.DotSaturating(word, row, 1, sums) }
+	case signedDot:
 		dot = func(row, word, sums vir.Vec) vir.Vec { return t.DotLane(row, word, 0, sums) }
-	case vir.NoDot:
+	case pairedDot:
 		dot, parities = t.DotPairs, 2
 	}
 	a, b := strider{t.lowerer, t.pa, t.a.step, 0}, strider{t.lowerer, t.pb, t.b.step, 0}
@@ -170,4 +195,31 @@ func (t *tile) byteSteps(count int) {
 	}
 	a.commit()
 	b.commit()
+}
+
+// mendSaturation takes the listed steps out of the sums again, and adds them with one byte of each pair at a time.
+func (t *tile) mendSaturation() {
+	const entryBytes = 4
+	list, perPanel := t.whole(t.node.Args[graph.SaturatingStepsArg]).base, t.panelCells()/t.Lanes()
+	bounds := t.IntAdd(list, t.IntShr(t.IntAdd(t.b.first, t.col), 2))
+	entry := func(base, offset vir.Int) vir.Int { return t.IntLoad(t.At(base, offset), entryBytes) }
+	for panel := range t.panels() {
+		first, end := panel*perPanel, min((panel+1)*perPanel, t.vectors)
+		t.For(entry(bounds, vir.N(panel*entryBytes)), entry(bounds, vir.N((panel+1)*entryBytes)), vir.N(1), func(i vir.Int) {
+			step := t.IntSub(entry(list, t.times(i, entryBytes)), t.b.row)
+			t.IfUnlikely(t.IntMin(step, t.IntSub(t.IntSub(t.b.depth, step), vir.N(1))).Is(vir.GreaterEqual, vir.N(0)), func() {
+				back := t.IntSub(step, t.b.depth) // the pointers are at the end of the block
+				a, b := t.IntAdd(t.pa, t.IntMul(back, t.a.step)), strider{t.lowerer, t.IntAdd(t.pb, t.IntMul(back, t.b.step)), vir.N(0), 0}
+				for _, part := range []struct {
+					bytes uint64
+					sign  int16
+				}{{0xffff_ffff, -1}, {0x00ff_00ff, 1}, {0xff00_ff00, 1}} {
+					row := t.And(t.loadB(b, first, end, vir.AllLanes), t.Bits(part.bytes))
+					for r, sums := range t.sums[0] {
+						t.Set(sums[first:end], t.DotSaturating(t.Broadcast(t.At(a, t.times(t.a.row, r))), row, part.sign, sums[first:end]))
+					}
+				}
+			})
+		})
+	}
 }

@@ -90,12 +90,15 @@ func (t *tile) write(c view) {
 	}
 	t.pa, t.pb = t.IntVar(t.a.base), t.IntVar(t.IntAdd(t.b.base, t.columnOffset(t.b, t.bytes(t.col))))
 	t.prefetch(c)
-	if t.arithmetic == onBytes {
+	switch t.arithmetic {
+	case onBytes:
 		t.startByteSums()
-	}
-	if t.arithmetic == onBlocks {
+		if t.sumSteps(); t.dotForm() == saturatingDot {
+			t.mendSaturation()
+		}
+	case onBlocks:
 		t.sumBlocks()
-	} else {
+	default:
 		t.sumSteps()
 	}
 	if sums := t.joinSplits(); t.inRegisters != nil {

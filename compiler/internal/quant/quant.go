@@ -164,7 +164,7 @@ func (p *pass) multiplyBytes(a, w affine) *graph.Node {
 			correction = p.Cell(graph.Add, correction, term)
 		}
 	}
-	product := p.ByteMatMul(a.cells, cells, zero, columnSums)
+	product := p.ByteMatMul(a.cells, cells, zero, columnSums, p.saturatingSteps(cells))
 	if correction == nil {
 		return product
 	}

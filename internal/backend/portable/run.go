@@ -232,7 +232,8 @@ func onBytes(s *step, a, b, c uint32) uint32 {
 	case vir.MulPairs:
 		return uint32(int16(a))*uint32(int16(b)) + uint32(int16(a>>16))*uint32(int16(b>>16))
 	}
-	return halves(laneDot(a&0xffff, b, 0), laneDot(a>>16, b>>16, 0))
+	pair := func(a, b uint32) uint32 { return uint32(min(max(int32(laneDot(a&0xffff, b, 0)), math.MinInt16), math.MaxInt16)) }
+	return halves(pair(a, b), pair(a>>16, b>>16))
 }
 
 func loadInt(from unsafe.Pointer, bytes slot) uint64 {

@@ -253,7 +253,7 @@ var primitives = [numOps]Primitive{
 	Permute:   {Name: "Permute", Arity: 1, Traits: rowwise | Moves | Folds, Cost: 1},
 	View:      {Name: "View", Arity: Variadic, Traits: Moves},
 
-	ByteMatMul:  {Name: "ByteMatMul", Arity: 4, Traits: matMul | Contraction, Cost: 1},
+	ByteMatMul:  {Name: "ByteMatMul", Arity: Variadic, Traits: matMul | Contraction, Cost: 1},
 	BlockMatMul: {Name: "BlockMatMul", Arity: Variadic, Traits: matMul | Contraction, Cost: 1},
 
 	Slice:       {Name: "Slice", Arity: 3, Traits: Moves | OnMatrices, Opcode: "RIGHT_INDEX"},

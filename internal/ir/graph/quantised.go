@@ -6,12 +6,20 @@ import "github.com/opcc/opcc/tensor"
 const (
 	ZeroPointArg = 2 + iota
 	ColumnSumsArg
+	// SaturatingStepsArg, which may be absent, is a row of i32. It lists where in each panel of the right side two
+	// neighbours in a column, times 255, add up to more than 16 bits hold. It starts with the index of each panel's list,
+	// and of the end of the last; then come the lists, of steps as package fused counts them.
+	SaturatingStepsArg
 )
 
-// ByteMatMul returns the i32 product of a - zero and b, for u8 cells a, an i32 scalar zero and i8 cells b. It wraps as i32
-// does. It is given the sums of b's columns, as a row of i32.
-func (b *Builder) ByteMatMul(x, y, zero, columnSums *Node) *Node {
-	return b.pure(ByteMatMul, productType(x.Type, y.Type).WithElem(tensor.Int32), x, y, zero, columnSums)
+// ByteMatMul returns the i32 product of x - zero and y, for u8 cells x, an i32 scalar zero and i8 cells y. It wraps as i32
+// does. It is given the sums of y's columns, as a row of i32.
+func (b *Builder) ByteMatMul(x, y, zero, columnSums, saturatingSteps *Node) *Node {
+	args := []*Node{x, y, zero, columnSums}
+	if saturatingSteps != nil {
+		args = append(args, saturatingSteps)
+	}
+	return b.pure(ByteMatMul, productType(x.Type, y.Type).WithElem(tensor.Int32), args...)
 }
 
 // Blocks describes weights that are quantised in blocks: runs of Size cells down a column, each with a scale. A weight is

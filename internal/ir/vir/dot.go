@@ -27,7 +27,17 @@ func (b *Builder) DotNibbles(u, s, sum Vec) Vec {
 	if b.Target().Dot == MixedDot || !b.kernel.Has(MulBytePairs) {
 		return b.DotBytes(u, s, sum)
 	}
-	return b.DotPairs(b.emitEach(Instr{Op: MulBytePairs}, u, s), b.Bits(0x0001_0001), sum)
+	return b.DotSaturating(u, s, 1, sum)
+}
+
+// DotSaturating is [Builder.DotBytes] with the sum of each pair of products held to 16 bits, and then multiplied by a
+// sign. It needs [Target.BytePairs].
+func (b *Builder) DotSaturating(u, s Vec, sign int16, sum Vec) (sums Vec) {
+	signs := b.Bits(uint64(uint16(sign)) * 0x0001_0001)
+	for i := range max(len(u), len(s), len(sum)) {
+		sums = append(sums, b.DotPairs(b.emitEach(Instr{Op: MulBytePairs}, u.At(i), s.At(i)), signs, sum.At(i))...)
+	}
+	return sums
 }
 
 // DotLane adds to each lane of sum the products of its signed bytes in x with those in one lane of y. It needs [SignedDot].

@@ -80,7 +80,7 @@ const (
 	DotLane      // c + the products of the four signed bytes of a with those of lane Imm of b
 	ExtendBytes  // the even (Imm 0) or odd (Imm 1) bytes of a, each extended with its sign to 16 bits
 	MulPairs     // the sum of the products of the two 16-bit integers of a and of b; each product must fit in 16 bits
-	MulBytePairs // in each 16 bits, the sum of the products of two unsigned bytes of a and signed ones of b, which must fit
+	MulBytePairs // in each 16 bits, the sum of the products of two unsigned bytes of a and signed ones of b, saturated
 
 	IntToFloat // in an f32 kernel, the float nearest to the signed integer a
 	FloatToInt // in an f32 kernel, a without its fraction as a signed integer; unspecified if that does not fit

@@ -100,6 +100,9 @@ func specialOperations(target *vir.Target, elem vir.Elem) (list []operation) {
 		list = append(list, operation{"dotbytes", 3, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.DotBytes(x[0], x[1], x[2]) }},
 			operation{"dotnibbles", 3, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.DotNibbles(w.And(x[0], w.Bits(0x0f0f0f0f)), x[1], x[2]) }})
 	}
+	if target.BytePairs && target.Dot == vir.NoDot && elem == vir.F32 {
+		list = append(list, operation{"dotsaturating", 3, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.DotSaturating(x[0], x[1], -1, x[2]) }})
+	}
 	for lane := 0; target.Dot == vir.SignedDot && elem == vir.F32 && lane < target.Lanes(elem); lane++ {
 		list = append(list, operation{fmt.Sprint("dotlane", lane), 3, inspects, func(w *writer, x []vir.Vec) vir.Vec { return w.DotLane(x[0], x[1], lane, x[2]) }})
 	}
