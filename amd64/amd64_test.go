@@ -26,7 +26,11 @@ func mustAssemble(t testing.TB, k *vir.Kernel) *object.Kernel {
 func TestEveryFormDecodesAsListed(t *testing.T) {
 	for target, forms := range map[*vir.Target]*forms{vir.AVX2: &avx2Forms, vir.AVX512: &avx512Forms} {
 		texts := map[string]string{} // by encoding
-		for _, c := range virtest.Cases(target) {
+		cases := virtest.Cases(target)
+		if target == vir.AVX512 {
+			cases = append(cases, virtest.Cases(vir.AVX512VNNI)...)
+		}
+		for _, c := range cases {
 			k := mustAssemble(t, c.Kernel)
 			labels := map[string]int{}
 			for _, in := range k.Listing {

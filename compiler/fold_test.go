@@ -16,7 +16,7 @@ import (
 
 // cellwiseFormulas has each cell-wise primitive. None has a multiplication that an addition could take in.
 var cellwiseFormulas = []string{
-	"X + Y", "X - Y", "X * Y", "X / Y", "min(X, Y)", "max(X, Y)", "-X", "abs(X)", "sqrt(X)", "floor(X)", "ceil(X)", "trunc(X)",
+	"X + Y", "X - Y", "X * Y", "X / Y", "min(X, Y)", "max(X, Y)", "-X", "abs(X)", "sqrt(X)", "floor(X)", "ceil(X)", "trunc(X)", "rint(X)",
 	"X == Y", "X != Y", "X < Y", "X <= Y", "X & Y", "X | Y", "ifelse(X, Y, -X)", "f32(X)", "f64(X)",
 	"X^Y", "exp(X)", "expm1(X)", "log(X)", "log1p(X)", "sin(X)", "cos(X)", "tan(X)", "asin(X)", "acos(X)", "atan(X)", "atan2(X, Y)",
 	"sinh(X)", "cosh(X)", "tanh(X)", "sigmoid(X)", "erf(X)",

@@ -162,8 +162,11 @@ func (p *pass) moved(a affine, n *graph.Node) (_ affine, ok bool) {
 // merged returns the shape that a parameter has once the axes of its cells are merged into others, or nil if its blocks
 // are then no longer runs of cells.
 func (p *pass) merged(param, from, to []graph.Size) (shape []graph.Size) {
-	for _, size := range to {
+	for i, size := range to {
 		cells, values, inBlock := graph.One, graph.One, false
+		if len(from) == len(to)-i && param[0] == graph.One && slices.Equal(from[1:], to[i+1:]) { // the size may have another name
+			return append(shape, param...)
+		}
 		for cells != size {
 			if len(from) == 0 || inBlock && param[0] != graph.One {
 				return nil

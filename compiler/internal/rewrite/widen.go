@@ -45,12 +45,12 @@ func isExactInF32(x *graph.Node, to tensor.Type) bool {
 	return to == tensor.Float32 && x.Type.Elem == tensor.Float64 && arithmetic && !slices.ContainsFunc(x.Args, needsF64)
 }
 
-// widenedWeights returns the conversion by which the right side of a product comes from narrow constants, as when they are
+// widenedWeights returns the first conversion by which the right side of a product comes from narrow constants, as when they are
 // unpacked, centred and scaled. It returns nil if there is none.
 func widenedWeights(y *graph.Node) (widening *graph.Node) {
 	const mostSteps = 24
 	for range mostSteps {
-		if y.IsWidening() && widening == nil {
+		if y.IsWidening() {
 			widening = y
 		}
 		switch {

@@ -25,3 +25,14 @@ func TestAVX512Conforms(t *testing.T) {
 	}
 	virtest.Conform(t, vir.AVX512, loading(amd64.Assemble))
 }
+
+func TestVNNIConforms(t *testing.T) {
+	for _, target := range []*vir.Target{vir.AVX512VNNI, vir.AVXVNNI} {
+		t.Run(target.Name, func(t *testing.T) {
+			if !target.RunsHere() {
+				t.Skip("this processor lacks it")
+			}
+			virtest.Conform(t, target, loading(amd64.Assemble))
+		})
+	}
+}

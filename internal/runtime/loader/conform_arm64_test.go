@@ -11,3 +11,10 @@ import (
 )
 
 func TestNEONConforms(t *testing.T) { virtest.Conform(t, vir.NEON, loading(arm64.Assemble)) }
+
+func TestNEONDotConforms(t *testing.T) {
+	if !vir.NEONDot.RunsHere() {
+		t.Skip("this processor lacks the dot product extension")
+	}
+	virtest.Conform(t, vir.NEONDot, loading(arm64.Assemble))
+}

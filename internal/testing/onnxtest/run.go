@@ -77,8 +77,14 @@ func JudgeOn(t T, engines []plantest.Engine, model string, calls ...string) (unk
 // operators instead. Each body is the text between the braces.
 func JudgeBy(t T, header, body, simpler string, calls ...string) {
 	t.Helper()
-	unknown := judge(t, plantest.Engines(), header+"{"+body+"}", header+"{"+simpler+"}", calls)
+	unknown := JudgeByOn(t, plantest.Engines(), header, body, simpler, calls...)
 	require.Zero(t, unknown, "the evaluator cannot judge some cells")
+}
+
+// JudgeByOn is to [JudgeBy] what [JudgeOn] is to [Judge].
+func JudgeByOn(t T, engines []plantest.Engine, header, body, simpler string, calls ...string) (unknown int) {
+	t.Helper()
+	return judge(t, engines, header+"{"+body+"}", header+"{"+simpler+"}", calls)
 }
 
 func judge(t T, engines []plantest.Engine, model, evaluated string, calls []string) (unknown int) {

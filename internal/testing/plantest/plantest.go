@@ -60,6 +60,18 @@ func Engines() []Engine {
 	return engines
 }
 
+// DotEngines is [Engines] for products of bytes. It has each instruction set both with its dot product and without.
+func DotEngines() []Engine {
+	engines := Engines()
+	for _, target := range vir.All {
+		isCovered := func(e Engine) bool { return e.Target == target && e.Interpreted || e.Target.OnHost() == target && !e.Interpreted }
+		if !testenv.Emulated() && !slices.ContainsFunc(engines, isCovered) {
+			engines = append(engines, Engine{Target: target, Interpreted: true})
+		}
+	}
+	return engines
+}
+
 // Each runs a subtest for each engine.
 func Each(t *testing.T, test func(*testing.T, Engine)) {
 	for _, e := range Engines() {

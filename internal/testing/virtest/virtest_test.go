@@ -11,7 +11,7 @@ import (
 )
 
 func TestCasesUseEveryOperationOfEachTarget(t *testing.T) {
-	for _, target := range vir.Targets {
+	for _, target := range vir.All {
 		used := map[vir.Op]bool{}
 		for _, c := range Cases(target) {
 			require.NoError(t, c.Kernel.Verify(), "%s %s", target.Name, c.Name)
