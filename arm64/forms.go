@@ -41,6 +41,7 @@ var vectorForms = [vir.NumOps]form{
 	vir.BitsMul:     {"mul vD.4s, vN.4s, vM.4s", same(0x4ea09c00), noImm}, // there is none for 64 bits
 	vir.BitsShl:     {"shl vD.T, vN.T, #I", same(0x4f005400), leftShift},
 	vir.BitsShr:     {"ushr vD.T, vN.T, #I", same(0x6f000400), rightShift},
+	vir.DotSigned:   {"sdot vD.4s, vN.16b, vM.16b", byElem{vir.F32: 0x4e809400}, noImm},
 	vir.DotLane:     {"sdot vD.4s, vN.16b, vM.4b[I]", byElem{vir.F32: 0x4f80e000}, factorLane},
 	vir.IntToFloat:  {"scvtf vD.T, vN.T", sized(0x4e21d800), noImm},
 	vir.FloatToInt:  {"fcvtzs vD.T, vN.T", sized(0x4ea1b800), noImm},

@@ -30,7 +30,7 @@ func allForms(elem vir.Elem) []form {
 			all = append(all, a.scaled, a.unscaled, a.indexed, a.postIndexed)
 		}
 	}
-	return slices.DeleteFunc(all, func(f form) bool { return f.syntax == "" || f == vectorForms[vir.DotLane] }) // arm64asm lacks SDOT
+	return slices.DeleteFunc(all, func(f form) bool { return f.syntax == "" || strings.HasPrefix(f.syntax, "sdot") }) // arm64asm lacks that
 }
 
 // immediates returns every value that a field holds, among others, and how many it holds by the Arm manual.

@@ -29,7 +29,7 @@ func isInt(r vir.Reg) bool { return a64.REG_R0 <= r && r <= a64.REG_R30 }
 
 func tied(in *vir.Instr) int {
 	switch in.Op {
-	case vir.MulAdd, vir.NegMulAdd, vir.MulAddLane, vir.DotLane:
+	case vir.MulAdd, vir.NegMulAdd, vir.MulAddLane, vir.DotSigned, vir.DotLane:
 		return 2
 	}
 	return regalloc.Untied

@@ -65,7 +65,7 @@ var opcodeCases = map[string]string{
 	"BITWAND BITWOR BITWXOR BITWSHIFTL BITWSHIFTR":                       "X, abs(Y) | g * 3, 2 | ifelse(g > 4, NaN, -g), t(g) | -12, 2 | 4294967301, 7",
 	"POW2 MULT2 NOT ISNAN ISNA ISINF ABS SIGN ROUND CEIL FLOOR SQRT EXP": "X | a",
 	"PLOGP SPROP SIGMOID SIN COS TAN ASIN ACOS ATAN SINH COSH TANH":      "X | a",
-	"F32 F64 TRUNC RINT EXPM1 LOG1P LOG2 LOG10 ERF":                           "X | a",
+	"F32 F64 TRUNC RINT EXPM1 LOG1P LOG2 LOG10 ERF":                      "X | a",
 	"NP NM NMAX NMIN IFELSE TAKPM TACKPM":                                "X, Y, A",
 
 	"LOG LOGNZ":      "X | X, a | X, 2 | X, 10",

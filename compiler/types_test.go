@@ -162,7 +162,7 @@ func TestALargeConstantKeepsItsWidth(t *testing.T) {
 			constants = append(constants, v.Elem)
 		}
 	}
-	require.Equal(t, []tensor.Type{tensor.Float16}, constants)
+	require.Equal(t, []tensor.Type{tensor.Float16, tensor.Float16}, constants, "in panels for each product")
 }
 
 func TestPlansOfMixedTypesPrintAsPlans(t *testing.T) {

@@ -21,7 +21,7 @@ func (fs *fuser) pack(product *graph.Node) *graph.Node {
 		return nil
 	}
 	side, transposed := fused.ProductOperand(product, 1)
-	if side = fused.Unwidened(side); side.Op != graph.Const {
+	if side = fused.Unwidened(side); side.Op != graph.Const || product.Op == graph.ByteMatMul && len(product.Args) <= graph.ColumnSumsArg {
 		return nil
 	}
 	key := packKey{side, transposed, product.Groups(), fused.LineBytes / product.Type.Elem.Size(), product.Op == graph.ByteMatMul}

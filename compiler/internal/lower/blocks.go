@@ -97,10 +97,7 @@ func (t *blockTile) dotWord(weights func() vir.Vec, offset int) {
 			}
 			w, dot = t.And(w, t.Bits(0x0f0f_0f0f)), t.DotNibbles
 		} else if t.flips() {
-			w = t.Xor(w, t.Bits(wordSigns))
-		}
-		if t.Target().Dot == vir.SignedDot {
-			dot = func(w, word, sums vir.Vec) vir.Vec { return t.DotLane(w, word, 0, sums) }
+			w, dot = t.Xor(w, t.Bits(vir.ByteSigns)), t.DotSigned
 		}
 		for row, sums := range t.block {
 			t.Set(sums, dot(w, t.broadcastWord(t.At(t.pa, t.times(t.a.row, row), vir.N(offset+half*fused.WordBytes))), sums))

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/internal/ir/vir"
@@ -36,10 +37,11 @@ func (p *product) dotForm() dotForm {
 }
 
 const (
-	wordSigns = 0x8080_8080
 	// stripPitch is the bytes from a row of A to the next once they are copied, and oddPairs from the even bytes to the odd.
 	stripPitch = fused.PackedDepth*fused.WordBytes + fused.LineBytes
 	oddPairs   = fused.TileRows * stripPitch
+	// blockSums is where in scratch memory the sums of the columns of a block of B are, unless that is constant.
+	blockSums = 2 * oddPairs
 )
 
 // terms returns the inner size of the product in bytes, rather than in words.
@@ -59,7 +61,7 @@ func (p *product) copyStrip(a strips, rows int, b panels) strips {
 	store := func(to vir.Addr, words vir.Vec) {
 		switch p.dotForm() {
 		case signedDot:
-			words = p.Xor(words, p.Bits(wordSigns))
+			words = p.Xor(words, p.Bits(vir.ByteSigns))
 		case pairedDot:
 			p.Store(p.Offset(to, vir.N(oddPairs)), p.ExtendBytes(words, 1, false), vir.AllLanes)
 			words = p.ExtendBytes(words, 0, false)
@@ -145,19 +147,43 @@ func (p *product) packWordsOfRows(to panels, from view, terms vir.Int) {
 	})
 }
 
-// startByteSums starts the sums of the first block from what the zero point of A takes away.
+func (p *product) zeroPoint() vir.Vec { return p.scalar(p.node.Args[graph.ZeroPointArg]) }
+
+// needsColumnSums reports whether the tiles multiply other bytes than those of A less its zero point.
+func (p *product) needsColumnSums() bool {
+	return p.arithmetic == onBytes && (p.dotForm() == signedDot || !p.node.Args[graph.ZeroPointArg].IsZero())
+}
+
+// addBytes adds the signed bytes of each word to a sum.
+func (l *lowerer) addBytes(words, sum vir.Vec) vir.Vec {
+	return l.DotNibbles(l.Bits(0x0101_0101), words, sum)
+}
+
+// sumColumns leaves the sums of the columns of a block of B at blockSums.
+func (p *product) sumColumns(b panels) {
+	p.For(vir.N(0), p.bytes(b.cols), vir.N(p.VectorBytes()), func(offset vir.Int) {
+		sum := p.Var(p.Bits(0), 1)
+		p.loop(b.depth, ints(p.IntAdd(b.base, p.columnOffset(b, offset))), ints(b.step), func(at []vir.Int) {
+			p.Set(sum, p.BitsAdd(sum, p.addBytes(p.Load(p.At(at[0]), vir.AllLanes), p.Bits(0))))
+		})
+		p.Store(p.At(p.scratch, offset, vir.N(blockSums)), sum, vir.AllLanes)
+		p.Poll(b.depth)
+	})
+}
+
+// startByteSums starts the sums from what the zero point of A takes away. With a constant B the first block does that for all.
 func (t *tile) startByteSums() {
-	zero := t.node.Args[graph.ZeroPointArg]
-	factor := t.BitsSub(t.Bits(0), t.scalar(zero))
-	if t.dotForm() == signedDot {
-		factor = t.BitsSub(t.Bits(128), t.scalar(zero))
-	} else if zero.IsZero() {
+	if !t.needsColumnSums() {
 		return
 	}
-	t.If(t.b.adds.Not(), func() {
-		sums := t.from(t.whole(t.node.Args[graph.ColumnSumsArg]), vir.N(0), t.IntAdd(t.b.first, t.col))
+	factor := t.BitsSub(t.Bits(scalar.Choose[uint64](t.dotForm() == signedDot, 128, 0)), t.zeroPoint())
+	sums, when := t.IntAdd(t.scratch, t.IntAdd(t.bytes(t.col), vir.N(blockSums))), vir.Always
+	if t.constant {
+		sums, when = t.from(t.whole(t.node.Args[graph.ColumnSumsArg]), vir.N(0), t.IntAdd(t.b.first, t.col)).base, t.b.adds.Not()
+	}
+	t.If(when, func() {
 		for i, part := range t.parts() {
-			start := t.BitsMul(t.Load(t.At(sums.base, vir.N(i*t.VectorBytes())), part), factor)
+			start := t.BitsMul(t.Load(t.At(sums, vir.N(i*t.VectorBytes())), part), factor)
 			for _, row := range t.sums[0] {
 				t.Set(row.At(i), start)
 			}
@@ -172,7 +198,7 @@ func (t *tile) byteSteps(count int) {
 	case saturatingDot:
 		dot = func(row, word, sums vir.Vec) vir.Vec { return t.DotSaturating(word, row, 1, sums) }
 	case signedDot:
-		dot = func(row, word, sums vir.Vec) vir.Vec { return t.DotLane(row, word, 0, sums) }
+		dot = t.DotSigned
 	case pairedDot:
 		dot, parities = t.DotPairs, 2
 	}

@@ -60,7 +60,9 @@ func (t *tile) startLookahead(steps int) func() {
 }
 
 // panels returns how many panels the tile reads.
-func (t *tile) panels() int { return (t.vectors*t.VectorBytes() + fused.LineBytes - 1) / fused.LineBytes }
+func (t *tile) panels() int {
+	return (t.vectors*t.VectorBytes() + fused.LineBytes - 1) / fused.LineBytes
+}
 
 // prefetchNextTile is startLookahead for a tile of one row, which reads B as fast as memory gives it. The processor's own
 // prefetcher would have to start anew in each panel.

@@ -18,6 +18,7 @@ type view struct {
 	widened      tensor.Type // if it is set, the cells are converted to this type as they are read
 	// padded says that a whole vector may be read or written wherever its first lane may.
 	padded bool
+	ahead  vir.Int // unless it is 0, a transpose that reads the view prefetches this many bytes further on
 }
 
 // layOutScratch finds the address of each region. The total must not exceed what the launch configuration asks for.

@@ -115,7 +115,9 @@ func (p *product) packTransposed(to panels, from view) {
 	width := vir.N(p.panelCells())
 	panel := view{base: p.IntVar(to.base), stride: to.step, cellBytes: p.size, padded: true}
 	p.For(vir.N(0), to.cols, width, func(col vir.Int) {
-		p.transpose(panel, p.from(from, col, vir.N(0)), p.IntMin(p.IntSub(to.cols, col), width), to.depth)
+		rows := p.from(from, col, vir.N(0))
+		rows.ahead = p.times(from.stride, 2*p.panelCells())
+		p.transpose(panel, rows, p.IntMin(p.IntSub(to.cols, col), width), to.depth)
 		p.Advance(panel.base, to.next)
 	})
 }

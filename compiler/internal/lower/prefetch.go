@@ -31,6 +31,9 @@ func countRowSweeps(g *fused.Group) (sweeps int) {
 // prefetch prefetches a later line of each operand, for each line that the positions cover. Data from main memory is
 // fetched into L2 only: on a Zen 4, prefetching it into L1 is slower than no prefetch at all.
 func (p *pass) prefetch(positions []position) {
+	if p.multiStream && p.Lanes() > 1 {
+		p.prefetchNarrow(positions)
+	}
 	if !p.prefetches() || len(positions)*p.VectorBytes() < fused.LineBytes {
 		return
 	}
@@ -49,6 +52,18 @@ func (p *pass) prefetch(positions []position) {
 		p.IfElse(uncached.Not(), near, far)
 	} else {
 		p.IfUnlikely(uncached, far)
+	}
+}
+
+// prefetchNarrow prefetches the streams of cells that are narrower than the lanes. Those take so many instructions a
+// line that the processor looks too few lines ahead.
+func (p *pass) prefetchNarrow(positions []position) {
+	for _, cur := range p.cursors {
+		for _, at := range positions {
+			if cur.walksOperand() && p.isPacked(cur.view) && at.live.IsAll() {
+				p.PrefetchFar(p.Offset(p.address(cur, at), vir.N(rowPrefetchDistance)))
+			}
+		}
 	}
 }
 

@@ -57,6 +57,9 @@ func (l *lowerer) square(to, from view, height, width vir.Int) {
 	source, live, offset := within(from, height), l.FirstLanes(width), l.IntVar(vir.N(0))
 	for range lanes {
 		rows = append(rows, l.loadCells(from, source(offset), live)...)
+		if from.ahead != vir.N(0) && height == vir.N(lanes) && lanes > 1 {
+			l.PrefetchFar(l.At(l.IntAdd(from.base, from.ahead), offset))
+		}
 		l.Advance(offset, from.stride)
 	}
 	columns := l.Transpose(rows)

@@ -4,6 +4,7 @@ package quant
 
 import (
 	"math"
+	"slices"
 
 	"github.com/opcc/opcc/compiler/internal/rewrite"
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -35,6 +36,8 @@ func Products(f *graph.Func, evaluate rewrite.Evaluator) (*graph.Func, error) {
 		case p.err != nil:
 		case old.Op == graph.MatMul:
 			return p.matMul(args[0], args[1])
+		case old.Op == graph.ReduceSum && old.Axis == graph.EachRow && args[0].Op == graph.Mul && old.Type.Elem == tensor.Int32:
+			return p.timesVector(args[0].Args[0], args[0].Args[1])
 		case old.Op == graph.Conv:
 			return p.conv(b.Copy(old, args))
 		}
@@ -74,6 +77,17 @@ func (p *pass) matMul(x, y *graph.Node) *graph.Node {
 	}
 	if sums, scales := p.multiply(x, w); sums != nil {
 		return p.scaled(sums, scales, x.Type.Elem)
+	}
+	return nil
+}
+
+// timesVector returns the sums of the rows of x * row, which is how a product with a vector is written by now, if x is i8.
+func (p *pass) timesVector(x, row *graph.Node) *graph.Node {
+	if !x.IsWidening() || x.Args[0].Type.Elem != tensor.Int8 || x.Type.IsBatched() || row.Type != x.Type.WithSize(0, graph.One) {
+		return nil
+	}
+	if product := p.matMul(row, p.Transpose(x)); product != nil {
+		return p.Transposed(product)
 	}
 	return nil
 }
@@ -164,7 +178,11 @@ func (p *pass) multiplyBytes(a, w affine) *graph.Node {
 			correction = p.Cell(graph.Add, correction, term)
 		}
 	}
-	product := p.ByteMatMul(a.cells, cells, zero, columnSums, p.saturatingSteps(cells))
+	var ofConstant []*graph.Node
+	if p.constants.Has(cells) {
+		ofConstant = slices.DeleteFunc([]*graph.Node{columnSums, p.saturatingSteps(cells)}, func(n *graph.Node) bool { return n == nil })
+	}
+	product := p.ByteMatMul(a.cells, cells, zero, ofConstant...)
 	if correction == nil {
 		return product
 	}

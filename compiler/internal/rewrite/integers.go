@@ -17,26 +17,55 @@ func NarrowIntegers(f *graph.Func) *graph.Func {
 	}
 	p := narrower{uses: f.Uses(), bounds: make([]float64, f.NumNodes), canNarrow: make([]bool, f.NumNodes)}
 	f.Body.Walk(p.analyse)
-	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
+	inBranches := p.usesInBranches(f)
+	return graph.Rewrite(f, func(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.Node {
 		switch {
 		case old.Op == graph.Convert && old.Type.IsSizedInt() && !isWideInt(old) && p.canNarrow[old.Args[0].ID] && p.uses[old.Args[0].ID] == 1:
 			return b.Convert(p.narrow(b, old.Args[0]), old.Type.Elem)
 		case p.canNarrow[old.ID] && !old.Op.IsCellwise() && old.Op.Has(graph.ClosedOnInts) && p.bounds[old.ID] <= math.MaxInt32:
 			return b.Convert(p.narrow(b, old), old.Type.Elem)
-		case p.canNarrow[old.ID] && old.Op == graph.MatMul && !old.Args[0].Type.Cols.Known():
-			return p.narrowIfShort(b, old, args)
+		case p.fitsIfShort(old):
+			return p.narrowIfShort(b, old)
+		case inBranches[old.ID] > 0 && inBranches[old.ID] == p.uses[old.ID] && !old.Type.IsScalar():
+			// The branches convert it themselves, but would find this node and so have it stored.
+			return b.Broadcast(b.Number(old.Type.Elem, 0), b.NewType(old.Type).Shape()...)
 		}
 		return nil
 	})
 }
 
-// narrowIfShort does a product of bytes in i32 if its inner size turns out to allow that.
-func (p narrower) narrowIfShort(b *graph.Builder, old *graph.Node, args []*graph.Node) *graph.Node {
-	term := p.bounds[old.Args[0].ID] * p.bounds[old.Args[1].ID]
-	if term > 256*256 {
-		return nil
+// fitsIfShort reports whether n is a 64-bit product of bytes whose inner size is not known.
+func (p narrower) fitsIfShort(n *graph.Node) bool {
+	return n.Op == graph.MatMul && !n.Args[0].Type.Cols.Known() && isWideInt(n) && !slices.ContainsFunc(n.Args, func(side *graph.Node) bool {
+		side = untransposed(side)
+		return !isLeaf(side) || p.bounds[side.ID] > math.MaxUint8
+	})
+}
+
+func untransposed(n *graph.Node) *graph.Node {
+	if n.Op == graph.Transpose {
+		return n.Args[0]
 	}
-	t, isShort := b.NewType(old.Type), b.Cell(graph.LessEqual, b.Size(args[0].Type.Cols), b.Int(math.MaxInt32/int(max(term, 1))))
+	return n
+}
+
+// usesInBranches counts, by ID, the uses that only such products make.
+func (p narrower) usesInBranches(f *graph.Func) []int {
+	uses := make([]int, f.NumNodes)
+	f.Body.Walk(func(n *graph.Node) {
+		for i := 0; i < 2 && p.fitsIfShort(n); i++ {
+			if side := n.Args[i]; side.Op != graph.Transpose || p.uses[side.ID] == 1 {
+				uses[untransposed(side).ID]++
+			}
+		}
+	})
+	return uses
+}
+
+// narrowIfShort does such a product in i32 if its inner size turns out to allow that.
+func (p narrower) narrowIfShort(b *graph.Builder, old *graph.Node) *graph.Node {
+	term := max(1, p.bounds[old.Args[0].ID]*p.bounds[old.Args[1].ID])
+	t, isShort := b.NewType(old.Type), b.Cell(graph.LessEqual, b.Size(b.NewType(old.Args[0].Type).Cols), b.Int(math.MaxInt32/int(term)))
 	b.Open()
 	short := b.Close(b.Convert(p.narrow(b, old), t.Elem))
 	b.Open()

@@ -177,7 +177,7 @@ func runUncommon[F float, W word](code *Code, r registers, s *step) {
 		*(*W)(dst) = *(*W)(a) * *(*W)(b)
 	case vir.BitsMulWide:
 		*(*W)(dst) = W(uint32(*(*W)(a))) * W(uint32(*(*W)(b)))
-	case vir.DotBytes, vir.DotLane, vir.ExtendBytes, vir.MulPairs, vir.MulBytePairs:
+	case vir.DotBytes, vir.DotSigned, vir.DotLane, vir.ExtendBytes, vir.MulPairs, vir.MulBytePairs:
 		*(*uint32)(dst) = onBytes(s, *(*uint32)(a), *(*uint32)(b), *(*uint32)(r.at(s.c)))
 	case vir.BitsEqual:
 		*(*W)(dst) = lanePick(*(*W)(a) == *(*W)(b), ^W(0), 0)
@@ -223,16 +223,17 @@ func onBytes(s *step, a, b, c uint32) uint32 {
 	switch s.op {
 	case vir.DotBytes:
 		return laneDot(a, b, c)
-	case vir.DotLane:
-		const signs = 0x80808080
-		return laneDot(a^signs, b, c) - laneDot(signs, b, 0)
+	case vir.DotSigned, vir.DotLane:
+		return laneDot(a^vir.ByteSigns, b, c) - laneDot(vir.ByteSigns, b, 0)
 	case vir.ExtendBytes:
 		a >>= 8 * s.imm
 		return halves(uint32(int8(a)), uint32(int8(a>>16)))
 	case vir.MulPairs:
 		return uint32(int16(a))*uint32(int16(b)) + uint32(int16(a>>16))*uint32(int16(b>>16))
 	}
-	pair := func(a, b uint32) uint32 { return uint32(min(max(int32(laneDot(a&0xffff, b, 0)), math.MinInt16), math.MaxInt16)) }
+	pair := func(a, b uint32) uint32 {
+		return uint32(min(max(int32(laneDot(a&0xffff, b, 0)), math.MinInt16), math.MaxInt16))
+	}
 	return halves(pair(a, b), pair(a>>16, b>>16))
 }
 

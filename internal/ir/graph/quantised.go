@@ -4,8 +4,8 @@ import "github.com/opcc/opcc/tensor"
 
 // The arguments of a ByteMatMul after its two sides.
 const (
-	ZeroPointArg = 2 + iota
-	ColumnSumsArg
+	ZeroPointArg  = 2 + iota
+	ColumnSumsArg // a row of i32, if the right side is constant
 	// SaturatingStepsArg, which may be absent, is a row of i32. It lists where in each panel of the right side two
 	// neighbours in a column, times 255, add up to more than 16 bits hold. It starts with the index of each panel's list,
 	// and of the end of the last; then come the lists, of steps as package fused counts them.
@@ -13,13 +13,9 @@ const (
 )
 
 // ByteMatMul returns the i32 product of x - zero and y, for u8 cells x, an i32 scalar zero and i8 cells y. It wraps as i32
-// does. It is given the sums of y's columns, as a row of i32.
-func (b *Builder) ByteMatMul(x, y, zero, columnSums, saturatingSteps *Node) *Node {
-	args := []*Node{x, y, zero, columnSums}
-	if saturatingSteps != nil {
-		args = append(args, saturatingSteps)
-	}
-	return b.pure(ByteMatMul, productType(x.Type, y.Type).WithElem(tensor.Int32), args...)
+// does. A constant y comes with the arguments from [ColumnSumsArg] on.
+func (b *Builder) ByteMatMul(x, y, zero *Node, ofConstant ...*Node) *Node {
+	return b.pure(ByteMatMul, productType(x.Type, y.Type).WithElem(tensor.Int32), append([]*Node{x, y, zero}, ofConstant...)...)
 }
 
 // Blocks describes weights that are quantised in blocks: runs of Size cells down a column, each with a scale. A weight is

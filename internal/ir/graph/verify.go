@@ -130,9 +130,9 @@ func isWellTyped(n *Node) bool {
 		y := n.Args[1].Type
 		return suitsCells(n) && x.Elem == y.Elem && x.Cols == y.Rows && t == productType(x, y)
 	case ByteMatMul:
-		y, sums := n.Args[1].Type, n.Args[ColumnSumsArg].Type
+		y := n.Args[1].Type
 		return x.Elem == tensor.Uint8 && y.Elem == tensor.Int8 && x.Cols == y.Rows && t == productType(x, y).WithElem(tensor.Int32) &&
-			n.Args[ZeroPointArg].Type == Scalar(tensor.Int32) && sums == y.WithMatrix(One, y.Cols).WithElem(tensor.Int32)
+			n.Args[ZeroPointArg].Type == Scalar(tensor.Int32) && (len(n.Args) == ColumnSumsArg || n.Args[ColumnSumsArg].Type == y.WithMatrix(One, y.Cols).WithElem(tensor.Int32))
 	case BlockMatMul:
 		return t == x.WithMatrix(x.Rows, t.Cols).WithElem(tensor.Float32) && x.Cols.Known() && x.Cols.N%n.WeightBlocks().Size == 0 &&
 			(x.Elem == tensor.Float32 && len(n.Args) == LeftScalesArg || x.Elem == tensor.Int8 && len(n.Args) == LeftSumsArg+1)

@@ -7,14 +7,21 @@ type Dot uint8
 const (
 	NoDot     Dot = iota
 	MixedDot      // DotBytes, as x86's VNNI
-	SignedDot     // DotLane, as Arm's SDOT
+	SignedDot     // DotSigned, as Arm's SDOT
 )
+
+// ByteSigns is the sign bits of the bytes in a lane. Flipping them takes 128 from unsigned ones.
+const ByteSigns = 0x8080_8080
 
 // DotBytes adds to each lane of sum the products of its four unsigned bytes in u with its four signed bytes in s. It is
 // exact on every target, in an f32 kernel.
 func (b *Builder) DotBytes(u, s, sum Vec) Vec {
-	if b.Target().Dot == MixedDot {
+	switch b.Target().Dot {
+	case MixedDot:
 		return b.emitEach(Instr{Op: DotBytes}, u, s, sum)
+	case SignedDot:
+		signs := b.Bits(ByteSigns)
+		return b.BitsSub(b.DotSigned(b.Xor(u, signs), s, sum), b.DotSigned(signs, s, b.Bits(0)))
 	}
 	for parity := range 2 {
 		sum = b.DotPairs(b.ExtendBytes(u, parity, false), b.ExtendBytes(s, parity, true), sum)
@@ -24,10 +31,13 @@ func (b *Builder) DotBytes(u, s, sum Vec) Vec {
 
 // DotNibbles is [Builder.DotBytes] for unsigned bytes that are below 16.
 func (b *Builder) DotNibbles(u, s, sum Vec) Vec {
-	if b.Target().Dot == MixedDot || !b.kernel.Has(MulBytePairs) {
-		return b.DotBytes(u, s, sum)
+	switch {
+	case b.kernel.Has(DotSigned):
+		return b.DotSigned(u, s, sum)
+	case b.kernel.Has(MulBytePairs):
+		return b.DotSaturating(u, s, 1, sum)
 	}
-	return b.DotSaturating(u, s, 1, sum)
+	return b.DotBytes(u, s, sum)
 }
 
 // DotSaturating is [Builder.DotBytes] with the sum of each pair of products held to 16 bits, and then multiplied by a
@@ -40,7 +50,10 @@ func (b *Builder) DotSaturating(u, s Vec, sign int16, sum Vec) (sums Vec) {
 	return sums
 }
 
-// DotLane adds to each lane of sum the products of its signed bytes in x with those in one lane of y. It needs [SignedDot].
+// DotSigned is [Builder.DotBytes] for bytes that are all signed. It needs [SignedDot].
+func (b *Builder) DotSigned(x, y, sum Vec) Vec { return b.emitEach(Instr{Op: DotSigned}, x, y, sum) }
+
+// DotLane is [Builder.DotSigned] with one lane of y.
 func (b *Builder) DotLane(x, y Vec, lane int, sum Vec) Vec {
 	return b.emitEach(Instr{Op: DotLane, Imm: int64(lane)}, x, y, sum)
 }

@@ -77,7 +77,8 @@ const (
 	// Products of bytes, in an f32 kernel.
 
 	DotBytes     // c + the products of the four unsigned bytes of a with the four signed bytes of b
-	DotLane      // c + the products of the four signed bytes of a with those of lane Imm of b
+	DotSigned    // the same, with the bytes of a signed too
+	DotLane      // DotSigned with lane Imm of b
 	ExtendBytes  // the even (Imm 0) or odd (Imm 1) bytes of a, each extended with its sign to 16 bits
 	MulPairs     // the sum of the products of the two 16-bit integers of a and of b; each product must fit in 16 bits
 	MulBytePairs // in each 16 bits, the sum of the products of two unsigned bytes of a and signed ones of b, saturated
@@ -201,6 +202,7 @@ var ops = [NumOps]struct {
 	BitsShr:     {"bits.shr", VecClass, pure | immediate},
 
 	DotBytes:     {"dot.bytes", VecClass, pure},
+	DotSigned:    {"dot.signed", VecClass, pure | commutes},
 	DotLane:      {"dot.lane", VecClass, pure | immediate},
 	ExtendBytes:  {"extend.bytes", VecClass, pure | immediate},
 	MulPairs:     {"mul.pairs", VecClass, pure | commutes},

@@ -34,7 +34,7 @@ type Target struct {
 	LookupLanes [2]int
 	// BytePairs selects MulBytePairs.
 	BytePairs bool
-	// Dot selects DotBytes or DotLane. Without DotBytes there are ExtendBytes and MulPairs.
+	// Dot selects DotBytes, or DotSigned and DotLane. Without them there are ExtendBytes and MulPairs.
 	Dot Dot
 
 	// Base is the target that this one adds a dot product to, and whose bits it gives. It is nil in [Targets].
@@ -116,12 +116,12 @@ func (k *Kernel) Has(op Op) bool {
 		return k.Elem == F32 && t.Halves
 	case DotBytes:
 		return k.Elem == F32 && t.Dot == MixedDot
-	case DotLane:
+	case DotSigned, DotLane:
 		return k.Elem == F32 && t.Dot == SignedDot
 	case ExtendBytes, MulPairs:
-		return k.Elem == F32 && t.Dot != MixedDot
+		return k.Elem == F32 && t.Dot == NoDot
 	case MulBytePairs:
-		return k.Elem == F32 && t.Dot != MixedDot && t.BytePairs
+		return k.Elem == F32 && t.Dot == NoDot && t.BytePairs
 	case BitsMul:
 		return k.Elem == F32 || t.Mul64
 	case BitsMulWide:

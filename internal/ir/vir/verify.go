@@ -96,7 +96,7 @@ func (v *verifier) argClasses(in *Instr) []Class {
 	case Store, StoreNonTemporal, StoreFirst, StoreNarrow, StoreUnsigned, StoreHalf,
 		Sqrt, Round, Exponent, Mantissa, BitsShl, BitsShr, ExtendBytes, IntToFloat, FloatToInt:
 		return []Class{VecClass}
-	case MulAdd, NegMulAdd, MulSub, MulAddLane, DotBytes, DotLane, Lookup:
+	case MulAdd, NegMulAdd, MulSub, MulAddLane, DotBytes, DotSigned, DotLane, Lookup:
 		return []Class{VecClass, VecClass, VecClass}
 	case BranchNone:
 		return []Class{MaskClass}

@@ -64,7 +64,9 @@ func Engines() []Engine {
 func DotEngines() []Engine {
 	engines := Engines()
 	for _, target := range vir.All {
-		isCovered := func(e Engine) bool { return e.Target == target && e.Interpreted || e.Target.OnHost() == target && !e.Interpreted }
+		isCovered := func(e Engine) bool {
+			return e.Target == target && e.Interpreted || e.Target.OnHost() == target && !e.Interpreted
+		}
 		if !testenv.Emulated() && !slices.ContainsFunc(engines, isCovered) {
 			engines = append(engines, Engine{Target: target, Interpreted: true})
 		}

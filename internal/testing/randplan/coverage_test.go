@@ -66,7 +66,8 @@ func TestEveryCompiledOpcodeAndPrimitiveIsDrawn(t *testing.T) {
 		}
 	}
 	for op := range graph.Ops() {
-		elsewhere := op.Has(graph.OnBits) || op.Has(graph.NHWC) || op == graph.GroupedMatMul // in package typetest, and TestRandomConvolutions
+		// Package typetest draws these, and the compiler's tests of convolutions and of quantised products.
+		elsewhere := op.Has(graph.OnBits) || op.Has(graph.NHWC) || op == graph.GroupedMatMul || op.IsMatMul() && op != graph.MatMul
 		if !reached[op] && op != graph.Library && op != graph.Watch && !elsewhere {
 			missing = append(missing, op.String())
 		}

@@ -43,7 +43,7 @@ var opcodeTemplates = []templates{
 		"MINUSMULT($x, $s, $y)", "NP($x, $y, $z)", "NM($x, $y, $z)", "MAX($x, $r)", "MIN($c, $x)", "NMAX($x, $y, $s)", "NMIN($x, $c, $r)",
 		"EQUAL($x, $y)", "NOTEQUAL($x, $c)", "LESS($x, $r)", "GREATER($s, $x)", "LESSEQUAL($x, $y)", "GREATEREQUAL($x, $y)",
 		"AND($x, $y)", "OR($x, $y)", "NOT($x)", "ISNAN($x) + $y", "ISNA($x) - $y", "ISINF($x) + $y", "REPLACE($x, NaN, $s)",
-		"REPLACE($x, 0.5, -1)", "trunc($x)", "LOG(abs($x) + 0.5, 3)", "LOGNZ(abs($x))", "PLOGP(abs($x))", "SPROP($x)",
+		"REPLACE($x, 0.5, -1)", "trunc($x)", "rint($x)", "LOG(abs($x) + 0.5, 3)", "LOGNZ(abs($x))", "PLOGP(abs($x))", "SPROP($x)",
 		"$t = min(max(REPLACE($x, NaN, 0), -99), 99); <<$T(int($t)) || trunc($t) + 0>>",
 		"$x - outer($c, $r, '*')", "BINUAGGCHAIN(abs($x) + 1, '/', 'rowSums')", "RELU_BACKWARD($x, $y)",
 		"LOWERTRI($x, TRUE, TRUE)", "UPPERTRI($x, FALSE, TRUE)", "$x + SEQUENCE(1, $R)", "$x * <<MATRIX || matrix>>(0.5, $R, $C)",

@@ -128,11 +128,13 @@ func (k cell) define(c *Call) array {
 				return own(c.shaped(input, name, count, width, depth)).T()
 			}
 			cells := own(c.shaped(input, name, count, depth, width))
-			parameter := func(i int, name string) array { return perIndex(cells, own(c.in(i).Conform(name, count, c.in(i).Shape()[min(1, c.in(i).Rank()):])), name, 1) }
+			parameter := func(i int, name string) array {
+				return perIndex(cells, own(c.in(i).Conform(name, count, c.in(i).Shape()[min(1, c.in(i).Rank()):])), name, 1)
+			}
 			return dequantise(cells, parameter(6+2*input, name+"_scale"), parameter(7+2*input, name+"_zero_point"))
 		}
-		d := &direction{Call: c, recurrence: weights(2, "R", hidden), peepholes: ifExists(peepholes, own), activations: activations, factor: k.factor}
 		gates := k.factor(x.Merge(0, 2)).MatMul(weights(1, "W", x.Dim(2))) // for all steps at once
+		d := &direction{Call: c, recurrence: weights(2, "R", hidden), peepholes: ifExists(peepholes, own), activations: activations, factor: k.factor}
 		if biases.Exists() {
 			halves := own(biases).Split(0, 2)
 			gates, d.bias = gates.Add(halves[0]), halves[1]
