@@ -4,11 +4,12 @@ A figure is the time of one call: the best batch of all rounds, pinned to --core
 The peer "jit" is opcc's JIT, and "one-thread" is the generated package held to one thread.
 
 The table onnx times the JIT beside onnxruntime. It also gives the time from opening the model to the first result,
-and the most memory that the process has gained by then.
+and the most memory that the process has gained by then. Cases with "_int" in their names are quantised, and come last.
 """
 
 import argparse
 import importlib
+import itertools
 import math
 import os
 import sys
@@ -60,7 +61,8 @@ def compare_models(options: argparse.Namespace) -> None:
     import onnx_table
 
     cases = onnx_cases.ready(options.cases, options.only) if options.cases else onnx_cases.built(options.only)
-    print(summary(onnx_table.report(cases, options.rounds)))
+    for _, kind in itertools.groupby(sorted(cases, key=onnx_table.is_quantised), onnx_table.is_quantised):
+        print(summary(onnx_table.report(list(kind), options.rounds)))
 
 
 def compare_plans(options: argparse.Namespace) -> None:

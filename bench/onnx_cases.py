@@ -19,6 +19,10 @@ CASES: dict[str, dict[str, tuple[int, ...]]] = {
     "mobilenet": {"1": (1,)},
     "lstm": {"1": (1,), "100": (100,)},
     "trees": {"1": (1,), "10000": (10_000,)},
+    "minilm_int8": {"1x16": (1, 16), "1x128": (1, 128), "8x128": (8, 128)},
+    "gpt2_int8": {"prompt": (128, 0), "token": (1, 128)},
+    "resnet50_int8": {"1": (1,)},
+    "smollm_int4": {"prompt": (128, 0), "token": (1, 128)},
 }
 
 
@@ -44,7 +48,7 @@ def built(only: str) -> list[Path]:
     builder = HERE / "onnx_models.py"
     for model in dict.fromkeys(models[name] for name in names):
         stamp = folder / f"{model}.stamp"
-        digest = hashlib.sha256(builder.read_bytes() + repr(CASES[model]).encode()).hexdigest()
+        digest = hashlib.sha256(builder.read_bytes() + (HERE / "onnx_quantise.py").read_bytes() + repr(CASES[model]).encode()).hexdigest()
         if not stamp.exists() or stamp.read_text() != digest:
             print(f"building {model} in {folder}", file=sys.stderr)
             stamp.unlink(missing_ok=True)

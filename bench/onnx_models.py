@@ -5,6 +5,7 @@ It writes FOLDER/NAME.onnx, and beside it a folder for each case, with a link mo
 
 import shutil
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import torch
 from torch import nn
 
 from onnx_cases import CASES
+from onnx_quantise import Quantiser, dynamically, in_blocks, statically
 
 Arrays = dict[str, np.ndarray]
 Builder = Callable[[Path], Callable[..., Arrays]]  # writes a model, and returns what makes its inputs from a case's sizes
@@ -71,16 +73,15 @@ def distilbert(path: Path) -> Callable[..., Arrays]:
     return text_encoder(DistilBertModel(DistilBertConfig()), path, dynamo=True)
 
 
-def gpt2(path: Path) -> Callable[..., Arrays]:
-    from transformers import DynamicCache, GPT2Config, GPT2LMHeadModel
+def text_decoder(net: Any, path: Path, cached_heads: int) -> Callable[..., Arrays]:
+    from transformers import DynamicCache
 
-    config = GPT2Config()
-    net = GPT2LMHeadModel(config)
-    past = [f"{part}{layer}" for layer in range(config.n_layer) for part in ("keys", "values")]
+    depth, head_size = net.config.num_hidden_layers, net.config.hidden_size // net.config.num_attention_heads
+    past = [f"{part}{layer}" for layer in range(depth) for part in ("keys", "values")]
 
     def step(ids: Any, mask: Any, positions: Any, *cached: Any) -> tuple[Any, ...]:
         cache = DynamicCache()
-        for layer in range(config.n_layer):
+        for layer in range(depth):
             cache.update(cached[2 * layer], cached[2 * layer + 1], layer)
         logits = net(input_ids=ids, attention_mask=mask, position_ids=positions, past_key_values=cache).logits
         layers: list[Any] = cache.layers
@@ -89,11 +90,26 @@ def gpt2(path: Path) -> Callable[..., Arrays]:
     def inputs(new: int, old: int) -> Arrays:
         text = {"input_ids": sentences(1, new)["input_ids"], "attention_mask": np.ones((1, old + new), np.int64),
                 "position_ids": old + np.arange(new)[None]}
-        return text | {name: noise(1, config.n_head, old, config.n_embd // config.n_head) for name in past}
+        return text | {name: noise(1, cached_heads, old, head_size) for name in past}
 
     dynamic = {"input_ids": {1: "new"}, "attention_mask": {1: "all"}, "position_ids": {1: "new"}}
     export(Call(net, step), path, inputs(3, 5), dynamic | {name: {2: "old"} for name in past})
     return inputs
+
+
+def gpt2(path: Path) -> Callable[..., Arrays]:
+    from transformers import GPT2Config, GPT2LMHeadModel
+
+    return text_decoder(GPT2LMHeadModel(GPT2Config()), path, cached_heads=12)
+
+
+def smollm(path: Path) -> Callable[..., Arrays]:
+    """A Llama of SmolLM's 135 million weights."""
+    from transformers import LlamaConfig, LlamaForCausalLM
+
+    config = LlamaConfig(vocab_size=49152, num_hidden_layers=30, hidden_size=576, intermediate_size=1536,
+                         num_attention_heads=9, num_key_value_heads=3)
+    return text_decoder(LlamaForCausalLM(config), path, cached_heads=3)
 
 
 def images(batch: int) -> Arrays:
@@ -160,9 +176,23 @@ def trees(path: Path) -> Callable[..., Arrays]:
     return lambda rows: {"X": torch.rand(rows, features).numpy()}
 
 
+def quantised(whole: Builder, quantise: Quantiser) -> Builder:
+    def build(path: Path) -> Callable[..., Arrays]:
+        with tempfile.TemporaryDirectory(dir=path.parent) as tmp:
+            inputs = whole(Path(tmp) / path.name)
+            quantise(Path(tmp) / path.name, path)
+        return inputs
+
+    return build
+
+
 BUILDERS: dict[str, Builder] = {
     "minilm": minilm, "distilbert": distilbert, "gpt2": gpt2, "vit": vit, "whisper": whisper, "lstm": lstm, "trees": trees,
     "resnet50": convolutional("resnet50", dynamo=False), "mobilenet": convolutional("mobilenet_v3_large", dynamo=True),
+}
+BUILDERS |= {
+    "minilm_int8": quantised(minilm, dynamically), "gpt2_int8": quantised(gpt2, dynamically), "smollm_int4": quantised(smollm, in_blocks),
+    "resnet50_int8": quantised(BUILDERS["resnet50"], statically(lambda: images(1))),
 }
 
 

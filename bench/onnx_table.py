@@ -14,7 +14,8 @@ from workload import HERE
 
 Figures = dict[str, float]  # "call" and "first" in nanoseconds, and "peak" in bytes
 
-TOLERANCE = 1e-4  # of an output's error, relative to its norm
+# Of an output's error, relative to its norm. Where activations are quantised, a last bit may move one by a whole step.
+TOLERANCE, QUANTISED_TOLERANCE = 1e-4, 0.1
 
 
 def measure(command: list[Any]) -> tuple[Figures, list[np.ndarray]]:
@@ -34,15 +35,19 @@ def error_of(got: np.ndarray, want: np.ndarray) -> float:
     return float(np.linalg.norm(got - want) / max(float(np.linalg.norm(want)), sys.float_info.min))
 
 
+def is_quantised(case: Path) -> bool:
+    return "_int" in case.name
+
+
 def compare(case: Path, jit: Path, rounds: int) -> tuple[Figures, Figures]:
     """Returns the least of each figure, for opcc and for onnxruntime."""
-    runs = []
+    runs, allowed = [], QUANTISED_TOLERANCE if is_quantised(case) else TOLERANCE
     for _ in range(rounds):
         ours, got = measure([jit, "model", case])
         theirs, want = measure([sys.executable, HERE / "onnx_peer.py", case])
         for i, pair in enumerate(zip(got, want, strict=True)):
-            if not (error := error_of(*pair)) <= TOLERANCE:
-                sys.exit(f"opcc and onnxruntime differ on output {i} of {case.name}: by {error:.3g}, allowed {TOLERANCE}")
+            if not (error := error_of(*pair)) <= allowed:
+                sys.exit(f"opcc and onnxruntime differ on output {i} of {case.name}: by {error:.3g}, allowed {allowed}")
         runs.append((ours, theirs))
     ours, theirs = ({key: min(run[key] for run in side) for key in side[0]} for side in zip(*runs, strict=True))
     return ours, theirs

@@ -287,3 +287,29 @@ func TestThreadsAndDotProductsLeaveQuantisedResultsAlone(t *testing.T) {
 		}
 	}
 }
+
+// A matrix of any width times one vector, from either side, reads its rows in place.
+func TestNarrowMatricesTimesAVector(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		types := rapid.SampledFrom([][2]tensor.Type{
+			{tensor.Int8, tensor.Int8}, {tensor.Int8, tensor.Uint8}, {tensor.Uint8, tensor.Int8}, {tensor.Uint8, tensor.Uint8},
+			{tensor.Int8, tensor.Float32}, {tensor.Float16, tensor.Float32}, {tensor.BFloat16, tensor.Float32}, {tensor.Float32, tensor.Float32},
+		}).Draw(t, "types")
+		rows, depth := rapid.IntRange(0, 70).Draw(t, "rows"), rapid.SampledFrom([]int{0, 1, 3, 4, 18, 64, 131}).Draw(t, "depth")
+		cells := func(elem tensor.Type, rows, cols int) tensor.Tensor { // whole, so that sums of floats are exact too
+			return tensor.Of(rapid.SliceOfN(rapid.IntRange(-128, 127), rows*cols, rows*cols).Draw(t, "cells"), rows, cols).Convert(elem)
+		}
+		x, q, want := cells(types[0], rows, depth), cells(types[1], 1, depth), make([]float64, rows)
+		terms := q.Convert(tensor.Float64).Float64s()
+		for i, cell := range x.Convert(tensor.Float64).Float64s() {
+			want[i/depth] += cell * terms[i%depth]
+		}
+		plan := fmt.Sprintf(`func f(X: %v[n, d], Q: %v[b, d]) -> (Y: f64[n, b], Z: f64[b, n]) { Y = f64(X %%*%% t(Q)); Z = f64(Q %%*%% t(X)) }`, types[0], types[1])
+		for _, e := range plantest.DotEngines() {
+			for _, got := range e.Compile(t, plan).Run(t, x, q) {
+				require.True(t, slices.Equal(want, got.Float64s()), "%v on %v: %v, not %v", types, e, got, want)
+			}
+		}
+	})
+}

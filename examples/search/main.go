@@ -1,4 +1,5 @@
-// Command search finds, among 20,000 vectors, those that are most like a blend of two of them.
+// Command search finds, among 20,000 vectors, those that are most like a blend of two of them. It then answers a batch
+// of such queries from indexes of 32, 16 and 8 bits.
 //
 //	go run ./examples/search
 package main
@@ -16,37 +17,59 @@ import (
 //go:embed search.ir
 var source string
 
-const count, width = 20_000, 128
+var plan = once.Plan{File: "search.ir", Source: source}
+
+const count, width, batch = 20_000, 128, 3
 
 func main() {
-	vectors, query := makeUp()
-	cosines, rows, err := search(vectors, query, 3)
+	vectors, queries := makeUp(count, width, batch)
+	cosines, rows, err := search(vectors, queries.Float32s()[:width], 3)
 	if err != nil {
 		log.Fatal(err)
 	}
 	for i, row := range rows {
 		fmt.Printf("vector %5d: cosine %.2f\n", row, cosines[i])
 	}
+	for _, bits := range []string{"32", "16", "8"} {
+		cosines, rows, err := searchIndex(bits, vectors, queries, 2)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%2s bits: vectors %v, cosines %.4f\n", bits, rows, cosines)
+	}
 }
 
-func search(vectors, query []float32, k int) (cosines []float32, rows []int, err error) {
-	plan := once.Plan{File: "search.ir", Source: source}
-	results, err := plan.Call("search", tensor.Of(vectors, count, width), tensor.Of(query, width, 1), tensor.Scalar(k))
+func search(vectors tensor.Tensor, query []float32, k int) (cosines []float32, rows []int, err error) {
+	results, err := plan.Call("search", vectors, tensor.Of(query, len(query), 1), tensor.Scalar(k))
 	if err != nil {
 		return nil, nil, err
 	}
 	return results[0].Float32s(), results[1].Ints(), nil
 }
 
-// makeUp returns random vectors, and a query that is two parts the 42nd and one part the 7,000th.
-func makeUp() (vectors, query []float32) {
+// searchIndex builds an index, and returns k answers to each query.
+func searchIndex(bits string, vectors, queries tensor.Tensor, k int) (cosines []float32, rows []int, err error) {
+	index, err := plan.Call("index"+bits, vectors)
+	if err != nil {
+		return nil, nil, err
+	}
+	results, err := plan.Call("search"+bits, append(index, queries, tensor.Scalar(k))...)
+	if err != nil {
+		return nil, nil, err
+	}
+	return results[0].Float32s(), results[1].Ints(), nil
+}
+
+// makeUp returns random vectors, and queries. The first is two parts the 42nd vector and one part the 7,000th, the
+// second blends the two after those, and so on.
+func makeUp(count, width, batch int) (vectors, queries tensor.Tensor) {
 	random := rand.New(rand.NewPCG(1, 2))
-	vectors, query = make([]float32, count*width), make([]float32, width)
-	for i := range vectors {
-		vectors[i] = float32(random.NormFloat64())
+	x, q := make([]float32, count*width), make([]float32, batch*width)
+	for i := range x {
+		x[i] = float32(random.NormFloat64())
 	}
-	for j := range query {
-		query[j] = 2*vectors[41*width+j] + vectors[6999*width+j]
+	for i := range q {
+		q[i] = 2*x[41*width+i] + x[6999*width+i]
 	}
-	return vectors, query
+	return tensor.Of(x, count, width), tensor.Of(q, batch, width)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -9,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opcc/opcc/internal/testing/plantest"
+	"github.com/opcc/opcc/jit"
+	"github.com/opcc/opcc/tensor"
 )
 
 func cosine(x, y []float32) float64 {
@@ -21,10 +24,11 @@ func cosine(x, y []float32) float64 {
 
 func TestSearchAgreesWithSorting(t *testing.T) {
 	plantest.NeedSpeed(t)
-	vectors, query := makeUp()
+	vectors, queries := makeUp(count, width, 1)
+	query := queries.Float32s()
 	var all []float64
 	var order []int
-	for vector := range slices.Chunk(vectors, width) {
+	for vector := range slices.Chunk(vectors.Float32s(), width) {
 		all = append(all, cosine(vector, query))
 		order = append(order, len(all))
 	}
@@ -36,5 +40,44 @@ func TestSearchAgreesWithSorting(t *testing.T) {
 	require.Equal(t, []int{42, 7000}, rows[:2])
 	for i, row := range rows {
 		require.InDelta(t, all[row-1], cosines[i], 1e-5)
+	}
+}
+
+func TestEachIndexFindsTheBlendedVectors(t *testing.T) {
+	plantest.NeedSpeed(t)
+	vectors, queries := makeUp(count, width, batch)
+	for bits, tolerance := range map[string]float64{"32": 1e-5, "16": 2e-4, "8": 5e-3} {
+		cosines, rows, err := searchIndex(bits, vectors, queries, 2)
+		require.NoError(t, err)
+		require.Equal(t, []int{42, 7000, 43, 7001, 44, 7002}, rows, bits)
+		for i, row := range rows {
+			want := cosine(queries.Float32s()[i/2*width:][:width], vectors.Float32s()[(row-1)*width:])
+			require.InDelta(t, want, cosines[i], tolerance, bits)
+		}
+	}
+}
+
+func BenchmarkSearch(b *testing.B) {
+	const count, width = 200_000, 384
+	prog, err := jit.Compile(plan.File, plan.Source, jit.Threads(1))
+	require.NoError(b, err)
+	defer prog.Close()
+	for _, batch := range []int{1, 32} {
+		vectors, queries := makeUp(count, width, batch)
+		for _, bits := range []string{"32", "16", "8"} {
+			index, err := plan.Call("index"+bits, vectors)
+			require.NoError(b, err)
+			f, err := prog.Func("search" + bits)
+			require.NoError(b, err)
+			frame := f.NewFrame()
+			for i, arg := range append(index, queries, tensor.Scalar(10)) {
+				require.NoError(b, frame.SetArg(i, arg))
+			}
+			b.Run(fmt.Sprintf("queries=%d/bits=%s", batch, bits), func(b *testing.B) {
+				for b.Loop() {
+					require.NoError(b, f.Call(b.Context(), frame))
+				}
+			})
+		}
 	}
 }

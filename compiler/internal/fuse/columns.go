@@ -35,8 +35,8 @@ func isolateLargeProducts(tasks []*task) {
 	isolated := map[*task]bool{}
 	for _, t := range tasks {
 		if hasWideResult(t.node) && !unfoldsLargeImage(t.node.Args[0]) {
-			bytes, _ := rightBytes(t.node)
-			isolated[t] = bytes >= largeRightBytes
+			bytes, known := rightBytes(t.node)
+			isolated[t] = bytes >= largeRightBytes || !known && t.node.Op == graph.ByteMatMul // bytes are for large ones
 		}
 		large := isolated[t]
 		for i := range t.edges {

@@ -25,7 +25,9 @@ func NarrowIntegers(f *graph.Func) *graph.Func {
 		case p.canNarrow[old.ID] && !old.Op.IsCellwise() && old.Op.Has(graph.ClosedOnInts) && p.bounds[old.ID] <= math.MaxInt32:
 			return b.Convert(p.narrow(b, old), old.Type.Elem)
 		case p.fitsIfShort(old):
-			return p.narrowIfShort(b, old)
+			return p.narrowIfShort(b, old, old.Type.Elem)
+		case old.Op == graph.Convert && p.fitsIfShort(old.Args[0]) && p.uses[old.Args[0].ID] == 1:
+			return p.narrowIfShort(b, old.Args[0], old.Type.Elem)
 		case inBranches[old.ID] > 0 && inBranches[old.ID] == p.uses[old.ID] && !old.Type.IsScalar():
 			// The branches convert it themselves, but would find this node and so have it stored.
 			return b.Broadcast(b.Number(old.Type.Elem, 0), b.NewType(old.Type).Shape()...)
@@ -62,15 +64,15 @@ func (p narrower) usesInBranches(f *graph.Func) []int {
 	return uses
 }
 
-// narrowIfShort does such a product in i32 if its inner size turns out to allow that.
-func (p narrower) narrowIfShort(b *graph.Builder, old *graph.Node) *graph.Node {
+// narrowIfShort does such a product in i32 if its inner size turns out to allow that, and converts the result.
+func (p narrower) narrowIfShort(b *graph.Builder, old *graph.Node, to tensor.Type) *graph.Node {
 	term := max(1, p.bounds[old.Args[0].ID]*p.bounds[old.Args[1].ID])
 	t, isShort := b.NewType(old.Type), b.Cell(graph.LessEqual, b.Size(b.NewType(old.Args[0].Type).Cols), b.Int(math.MaxInt32/int(term)))
 	b.Open()
-	short := b.Close(b.Convert(p.narrow(b, old), t.Elem))
+	short := b.Close(b.Convert(b.Convert(p.narrow(b, old), t.Elem), to))
 	b.Open()
-	long := b.Close(p.rebuild(b, old, t.Elem))
-	return b.Extract(b.Control(graph.If, []*graph.Node{isShort}, short, long), 0, t)
+	long := b.Close(b.Convert(p.rebuild(b, old, t.Elem), to))
+	return b.Extract(b.Control(graph.If, []*graph.Node{isShort}, short, long), 0, t.WithElem(to))
 }
 
 func isWideInt(n *graph.Node) bool { return n.Type.IsSizedInt() && n.Type.Elem.Size() == 8 }
