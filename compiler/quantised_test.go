@@ -28,7 +28,7 @@ func computes(p *compiler.Program, test func(*graph.Node) bool) bool {
 	return false
 }
 
-func is(op graph.Op) func(*graph.Node) bool { return func(n *graph.Node) bool { return n.Op == op } }
+func isByteMatMul(n *graph.Node) bool { return n.Op == graph.ByteMatMul }
 
 // quantisedModel is a model under construction, with its twin in the operators that the evaluator has.
 type quantisedModel struct {
@@ -109,7 +109,7 @@ func TestProductsOfBytesAreExact(t *testing.T) {
 			m.bytes("B", isInput, false, zeros, depth, cols)
 		}
 		m.judge("Y = MatMulInteger(A, "+b+", Az, Bz)",
-			"Y = MatMul("+centred("A", "int32")+", Sub(Cast<to=int32>("+b+"), Cast<to=int32>(Bz)))", is(graph.ByteMatMul))
+			"Y = MatMul("+centred("A", "int32")+", Sub(Cast<to=int32>("+b+"), Cast<to=int32>(Bz)))", isByteMatMul)
 	})
 }
 
@@ -122,12 +122,12 @@ func TestConvolutionsOfBytes(t *testing.T) {
 		weights := "Sub(Cast<to=%[1]s>(F), Reshape(Cast<to=%[1]s>(Fz), [-1, 1, 1, 1]))"
 		if pick(m, "integer", false, true) {
 			m.judge("Y = Cast<to=double>(ConvInteger"+window+"(X, F, Xz, Fz))",
-				"Y = Conv"+window+"("+centred("X", "double")+", "+fmt.Sprintf(weights, "double")+")", is(graph.ByteMatMul))
+				"Y = Conv"+window+"("+centred("X", "double")+", "+fmt.Sprintf(weights, "double")+")", isByteMatMul)
 			return
 		}
 		m.tensor("S", "float", false, false, "random(0.5, 2)", filters)
 		m.judge("Y = Conv"+window+"(DequantizeLinear(X, 0.3, Xz), DequantizeLinear<axis=0>(F, S, Expand(Fz, Shape(S))))",
-			"Y = Conv"+window+"(Mul("+centred("X", "float")+", 0.3), Mul("+fmt.Sprintf(weights, "float")+", Reshape(S, [-1, 1, 1, 1])))", is(graph.ByteMatMul))
+			"Y = Conv"+window+"(Mul("+centred("X", "float")+", 0.3), Mul("+fmt.Sprintf(weights, "float")+", Reshape(S, [-1, 1, 1, 1])))", isByteMatMul)
 	})
 }
 
@@ -234,7 +234,7 @@ func TestExtremeBytesDoNotSaturate(t *testing.T) {
 			}
 			p, err := compiler.Compile("p.ir", plan, compiler.Options{})
 			require.NoError(t, err)
-			require.True(t, computes(p, is(graph.ByteMatMul)))
+			require.True(t, computes(p, isByteMatMul))
 		}
 	}
 }

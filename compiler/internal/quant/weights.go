@@ -132,7 +132,8 @@ func (p *weightsPass) narrow(w *graph.Node, transposed, mayBeInBlocks bool) *nar
 
 func (p *weightsPass) quantise(x *graph.Node, inBlocks bool) *narrowed {
 	number := func(v float64) *graph.Node { return p.Number(tensor.Float32, v) }
-	shape, cells, scales := x.Type.Shape(), x, x
+	shape := x.Type.Shape()
+	var cells, scales *graph.Node
 	switch {
 	case p.Type.IsFloat():
 		cells = p.Convert(x, p.Type)
