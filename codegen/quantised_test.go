@@ -52,7 +52,7 @@ func main() {
 `, tensor.Cells[uint8](x)))
 	m.Vet()
 	output, program := fmt.Sprintln(tensor.Cells[int32](want[0]), nil), m.Build()
-	for _, features := range []string{"", "cpu.avx512vnni=off", "cpu.avx512=off", "cpu.asimddp=off", "cpu.all=off"} {
+	for _, features := range []string{"", "cpu.avx512vnni=off", "cpu.avx512f=off", "cpu.asimddp=off", "cpu.all=off"} {
 		require.Equal(t, output, m.Run(program, "GODEBUG="+features), features)
 	}
 	require.Equal(t, output, m.Run(m.Build("-tags", "purego")))

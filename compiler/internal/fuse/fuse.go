@@ -28,6 +28,8 @@ type fuser struct {
 	uses  []int      // by node
 	lanes []vir.Elem // by node
 	packs map[packKey]*graph.Node
+	// inLoop says that the current block is in a loop.
+	inLoop bool
 }
 
 // Func fuses a function.
@@ -145,6 +147,8 @@ func (b *blockTasks) addExternalEdges(t *task) {
 	for _, arg := range t.node.Args {
 		t.edges = append(t.edges, edge{from: b.task(arg), cut: why})
 	}
+	defer func(outer bool) { b.inLoop = outer }(b.inLoop)
+	b.inLoop = b.inLoop || t.node.Op != graph.If
 	for _, inner := range t.node.Blocks {
 		for _, n := range b.block(inner) {
 			t.edges = append(t.edges, edge{from: b.task(n), cut: "a loop or a branch reads it"})

@@ -23,7 +23,7 @@ func (fs *fuser) group(p cluster) *fused.Group {
 	last := p.tasks[len(p.tasks)-1].node
 	g := &groupBuilder{
 		Group: &fused.Group{
-			Index: len(fs.out.Groups), Pos: last.Pos, Elem: fs.lanes[last.ID],
+			Index: len(fs.out.Groups), Pos: last.Pos, Elem: fs.lanes[last.ID], InLoop: fs.inLoop,
 			Loops: fused.Loops{
 				Rows:    rowsOf(last),
 				Buffers: map[*graph.Node]fused.Buffer{}, Scratch: map[*graph.Node]fused.Scratch{}, Words: map[*graph.Node]int{},

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/ir/fused"
 	"github.com/opcc/opcc/internal/ir/vir"
 )
@@ -18,7 +19,8 @@ const rateBits = 8 // after the point
 
 // newLookahead returns nil if B is no constant, or is small enough to stay in cache.
 func (p *product) newLookahead() *lookahead {
-	if bytes, _ := p.packedBytes().Known(); !p.constant || bytes <= constantBlockBytes && !p.stacked || p.Lanes() == 1 {
+	cached := scalar.Choose(p.group.InLoop, 2*fused.PackedBytes, constantBlockBytes)
+	if bytes, _ := p.packedBytes().Known(); !p.constant || bytes <= cached && !p.stacked || p.Lanes() == 1 {
 		return nil
 	}
 	rows := p.IntMax(p.m, vir.N(1))

@@ -65,6 +65,7 @@ type Group struct {
 	// Operands are the kernel's arguments from [rt.FirstOperand] on. They are the same for every instruction set.
 	Operands []Operand
 	Launch   rt.LaunchConfig
+	InLoop   bool // a loop of the function repeats it, so its constants may still be in cache
 	Loops
 }
 
