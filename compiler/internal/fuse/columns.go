@@ -21,6 +21,11 @@ func hasWideResult(n *graph.Node) bool {
 	return n.Op.IsMatMul() && n.Args[0].Op != graph.Transpose && (!n.Type.Cols.Known() || n.Type.Cols.N > fused.ColumnStep)
 }
 
+// searchesIndex reports whether a product takes rows of bytes on both sides. The right one is then likely to be large.
+func searchesIndex(n *graph.Node) bool {
+	return n.Op == graph.ByteMatMul && n.Args[1].Op == graph.Transpose
+}
+
 // unfoldsLargeImage reports whether n is windows that would take several times the memory of a large image to store.
 // Such an image has rows enough for threads to divide.
 func unfoldsLargeImage(n *graph.Node) bool {
@@ -36,7 +41,7 @@ func isolateLargeProducts(tasks []*task) {
 	for _, t := range tasks {
 		if hasWideResult(t.node) && !unfoldsLargeImage(t.node.Args[0]) {
 			bytes, known := rightBytes(t.node)
-			isolated[t] = bytes >= largeRightBytes || !known && t.node.Op == graph.ByteMatMul // bytes are for large ones
+			isolated[t] = bytes >= largeRightBytes || !known && searchesIndex(t.node)
 		}
 		large := isolated[t]
 		for i := range t.edges {
