@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/front/suggest"
 	"github.com/opcc/opcc/jit"
@@ -39,7 +40,7 @@ func (b *binder) bindValue(i int, text string) (err error) {
 	path, key := datafile.SplitKey(text)
 	_, isCell := parseScalar(text)
 	if p.Type == tensor.String {
-		isCell = !datafile.HasExtension(path)
+		isCell = !datafile.HasExtension(path) && !framefile.IsColumnar(path, b.reading)
 	}
 	if isCell || text == "" {
 		p.Matrix = false
@@ -113,7 +114,7 @@ func (b *binder) bindArrays(path string, unbound []int) error {
 
 func (b *binder) bindArray(i int, path, key string, reading datafile.Options) error {
 	reading.Key, reading.As, reading.Exact = key, b.params[i].Type, true
-	a, err := b.files.Read(path, reading)
+	a, err := readArray(b.files, path, reading)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/data/onnxfile"
 	"github.com/opcc/opcc/tensor"
@@ -59,6 +60,9 @@ Nothing in a pickle is ever run.`,
 
 func listArrays(path string, reading datafile.Options) ([]datafile.Info, error) {
 	defer showProgress("reading " + path)()
+	if framefile.HoldsArrays(path, reading) {
+		return framefile.List(path, reading)
+	}
 	reading.As = tensor.Float64 // text is read to be listed, and its large integers are no error here
 	f, err := datafile.Open(path, reading)
 	if err != nil {

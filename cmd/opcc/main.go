@@ -76,6 +76,7 @@ func dispatch(ctx context.Context) (err error) {
 		accepted = err == nil
 		return err
 	}
+	root.SetArgs(append([]string{}, withSystemDSFlags(os.Args[1:])...))
 	cmd, err := root.ExecuteContextC(ctx)
 	if _, wrongCall := errors.AsType[usageError](err); wrongCall || err != nil && !accepted {
 		return usagef("%w\nRun '%s --help' for usage.", err, cmd.CommandPath())

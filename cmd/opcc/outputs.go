@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
 	"github.com/opcc/opcc/internal/data/atomicfile"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/data/scalar"
@@ -95,7 +96,11 @@ func (o *outputs) stage(b *atomicfile.Batch, values []tensor.Tensor, profile []b
 				arrays[i].Tensor = t.Reshape(t.Rows())
 			}
 		}
-		if err := scalar.Choose(f.isTable, datafile.StageColumns, datafile.Stage)(b, f.path, datafile.Options{}, arrays...); err != nil {
+		stage := scalar.Choose(f.isTable, datafile.StageColumns, datafile.Stage)
+		if framefile.IsColumnar(f.path, datafile.Options{}) {
+			stage = framefile.StageArrays
+		}
+		if err := stage(b, f.path, datafile.Options{}, arrays...); err != nil {
 			return withoutFormatAdvice(err)
 		}
 	}

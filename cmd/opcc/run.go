@@ -22,7 +22,8 @@ func runCommand() *cobra.Command {
 Arguments are converted to the types of their parameters. The output files are replaced together or not at all.
 A file whose name ends in .onnx is a model. --in FILE binds its inputs by name to the columns of a table or the arrays
 of a file, and --out FILE takes all its outputs.
-A file whose name ends in .dml is a script, which takes --arg and --lib instead of --func, --in and --out.`,
+A file whose name ends in .dml is a script, which takes --arg and --lib instead of --func, --in and --out.
+SystemDS's -f SCRIPT, -nvargs NAME=VALUE... and -args VALUE... work too.`,
 		Example: `  opcc run digits.ir --in X=images.npy --out P=p.npy
   opcc run linear.ir --func scale --in W=model.pt:fc1.weight --in a=2.5
   opcc run model.onnx --in input_ids=ids.npy --in attention_mask=mask.npy --out embedding=e.npy

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
+	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +17,10 @@ type scriptOptions struct{ args, libs []string }
 
 func (o *scriptOptions) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&o.args, "arg", nil, "a script's $NAME, as `NAME=VALUE`; 1=out.npy sets $1")
+	o.registerLibs(cmd)
+}
+
+func (o *scriptOptions) registerLibs(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&o.libs, "lib", nil, "a `folder` of library scripts, such as SystemDS's scripts/builtin")
 	cobra.CheckErr(cmd.MarkFlagDirname("lib"))
 }
@@ -23,7 +30,7 @@ func (o *scriptOptions) parse() (script.Options, error) {
 	for _, setting := range o.args {
 		name, value, ok := strings.Cut(strings.TrimPrefix(setting, "$"), "=")
 		if !ok || name == "" {
-			return options, usagef("--arg takes NAME=VALUE, not %q", setting)
+			return options, usagef("--arg and -nvargs take NAME=VALUE, not %q", setting)
 		}
 		if _, again := options.Args[name]; again {
 			return options, usagef("--arg gives %s twice", name)
@@ -38,6 +45,44 @@ func (o *scriptOptions) parse() (script.Options, error) {
 	return options, nil
 }
 
+func (o *scriptOptions) check(ctx context.Context, path string) error {
+	if _, err := o.parse(); err != nil {
+		return err
+	}
+	text, err := readSource(path)
+	if err != nil {
+		return err
+	}
+	return script.Check(ctx, path, text, o.libs)
+}
+
+// withSystemDSFlags rewrites the flags of SystemDS's command, which have one dash and take several values, as those of run.
+func withSystemDSFlags(args []string) (own []string) {
+	if len(args) > 0 && args[0] == "-f" {
+		args = append([]string{"run"}, args...)
+	}
+	if len(args) == 0 || args[0] != "run" {
+		return args
+	}
+	isFlag := regexp.MustCompile(`^--|^-[A-Za-z]+$`)
+	for listing, count := "", 0; len(args) > 0; args = args[1:] {
+		switch arg := args[0]; {
+		case arg == "-f" || arg == "-lineage": // which is traced whenever a script asks for it
+			listing = ""
+		case arg == "-nvargs" || arg == "-args":
+			listing = arg
+		case listing == "" || isFlag.MatchString(arg):
+			own, listing = append(own, arg), ""
+		case listing == "-nvargs":
+			own = append(own, "--arg="+arg)
+		default:
+			count++
+			own = append(own, fmt.Sprintf("--arg=%d=%s", count, arg))
+		}
+	}
+	return own
+}
+
 func (o *runOptions) runScript(cmd *cobra.Command, path string) error {
 	options, err := o.parse()
 	if err != nil {
@@ -49,6 +94,7 @@ func (o *runOptions) runScript(cmd *cobra.Command, path string) error {
 	}
 	options.Output = progressClearingWriter{cmd.OutOrStdout()}
 	options.JIT = o.jitOptions(cmd.Context(), options.Output)
+	options.Threads = o.threads
 	options.Loaded = o.warnOfFallback
 	defer showProgress("running " + path)()
 	profile, err := profiled(o.cpuProfile != "", func() error {

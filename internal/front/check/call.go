@@ -91,6 +91,10 @@ func (c *checker) candidates(name string) []*opcode.Opcode {
 	if !slices.ContainsFunc(rows, func(o *opcode.Opcode) bool { return o.Definition() != nil }) {
 		c.unimplemented(rows[0], name)
 	}
+	if rows[0].IsForScripts() {
+		c.b.Opcode = rows[0].Name
+		c.FailWith(status.Unimplemented, "%s works only in a script, whose name ends in .dml", name)
+	}
 	return rows
 }
 

@@ -3,36 +3,46 @@ package opcode
 // These families work on tables of text, or need services of SystemDS. opcc has neither.
 
 var frames = []Opcode{
-	missing("FRAME", "frame", "frame", "Makes a frame."),
-	missing("TYPEOF", "typeOf", "typeof", "The types of a frame's columns."),
-	missing("COLNAMES", "colnames", "colnames", "The names of a frame's columns."),
-	missing("DETECTSCHEMA", "detectSchema", "detectSchema", "Guesses the types of columns from their text."),
-	missing("APPLYSCHEMA", "applySchema", "applySchema", "Gives the columns new types."),
-	missing("DROPINVALIDTYPE", "dropInvalidType", "dropInvalidType", "Blanks the cells of the wrong type."),
-	missing("DROPINVALIDLENGTH", "dropInvalidLength", "dropInvalidLength", "Blanks the cells that are too long."),
+	inScripts("FRAME", "frame", "frame", "data=None, rows, cols, schema='STRING'",
+		"Makes a frame from one value, from a [list] for one row or for all, or from random cells."),
+	inScripts("TYPEOF", "typeOf", "typeof", "F", "The types of a frame's columns, as a row."),
+	inScripts("COLNAMES", "colnames", "colnames", "F",
+		"The names of a frame's columns, as a row. The defaults are C1, C2 and so on."),
+	inScripts("DETECTSCHEMA", "detectSchema", "detectSchema", "F", "The narrowest type that keeps the cells of each column, as a row."),
+	inScripts("APPLYSCHEMA", "applySchema", "applySchema", "F, schema",
+		"Converts each column to its type. A cell that does not fit is an error."),
+	inScripts("DROPINVALIDTYPE", "dropInvalidType", "dropInvalidType", "F, schema", "Blanks the cells of the wrong type."),
+	inScripts("DROPINVALIDLENGTH", "dropInvalidLength", "dropInvalidLength", "F, lengths", "Blanks the cells that are too long. A length of -1 allows any."),
 	alias("MAPDROPINVALIDLENGTH", "mapdropInvalidLength", "DROPINVALIDLENGTH"),
-	missing("FREPLICATE", "freplicate", "freplicate", "Fills a frame with copies of a row."),
-	missing("VALUESWAP", "valueSwap", "valueSwap", "Moves values that seem to be in the wrong column."),
-	missing("MAP", "_map", "map", "Runs Java code over a frame."),
+	inScripts("FREPLICATE", "freplicate", "freplicate", "F, row", "Fills a frame with copies of a row."),
+	inScripts("VALUESWAP", "valueSwap", "valueSwap", "F, schema",
+		"Exchanges two cells of a row where each has the type of the other's column."),
+	inScripts("MAP", "_map", "map", "F, lambda, margin=0",
+		"Applies a lambda in Java's notation to each cell, or with margin 1 or 2, to each row or column."),
 }
 
 var transforms = []Opcode{
-	missing("TRANSFORMENCODE", "transformencode", "transformencode", "Learns how to turn a frame into numbers, and does so."),
-	missing("TRANSFORMAPPLY", "transformapply", "transformapply", "Turns a frame into numbers by a learnt encoding."),
-	missing("TRANSFORMDECODE", "transformdecode", "transformdecode", "Undoes an encoding."),
-	missing("TRANSFORMCOLMAP", "transformcolmap", "transformcolmap", "Says which encoded columns come from which original."),
-	missing("TRANSFORMMETA", "transformmeta", "transformmeta", "Reads a saved encoding."),
-	missing("TOKENIZE", "tokenize", "tokenize", "Cuts text into tokens."),
+	inScripts("TRANSFORMENCODE", "transformencode", "transformencode", "target, spec",
+		"[X, M]: learns how to turn a frame into numbers, and gives those and the metadata."),
+	inScripts("TRANSFORMAPPLY", "transformapply", "transformapply", "target, spec, meta", "Turns a frame into numbers by a learnt encoding."),
+	inScripts("TRANSFORMDECODE", "transformdecode", "transformdecode", "target, spec, meta", "Undoes an encoding."),
+	inScripts("TRANSFORMCOLMAP", "transformcolmap", "transformcolmap", "target, spec",
+		"From the metadata, a row for each column: its position, and the first and the last that encode it."),
+	inScripts("TRANSFORMMETA", "transformmeta", "transformmeta", "spec, meta, sep=','", "Reads saved metadata."),
+	inScripts("TOKENIZE", "tokenize", "tokenize", "target, spec, max_tokens",
+		"Cuts a column of text into words or n-grams, and gives their counts, positions or hashes."),
 }
 
 var compression = []Opcode{
-	missing("COMPRESS", "compress", "compress", "Packs a matrix by dictionaries of its columns."),
-	missing("DECOMPRESS", "decompress", "decompress", "Undoes COMPRESS."),
+	inScripts("COMPRESS", "compress", "compress", "X",
+		"Codes the columns of a matrix with dictionaries, if that makes it smaller."),
+	inScripts("DECOMPRESS", "decompress", "decompress", "X", "Undoes COMPRESS."),
 }
 
 var services = []Opcode{
-	missing("LINEAGE", "lineage", "lineage", "Describes how a value was computed."),
-	missing("AUTODIFF", "autoDiff", "autoDiff", "Differentiates a recorded lineage."),
+	inScripts("LINEAGE", "lineage", "lineage", "X", "Describes how a value was computed."),
+	inScripts("AUTODIFF", "autoDiff", "autoDiff", "output, lineage",
+		"A list of the gradients by the matrices of a lineage, given that by its value."),
 	missing("PARAMSERV", "paramserv", "paramserv", "Trains a model on a parameter server."),
 	missing("FEDINIT", "fedinit", "federated", "Opens a matrix whose parts are on other machines."),
 }

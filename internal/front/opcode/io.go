@@ -13,7 +13,8 @@ var inputOutput = []Opcode{
 	library("TOSTRING", "toString", "toString", `target, rows=100, cols=100, decimal=3, sparse=FALSE, sep=' ', linesep='\n' =>
 		When(IsBatched(target), TOSTRING_STACK(Unstacked(target), `+textArguments+`, SizeList(target)),
 			Routine(TOSTRING(target, `+textArguments+`), Result('string')))`, "Lays out the top left of a matrix, or the first rows of a tensor, as a string."),
-	missing("SQL", "sql", "sql", "Queries a database."),
+	inScripts("SQL", "sql", "sql", "conn, user='', password='', query",
+		"The rows of a query on SQLite or PostgreSQL, as a frame."),
 }
 
 const (

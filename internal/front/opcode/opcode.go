@@ -12,6 +12,7 @@
 package opcode
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -40,6 +41,7 @@ type Support string
 const (
 	Native        Support = "native"  // compiled
 	Library       Support = "library" // run by a Go routine
+	Script        Support = "script"  // run by the interpreter of scripts, and not in a plan
 	Alias         Support = "alias"   // another name for an opcode that works
 	NoOp          Support = "no-op"   // accepted, and changes nothing
 	Unimplemented Support = "unimplemented"
@@ -51,6 +53,11 @@ func native(name, mnemonic, spellings, code, doc string) Opcode {
 
 func library(name, mnemonic, spellings, code, doc string) Opcode {
 	return Opcode{Name: name, Mnemonic: mnemonic, spellings: spellings, code: code, Doc: doc, support: Library}
+}
+
+// inScripts returns a row that has parameters alone.
+func inScripts(name, mnemonic, spellings, params, doc string) Opcode {
+	return Opcode{Name: name, Mnemonic: mnemonic, spellings: spellings, code: params + " => AsWritten()", Doc: doc, support: Script}
 }
 
 func noOp(name, mnemonic, spellings, code, doc string) Opcode {
@@ -75,6 +82,9 @@ func (o *Opcode) Support() Support {
 	}
 	return o.support
 }
+
+// IsForScripts reports whether the opcode, or the one that it is another name for, works only in scripts.
+func (o *Opcode) IsForScripts() bool { return Lookup(cmp.Or(o.SameAs, o.Name))[0].support == Script }
 
 // Operands returns the parameter list for users, which is empty if the opcode is unimplemented. A parameter that may
 // be left out, but has no default to show, is in square brackets.

@@ -31,7 +31,7 @@ var variables = []Opcode{
 	native("CAST_AS_DOUBLE", "castvtd", "as.double", "x => f64(AsScalar(x))", "A scalar as an f64."),
 	native("CAST_AS_INT", "castvti", "as.integer", "x => int(AsScalar(x))", "A scalar as an int, toward zero. NaN gives 0."),
 	native("CAST_AS_BOOLEAN", "castvtb", "as.logical as.boolean", "x => Convert(AsScalar(x), 'bool')", "Whether a scalar is other than 0."),
-	missing("CAST_AS_FRAME", "castdtf", "as.frame", "A value as a frame."),
+	inScripts("CAST_AS_FRAME", "castdtf", "as.frame", "x, colnames=None", "A matrix or a scalar as a frame, or the frame in a list."),
 	alias("CAST_AS_FRAME_VAR", "cast_as_frame", "CAST_AS_FRAME"),
 	alias("CASTDTF", "castdtf", "CAST_AS_FRAME"),
 

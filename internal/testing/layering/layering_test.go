@@ -23,6 +23,9 @@ func TestLayering(t *testing.T) {
 		if under("tensor") || under("internal/data") || under("internal/ir/graph") || under("internal/front") {
 			assert.False(t, strings.Contains(deps, module+"internal/runtime/"), "%s depends on the runtime", pkg)
 		}
+		for _, library := range []string{"/arrow-go/", "/parquet-go/", "modernc.org/", "/pgx/"} {
+			assert.False(t, !under("cmd") && strings.Contains(deps, library), "%s depends on %s, which is for the command alone", pkg, library)
+		}
 		if !under("internal/testing") {
 			assert.False(t, strings.Contains(deps, module+"internal/testing/"), "%s depends on a test helper", pkg)
 		}

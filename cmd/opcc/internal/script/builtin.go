@@ -16,6 +16,9 @@ func builtin(x *expr, rows []*opcode.Opcode) operation {
 	hasLabels := slices.ContainsFunc(x.call().Args, func(arg syntax.Arg) bool { return arg.Name != "" })
 	for _, o := range rows {
 		name := cmp.Or(o.SameAs, o.Name)
+		if o.IsForScripts() {
+			return scripted(o, name)
+		}
 		if apply := interpretedOperation(name); apply != nil {
 			return apply
 		}
@@ -44,6 +47,8 @@ func interpretedOperation(name string) operation {
 		return applyEval
 	case "SEQUENCE":
 		return oneResult(applySeq)
+	case "REPLACE", "MATRIX":
+		return applyWithNumbers
 	case "READ":
 		return oneResult(applyRead)
 	case "WRITE":
@@ -114,9 +119,19 @@ func applyIfElse(in *interpreter, x *expr, args []value) value {
 		if args[0].float() == 0 {
 			chosen, other = other, chosen
 		}
-		if chosen.kind == matrix || chosen.kind == list || chosen.isScalar() && other.isScalar() {
+		if chosen.object != nil && chosen.kind != pending || chosen.isScalar() && other.isScalar() {
 			chosen.literal = false
 			return take(chosen)
+		}
+	}
+	return in.recordOp(x, args)
+}
+
+// applyWithNumbers takes a string that holds one number for that number, unless the operation is on a frame.
+func applyWithNumbers(in *interpreter, x *expr, args []value) value {
+	for i, v := range args {
+		if number, ok := parseNumber(v.text); ok && v.kind == text && !anyOf(dataFrame, args) {
+			args[i] = doubleValue(number)
 		}
 	}
 	return in.recordOp(x, args)
@@ -130,7 +145,7 @@ func applySize(name string) operation {
 		switch v := args[0]; {
 		case v.kind == list:
 			return intValue(scalar.Choose(name == "NCOL", 1, len(v.items)))
-		case v.kind != matrix:
+		case v.object == nil || v.kind == pending:
 			return in.recordOp(x, args)
 		case name == "LENGTH":
 			return intValue(scalar.MulInts(v.rows, v.cols))

@@ -11,6 +11,11 @@ import (
 
 // resolveAndApply finds out what a call means, the first time that it runs.
 func resolveAndApply(in *interpreter, x *expr, args []value) value {
+	in.resolveCall(x, args)
+	return x.apply(in, x, args)
+}
+
+func (in *interpreter) resolveCall(x *expr, args []value) {
 	c := x.call()
 	x.callee, x.apply = in.function.module.funcs[c.Name], applyFunction
 	switch rows := opcode.Lookup(c.Name); {
@@ -28,7 +33,6 @@ func resolveAndApply(in *interpreter, x *expr, args []value) value {
 		}
 		in.failWith(status.Unimplemented, "%s (the opcode %s) is not implemented", c.Name, rows[0].Name)
 	}
-	return x.apply(in, x, args)
 }
 
 func isImplemented(o *opcode.Opcode) bool { return o.Support() != opcode.Unimplemented }
@@ -77,16 +81,16 @@ func (in *interpreter) labels(x *expr) []string {
 // invoke takes the arguments and runs a function. It returns a named list of its first results, as many as are wanted.
 func (in *interpreter) invoke(f *function, name string, labels []string, args []value, wanted int) value {
 	in.stopIfCancelled()
-	caller, site := in.frame, &call{name: name, pos: in.pos, caller: in.calls, depth: 1}
+	caller, site := in.activation, &call{name: name, pos: in.pos, caller: in.calls, depth: 1}
 	if in.calls != nil {
 		site.depth += in.calls.depth
 	}
 	if site.depth > maxCallDepth {
 		in.failWith(status.OutOfMemory, "calls nest more than %d deep", maxCallDepth)
 	}
-	callee := newFrame(in.prepare(f))
+	callee := newActivation(in.prepare(f))
 	in.bind(callee, name, labels, args)
-	in.frame, in.calls = callee, site
+	in.activation, in.calls = callee, site
 	for i, param := range f.Params {
 		if in.vars[i].kind == unset {
 			v := in.eval(f.defaults[i])
@@ -106,12 +110,12 @@ func (in *interpreter) invoke(f *function, name string, labels []string, args []
 		results.names = append(results.names, r.Name)
 	}
 	in.heap.releaseAll(callee.vars)
-	in.frame, in.calls, in.pos = caller, site.caller, site.pos
+	in.activation, in.calls, in.pos = caller, site.caller, site.pos
 	return results
 }
 
 // bind moves the arguments to their parameters.
-func (in *interpreter) bind(callee frame, name string, labels []string, args []value) {
+func (in *interpreter) bind(callee activation, name string, labels []string, args []value) {
 	params := callee.function.Params
 	for i, place := range in.bindPositions(name, params, labels) {
 		callee.vars[place] = take(&args[i])
@@ -135,16 +139,16 @@ func (in *interpreter) conform(v *value, decl *syntax.Param, role string) {
 	want := ""
 	switch v.literal = false; decl.Type.Kind {
 	case syntax.Scalar:
-		if in.force(v); v.kind == matrix && len(v.cells) == 1 {
-			in.heap.set(v, doubleValue(v.cells[0]))
+		if in.force(v); v.object != nil && v.kind != list && v.rows == 1 && v.cols == 1 {
+			in.replace(v, in.scalar(v, decl.Name))
 		}
 		if k, typed := scalarKinds[decl.Type.Elem]; typed && v.isScalar() {
-			*v = in.convert(*v, k)
+			in.replace(v, in.convert(*v, k))
 		} else if typed {
 			want = "a scalar"
 		}
 	case syntax.Matrix:
-		if v.kind == list || v.kind == text {
+		if v.kind == list || v.kind == text || v.kind == dataFrame {
 			want = "a matrix"
 		}
 	case syntax.List:

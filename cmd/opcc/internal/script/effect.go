@@ -41,7 +41,7 @@ func applyTime(in *interpreter, x *expr, args []value) value {
 }
 
 func applyToString(in *interpreter, x *expr, args []value) value {
-	if len(args) != 1 || args[0].kind == matrix || args[0].kind == pending {
+	if len(args) != 1 || args[0].kind == matrix || args[0].kind == pending || args[0].kind == compressed {
 		return in.recordOp(x, args)
 	}
 	return textValue(in.format(x, &args[0]))
@@ -55,6 +55,8 @@ func (in *interpreter) format(x *expr, v *value) string {
 		site := &syntax.Call{At: syntax.At{Pos: x.pos}, Name: "TOSTRING", Args: []syntax.Arg{{Value: operandName(x, 0)}}}
 		table := in.recordOp(&expr{pos: x.pos, site: trace.Site{ID: in.sites, Expr: site, Results: 1}}, []value{retain(*v)})
 		return in.scalar(&table, "toString").text
+	case dataFrame:
+		return v.table.Format(defaultLayout)
 	case list:
 		var lines strings.Builder
 		for i := range v.items {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/database"
 	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/status"
 )
@@ -52,13 +53,30 @@ func (in *interpreter) locate(err *status.Error, calls *call) *status.Error {
 }
 
 // statusOf returns the status of an error from the library or from a file.
-func statusOf(err error) status.Status {
+func statusOf(err error) status.Status { return statusOr(err, status.RuntimeError) }
+
+func statusOr(err error, otherwise status.Status) status.Status {
 	for _, code := range []status.Status{status.InvalidArguments, status.OutOfMemory, status.Unimplemented} {
 		if errors.Is(err, code) {
 			return code
 		}
 	}
-	return status.RuntimeError
+	return otherwise
+}
+
+// errorOf returns the error that the interpreter has panicked with, without any password.
+func (in *interpreter) errorOf(cause any) error {
+	e, ok := cause.(*status.Error)
+	if !ok {
+		e = in.locate(status.Errorf(status.RuntimeError, "internal error: %v", cause), in.calls)
+	}
+	if message := database.Redact(e.Message, in.secrets); message != e.Message {
+		e = &status.Error{Status: e.Status, Message: message, Primitive: e.Primitive} // its cause has it too
+	}
+	if e.Primitive != nil {
+		e.Primitive.Source = database.Redact(e.Primitive.Source, in.secrets)
+	}
+	return e
 }
 
 // addCallChain adds to the error of a trace the calls that led to the step that failed.

@@ -24,6 +24,8 @@ func applyEval(in *interpreter, x *expr, args []value) value {
 	if x.site.Results == 1 {
 		if in.force(&result); result.isNumber() {
 			return in.copyOf([]float64{result.float()}, 1, 1)
+		} else if result.kind == dataFrame {
+			in.replace(&result, in.frameToMatrix(result.table))
 		}
 	}
 	return result

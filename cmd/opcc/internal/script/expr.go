@@ -18,7 +18,12 @@ func (in *interpreter) eval(x *expr) value {
 	in.enter()
 	args := in.push(x.operands)
 	in.pos = x.pos
-	v := x.apply(in, x, args)
+	var v value
+	if in.lineage == nil {
+		v = x.apply(in, x, args)
+	} else {
+		v = in.applyTraced(x, args)
+	}
 	in.pop(args)
 	in.depth--
 	return v

@@ -2,89 +2,115 @@ package script
 
 import (
 	"path/filepath"
+	"slices"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/frame"
+	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/front/syntax"
-	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
 
-// applyRead loads a matrix, or a scalar if the call or the .mtd file says so.
+// applyRead loads a matrix, or a scalar or a frame if the call or the .mtd file says so.
 func applyRead(in *interpreter, x *expr, args []value) value {
 	in.flush() // the file may be one that is still to be written
-	named := in.fileArguments(x, "LOAD", args)
-	if named["data_type"].Text() == "frame" {
-		in.failWith(status.Unimplemented, "frames are not implemented")
+	a := in.bindArguments(x, append(slices.Clone(paramsOf("LOAD")), schemaParam), args)
+	if a.given["data_type"] && a.text("data_type") == "frame" || !a.given["data_type"] && framefile.IsFrame(a.text("path")) {
+		return a.readFrame()
 	}
-	path, o := in.fileOptions(x, named)
+	path, o := a.fileOptions()
 	if o.Exact {
 		in.fail("a script's matrices are f64, so read takes no exact=TRUE")
 	}
-	a, err := in.files.Read(path, o)
+	read := in.files.Read
+	if framefile.HoldsArrays(path, o) {
+		read = framefile.ReadArray
+	}
+	array, err := read(path, o)
 	if err != nil {
 		in.failWith(statusOf(err), "%w", err)
 	}
-	if a.Tensor.IsScalar() {
-		return scalarValue(&a.Tensor)
+	if array.Tensor.IsScalar() {
+		return scalarValue(&array.Tensor)
 	}
-	return in.importMatrix(a.Tensor.Convert(tensor.Float64))
+	return in.importMatrix(array.Tensor.Convert(tensor.Float64))
 }
 
-// applyWrite saves a matrix or a scalar. A string is written as it is, whatever the format.
+var schemaParam = &syntax.Param{Name: "schema", Default: &syntax.StringLit{}}
+
+func (a arguments) readFrame() value {
+	var schema []frame.Type
+	if v := a.values["schema"]; len(v) != 1 || v[0].kind != text {
+		schema = a.schema("schema")
+	} else if types, err := framefile.ParseSchema(v[0].text); err == nil {
+		schema = types
+	} else {
+		a.check(err)
+	}
+	for _, name := range []string{"schema", "data_type", "value_type"} { // SystemDS ignores the last, for a frame
+		delete(a.given, name)
+	}
+	path, o := a.fileOptions()
+	f, err := framefile.Read(path, framefile.Options{Options: o, Schema: schema})
+	if err != nil {
+		a.failWith(statusOf(err), "%w", err)
+	}
+	return a.newFrame(f)
+}
+
+// applyWrite saves a matrix, a frame or a scalar. A string is written as it is, whatever the format.
 func applyWrite(in *interpreter, x *expr, args []value) value {
 	if in.flush(); x.site.Results > 0 {
 		in.fail("%s has no result", x.call().Name)
 	}
-	named := in.fileArguments(x, "WRITE", args)
-	data := named["X"]
-	delete(named, "X")
-	path, o := in.fileOptions(x, named)
-	if data.Type() == tensor.String && o.Key == "" || o.Format == "" && filepath.Ext(path) == "" {
+	a := in.bindArguments(x, paramsOf("WRITE"), args)
+	data := a.one("X")
+	if delete(a.given, "X"); data.kind == list {
+		in.fail("%s needs a matrix or a scalar, not a list", a.callee)
+	}
+	path, o := a.fileOptions()
+	if data.kind == text && o.Key == "" || o.Format == "" && filepath.Ext(path) == "" {
 		o.Format = "text"
 	}
 	in.files.Close() // Windows cannot replace a file that is open
-	if err := datafile.Write(path, o, data); err != nil {
+	var err error
+	switch {
+	case data.kind == dataFrame:
+		err = framefile.Write(path, framefile.Options{Options: o}, data.table)
+	case framefile.IsColumnar(path, o):
+		o.DataType = "matrix"
+		err = framefile.Write(path, framefile.Options{Options: o}, in.toFrame(data))
+	default:
+		err = datafile.Write(path, o, data.tensor())
+	}
+	if err != nil {
 		in.failWith(statusOf(err), "%w", err)
 	}
 	return value{}
 }
 
-// fileArguments returns the arguments of read or write by the names of an opcode's parameters.
-func (in *interpreter) fileArguments(x *expr, opcodeName string, args []value) map[string]tensor.Tensor {
-	call, params, named := x.call(), paramsOf(opcodeName), map[string]tensor.Tensor{}
-	in.forceAll(args)
-	for i, place := range in.bindPositions(call.Name, params, call.Labels()) {
-		name := params[place].Name
-		switch items, isList := call.Args[i].Value.(*syntax.ListLit); {
-		case isList && name == "naStrings": // whose items are operands of their own
-			texts := make([]tensor.Tensor, len(items.Elems))
+// fileOptions returns the path of read or write, and the options that its other arguments give.
+func (a arguments) fileOptions() (path string, o datafile.Options) {
+	named := map[string]tensor.Tensor{}
+	for name := range a.given {
+		if items := a.values[name]; name == "naStrings" && a.isList[name] {
+			texts := make([]tensor.Tensor, len(items))
 			for k := range texts {
-				if _, nested := items.Elems[k].(*syntax.ListLit); nested {
-					in.fail("naStrings takes no list in its list")
-				}
-				texts[k] = in.scalar(&args[k], name).tensor()
+				texts[k] = a.scalar(&items[k], name).tensor()
 			}
-			named[name], args = tensor.Scalar(datafile.JoinList(texts)), args[len(texts):]
-		case isList:
-			in.fail("%s takes no [...] as %s", call.Name, name)
-		case name == "X" && args[0].kind == list:
-			in.fail("%s needs a matrix or a scalar, not a list", call.Name)
-		case name == "X":
-			named[name], args = args[0].tensor(), args[1:]
-		default:
-			named[name], args = in.scalar(&args[0], call.Name).tensor(), args[1:]
+			named[name] = tensor.Scalar(datafile.JoinList(texts))
+		} else if name != "path" {
+			named[name] = a.scalar(a.one(name), a.callee).tensor()
 		}
 	}
-	return named
-}
-
-func (in *interpreter) fileOptions(x *expr, named map[string]tensor.Tensor) (path string, o datafile.Options) {
-	path = named["path"].Convert(tensor.String).Text()
-	delete(named, "path")
 	o, err := datafile.ParseOptions(named)
 	if err != nil {
-		in.fail("%s: %v", x.call().Name, err)
+		a.fail("%s: %v", a.callee, err)
 	}
+	return a.text("path"), a.withDefaults(o)
+}
+
+func (in *interpreter) withDefaults(o datafile.Options) datafile.Options {
 	o.Script, o.MaxBytes, o.Context = true, int64(in.MemoryLimit), in.ctx
-	return path, o
+	return o
 }

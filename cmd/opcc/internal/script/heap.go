@@ -78,6 +78,19 @@ func (in *interpreter) copyOf(cells []float64, rows, cols int) value {
 	return m
 }
 
+// adoptCells returns a matrix of cells that nothing else holds.
+func (in *interpreter) adoptCells(cells []float64, rows, cols int) value {
+	in.reserve(cap(cells)*cellBytes, "a matrix")
+	in.heap.liveBytes += cap(cells) * cellBytes
+	return value{kind: matrix, object: &object{refCount: 1, rows: rows, cols: cols, cells: cells}}
+}
+
+// replace stores another form of the same value.
+func (in *interpreter) replace(place *value, v value) {
+	v.origin = place.origin
+	in.heap.set(place, v)
+}
+
 // grow takes a dense matrix, and returns one with its cells, which may be appended to up to the given size. From
 // the second time on it allocates half as much again as is needed, so that appending in a loop takes linear time.
 func (in *interpreter) grow(m value, rows, cols int) value {
@@ -129,6 +142,13 @@ func (h *heap) release(v value) {
 	switch v.kind {
 	case pending:
 		h.release(v.computed)
+	case dataFrame:
+		h.liveBytes -= v.bytes
+	case compressed:
+		if v.codes.users--; v.codes.users == 0 {
+			h.liveBytes -= v.codes.Bytes()
+		}
+		h.releaseAll(v.items)
 	case list:
 		h.liveBytes -= len(v.items) * itemBytes
 		h.releaseAll(v.items)

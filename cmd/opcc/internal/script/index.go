@@ -1,6 +1,10 @@
 package script
 
-import "github.com/opcc/opcc/internal/front/syntax"
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/front/syntax"
+)
 
 // span is a range of rows, columns or entries, counted from 0 and without its end.
 type span struct{ from, to int }
@@ -42,7 +46,7 @@ func splitBounds(x *expr, bounds []value) (rows, cols []value) {
 }
 
 func (in *interpreter) rectangle(x *expr, m value, bounds []value) (rows, cols span) {
-	if m.kind != matrix {
+	if m.object == nil {
 		in.fail("%s cannot be indexed", m.describe())
 	}
 	rowBounds, colBounds := splitBounds(x, bounds)
@@ -67,6 +71,12 @@ func applyIndex(in *interpreter, x *expr, args []value) value {
 	case v.kind == matrix && v.sparse != nil:
 		rows, cols := in.rectangle(x, v, bounds)
 		return in.sparseBlock(v.sparse, rows, cols)
+	case v.kind == compressed:
+		rows, cols := in.rectangle(x, v, bounds)
+		return in.decode(v, rows, cols)
+	case v.kind == dataFrame:
+		rows, cols := in.rectangle(x, v, bounds)
+		return in.newFrame(v.table.Slice(rows.from, rows.to, cols.from, cols.to))
 	case v.kind == list:
 		return in.extend(in.newList(nil), v, in.entries(x, v, bounds))
 	case v.kind == pending: // the compiled code checks the bounds, but takes a range that goes backwards for an empty one
@@ -94,14 +104,28 @@ func (in *interpreter) assignIndexed(target *expr, v value) {
 		in.flush() // a recorded operation may refer to the matrix
 		in.resolve(place)
 		in.resolve(&v)
-		in.makeDense(&v)
-		rows, cols := in.rectangle(target, *place, bounds)
-		in.overwriteCells(place, rows, cols, v)
+		in.overwritePart(target, place, bounds, &v)
 	}
 	if in.heap.release(v); variable.last {
 		in.heap.release(take(place))
 	}
 	in.pop(bounds)
+}
+
+func (in *interpreter) overwritePart(target *expr, place *value, bounds []value, v *value) {
+	var inputs []*origin
+	if in.lineage != nil {
+		inputs = slices.Concat([]*origin{in.originOf(place)}, in.originsOf(bounds), []*origin{in.originOf(v)})
+	}
+	in.makeDense(v)
+	if rows, cols := in.rectangle(target, *place, bounds); place.kind == dataFrame {
+		in.overwriteFrame(place, rows, cols, v)
+	} else {
+		in.overwriteCells(place, rows, cols, *v)
+	}
+	if in.lineage != nil {
+		place.origin = in.newOrigin(origin{site: target.site.Expr, inputs: inputs, assigns: true}, place)
+	}
 }
 
 func (in *interpreter) overwriteCells(m *value, rows, cols span, v value) {

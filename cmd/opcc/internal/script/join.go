@@ -11,8 +11,12 @@ func applyAppend(in *interpreter, x *expr, args []value) value {
 	switch {
 	case len(args) >= 2 && args[0].kind == list:
 		in.makeUnique(&args[0])
-		for i := range args[1:] {
-			in.add(args[0], take(&args[1+i]))
+		for i, v := range args[1:] {
+			if v.kind == list && len(v.items) == 1 { // which is how an entry is given a name
+				in.extend(args[0], v, span{0, 1})
+			} else {
+				in.add(args[0], take(&args[1+i]))
+			}
 		}
 		return take(&args[0])
 	case len(args) == 2 && anyOf(text, args):
@@ -38,6 +42,9 @@ func joinLists(sideways bool) operation {
 		if in.canExtend(args, sideways) {
 			return in.extendMatrix(args, sideways)
 		}
+		if anyOf(dataFrame, args) && !anyOf(list, args) {
+			return in.joinFrames(x.call().Name, args, sideways)
+		}
 		if !anyOf(list, args) {
 			return applyAppend(in, x, args)
 		}
@@ -52,6 +59,13 @@ func joinLists(sideways bool) operation {
 			} else {
 				parts = append(parts, args[i])
 			}
+		}
+		if anyOf(dataFrame, parts) {
+			for _, part := range parts {
+				retain(part)
+			}
+			defer in.heap.releaseAll(parts)
+			return in.joinFrames(x.call().Name, parts, sideways)
 		}
 		return in.joinMatrices(x.call().Name, parts, sideways)
 	}

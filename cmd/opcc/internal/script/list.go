@@ -3,6 +3,7 @@ package script
 import (
 	"slices"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/frame"
 	"github.com/opcc/opcc/internal/front/suggest"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/status"
@@ -53,11 +54,13 @@ func (in *interpreter) extend(l, from value, s span) value {
 	return l
 }
 
-// makeUnique copies a matrix or a list unless this is the only reference to it, so that it can be changed. A matrix becomes dense.
+// makeUnique copies a matrix, a frame or a list unless this is the only reference to it, so that it can be changed. A matrix becomes dense.
 func (in *interpreter) makeUnique(place *value) {
 	in.makeDense(place)
 	switch v := *place; {
 	case v.refCount == 1 && v.base == nil:
+	case v.kind == dataFrame:
+		in.heap.set(place, in.newFrame(v.table.Copy()))
 	case v.kind == list:
 		in.heap.set(place, in.extend(in.newList(nil), v, span{0, len(v.items)}))
 	default:
@@ -78,7 +81,28 @@ func applyList(in *interpreter, x *expr, args []value) value {
 	for i := range args {
 		in.add(l, take(&args[i]))
 	}
+	if len(args) > 0 && !slices.Contains(l.names, "") && slices.Contains(in.library, in.function.module) {
+		l.sortAsHashMap()
+	}
 	return l
+}
+
+// sortAsHashMap puts named entries in the order of Java's HashMap. SystemDS does, and its library relies on that.
+func (o *object) sortAsHashMap() {
+	buckets := uint32(16)
+	for len(o.names) > int(buckets/4*3) {
+		buckets *= 2
+	}
+	bucket := func(name string) int {
+		hash := uint32(frame.HashCode(name))
+		return int((hash ^ hash>>16) % buckets)
+	}
+	names, items := o.names, slices.Clone(o.items)
+	o.names = slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return bucket(a) - bucket(b) })
+	for i, name := range o.names {
+		from := slices.Index(names, name)
+		o.items[i], names[from] = items[from], ""
+	}
 }
 
 func applyAsList(in *interpreter, _ *expr, args []value) value {
@@ -97,11 +121,16 @@ func applyAsMatrix(in *interpreter, x *expr, args []value) value {
 		return in.recordOp(x, args)
 	}
 	switch v := unwrap(&args[0]); v.kind {
-	case matrix:
+	case matrix, compressed:
 		return retain(*v)
+	case dataFrame:
+		return in.frameToMatrix(v.table)
 	case pending:
+		from := v.origin
 		in.heap.set(&args[0], retain(*v))
-		return in.recordOp(x, args)
+		m := in.recordOp(x, args)
+		m.origin = from
+		return m
 	case list:
 		column := in.newMatrix(len(v.items), 1)
 		for i := range v.items {

@@ -17,11 +17,18 @@ import (
 	"github.com/opcc/opcc/status"
 )
 
-//go:embed prelude.dml
-var preludeText string
+var (
+	//go:embed prelude.dml
+	preludeText string
+	//go:embed compressed.dml
+	compressedText string
+)
 
-// preludeName is the path that errors give for the prelude.
-const preludeName = "<built-in>"
+// The paths that errors give for those.
+const (
+	preludeName    = "<built-in>"
+	compressedName = "<compressed>"
+)
 
 // module is the functions of one file, and the namespaces that it sources.
 type module struct {
@@ -32,6 +39,7 @@ type module struct {
 func (in *interpreter) newModule(file *syntax.File) *module {
 	m := &module{funcs: map[string]*function{}, namespaces: map[string]*module{}}
 	in.modules[absolute(file.Source.Name)] = m
+	in.watchFor(file)
 	for _, decl := range file.Funcs {
 		if earlier := m.funcs[decl.Name]; earlier != nil {
 			in.pos = decl.Pos
@@ -104,11 +112,13 @@ func (in *interpreter) load(path string) *module {
 	return in.parse(path, string(text))
 }
 
-func (in *interpreter) prelude() *module {
-	if m := in.modules[absolute(preludeName)]; m != nil {
+func (in *interpreter) prelude() *module { return in.embedded(preludeName, preludeText) }
+
+func (in *interpreter) embedded(name, text string) *module {
+	if m := in.modules[absolute(name)]; m != nil {
 		return m
 	}
-	return in.parse(preludeName, preludeText)
+	return in.parse(name, text)
 }
 
 func (in *interpreter) parse(path, text string) *module {
@@ -137,7 +147,7 @@ func (in *interpreter) namespaced(namespace, name string) *function {
 	return m.funcs[name]
 }
 
-// findExternal returns a function that is not in the current file, or nil. The library's foo is m_foo in foo.dml, or s_foo if
+// findExternal returns a function that is not in the current file, or nil. The library's foo is m_foo or f_foo in foo.dml, or s_foo if
 // the first argument is a scalar. Library scripts also see each other's helpers, and all see the main script's functions
 // and the prelude's.
 func (in *interpreter) findExternal(name string, args []value) *function {
@@ -155,7 +165,7 @@ func (in *interpreter) findExternal(name string, args []value) *function {
 				return onScalar
 			}
 		}
-		if f := cmp.Or(onMatrix, onScalar, m.funcs[name]); f != nil {
+		if f := cmp.Or(onMatrix, onScalar, m.funcs["f_"+name], m.funcs[name]); f != nil {
 			return f
 		}
 	}
@@ -164,7 +174,7 @@ func (in *interpreter) findExternal(name string, args []value) *function {
 
 // libraryScript returns the path of the library's file for a function, if there is one.
 func (in *interpreter) libraryScript(name string) string {
-	stem := strings.TrimPrefix(strings.TrimPrefix(name, "m_"), "s_")
+	stem := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "m_"), "s_"), "f_")
 	for _, folder := range in.Libs {
 		if path := filepath.Join(folder, stem+".dml"); filepath.Base(stem) == stem && isFile(path) {
 			return path

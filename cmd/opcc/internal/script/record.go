@@ -28,6 +28,15 @@ type step struct {
 
 // recordOp records an operation, and returns its pending results. A call on its own is for its effect, and runs at once.
 func (in *interpreter) recordOp(x *expr, args []value) value {
+	if anyOf(dataFrame, args) {
+		return in.applyToFrames(x, args)
+	}
+	if in.hasCompressed && anyOf(compressed, args) {
+		if v := in.applyToCompressed(x, args); v.kind != unset {
+			return v
+		}
+		in.forceAll(args)
+	}
 	r := &in.recorder
 	if x.recorded == r.number+1 || len(r.steps) == maxSteps {
 		in.flush() // a site may occur only once in a trace, so that an error there has one chain of calls
@@ -67,13 +76,15 @@ func (r *recorder) newResult() value {
 // resolve replaces a pending value by its result, if that has been computed.
 func (in *interpreter) resolve(v *value) {
 	if v.kind == pending && v.computed.kind != unset {
-		in.heap.set(v, retain(v.computed))
+		in.replace(v, retain(v.computed))
 	}
 }
 
-// force is resolve, but first runs the recorded operations if the value needs them.
+// force is resolve, but first runs the recorded operations if the value needs them. It decompresses a matrix.
 func (in *interpreter) force(v *value) {
-	if v.kind == pending && v.computed.kind == unset {
+	if v.kind == compressed {
+		in.makeDense(v)
+	} else if v.kind == pending && v.computed.kind == unset {
 		in.flush()
 	}
 	in.resolve(v)

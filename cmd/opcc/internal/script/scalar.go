@@ -36,6 +36,9 @@ func applyUnary(in *interpreter, x *expr, args []value) (result value) {
 
 func applyBinary(in *interpreter, x *expr, args []value) value {
 	op := x.Expr.(*syntax.Binary).Op
+	if anyOf(dataFrame, args) && (op != syntax.Add || !anyOf(text, args)) {
+		return in.compareFrames(op, args)
+	}
 	if anyOf(text, args) {
 		return in.onStrings(op, in.scalar(&args[0], op.String()+" with a string"), in.scalar(&args[1], op.String()+" with a string"))
 	}

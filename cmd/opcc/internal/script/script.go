@@ -1,6 +1,6 @@
 // Package script is the interpreter that runs DML scripts, and compiles their matrix operations lazily.
 //
-// It interprets control flow, calls, scalars and lists. Work on matrices is only recorded, as a trace, and gives pending
+// It interprets control flow, calls, scalars, lists and frames. Work on matrices is only recorded, as a trace, and gives pending
 // values. When one of those is needed, the trace goes through the compiler as one function, whose results are the values
 // that are still referenced, so all others fuse away. A variable releases its value at its last use, and values are
 // reference-counted: that tells which results are live, which memory is free again, and which matrix may change in place.
@@ -8,6 +8,7 @@ package script
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/opcc/opcc/internal/data/datafile"
@@ -23,6 +24,7 @@ type Options struct {
 	Libs        []string          // folders of library scripts
 	Output      io.Writer         // takes what the script prints; may be nil
 	MemoryLimit int               // in bytes; the memory of the host if 0
+	Threads     int               // for the work that is not compiled; GOMAXPROCS if 0
 	JIT         []jit.Option
 	Loaded      func(jit.Backend) // is told how each compiled trace runs; may be nil
 }
@@ -43,30 +45,31 @@ const (
 // Run runs the text of the script at a path. The script can read and write any file that the process can.
 // The error is a *status.Error.
 func Run(ctx context.Context, path, text string, options Options) (stats Stats, err error) {
-	file, err := syntax.Parse(path, text, syntax.Script)
-	if err != nil {
-		return Stats{}, err
-	}
 	in := newInterpreter(ctx, options)
 	defer func() {
 		in.cache.clear()
 		in.files.Close()
 		stats = in.stats
 		stats.HeldBytes = in.heap.liveBytes
-		switch cause := recover().(type) {
-		case nil:
-		case *status.Error:
-			err = cause
-		default:
-			err = in.locate(status.Errorf(status.RuntimeError, "internal error: %v", cause), in.calls)
+		if cause := recover(); cause != nil {
+			err = in.errorOf(cause)
 		}
 	}()
-	in.main = in.newModule(file)
-	main := in.prepare(&function{Func: &syntax.Func{Body: file.Body}, module: in.main})
-	in.frame = newFrame(main)
+	main := in.prepare(in.loadMain(path, text))
+	in.activation = newActivation(main)
 	in.block(main.body)
 	in.flush()
 	return in.stats, nil
+}
+
+// loadMain loads the script, and returns its statements as a function.
+func (in *interpreter) loadMain(path, text string) *function {
+	file, err := syntax.Parse(path, text, syntax.Script)
+	if e, ok := errors.AsType[*status.Error](err); ok {
+		panic(e)
+	}
+	in.main = in.newModule(file)
+	return &function{Func: &syntax.Func{Body: file.Body}, module: in.main}
 }
 
 // interpreter is the state of one run. An error ends it by a panic with a *status.Error.
@@ -80,7 +83,7 @@ type interpreter struct {
 	library []*module
 	sites   int
 
-	frame
+	activation
 	calls *call
 	pos   source.Pos // where errors point
 	depth int
@@ -90,6 +93,10 @@ type interpreter struct {
 	recorder recorder
 	cache    cache
 	files    datafile.Cache
+
+	lineage       *lineage // nil unless a script asks for it
+	secrets       []string // that no error may show
+	hasCompressed bool
 }
 
 func newInterpreter(ctx context.Context, options Options) *interpreter {

@@ -16,8 +16,15 @@ func (in *interpreter) importMatrix(t tensor.Tensor) value {
 		return in.denseBlock(&t, span{0, t.Rows()}, span{0, t.Cols()})
 	}
 	in.reserve(sparseBytes(&t), "a sparse matrix")
+	return in.adoptMatrix(tensor.CSR(slices.Clone(t.Offsets()), slices.Clone(t.Indices()), slices.Clone(t.Float64s()), t.Rows(), t.Cols()))
+}
+
+// adoptMatrix returns a matrix of f64 that nothing else holds, as it is.
+func (in *interpreter) adoptMatrix(t tensor.Tensor) value {
+	if !t.IsSparse() {
+		return in.adoptCells(t.Float64s(), t.Rows(), t.Cols())
+	}
 	in.heap.liveBytes += sparseBytes(&t)
-	t = tensor.CSR(slices.Clone(t.Offsets()), slices.Clone(t.Indices()), slices.Clone(t.Float64s()), t.Rows(), t.Cols())
 	return value{kind: matrix, object: &object{refCount: 1, rows: t.Rows(), cols: t.Cols(), sparse: &t}}
 }
 
@@ -72,9 +79,11 @@ func (r *recorder) hasSparse() bool {
 	return slices.ContainsFunc(r.operands, func(v value) bool { return v.kind == matrix && v.sparse != nil })
 }
 
-// makeDense replaces a sparse matrix by a dense one.
+// makeDense replaces a sparse or a compressed matrix by a dense one.
 func (in *interpreter) makeDense(v *value) {
-	if v.kind == matrix && v.sparse != nil {
-		in.heap.set(v, in.denseBlock(v.sparse, span{0, v.rows}, span{0, v.cols}))
+	if v.kind == compressed {
+		in.replace(v, in.decode(*v, span{0, v.rows}, span{0, v.cols}))
+	} else if v.kind == matrix && v.sparse != nil {
+		in.replace(v, in.denseBlock(v.sparse, span{0, v.rows}, span{0, v.cols}))
 	}
 }

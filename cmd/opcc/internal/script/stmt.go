@@ -1,19 +1,20 @@
 package script
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/syntax"
 )
 
-// frame is a function in progress.
-type frame struct {
+// activation is a function in progress.
+type activation struct {
 	function *function
 	vars     []value
 }
 
-func newFrame(f *function) frame { return frame{f, make([]value, len(f.slots))} }
+func newActivation(f *function) activation { return activation{f, make([]value, len(f.slots))} }
 
 func (in *interpreter) block(b block) {
 	in.enter()
@@ -140,6 +141,10 @@ func (in *interpreter) assignAll(s *stmt, v value) {
 }
 
 func (in *interpreter) assign(target *expr, v value) {
+	if name, ok := target.Expr.(*syntax.Ident); ok && in.lineage != nil && v.object != nil && v.kind != list {
+		o := in.originOf(&v)
+		o.name = cmp.Or(o.name, name.Name)
+	}
 	switch v.literal = false; {
 	case target.slot >= 0 && target.last:
 		in.heap.release(v)

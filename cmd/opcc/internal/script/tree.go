@@ -2,6 +2,7 @@ package script
 
 import (
 	"math/big"
+	"slices"
 	"strconv"
 
 	"github.com/opcc/opcc/internal/front/syntax"
@@ -185,6 +186,10 @@ func (p preparer) call(x *expr, text *syntax.Call) *expr {
 				x.Expr = &syntax.Call{At: text.At, Name: text.Name, Args: append([]syntax.Arg{name}, text.Args[1:]...)}
 			}
 		}
+	}
+	if text.Name == "ifelse" && len(text.Args) == 3 && text.Args[1].Name == "" && !slices.Contains([]string{"", "no"}, text.Args[2].Name) {
+		// SystemDS goes by positions here, and its library has a third argument under a stray name.
+		x.Expr = &syntax.Call{At: text.At, Name: text.Name, Args: append(slices.Clone(text.Args[:2]), syntax.Arg{At: text.Args[2].At, Value: text.Args[2].Value})}
 	}
 	p.operation(x)
 	return x

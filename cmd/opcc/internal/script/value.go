@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/frame"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/tensor"
@@ -22,6 +23,8 @@ const (
 	double
 	text
 	matrix
+	compressed // a matrix
+	dataFrame
 	list
 	pending // a result of the trace that is being recorded
 )
@@ -32,10 +35,11 @@ type value struct {
 	literal bool // it is a literal in the expression
 	word    uint64
 	text    string
+	origin  *origin // nil unless the script asks for lineage
 	*object
 }
 
-// object is a matrix, a list or a pending value. It changes only while it has one reference.
+// object is a matrix, a frame, a list or a pending value. It changes only while it has one reference.
 type object struct {
 	refCount int
 
@@ -44,6 +48,12 @@ type object struct {
 	sparse     *tensor.Tensor // in place of the cells
 	extended   bool           // cells have been appended to it
 	base       *object        // the longer matrix, which it retains, whose first cells are its own; or nil
+
+	table *frame.Frame
+	bytes int // of that
+
+	codes      *coded // of a compressed matrix, which has items too
+	transposed bool
 
 	items   []value
 	names   []string // of the items, or nil
@@ -161,19 +171,23 @@ func (v value) String() string { return v.tensor().Convert(tensor.String).Text()
 // describe says what a value is, for a message.
 func (v value) describe() string {
 	switch v.kind {
-	case matrix:
+	case matrix, compressed:
 		return fmt.Sprintf("a %d x %d matrix", v.rows, v.cols)
+	case dataFrame:
+		return fmt.Sprintf("a %d x %d frame", v.rows, v.cols)
 	case list:
 		return fmt.Sprintf("a list of %d", len(v.items))
 	}
 	return [...]string{boolean: "a boolean", integer: "an integer", double: "a double", text: "a string", pending: "a matrix"}[v.kind]
 }
 
-// scalar returns a scalar, or the cell of a 1 x 1 matrix. user names the operation, for an error.
+// scalar returns a scalar, or the cell of a 1 x 1 matrix or frame. user names the operation, for an error.
 func (in *interpreter) scalar(v *value, user string) value {
 	switch in.force(v); {
 	case v.kind == matrix && len(v.cells) == 1:
 		return doubleValue(v.cells[0])
+	case v.kind == dataFrame && v.rows == 1 && v.cols == 1:
+		return cellValue(v.table.Columns[0])
 	case !v.isScalar():
 		in.fail("%s needs a scalar, not %s", user, v.describe())
 	}

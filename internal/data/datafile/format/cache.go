@@ -56,7 +56,7 @@ func (c *Cache) keep(f *File) {
 	for _, other := range c.files {
 		held += other.held
 	}
-	for len(c.files) >= maxCached || len(c.files) > 0 && held > f.options.limit().Bytes/2 {
+	for len(c.files) >= maxCached || len(c.files) > 0 && held > f.options.Limit().Bytes/2 {
 		held -= c.files[0].held
 		c.files[0].Close()
 		c.files = c.files[1:]

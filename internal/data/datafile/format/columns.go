@@ -40,23 +40,15 @@ func ReadColumns(path string, o Options, wanted func(name string) bool, pick fun
 }
 
 func openColumns(path string, o Options, wanted func(string) bool) (*text.Columns, error) {
-	handle, err := o.open(path)
+	var decoded string
+	err := o.WithContent(path, func(content array.Section) (err error) {
+		decoded, err = text.Decode(content, o.Limit())
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer handle.Close()
-	content, _, err := contents(handle, o.limit())
-	if err == nil {
-		err = checkIsData(content)
-	}
-	if err != nil {
-		return nil, err
-	}
-	decoded, err := text.Decode(content, o.limit())
-	if err != nil {
-		return nil, err
-	}
-	return text.OpenColumns(decoded, o.Text, wanted, o.limit().Holding(2*int64(len(decoded)))) // the rows copy it
+	return text.OpenColumns(decoded, o.Text, wanted, o.Limit().Holding(2*int64(len(decoded)))) // the rows copy it
 }
 
 // StageColumns adds to a batch a CSV file with the arrays side by side, as [text.WriteColumns] writes them.
@@ -65,7 +57,7 @@ func StageColumns(b *atomicfile.Batch, path string, o Options, arrays []array.Ar
 	if _, err := chooseWritable(path, o, arrays[:1]); err != nil {
 		return CannotWrite(path, err)
 	}
-	if exists(path + metadataSuffix) {
+	if exists(path + MetadataSuffix) {
 		return CannotWrite(path, array.Invalid("its .mtd file would misdescribe a table; delete that or pick another name"))
 	}
 	return table.stage(b, path, o.withSeparator(path), arrays)

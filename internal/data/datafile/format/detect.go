@@ -13,10 +13,11 @@ import (
 	"github.com/opcc/opcc/internal/data/fileerr"
 )
 
-const (
-	metadataSuffix = ".mtd"  // makes the name of a file's .mtd file
-	metadataBytes  = 2 << 20 // the memory for reading that
-)
+// MetadataSuffix makes the name of a file's .mtd file.
+const MetadataSuffix = ".mtd"
+
+// metadataBytes is the memory for reading that.
+const metadataBytes = 2 << 20
 
 // detect returns the format of the file, and completes the options from its .mtd file if it is text.
 func (f *File) detect(content array.Section) (*format, error) {
@@ -24,7 +25,7 @@ func (f *File) detect(content array.Section) (*format, error) {
 		return nil, err
 	}
 	o := &f.options
-	chosen, err := choose(*o, f.name, func() string { return signature(content, o.limit()) })
+	chosen, err := choose(*o, f.name, func() string { return signature(content, o.Limit()) })
 	if chosen == find("binary") && !content.HasPrefix("PK") { // a scalar is written as text whatever the format
 		chosen = nil
 	} else if err == nil && chosen.parse == nil {
@@ -33,7 +34,7 @@ func (f *File) detect(content array.Section) (*format, error) {
 	if chosen == find("libsvm") && o.Key == text.FeaturesKey && o.Cols > 0 {
 		o.Cols++ // for the labels
 	}
-	m, found, bad := f.metadata()
+	m, found, bad := o.Metadata(f.name)
 	if bad != nil {
 		return nil, bad
 	}
@@ -57,15 +58,16 @@ func (f *File) detect(content array.Section) (*format, error) {
 	return chosen, err
 }
 
-func (f *File) metadata() (m text.Metadata, found bool, err error) {
-	handle, err := f.options.open(f.name + metadataSuffix)
+// Metadata reads the .mtd file of a data file, if it has one.
+func (o Options) Metadata(name string) (m text.Metadata, found bool, err error) {
+	handle, err := o.open(name + MetadataSuffix)
 	if errors.Is(err, fs.ErrNotExist) {
 		return m, false, nil
 	} else if err != nil {
 		return m, true, fileerr.At("its .mtd file", err)
 	}
 	defer handle.Close()
-	limit := f.options.limit()
+	limit := o.Limit()
 	limit.Bytes = metadataBytes
 	content, _, err := contents(handle, limit)
 	var decoded string

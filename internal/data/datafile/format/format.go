@@ -41,7 +41,8 @@ type Options struct {
 // Text is the part of the options that describes a text file. Its Rows, Cols and As hold for any format.
 type Text = text.Options
 
-func (o Options) limit() array.Limit {
+// Limit returns what reading may take.
+func (o Options) Limit() array.Limit {
 	limit := array.Limit{Bytes: o.MaxBytes, Context: cmp.Or(o.Context, context.Background())}
 	if o.MaxBytes <= 0 {
 		limit.Bytes = int64(sysmem.AvailableBytes())
@@ -100,8 +101,8 @@ func named(name string) (*format, error) {
 	return nil, array.Unsupported("the format %.40q is unknown; the formats are %s", name, names())
 }
 
-// extensionOf returns the extension of a path in lower case, behind any that names a compression.
-func extensionOf(path string) string {
+// ExtensionOf returns the extension of a path in lower case, behind any that names a compression.
+func ExtensionOf(path string) string {
 	path = strings.ToLower(path)
 	if slices.Contains(compressedExtensions, filepath.Ext(path)) {
 		path = strings.TrimSuffix(path, filepath.Ext(path))
@@ -116,11 +117,11 @@ func extensionOf(path string) string {
 }
 
 // byExtension returns the format that a path's extension names, or nil.
-func byExtension(path string) *format { return find(extensionOf(path)) }
+func byExtension(path string) *format { return find(ExtensionOf(path)) }
 
 // choose returns the format by the option, else the extension, else the signature, else CSV for plain text.
 func choose(o Options, path string, signature func() string) (*format, error) {
-	extension := extensionOf(path)
+	extension := ExtensionOf(path)
 	if o.Format == "" && find(extension) != nil {
 		return find(extension), nil
 	}
@@ -143,7 +144,7 @@ func names() string {
 
 // wrapError is [withPath], but reports a done context as the cause, whatever error the reader made of it.
 func (o Options) wrapError(place string, err error) error {
-	if done := o.limit().Context.Err(); done != nil {
+	if done := o.Limit().Context.Err(); done != nil {
 		err = status.Errorf(status.RuntimeError, "%w", done)
 	}
 	return fileerr.At(place, err)

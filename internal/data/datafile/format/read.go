@@ -47,7 +47,7 @@ func Open(name string, o Options) (*File, error) {
 	return f, nil
 }
 
-func (f *File) limit() array.Limit { return f.options.limit().Holding(f.held) }
+func (f *File) limit() array.Limit { return f.options.Limit().Holding(f.held) }
 
 func (o Options) open(name string) (fs.File, error) {
 	if o.FS == nil {
@@ -68,14 +68,31 @@ func WritePickleListing(w io.Writer, name string, o Options) error {
 		return fileerr.At(name, err)
 	}
 	defer handle.Close()
-	content, _, err := contents(handle, o.limit())
+	content, _, err := contents(handle, o.Limit())
 	if err == nil {
-		err = pickled.WriteListing(w, content, o.limit())
+		err = pickled.WriteListing(w, content, o.Limit())
 	}
 	if err != nil {
 		return o.wrapError(name, err)
 	}
 	return nil
+}
+
+// WithContent opens a file for as long as read takes, and unpacks it if it is compressed.
+func (o Options) WithContent(name string, read func(array.Section) error) error {
+	handle, err := o.open(name)
+	if err != nil {
+		return err
+	}
+	defer handle.Close()
+	content, _, err := contents(handle, o.Limit())
+	if err == nil {
+		err = checkIsData(content)
+	}
+	if err != nil {
+		return err
+	}
+	return read(content)
 }
 
 // contents gives random access to a file. It is held in memory if it offers none, or is compressed.

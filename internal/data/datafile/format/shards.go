@@ -47,7 +47,7 @@ func (f *File) listShards(index array.Section) error {
 }
 
 func (f *File) openShard(name string) (*File, error) {
-	if !filepath.IsLocal(name) || extensionOf(name) == "."+shardIndex {
+	if !filepath.IsLocal(name) || ExtensionOf(name) == "."+shardIndex {
 		return nil, array.Invalid("the shard %.200q must be a data file in the index's directory or below it", name)
 	}
 	o := Options{FS: f.options.FS, MaxBytes: max(f.limit().Left(), 1), Context: f.options.Context}

@@ -15,7 +15,7 @@ const defaultKey = "arr_0"
 
 // update writes arrays to a file of a format with keys, and keeps the others that it held.
 func (f *format) update(w io.Writer, old *io.SectionReader, o Options, arrays []array.Array) error {
-	limit := o.limit()
+	limit := o.Limit()
 	content := limit.Watch(old, old.Size())
 	// A name whose format is given at each write may change its format, unless it holds arrays by key.
 	if o.Format != "" && len(arrays) == 1 && arrays[0].Key == "" {
@@ -46,8 +46,8 @@ func namedKeys(content array.Section, limit array.Limit) (keys []string) {
 	return keys
 }
 
-// checkHoldsNoKeys refuses to replace a file of arrays by key with one in a format that has no keys.
-func checkHoldsNoKeys(path string, limit array.Limit) error {
+// CheckHoldsNoKeys refuses to replace a file of arrays by key with one in a format that has no keys.
+func CheckHoldsNoKeys(path string, limit array.Limit) error {
 	var keys []string
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // writing reports any other error
 		if f, err := os.Open(path); err == nil {

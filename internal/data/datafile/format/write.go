@@ -42,14 +42,14 @@ func Stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) er
 	if err := f.stage(b, path, o, arrays); err != nil || !f.needsMetadata(path, o) {
 		return err
 	}
-	return b.Add(path+metadataSuffix, func(w io.Writer) error { return text.WriteMetadata(w, arrays[0], f.name, o.Text) })
+	return b.Add(path+MetadataSuffix, func(w io.Writer) error { return text.WriteMetadata(w, arrays[0], f.name, o.Text) })
 }
 
 func (f *format) stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) error {
 	if f.open != nil {
 		return b.Update(path, func(w io.Writer, old *io.SectionReader) error { return f.update(w, old, o, arrays) })
 	}
-	if err := checkHoldsNoKeys(path, o.limit()); err != nil {
+	if err := CheckHoldsNoKeys(path, o.Limit()); err != nil {
 		return CannotWrite(path, err)
 	}
 	if isGzip(path) {
@@ -60,7 +60,7 @@ func (f *format) stage(b *atomicfile.Batch, path string, o Options, arrays []arr
 
 // withSeparator gives a .tsv file its tabs.
 func (o Options) withSeparator(path string) Options {
-	if o.Sep == "" && extensionOf(path) == ".tsv" {
+	if o.Sep == "" && ExtensionOf(path) == ".tsv" {
 		o.Sep = "\t"
 	}
 	return o
@@ -84,7 +84,7 @@ func (f *format) needsMetadata(path string, o Options) bool {
 	byPath, _ := choose(Options{}, path, func() string { return "" })
 	cannotBeReadWithout := f.name == "text" || byPath != f && f.name != "mm" || o.Sparse && f.name == "csv" || o.IndSep != ""
 	// The .mtd file of an earlier output would misdescribe this one.
-	return cannotBeReadWithout || o.Script || o.Description != "" || exists(path+metadataSuffix)
+	return cannotBeReadWithout || o.Script || o.Description != "" || exists(path+MetadataSuffix)
 }
 
 // CannotWrite names the file that an error keeps from being written.

@@ -236,9 +236,9 @@ func (t *table) cell(l line, i int) (float64, string, error) {
 	case text == "":
 		return *t.Default, strconv.FormatFloat(*t.Default, 'g', -1, 64), nil
 	}
-	digits := delocalise(text, t.Decimal)
-	v, ok := parseNumber(digits)
-	if !ok && t.Decimal == "" && isGrouped(text) {
+	digits := Delocalise(text, t.Decimal)
+	v, ok := ParseNumber(digits)
+	if !ok && t.Decimal == "" && IsGrouped(text) {
 		return 0, "", l.errorf(i, `%.40q seems to group thousands; pass decimal="." or decimal="," to say which mark is the decimal one`, text)
 	} else if !ok {
 		return 0, "", l.errorf(i, "%.40q is not a number; every cell below the header must be a number, NA or one of naStrings=", text)

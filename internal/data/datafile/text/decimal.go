@@ -13,8 +13,8 @@ const (
 
 func allDigits(s string) bool { return strings.Trim(s, digits) == "" }
 
-// isGrouped reports whether s can be read as digits in groups of three, such as 1,234 or 1.234.567,5.
-func isGrouped(s string) bool {
+// IsGrouped reports whether s can be read as digits in groups of three, such as 1,234 or 1.234.567,5.
+func IsGrouped(s string) bool {
 	s = strings.TrimLeft(s, signs)
 	rest := strings.TrimLeft(s, digits)
 	mark, size := utf8.DecodeRuneInString(rest)
@@ -28,11 +28,11 @@ func isGrouped(s string) bool {
 	return groups > 0 && (rest == "" || (rest[0] == '.' || rest[0] == ',') && rune(rest[0]) != mark && allDigits(rest[1:]))
 }
 
-// delocalise rewrites a number that has the given decimal mark, and its thousands grouped by any other, with a point alone.
+// Delocalise rewrites a number that has the given decimal mark, and its thousands grouped by any other, with a point alone.
 // If no mark is given, a point or a comma is the decimal one and nothing is grouped. It returns "" for what can be no number.
-func delocalise(s, decimal string) string {
+func Delocalise(s, decimal string) string {
 	switch {
-	case decimal != "" && isGrouped(s):
+	case decimal != "" && IsGrouped(s):
 		whole, fraction, _ := strings.Cut(s, decimal)
 		return strings.TrimSuffix(strings.Map(withoutGrouping, whole)+"."+fraction, ".")
 	case decimal == "," && strings.Contains(s, "."):
@@ -65,7 +65,7 @@ func (d *decimalMarks) note(l line, field int) error {
 	case d.point && d.comma:
 		return l.errorf(field, `with %.40q, the numbers have both points and commas; if one of these groups thousands, pass decimal="." or decimal=","`, text)
 	case !hasComma || d.sure:
-	case !isGrouped(text):
+	case !IsGrouped(text):
 		d.sure, d.doubt = true, nil
 	case d.doubt == nil:
 		d.doubt = l.errorf(field, `the comma in %q may be a decimal mark or may group thousands; pass decimal="," or decimal="."`, text)

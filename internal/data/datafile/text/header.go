@@ -54,7 +54,7 @@ func mayNumberColumns(l line, below []line) bool {
 	var cells, fractions, years, inRange int
 	for _, row := range below {
 		for _, cell := range row.fields[min(start, len(row.fields)):] {
-			if v, ok := parseNumber(delocalise(cell, "")); ok && strings.ContainsAny(cell, digits) {
+			if v, ok := ParseNumber(Delocalise(cell, "")); ok && strings.ContainsAny(cell, digits) {
 				cells++
 				fractions += one(strings.ContainsAny(cell, ".,eE"))
 				years += one(v >= firstYear && v <= lastYear && allDigits(cell))
@@ -118,7 +118,7 @@ func evenlySpaced(l line) bool {
 func isMonotonic(rows []line) bool {
 	distances := make([]float64, len(rows))
 	for i, l := range rows {
-		v, _ := parseNumber(delocalise(l.fields[0], ""))
+		v, _ := ParseNumber(Delocalise(l.fields[0], ""))
 		distances[i] = max(v, -v)
 	}
 	return slices.IsSorted(distances)

@@ -39,8 +39,8 @@ func counts(cells []string) bool {
 
 // isText reports whether a cell is neither empty nor a number in any notation.
 func (t *table) isText(cell string) bool {
-	_, isNumber := parseNumber(delocalise(cell, ""))
-	return cell != "" && !isNumber && !isGrouped(cell) && !slices.Contains(t.NAStrings, cell)
+	_, isNumber := ParseNumber(Delocalise(cell, ""))
+	return cell != "" && !isNumber && !IsGrouped(cell) && !slices.Contains(t.NAStrings, cell)
 }
 
 // isWords reports whether a cell is text with letters, other than a spreadsheet's error such as #DIV/0!.
@@ -156,7 +156,7 @@ func (t *table) checkNoHeader(head []line, first int) error {
 	if at, ok := splitNumber(head[first:], underName); ok && t.sep == ',' {
 		return at.errorf(0, `the commas may be decimal marks or separators; pass decimal="," or sep=","`)
 	}
-	if t.sep == ' ' && !slices.ContainsFunc(head[first:], func(l line) bool { return !isGrouped(strings.Join(l.fields, " ")) }) {
+	if t.sep == ' ' && !slices.ContainsFunc(head[first:], func(l line) bool { return !IsGrouped(strings.Join(l.fields, " ")) }) {
 		return l.errorf(0, `the spaces may group thousands or separate cells; pass sep=" ", or sep=";" and decimal=`)
 	}
 	return nil

@@ -9,12 +9,14 @@ import (
 
 	"github.com/opcc/opcc/internal/data/datafile/array"
 	"github.com/opcc/opcc/internal/data/elem"
+	"github.com/opcc/opcc/internal/data/lenientjson"
 )
 
 // Metadata is SystemDS's .mtd file.
 type Metadata struct {
 	DataType  string       `json:"data_type"`
 	ValueType string       `json:"value_type"`
+	Schema    string       `json:"schema,omitempty"` // of a frame
 	Rows      count        `json:"rows"`
 	Cols      count        `json:"cols"`
 	Nonzeros  count        `json:"nnz"`
@@ -47,7 +49,7 @@ func (c *count) UnmarshalJSON(text []byte) error {
 // ParseMetadata reads a .mtd file.
 func ParseMetadata(content string) (Metadata, error) {
 	m := Metadata{Format: "text"}
-	if err := json.Unmarshal([]byte(content), &m); err != nil {
+	if err := json.Unmarshal(lenientjson.Strict(content), &m); err != nil {
 		return m, array.Invalid("its .mtd file is damaged: %w", err)
 	}
 	return m, nil
@@ -63,7 +65,7 @@ func (m Metadata) Complete(o Options) Options {
 	}
 	if m.Default != nil {
 		o.Default = new(float64)
-		*o.Default, _ = parseNumber(m.Default.String())
+		*o.Default, _ = ParseNumber(m.Default.String())
 	}
 	if o.Fill = cmp.Or(o.Fill, m.Fill); o.Fill == nil && m.Sparse {
 		o.Fill = new(true)

@@ -28,8 +28,8 @@ func plain(s string) string {
 	return s
 }
 
-// parseNumber reads a number as C, Fortran, Python, R or a spreadsheet writes it. One that is too large is infinite.
-func parseNumber(s string) (float64, bool) {
+// ParseNumber reads a number as C, Fortran, Python, R or a spreadsheet writes it. One that is too large is infinite.
+func ParseNumber(s string) (float64, bool) {
 	v, err := strconv.ParseFloat(s, 64)
 	if errors.Is(err, strconv.ErrSyntax) {
 		v, err = strconv.ParseFloat(plain(s), 64)
@@ -68,7 +68,7 @@ func ParseUint(s string) (uint64, bool) {
 
 // wholeDigits returns a whole number of up to 64 bits in plain digits, and else the empty string.
 func wholeDigits(s string) string {
-	v, ok := parseNumber(s)
+	v, ok := ParseNumber(s)
 	const longest = 100 // which bounds the time that exact arithmetic takes
 	switch {
 	case !ok || v != math.Trunc(v) || math.Abs(v) > 1<<64 || len(s) > longest:
@@ -83,8 +83,8 @@ func wholeDigits(s string) string {
 	return exact.Num().String()
 }
 
-// isRounded reports whether s is written as an integer of up to 64 bits, and float64 cannot hold that.
-func isRounded(s string) bool {
+// IsRounded reports whether s is written as an integer of up to 64 bits, and float64 cannot hold that.
+func IsRounded(s string) bool {
 	n, err := strconv.ParseUint(strings.TrimLeft(s, signs), 10, 64)
 	return err == nil && !array.FitsFloat(n)
 }
@@ -103,7 +103,7 @@ func exactly[T number](v float64, s string, o *Options) (T, error) {
 		}
 		return 0, fmt.Errorf("%.40s is no %v", s, o.As)
 	}
-	if o.As == array.Lossless && math.Abs(v) >= array.MaxExact && isRounded(s) {
+	if o.As == array.Lossless && math.Abs(v) >= array.MaxExact && IsRounded(s) {
 		return 0, fmt.Errorf(array.WouldRound, s)
 	}
 	return T(v), nil
@@ -114,7 +114,7 @@ func value[T number](l line, field int, text string, o *Options) (T, error) {
 	if slices.Contains(o.NAStrings, text) {
 		text = "NaN"
 	}
-	v, ok := parseNumber(text)
+	v, ok := ParseNumber(text)
 	if !ok && strings.Contains(text, ",") {
 		return 0, l.errorf(field, "%.40q is not a number; this format needs a decimal point, and no commas", text)
 	} else if !ok {

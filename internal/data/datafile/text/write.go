@@ -132,7 +132,7 @@ func WriteCSV(w io.Writer, a array.Array, o Options) error {
 
 // asText marks as text a string that a spreadsheet would take for a formula.
 func asText(s string) string {
-	if _, isNumber := parseNumber(s); !isNumber && strings.IndexAny(s, "=+-@\t\r") == 0 {
+	if _, isNumber := ParseNumber(s); !isNumber && strings.IndexAny(s, "=+-@\t\r") == 0 {
 		return "'" + s
 	}
 	return s

@@ -1,0 +1,60 @@
+// Package framefile reads and writes frames: as CSV, JSON Lines, Parquet, Arrow IPC and SystemDS's text. It belongs to
+// the command, so that programs which import jit or tensor do not link those libraries.
+package framefile
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/opcc/opcc/cmd/opcc/internal/frame"
+	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/datafile/format"
+)
+
+// Options say how to read or write a frame.
+type Options struct {
+	format.Options
+	// Schema gives the types that are to be read: one for each column, or one for all. With none, they are the file's.
+	Schema []frame.Type
+
+	exact  bool     // a program has stated the rows, so no line is a title, padding or a spare row
+	header []string // of an earlier part of the same table
+}
+
+// fileFormat is a row of the table of formats.
+type fileFormat struct {
+	names  []string // which serve as extensions too
+	magic  string
+	isText bool
+	read   func(array.Section, Options) (*frame.Frame, error)
+	write  func(io.Writer, *frame.Frame, Options) error
+}
+
+var (
+	csvFormat     = &fileFormat{[]string{"csv", "tsv", "txt", "dat"}, "", true, readCSV, writeCSV}
+	ijvFormat     = &fileFormat{[]string{"text", "ijv"}, "", true, readIJV, writeIJV}
+	jsonlFormat   = &fileFormat{[]string{"jsonl", "ndjson"}, "", true, readJSONL, writeJSONL}
+	parquetFormat = &fileFormat{[]string{"parquet", "pq"}, "PAR1", false, readParquet, writeParquet}
+	// Arrow stands in for SystemDS's binary format too.
+	arrowFormat = &fileFormat{[]string{"arrow", "feather", "ipc", "arrows", "binary"}, arrowMagic, false, readArrow, writeArrow}
+
+	formats = []*fileFormat{csvFormat, ijvFormat, jsonlFormat, parquetFormat, arrowFormat}
+)
+
+// named returns the format with a name or an extension, or nil.
+func named(name string) *fileFormat {
+	name = strings.ToLower(strings.TrimPrefix(name, "."))
+	if i := slices.IndexFunc(formats, func(f *fileFormat) bool { return slices.Contains(f.names, name) }); i >= 0 {
+		return formats[i]
+	}
+	return nil
+}
+
+func errUnknownFormat(name string) error {
+	const choices = "csv, parquet, arrow, jsonl, text or binary"
+	if name == "" {
+		return array.Invalid("its extension names no format of frames; use one such as .csv, or pass %s as format=", choices)
+	}
+	return array.Unsupported("a frame cannot be in the format %.40q; use %s", name, choices)
+}
