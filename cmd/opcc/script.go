@@ -30,7 +30,7 @@ func (o *scriptOptions) parse() (script.Options, error) {
 	for _, setting := range o.args {
 		name, value, ok := strings.Cut(strings.TrimPrefix(setting, "$"), "=")
 		if !ok || name == "" {
-			return options, usagef("--arg and -nvargs take NAME=VALUE, not %q", setting)
+			return options, usagef("--arg, like -nvargs, takes NAME=VALUE, not %q", setting)
 		}
 		if _, again := options.Args[name]; again {
 			return options, usagef("--arg gives %s twice", name)
@@ -94,7 +94,7 @@ func (o *runOptions) runScript(cmd *cobra.Command, path string) error {
 	}
 	options.Output = progressClearingWriter{cmd.OutOrStdout()}
 	options.JIT = o.jitOptions(cmd.Context(), options.Output)
-	options.Threads = o.threads
+	options.Threads, options.Target = o.threads, o.isa.target
 	options.Loaded = o.warnOfFallback
 	defer showProgress("running " + path)()
 	profile, err := profiled(o.cpuProfile != "", func() error {

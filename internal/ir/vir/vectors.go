@@ -221,5 +221,10 @@ func (b *Builder) BitsShr(x Vec, n int) Vec { return b.emitEach(Instr{Op: BitsSh
 
 // Lookup returns table[index], taking the index modulo the table's length, which is [Target.LookupLanes].
 func (b *Builder) Lookup(index Vec, table []uint64) Vec {
-	return b.emitEach(Instr{Op: Lookup}, index, b.TableVec(table[:b.Lanes()]), b.TableVec(table[b.Lanes():]))
+	return b.LookupIn(index, append(b.TableVec(table[:b.Lanes()]), b.TableVec(table[b.Lanes():])...))
+}
+
+// LookupIn is [Builder.Lookup] for a table that is in two vectors.
+func (b *Builder) LookupIn(index, table Vec) Vec {
+	return b.emitEach(Instr{Op: Lookup}, index, table.At(0), table.At(1))
 }

@@ -24,16 +24,19 @@ type group struct {
 	counts  []float64 // of each code
 	narrow  []uint8
 	wide    []uint16 // in place of narrow, for more than 256 codes
+	// low, unless it is 0, says that so many of the columns depend on the low four bits of the code alone, and the others on the high four.
+	low int
 }
 
 // Matrix is a compressed matrix. Both its slices are row-major.
 type Matrix struct {
 	*Codes
-	Dictionary []float64 // of Cols columns; past the last code of a group, it repeats the first
+	Dictionary []float64 // of Cols columns; a code that no row has stands for the first row
 	Cells      []float64 // of the plain columns
 }
 
 const (
+	nibbleCodes = 1 << 4
 	narrowCodes = 1 << 8
 	wideCodes   = 1 << 16
 )
@@ -51,6 +54,17 @@ func (g *group) code(row int) int {
 		return int(g.wide[row])
 	}
 	return int(g.narrow[row])
+}
+
+// maskOf returns the bits of a code that column k of the group depends on.
+func (g *group) maskOf(k int) int {
+	switch {
+	case g.low == 0:
+		return wideCodes - 1
+	case k < g.low:
+		return 0x0f
+	}
+	return 0xf0
 }
 
 // coder numbers the distinct values of a column, by their bits, in a table with open addressing.
@@ -135,16 +149,37 @@ func Compress(cells []float64, rows, cols int) (_ Matrix, shrinks bool) {
 	return m, m.Bytes()+8*(len(m.Dictionary)+len(m.Cells)) < 8*len(cells)
 }
 
-// joinGroups lets columns share a code while their combinations fit in a byte. Each such column then costs no memory,
-// and no time in a product.
+// joinGroups lets columns share a code while their combinations fit in a byte. Each such column then costs no memory.
+// Where it can, it keeps the halves of the byte apart, so that kernels can look them up in registers.
 func joinGroups(coders []*coder, most int) (groups []group) {
 	slices.SortStableFunc(coders, func(a, b *coder) int { return cmp.Compare(len(a.values), len(b.values)) })
+	var halves []group
 	for _, c := range coders {
-		if last := len(groups) - 1; last < 0 || !groups[last].join(&c.group, min(most, narrowCodes)) {
-			groups = append(groups, c.group)
+		if last := len(halves) - 1; last < 0 || !halves[last].join(&c.group, min(most, nibbleCodes)) {
+			halves = append(halves, c.group)
+		}
+	}
+	for _, g := range halves {
+		last := len(groups) - 1
+		switch {
+		case last >= 0 && most >= narrowCodes && max(len(g.counts), len(groups[last].counts)) <= nibbleCodes:
+			groups[last].pair(&g)
+		case last < 0 || !groups[last].join(&g, min(most, narrowCodes)):
+			if groups = append(groups, g); len(g.counts) <= nibbleCodes {
+				groups[last+1].low = len(g.columns)
+			}
 		}
 	}
 	return groups
+}
+
+// pair puts the codes of another group in the high four bits.
+func (g *group) pair(high *group) {
+	g.low, g.columns, g.counts = len(g.columns), append(g.columns, high.columns...), make([]float64, narrowCodes)
+	for i, code := range high.narrow {
+		g.narrow[i] |= code << 4
+		g.counts[g.narrow[i]]++
+	}
 }
 
 func (g *group) join(other *group, most int) bool {
@@ -164,21 +199,22 @@ func (g *group) join(other *group, most int) bool {
 		joined[i] = uint8(*pair - 1)
 		counts[*pair-1]++
 	}
-	g.columns, g.counts, g.narrow = append(g.columns, other.columns...), counts, joined
+	g.columns, g.counts, g.narrow, g.low = append(g.columns, other.columns...), counts, joined, 0
 	return true
 }
 
-// fill takes the dictionary and the plain columns from the cells. Codes are in the order of their first rows.
+// fill takes the dictionary and the plain columns from the cells.
 func (m *Matrix) fill(cells []float64) {
 	size := len(slices.MaxFunc(m.groups, func(a, b group) int { return len(a.counts) - len(b.counts) }).counts)
 	m.Dictionary, m.Cells = slices.Repeat(cells[:m.Cols], size), make([]float64, 0, m.Rows*len(m.Plain))
 	for _, g := range m.groups {
-		for i, next := 0, 0; next < len(g.counts); i++ {
-			if g.code(i) == next {
-				for _, j := range g.columns {
-					m.Dictionary[next*m.Cols+j] = cells[i*m.Cols+j]
+		seen := make([]bool, len(g.counts))
+		for i := range m.Rows {
+			if code := g.code(i); !seen[code] {
+				seen[code] = true
+				for k, j := range g.columns {
+					m.Dictionary[code*m.Cols+j], m.Dictionary[code&g.maskOf(k)*m.Cols+j] = cells[i*m.Cols+j], cells[i*m.Cols+j]
 				}
-				next++
 			}
 		}
 	}

@@ -4,18 +4,26 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/opcc/opcc/internal/ir/vir"
 )
 
 // A product multiplies each entry of a dictionary once. What is left for each row and group is one addition, to or from
-// the sum that its code names.
+// the sum that its code names. Kernels take the groups that they can, and Go the others.
+
+// Machine is what a product may use.
+type Machine struct {
+	Target  *vir.Target
+	Threads int
+}
 
 const (
 	// chunkRows is a thread's piece of work. It does not depend on the threads, so neither does any sum.
 	chunkRows = 1 << 16
 	// blockRows keeps a piece of the vector in the first-level cache while all groups go over it.
-	blockRows = 1 << 10
-	// together is how many groups of narrow codes one loop takes.
-	together = 4
+	blockRows = 1 << 11
 )
 
 func (c *Codes) eachChunk(threads int, do func(chunk, from, to int)) {
@@ -40,72 +48,60 @@ func (c *Codes) newSums() [][]float64 {
 	return sums
 }
 
-// quad is some rows of the codes of four groups, and their sums.
-type quad struct {
-	codes [together][]uint8
-	sums  [together]*[narrowCodes]float64
-}
-
-// sweep goes over the rows of a vector with each quad of groups, and then with each that is left.
-func (c *Codes) sweep(vector []float64, from, to int, sums [][]float64, quads func(*quad, []float64), single func(g *group, sums []float64, from, to int)) {
-	var q quad
-	for ; from < to; from += blockRows {
-		end, k := min(from+blockRows, to), 0
-		for ; k+together <= len(c.groups) && c.groups[k+together-1].wide == nil; k += together { // the wide ones come last
-			for i := range together {
-				q.codes[i], q.sums[i] = c.groups[k+i].narrow[from:end], (*[narrowCodes]float64)(sums[k+i])
+// sweep goes over some rows a block at a time. It gives inKernel those that a kernel can take of each group that has
+// tables, and inGo the others.
+func (c *Codes) sweep(from, to int, t []*tables, inKernel func(k, from, to int), inGo func(q quad, from, to int)) {
+	for q := make(quad, 0, together); from < to; from, q = from+blockRows, q[:0] {
+		end := min(from+blockRows, to)
+		for k := range c.groups {
+			if t[k] != nil && (end-from)%kernelRows == 0 {
+				inKernel(k, from, end)
+			} else if q = append(q, k); len(q) == together {
+				inGo(q, from, end)
+				q = q[:0]
 			}
-			quads(&q, vector[from:end])
 		}
-		for ; k < len(c.groups); k++ {
-			single(&c.groups[k], sums[k], from, end)
-		}
+		inGo(q, from, end)
 	}
 }
 
-func (q *quad) gather(out []float64) {
-	a, b, c, d := q.codes[0][:len(out)], q.codes[1][:len(out)], q.codes[2][:len(out)], q.codes[3][:len(out)]
-	p, r, s, t := q.sums[0], q.sums[1], q.sums[2], q.sums[3]
-	_, _, _, _ = p[0], r[0], s[0], t[0]
-	for i := range out {
-		out[i] += (p[a[i]] + r[b[i]]) + (s[c[i]] + t[d[i]])
+// column returns the values of a column for the 16 codes of its half.
+func (m Matrix) column(g *group, k int) (values [nibbleCodes]float64) {
+	for i := range values {
+		if code := i * 0x11 & g.maskOf(k); code < len(g.counts) {
+			values[i] = m.Dictionary[code*m.Cols+g.columns[k]]
+		}
 	}
-}
-
-func (q *quad) scatter(vector []float64) {
-	a, b, c, d := q.codes[0][:len(vector)], q.codes[1][:len(vector)], q.codes[2][:len(vector)], q.codes[3][:len(vector)]
-	p, r, s, t := q.sums[0], q.sums[1], q.sums[2], q.sums[3]
-	_, _, _, _ = p[0], r[0], s[0], t[0]
-	for i, x := range vector {
-		p[a[i]] += x
-		r[b[i]] += x
-		s[c[i]] += x
-		t[d[i]] += x
-	}
+	return values
 }
 
 // Times sets out to the product of the matrix and a column.
-func (m Matrix) Times(out, v []float64, threads int) {
-	sums := m.newSums()
+func (m Matrix) Times(out, v []float64, on Machine) {
+	code, sums, t := kernelsFor(on.Target), m.newSums(), make([]*tables, len(m.groups))
 	for k, g := range m.groups {
-		for code := range g.counts {
-			for _, j := range g.columns {
+		if code != nil && g.low > 0 {
+			t[k] = new(tables)
+		}
+		for place, j := range g.columns {
+			for code := range g.counts {
 				sums[k][code] += m.Dictionary[code*m.Cols+j] * v[j]
+			}
+			if values := m.column(&g, place); t[k] != nil {
+				floats.AddScaled(t[k][min(place/g.low, 1)*nibbleCodes:][:nibbleCodes], v[j], values[:])
 			}
 		}
 	}
-	m.eachChunk(threads, func(_, from, to int) {
+	m.eachChunk(on.Threads, func(_, from, to int) {
 		clear(out[from:to])
-		for k, j := range m.Plain {
-			for i := from; i < to; i++ {
+		for i := from; i < to && m.Plain != nil; i++ {
+			for k, j := range m.Plain {
 				out[i] += m.Cells[i*len(m.Plain)+k] * v[j]
 			}
 		}
-		m.sweep(out, from, to, sums, (*quad).gather, func(g *group, sums []float64, from, to int) {
-			for i := from; i < to; i++ {
-				out[i] += sums[g.code(i)]
-			}
-		})
+		block := code.newBlock()
+		m.sweep(from, to, t, func(k, from, to int) {
+			call(code.gather, block, m.groups[k].narrow[from:to], out[from:to], t[k], nil)
+		}, func(q quad, from, to int) { q.gather(m.groups, sums, out[from:to], from) })
 	})
 }
 
@@ -115,19 +111,30 @@ func (m Matrix) IsFinite() bool {
 }
 
 // TransposeTimes sets out to the product of the matrix's transpose and a column.
-func (m Matrix) TransposeTimes(out, u []float64, threads int) {
-	parts := make([][]float64, (m.Rows+chunkRows-1)/chunkRows)
-	m.eachChunk(threads, func(chunk, from, to int) {
-		sums, part := m.newSums(), make([]float64, m.Cols)
-		m.sweep(u, from, to, sums, (*quad).scatter, func(g *group, sums []float64, from, to int) {
-			for i := from; i < to; i++ {
-				sums[g.code(i)] += u[i]
+func (m Matrix) TransposeTimes(out, u []float64, on Machine) {
+	code, t := kernelsFor(on.Target), make([]*tables, len(m.groups))
+	for k, g := range m.groups {
+		if code != nil && g.low == 1 && len(g.columns) <= 2 { // with more columns, summing by code is faster
+			t[k] = new(tables)
+			for place := range g.columns {
+				*(*[nibbleCodes]float64)(t[k][place*nibbleCodes:]) = m.column(&g, place)
 			}
-		})
+		}
+	}
+	parts := make([][]float64, (m.Rows+chunkRows-1)/chunkRows)
+	m.eachChunk(on.Threads, func(chunk, from, to int) {
+		parts[chunk] = make([]float64, m.Cols+2*lanes*len(m.groups))
+		sums, block, part, dots := m.newSums(), code.newBlock(), parts[chunk][:m.Cols], parts[chunk][m.Cols:]
+		m.sweep(from, to, t, func(k, from, to int) {
+			call(code.dot, block, m.groups[k].narrow[from:to], u[from:to], t[k], dots[2*lanes*k:])
+		}, func(q quad, from, to int) { q.scatter(m.groups, sums, u[from:to], from) })
 		for k, g := range m.groups {
-			for code := range g.counts {
-				for _, j := range g.columns {
+			for place, j := range g.columns {
+				for code := range g.counts {
 					part[j] += m.Dictionary[code*m.Cols+j] * sums[k][code]
+				}
+				if t[k] != nil {
+					part[j] += floats.Sum(dots[lanes*(2*k+place):][:lanes])
 				}
 			}
 		}
@@ -136,12 +143,9 @@ func (m Matrix) TransposeTimes(out, u []float64, threads int) {
 				part[j] += m.Cells[i*len(m.Plain)+k] * u[i]
 			}
 		}
-		parts[chunk] = part
 	})
 	clear(out)
 	for _, part := range parts {
-		for j, x := range part {
-			out[j] += x
-		}
+		floats.Add(out, part[:m.Cols])
 	}
 }

@@ -48,7 +48,7 @@ func interpretedOperation(name string) operation {
 	case "SEQUENCE":
 		return oneResult(applySeq)
 	case "REPLACE", "MATRIX":
-		return applyWithNumbers
+		return withNumbers((*interpreter).recordOp)
 	case "READ":
 		return oneResult(applyRead)
 	case "WRITE":
@@ -127,14 +127,17 @@ func applyIfElse(in *interpreter, x *expr, args []value) value {
 	return in.recordOp(x, args)
 }
 
-// applyWithNumbers takes a string that holds one number for that number, unless the operation is on a frame.
-func applyWithNumbers(in *interpreter, x *expr, args []value) value {
-	for i, v := range args {
-		if number, ok := parseNumber(v.text); ok && v.kind == text && !anyOf(dataFrame, args) {
-			args[i] = doubleValue(number)
+// withNumbers returns an operation that takes a string which holds one number for that number, unless it is on a frame.
+// Scripts read such settings from frames of strings.
+func withNumbers(apply operation) operation {
+	return func(in *interpreter, x *expr, args []value) value {
+		for i, v := range args {
+			if holdsNumber(v) && !anyOf(dataFrame, args) {
+				args[i] = in.convert(v, double)
+			}
 		}
+		return apply(in, x, args)
 	}
-	return in.recordOp(x, args)
 }
 
 func applySize(name string) operation {

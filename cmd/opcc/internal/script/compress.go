@@ -9,6 +9,7 @@ import (
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/opcode"
 	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/internal/ir/vir"
 )
 
 // The items of a compressed matrix are ordinary matrices, which may be pending: so cell-wise work on them is recorded, and fuses.
@@ -99,7 +100,7 @@ func (in *interpreter) applyToCompressed(x *expr, args []value) value {
 	case *syntax.Call:
 		row := opcode.Lookup(site.Name)[0]
 		switch name := cmp.Or(row.SameAs, row.Name); {
-		case x.site.Results != 1:
+		case x.site.Results != 1 || slices.Contains(site.Labels(), "axis"):
 			return value{}
 		case name == "TRANSPOSE" && len(args) == 1:
 			v := args[0]
@@ -197,11 +198,12 @@ func (in *interpreter) compressedProduct(args []value) value {
 		return value{}
 	}
 	in.makeDense(other)
-	out, threads := in.newMatrix(args[0].rows, args[1].cols), cmp.Or(in.Threads, runtime.GOMAXPROCS(0))
+	out := in.newMatrix(args[0].rows, args[1].cols)
+	on := compress.Machine{Target: cmp.Or(in.Target, vir.Host()), Threads: cmp.Or(in.Threads, runtime.GOMAXPROCS(0))}
 	if depth := args[0].cols; !onLeft || out.cols == 1 { // then the vectors lie one after another
 		length := scalar.Choose(onLeft, out.rows, out.cols)
 		for k := range len(out.cells) / length {
-			multiply(out.cells[k*length:][:length], other.cells[k*depth:][:depth], threads)
+			multiply(out.cells[k*length:][:length], other.cells[k*depth:][:depth], on)
 		}
 		return out
 	}
@@ -210,7 +212,7 @@ func (in *interpreter) compressedProduct(args []value) value {
 		for i := range vector {
 			vector[i] = other.cells[i*other.cols+k]
 		}
-		multiply(result, vector, threads)
+		multiply(result, vector, on)
 		for i, x := range result {
 			out.cells[i*out.cols+k] = x
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/opcc/opcc/cmd/opcc/internal/frame"
 	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
 	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/tensor"
 )
@@ -33,7 +34,8 @@ func applyRead(in *interpreter, x *expr, args []value) value {
 	if array.Tensor.IsScalar() {
 		return scalarValue(&array.Tensor)
 	}
-	return in.importMatrix(array.Tensor.Convert(tensor.Float64))
+	isShared := array.Tensor.IsSparse() || array.Key != "" // with the cache of files, perhaps
+	return scalar.Choose(isShared, in.importMatrix, in.adoptMatrix)(array.Tensor.Convert(tensor.Float64))
 }
 
 var schemaParam = &syntax.Param{Name: "schema", Default: &syntax.StringLit{}}

@@ -109,7 +109,7 @@ func TestCompressedMatricesGiveTheResultsOfDenseOnes(t *testing.T) {
 	for _, expr := range []string{
 		"t(X) %*% (X %*% v[, 1])", "X %*% v", "u %*% X", "t(v) %*% t(X)", "t(X) %*% t(u)", "t(X) %*% X", "sum(X^2)", "mean(exp(-X) * X)", "min(X) + max(X)",
 		"colSds((X - colMeans(X)) / t(v[, 1]))", "rowMeans(ifelse(X > 1, X, 0))", "colMins(X) + colMaxs(X)", "X[5:9, 10:13]", "T[2:3, 99:200]",
-		"X + t(u[1, ])", "decompress(X)", "colSums(1 / X == Inf)", "rowMaxs(X)", "cbind(list(X))",
+		"X + t(u[1, ])", "decompress(X)", "colSums(1 / X == Inf)", "rowMaxs(X)", "max(X, axis=1)", "cbind(list(X))",
 	} {
 		got, _ := run(t, setting+expr+`) }
 			want = f(D, v, u); print(max(abs(f(compress(D), v, u) - want)) <= 1e-12 * max(abs(want)))`)

@@ -36,7 +36,7 @@ func sparseOperation(name string) operation {
 	case "RANDOM":
 		params := slices.Clone(paramsOf(name))
 		params[paramIndex(params, "sparsity")] = &syntax.Param{Name: "sparsity"} // a call without it is left to the compiler
-		return withBound(params, func(in *interpreter, bound []value) value { return in.makeMatrix(library.SparseRandom, bound) })
+		return withNumbers(withBound(params, func(in *interpreter, bound []value) value { return in.makeMatrix(library.SparseRandom, bound) }))
 	}
 	return nil
 }

@@ -39,6 +39,9 @@ func applyBinary(in *interpreter, x *expr, args []value) value {
 	if anyOf(dataFrame, args) && (op != syntax.Add || !anyOf(text, args)) {
 		return in.compareFrames(op, args)
 	}
+	if op != syntax.Add && slices.ContainsFunc(args, holdsNumber) && in.hasMatrix(args) { // a setting from a frame meets a matrix
+		return withNumbers((*interpreter).recordOp)(in, x, args)
+	}
 	if anyOf(text, args) {
 		return in.onStrings(op, in.scalar(&args[0], op.String()+" with a string"), in.scalar(&args[1], op.String()+" with a string"))
 	}
@@ -48,6 +51,19 @@ func applyBinary(in *interpreter, x *expr, args []value) value {
 	result := onNumbers(op, args[0], args[1])
 	result.literal = args[0].literal && args[1].literal
 	return result
+}
+
+func holdsNumber(v value) bool {
+	if v.kind != text {
+		return false
+	}
+	_, ok := parseNumber(v.text)
+	return ok
+}
+
+func (in *interpreter) hasMatrix(args []value) bool {
+	in.forceAll(args)
+	return anyOf(matrix, args)
 }
 
 func (in *interpreter) onStrings(op syntax.Op, x, y value) value {

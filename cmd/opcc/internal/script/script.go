@@ -14,6 +14,7 @@ import (
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/source"
+	"github.com/opcc/opcc/internal/ir/vir"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
 )
@@ -24,7 +25,8 @@ type Options struct {
 	Libs        []string          // folders of library scripts
 	Output      io.Writer         // takes what the script prints; may be nil
 	MemoryLimit int               // in bytes; the memory of the host if 0
-	Threads     int               // for the work that is not compiled; GOMAXPROCS if 0
+	Threads     int               // for compressed matrices; GOMAXPROCS if 0
+	Target      *vir.Target       // for those too; the best if nil
 	JIT         []jit.Option
 	Loaded      func(jit.Backend) // is told how each compiled trace runs; may be nil
 }
