@@ -18,7 +18,7 @@ const pageHead = `# Opcodes
 
 <!-- Generated from internal/front/opcode: go test ./internal/front/opcode -update -->
 
-Each can be called by its name, or by its spelling in DML. A *native* one is compiled, a *library* one runs in Go, an *alias* is
+Each can be called by its name, or by its spelling in DML. A *native* one is compiled, a *library* one runs in Go, a *script* one works only in scripts, an *alias* is
 another name, and a *no-op* is accepted and changes nothing. The built-ins have no opcode of their own in SystemDS.
 `
 

@@ -81,7 +81,7 @@ func (t *table) readRows(size int64) error {
 		if err := cmp.Or(t.addRow(c.fields), checkMemory(t.Frame, limit)); err != nil {
 			return err
 		}
-		if factor := 1.03 * float64(size) / float64(consumed); t.Frame.Rows == reserveAt && factor > 1 && factor*float64(t.Bytes()) < float64(limit.Left()) {
+		if factor := 1.03 * float64(size) / float64(consumed); t.Rows == reserveAt && factor > 1 && factor*float64(t.Bytes()) < float64(limit.Left()) {
 			for _, column := range t.Columns {
 				column.Reserve(factor)
 			}
@@ -100,12 +100,15 @@ func (t *table) skips(fields []field) bool {
 		}
 		return true
 	}
+	if len(fields) == 1 && !t.exact && string(fields[0].text) == fence {
+		return true
+	}
 	isOneCell := len(t.Columns) == 1 && fields[0].quoted
 	return !slices.ContainsFunc(fields, isFilled) && !isOneCell && (!t.exact || len(fields) < len(t.Columns))
 }
 
 func (t *table) addRow(fields []field) error {
-	for len(t.Columns) > len(fields) && t.Frame.Rows == 0 && t.names != nil && t.Columns[len(t.Columns)-1].Name == "" {
+	for len(t.Columns) > len(fields) && t.Rows == 0 && t.names != nil && t.Columns[len(t.Columns)-1].Name == "" {
 		t.Columns = t.Columns[:len(t.Columns)-1] // only the header ends in separators
 	}
 	if n := len(t.Columns); len(fields) < n || slices.ContainsFunc(fields[n:], isFilled) {
@@ -127,7 +130,7 @@ func (t *table) addRow(fields []field) error {
 		}
 		c.AppendText(cell)
 	}
-	t.Frame.Rows++
+	t.Rows++
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
@@ -37,6 +38,7 @@ func TestCSVAsPeopleSaveItGivesTheCleanFrame(t *testing.T) {
 	for _, content := range []string{
 		clean, utf16, "\ufeff" + clean, strings.TrimSpace(clean), strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
 		strings.ReplaceAll(clean, "\n", "\n\n,,\n"), strings.ReplaceAll(clean, "\n", ",,\n"), "Towns, 2024\n\n" + clean, "Towns,,\n" + clean, "# a note\n" + clean,
+		"```csv\n" + clean + "```\n", strings.Replace(clean, "\n", "\n,,km\n", 1),
 		"id;town;size\n007;Graz, \"old\";1,5\n12;NA;\n", "sep=;\nid;town;size\n007;Graz, \"old\";1.5\n12;NA;\n", "id\ttown\tsize\n007\tGraz, \"old\"\t1.5\n12\tNA\t\n",
 		"id, town, size\n007, \"Graz, \"\"old\"\"\" , 1.5\n12, NA, \n", ",id,town,size\n0,007,\"Graz, \"\"old\"\"\",1.5\n1,12,NA,\n",
 	} {
@@ -95,6 +97,19 @@ func TestAFolderOfPartsIsOneTable(t *testing.T) {
 		_, got, _ := strings.Cut(shown(f), "\n")
 		require.Equal(t, want, got)
 	}
+}
+
+func TestParquetDatesAndDecimalsKeepTheirSigns(t *testing.T) {
+	type row struct {
+		Day   int32     `parquet:"day,date"`
+		Price int32     `parquet:"price,decimal(2:9)"`
+		Items []float32 `parquet:"e,list"`
+	}
+	path := filepath.Join(t.TempDir(), "t.parquet")
+	require.NoError(t, parquet.WriteFile(path, []row{{-1, -150, []float32{1, 2}}}))
+	f, err := Read(path, Options{})
+	require.NoError(t, err)
+	require.Equal(t, [][]string{{"day", "price", "e_0", "e_1"}, {"1969-12-31", "-1.5", "1.0", "2.0"}}, [][]string{f.Names(), f.Texts(0)})
 }
 
 func TestColumnsAreArrays(t *testing.T) {

@@ -105,12 +105,20 @@ func findLayout(head []byte, firstLine int, o Options) (layout, error) {
 	}
 	if l.firstLine, l.width = rows[0].line, len(rows[0].cells); hasHeader {
 		l.firstLine, l.names, l.padded, rows = rows[0].next, rows[0].cells, rows[0].padded, rows[1:]
+		if !o.exact && len(rows) > 1 && text.AreUnits(rows[0].cells) && namesColumns(rows) {
+			l.firstLine, rows = rows[0].next, rows[1:]
+		}
 	}
 	l.padded = !o.exact && (l.padded || len(rows) > 1 && !slices.ContainsFunc(rows, func(r sampled) bool { return !r.padded }))
 	return l, nil
 }
 
-func isComment(r sampled) bool { return strings.HasPrefix(r.cells[0], "# ") }
+// fence is a line of Markdown around a table that was copied from a page.
+const fence = "```"
+
+func isComment(r sampled) bool {
+	return strings.HasPrefix(r.cells[0], "# ") || strings.HasPrefix(r.cells[0], fence)
+}
 
 // skipTitles returns how many lines at the top are too short or too empty to start the table.
 func skipTitles(rows []sampled) int {
@@ -179,7 +187,7 @@ func isData(rows []sampled) (found bool) {
 		}
 		found = found || isValue(cell) || counts[cell] > 0
 	}
-	return found || len(rows) == 1
+	return found
 }
 
 // newFrame returns the empty table.

@@ -26,13 +26,14 @@ func readParquet(content array.Section, o Options) (*frame.Frame, error) {
 	}
 	var groups []*columnGroup
 	limit := o.Limit()
+	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid })
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
 		if i := slices.Index(path, "list"); leaf.MaxRepetitionLevel > 0 && i > 0 { // then comes the name of its items
 			path = slices.Delete(slices.Clone(path), i, min(i+2, len(path)))
 		}
 		name := strings.Join(path, ".")
-		t, cellOf := parquetCells(leaf.Node.Type())
+		t, cellOf := parquetCells(leaf.Node.Type(), elements[leaf.ColumnIndex].LogicalType.Value)
 		if cellOf == nil {
 			return nil, errColumnType(name, leaf.Node.Type())
 		} else if leaf.MaxRepetitionLevel > 1 {
@@ -84,9 +85,9 @@ func readChunk(chunk parquet.ColumnChunk, g *columnGroup, cellOf func(parquet.Va
 }
 
 // parquetCells returns the type of a column and how to read its values, or nil if a frame cannot hold them.
-func parquetCells(t parquet.Type) (frame.Type, func(parquet.Value) frame.Cell) {
-	var logical any
-	if t.LogicalType() != nil {
+// The library's type leaves out some logical types, and an old file has only the converted ones that the library knows.
+func parquetCells(t parquet.Type, logical format.LogicalTypeValue) (frame.Type, func(parquet.Value) frame.Cell) {
+	if logical == nil && t.LogicalType() != nil {
 		logical = t.LogicalType().Value
 	}
 	switch l := logical.(type) {
@@ -94,7 +95,7 @@ func parquetCells(t parquet.Type) (frame.Type, func(parquet.Value) frame.Cell) {
 		return frame.Int64, func(v parquet.Value) frame.Cell { return parquetDecimal(v, int(l.Scale)) }
 	case *format.DateType:
 		return frame.String, func(v parquet.Value) frame.Cell {
-			return time.Unix(v.Int64()*secondsPerDay, 0).UTC().Format(time.DateOnly)
+			return time.Unix(signed(v)*secondsPerDay, 0).UTC().Format(time.DateOnly)
 		}
 	case *format.TimestampType:
 		return frame.String, func(v parquet.Value) frame.Cell {
@@ -144,8 +145,16 @@ func physicalCells(kind parquet.Kind) (frame.Type, func(parquet.Value) frame.Cel
 	return frame.String, nil
 }
 
+// signed returns an integer of either width.
+func signed(v parquet.Value) int64 {
+	if v.Kind() == parquet.Int32 {
+		return int64(v.Int32())
+	}
+	return v.Int64()
+}
+
 func parquetDecimal(v parquet.Value, scale int) frame.Cell {
-	digits := big.NewInt(v.Int64())
+	digits := big.NewInt(signed(v))
 	if v.Kind() != parquet.Int32 && v.Kind() != parquet.Int64 { // then it is big-endian, in two's complement
 		if b := v.ByteArray(); digits.SetBytes(b).Bit(max(8*len(b), 1)-1) == 1 {
 			digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))

@@ -25,7 +25,7 @@ func isFolder(path string) bool {
 }
 
 func trimSlash(path string) string {
-	return cmp.Or(strings.TrimRight(path, "/"+string(filepath.Separator)), path)
+	return cmp.Or(strings.TrimRightFunc(path, func(r rune) bool { return r == '/' || r == filepath.Separator }), path)
 }
 
 // listParts returns the data files in a folder and beneath it, with part-2 before part-10. Like Spark, it leaves out

@@ -86,7 +86,8 @@ func (a arguments) text(name string) string {
 func (a arguments) int(name string) int { return a.number(a.one(name), a.callee+"'s "+name).int() }
 
 // schema returns types that are given as a frame of one row, as a list, or in one string with commas.
-func (a arguments) schema(name string) []frame.Type {
+func (a arguments) schema() []frame.Type {
+	const name = "schema"
 	var names []string
 	for i, v := range a.values[name] {
 		switch {

@@ -107,9 +107,8 @@ func gradientPlan(nodes, variables []*origin, output tensor.Tensor) (plan string
 		case o.source:
 			declare(nameOf(o), o.cells)
 		case o.assigns:
-			body = append(body, nameOf(o)+" = "+nameOf(o.inputs[0]))
-			part := o.spell(o.site, nameOf)
-			body = append(body, nameOf(o)+part[strings.Index(part, "["):]+" = "+nameOf(o.inputs[len(o.inputs)-1]))
+			whole, part, _ := strings.Cut(o.spell(o.site, nameOf), "[")
+			body = append(body, nameOf(o)+" = "+whole, nameOf(o)+"["+part+" = "+nameOf(o.inputs[len(o.inputs)-1]))
 		case o.results > 1:
 			body = append(body, "["+strings.Join(targets, ", ")+"] = "+o.spell(o.site, nameOf))
 		default:

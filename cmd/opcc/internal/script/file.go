@@ -43,7 +43,7 @@ var schemaParam = &syntax.Param{Name: "schema", Default: &syntax.StringLit{}}
 func (a arguments) readFrame() value {
 	var schema []frame.Type
 	if v := a.values["schema"]; len(v) != 1 || v[0].kind != text {
-		schema = a.schema("schema")
+		schema = a.schema()
 	} else if types, err := framefile.ParseSchema(v[0].text); err == nil {
 		schema = types
 	} else {

@@ -90,7 +90,7 @@ func TestFaultsWithFramesNameTheirCause(t *testing.T) {
 func TestMetadataServesAnotherRunInEveryFormat(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("fit.csv", []byte("city,age,size\nGraz,30,1\n\"a·1,b\",,9\nGraz,40,5\n"), 0o666))
-	require.NoError(t, os.WriteFile("new.csv", []byte("size,city,age\n8,\"a·1,b\",\n"), 0o666))
+	require.NoError(t, os.WriteFile("new.csv", []byte("Size,City,Age\n8,\"a·1,b\",\n"), 0o666))
 	const spec = `s = "{recode:[city], impute:[{name:age, method:global_mean}], bin:[{name:size, method:equi-width, numbins:2}]}"; `
 	for _, name := range []string{`"m.csv"`, `"m.parquet"`, `"m.arrow"`, `"m.jsonl"`, `"m"`, `"b", format="binary"`} {
 		run(t, spec+`[X, M] = transformencode(target=read("fit.csv", data_type="frame"), spec=s); write(M, `+name+`)`)

@@ -36,11 +36,11 @@ func scripted(o *opcode.Opcode, name string) operation {
 		"COLNAMES":      func(a arguments) value { return a.newFrame(frame.Row(a.frame("F").Names())) },
 		"DETECTSCHEMA":  func(a arguments) value { return a.newFrame(frame.Row(a.frame("F").DetectSchema())) },
 
-		"APPLYSCHEMA":       func(a arguments) value { return a.frameOr(a.frame("F").ApplySchema(a.schema("schema"))) },
-		"DROPINVALIDTYPE":   func(a arguments) value { return a.frameOr(a.frame("F").DropInvalidType(a.schema("schema"))) },
+		"APPLYSCHEMA":       func(a arguments) value { return a.frameOr(a.frame("F").ApplySchema(a.schema())) },
+		"DROPINVALIDTYPE":   func(a arguments) value { return a.frameOr(a.frame("F").DropInvalidType(a.schema())) },
 		"DROPINVALIDLENGTH": func(a arguments) value { return a.frameOr(a.frame("F").DropInvalidLength(a.vector("lengths"))) },
 		"FREPLICATE":        func(a arguments) value { return a.frameOr(a.frame("F").Replicate(a.frame("row"))) },
-		"VALUESWAP":         func(a arguments) value { return a.frameOr(a.frame("F").SwapValues(a.schema("schema"))) },
+		"VALUESWAP":         func(a arguments) value { return a.frameOr(a.frame("F").SwapValues(a.schema())) },
 		"MAP": func(a arguments) value {
 			return a.frameOr(lambda.Map(a.ctx, a.frame("F"), a.text("lambda"), a.int("margin"), a.reserveCells))
 		},
@@ -68,7 +68,7 @@ func (a arguments) frameOr(f *frame.Frame, err error) value {
 
 // makeFrame repeats one value or one row, or takes a value for each cell. With no data it draws the cells.
 func makeFrame(a arguments) value {
-	rows, cols, types, data := a.int("rows"), a.int("cols"), a.schema("schema"), a.values["data"]
+	rows, cols, types, data := a.int("rows"), a.int("cols"), a.schema(), a.values["data"]
 	if len(data) == 1 && data[0].kind == list {
 		data = data[0].items
 	}
@@ -156,7 +156,7 @@ func query(a arguments) value {
 	login := database.Login{URL: a.text("conn"), User: a.text("user"), Password: a.text("password")}
 	for _, secret := range login.Secrets() {
 		if !slices.Contains(a.secrets, secret) {
-			a.interpreter.secrets = append(a.secrets, secret)
+			a.secrets = append(a.secrets, secret)
 		}
 	}
 	a.flush() // so that no query runs that an earlier error would have prevented

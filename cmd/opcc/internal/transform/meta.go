@@ -117,7 +117,7 @@ func LoadFor(spec string, meta, f *frame.Frame) (*Encoder, *frame.Frame, error) 
 	if names := f.Names(); !byPosition && f.HasNames() && meta.HasNames() && !slices.Equal(names, meta.Names()) {
 		ordered := &frame.Frame{Rows: f.Rows}
 		for _, name := range meta.Names() {
-			j := slices.Index(names, name)
+			j := indexOfName(names, name)
 			if j < 0 {
 				return nil, nil, fmt.Errorf("the frame lacks the column %.40q of the metadata", name)
 			}

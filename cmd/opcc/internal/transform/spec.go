@@ -138,10 +138,18 @@ func (s columnSpec) ref() any {
 	return s.Name
 }
 
+// indexOfName returns the column of a name, or else the first that differs from it only in letter case, or -1.
+func indexOfName(names []string, name string) int {
+	if j := slices.Index(names, name); j >= 0 {
+		return j
+	}
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
 func (p *planner) find(ref any) *column {
 	name := strings.TrimSpace(fmt.Sprint(ref))
-	if j := slices.Index(p.names, name); j >= 0 && !p.IDs {
-		if slices.Contains(p.names[j+1:], name) {
+	if j := indexOfName(p.names, name); j >= 0 && !p.IDs {
+		if slices.Contains(p.names[j+1:], p.names[j]) {
 			p.fail("two columns have the name %.40q; give their positions, with ids:true", name)
 		}
 		return &p.columns[j]

@@ -33,3 +33,8 @@ func (t *table) isUnits(l line) bool {
 	isOther := func(cell string) bool { return cell != "" && cell != "-" && (!isUnit(cell) || !t.isText(cell)) }
 	return l.filled() > 1 && slices.ContainsFunc(l.fields, t.isName) && !slices.ContainsFunc(l.fields, isOther)
 }
+
+// AreUnits reports whether the cells of a row are units, with "-" or nothing for the columns that have none.
+func AreUnits(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" && cell != "-" && !isUnit(cell) })
+}
