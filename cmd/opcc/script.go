@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -64,14 +64,16 @@ func withSystemDSFlags(args []string) (own []string) {
 	if len(args) == 0 || args[0] != "run" {
 		return args
 	}
-	isFlag := regexp.MustCompile(`^--|^-[A-Za-z]+$`)
+	others := []string{"-stats", "-explain", "-exec", "-config", "-debug", "-gpu", "-seed"}
 	for listing, count := "", 0; len(args) > 0; args = args[1:] {
 		switch arg := args[0]; {
 		case arg == "-f" || arg == "-lineage": // which is traced whenever a script asks for it
 			listing = ""
 		case arg == "-nvargs" || arg == "-args":
 			listing = arg
-		case listing == "" || isFlag.MatchString(arg):
+		case slices.Contains(others, arg): // to be refused by its whole name
+			own, listing = append(own, "-"+arg), ""
+		case listing == "" || strings.HasPrefix(arg, "--"):
 			own, listing = append(own, arg), ""
 		case listing == "-nvargs":
 			own = append(own, "--arg="+arg)

@@ -11,12 +11,17 @@ var passwordInURL = regexp.MustCompile(`(?i)://[^:/@\s]*:([^\s"']*)@|[?&;]\w*pas
 
 var passwordInScript = regexp.MustCompile(`(?i)\b\w*(?:password|passwd|pwd)\w*\s*(?:=|<-)\s*(?:"((?:[^"\\]|\\.)*)|'((?:[^'\\]|\\.)*))`)
 
+var isWord = regexp.MustCompile(`^\w+$`)
+
 // Redact hides the given secrets in a text, and what is written there as a password. The text keeps its length in characters,
 // so that a caret under it stays right.
 func Redact(text string, secrets []string) string {
 	stars := func(s string) string { return strings.Repeat("*", utf8.RuneCountInString(s)) }
 	for _, secret := range secrets {
-		if secret != "" {
+		const wordLength = 6 // a shorter one may be part of any word, and stars there would give it away
+		if pattern := regexp.QuoteMeta(secret); len(secret) < wordLength && isWord.MatchString(secret) {
+			text = regexp.MustCompile(`\b`+pattern+`\b`).ReplaceAllLiteralString(text, stars(secret))
+		} else if secret != "" {
 			text = strings.ReplaceAll(text, secret, stars(secret))
 		}
 	}

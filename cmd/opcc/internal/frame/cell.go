@@ -94,9 +94,9 @@ func ParseNumber(s string) (float64, error) {
 	switch s = strings.TrimSpace(s); strings.ToLower(s) {
 	case "":
 		return math.NaN(), nil
-	case "t", "true":
+	case "true":
 		return 1, nil
-	case "f", "false":
+	case "false":
 		return 0, nil
 	}
 	if x, ok := text.ParseNumber(s); ok {
@@ -145,6 +145,9 @@ func convert(c Cell, to Type) (Cell, error) {
 	}
 	if to == String {
 		return Text(c), nil
+	}
+	if s, _ := c.(string); to == Boolean && (strings.EqualFold(s, "t") || strings.EqualFold(s, "f")) {
+		return strings.EqualFold(s, "t"), nil
 	}
 	if n, ok := wholeNumber(c); ok && (to == Int64 || to == Int32 && n == int64(int32(n))) {
 		return n, nil

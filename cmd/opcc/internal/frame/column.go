@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -18,7 +19,7 @@ type Column struct {
 	floats  []float64
 	ints    []int64 // for booleans too
 	missing []bool  // beside the ints
-	shared  bool    // another column has the same slices, so they are copied before they change
+	users   *int    // counts the columns that have the same slices, which copy them before they change; nil for one
 }
 
 // NewColumn returns an empty column.
@@ -110,14 +111,22 @@ func (c *Column) Numbers(dst []float64, from int) (err error) {
 
 // share returns a column with the same cells, without a copy.
 func (c *Column) share() *Column {
-	c.shared = true
+	c.users = cmp.Or(c.users, new(1))
+	*c.users++
 	return new(*c)
 }
 
 func (c *Column) own() {
-	if c.shared {
+	if c.users != nil && *c.users > 1 {
 		c.codes, c.floats, c.ints, c.missing = slices.Clone(c.codes), slices.Clone(c.floats), slices.Clone(c.ints), slices.Clone(c.missing)
-		c.shared = false
+	}
+	c.release()
+}
+
+func (c *Column) release() {
+	if c.users != nil {
+		*c.users--
+		c.users = nil
 	}
 }
 
@@ -149,7 +158,9 @@ func (c *Column) AppendText(text []byte) {
 func (c *Column) Set(i int, cell Cell) {
 	c.own()
 	converted, err := convert(cell, c.Type())
-	if _, isText := cell.(string); err != nil || c.typ == untyped || c.typ == Float32 && !isText {
+	s, isText := cell.(string)
+	isID := isText && converted != nil && c.typ != String && typeOfText(s) == String
+	if err != nil || isID || c.typ == untyped || c.typ == Float32 && !isText {
 		converted = c.widenFor(cell)
 	}
 	c.store(i, converted)

@@ -12,6 +12,9 @@ import (
 
 // Compare orders two cells, with a missing one first. Two strings compare as text, and so does a string that is no number.
 func Compare(a, b Cell) int {
+	if TypeOf(a) != String || TypeOf(b) != String { // beside a number, NA and the like are missing
+		a, b = unlessNaN(a), unlessNaN(b)
+	}
 	if a == nil || b == nil {
 		return cmp.Compare(scalar.Choose(a == nil, 0, 1), scalar.Choose(b == nil, 0, 1))
 	}
@@ -21,6 +24,13 @@ func Compare(a, b Cell) int {
 		}
 	}
 	return strings.Compare(Text(a), Text(b))
+}
+
+func unlessNaN(c Cell) Cell {
+	if x, err := Number(c); err == nil && math.IsNaN(x) {
+		return nil
+	}
+	return c
 }
 
 // exactly returns the number in a cell, or nil if it has none.

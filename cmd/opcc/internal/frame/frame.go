@@ -111,6 +111,13 @@ func (f *Frame) Bytes() (bytes int) {
 // Copy returns a frame that can be changed without changing f. Cells are copied only when they change.
 func (f *Frame) Copy() *Frame { return f.Slice(0, f.Rows, 0, len(f.Columns)) }
 
+// Release says that f is no longer used, so that frames which share its cells may change them in place.
+func (f *Frame) Release() {
+	for _, c := range f.Columns {
+		c.release()
+	}
+}
+
 // Slice returns the rows from top to before bottom, and the columns from left to before right.
 func (f *Frame) Slice(top, bottom, left, right int) *Frame {
 	part := &Frame{Rows: f.Rows}

@@ -86,6 +86,8 @@ func ReadArray(path string, o datafile.Options) (datafile.Array, error) {
 		if f.Columns = picked; picked == nil || cols > 0 && cols != len(picked) {
 			return datafile.Array{}, fileerr.At(path, array.Invalid("it has %d columns of the name %.200q%s", len(picked), o.Key, suggest.Hint(o.Key, keys)))
 		}
+	} else { // pandas' labels of the rows are left out of a matrix, as they are in CSV
+		f.Columns = slices.DeleteFunc(f.Columns, func(c *frame.Column) bool { return c.Name == "__index_level_0__" })
 	}
 	if err = o.Limit().Holding(int64(f.Bytes())).Check(int64(f.Rows)*int64(len(f.Columns)), 16); err != nil {
 		return datafile.Array{}, fileerr.At(path, err)

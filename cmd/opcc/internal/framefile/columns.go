@@ -54,16 +54,14 @@ func (g *columnGroup) add(cells []frame.Cell, limit array.Limit) error {
 	return nil
 }
 
-// joinGroups returns the frame of a file's columns, without the one in which pandas keeps an index that has no name.
+// joinGroups returns the frame of a file's columns.
 func joinGroups(groups []*columnGroup, rows int) (*frame.Frame, error) {
 	f := &frame.Frame{Rows: rows}
 	for _, g := range groups {
 		if g.rows != rows {
 			return nil, array.Invalid("it is damaged: the column %.40q has %d of %d rows", g.name, g.rows, rows)
 		}
-		if g.name != "__index_level_0__" || !g.typ.IsInt() {
-			f.Columns = append(f.Columns, g.columns...)
-		}
+		f.Columns = append(f.Columns, g.columns...)
 	}
 	return f, nil
 }

@@ -92,7 +92,8 @@ func (t *table) readRows(size int64) error {
 
 func isFilled(f field) bool { return len(bytes.TrimSpace(f.text)) > 0 }
 
-// skips reports whether a record is no row: it is empty, or one of those that SystemDS adds to the metadata of a transform.
+// skips reports whether a record is no row: it is empty and the rows are not stated, or SystemDS has added it to the
+// metadata of a transform.
 func (t *table) skips(fields []field) bool {
 	if first := fields[0].text; len(fields) == len(t.Columns)+1 && bytes.HasPrefix(first, []byte("#Meta·")) {
 		for j := 1; j < len(fields) && string(first) == transform.ImputedMark; j++ {
@@ -104,7 +105,7 @@ func (t *table) skips(fields []field) bool {
 		return true
 	}
 	isOneCell := len(t.Columns) == 1 && fields[0].quoted
-	return !slices.ContainsFunc(fields, isFilled) && !isOneCell && (!t.exact || len(fields) < len(t.Columns))
+	return !slices.ContainsFunc(fields, isFilled) && !isOneCell && (t.Options.Rows == 0 || len(fields) < len(t.Columns))
 }
 
 func (t *table) addRow(fields []field) error {

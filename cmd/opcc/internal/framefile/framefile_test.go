@@ -48,6 +48,22 @@ func TestCSVAsPeopleSaveItGivesTheCleanFrame(t *testing.T) {
 	}
 }
 
+func TestAHeaderIsNoTitle(t *testing.T) {
+	for content, first := range map[string]string{"# of rooms,price\n1,2\n3,4\n": "# of rooms", "name,,\nbob,1,2\nann,3,4\n": "name"} {
+		f, err := readFiles(t, "t.csv", map[string]string{"t.csv": content, "t.csv.mtd": "{format: csv, header: true,}"})
+		require.NoError(t, err)
+		require.Equal(t, []any{2, first}, []any{f.Rows, f.Name(0)})
+	}
+	_, err := readFiles(t, "t", map[string]string{"t/a.csv": "x,y\n1,2\n", "t/b.csv": "x,z\n3,4\n"})
+	require.ErrorContains(t, err, "but the first part has")
+}
+
+func TestLongNumbersInJSONKeepTheirDigits(t *testing.T) {
+	for text, want := range map[string]frame.Cell{"0.30000000000000004": 0.30000000000000004, "12345678901234567.25": "12345678901234567.25", "1.500000000000000000e+00": 1.5} {
+		require.Equal(t, want, cellOfJSON([]byte(text)))
+	}
+}
+
 func TestBadFilesNameTheirPlace(t *testing.T) {
 	for _, c := range [][3]string{
 		{"t.csv", "a,b\nx,y\n", "line 1: this may name the columns or may be a row"},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 
 	"github.com/opcc/opcc/cmd/opcc/internal/frame"
@@ -71,13 +72,16 @@ func eachMember(line []byte, visit func(key string, cell frame.Cell) error) erro
 	return nil
 }
 
-// cellOfJSON keeps an array, an object or an integer of more than 64 bits as its text.
+var tooManyDigits = regexp.MustCompile(`^-?[0.]*[1-9](\.?\d){16}[\d.]*[1-9]`)
+
+// cellOfJSON keeps an array, an object, an integer of more than 64 bits or a number of more digits than a double has as its text.
 func cellOfJSON(value json.RawMessage) (cell frame.Cell) {
 	switch isInteger := len(bytes.Trim(value, "-0123456789")) == 0; {
 	case isInteger:
 		if n, err := strconv.ParseInt(string(value), 10, 64); err == nil {
 			return n
 		}
+	case tooManyDigits.Match(value):
 	case value[0] != '[' && value[0] != '{' && json.Unmarshal(value, &cell) == nil:
 		return cell
 	}

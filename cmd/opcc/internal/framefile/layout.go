@@ -91,12 +91,15 @@ func findLayout(head []byte, firstLine int, o Options) (layout, error) {
 		return l, nil
 	}
 	hasHeader := o.Header != nil && *o.Header
-	if first := skipTitles(rows); !o.exact && (hasHeader || o.Header == nil && (namesColumns(rows[first:]) || isComment(rows[0]))) {
+	first := skipTitles(rows)
+	areShort := !slices.ContainsFunc(rows[:first], func(r sampled) bool { return len(r.cells) >= len(rows[first].cells) })
+	if !o.exact && (hasHeader || o.Header == nil) && (namesColumns(rows[first:]) || areShort && (hasHeader || isComment(rows[0]))) {
 		rows = rows[first:]
 	}
 	switch top := rows[0]; {
 	case o.header != nil: // Spark repeats it in each part, and SystemDS does not
-		hasHeader = slices.Equal(slices.Sorted(slices.Values(top.cells)), slices.Sorted(slices.Values(o.header)))
+		hasHeader = namesColumns(rows) || !isData(rows) && slices.ContainsFunc(top.cells, func(cell string) bool { return slices.Contains(o.header, cell) }) ||
+			slices.Equal(top.cells, o.header)
 		l.names = o.header
 	case o.Header == nil:
 		if hasHeader = namesColumns(rows); !hasHeader && !isData(rows) {

@@ -58,8 +58,8 @@ var methods = map[string]function{
 	"startsWith":       withText(strings.HasPrefix),
 	"endsWith":         withText(strings.HasSuffix),
 	"concat":           withText(func(s, t string) string { return s + t }),
-	"indexOf":          withText(func(s, t string) int64 { return positionOf(s, strings.Index(s, t)) }),
-	"lastIndexOf":      withText(func(s, t string) int64 { return positionOf(s, strings.LastIndex(s, t)) }),
+	"indexOf":          method(1, 2, indexOf),
+	"lastIndexOf":      method(1, 1, func(s string, v []value) int64 { return positionOf(s, strings.LastIndex(s, sought(v[0]))) }),
 	"compareTo":        withText(compareTo),
 	"matches":          withText(func(s, pattern string) bool { return compiled(`^(?:` + pattern + `)$`).MatchString(s) }),
 	"charAt":           method(1, 1, func(s string, v []value) char { return char(unitsOf(s)[index(v[0], frame.Length(s)-1)]) }),
@@ -69,6 +69,26 @@ var methods = map[string]function{
 	"replaceAll":       method(2, 2, func(s string, v []value) string { return replaceMatches(s, v, -1) }),
 	"replaceFirst":     method(2, 2, func(s string, v []value) string { return replaceMatches(s, v, 1) }),
 	"split":            method(1, 2, split),
+}
+
+// sought returns what indexOf looks for, where an int is the code of a character.
+func sought(v value) string {
+	if code, isInt := v.(int64); isInt {
+		return string(rune(code))
+	}
+	return textOf(v)
+}
+
+func indexOf(s string, args []value) int64 {
+	from := int64(0)
+	if len(args) == 2 {
+		from = min(max(as[int64](args[1]), 0), int64(frame.Length(s)))
+	}
+	rest := substring(s, []value{from})
+	if at := positionOf(rest, strings.Index(rest, sought(args[0]))); at >= 0 {
+		return from + at
+	}
+	return -1
 }
 
 func compareTo(s, t string) int64 {
@@ -94,6 +114,8 @@ var patterns = struct {
 	compiled map[string]*regexp.Regexp
 }{}
 
+var nestedClass = regexp.MustCompile(`^(?:\\.|[^\\\[]|\[(?:\\.|[^\\\[\]])*\])*\[(?:\\.|[^\\\[\]])*(?:\[|&&)`)
+
 var posixClass = regexp.MustCompile(`\\p\{(Alpha|Alnum|Digit|Punct|Upper|Lower|Space)\}`)
 
 // compiled returns a regular expression of Java, as far as Go's are the same.
@@ -102,6 +124,9 @@ func compiled(pattern string) *regexp.Regexp {
 	defer patterns.Unlock()
 	if patterns.compiled[pattern] != nil {
 		return patterns.compiled[pattern]
+	}
+	if nestedClass.MatchString(pattern) { // which Go would take for other characters
+		fail("the regular expression %.60q is not supported: it has a class within a class", pattern)
 	}
 	own := pattern
 	for _, at := range slices.Backward(posixClass.FindAllStringSubmatchIndex(pattern, -1)) {

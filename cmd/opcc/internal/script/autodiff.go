@@ -3,6 +3,7 @@ package script
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,12 +16,12 @@ import (
 
 // autoDiff writes a lineage as a plan, and has grad differentiate it. output is the gradient by the traced value.
 func autoDiff(a arguments) value {
-	root := a.lineage.rootOf(a.scalar(unwrap(a.one("lineage")), "autoDiff's lineage").String())
-	if root == nil {
+	root, found := a.lineage.rootOf(a.scalar(unwrap(a.one("lineage")), "autoDiff's lineage").String())
+	if !found {
 		a.fail("autoDiff needs one of the last %d traces that lineage has given in this run", keptTraces)
 	}
 	nodes := root.ancestors(func(o *origin) bool { return o.source })
-	names, variables := variablesOf(nodes)
+	names, variables := variablesOf(nodes, root.in)
 	if len(variables) == 0 {
 		a.fail("autoDiff finds no matrix in the lineage to differentiate by")
 	}
@@ -50,30 +51,49 @@ func (in *interpreter) runPlan(plan string, args []tensor.Tensor) (results []val
 	return results, err
 }
 
-// variablesOf returns what to differentiate by: each source that a variable has held, as dNAME. SystemDS's names for an
-// affine layer, dX, dW and dB, stand for the operands of the first product and for what is added to it, unless they are taken.
-func variablesOf(nodes []*origin) (names []string, variables []*origin) {
+// variablesOf returns what to differentiate by: as dNAME, the latest value of each variable of a function that was once
+// given a new matrix. SystemDS's names for an affine layer, dX, dW and dB, stand for the operands of the last product and for
+// what is added to it, unless they are taken.
+func variablesOf(nodes []*origin, in *function) (names []string, variables []*origin) {
 	add := func(name string, o *origin) {
 		if !slices.Contains(names, "d"+name) && o.text == "" {
 			names, variables = append(names, "d"+name), append(variables, o)
 		}
 	}
+	latest, isNew, unnamed := map[string]*origin{}, map[string]bool{}, map[*origin]bool{}
 	for _, o := range nodes {
-		if o.source && o.name != "" && !o.cells.IsScalar() {
-			add(o.name, o)
+		// It is new if it comes from a source, and from no other variable.
+		fresh := o.source && !o.cells.IsScalar() || !o.source && o.text == "" && slices.ContainsFunc(o.inputs, func(x *origin) bool { return x.text == "" }) &&
+			!slices.ContainsFunc(o.inputs, func(x *origin) bool { return x.text == "" && !unnamed[x] })
+		unnamed[o] = fresh
+		for h, when := range o.holders {
+			if h.function == in {
+				isNew[h.name], unnamed[o] = isNew[h.name] || fresh, false
+				if latest[h.name] == nil || latest[h.name].holders[h] < when {
+					latest[h.name] = o
+				}
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(latest)) {
+		if isNew[name] {
+			add(name, latest[name])
 		}
 	}
 	applies := func(o *origin, op syntax.Op) bool {
 		site, ok := o.site.(*syntax.Binary)
 		return ok && site.Op == op
 	}
-	if i := slices.IndexFunc(nodes, func(o *origin) bool { return applies(o, syntax.MatMul) }); i >= 0 {
-		add("X", nodes[i].inputs[0])
-		add("W", nodes[i].inputs[1])
-		for _, o := range nodes[i:] {
-			if side := slices.Index(o.inputs, nodes[i]); side >= 0 && applies(o, syntax.Add) {
-				add("B", o.inputs[1-side])
+	for i, product := range slices.Backward(nodes) {
+		if applies(product, syntax.MatMul) {
+			add("X", product.inputs[0])
+			add("W", product.inputs[1])
+			for _, o := range nodes[i:] {
+				if side := slices.Index(o.inputs, product); side >= 0 && applies(o, syntax.Add) {
+					add("B", o.inputs[1-side])
+				}
 			}
+			break
 		}
 	}
 	return names, variables
@@ -121,7 +141,7 @@ func gradientPlan(nodes, variables []*origin, output tensor.Tensor) (plan string
 		`if (nrow(traced) != nrow(output) | ncol(traced) != ncol(output)) stop("output must have the shape of the traced value")`,
 		"loss = sum(traced * output)")
 	for i, o := range variables {
-		results, body = append(results, fmt.Sprintf("g%d: f64[?, ?]", i)), append(body, fmt.Sprintf("g%d = grad(loss, %s)", i, nameOf(o)))
+		results, body = append(results, fmt.Sprintf("g%d: f64[?, ?]", i)), append(body, fmt.Sprintf("g%d = as.matrix(grad(loss, %s))", i, nameOf(o)))
 	}
 	return fmt.Sprintf("func f(%s) -> (%s) {\n%s\n}", strings.Join(params, ", "), strings.Join(results, ", "), strings.Join(body, "\n")), args
 }

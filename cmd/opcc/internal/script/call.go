@@ -97,6 +97,7 @@ func (in *interpreter) invoke(f *function, name string, labels []string, args []
 			in.pos, in.vars[i] = param.Pos, v
 			in.conform(&in.vars[i], param, "parameter")
 		}
+		in.hold(param.Name, &in.vars[i])
 	}
 	in.block(f.body)
 	results := in.newList([]string{})

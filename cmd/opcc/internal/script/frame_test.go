@@ -26,19 +26,26 @@ func TestFrames(t *testing.T) {
 		`show(rbind(as.frame(9007199254740993), as.frame(2.5)))`:                                                                                    "#|C1 #|STRING 9007199254740993 2.5",
 		`show(append(F[1, 1], F[2, 1], cbind=FALSE)); show(cbind(list(F[1, 1], F[2, 1])))`:                                                          "#|C1 #|STRING ann bob #|C1|C2 #|STRING|STRING ann|bob",
 		`L = append(list(1), list(b=F[1, 1])); print(as.scalar(L["b"])); cells(replace(target=matrix(0, 1, 1), pattern=0, replacement="Infinity"))`: "ann Infinity",
-		`cells(as.matrix(F[, 2:3]))`:                                                                                                                "7 31 12 NaN 9 45",
-		`cells(as.matrix(F[, 1] == "ann")); cells(as.matrix(F[, 2] > 8)); cells(as.matrix(F[1, ] != F[3, ]))`:                                       "1 0 1 0 1 1 0 1 1",
-		`show(detectSchema(F)); show(typeof(applySchema(F[, 3], detectSchema(F[, 3]))))`:                                                            "#|C1|C2|C3 #|STRING|STRING|STRING STRING|STRING|INT32·n #|C1 #|STRING INT32",
-		`G = as.frame("0.1"); print(as.scalar(as.matrix(applySchema(G, detectSchema(G)))))`:                                                         "0.1",
-		`show(colnames(as.frame(matrix(0, 1, 2), colnames=list("a", "b"))))`:                                                                        "#|C1|C2 #|STRING|STRING a|b",
-		`show(dropInvalidType(F[1, ], frame(["FP64", "INT32", "FP64"], rows=1, cols=3)))`:                                                           "#|C1|C2|C3 #|STRING|STRING|STRING null|007|31",
-		`show(dropInvalidLength(F[1, ], matrix("-1 2 2", 1, 3)))`:                                                                                   "#|C1|C2|C3 #|STRING|STRING|STRING ann|null|31",
-		`show(freplicate(F[, 1], F[2, 1]))`:                                                                                                         "#|C1 #|STRING bob bob bob",
-		`G = frame(["Al", "3", "4", "Bo"], rows=2, cols=2); show(valueSwap(G, frame(["STRING", "INT32"], rows=1, cols=2)))`:                         "#|C1|C2 #|STRING|STRING Al|3 Bo|4",
-		`show(replace(target=F[, 1], pattern="ann", replacement="x"))`:                                                                              "#|C1 #|STRING x bob x",
-		`show(removeEmpty(target=F[, 3], margin="rows")); show(removeEmpty(target=F[1, ], margin="cols", select=matrix("0 1 0", 1, 3)))`:            "#|C1 #|STRING 31 45 #|C1 #|STRING 007",
-		`L = list(F); G = as.frame(L[1]); show(G[2, 1]); show(ifelse(FALSE, F, F[1, 1]))`:                                                           "#|C1 #|STRING bob #|C1 #|STRING ann",
-		`show(map(F[1:2, 1], "(a, b) -> a + b")); show(map(F[1, 1:2], "r -> new String[]{r[1], r[0]}", 1))`:                                         "#|C1|C2 #|STRING|STRING 0.0|annbob 0.0|0.0 #|C1|C2 #|STRING|STRING 007|ann",
+		`G = frame(1, rows=3, cols=1, schema="INT64"); G[1, 1] = "007"; G[2, 1] = "F"; show(replace(target=G, pattern=0, replacement=5))`:           "#|C1 #|STRING 007 F 1",
+		`cells(as.matrix(frame(["NA", "3"], rows=2, cols=1) > 2))`:                                                                                  "0 1",
+		`c = F[, 1]; d = F[, 1]; F[1, 1] = "x"; c[2, 1] = "y"; show(cbind(F[, 1], c, d))`:                                                           "#|C1|C2|C3 #|STRING|STRING|STRING x|ann|ann bob|y|bob ann|ann|ann",
+		`s = "{ids:true, recode:[1], hash:[2], K:100}"; [X, M] = transformencode(target=frame(["20", "10"], rows=1, cols=2, schema="INT64"), spec=s)
+			cells(transformapply(target=as.frame(matrix("20 10", 1, 2)), spec=s, meta=M)); cells(transformapply(target=frame(["20", "10"], rows=1, cols=2), spec=s, meta=M))`: "1 68 1 68",
+		`G = as.frame(F, colnames=list("a", "b", "c")); [X, M] = transformencode(target=G, spec="{recode:[a, b]}")
+			cells(transformapply(target=G[, 2], spec="{recode:[b]}", meta=M))`: "1 2 3",
+		`cells(as.matrix(F[, 2:3]))`: "7 31 12 NaN 9 45",
+		`cells(as.matrix(F[, 1] == "ann")); cells(as.matrix(F[, 2] > 8)); cells(as.matrix(F[1, ] != F[3, ]))`:                            "1 0 1 0 1 1 0 1 1",
+		`show(detectSchema(F)); show(typeof(applySchema(F[, 3], detectSchema(F[, 3]))))`:                                                 "#|C1|C2|C3 #|STRING|STRING|STRING STRING|STRING|INT32·n #|C1 #|STRING INT32",
+		`G = as.frame("0.1"); print(as.scalar(as.matrix(applySchema(G, detectSchema(G)))))`:                                              "0.1",
+		`show(colnames(as.frame(matrix(0, 1, 2), colnames=list("a", "b"))))`:                                                             "#|C1|C2 #|STRING|STRING a|b",
+		`show(dropInvalidType(F[1, ], frame(["FP64", "INT32", "FP64"], rows=1, cols=3)))`:                                                "#|C1|C2|C3 #|STRING|STRING|STRING null|007|31",
+		`show(dropInvalidLength(F[1, ], matrix("-1 2 2", 1, 3)))`:                                                                        "#|C1|C2|C3 #|STRING|STRING|STRING ann|null|31",
+		`show(freplicate(F[, 1], F[2, 1]))`:                                                                                              "#|C1 #|STRING bob bob bob",
+		`G = frame(["Al", "3", "4", "Bo"], rows=2, cols=2); show(valueSwap(G, frame(["STRING", "INT32"], rows=1, cols=2)))`:              "#|C1|C2 #|STRING|STRING Al|3 Bo|4",
+		`show(replace(target=F[, 1], pattern="ann", replacement="x"))`:                                                                   "#|C1 #|STRING x bob x",
+		`show(removeEmpty(target=F[, 3], margin="rows")); show(removeEmpty(target=F[1, ], margin="cols", select=matrix("0 1 0", 1, 3)))`: "#|C1 #|STRING 31 45 #|C1 #|STRING 007",
+		`L = list(F); G = as.frame(L[1]); show(G[2, 1]); show(ifelse(FALSE, F, F[1, 1]))`:                                                "#|C1 #|STRING bob #|C1 #|STRING ann",
+		`show(map(F[1:2, 1], "(a, b) -> a + b")); show(map(F[1, 1:2], "r -> new String[]{r[1], r[0]}", 1))`:                              "#|C1|C2 #|STRING|STRING 0.0|annbob 0.0|0.0 #|C1|C2 #|STRING|STRING 007|ann",
 
 		`[X, M] = transformencode(target=F, spec="{ids:true, recode:[1]}"); cells(X); show(M[, 1])`: "1 7 31 2 12 NaN 1 9 45 #|C1 #|STRING ann·1 bob·2",
 		`s = "{dummycode:[C1], impute:[{name:C3, method:global_mean}]}"; [X, M] = transformencode(target=F, spec=s); cells(X)
@@ -71,16 +78,17 @@ func TestFaultsWithFramesNameTheirCause(t *testing.T) {
 		`X = F[4, 1]`:          "a 3 x 3 frame has no row 4",
 		`F[1, ] = F[, 1]`:      "a 3 x 1 frame does not fit a range of 1 x 3",
 		`X = cbind(F, F[1, ])`: "a frame of 1 rows cannot stand beside one of 3",
-		`X = applySchema(F, frame("INT64", rows=1, cols=3))`:          `column "C1", row 1: "ann" is not a number`,
-		`X = frame("a", rows=1e12, cols=1e6)`:                         "memory",
-		`X = map(F, "x -> x.intern()")`:                               "the method intern is not supported",
-		`X = map(F, "x -> x.charAt(2)")`:                              `column "C2", row 2: the index 2 is outside 0 to 1`,
-		`[X, M] = transformencode(target=F, spec="{}")`:               `column "C1", row 1: "ann" is not a number`,
-		`[X, M] = transformencode(target=F, spec="{recode:[name]}")`:  "read it with header=TRUE",
-		`[X, M] = transformencode(target=F, spec="{recod:[C1]}")`:     `unknown field "recod"`,
-		`X = transformapply(target=F, spec="{recode:[C1]}", meta=F)`:  `"ann" is no category`,
-		`X = sql(conn="jdbc:sqlite:absent.db", query="select 1")`:     "absent.db",
-		`X = autoDiff(output=matrix(1, 1, 1), lineage=list("(1) x"))`: "one of the last 64 traces",
+		`X = applySchema(F, frame("INT64", rows=1, cols=3))`:                    `column "C1", row 1: "ann" is not a number`,
+		`X = frame("a", rows=1e12, cols=1e6)`:                                   "memory",
+		`X = map(F, "x -> x.intern()")`:                                         "the method intern is not supported",
+		`X = map(F, "x -> x.charAt(2)")`:                                        `column "C2", row 2: the index 2 is outside 0 to 1`,
+		`[X, M] = transformencode(target=F, spec="{}")`:                         `column "C1", row 1: "ann" is not a number`,
+		`[X, M] = transformencode(target=F, spec="{recode:[name]}")`:            "read it with header=TRUE",
+		`[X, M] = transformencode(target=F, spec="{recod:[C1]}")`:               `unknown field "recod"`,
+		`[X, M] = transformencode(target=F, spec="{recode:[C1], recode:[C2]}")`: `the key "recode" twice`,
+		`X = transformapply(target=F, spec="{recode:[C1]}", meta=F)`:            `"ann" is no category`,
+		`X = sql(conn="jdbc:sqlite:absent.db", query="select 1")`:               "absent.db",
+		`X = autoDiff(output=matrix(1, 1, 1), lineage=list("(1) x"))`:           "one of the last 64 traces",
 	} {
 		_, err := Run(t.Context(), "s.dml", people+text, Options{})
 		assert.ErrorContains(t, err, want, text)
@@ -138,6 +146,12 @@ func TestAutoDiffGivesTheGradientsOfALineage(t *testing.T) {
 		same(g["dX"], dout %*% t(weights)); same(g["dW"], t(batch) %*% dout); same(g["dB"], colSums(dout)); same(g["dweights"], t(batch) %*% dout)
 		Z = tanh(Y) / nrow(Y); Z[1, ] = 2 * Y[2, ]
 		d = dout * (1 - tanh(Y)^2) / 5; d[1, ] = 0 * d[1, ]; d[2, ] = d[2, ] + 2 * dout[1, ]
-		g = autoDiff(output=dout, lineage=lineage(Z)); same(g["dbias"], colSums(d))`)
-	require.Equal(t, "TRUE TRUE TRUE TRUE TRUE", got)
+		g = autoDiff(output=dout, lineage=lineage(Z)); same(g["dbias"], colSums(d))
+		V = rand(rows=3, cols=2) * 0.01
+		for (step in 1:3) {
+			Y = batch %*% V
+			g = autoDiff(output=Y, lineage=lineage(Y)); same(g["dV"], t(batch) %*% Y); same(g["dW"], t(batch) %*% Y)
+			V = 0.5 * V - 0.1 * as.matrix(g["dV"])
+		}`)
+	require.Equal(t, strings.TrimSpace(strings.Repeat("TRUE ", 11)), got)
 }

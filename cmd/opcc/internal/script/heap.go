@@ -144,6 +144,7 @@ func (h *heap) release(v value) {
 		h.release(v.computed)
 	case dataFrame:
 		h.liveBytes -= v.bytes
+		v.table.Release()
 	case compressed:
 		if v.codes.users--; v.codes.users == 0 {
 			h.liveBytes -= v.codes.Bytes()

@@ -125,6 +125,9 @@ func (in *interpreter) overwritePart(target *expr, place *value, bounds []value,
 	}
 	if in.lineage != nil {
 		place.origin = in.newOrigin(origin{site: target.site.Expr, inputs: inputs, assigns: true}, place)
+		if name, ok := target.operands[0].Expr.(*syntax.Ident); ok {
+			in.hold(name.Name, place)
+		}
 	}
 }
 

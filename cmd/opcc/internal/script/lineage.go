@@ -17,11 +17,11 @@ import (
 
 // origin is a node of a value's lineage. A scalar that comes from no matrix has none, and counts as a literal.
 type origin struct {
-	id     int
-	name   string      // of the first variable that held the value
-	site   syntax.Expr // over the inputs, which are named "0", "1" and so on; nil for a literal, or a value from nowhere
-	inputs []*origin
-	text   string // of a literal
+	id      int
+	holders map[holder]int // the variables that have held the value, and when they last got it
+	site    syntax.Expr    // over the inputs, which are named "0", "1" and so on; nil for a literal, or a value from nowhere
+	inputs  []*origin
+	text    string // of a literal
 
 	result, results int // which it is of those of a call
 	assigns         bool
@@ -30,11 +30,36 @@ type origin struct {
 	cells  tensor.Tensor
 }
 
+// holder is a variable of a function.
+type holder struct {
+	*function
+	name string
+}
+
+// traced is a call of lineage.
+type traced struct {
+	*origin
+	in *function
+}
+
+// hold notes that a variable of the current function has got a value.
+func (in *interpreter) hold(name string, v *value) {
+	if in.lineage == nil || !in.lineage.keepsCells || v.object == nil || v.kind == list {
+		return
+	}
+	o := in.originOf(v)
+	if o.holders == nil {
+		o.holders = map[holder]int{}
+	}
+	in.lineage.assignments++
+	o.holders[holder{in.function, name}] = in.lineage.assignments
+}
+
 // lineage is what a run knows of the origins of values. It is kept only if a script asks for it.
 type lineage struct {
-	count       int
-	keepsCells  bool
-	recentRoots []*origin // of the traces that autoDiff can still be given
+	count, assignments int
+	keepsCells         bool
+	recentRoots        []traced // of the traces that autoDiff can still be given
 }
 
 // watchFor starts the lineage if a file calls for it.
@@ -221,19 +246,19 @@ func applyLineage(in *interpreter, _ *expr, args []value) value {
 	}
 	root, l := in.originOf(&args[0]), in.lineage
 	if l.keepsCells {
-		l.recentRoots = append(l.recentRoots[max(len(l.recentRoots)+1-keptTraces, 0):], root)
+		l.recentRoots = append(l.recentRoots[max(len(l.recentRoots)+1-keptTraces, 0):], traced{root, in.function})
 	}
 	return textValue(database.Redact(root.trace(), in.secrets))
 }
 
 var lineStart = regexp.MustCompile(`(?m)^\((\d+)\) \([LCI]\) `)
 
-// rootOf returns the origin that a trace ends in, or nil if it is not a recent one of this run.
-func (l *lineage) rootOf(trace string) *origin {
+// rootOf returns the origin that a trace ends in, if that is a recent one of this run.
+func (l *lineage) rootOf(trace string) (root traced, found bool) {
 	starts := lineStart.FindAllStringSubmatch(trace, -1)
-	i := slices.IndexFunc(l.recentRoots, func(o *origin) bool { return starts != nil && strconv.Itoa(o.id) == starts[len(starts)-1][1] })
+	i := slices.IndexFunc(l.recentRoots, func(o traced) bool { return starts != nil && strconv.Itoa(o.id) == starts[len(starts)-1][1] })
 	if i < 0 {
-		return nil
+		return traced{}, false
 	}
-	return l.recentRoots[i]
+	return l.recentRoots[i], true
 }

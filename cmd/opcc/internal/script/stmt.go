@@ -1,7 +1,6 @@
 package script
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/opcc/opcc/internal/data/scalar"
@@ -141,9 +140,8 @@ func (in *interpreter) assignAll(s *stmt, v value) {
 }
 
 func (in *interpreter) assign(target *expr, v value) {
-	if name, ok := target.Expr.(*syntax.Ident); ok && in.lineage != nil && v.object != nil && v.kind != list {
-		o := in.originOf(&v)
-		o.name = cmp.Or(o.name, name.Name)
+	if name, ok := target.Expr.(*syntax.Ident); ok {
+		in.hold(name.Name, &v)
 	}
 	switch v.literal = false; {
 	case target.slot >= 0 && target.last:

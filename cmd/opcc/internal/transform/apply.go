@@ -1,9 +1,13 @@
 package transform
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/opcc/opcc/cmd/opcc/internal/frame"
 	"github.com/opcc/opcc/tensor"
@@ -43,27 +47,55 @@ func (c *column) binOf(x float64) float64 {
 	return min(max(math.Ceil((x-least)/(greatest-least)*float64(c.count)), 1), float64(c.count))
 }
 
+// plain spells a value alike whatever type it came in: 10.0 as 10, and True as true.
+func plain(token string) string {
+	if strings.EqualFold(token, "true") || strings.EqualFold(token, "false") {
+		return strings.ToLower(token)
+	}
+	if strings.ContainsAny(token, ".E") {
+		if x, err := strconv.ParseFloat(token, 64); err == nil && x == math.Trunc(x) && math.Abs(x) < 1<<53 && frame.Text(x) == token {
+			return strconv.FormatFloat(x, 'f', 0, 64)
+		}
+	}
+	return token
+}
+
+// tokenOf returns the text of a cell, which is empty if that is missing. Among numbers whose mean is imputed, NA is too.
+func (c *column) tokenOf(cells *frame.Column, i int) string {
+	if c.imputation == globalMean {
+		if x, _ := frame.Number(cells.At(i)); math.IsNaN(x) {
+			return ""
+		}
+	}
+	return cells.Text(i)
+}
+
 func (c *column) categoryCoder(cells *frame.Column) coder {
 	known := make(map[string]float64, len(c.tokens))
 	for i, token := range c.tokens {
 		known[token] = float64(i + 1)
 	}
-	imputed := frame.ColumnOf("", []string{c.imputed})
-	if typed, err := imputed.As(cells.Type()); err == nil && c.coding == hash {
-		imputed = typed
-	}
+	alike := sync.OnceValue(func() map[string]float64 {
+		codes := map[string]float64{}
+		for i, token := range slices.Backward(c.tokens) {
+			codes[plain(token)] = float64(i + 1)
+		}
+		return codes
+	})
 	codeOf := frame.Memoised(cells, func(i int) float64 {
-		from := cells
-		if cells.Text(i) == "" {
-			from, i = imputed, 0
-		}
-		switch token := from.Text(i); {
-		case token != "" && c.coding == hash:
-			return math.Mod(math.Abs(float64(frame.HashCode(from.At(i)))), float64(c.count)) + 1
-		case token != "" && known[token] > 0:
+		switch token := cmp.Or(c.tokenOf(cells, i), c.imputed); {
+		case token == "":
+			return math.NaN()
+		case c.coding == hash:
+			if cells.Type() != frame.String {
+				token = plain(token)
+			}
+			return math.Mod(math.Abs(float64(frame.HashCode(token))), float64(c.count)) + 1
+		case known[token] > 0:
 			return known[token]
+		default:
+			return cmp.Or(alike()[plain(token)], math.NaN())
 		}
-		return math.NaN()
 	})
 	return func(codes []float64, from int) error {
 		for i := range codes {

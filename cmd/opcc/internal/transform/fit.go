@@ -68,7 +68,7 @@ func (c *column) asToken(cells *frame.Column) string {
 func (c *column) fitCategories(cells *frame.Column) {
 	places, counts := map[string]int{"": -1}, []int{}
 	placeOf := frame.Memoised(cells, func(i int) int {
-		token := cells.Text(i)
+		token := c.tokenOf(cells, i)
 		place, known := places[token]
 		if !known {
 			place, places[token] = len(c.tokens), len(c.tokens)

@@ -115,15 +115,18 @@ func LoadFor(spec string, meta, f *frame.Frame) (*Encoder, *frame.Frame, error) 
 		return nil, nil, err
 	}
 	if names := f.Names(); !byPosition && f.HasNames() && meta.HasNames() && !slices.Equal(names, meta.Names()) {
-		ordered := &frame.Frame{Rows: f.Rows}
-		for _, name := range meta.Names() {
-			j := indexOfName(names, name)
-			if j < 0 {
-				return nil, nil, fmt.Errorf("the frame lacks the column %.40q of the metadata", name)
+		ordered, known, lacking := &frame.Frame{Rows: f.Rows}, &frame.Frame{Rows: meta.Rows}, ""
+		for k, name := range meta.Names() {
+			if j := indexOfName(names, name); j >= 0 {
+				ordered.Columns, known.Columns = append(ordered.Columns, f.Columns[j]), append(known.Columns, meta.Columns[k])
+			} else {
+				lacking = name
 			}
-			ordered.Columns = append(ordered.Columns, f.Columns[j])
 		}
-		f = ordered
+		if lacking != "" && len(ordered.Columns) < len(f.Columns) { // a mere subset is meant, as in SystemDS
+			return nil, nil, fmt.Errorf("the frame lacks the column %.40q of the metadata", lacking)
+		}
+		f, meta = ordered, known
 	}
 	if len(f.Columns) != len(meta.Columns) {
 		return nil, nil, fmt.Errorf("the frame has %d columns, but the metadata has %d", len(f.Columns), len(meta.Columns))

@@ -81,6 +81,20 @@ func decodeJSON(text string, into any) error {
 	if d.More() {
 		return errors.New("the spec goes on after its closing brace")
 	}
+	return checkKeys(text)
+}
+
+// checkKeys refuses a key that a valid spec has twice, of which package json would keep the last.
+func checkKeys(text string) error {
+	d, seen := json.NewDecoder(bytes.NewReader(lenientjson.Strict(text))), map[string]bool{}
+	for _, _ = d.Token(); d.More(); _ = d.Decode(new(json.RawMessage)) {
+		token, _ := d.Token()
+		key := strings.ToLower(fmt.Sprint(token))
+		if seen[key] {
+			return fmt.Errorf("the spec has the key %q twice", key)
+		}
+		seen[key] = true
+	}
 	return nil
 }
 
