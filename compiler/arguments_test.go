@@ -77,7 +77,7 @@ func TestNoOptionalArgumentIsIgnored(t *testing.T) {
 	}
 	for _, o := range append(opcode.All(), opcode.Builtins()...) {
 		d := o.Definition()
-		if d == nil || o.SameAs != "" || o.Mnemonic == "" && len(o.Spellings()) == 0 || slices.Contains(notVaried, o.Name) ||
+		if d == nil || o.IsForScripts() || o.SameAs != "" || o.Mnemonic == "" && len(o.Spellings()) == 0 || slices.Contains(notVaried, o.Name) ||
 			!slices.ContainsFunc(d.Params, func(p *syntax.Param) bool { return p.Default != nil }) {
 			continue
 		}

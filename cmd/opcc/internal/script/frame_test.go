@@ -1,12 +1,16 @@
 package script
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/internal/front/opcode"
+	"github.com/opcc/opcc/status"
 )
 
 const people = `
@@ -154,4 +158,15 @@ func TestAutoDiffGivesTheGradientsOfALineage(t *testing.T) {
 			V = 0.5 * V - 0.1 * as.matrix(g["dV"])
 		}`)
 	require.Equal(t, strings.TrimSpace(strings.Repeat("TRUE ", 11)), got)
+}
+
+func TestEveryOpcodeOfScriptsRefusesWrongArguments(t *testing.T) {
+	for _, o := range opcode.All() {
+		for _, args := range []string{"", "F", "F, F", "F, F, F", "1, 1, 1", "list(), 'a', matrix(1, 2, 2)"} {
+			if o.IsForScripts() {
+				_, err := Run(t.Context(), "s.dml", people+"x = "+o.Name+"("+args+")", Options{})
+				assert.True(t, err == nil && args != "" || errors.Is(err, status.InvalidArguments), "%s(%s): %v", o.Name, args, err)
+			}
+		}
+	}
 }
