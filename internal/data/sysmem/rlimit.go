@@ -24,7 +24,10 @@ const (
 
 // UnmappedBytes returns how much Go's heap can still grow under ulimit -v and ulimit -d, or infinity if neither is set.
 // Go ends the process when the system refuses it memory, so it must never be asked for more.
-func UnmappedBytes() float64 {
+func UnmappedBytes() float64 { return max(0, spareBytes()) }
+
+// spareBytes is [UnmappedBytes], but negative by as much of the slack as is used up.
+func spareBytes() float64 {
 	space, data := mappingLimits()
 	if min(space, data) == unlimited {
 		return math.Inf(1)
@@ -41,7 +44,7 @@ func UnmappedBytes() float64 {
 		space, data = space-stacks-arenaBytes, data-stacks
 	}
 	left := min(space, data) - slackBytes
-	return max(0, left-left/128) // the heap's own tables grow with it
+	return left - left/128 // the heap's own tables grow with it
 }
 
 // Obtainable returns the size of a block that the heap can provide under ulimit: at least the wanted size if possible,
@@ -51,7 +54,8 @@ func Obtainable(wanted float64) float64 {
 	if wanted <= unmapped {
 		return unmapped
 	}
-	if float64(heapStats().HeapSys) <= unmapped {
+	// Each search for free pages ends by growing the heap a little, so many would use up the slack.
+	if float64(heapStats().HeapSys) <= unmapped || spareBytes() < -slackBytes/4 {
 		return unmapped
 	}
 	runtime.GC()
