@@ -114,7 +114,7 @@ func (b *binder) bindArrays(path string, unbound []int) error {
 
 func (b *binder) bindArray(i int, path, key string, reading datafile.Options) error {
 	reading.Key, reading.As, reading.Exact = key, b.params[i].Type, true
-	a, err := readArray(b.files, path, reading)
+	a, err := framefile.ReadArray(b.files, path, reading)
 	if err != nil {
 		return err
 	}

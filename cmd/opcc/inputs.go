@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -111,7 +112,7 @@ func readArgument(p jit.Param, text string, files *datafile.Cache, reading dataf
 	defer showProgress("reading " + text)()
 	path, key := datafile.SplitKey(text)
 	reading.Key, reading.As = cmp.Or(key, reading.Key), p.Type
-	array, err := readArray(files, path, reading)
+	array, err := framefile.ReadArray(files, path, reading)
 	if errors.Is(err, fs.ErrNotExist) && !p.Matrix {
 		return tensor.Tensor{}, status.Errorf(status.InvalidArguments, "--in %s=%s: it is neither a scalar nor a file", p.Name, text)
 	} else if err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
@@ -37,14 +36,6 @@ func (f *readFlag) options(ctx context.Context) (o datafile.Options, err error) 
 	}
 	o.Context = ctx
 	return o, nil
-}
-
-// readArray reads an array from a data file, or from a table in Parquet, Arrow or JSON Lines.
-func readArray(files *datafile.Cache, path string, o datafile.Options) (datafile.Array, error) {
-	if framefile.HoldsArrays(path, o) {
-		return framefile.ReadArray(path, o)
-	}
-	return files.Read(path, o)
 }
 
 // optionMention matches the name of an option as a plan spells it, or quoted text, which is the file's and stays as it is.

@@ -24,7 +24,7 @@ func IsColumnar(path string, o datafile.Options) bool {
 	return name != "binary" && slices.Contains([]*fileFormat{parquetFormat, arrowFormat, jsonlFormat}, named(name))
 }
 
-// HoldsArrays reports whether the arrays at a path are to be read by [ReadArray], and not by package datafile.
+// HoldsArrays reports whether the arrays at a path are columns of a table, which package datafile does not read.
 func HoldsArrays(path string, o datafile.Options) bool {
 	if m, found, err := o.Metadata(path); found && err == nil && named(m.Format) != nil && named(format.ExtensionOf(path)) == nil {
 		o.Format = cmp.Or(o.Format, m.Format)
@@ -66,8 +66,16 @@ func List(path string, o datafile.Options) ([]datafile.Info, error) {
 	return infos, nil
 }
 
-// ReadArray reads a table as a matrix of the type o.As, or of f64. With a key it reads that column alone.
-func ReadArray(path string, o datafile.Options) (datafile.Array, error) {
+// ReadArray reads an array from a table, or else from any data file.
+func ReadArray(files *datafile.Cache, path string, o datafile.Options) (datafile.Array, error) {
+	if HoldsArrays(path, o) {
+		return readColumns(path, o)
+	}
+	return files.Read(path, o)
+}
+
+// readColumns reads a table as a matrix of the type o.As, or of f64. With a key it reads that column alone.
+func readColumns(path string, o datafile.Options) (datafile.Array, error) {
 	cols := o.Cols
 	if o.Key != "" {
 		o.Cols = 0

@@ -133,10 +133,10 @@ func TestColumnsAreArrays(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte(`{"id": 9007199254740993, "e_0": 1.5, "e_1": null}`), 0o666))
 	o := datafile.Options{Key: "id"}
 	o.As = tensor.Int64
-	a, err := ReadArray(path, o)
+	a, err := ReadArray(new(datafile.Cache), path, o)
 	require.NoError(t, err)
 	require.Equal(t, []int64{9007199254740993}, tensor.Cells[int64](a.Tensor))
-	a, err = ReadArray(path, datafile.Options{Key: "e"})
+	a, err = ReadArray(new(datafile.Cache), path, datafile.Options{Key: "e"})
 	require.NoError(t, err)
 	require.Equal(t, []int{1, 2}, a.Shape)
 	require.True(t, a.Tensor.At(0, 0) == 1.5 && math.IsNaN(a.Tensor.At(0, 1)))

@@ -31,7 +31,6 @@ func (in *interpreter) newCompressed(c *coded, transposed bool, dictionary, plai
 	}
 	o := &object{refCount: 1, codes: c, transposed: transposed, items: []value{dictionary, plain}}
 	o.rows, o.cols = scalar.Choose(transposed, c.Cols, c.Rows), scalar.Choose(transposed, c.Rows, c.Cols)
-	in.hasCompressed = true
 	return value{kind: compressed, object: o}
 }
 
@@ -99,14 +98,15 @@ func (in *interpreter) applyToCompressed(x *expr, args []value) value {
 		}
 	case *syntax.Call:
 		row := opcode.Lookup(site.Name)[0]
+		aggregate := in.embedded(compressedName, compressedText).funcs["compressed_"+site.Name]
 		switch name := cmp.Or(row.SameAs, row.Name); {
 		case x.site.Results != 1 || slices.Contains(site.Labels(), "axis"):
 			return value{}
 		case name == "TRANSPOSE" && len(args) == 1:
 			v := args[0]
 			return in.newCompressed(v.codes, !v.transposed, retain(v.items[dictionaryItem]), retain(v.items[plainItem]))
-		case len(args) == 1 && in.embedded(compressedName, compressedText).funcs["compressed_"+site.Name] != nil:
-			return in.compressedAggregate(site.Name, args[0])
+		case len(args) == 1 && aggregate != nil:
+			return in.compressedAggregate(aggregate, site.Name, args[0])
 		case !slices.Contains(cellwiseCalls, site.Name):
 			return value{}
 		}
@@ -159,9 +159,9 @@ func (in *interpreter) compressedCellwise(x *expr, args []value) value {
 	return in.newCompressed(first.codes, first.transposed, results[dictionaryItem], results[plainItem])
 }
 
-// compressedAggregate calls the prelude's form of an aggregate. Those of rows and of columns exchange in a transpose,
+// compressedAggregate calls a function of compressed.dml. Those of rows and of columns exchange in a transpose,
 // which is rare enough to be decompressed.
-func (in *interpreter) compressedAggregate(name string, v value) value {
+func (in *interpreter) compressedAggregate(f *function, name string, v value) value {
 	m := in.compressedMatrix(v)
 	if v.transposed || !m.IsFinite() {
 		return value{}
@@ -176,7 +176,7 @@ func (in *interpreter) compressedAggregate(name string, v value) value {
 	for _, part := range []value{retain(dictionary), in.copyOf(m.Counts(len(m.Dictionary)), dictionary.rows, m.Cols), retain(v.items[plainItem]), places} {
 		in.add(parts, part)
 	}
-	results := in.invoke(in.embedded(compressedName, compressedText).funcs["compressed_"+name], name, []string{"", ""}, []value{retain(v), parts}, 1)
+	results := in.invoke(f, name, []string{"", ""}, []value{retain(v), parts}, 1)
 	defer in.heap.release(results)
 	return retain(results.items[0])
 }

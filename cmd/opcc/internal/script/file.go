@@ -23,11 +23,7 @@ func applyRead(in *interpreter, x *expr, args []value) value {
 	if o.Exact {
 		in.fail("a script's matrices are f64, so read takes no exact=TRUE")
 	}
-	read := in.files.Read
-	if framefile.HoldsArrays(path, o) {
-		read = framefile.ReadArray
-	}
-	array, err := read(path, o)
+	array, err := framefile.ReadArray(&in.files, path, o)
 	if err != nil {
 		in.failWith(statusOf(err), "%w", err)
 	}

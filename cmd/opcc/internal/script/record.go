@@ -31,7 +31,7 @@ func (in *interpreter) recordOp(x *expr, args []value) value {
 	if anyOf(dataFrame, args) {
 		return in.applyToFrames(x, args)
 	}
-	if in.hasCompressed && anyOf(compressed, args) {
+	if anyOf(compressed, args) {
 		if v := in.applyToCompressed(x, args); v.kind != unset {
 			return v
 		}

@@ -36,21 +36,29 @@ func applyUnary(in *interpreter, x *expr, args []value) (result value) {
 
 func applyBinary(in *interpreter, x *expr, args []value) value {
 	op := x.Expr.(*syntax.Binary).Op
-	if anyOf(dataFrame, args) && (op != syntax.Add || !anyOf(text, args)) {
-		return in.compareFrames(op, args)
+	if !allNumbers(args) {
+		return in.onOthers(x, op, args)
 	}
-	if op != syntax.Add && slices.ContainsFunc(args, holdsNumber) && in.hasMatrix(args) { // a setting from a frame meets a matrix
-		return withNumbers((*interpreter).recordOp)(in, x, args)
-	}
-	if anyOf(text, args) {
-		return in.onStrings(op, in.scalar(&args[0], op.String()+" with a string"), in.scalar(&args[1], op.String()+" with a string"))
-	}
-	if !allNumbers(args) || op == syntax.MatMul || op == syntax.Pow && powerNeedsKernel(args[0].float(), args[1].float()) {
+	if op == syntax.MatMul || op == syntax.Pow && powerNeedsKernel(args[0].float(), args[1].float()) {
 		return in.recordOp(x, args)
 	}
 	result := onNumbers(op, args[0], args[1])
 	result.literal = args[0].literal && args[1].literal
 	return result
+}
+
+// onOthers applies a binary operator whose operands are not both numbers.
+func (in *interpreter) onOthers(x *expr, op syntax.Op, args []value) value {
+	hasText := anyOf(text, args)
+	switch {
+	case anyOf(dataFrame, args) && (op != syntax.Add || !hasText):
+		return in.compareFrames(op, args)
+	case !hasText:
+		return in.recordOp(x, args)
+	case op != syntax.Add && slices.ContainsFunc(args, holdsNumber) && in.hasMatrix(args): // a setting from a frame meets a matrix
+		return withNumbers((*interpreter).recordOp)(in, x, args)
+	}
+	return in.onStrings(op, in.scalar(&args[0], op.String()+" with a string"), in.scalar(&args[1], op.String()+" with a string"))
 }
 
 func holdsNumber(v value) bool {

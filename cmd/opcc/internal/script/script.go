@@ -96,9 +96,8 @@ type interpreter struct {
 	cache    cache
 	files    datafile.Cache
 
-	lineage       *lineage // nil unless a script asks for it
-	secrets       []string // that no error may show
-	hasCompressed bool
+	lineage *lineage // nil unless a script asks for it
+	secrets []string // that no error may show
 }
 
 func newInterpreter(ctx context.Context, options Options) *interpreter {
