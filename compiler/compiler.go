@@ -73,8 +73,36 @@ func CompileTrace(t *trace.Trace, o Options) (*Program, *trace.Checked, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := b.compile(&graph.Program{File: checked.Func.Pos.File, Funcs: []*graph.Func{checked.Func}}, nil)
+	p, err := b.compileFunc(checked.Func)
 	return p, checked, err
+}
+
+// CompileFunc compiles a function that has been checked, and leaves its constants as they are.
+func CompileFunc(f *graph.Func, o Options) (_ *Program, err error) {
+	defer recoverAs(&err)
+	return newBudget(o).compileFunc(f)
+}
+
+// CheckFunc returns the last function of a plan that touches no file: its read gives the array that a path names.
+func CheckFunc(name, src string, arrays map[string]tensor.Tensor, o Options) (_ *graph.Func, err error) {
+	defer recoverAs(&err)
+	file, err := syntax.Parse(name, src, syntax.Plan)
+	if err != nil {
+		return nil, err
+	}
+	checking := newBudget(o).checking()
+	checking.Read = func(path string, _ map[string]tensor.Tensor) (tensor.Tensor, error) {
+		return arrays[path], arrays[path].Validate()
+	}
+	checked, err := check.Plan(file, checking)
+	if err != nil {
+		return nil, err
+	}
+	return checked.Funcs[len(checked.Funcs)-1], nil
+}
+
+func (b *budget) compileFunc(f *graph.Func) (*Program, error) {
+	return b.compile(&graph.Program{File: f.Pos.File, Funcs: []*graph.Func{f}}, nil)
 }
 
 // Ops returns the checked graph as a plan of one opcode a line, which compiles to the same code.
@@ -88,6 +116,9 @@ func (b *budget) compile(checked *graph.Program, err error) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{Graph: checked}
+	if b.CheckOnly {
+		return p, nil
+	}
 	if b.ownsConstants && len(checked.Funcs) == 1 {
 		b.filters.Disposable = fromFiles(checked.Funcs[0])
 	}

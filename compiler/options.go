@@ -34,6 +34,9 @@ type Options struct {
 	Host         *vir.Target // the instruction set that may run; the best if nil
 	Unregistered bool        // the Go runtime is not told of machine code
 
+	// CheckOnly, for opcc alone, stops at [Program.Graph].
+	CheckOnly bool
+
 	// Unfused gives every operation a kernel of its own, for tests to compare with.
 	Unfused bool
 

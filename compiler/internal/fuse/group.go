@@ -39,7 +39,7 @@ func (fs *fuser) group(p cluster) *fused.Group {
 	for _, t := range p.tasks {
 		n := g.Local(t.node)
 		g.Nodes, g.member[n] = append(g.Nodes, n), true
-		if t.recomputed {
+		if t.recomputed || fs.out.Recomputed {
 			g.Recomputed[n] = true
 		}
 		if t.level == p.level && t.stored != "" {
@@ -47,7 +47,9 @@ func (fs *fuser) group(p cluster) *fused.Group {
 		}
 	}
 	for _, n := range g.Nodes {
-		g.contract(n, fs.uses)
+		if !fs.out.Recomputed || fused.ReducesRows(n) {
+			g.contract(n, fs.uses)
+		}
 		if packed := fs.pack(g.original(n)); packed != nil {
 			g.localize(packed, false)
 			g.Packed[n] = g.Local(packed)

@@ -17,6 +17,12 @@ import (
 // Print writes a checked program as a plan of one opcode a line, which checks back to the same graphs. For a model
 // it gives the same results, but may check more sizes.
 func Print(program *graph.Program) string {
+	text, _ := PrintLines(program)
+	return text
+}
+
+// PrintLines is [Print], and also returns the node that each line spells, or nil. The first line has the index 0.
+func PrintLines(program *graph.Program) (string, []*graph.Node) {
 	p := printer{taken: map[string]bool{}, constNames: map[constKey]string{}}
 	funcs := slices.Clone(program.Funcs)
 	for i, f := range funcs {
@@ -40,13 +46,17 @@ func Print(program *graph.Program) string {
 	for _, f := range funcs {
 		p.function(f)
 	}
-	return strings.TrimPrefix(p.consts.String()+p.funcs.String(), "\n")
+	whole := p.consts.String() + p.funcs.String()
+	text := strings.TrimPrefix(whole, "\n")
+	return text, append(make([]*graph.Node, strings.Count(p.consts.String(), "\n")), p.lines...)[len(whole)-len(text):]
 }
 
 type printer struct {
 	consts, funcs strings.Builder
 	indent        string
-	comment       string // ends each line of the node in progress
+	node          *graph.Node   // in progress
+	comment       string        // ends each of its lines
+	lines         []*graph.Node // of funcs
 
 	taken      map[string]bool // the names that a const must not have
 	prefix     string          // of the variables, which no declared name has
@@ -65,6 +75,7 @@ type constKey struct {
 
 func (p *printer) line(format string, args ...any) {
 	p.funcs.WriteString(p.indent + fmt.Sprintf(format, args...) + p.comment + "\n")
+	p.lines = append(p.lines, p.node)
 }
 
 func (p *printer) function(f *graph.Func) {
@@ -147,9 +158,9 @@ func (p *printer) define(n *graph.Node, text string) {
 }
 
 func (p *printer) block(b *graph.Block) {
-	defer func(outer string) { p.comment = outer }(p.comment)
+	defer func(node *graph.Node, comment string) { p.node, p.comment = node, comment }(p.node, p.comment)
 	for _, n := range b.Nodes {
-		switch p.comment = provenance(n); {
+		switch p.node, p.comment = n, provenance(n); {
 		case n.IsScalarConst():
 			p.names[n.ID] = literalText(n.Value)
 		case n.Op == graph.Const:

@@ -35,6 +35,9 @@ type Func struct {
 	CallDepth int
 	// IsModel marks an ONNX graph, whose callers pass and get tensors of exactly [Decl.Rank].
 	IsModel bool
+	// Recomputed says that other functions compute some of its values too. To give the same bits, each cell-wise
+	// operation then rounds on its own, whatever uses it.
+	Recomputed bool
 	// Dictionary lists the strings that the body knows. A cell of a tensor of strings is an i32 code: its index here, or
 	// for any other string a greater number, which is the same for equal strings throughout a call.
 	Dictionary []string
