@@ -78,11 +78,15 @@ func (t Tensor) Float64() float64 {
 
 // Int returns the value of a scalar or of a tensor of one cell, rounded toward zero and held to the range of int.
 // For NaN and for anything else it returns 0.
-func (t Tensor) Int() int {
-	if t.typ == String || !t.hasOneCell() {
-		return 0
+func (t Tensor) Int() int { return Item[int](t) }
+
+// Item returns the number in a scalar or a tensor of one cell, converted as by [Tensor.Convert], so an i64 or a u64 can
+// be read exactly. For anything else it returns 0.
+func Item[T Cell](t Tensor) (x T) {
+	if t.typ == String || elem.TypeOf[T]() == String || !t.hasOneCell() {
+		return x
 	}
-	return cellAt[int](&t, 0, 0)
+	return cellAt[T](&t, 0, 0)
 }
 
 // Bool reports whether a scalar or a tensor of one cell is true, or a number other than 0 and NaN.

@@ -80,11 +80,11 @@ func (b *Builder) convertThrough(x *Node, through, to tensor.Type) *Node {
 func WordOf(v tensor.Tensor) uint64 {
 	switch v.Type() {
 	case tensor.Float16:
-		return uint64(tensor.Cells[tensor.F16](v)[0])
+		return uint64(tensor.Item[tensor.F16](v))
 	case tensor.BFloat16:
-		return uint64(tensor.Cells[tensor.BF16](v)[0])
+		return uint64(tensor.Item[tensor.BF16](v))
 	}
-	return tensor.Cells[uint64](v.Convert(tensor.Uint64))[0]
+	return tensor.Item[uint64](v)
 }
 
 // FromWord is the inverse of [WordOf], for a 16-bit float or a sized integer.
