@@ -156,12 +156,12 @@ func (b *blockTasks) addExternalEdges(t *task) {
 	}
 }
 
-// orderSlices makes an UpdateSlice wait for the earlier slices of its matrix, so that it can write in place.
+// orderSlices makes an update wait for the earlier slices of its matrix, so that it can write in place.
 func (b *blockTasks) orderSlices(t *task) {
-	switch n := t.node; n.Op {
-	case graph.Slice, graph.SliceCols, graph.GatherRows:
+	switch n := t.node; {
+	case n.Op == graph.Slice || n.Op == graph.SliceCols || n.Op == graph.GatherRows:
 		b.slices[n.Args[0]] = append(b.slices[n.Args[0]], t)
-	case graph.UpdateSlice:
+	case n.IsUpdate():
 		for _, slice := range b.slices[n.Args[0]] {
 			t.edges = append(t.edges, edge{from: slice, cut: "its matrix is then overwritten"})
 		}

@@ -133,6 +133,8 @@ func (b *builder) steps(block *graph.Block, given []*graph.Node) []*graph.Node {
 			b.updateSlice(n, dying)
 		case n.Op == graph.Concat && b.canExtend(n, block):
 			b.extend(n, dying)
+		case n.Op == graph.Library:
+			b.call(n, dying)
 		default:
 			b.node(n)
 		}
@@ -156,8 +158,6 @@ func (b *builder) node(n *graph.Node) {
 		b.sparseCall(n)
 	case n.Op == graph.Check:
 		b.emit(&host.Check{Node: n, Holds: b.read(n.Args[0]), Values: b.readAll(n.Args[1:])})
-	case n.Op == graph.Library:
-		b.call(n)
 	case b.vars[n.ID] == nil: // unless it is a declared size
 		b.emit(b.assign(n))
 	}
@@ -227,7 +227,7 @@ func (b *builder) assignOutput(g *fused.Group, out fused.Operand, dying []*graph
 	return b.alloc(n, nil)
 }
 
-func (b *builder) call(n *graph.Node) {
+func (b *builder) call(n *graph.Node, dying []*graph.Node) {
 	s := &host.Call{Node: n}
 	for _, a := range n.Args {
 		s.Args = append(s.Args, b.shaped(b.read(a), a.Type))
@@ -238,10 +238,21 @@ func (b *builder) call(n *graph.Node) {
 			value = b.shaped(b.define(r), r.Type)
 		}
 		if isMatrix(r) {
-			slot = b.freeSlot(r.Type)
+			slot = b.resultSlot(n, r, dying)
 			b.hold(r, slot)
 		}
 		s.Results, s.Slots = append(s.Results, value), append(s.Slots, slot)
 	}
 	b.emit(s)
+}
+
+// resultSlot returns the slot for a result of a routine. An update is done in place if the old matrix dies there.
+func (b *builder) resultSlot(call, result *graph.Node, dying []*graph.Node) host.Slot {
+	if call.IsUpdate() {
+		x := call.Args[0]
+		if x.Type == result.Type && slices.Contains(dying, x) && b.heldOnlyBy(call.Args[:1], x) && !slices.Contains(call.Args[1:], x) {
+			return b.slots[x.ID]
+		}
+	}
+	return b.freeSlot(result.Type)
 }

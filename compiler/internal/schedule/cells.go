@@ -7,7 +7,7 @@ import (
 	"github.com/opcc/opcc/internal/ir/host"
 )
 
-// findUpdated returns, by ID, the matrices that an UpdateSlice may overwrite in place, or a Concat may extend.
+// findUpdated returns, by ID, the matrices that an update may overwrite in place, or a Concat may extend.
 func findUpdated(f *graph.Func) []bool {
 	updated := make([]bool, f.NumNodes)
 	var mark func(n *graph.Node)
@@ -17,10 +17,10 @@ func findUpdated(f *graph.Func) []bool {
 		}
 	}
 	f.Body.Walk(func(n *graph.Node) {
-		switch n.Op {
-		case graph.UpdateSlice, graph.Concat:
+		switch {
+		case n.IsUpdate() || n.Op == graph.Concat:
 			mark(n.Args[0])
-		case graph.While, graph.For:
+		case n.Op == graph.While || n.Op == graph.For:
 			initial, params, _ := n.Carried()
 			for i, p := range params {
 				if updated[p.ID] {

@@ -246,6 +246,14 @@ const (
 	ExtractsPerResult
 )
 
+// ScatterRows names the routine that replaces the listed rows of a matrix. Its result may take that matrix's memory.
+const ScatterRows = "ScatterRows"
+
+// IsUpdate reports whether n is its first argument with some cells replaced, and can be computed in place.
+func (n *Node) IsUpdate() bool {
+	return n.Op == UpdateSlice || n.Op == Library && n.Text == ScatterRows && len(n.Args) > 0
+}
+
 // Library calls a routine. The type is zero if the routine has no result, or several.
 func (b *Builder) Library(routine string, t Type, effect bool, args ...*Node) *Node {
 	return b.create(Node{Op: Library, Type: t, Text: routine, Args: slices.Clone(args), Effect: effect}, b.depth())

@@ -5,7 +5,8 @@ import (
 )
 
 // ScatterRows maps (X, rows, updates, reduction) to X with each row of updates in turn put in the row that the column
-// rows lists, counting from 0. The reduction is "none", or says how the two combine.
+// rows lists, counting from 0. The reduction is "none", or says how the two combine. The result may
+// take the memory of X.
 func ScatterRows(c *Call) {
 	x, rows, updates := &c.args[0], argument[int64](c, 1).cells, &c.args[2]
 	if updates.Rows != len(rows) || updates.Cols != x.Cols || updates.elem != x.elem {

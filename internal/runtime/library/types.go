@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
 // A routine is not written for each element type. One that only moves cells takes them as bytes. One that computes takes
@@ -87,6 +88,8 @@ func isFloat[T number]() bool { return T(1)/2 != 0 }
 // convertInto fills dst from the cells of an operand.
 func convertInto[T number](dst []T, o *Operand) {
 	switch o.elem {
+	case elemOf[T]():
+		rt.Copy(dst, cellsIn[T](o)) // which does nothing if they are the same memory
 	case f32Elem:
 		convertCells(dst, cellsIn[float32](o))
 	case f64Elem:

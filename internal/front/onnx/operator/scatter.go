@@ -36,7 +36,7 @@ func (c *Call) scatter(x array, axes int, indices, updates array, reduction stri
 	if reduction != "none" {
 		into, updates = into.Widened(), updates.Widened()
 	}
-	return c.Routine("ScatterRows", into, indices.Flat(), updates, reduction).Result(0, into.Elem(), rows, width).Reshape(x.Shape()).As(x.Elem())
+	return c.Routine(graph.ScatterRows, into, indices.Flat(), updates, reduction).Result(0, into.Elem(), rows, width).Reshape(x.Shape()).As(x.Elem())
 }
 
 func scatterElements(c *Call) array {

@@ -44,3 +44,20 @@ func TestMaxUnpoolAndCol2Im(t *testing.T) {
 	onnxtest.Check(t, `(float[?, ?, ?] A, int64[2] B) => (Y) { Y = Col2Im<pads=[0, 1, 0, 0], dilations=[1, 2]>(A, B, int64[2] {1, 2}) }`,
 		`float[1, 4, 3] {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, int64[2] {1, 4} => float[1, 2, 1, 4] {2, 7, 5, 6, 8, 19, 11, 12}`)
 }
+
+// A scatter overwrites a matrix that dies there, and so must leave alone one that anything else still reads.
+func TestScatterKeepsWhatIsReadElsewhere(t *testing.T) {
+	const x = "float[3, 2] {1, 2, 3, 4, 5, 6} => "
+	for body, want := range map[string]string{
+		"Y = ScatterND(B, int64[1, 1] {0}, float[1, 2] {0})":                                        "float[3, 2] {0, 0, -3, -4, -5, -6}",
+		"Y = Add(ScatterND(B, int64[1, 1] {0}, float[1, 2] {0}), B)":                                "float[3, 2] {-1, -2, -6, -8, -10, -12}",
+		"Y = Add(ScatterND(B, int64[1, 1] {0}, float[1, 2] {0}), Gather(B, 0))":                     "float[3, 2] {-1, -2, -4, -6, -6, -8}",
+		"Y = ScatterND(B, int64[3, 1] {2, 1, 0}, B)":                                                "float[3, 2] {-5, -6, -3, -4, -1, -2}",
+		"Y = ScatterND(B, int64[2, 1] {1, 0}, Slice(B, [0], [2]))":                                  "float[3, 2] {-3, -4, -1, -2, -5, -6}",
+		"Y = ScatterND(Slice(B, [1], [3]), int64[1, 1] {1}, float[1, 2] {0})":                       "float[2, 2] {-3, -4, 0, 0}",
+		"Y = ScatterND<reduction=\"add\">(Slice(B, [1], [3]), int64[2, 1] {1, 1}, float[2, 2] {1})": "float[2, 2] {-3, -4, -3, -4}",
+		"Y = ScatterElements(B, int64[3, 2] {2, 2, 1, 1, 0, 0}, B)":                                 "float[3, 2] {-5, -6, -3, -4, -1, -2}",
+	} {
+		onnxtest.Check(t, "(float[n, 2] A) => (Y) {\nB = Neg(A)\n"+body+"\n}", x+want)
+	}
+}
