@@ -70,12 +70,19 @@ func (a *attention) add(bias array) {
 	}
 }
 
-// keep masks the scores, except where some bools are true.
-func (a *attention) keep(visible array) { a.scores = a.operand(visible).Where(a.scores, math.Inf(-1)) }
+// perQuery is operand for a value of each query, which it repeats for every head of every sequence. A mask that is
+// computed from that has the shape of the scores, and fuses with them. One that the heads shared would be stored, in
+// memory that grows with the square of the length.
+func (a *attention) perQuery(x array) array {
+	return a.operand(x).BroadcastTo(a.scores.Shape()[:a.scores.Rank()-1], 1)
+}
 
-// causal returns which keys are not after each query, when so many come before the first.
-func (a *attention) causal(past integer) array {
-	return a.positions(3).Sub(past).AtMost(a.positions(2))
+// keep masks the scores, except where an operand of bools is true.
+func (a *attention) keep(visible array) { a.scores = visible.Where(a.scores, math.Inf(-1)) }
+
+// causal masks the keys after each query's position, which counts from the first key that is not past.
+func (a *attention) causal(positions array, past integer) {
+	a.keep(a.operand(a.positions(3).Sub(past)).AtMost(a.perQuery(positions)))
 }
 
 // softcap holds the scores within the bound that the attribute gives, if it gives one.

@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"math"
+
 	"github.com/opcc/opcc/internal/front/ndarray"
 	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
@@ -88,7 +90,8 @@ func (a *attention) microsoftMasks(mask, bias array, past integer) {
 	}
 	if a.flag("unidirectional") {
 		// As in onnxruntime, the last query sees every key, even if there are more new keys than queries.
-		a.keep(a.causal(past).Or(a.positions(2).Equal(a.shape[2].Sub(1))))
+		queries := a.positions(2)
+		a.causal(queries.Less(a.shape[2].Sub(1)).Where(queries, math.MaxInt32), past)
 	}
 }
 

@@ -33,7 +33,7 @@ func groupQueryAttention(c *Call) array {
 	a.softcap()
 	a.add(ifExists(c.in(10), func(bias array) array { return bias.Slice(-1, 0, s.total) }))
 	visible := s.visible(a)
-	stages := []array{{}, ungrouped(a.operand(visible).Where(a.scores, 0))} // the choices of qk_output
+	stages := []array{{}, ungrouped(visible.Where(a.scores, 0))} // the choices of qk_output
 	a.keep(visible)
 	sink := ifExists(c.shaped(11, "head_sink", q.Dim(1)), func(sink array) array { return sink.Along(1, 4) })
 	if c.flag("smooth_softmax") {
@@ -106,7 +106,7 @@ func (s decoderStep) store(past, added array, name string) array {
 // visible returns which keys each query sees: its own and those before it, within the local window.
 func (s decoderStep) visible(a *attention) array {
 	each := func(x array) array { return x.Cast(tensor.Int32).Along(0, 4) }
-	age := a.positions(2).Add(each(s.first)).Min(each(s.last)).Sub(a.positions(3))
+	age := a.perQuery(a.positions(2).Add(each(s.first)).Min(each(s.last))).Sub(a.operand(a.positions(3)))
 	if s.intAttr("local_window_size", -1) == -1 {
 		return age.AtLeast(0)
 	}

@@ -75,19 +75,19 @@ func (a *attention) standardMasks(past integer) {
 			return mask.Pad(-1, 0, keys.Sub(mask.Dim(-1)), fill).Conform("attn_mask", mask.Shape()[:mask.Rank()-1], keys)
 		}
 		if mask.Elem() == tensor.Bool {
-			a.keep(padded(mask, 0))
+			a.keep(a.operand(padded(mask, 0)))
 		} else {
 			a.add(padded(mask.As(a.scores.Elem()), math.Inf(-1)))
 		}
 	}
 	if a.flag("is_causal") {
-		a.keep(a.causal(past))
+		a.causal(a.positions(2), past)
 	}
 	if lengths := a.shaped(6, "nonpad_kv_seqlen", a.shape[0]); lengths.Exists() {
 		lengths = lengths.Cast(tensor.Int64)
 		a.Require(a.Bool(!a.in(4).Exists()), "nonpad_kv_seqlen cannot be given with past_key")
 		a.Require(lengths.AtLeast(0).And(lengths.AtMost(keys)).All(), "a value of nonpad_kv_seqlen is not from 0 to %v", keys)
-		a.keep(a.positions(3).Less(lengths.Cast(tensor.Int32).Along(0, 4)))
+		a.keep(a.operand(a.positions(3).Less(lengths.Cast(tensor.Int32).Along(0, 4))))
 	}
 }
 
