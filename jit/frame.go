@@ -16,7 +16,8 @@ type CallFrame interface {
 }
 
 // Frame is the stock [CallFrame], which [Func.NewFrame] makes. It keeps its arguments, its buffers and its working
-// memory from one call to the next, so a call on a frame that has seen such sizes before allocates nothing.
+// memory from one call to the next, so a call on a frame that has seen such sizes before allocates nothing. It frees
+// the memory of a large input once many calls in a row have used less than a quarter of it.
 type Frame struct {
 	f       *Func
 	machine *execute.Machine

@@ -13,10 +13,10 @@ import (
 
 func init() { compiler.Verify = true }
 
-// unverified makes a benchmark compile as a program does, and not as the tests do.
-func unverified(b *testing.B) {
+// unverified makes a measurement compile as a program does, and not as the tests do.
+func unverified(tb testing.TB) {
 	compiler.Verify = false
-	b.Cleanup(func() { compiler.Verify = true })
+	tb.Cleanup(func() { compiler.Verify = true })
 }
 
 // lines repeats a text, with $i as its number from 1 and $h as the number before.

@@ -135,6 +135,7 @@ func (f *Func) NewMachine() *Machine {
 	m := &Machine{
 		f: f, args: make([]operand, len(f.Params)), buffers: make([]operand, results), delivered: make([][]byte, results),
 		work: rt.NewWorkspace(), registers: slices.Clone(f.start), block: f.newBlock(),
+		callerMemory: make([]interval, 0, len(f.Params)+2*len(f.sparse)+results),
 	}
 	m.work.Threads, m.work.Limit, m.work.Guard = f.options.Threads, f.options.MemoryLimit, f.options.Guard
 	m.work.Begin(m.resultSlot(results))
@@ -148,6 +149,9 @@ func (m *Machine) Call(ctx context.Context) error {
 		return errorAt(nil, err)
 	}
 	m.work.Context, m.intercept, m.observeStep = ctx, hookOf[Interceptor](ctx), hookOf[StepObserver](ctx)
+	if m.work.IsLarge() || m.textBytes >= rt.TrimBytes {
+		m.trim()
+	}
 	if !m.bound {
 		if err := m.bind(); err != nil {
 			return err
@@ -177,10 +181,23 @@ func (m *Machine) Forget() {
 	for i := range m.f.Results {
 		m.work.Detach(m.resultSlot(i))
 	}
-	m.joiner = rt.Joiner{}
 	m.work.Strings.Reset(nil)
 	clear(m.args)
 	clear(m.buffers)
+	m.resetRegisters()
+}
+
+// trim frees the memory that earlier, larger calls have left behind.
+func (m *Machine) trim() {
+	m.bound = false // binding starts a new count of the memory in use
+	if m.work.IsLarge() && m.work.Trim() || m.textBytes >= rt.TrimBytes {
+		m.resetRegisters()
+	}
+}
+
+// resetRegisters drops the values of the last call, which would keep their memory alive.
+func (m *Machine) resetRegisters() {
+	m.joiner, m.textBytes = rt.Joiner{}, 0
 	clear(m.delivered)
 	clear(m.moving[:cap(m.moving)])
 	copy(m.registers, m.f.start)

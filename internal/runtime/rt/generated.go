@@ -21,6 +21,9 @@ func SetThreads(n int) { threadLimit.Store(int64(n)) }
 func Acquire(slots int) *Workspace {
 	w := workspaces.Get().(*Workspace)
 	w.Threads = int(threadLimit.Load())
+	if w.IsLarge() {
+		w.Trim()
+	}
 	w.Begin(slots)
 	return w
 }

@@ -27,6 +27,8 @@ type Runner struct {
 	partials []byte
 	workers  []*worker
 	running  sync.WaitGroup
+
+	launchBytes float64 // the most memory that one launch of the current call has needed
 }
 
 // worker is the state of one goroutine of the pool. The first worker is the calling goroutine.
@@ -110,8 +112,12 @@ func (r *Runner) prepare(k *Kernel) error {
 		w.start = func() { w.serve(work) }
 		r.workers = append(r.workers, w)
 	}
+	workerBytes, partialBytes := float64(k.BlockBytes+lineBytes)+r.scratchBytes, r.partialBytes*float64(r.chunks)
+	if bytes := workerBytes*float64(r.threads) + partialBytes; bytes > r.launchBytes {
+		r.launchBytes = bytes
+	}
 	for _, w := range r.workers[:r.threads] {
-		if err := r.reserve(&w.memory, float64(k.BlockBytes+lineBytes)+r.scratchBytes); err != nil {
+		if err := r.reserve(&w.memory, workerBytes); err != nil {
 			return err
 		}
 		w.block = unsafe.Slice((*uint64)(unsafe.Pointer(&aligned(w.memory)[0])), len(r.operands))
@@ -119,7 +125,7 @@ func (r *Runner) prepare(k *Kernel) error {
 	if r.parts <= 1 {
 		return nil
 	}
-	return r.reserve(&r.partials, r.partialBytes*float64(r.chunks))
+	return r.reserve(&r.partials, partialBytes)
 }
 
 func (r *Runner) reserve(memory *[]byte, bytes float64) (err error) {

@@ -123,8 +123,8 @@ func DecodeInto(w *Workspace, to []string, codes []int32) ([]string, error) {
 // must never be used for anything else.
 func (w *Workspace) StringBytes(index, count int) ([]byte, error) {
 	const size = int(unsafe.Sizeof(""))
-	s := &w.slots[index]
-	if s.call = w.call; len(s.memory)/size < count {
+	s := w.use(index, float64(count)*float64(size))
+	if len(s.memory)/size < count {
 		w.Detach(index)
 		if err := w.CheckLimit(float64(count) * float64(size)); err != nil {
 			return nil, err

@@ -11,7 +11,7 @@ import (
 )
 
 // Workspace is the memory of one call at a time: numbered slots for matrices, and what its runner needs.
-// It keeps that memory for the next call.
+// It keeps that memory for the next call, until [Workspace.Trim] frees it.
 type Workspace struct {
 	Runner
 	// Limit bounds the bytes that it holds. Zero stands for the memory of the machine.
@@ -24,11 +24,13 @@ type Workspace struct {
 	call      uint64  // counts the calls
 	unchecked float64 // see checkedBytes
 	claims    claims
+	usage     usage
 }
 
 type slot struct {
 	memory []byte
-	call   uint64 // the last call that used it
+	call   uint64  // the last call that used it
+	used   float64 // the most bytes that that call asked for
 }
 
 // NewWorkspace returns an empty workspace.
@@ -41,6 +43,7 @@ func NewWorkspace() *Workspace {
 // Begin starts a call that uses the given number of slots.
 func (w *Workspace) Begin(slots int) {
 	w.call++
+	w.usage.slotBytes, w.launchBytes = 0, 0
 	if missing := slots - len(w.slots); missing > 0 {
 		w.slots = append(w.slots, make([]slot, missing)...)
 	}
@@ -51,9 +54,8 @@ func (w *Workspace) Bytes(index, rows, cols, cellBytes int) ([]byte, error) {
 	if rows < 0 || cols < 0 {
 		return nil, Invalid("a matrix cannot be %d x %d", rows, cols)
 	}
-	s := &w.slots[index]
-	s.call = w.call
 	bytes := float64(rows) * float64(cols) * float64(cellBytes)
+	s := w.use(index, bytes)
 	if err := w.reserve(&s.memory, w.withHeadroom(bytes, len(s.memory))); err != nil {
 		return nil, WithPosition(fmt.Sprintf("a %d x %d matrix does not fit", rows, cols), err)
 	}
@@ -82,9 +84,8 @@ func (w *Workspace) Headroom(own, needed, wanted float64) float64 {
 // Extend is [Workspace.Bytes] for a matrix that starts with the cells of head, which lie in the slot. It leaves them where
 // they are if it can, and the slot grows by a factor, so appending rows in a loop takes linear time.
 func (w *Workspace) Extend(index int, head []byte, rows, cols, cellBytes int) ([]byte, error) {
-	s := &w.slots[index]
-	s.call = w.call
 	bytes := float64(rows) * float64(cols) * float64(cellBytes)
+	s := w.use(index, bytes)
 	if bytes+lineBytes > float64(len(s.memory)) {
 		if grown := scalar.Choose(w.Limit == 0, 1.5, 1.125) * float64(len(s.memory)); bytes < grown {
 			bytes += w.Headroom(0, bytes+lineBytes, grown-bytes)
