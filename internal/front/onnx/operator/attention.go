@@ -85,11 +85,13 @@ func (a *attention) causal(positions array, past integer) {
 	a.keep(a.operand(a.positions(3).Sub(past)).AtMost(a.perQuery(positions)))
 }
 
-// softcap holds the scores within the bound that the attribute gives, if it gives one.
-func (a *attention) softcap() {
-	if bound := a.floatAttr("softcap", 0); bound > 0 {
+// softcap holds the scores within the bound that the attribute gives, and reports whether it gives one.
+func (a *attention) softcap() bool {
+	bound := a.floatAttr("softcap", 0)
+	if bound > 0 {
 		a.scores = a.scores.Div(bound).Apply(graph.Tanh).Mul(bound)
 	}
+	return bound > 0
 }
 
 // softmax turns the scores into weights. A sink, which may be absent, is the score of one more key that has no value.

@@ -38,10 +38,14 @@ func standardAttention(c *Call) array {
 	a := c.attend(q, k, v, scale)
 
 	stages := []array{a.scores} // the choices of qk_matmul_output_mode
-	a.standardMasks(k.Dim(2).Sub(added.Dim(2)))
+	past := k.Dim(2).Sub(added.Dim(2))
+	a.standardMasks(c.in(3), past)
 	stages = append(stages, a.scores)
-	a.softcap()
+	capped := a.softcap()
 	stages = append(stages, a.scores)
+	if capped { // ONNX 1.21 caps the masked scores too, which would let a query see masked keys; later releases do not
+		a.standardMasks(ifExists(c.in(3), withoutBias), past)
+	}
 	if c.typeAttr("softmax_precision", tensor.Float32) == tensor.Float64 {
 		a.scores = a.scores.Cast(tensor.Float64)
 	}
@@ -63,10 +67,19 @@ func (c *Call) modeAttr(name string, last int) int {
 	return mode
 }
 
-// standardMasks applies attn_mask, is_causal and nonpad_kv_seqlen.
-func (a *attention) standardMasks(past integer) {
+// withoutBias returns the part of attn_mask that hides keys. Exporters write that as -Inf, or a number from -10,000 down.
+func withoutBias(mask array) array {
+	if mask.Elem() == tensor.Bool {
+		return mask
+	}
+	mask = mask.Cast(tensor.Float32)
+	return mask.AtMost(-9984).Where(mask, 0) // -10,000 as a bf16
+}
+
+// standardMasks applies a mask, which may be absent, is_causal and nonpad_kv_seqlen.
+func (a *attention) standardMasks(mask array, past integer) {
 	keys := a.shape[3]
-	if mask := a.in(3); mask.Exists() {
+	if mask.Exists() {
 		padded := func(mask array, fill any) array {
 			if a.Version < 24 || mask.Rank() == 0 {
 				return mask

@@ -58,3 +58,15 @@ func TestRotaryEmbedding(t *testing.T) {
 		`float[1, 1, 6] {0}, int64[1, 1] {2} => error "a position is not from 0 to 1"`,
 		`float[1, 1, 6] {0}, int64[1, 1] {-1} => error "a position is not from 0 to 1"`)
 }
+
+// The first query must see only the first value, and the second both.
+func TestSoftcapLeavesMaskedKeysMasked(t *testing.T) {
+	const inputs, want = "float[1, 1, 2, 1] {0}, float[1, 1, 2, 1] {1, 101}", " => float[1, 1, 2, 1] {1, 51}"
+	onnxtest.Check(t, `(float[1, 1, s, 1] Q, float[1, 1, s, 1] V) => (Y) { Y = Attention<softcap=2.0, is_causal=1>(Q, Q, V) }`, inputs+want)
+	onnxtest.Check(t, `(float[1, 1, s, 1] Q, float[1, 1, s, 1] V, bool[s, s] M) => (Y) { Y = Attention<softcap=2.0>(Q, Q, V, M) }`,
+		inputs+", bool[2, 2] {1, 0, 1, 1}"+want)
+	onnxtest.Check(t, `(float[1, 1, s, 1] Q, float[1, 1, s, 1] V, float[s, s] M) => (Y) { Y = Attention<softcap=2.0>(Q, Q, V, M) }`,
+		inputs+", float[2, 2] {0, -inf, 0, 0}"+want, inputs+", float[2, 2] {0, -3.4e38, 0, 0}"+want, inputs+", float[2, 2] {0, -10000, 0, 0}"+want)
+	onnxtest.Check(t, `(float[1, 1, s, 1] Q, float[1, 1, s, 1] V, int64[1] L) => (Y) { Y = Attention<softcap=2.0>(Q, Q, V, , , , L) }`,
+		inputs+", int64[1] {1} => float[1, 1, 2, 1] {1, 1}")
+}
