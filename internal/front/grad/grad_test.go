@@ -1,6 +1,7 @@
 package grad_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -48,22 +49,25 @@ func TestExactValues(t *testing.T) {
 		"G = x; for (i in 1:2) { loss = sum(G * x); x = x - grad(loss, x); G = G + grad(loss, G) }": {-2, 0, 4, 4},
 
 		// Kinks, ties and zeros.
-		"G = grad(sum(max(x, 0)), x)":                          {0, 0.5, 1, 1},
-		"G = grad(sum(min(x, x) + min(2, x)), x)":              {2, 2, 1.5, 1.5},
-		"G = grad(max(x) + 4 * min(x), x)":                     {4, 0, 0.5, 0.5},
-		"G = grad(sum(cummax(x)), x)":                          {1, 1, 1.5, 0.5},
-		"G = grad(sum(abs(x)), x)":                             {-1, 0, 1, 1},
-		"G = grad(sum(sign(x) + round(x) + (x > 0)), x)":       {0, 0, 0, 0},
-		"G = grad(prod(x), x)":                                 {0, -4, 0, 0},
-		"G = grad(prod(x * (x > 0)), x)":                       {0, 0, 0, 0},
-		"G = grad(sum(grad(prod(x), x)), x)":                   {4, 0, -2, -2},
-		"G = grad(sum(cumprod(x)), x)":                         {1, -7, 0, 0},
-		"G = grad(sum(x^0 + x^(x > 0)), x)":                    {0, 0, 1, 1},
-		"G = grad(sum(ifelse(x > 0, log(x), 0)), x)":           {0, 0, 0.5, 0.5},
-		"G = grad(sum(ifelse(x <= 0, x, sqrt(2 * x) / 2)), x)": {1, 1, 0.25, 0.25},
-		"G = grad(sum(((x > 0) * 2 * x)^0.5), x)":              {0, 0, 0.5, 0.5},
-		"G = grad(sum(atan2(x, x)), x)":                        {0, 0, 0, 0},
-		"G = grad(sum(sigmoid(1000 * x) + tanh(99 * x)), x)":   {0, 349, 0, 0},
+		"G = grad(sum(max(x, 0)), x)":                                   {0, 0.5, 1, 1},
+		"G = grad(sum(min(x, x) + min(2, x)), x)":                       {2, 2, 1.5, 1.5},
+		"G = grad(max(x) + 4 * min(x), x)":                              {4, 0, 0.5, 0.5},
+		"G = grad(sum(cummax(x)), x)":                                   {1, 1, 1.5, 0.5},
+		"G = grad(sum(abs(x)), x)":                                      {-1, 0, 1, 1},
+		"G = grad(sum(sign(x) + round(x) + (x > 0)), x)":                {0, 0, 0, 0},
+		"G = grad(prod(x), x)":                                          {0, -4, 0, 0},
+		"G = grad(prod(x * (x > 0)), x)":                                {0, 0, 0, 0},
+		"G = grad(sum(grad(prod(x), x)), x)":                            {4, 0, -2, -2},
+		"G = grad(sum(cumprod(x)), x)":                                  {1, -7, 0, 0},
+		"G = grad(sum(x^0 + x^(x > 0)), x)":                             {0, 0, 1, 1},
+		"G = grad(sum(ifelse(x > 0, log(x), 0)), x)":                    {0, 0, 0.5, 0.5},
+		"G = grad(sum(ifelse(x <= 0, x, sqrt(2 * x) / 2)), x)":          {1, 1, 0.25, 0.25},
+		"G = grad(sum(" + nested("ifelse(x > 0, log(x), 0)") + "), x)":  {0, 0, 0.5, 0.5},
+		"G = grad(sum(" + nested("ifelse(x <= 0, 1, log(x))") + "), x)": {0, 0, 0.5, 0.5},
+		"G = x * 0; for (i in 1:4) { v = as.scalar(x[i, 1]); G[i, 1] = grad(" + strings.ReplaceAll(nested("ifelse(x > 0, log(x), 0)"), "x", "v") + ", v) }": {0, 0, 0.5, 0.5},
+		"G = grad(sum(((x > 0) * 2 * x)^0.5), x)":            {0, 0, 0.5, 0.5},
+		"G = grad(sum(atan2(x, x)), x)":                      {0, 0, 0, 0},
+		"G = grad(sum(sigmoid(1000 * x) + tanh(99 * x)), x)": {0, 349, 0, 0},
 	} {
 		got := plantest.Native()[0].Compile(t, plan(body)).Run(t, x)
 		require.InDeltaSlice(t, want, plantest.Cells(got[0]), 1e-6, body)
@@ -126,4 +130,12 @@ func TestSparseFormulasStaySparse(t *testing.T) {
 	prog, err := compiler.Compile("test.ir", src, compiler.Options{})
 	require.NoError(t, err)
 	prog.Funcs[0].Fused.Body.Walk(func(n *graph.Node) { require.NotEqual(t, graph.Densify, n.Op) })
+}
+
+// nested puts an expression inside many conditions that all choose it.
+func nested(expr string) string {
+	for i := range 4 {
+		expr = fmt.Sprintf("ifelse(x > %d, 0, ifelse(x > -%[1]d, %s, 0))", 10+i, expr)
+	}
+	return expr
 }

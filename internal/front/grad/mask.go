@@ -5,7 +5,8 @@ import "github.com/opcc/opcc/internal/ir/graph"
 // A gradient that has come through a Select is masked: it is a Select with 0 on one side. The mask stays outermost
 // through cell-wise work, so the NaN of log(x) in ifelse(x > 0, log(x), 0) is dropped, and not multiplied by 0.
 
-// maxMasks bounds the nested masks that are carried along, each of which costs a node for every operation.
+// maxMasks bounds the nested masks that are carried along, each of which costs a node for every operation. Deeper ones
+// are merged into one.
 const maxMasks = 4
 
 // mask is a Select with 0 on one side.
@@ -36,10 +37,15 @@ func (m mask) apply(b *graph.Builder, g *graph.Node) *graph.Node {
 
 // unmasked applies the derivative of cell-wise work under the masks of g.
 func (d *step) unmasked(derive derivative, g *graph.Node, masks int) *graph.Node {
-	if m, inner := split(g); inner != nil && masks > 0 {
-		return m.apply(d.b, d.unmasked(derive, inner, masks-1))
+	m, inner := split(g)
+	if inner == nil {
+		return derive(d, g)
 	}
-	return derive(d, g)
+	for next, rest := split(inner); rest != nil && masks == 1; next, rest = split(inner) {
+		both := m.apply(d.b, next.apply(d.b, d.b.Number(g.Type.Elem, 1)))
+		m, inner = mask{d.b.Cell(graph.NotEqual, both, d.b.Number(g.Type.Elem, 0)), true}, rest
+	}
+	return m.apply(d.b, d.unmasked(derive, inner, masks-1))
 }
 
 // sum adds two gradients, under the masks that they share.
