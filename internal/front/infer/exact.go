@@ -46,11 +46,15 @@ func (b *Builder) keepIntegers(operands []Value, moved bool) {
 	}
 }
 
-// mixesIntWithF32 reports whether an f32 that is not a count meets integers that it would round. A literal takes the
-// type that it meets.
+// mixesIntWithF32 reports whether an f32 that is not a count meets integers that it would round.
 func (b *Builder) mixesIntWithF32(operands []Value) bool {
-	return slices.ContainsFunc(operands, func(v Value) bool { return v.Elem() == tensor.Float32 && !b.isCount(v) }) &&
-		slices.ContainsFunc(operands, func(v Value) bool { return !v.IsConst() && b.needsF64(v) && b.rangeOf(v.Node).content == integers })
+	rounds := func(v Value) bool {
+		if v.IsConst() && v.Node.Value.Convert(tensor.Float32).Float64() == v.Node.Value.Float64() {
+			return false
+		}
+		return b.needsF64(v) && b.rangeOf(v.Node).content == integers
+	}
+	return slices.ContainsFunc(operands, func(v Value) bool { return v.Elem() == tensor.Float32 && !b.isCount(v) }) && slices.ContainsFunc(operands, rounds)
 }
 
 // compareExactly compares an f32 x with an integer k, and stays in f32: x - f32(k) is exact where x is close to k, so
