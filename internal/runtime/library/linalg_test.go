@@ -280,3 +280,19 @@ func BenchmarkFactor(b *testing.B) {
 		})
 	}
 }
+
+// With 1 on its diagonal and -1 on one side, a matrix has the determinant 1, and a condition number of about 2^n.
+func TestAnIllConditionedTriangleIsNotSingular(t *testing.T) {
+	const n = 80
+	upper := tabulate(n, n, func(_ *rand.Rand, i, j int) float64 { return scalar.Choose(i == j, 1, scalar.Choose(i < j, -1.0, 0)) })
+	ones := tabulate(n, 1, func(*rand.Rand, int, int) float64 { return 1 })
+	for _, a := range []mat.Matrix{upper, upper.T()} {
+		require.Equal(t, 1.0, mustFactor(t, 1, Det, a)[0].At(0, 0))
+		require.Equal(t, ones, mustFactor(t, 1, Solve, a, productOf(a, ones))[0])
+		require.Equal(t, math.Ldexp(1, n-2), mat.Max(mustFactor(t, 1, Inverse, a)[0]))
+	}
+	for rank := 1; rank < 30; rank++ {
+		side := tabulate(rank+1, rank, func(r *rand.Rand, _, _ int) float64 { return float64(r.IntN(99) - 49) })
+		require.Zero(t, mustFactor(t, 1, Det, productOf(side, side.T()))[0].At(0, 0), "rank %d", rank)
+	}
+}

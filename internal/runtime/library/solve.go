@@ -72,9 +72,45 @@ func factorBalanced(c *Call, a dense[float64]) balancedLU {
 	norm := lapack64.Lange(lapack.MaxRowSum, general(a), work)
 	if f.condition = math.Inf(1); factorLU(c, a, f.pivots) {
 		f.condition = 1 / lapack64.Gecon(lapack.MaxRowSum, general(a), norm, work, scratch[int](c, n, 1))
+		if f.condition >= suspectCondition {
+			f.condition = min(f.condition, componentwiseCondition(c, a))
+		}
 	}
 	c.poll()
 	return f
+}
+
+// suspectCondition is a little short of 2^53, since rounding can leave a singular matrix with such a condition number.
+const suspectCondition = 0x1p50
+
+// componentwiseCondition returns trace(|A⁻¹| |L| |U|), by which rounding in the factors of A is magnified in its
+// determinant, or Inf if that costs half the digits. It shows that a triangular matrix, say, is regular although it is
+// close to a singular one in norm.
+func componentwiseCondition(c *Call, factors dense[float64]) (sum float64) {
+	n := factors.rows
+	inverse, product, unswapped := scratchMatrix[float64](c, n, n), scratch[float64](c, n, 1), scratch[int](c, n, 1)
+	for i := range n {
+		inverse.row(i)[i], unswapped[i] = 1, i
+	}
+	substitute(c, factors, unswapped, inverse)
+	for i := range n {
+		clear(product)
+		for k, l := range factors.row(i)[:i+1] {
+			c.advance(n)
+			for j := k; j < n && l != 0; j++ {
+				product[j] += math.Abs(scalar.Choose(k == i, 1, l) * factors.row(k)[j])
+			}
+		}
+		for j, p := range product {
+			if p != 0 { // the cell of the inverse may have overflowed
+				sum += p * math.Abs(inverse.row(j)[i])
+			}
+		}
+		if math.IsNaN(sum) || sum > 0x1p26 {
+			return math.Inf(1)
+		}
+	}
+	return sum
 }
 
 func (f balancedLU) requireRegular(c *Call) {
@@ -112,8 +148,7 @@ func Solve(c *Call) {
 	}
 	x := result[float64](c, 0, a.Cols, b.Cols)
 	if a.Rows == a.Cols {
-		// Rounding can leave a singular matrix with a condition number a little short of 2^53.
-		if f := factorBalanced(c, squareCopy(c)); f.condition < 0x1p50 {
+		if f := factorBalanced(c, squareCopy(c)); f.condition < suspectCondition {
 			convertInto(x.cells, b)
 			f.solve(c, x)
 			return
