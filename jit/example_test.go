@@ -27,14 +27,10 @@ func softmax(X: f32[n, d]) -> (P: f32[n, d]) {
 }`)
 	check(err)
 	defer prog.Close()
-	softmax, err := prog.Func("softmax")
-	check(err)
 
-	frame := softmax.NewFrame()
-	check(frame.SetArg(0, tensor.Of([]float32{1, 2, 3, 5, 5, 5}, 2, 3)))
-	check(softmax.Call(context.Background(), frame))
-	p, err := frame.Retval(0)
+	results, err := prog.Run(context.Background(), "softmax", tensor.Of([]float32{1, 2, 3, 5, 5, 5}, 2, 3))
 	check(err)
+	p := results[0]
 	fmt.Printf("%d x %d: %.3f\n", p.Rows(), p.Cols(), p.Float32s())
 	// Output: 2 x 3: [0.090 0.245 0.665 0.333 0.333 0.333]
 }
@@ -49,6 +45,21 @@ func ExampleCompileExpr() {
 	check(err)
 	fmt.Println(profit[0])
 	// Output: 7
+}
+
+func ExampleFrame_Run() {
+	prog, err := jit.CompileExpr("rbind(x, sum(x))", "x: f32[n]")
+	check(err)
+	defer prog.Close()
+
+	frame, x := prog.Funcs()[0].NewFrame(), tensor.Of([]float32{1}, 1, 1)
+	for range 4 {
+		results, err := frame.Run(context.Background(), x)
+		check(err)
+		x = results[0] // as a decoder passes its cache back
+	}
+	fmt.Println(x.Float32s())
+	// Output: [1 1 2 4 8]
 }
 
 func ExampleFrame_SetBuffer() {

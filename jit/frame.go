@@ -24,6 +24,7 @@ type Frame struct {
 	args    []tensor.Tensor
 	called  bool            // the machine holds the results
 	retvals []tensor.Tensor // else those that have been set; nil until one is
+	results []tensor.Tensor // what Run returns
 }
 
 // NewFrame returns a frame with no arguments set.

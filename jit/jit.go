@@ -1,7 +1,7 @@
 // Package jit compiles plans and ONNX models to machine code inside the running process, and calls them.
 //
 // [Compile], [CompileModel] and [CompileFile] give a [Program], whose functions take their arguments from a [CallFrame]
-// and leave their results there. [Func.Run] is the short way to make one call.
+// and leave their results there. [Func.Run] is the short way to make one call, and [Frame.Run] to make many.
 // Programs and functions are safe for concurrent use; frames are not. Every error is a [*status.Error].
 package jit
 

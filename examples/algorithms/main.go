@@ -4,13 +4,14 @@
 package main
 
 import (
+	"context"
 	_ "embed"
 	"fmt"
 	"log"
 	"math"
 	"math/rand/v2"
 
-	"github.com/opcc/opcc/examples/internal/once"
+	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -36,15 +37,21 @@ func main() {
 		}
 		scores, labels = append(scores, score+random.NormFloat64()/10), append(labels, math.Floor(random.Float64()+1/(1+math.Exp(-score))))
 	}
+
+	prog, err := jit.Compile("algorithms.ir", source)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer prog.Close()
 	x := tensor.Of(features, rows, cols)
-	show("ridge", x, tensor.Of(scores, rows, 1), tensor.Scalar(10), tensor.Scalar(0.01))
-	show("logistic", x, tensor.Of(labels, rows, 1), tensor.Scalar(100), tensor.Scalar(4.0))
-	show("kmeans", tensor.Of(points, rows, cols), tensor.Of(points[:3*cols], 3, cols), tensor.Scalar(10))
+	show(prog, "ridge", x, tensor.Of(scores, rows, 1), tensor.Scalar(10), tensor.Scalar(0.01))
+	show(prog, "logistic", x, tensor.Of(labels, rows, 1), tensor.Scalar(100), tensor.Scalar(4.0))
+	show(prog, "kmeans", tensor.Of(points, rows, cols), tensor.Of(points[:3*cols], 3, cols), tensor.Scalar(10))
 }
 
 // show calls a function, and prints its result to the nearest half.
-func show(name string, args ...tensor.Tensor) {
-	results, err := once.Plan{File: "algorithms.ir", Source: source}.Call(name, args...)
+func show(prog *jit.Program, name string, args ...tensor.Tensor) {
+	results, err := prog.Run(context.Background(), name, args...)
 	if err != nil {
 		log.Fatal(err)
 	}

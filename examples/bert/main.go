@@ -4,12 +4,12 @@
 package main
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"log"
 	"math"
 
-	"github.com/opcc/opcc/examples/internal/once"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )
@@ -37,7 +37,12 @@ func main() {
 
 // encode returns a vector for each row of token ids.
 func encode(ids, mask tensor.Tensor, options ...jit.Option) (tensor.Tensor, error) {
-	results, err := once.Plan{File: "bert.ir", Source: source, Options: append(options, jit.Files(files))}.Call("embed", ids, mask)
+	prog, err := jit.Compile("bert.ir", source, append(options, jit.Files(files))...)
+	if err != nil {
+		return tensor.Tensor{}, err
+	}
+	defer prog.Close()
+	results, err := prog.Run(context.Background(), "embed", ids, mask)
 	if err != nil {
 		return tensor.Tensor{}, err
 	}

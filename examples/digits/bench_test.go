@@ -55,9 +55,7 @@ func BenchmarkMLP(b *testing.B) {
 		require.InDeltaSlice(b, want, p, 1e-5)
 	})
 	b.Run("opcc", func(b *testing.B) {
-		src, err := files.ReadFile("digits.ir")
-		require.NoError(b, err)
-		prog, err := jit.Compile("digits.ir", string(src), jit.Files(files), jit.Threads(1))
+		prog, err := jit.CompileFile("digits.ir", jit.Threads(1))
 		require.NoError(b, err)
 		defer prog.Close()
 		f, err := prog.Func("classify")

@@ -79,13 +79,11 @@ func TestTheONNXModelIsThePerceptron(t *testing.T) {
 	prog, err := jit.CompileFile("digits.onnx")
 	require.NoError(t, err)
 	defer prog.Close()
-	f, err := prog.Func("run")
-	require.NoError(t, err)
-	results, err := f.Run(t.Context(), images(t))
+	results, err := prog.Run(t.Context(), "run", images(t))
 	require.NoError(t, err)
 	models[0].check(t, results[1].Float32s())
 
-	results, err = f.Run(t.Context(), read(t, "images.npy"))
+	results, err = prog.Run(t.Context(), "run", read(t, "images.npy"))
 	require.NoError(t, err)
 	require.Equal(t, []int64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, tensor.Cells[int64](results[0]))
 }

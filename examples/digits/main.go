@@ -4,12 +4,12 @@
 package main
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"log"
 	"slices"
 
-	"github.com/opcc/opcc/examples/internal/once"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )
@@ -37,11 +37,12 @@ func main() {
 
 // classify returns ten probabilities for each image.
 func classify(plan string, images tensor.Tensor, options ...jit.Option) ([]float32, error) {
-	src, err := files.ReadFile(plan)
+	prog, err := jit.CompileFile(plan, append(options, jit.Files(files))...)
 	if err != nil {
 		return nil, err
 	}
-	results, err := once.Plan{File: plan, Source: string(src), Options: append(options, jit.Files(files))}.Call("classify", images)
+	defer prog.Close()
+	results, err := prog.Run(context.Background(), "classify", images)
 	if err != nil {
 		return nil, err
 	}

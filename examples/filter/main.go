@@ -4,12 +4,13 @@
 package main
 
 import (
+	"context"
 	_ "embed"
 	"fmt"
 	"log"
 	"math"
 
-	"github.com/opcc/opcc/examples/internal/once"
+	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -25,7 +26,12 @@ func main() {
 		turn := 2 * math.Pi * float64(i) / sampleRate
 		signal[i] = math.Sin(tone*turn) + math.Sin(whistle*turn)
 	}
-	left, err := once.Plan{File: "filter.ir", Source: source}.Call("clean", tensor.Of(signal, len(signal), 1),
+	prog, err := jit.Compile("filter.ir", source)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer prog.Close()
+	left, err := prog.Run(context.Background(), "clean", tensor.Of(signal, len(signal), 1),
 		tensor.Scalar(cutoff/sampleRate), tensor.Scalar(tone/sampleRate), tensor.Scalar(whistle/sampleRate))
 	if err != nil {
 		log.Fatal(err)

@@ -4,12 +4,13 @@
 package main
 
 import (
+	"context"
 	_ "embed"
 	"fmt"
 	"log"
 	"math/rand/v2"
 
-	"github.com/opcc/opcc/examples/internal/once"
+	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -32,7 +33,12 @@ func main() {
 
 func factorise() (fitted, predicted float64, err error) {
 	known, held := survey(rand.New(rand.NewPCG(1, 2)))
-	results, err := once.Plan{File: "ratings.ir", Source: source}.Call("factorise", known.matrix(), held.matrix())
+	prog, err := jit.Compile("ratings.ir", source)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer prog.Close()
+	results, err := prog.Run(context.Background(), "factorise", known.matrix(), held.matrix())
 	if err != nil {
 		return 0, 0, err
 	}

@@ -5,25 +5,29 @@
 package main
 
 import (
+	"context"
 	_ "embed"
 	"fmt"
 	"log"
 	"math/rand/v2"
 
-	"github.com/opcc/opcc/examples/internal/once"
+	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )
 
 //go:embed search.ir
 var source string
 
-var plan = once.Plan{File: "search.ir", Source: source}
-
 const count, width, batch = 20_000, 128, 3
 
 func main() {
+	prog, err := jit.Compile("search.ir", source)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer prog.Close()
 	vectors, queries := makeUp(count, width, batch)
-	cosines, rows, err := search(vectors, queries.Float32s()[:width], 3)
+	cosines, rows, err := search(prog, vectors, queries.Float32s()[:width], 3)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -31,7 +35,7 @@ func main() {
 		fmt.Printf("vector %5d: cosine %.2f\n", row, cosines[i])
 	}
 	for _, bits := range []string{"32", "16", "8"} {
-		cosines, rows, err := searchIndex(bits, vectors, queries, 2)
+		cosines, rows, err := searchIndex(prog, bits, vectors, queries, 2)
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -39,8 +43,8 @@ func main() {
 	}
 }
 
-func search(vectors tensor.Tensor, query []float32, k int) (cosines []float32, rows []int, err error) {
-	results, err := plan.Call("search", vectors, tensor.Of(query, len(query), 1), tensor.Scalar(k))
+func search(prog *jit.Program, vectors tensor.Tensor, query []float32, k int) (cosines []float32, rows []int, err error) {
+	results, err := prog.Run(context.Background(), "search", vectors, tensor.Of(query, len(query), 1), tensor.Scalar(k))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -48,12 +52,12 @@ func search(vectors tensor.Tensor, query []float32, k int) (cosines []float32, r
 }
 
 // searchIndex builds an index, and returns k answers to each query.
-func searchIndex(bits string, vectors, queries tensor.Tensor, k int) (cosines []float32, rows []int, err error) {
-	index, err := plan.Call("index"+bits, vectors)
+func searchIndex(prog *jit.Program, bits string, vectors, queries tensor.Tensor, k int) (cosines []float32, rows []int, err error) {
+	index, err := prog.Run(context.Background(), "index"+bits, vectors)
 	if err != nil {
 		return nil, nil, err
 	}
-	results, err := plan.Call("search"+bits, append(index, queries, tensor.Scalar(k))...)
+	results, err := prog.Run(context.Background(), "search"+bits, append(index, queries, tensor.Scalar(k))...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -22,6 +22,13 @@ func cosine(x, y []float32) float64 {
 	return xy / math.Sqrt(xx*yy)
 }
 
+func compile(t testing.TB, options ...jit.Option) *jit.Program {
+	prog, err := jit.Compile("search.ir", source, options...)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, prog.Close()) })
+	return prog
+}
+
 func TestSearchAgreesWithSorting(t *testing.T) {
 	plantest.NeedSpeed(t)
 	vectors, queries := makeUp(count, width, 1)
@@ -34,7 +41,7 @@ func TestSearchAgreesWithSorting(t *testing.T) {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(all[b-1], all[a-1]) })
 
-	cosines, rows, err := search(vectors, query, 10)
+	cosines, rows, err := search(compile(t), vectors, query, 10)
 	require.NoError(t, err)
 	require.Equal(t, order[:10], rows)
 	require.Equal(t, []int{42, 7000}, rows[:2])
@@ -45,9 +52,10 @@ func TestSearchAgreesWithSorting(t *testing.T) {
 
 func TestEachIndexFindsTheBlendedVectors(t *testing.T) {
 	plantest.NeedSpeed(t)
+	prog := compile(t)
 	vectors, queries := makeUp(count, width, batch)
 	for bits, tolerance := range map[string]float64{"32": 1e-5, "16": 2e-4, "8": 5e-3} {
-		cosines, rows, err := searchIndex(bits, vectors, queries, 2)
+		cosines, rows, err := searchIndex(prog, bits, vectors, queries, 2)
 		require.NoError(t, err)
 		require.Equal(t, []int{42, 7000, 43, 7001, 44, 7002}, rows, bits)
 		for i, row := range rows {
@@ -59,23 +67,19 @@ func TestEachIndexFindsTheBlendedVectors(t *testing.T) {
 
 func BenchmarkSearch(b *testing.B) {
 	const count, width = 200_000, 384
-	prog, err := jit.Compile(plan.File, plan.Source, jit.Threads(1))
-	require.NoError(b, err)
-	defer prog.Close()
+	prog := compile(b, jit.Threads(1))
 	for _, batch := range []int{1, 32} {
 		vectors, queries := makeUp(count, width, batch)
 		for _, bits := range []string{"32", "16", "8"} {
-			index, err := plan.Call("index"+bits, vectors)
+			index, err := prog.Run(b.Context(), "index"+bits, vectors)
 			require.NoError(b, err)
 			f, err := prog.Func("search" + bits)
 			require.NoError(b, err)
-			frame := f.NewFrame()
-			for i, arg := range append(index, queries, tensor.Scalar(10)) {
-				require.NoError(b, frame.SetArg(i, arg))
-			}
+			frame, args := f.NewFrame(), append(index, queries, tensor.Scalar(10))
 			b.Run(fmt.Sprintf("queries=%d/bits=%s", batch, bits), func(b *testing.B) {
 				for b.Loop() {
-					require.NoError(b, f.Call(b.Context(), frame))
+					_, err := frame.Run(b.Context(), args...)
+					require.NoError(b, err)
 				}
 			})
 		}

@@ -4,13 +4,14 @@
 package main
 
 import (
+	"context"
 	_ "embed"
 	"flag"
 	"fmt"
 	"log"
 	"path/filepath"
 
-	"github.com/opcc/opcc/examples/internal/once"
+	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -37,7 +38,12 @@ func experiment(folder string) (seen, unseen float64, err error) {
 		}
 		args = append(args, array.Convert(tensor.Float32))
 	}
-	results, err := once.Plan{File: "train.ir", Source: source}.Call("experiment", args...)
+	prog, err := jit.Compile("train.ir", source)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer prog.Close()
+	results, err := prog.Run(context.Background(), "experiment", args...)
 	if err != nil {
 		return 0, 0, err
 	}
