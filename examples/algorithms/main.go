@@ -42,7 +42,6 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer prog.Close()
 	x := tensor.Of(features, rows, cols)
 	show(prog, "ridge", x, tensor.Of(scores, rows, 1), tensor.Scalar(10), tensor.Scalar(0.01))
 	show(prog, "logistic", x, tensor.Of(labels, rows, 1), tensor.Scalar(100), tensor.Scalar(4.0))

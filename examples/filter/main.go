@@ -30,7 +30,6 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer prog.Close()
 	left, err := prog.Run(context.Background(), "clean", tensor.Of(signal, len(signal), 1),
 		tensor.Scalar(cutoff/sampleRate), tensor.Scalar(tone/sampleRate), tensor.Scalar(whistle/sampleRate))
 	if err != nil {

@@ -25,7 +25,6 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer prog.Close()
 	vectors, queries := makeUp(count, width, batch)
 	cosines, rows, err := search(prog, vectors, queries.Float32s()[:width], 3)
 	if err != nil {

@@ -75,7 +75,7 @@ func BenchmarkSearch(b *testing.B) {
 			require.NoError(b, err)
 			f, err := prog.Func("search" + bits)
 			require.NoError(b, err)
-			frame, args := f.NewFrame(), append(index, queries, tensor.Scalar(10))
+			frame, args := f.NewFrame(), slices.Concat(index, []tensor.Tensor{queries, tensor.Scalar(10)})
 			b.Run(fmt.Sprintf("queries=%d/bits=%s", batch, bits), func(b *testing.B) {
 				for b.Loop() {
 					_, err := frame.Run(b.Context(), args...)
