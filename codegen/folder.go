@@ -146,6 +146,9 @@ func inspect(path string, f File) (old oldFile, err error) {
 	return old, nil
 }
 
+// lfsPointer starts what a checkout holds in place of a large file that Git LFS has not fetched.
+const lfsPointer = "version https://git-lfs"
+
 func compareFile(path string, f File) (old oldFile, err error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -156,7 +159,10 @@ func compareFile(path string, f File) (old oldFile, err error) {
 	mark := scalar.Choose(f.Path != "", rt.WeightsMagic, header)
 	start, _ := r.Peek(len(mark))                                            // reading on gives any error again
 	old.generated = string(start) == mark || f.Path != "" && len(start) == 0 // as mktemp leaves it
-	if f.Name == constantsFile || f.Path != "" {                             // too large to hold twice
+	if f.Name == constantsFile && strings.HasPrefix(string(start), lfsPointer) {
+		return oldFile{generated: true}, nil
+	}
+	if f.Name == constantsFile || f.Path != "" { // too large to hold twice
 		got, want := sha256.New(), sha256.New()
 		_, err = io.Copy(got, r)
 		err = cmp.Or(err, f.Copy(want))

@@ -57,6 +57,15 @@ func TestWriteLeavesNoFileOfAnEarlierPlan(t *testing.T) {
 	require.Len(t, entries, len(small))
 }
 
+func TestWriteReplacesAGitLFSPointer(t *testing.T) {
+	dir, files := t.TempDir(), generate(t, "p.ir", samplePlan)
+	pointer := []byte("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n")
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "constants.bin"), pointer, 0o666))
+	require.Contains(t, stale(t, dir, files), "constants.bin")
+	require.NoError(t, codegen.Write(t.Context(), dir, files))
+	require.Empty(t, stale(t, dir, files))
+}
+
 func TestFailedWriteChangesNothing(t *testing.T) {
 	dir := t.TempDir()
 	large, small := generate(t, "p.ir", samplePlan), generate(t, "p.ir", smallPlan)

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"go/token"
+	"io"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -28,7 +30,8 @@ func compileCommand() *cobra.Command {
 		Long: `Compile writes a plan or an ONNX model as a Go package with AVX-512, AVX2, NEON and plain Go kernels.
 It replaces only files that it generated, and after a failure the folder is as it was.`,
 		Example: `  opcc compile digits.ir
-  opcc compile digits.ir -o internal/model --check`,
+  opcc compile model.onnx -o internal/model --weights model.weights
+  opcc compile model.onnx -o internal/model --weights model.weights --check`,
 		Args:              operands("plan", 1, 1),
 		ValidArgsFunction: completeFiles("ir", "onnx"),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.compile(cmd, args[0]) },
@@ -69,6 +72,7 @@ func (o compileOptions) compile(cmd *cobra.Command, path string) error {
 			return err
 		}
 		o.source.weightsAs.writeSavings(progressClearingWriter{cmd.OutOrStdout()}, prog.Savings)
+		noteLargeFiles(progressClearingWriter{cmd.ErrOrStderr()}, o.dir, generated)
 		return nil
 	}
 	stale, err := codegen.Stale(o.dir, generated)
@@ -76,6 +80,19 @@ func (o compileOptions) compile(cmd *cobra.Command, path string) error {
 		return err
 	}
 	return status.Errorf(status.InvalidArguments, "%s is out of date with %s: %s", o.dir, path, strings.Join(stale, ", "))
+}
+
+// maxCommittedBytes is the largest file that GitHub takes.
+const maxCommittedBytes = 100 << 20
+
+// noteLargeFiles warns before the commit, since a refused push means rewriting history.
+func noteLargeFiles(w io.Writer, dir string, files []codegen.File) {
+	for _, f := range files {
+		if len(f.Data) > maxCommittedBytes {
+			fmt.Fprintf(w, "opcc: %s has %d MiB, and GitHub refuses files over 100 MiB; --weights FILE keeps the weights out of the package\n",
+				filepath.Join(dir, f.Name), (len(f.Data)-1)>>20+1)
+		}
+	}
 }
 
 // packageName returns the name of a folder if a package that others import can have it, and else one made from its

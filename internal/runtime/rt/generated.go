@@ -77,6 +77,9 @@ func Embedded[T any](data []byte, offset, count int) []T {
 	size := int(unsafe.Sizeof(cell))
 	stored := scalar.Choose(isInt, 8, size)
 	alignment := scalar.Choose(len(data) > maxRealignedBytes, size, lineBytes)
+	if len(data) < offset+count*stored { // the program was built wrongly, so it should not start
+		panic("constants.bin was incomplete when this program was built: run git lfs pull or opcc compile, and build again")
+	}
 	data = data[offset : offset+count*stored]
 	littleEndian := binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 	if stored == size && littleEndian && Address(data)%uint64(alignment) == 0 {

@@ -32,6 +32,11 @@ func TestWorkspaceKeepsWithinItsLimit(t *testing.T) {
 	require.NoError(t, take(1, 10, 10), "what an earlier call left does not count")
 }
 
+func TestIncompleteEmbeddedCellsAreExplained(t *testing.T) {
+	defer func() { require.Contains(t, recover(), "git lfs pull") }()
+	rt.Embedded[float64](make([]byte, 79, 80), 64, 2)
+}
+
 func TestEmbeddedCellsAreCopiedOnlyIfSmall(t *testing.T) {
 	for _, size := range []int{1 << 10, 5 << 20} {
 		data := make([]byte, size)
