@@ -24,6 +24,7 @@ var tensorPitfalls = map[string]struct {
 	"one cell is widened":           {[]string{"f32[1, 1, 1]", "f64[1, 1, 5]"}, 3, "R = A - B"},
 	"one cell of a view is widened": {[]string{"f32[2, 2, n]", "f64[n, 1, 1]"}, 3, "R = permute(A, [2, 1, 3])[2, 2, 2] * B"},
 	"a view has one cell a matrix":  {[]string{"f64[2, 2, n]", "f64[2, n, 5]"}, 3, "R = permute(A, [2, 1, 3])[, 2, 2] * B"},
+	"a power of 0 keeps the batch":  {[]string{"f64[2, n, 4]"}, 3, "R = A^0 * sum(A^0)"},
 }
 
 func TestTensorPitfalls(t *testing.T) {

@@ -41,7 +41,7 @@ func poolGrad(d *step, g node) node {
 		if count > 1 {
 			active = d.b.Convert(d.equal(d.phaseOfEachWindow(w, phases[:]), d.toIndex(d.b.Int(phase))), d.n.Type.Elem)
 		}
-		marks := d.b.PoolGrad(d.n.Reducer, d.b.Broadcast(active, d.x.Type.Rows, d.x.Type.Cols), d.n.Args[1], w)
+		marks := d.b.PoolGrad(d.n.Reducer, d.b.Broadcast(active, d.x.Type.Shape()...), d.n.Args[1], w)
 		sums = d.ifElse(active, d.b.Pool(graph.ReduceSum, d.where(marks, g), w), sums)
 	}
 	return sums

@@ -34,7 +34,7 @@ func (x Array) Apply(op graph.Op, others ...any) Array {
 	g := x.b.g
 	switch {
 	case op == graph.Pow:
-		return x.with(g.Broadcast(g.Power(nodes[0], nodes[1]), graphSizes(shape)...), shape)
+		return x.with(g.Power(nodes[0], nodes[1]), shape)
 	case op.IsPredicate():
 		return x.b.Scalar(tensor.Bool, 0).with(g.Convert(g.Cell(op, nodes...), tensor.Bool), shape)
 	}

@@ -18,7 +18,7 @@ func (b *Builder) Power(x, y *Node) *Node {
 	square := func(n *Node) *Node { return b.Cell(Mul, n, n) }
 	switch exponent {
 	case 0:
-		return b.Broadcast(b.Number(elem, 1), x.Type.Rows, x.Type.Cols)
+		return b.Broadcast(b.Number(elem, 1), x.Type.Shape()...)
 	case 1:
 		return x
 	case 2:
