@@ -86,7 +86,7 @@ func (g *groupBuilder) placeParts() map[*graph.Node]bool {
 			if !width.Known() {
 				break
 			}
-			// A sweep takes narrow rows to be dense.
+			// A part narrower than a cache line needs a buffer of its own: sweeps assume that such rows are contiguous.
 			if _, placed := g.Buffers[part]; g.member[part] && !placed && width.N*g.Elem.Size() >= fused.LineBytes {
 				if _, placed := g.Buffers[n]; !placed {
 					g.Buffers[n] = fused.Buffer{Region: g.reserve(0, g.Elem.Size(), n.Type.Cols)}

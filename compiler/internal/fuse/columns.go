@@ -21,13 +21,13 @@ func hasWideResult(n *graph.Node) bool {
 	return n.Op.IsMatMul() && n.Args[0].Op != graph.Transpose && (!n.Type.Cols.Known() || n.Type.Cols.N > fused.ColumnStep)
 }
 
-// searchesIndex reports whether a product takes rows of bytes on both sides. The right one is then likely to be large.
-func searchesIndex(n *graph.Node) bool {
+// hasTransposedBytes reports whether n is A t(B) on bytes. That is the form of a similarity search, whose B is usually large.
+func hasTransposedBytes(n *graph.Node) bool {
 	return n.Op == graph.ByteMatMul && n.Args[1].Op == graph.Transpose
 }
 
-// unfoldsLargeImage reports whether n is windows that would take several times the memory of a large image to store.
-// Such an image has rows enough for threads to divide.
+// unfoldsLargeImage reports whether n is the im2row of a large image. Storing it would take several times the image's
+// memory, and threads can divide its product by rows instead.
 func unfoldsLargeImage(n *graph.Node) bool {
 	const smallPixels = 256
 	return n.Op == graph.Im2row && (!n.Type.Rows.Known() || n.Type.Rows.N > smallPixels)
@@ -41,7 +41,7 @@ func isolateLargeProducts(tasks []*task) {
 	for _, t := range tasks {
 		if hasWideResult(t.node) && !unfoldsLargeImage(t.node.Args[0]) {
 			bytes, known := rightBytes(t.node)
-			isolated[t] = bytes >= largeRightBytes || !known && searchesIndex(t.node)
+			isolated[t] = bytes >= largeRightBytes || !known && hasTransposedBytes(t.node)
 		}
 		large := isolated[t]
 		for i := range t.edges {

@@ -30,7 +30,7 @@ func panels[T any](to, from []byte, l fused.PackLayout) {
 		}
 		return
 	}
-	const rowsAtOnce = 32 // few enough for their pages and lines to stay at hand from one panel to the next
+	const rowsAtOnce = 32 // few enough to stay in the cache and the TLB from one panel to the next
 	for top := 0; top < l.Depth; top += rowsAtOnce {
 		rows := min(rowsAtOnce, l.Depth-top)
 		for first := 0; first < l.Cols; first += width {

@@ -14,11 +14,11 @@ import (
 type dotForm uint8
 
 const (
-	// mixedDot has an instruction for just that.
+	// mixedDot has an instruction for the dot product of four unsigned and four signed bytes.
 	mixedDot dotForm = iota
-	// signedDot has one for signed bytes. It takes 128 from each byte of A, which the column sums make up for.
+	// signedDot has one for signed bytes only. It subtracts 128 from each byte of A, and adds 128 times the column sums of B.
 	signedDot
-	// saturatingDot sums pairs of products in 16 bits, and then mends the few steps in which those may have saturated.
+	// saturatingDot sums pairs of products in 16 bits, and then corrects the few steps in which those may have saturated.
 	saturatingDot
 	// pairedDot splits both sides into their even and their odd bytes, and multiplies those as 16-bit integers.
 	pairedDot
@@ -223,8 +223,9 @@ func (t *tile) byteSteps(count int) {
 	b.commit()
 }
 
-// mendSaturation takes the listed steps out of the sums again, and adds them with one byte of each pair at a time.
-func (t *tile) mendSaturation() {
+// correctSaturation subtracts from the sums the steps that may have saturated, and adds them again with one byte of each
+// pair at a time, which cannot saturate.
+func (t *tile) correctSaturation() {
 	const entryBytes = 4
 	list, perPanel := t.whole(t.node.Args[graph.SaturatingStepsArg]).base, t.panelCells()/t.Lanes()
 	bounds := t.IntAdd(list, t.IntShr(t.IntAdd(t.b.first, t.col), 2))

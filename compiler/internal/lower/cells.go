@@ -43,18 +43,18 @@ type cells struct {
 	fetch func(*graph.Node) vir.Vec // gives a matrix that is not computed here
 	// invariant, unless it is nil, reports whether a division's divisor is invariant for long enough to use its
 	// reciprocal.
-	invariant func(*graph.Node) bool
-	values    map[*graph.Node]vir.Vec
-	masks     map[*graph.Node]vir.Mask
-	unrounded map[*graph.Node]vir.Vec // see setLoose
-	quantised map[*graph.Node]steps
+	invariant    func(*graph.Node) bool
+	values       map[*graph.Node]vir.Vec
+	masks        map[*graph.Node]vir.Mask
+	unnormalized map[*graph.Node]vir.Vec // see setUnnormalized
+	quantised    map[*graph.Node]quantisedValue
 }
 
 func (l *lowerer) newCells(fetch func(*graph.Node) vir.Vec) *cells {
 	return &cells{
 		lowerer: l, fetch: fetch,
-		values: map[*graph.Node]vir.Vec{}, masks: map[*graph.Node]vir.Mask{}, unrounded: map[*graph.Node]vir.Vec{},
-		quantised: map[*graph.Node]steps{},
+		values: map[*graph.Node]vir.Vec{}, masks: map[*graph.Node]vir.Mask{}, unnormalized: map[*graph.Node]vir.Vec{},
+		quantised: map[*graph.Node]quantisedValue{},
 	}
 }
 

@@ -57,9 +57,9 @@ func (c convolution) eachTile(body func(im2colTile)) {
 func (c convolution) eachCell(p im2colTile, image vir.Int, stores bool, body func(cell, pixel vir.Addr, at windowVector)) {
 	c.Scope(func() {
 		row := c.IntVar(c.patches.base)
-		c.walk(p.channels, ints(c.IntAdd(image, p.corner)), ints(c.plane), func(plane []vir.Int) {
+		c.unrolledLoop(p.channels, ints(c.IntAdd(image, p.corner)), ints(c.plane), func(plane []vir.Int) {
 			c.eachPixel(c.runCycles(p.positions), func(offset vir.Int) {
-				c.walk(p.lines, ints(row, c.IntAdd(plane[0], offset)), ints(c.bytes(c.outWidth), c.stride[graph.Height]), func(line []vir.Int) {
+				c.unrolledLoop(p.lines, ints(row, c.IntAdd(plane[0], offset)), ints(c.bytes(c.outWidth), c.stride[graph.Height]), func(line []vir.Int) {
 					c.eachVectorOfWindows(stores, func(at windowVector) { body(c.At(line[0], at.out), c.At(line[1], at.in), at) })
 				})
 				c.Advance(row, c.patches.stride)

@@ -9,12 +9,7 @@ import (
 
 // depthwise convolves each row with a filter of its own, a vector of positions at a time.
 func (l *lowerer) depthwise(n *graph.Node) {
-	w, filters := l.window(n), l.whole(n.Args[1])
-	if n.Args[1].Type.Rows == l.group.Rows {
-		filters = l.rowsOf(n.Args[1])
-	} else {
-		filters.stride = vir.N(0)
-	}
+	w, filters := l.window(n), l.rowsOrBroadcast(n.Args[1])
 	l.eachRow([]view{l.rowsOf(n), l.rowsOf(n.Args[0]), filters}, shortRunCycles, func(rows []vir.Int) {
 		weights := w.weights(rows[2])
 		w.eachLineOfImage(rows[:2], func(out vir.Int, in []vir.Int) {

@@ -14,7 +14,7 @@ type gemv struct {
 	*product
 	matrix, vector view
 	result         view    // has a row for each of the matrix
-	apart          vir.Int // how many rows lie between those that are taken together
+	partRows       vir.Int // the rows in each part
 }
 
 // timesColumn handles a B that is a single column at run time.
@@ -35,8 +35,8 @@ func (p *product) rowTimesTranspose() {
 }
 
 func (g gemv) run(rows vir.Int) {
-	g.apart = g.IntShr(rows, bits.TrailingZeros(rt.Streams))
-	g.take(vir.N(0), g.apart, rt.Streams)
+	g.partRows = g.IntShr(rows, bits.TrailingZeros(rt.Streams))
+	g.take(vir.N(0), g.partRows, rt.Streams)
 	g.take(g.RoundDown(rows, rt.Streams), g.IntAnd(rows, vir.N(rt.Streams-1)), 1)
 }
 
@@ -57,7 +57,7 @@ func (g gemv) take(first, count vir.Int, parts int) {
 
 // rowAt returns the address of a byte of one of the current rows, and prefetches what follows.
 func (g gemv) rowAt(row int, offset vir.Int) vir.Addr {
-	at := g.At(g.IntAdd(g.matrix.base, offset), g.times(g.IntMul(g.matrix.stride, g.apart), row))
+	at := g.At(g.IntAdd(g.matrix.base, offset), g.times(g.IntMul(g.matrix.stride, g.partRows), row))
 	if g.Lanes() > 1 {
 		g.PrefetchFar(g.Offset(at, vir.N(rowPrefetchDistance)))
 	}
@@ -108,7 +108,7 @@ func (g gemv) store(sums vir.Vec) {
 	for first := 0; first < len(sums); first += g.Lanes() {
 		totals := g.TransposeReduce(func(i int) vir.Vec { return sums.At(first + i%len(sums)) }, g.add)
 		for i := range min(len(sums)-first, g.Lanes()) {
-			g.StoreFirst(g.At(g.result.base, g.times(g.IntMul(g.result.stride, g.apart), first+i)), g.Lane(totals, i))
+			g.StoreFirst(g.At(g.result.base, g.times(g.IntMul(g.result.stride, g.partRows), first+i)), g.Lane(totals, i))
 		}
 	}
 }

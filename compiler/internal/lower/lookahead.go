@@ -66,8 +66,8 @@ func (t *tile) panels() int {
 	return (t.vectors*t.VectorBytes() + fused.LineBytes - 1) / fused.LineBytes
 }
 
-// prefetchNextTile is startLookahead for a tile of one row, which reads B as fast as memory gives it. The processor's own
-// prefetcher would have to start anew in each panel.
+// prefetchNextTile is startLookahead for a tile of one row, which is bound by memory bandwidth. The hardware
+// prefetcher would have to detect a new stream in each panel.
 func (t *tile) prefetchNextTile(steps int) func() {
 	width := vir.N(t.panels() * t.panelCells())
 	isLast := t.IntAdd(t.col, width).Is(vir.GreaterEqual, t.b.cols)

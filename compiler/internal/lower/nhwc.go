@@ -48,9 +48,9 @@ func (w *paddedWindow) firstTap(axis int) vir.Int {
 	return w.IntSub(w.IntMul(w.position[axis], w.stride[axis]), w.before[axis])
 }
 
-// room returns how far the last of count windows along an axis may move before it leaves the image. It is negative if a
+// slack returns how far the last of count windows along an axis may move before it leaves the image. It is negative if a
 // tap of any of them lies in the padding.
-func (w *paddedWindow) room(axis, count int) vir.Int {
+func (w *paddedWindow) slack(axis, count int) vir.Int {
 	reach := w.IntAdd(w.times(w.stride[axis], count-1), w.times(w.dilation[axis], w.taps[axis]-1))
 	first := w.firstTap(axis)
 	return w.IntMin(first, w.IntSub(w.IntSub(w.IntSub(w.sizes[axis], vir.N(1)), reach), first))
@@ -118,7 +118,7 @@ func (w *paddedWindow) eachTap(axis, end int, inside bool, pixel, tap vir.Int, t
 	starts, steps := ints(pixel, tap), ints(w.IntMul(w.dilation[axis], w.steps[axis]), vir.N(inner))
 	next := func(at []vir.Int) { w.eachTap(axis+1, end, inside, at[0], at[1], tapBytes, body) }
 	if inside || w.taps[axis] == 1 && w.out[axis] == vir.N(1) && w.before[axis] == vir.N(0) {
-		w.walk(vir.N(w.taps[axis]), starts, steps, next)
+		w.unrolledLoop(vir.N(w.taps[axis]), starts, steps, next)
 		return
 	}
 	w.loop(vir.N(w.taps[axis]), append(starts, w.firstTap(axis)), append(steps, w.dilation[axis]), func(at []vir.Int) {
@@ -136,8 +136,8 @@ func (l *lowerer) im2row(n *graph.Node) {
 		w.eachTap(0, axes, inside, w.corner(), w.result().base, w.channels*size, func(pixel, tap vir.Int) { l.copyBytes(tap, pixel, cells*size) })
 	}
 	w.eachPosition(func(_ vir.Int, moveOn func(int)) {
-		room := l.IntMin(l.IntMin(w.room(graph.Depth, 1), w.room(graph.Height, 1)), w.room(graph.Width, 1))
-		l.IfElse(room.Is(vir.GreaterEqual, vir.N(0)), func() {
+		slack := l.IntMin(l.IntMin(w.slack(graph.Depth, 1), w.slack(graph.Height, 1)), w.slack(graph.Width, 1))
+		l.IfElse(slack.Is(vir.GreaterEqual, vir.N(0)), func() {
 			if w.dilation[graph.Width] == vir.N(1) { // the taps of a line are one run of cells
 				copyTaps(graph.Width, true, w.taps[graph.Width]*w.channels)
 			} else {
@@ -194,10 +194,10 @@ func (l *lowerer) fillBytes(to vir.Int, bytes int, fill vir.Vec) {
 }
 
 const (
-	// neighbours is how many windows of a line are reduced together, to share their loads of pixels and of weights.
-	neighbours = 4
-	// mostUnrolledTaps is the widest window for which that is worth the code.
-	mostUnrolledTaps = 7
+	// jammedWindows is how many windows of a line are reduced together, to share their loads of pixels and of weights.
+	jammedWindows = 4
+	// maxUnrolledTaps is the widest window for which that is worth the code.
+	maxUnrolledTaps = 7
 )
 
 // reduceWindows is a depthwise convolution or a pooling. Every window takes its taps in the same order, so a row has the
@@ -209,13 +209,13 @@ func (l *lowerer) reduceWindows(n *graph.Node) {
 			w.reduce(n, 1)
 			moveOn(1)
 		}
-		if width, known := w.out[graph.Width].Known(); known && width < neighbours || w.taps[graph.Width] > mostUnrolledTaps {
+		if width, known := w.out[graph.Width].Known(); known && width < jammedWindows || w.taps[graph.Width] > maxUnrolledTaps {
 			single()
 			return
 		}
-		l.IfElse(l.IntMin(l.IntSub(left, vir.N(neighbours)), w.room(graph.Width, neighbours)).Is(vir.GreaterEqual, vir.N(0)), func() {
-			w.reduce(n, neighbours)
-			moveOn(neighbours)
+		l.IfElse(l.IntMin(l.IntSub(left, vir.N(jammedWindows)), w.slack(graph.Width, jammedWindows)).Is(vir.GreaterEqual, vir.N(0)), func() {
+			w.reduce(n, jammedWindows)
+			moveOn(jammedWindows)
 		}, single)
 	})
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -70,12 +71,7 @@ func (p *pass) over(width vir.Int) (moved vir.Int) {
 	return moved
 }
 
-func (l *lowerer) laneShift() (shift int) {
-	for 1<<shift < l.Lanes() {
-		shift++
-	}
-	return shift
-}
+func (l *lowerer) laneShift() int { return bits.TrailingZeros(uint(l.Lanes())) }
 
 func (p *pass) start() {
 	for _, cur := range p.cursors {

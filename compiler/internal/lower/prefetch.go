@@ -55,8 +55,8 @@ func (p *pass) prefetch(positions []position) {
 	}
 }
 
-// prefetchNarrow prefetches the streams of cells that are narrower than the lanes. Those take so many instructions a
-// line that the processor looks too few lines ahead.
+// prefetchNarrow prefetches the streams of cells that are narrower than the lanes. Widening them takes so many
+// instructions for each cache line that out-of-order execution keeps too few loads in flight.
 func (p *pass) prefetchNarrow(positions []position) {
 	for _, cur := range p.cursors {
 		for _, at := range positions {

@@ -54,7 +54,7 @@ func (s registerSweep) at(row, col vir.Int) *registerSweep {
 // run does the sweep's work on the first vectors of some rows. It interleaves as many vectors as there are registers for,
 // which is more as the sums are used up.
 func (s *registerSweep) run(rows []vir.Vec, parts []vir.ActiveLanes) {
-	const mostVectors = 8
+	const maxVectors = 8
 	var sums vir.Vec
 	var positions []position
 	for row, vectors := range rows {
@@ -65,7 +65,7 @@ func (s *registerSweep) run(rows []vir.Vec, parts []vir.ActiveLanes) {
 	}
 	defer func(line int32) { s.Line = line }(s.Line)
 	for len(sums) > 0 {
-		count := min(max(1, (s.Target().Registers-len(sums))/2), mostVectors, len(sums))
+		count := min(max(1, (s.Target().Registers-len(sums))/2), maxVectors, len(sums))
 		s.bundle(sums[:count], positions[:count])
 		sums, positions = sums[count:], positions[count:]
 	}

@@ -75,14 +75,14 @@ func (r sparseReduction) prefetchNext(k vir.Int) {
 	}
 }
 
-// prefetchWeights prefetches the cells of a large dense vector that some later stored cells index. The stored cells
-// push it out of the second-level cache, and the processor looks too few of them ahead.
+// prefetchWeights prefetches the cells of a large dense vector that later stored cells will index. Streaming the
+// stored cells evicts the vector from L2, and out-of-order execution alone does not hide those misses.
 func (r sparseReduction) prefetchWeights(k vir.Int) {
-	const ahead, leastBytes = 64, 256 << 10
+	const ahead, minBytes = 64, 256 << 10
 	if r.Lanes() == 1 || !r.isWeighted() {
 		return
 	}
-	r.If(r.count(r.node.Args[graph.DenseArg].Type.Rows).Is(vir.Greater, vir.N(leastBytes/r.size)), func() {
+	r.If(r.count(r.node.Args[graph.DenseArg].Type.Rows).Is(vir.Greater, vir.N(minBytes/r.size)), func() {
 		last := r.IntSub(r.count(r.node.Args[graph.ColsArg].Type.Rows), vir.N(r.Lanes()))
 		later := r.IntMin(r.IntAdd(k, vir.N(ahead)), last)
 		for lane := range r.Lanes() {

@@ -94,7 +94,7 @@ func (t *tile) write(c view) {
 	case onBytes:
 		t.startByteSums()
 		if t.sumSteps(); t.dotForm() == saturatingDot {
-			t.mendSaturation()
+			t.correctSaturation()
 		}
 	case onBlocks:
 		t.sumBlocks()

@@ -7,7 +7,7 @@ import (
 
 // transposeStage computes the block's rows of a transpose, from as many columns of its argument.
 func (l *lowerer) transposeStage(n *graph.Node) {
-	const fewRows = 4 // as the colours of an image are; the squares would be mostly empty
+	const fewRows = 4 // as in an RGBA image: blocks of a vector a side would be mostly empty
 	to, from := l.rowsOf(n), l.from(l.whole(n.Args[0]), vir.N(0), l.first)
 	if rows := n.Type.Cols; !rows.Known() || rows.N > fewRows || to.cellBytes != from.cellBytes {
 		l.transpose(to, from, l.count(rows), l.rows)
@@ -21,8 +21,8 @@ func (l *lowerer) transposeStage(n *graph.Node) {
 	l.Poll(l.times(l.rows, fewRows))
 }
 
-// transpose copies a rows x cols matrix, transposed, in squares of one vector a side. There are few enough
-// columns to go without a poll.
+// transpose copies a rows x cols matrix, transposed, in blocks of one vector a side. It polls once for each row of
+// blocks, so the caller must bound the columns.
 func (l *lowerer) transpose(to, from view, rows, cols vir.Int) {
 	lanes := vir.N(l.Lanes())
 	l.For(vir.N(0), rows, lanes, func(row vir.Int) {
@@ -34,15 +34,15 @@ func (l *lowerer) transpose(to, from view, rows, cols vir.Int) {
 			if l.Lanes() == 1 {
 				whole = vir.Always
 			}
-			l.IfElse(whole, func() { l.square(dst, src, lanes, lanes) }, func() { l.square(dst, src, height, width) })
+			l.IfElse(whole, func() { l.transposeBlock(dst, src, lanes, lanes) }, func() { l.transposeBlock(dst, src, height, width) })
 		})
 		l.Poll(l.times(l.IntAdd(cols, lanes), 2*l.Lanes()))
 	})
 }
 
-// square transposes a block of up to one vector a side. Past the last row it reads that row again. Past the last
+// transposeBlock transposes a block of up to one vector a side. Past the last row it reads that row again. Past the last
 // column it writes that column again, going backwards so that the correct value is written last.
-func (l *lowerer) square(to, from view, height, width vir.Int) {
+func (l *lowerer) transposeBlock(to, from view, height, width vir.Int) {
 	lanes := l.Lanes()
 	within := func(v view, count vir.Int) func(offset vir.Int) vir.Addr {
 		last := l.IntMul(v.stride, l.IntSub(count, vir.N(1)))

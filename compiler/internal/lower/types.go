@@ -98,13 +98,13 @@ var sizedArithmetic = map[graph.Op]struct {
 func (c *cells) computeInteger(n *graph.Node) {
 	op, operand := sizedArithmetic[n.Op], c.value
 	if op.lowBits {
-		operand = c.loose
+		operand = c.unnormalizedValue
 	}
 	x := op.apply(c.Builder, n.Type.Elem, operand(n.Args[0]), operand(n.Args[len(n.Args)-1]))
 	if n.Op == graph.Min || n.Op == graph.Max || n.Op == graph.Remainder || n.Op == graph.ShiftRight {
 		c.values[n] = x
 	} else {
-		c.setLoose(n, x)
+		c.setUnnormalized(n, x)
 	}
 }
 
@@ -118,7 +118,7 @@ func (c *cells) convert(n *graph.Node) {
 	case from.IsFloat() && to.IsInteger() || graph.Holds(to, from):
 		c.values[n] = vtype.Convert(c.Builder, from, to, c.value(arg))
 	default:
-		c.setLoose(n, vtype.Convert(c.Builder, from, to, c.value(arg)))
+		c.setUnnormalized(n, vtype.Convert(c.Builder, from, to, c.value(arg)))
 	}
 }
 
@@ -126,14 +126,15 @@ func (c *cells) setTruth(n *graph.Node, m vir.Mask) {
 	c.masks[n], c.values[n] = m, c.Select(m, c.number(tensor.Scalar(1).Convert(n.Type.Elem)), c.Const(0))
 }
 
-// setLoose gives a node a value that has yet to be wrapped or rounded. That is dropped if no user needs it.
-func (c *cells) setLoose(n *graph.Node, x vir.Vec) {
-	c.unrounded[n], c.values[n] = x, vtype.Normalize(c.Builder, n.Type.Elem, x)
+// setUnnormalized gives a node a value that is not yet wrapped or rounded to its type. The wrapping or rounding is
+// dead code unless a user needs it.
+func (c *cells) setUnnormalized(n *graph.Node, x vir.Vec) {
+	c.unnormalized[n], c.values[n] = x, vtype.Normalize(c.Builder, n.Type.Elem, x)
 }
 
-// loose returns a value for a user that wraps or rounds it anyway.
-func (c *cells) loose(n *graph.Node) vir.Vec {
-	if x := c.unrounded[n]; x != nil {
+// unnormalizedValue returns a value for a user that wraps or rounds it anyway.
+func (c *cells) unnormalizedValue(n *graph.Node) vir.Vec {
+	if x := c.unnormalized[n]; x != nil {
 		return x
 	}
 	return c.value(n)
@@ -142,7 +143,7 @@ func (c *cells) loose(n *graph.Node) vir.Vec {
 // toStore returns a value to store in a view. Narrow cells wrap or round it themselves.
 func (c *cells) toStore(v view, n *graph.Node) vir.Vec {
 	if c.isPacked(v) {
-		return c.loose(n)
+		return c.unnormalizedValue(n)
 	}
 	return c.value(n)
 }

@@ -51,8 +51,8 @@ func (l *lowerer) window(n *graph.Node) window {
 // unrolled is the greatest constant count that walk unrolls.
 const unrolled = 3
 
-// walk runs body count times, advancing the addresses by their steps each time. A small constant count is unrolled.
-func (l *lowerer) walk(count vir.Int, starts, steps []vir.Int, body func(at []vir.Int)) {
+// unrolledLoop runs body count times, advancing the addresses by their steps each time. A small constant count is unrolled.
+func (l *lowerer) unrolledLoop(count vir.Int, starts, steps []vir.Int, body func(at []vir.Int)) {
 	if n, known := count.Known(); known && n <= unrolled {
 		at := make([]vir.Int, len(starts))
 		for iteration := range n {
@@ -98,7 +98,7 @@ func (w window) eachPixel(cycles vir.Int, body func(offset vir.Int)) {
 	narrow := colsKnown && cols <= shortRunVectors
 	small := narrow && rowsKnown && rows <= smallArea/max(cols, 1)
 	along := func(axis int, from []vir.Int, body func([]vir.Int)) {
-		w.walk(w.taps[axis], from, ints(w.tapStep[axis]), body)
+		w.unrolledLoop(w.taps[axis], from, ints(w.tapStep[axis]), body)
 	}
 	along(graph.Depth, ints(vir.N(0)), func(slice []vir.Int) {
 		along(graph.Height, slice, func(row []vir.Int) {
@@ -180,9 +180,9 @@ func (w window) eachLine(views []view, prepare func(rows []vir.Int), body func(o
 func (w window) eachLineOfImage(rows []vir.Int, body func(out vir.Int, in []vir.Int)) {
 	outSteps, outPlane := w.pixelSteps(w.out)
 	steps := func(out, in vir.Int) []vir.Int { return append(ints(out), slices.Repeat(ints(in), len(rows)-1)...) }
-	w.walk(w.channels, rows, steps(outPlane, w.plane), func(plane []vir.Int) {
+	w.unrolledLoop(w.channels, rows, steps(outPlane, w.plane), func(plane []vir.Int) {
 		w.loop(w.out[graph.Depth], plane, steps(outSteps[graph.Depth], w.stride[graph.Depth]), func(slice []vir.Int) {
-			w.walk(w.out[graph.Height], slice, steps(outSteps[graph.Height], w.stride[graph.Height]), func(at []vir.Int) {
+			w.unrolledLoop(w.out[graph.Height], slice, steps(outSteps[graph.Height], w.stride[graph.Height]), func(at []vir.Int) {
 				body(at[0], at[1:])
 				w.Poll(w.IntMul(w.volume(w.taps), w.runCycles(w.outWidth)))
 			})
@@ -263,9 +263,9 @@ func (l *lowerer) padOrCrop(n *graph.Node) {
 		for axis, step := range outerSteps {
 			corner = l.IntAdd(corner, l.IntMul(before[axis], step))
 		}
-		l.walk(l.integer(f.Channels), ints(rows[0], corner), ints(innerPlane, outerPlane), func(plane []vir.Int) {
+		l.unrolledLoop(l.integer(f.Channels), ints(rows[0], corner), ints(innerPlane, outerPlane), func(plane []vir.Int) {
 			l.loop(sizes[graph.Depth], plane, steps(graph.Depth), func(slice []vir.Int) {
-				l.walk(sizes[graph.Height], slice, steps(graph.Height), func(at []vir.Int) {
+				l.unrolledLoop(sizes[graph.Height], slice, steps(graph.Height), func(at []vir.Int) {
 					l.copyRun(at[1-from], at[from], sizes[graph.Width])
 					l.Poll(vir.N(shortRunCycles))
 				})

@@ -14,21 +14,21 @@ import (
 
 type pass struct {
 	*graph.Builder
-	// last holds, by old ID, the new tensor [images, pixels, channels] whose transpose has the node's cells.
-	last    []*graph.Node
+	// nhwc holds, by old ID, the new tensor [images, pixels, channels] whose transpose has the node's cells.
+	nhwc    []*graph.Node
 	filters *Filters
 }
 
 // Func returns a function with the channels of its images last, or f itself if it has no convolution that gains by it.
 // One that has gradients of convolutions is left alone too, since they take the old layout.
 func Func(f *graph.Func, filters *Filters) *graph.Func {
-	if !f.Body.Contains(suits) && !f.Body.Contains(isQuantisedConv) || f.Body.Contains(func(n *graph.Node) bool {
+	if !f.Body.Contains(isCandidate) && !f.Body.Contains(isQuantisedConv) || f.Body.Contains(func(n *graph.Node) bool {
 		return n.Op.IsConvolution() && n.Op != graph.Conv && n.Args[1].Op != graph.Const
 	}) {
 		return f
 	}
 	filters.keepShared(f)
-	p := pass{last: make([]*graph.Node, f.NumNodes), filters: filters}
+	p := pass{nhwc: make([]*graph.Node, f.NumNodes), filters: filters}
 	return graph.Rewrite(f, p.rule)
 }
 
@@ -37,14 +37,14 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.N
 	var y *graph.Node
 	switch {
 	case old.Op == graph.Reshape:
-		p.last[old.ID] = p.last[old.Args[0].ID]
+		p.nhwc[old.ID] = p.nhwc[old.Args[0].ID]
 	case isQuantisedConv(old):
 		y = p.New(old.Args[0])
 	case old.Op == graph.Permute || old.Op == graph.Transpose:
 		return p.permute(old)
 	case old.Op.IsAggregate():
 		return p.aggregate(old)
-	case suits(old):
+	case isCandidate(old):
 		y = p.conv(old)
 	case old.Op == graph.Pool:
 		y = p.pool(old)
@@ -58,7 +58,7 @@ func (p *pass) rule(b *graph.Builder, old *graph.Node, _ []*graph.Node) *graph.N
 	if y == nil {
 		return nil
 	}
-	p.last[old.ID] = y
+	p.nhwc[old.ID] = y
 	return b.Reshape(p.Transposed(y), b.NewType(old.Type).Shape()...)
 }
 
@@ -77,13 +77,13 @@ func isQuantisedConv(n *graph.Node) bool {
 // extents is the number of images, and of the channels and the pixels in each.
 type extents struct{ images, channels, pixels graph.Size }
 
-func extentsOf(last *graph.Node) extents {
-	return extents{last.Type.Shape()[0], last.Type.Cols, last.Type.Rows}
+func extentsOf(nhwc *graph.Node) extents {
+	return extents{nhwc.Type.Shape()[0], nhwc.Type.Cols, nhwc.Type.Rows}
 }
 
-// lastOf returns an old node, whose cells have the given extents, with its channels last.
-func (p *pass) lastOf(old *graph.Node, e extents) *graph.Node {
-	if y := p.last[old.ID]; y != nil && extentsOf(y) == e {
+// toNHWC returns an old node, whose cells have the given extents, with its channels last.
+func (p *pass) toNHWC(old *graph.Node, e extents) *graph.Node {
+	if y := p.nhwc[old.ID]; y != nil && extentsOf(y) == e {
 		return y
 	}
 	x := p.New(old)

@@ -10,11 +10,11 @@ import (
 
 func (p *pass) cell(old *graph.Node) *graph.Node {
 	t := p.NewType(old.Type)
-	i := slices.IndexFunc(old.Args, func(arg *graph.Node) bool { return p.last[arg.ID] != nil && arg.Type.SameShape(old.Type) })
+	i := slices.IndexFunc(old.Args, func(arg *graph.Node) bool { return p.nhwc[arg.ID] != nil && arg.Type.SameShape(old.Type) })
 	if i < 0 {
 		return nil
 	}
-	e, args := extentsOf(p.last[old.Args[i].ID]), make([]*graph.Node, len(old.Args))
+	e, args := extentsOf(p.nhwc[old.Args[i].ID]), make([]*graph.Node, len(old.Args))
 	for i, arg := range old.Args {
 		if args[i] = p.operand(arg, t, e); args[i] == nil {
 			return nil
@@ -33,7 +33,7 @@ func (p *pass) operand(old *graph.Node, t graph.Type, e extents) *graph.Node {
 	case spread != nil && spread.Type.Rows == e.channels && spread.Type.Cols == e.pixels:
 		return p.Reshape(p.Convert(spread.Args[0], x.Type.Elem), graph.One, e.channels)
 	case x.Type.SameShape(t):
-		return p.lastOf(old, e)
+		return p.toNHWC(old, e)
 	}
 	shape, own := t.Shape(), x.Type.Aligned(t.Rank())
 	channels, pixels, ok := p.divide(shape, e)
@@ -46,7 +46,7 @@ func (p *pass) operand(old *graph.Node, t graph.Type, e extents) *graph.Node {
 	if e = (extents{part(0, channels), part(channels, pixels), part(pixels, len(shape))}); !ok {
 		return nil
 	}
-	if x = p.lastOf(old, e); e.images == graph.One && x.Op == graph.Reshape {
+	if x = p.toNHWC(old, e); e.images == graph.One && x.Op == graph.Reshape {
 		return p.Reshape(x, e.pixels, e.channels)
 	}
 	return x
@@ -54,7 +54,7 @@ func (p *pass) operand(old *graph.Node, t graph.Type, e extents) *graph.Node {
 
 // aggregate does a reduction over the pixels or over the channels.
 func (p *pass) aggregate(old *graph.Node) *graph.Node {
-	x, t := p.last[old.Args[0].ID], p.NewType(old.Args[0].Type)
+	x, t := p.nhwc[old.Args[0].ID], p.NewType(old.Args[0].Type)
 	if x == nil || x.Type.Rows == graph.One {
 		return nil
 	}
@@ -82,24 +82,24 @@ func (p *pass) channelsIn(cells *graph.Node, pixels graph.Size) (graph.Size, boo
 // concat joins channels, which are the columns of matrices with an image in each row.
 func (p *pass) concat(old *graph.Node) *graph.Node {
 	t := p.NewType(old.Type)
-	i := slices.IndexFunc(old.Args, func(arg *graph.Node) bool { return p.last[arg.ID] != nil })
+	i := slices.IndexFunc(old.Args, func(arg *graph.Node) bool { return p.nhwc[arg.ID] != nil })
 	if i < 0 || t.IsBatched() || old.Op == graph.Concat && t.Rows != graph.One {
 		return nil
 	}
-	e, parts := extentsOf(p.last[old.Args[i].ID]), make([]*graph.Node, len(old.Args))
+	e, parts := extentsOf(p.nhwc[old.Args[i].ID]), make([]*graph.Node, len(old.Args))
 	for i, arg := range old.Args {
 		part, ok := p.NewType(arg.Type), false
 		if e.channels, ok = p.channelsIn(p.Size(part.Cols), e.pixels); !ok || part.Rows != e.images {
 			return nil
 		}
-		parts[i] = p.lastOf(arg, e)
+		parts[i] = p.toNHWC(arg, e)
 	}
 	return p.ConcatCols(parts...)
 }
 
 // slice takes some channels.
 func (p *pass) slice(old *graph.Node) *graph.Node {
-	x, from, t := p.last[old.Args[0].ID], p.NewType(old.Args[0].Type), p.NewType(old.Type)
+	x, from, t := p.nhwc[old.Args[0].ID], p.NewType(old.Args[0].Type), p.NewType(old.Type)
 	if x == nil || t.IsBatched() {
 		return nil
 	}
@@ -150,7 +150,7 @@ func (p *pass) channelsLast(shape []graph.Size, e extents) []int {
 
 // permute starts from the channels being last, which is often where it puts them.
 func (p *pass) permute(old *graph.Node) *graph.Node {
-	x, shape := p.last[old.Args[0].ID], p.NewType(old.Args[0].Type).Shape()
+	x, shape := p.nhwc[old.Args[0].ID], p.NewType(old.Args[0].Type).Shape()
 	if x == nil {
 		return nil
 	}

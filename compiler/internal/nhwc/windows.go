@@ -8,8 +8,8 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// suits reports whether an old node is a convolution to do with the channels last.
-func suits(n *graph.Node) bool {
+// isCandidate reports whether an old node is a convolution that is faster with the channels last.
+func isCandidate(n *graph.Node) bool {
 	if n.Op != graph.Conv || n.Args[1].Op != graph.Const || n.Args[1].Type.Rows.N < graph.LeastChannels || !n.Window().SuitsNHWC() {
 		return false
 	}
@@ -42,12 +42,12 @@ func (p *pass) extentsUnder(images *graph.Node, w graph.PaddedWindow) extents {
 func (p *pass) conv(old *graph.Node) *graph.Node {
 	images, w := p.unpadded(old, 0)
 	e, taps := p.extentsUnder(images, w), graph.SizeOf(p.Volume(w.Taps)).N
-	x, filters := p.lastOf(images, e), old.Args[1].Value
+	x, filters := p.toNHWC(images, e), old.Args[1].Value
 	switch {
 	case x.Type.Rows == graph.One && x.Type.Cols == graph.One, filters.Rows()*filters.Cols()%(e.channels.N*taps) != 0:
 		return nil
 	case !w.Groups.Count.IsOne():
-		if x.Op == graph.Transpose && p.last[images.ID] == nil { // too little work to be worth that
+		if x.Op == graph.Transpose && p.nhwc[images.ID] == nil { // a depthwise convolution alone does not repay a transpose
 			return nil
 		}
 		return p.DepthwiseNHWC(x, p.Const(p.filters.tapsFirst(filters, e.channels.N, taps).Reshape(taps, e.channels.N)), w)
@@ -69,7 +69,7 @@ func (p *pass) pool(old *graph.Node) *graph.Node {
 		neutral = math.Inf(-1)
 	}
 	images, w := p.unpadded(old, neutral)
-	if x := p.last[images.ID]; x != nil && w.SuitsNHWC() && extentsOf(x) == p.extentsUnder(images, w) {
+	if x := p.nhwc[images.ID]; x != nil && w.SuitsNHWC() && extentsOf(x) == p.extentsUnder(images, w) {
 		return p.PoolNHWC(old.Reducer, x, w)
 	}
 	return nil

@@ -40,7 +40,7 @@ func (p *pass) cell(old *graph.Node, shape []graph.Size) *graph.Node {
 	}
 	for i, arg := range old.Args {
 		if args[i] == nil {
-			args[i] = p.pull(old, arg, shape)
+			args[i] = p.asPlanes(old, arg, shape)
 		}
 	}
 	return p.Broadcast(p.Rebuild(old, graph.Shaped(t.Elem, shape...), args), shape...)

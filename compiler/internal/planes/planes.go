@@ -13,8 +13,8 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// The most cells in a small image, and the most multiplications in a small convolution of one. Threads would not share
-// less work than that.
+// The most cells in a small image, and the most multiplications in a small convolution of one. Less work than that is
+// not worth dividing among threads.
 const (
 	smallCells           = 1 << 12
 	smallMultiplications = 1 << 21
@@ -22,12 +22,12 @@ const (
 
 type pass struct {
 	*graph.Builder
-	// trains says that the function has gradients of image operations. Those take rows, and share kernels with the
+	// hasGradients says that the function has gradients of image operations. Those take rows, and share kernels with the
 	// forward work.
-	trains bool
-	uses   []int                // by old ID
-	blocks []*graph.Block       // by old ID
-	planes map[*graph.Node]bool // the new nodes that have a plane in each row
+	hasGradients bool
+	uses         []int                // by old ID
+	blocks       []*graph.Block       // by old ID
+	planes       map[*graph.Node]bool // the new nodes that have a plane in each row
 }
 
 // Func returns a function with its large images as planes, or f itself if it has no images.
@@ -35,7 +35,7 @@ func Func(f *graph.Func) *graph.Func {
 	p, images := pass{planes: map[*graph.Node]bool{}}, false
 	f.Body.Walk(func(n *graph.Node) {
 		images = images || n.Op.Has(graph.OnImages) || n.Spread() != nil
-		p.trains = p.trains || n.Op == graph.ConvGradInput || n.Op == graph.ConvGradFilter || n.Op == graph.PoolGrad
+		p.hasGradients = p.hasGradients || n.Op == graph.ConvGradInput || n.Op == graph.ConvGradFilter || n.Op == graph.PoolGrad
 	})
 	if !images {
 		return f
@@ -114,19 +114,19 @@ func with(axes []graph.Size, more ...graph.Size) []graph.Size { return slices.Co
 
 // operand returns the images of an old node as planes.
 func (p *pass) operand(old *graph.Node, axes []graph.Size, pixels *graph.Node) *graph.Node {
-	return p.pull(old, old.Args[0], with(axes, graph.SizeOf(pixels)))
+	return p.asPlanes(old, old.Args[0], with(axes, graph.SizeOf(pixels)))
 }
 
-// pull returns an old node under a shape of planes. Work that only user needs is done again in that shape, so that no
+// asPlanes returns an old node under a shape of planes. Work that only user needs is done again in that shape, so that no
 // reshape comes between their kernels.
-func (p *pass) pull(user, old *graph.Node, shape []graph.Size) *graph.Node {
+func (p *pass) asPlanes(user, old *graph.Node, shape []graph.Size) *graph.Node {
 	if p.planesOf(p.New(old)) == nil && p.uses[old.ID] == 1 && p.blocks[old.ID] == p.blocks[user.ID] {
 		pos, opcode := p.Pos, p.Opcode
 		defer func() { p.Pos, p.Opcode = pos, opcode }()
 		p.Pos, p.Opcode = old.Pos, old.Opcode
 		switch axes := shape[:len(shape)-1]; {
 		case old.Op == graph.Reshape && p.NewType(old.Args[0].Type).Shape()[0] == shape[0]:
-			return p.pull(old, old.Args[0], shape)
+			return p.asPlanes(old, old.Args[0], shape)
 		case old.Op == graph.Pad && graph.SizeOf(p.New(old.Padding().Channels)) == p.Product(axes[1:]...):
 			return p.Reshape(p.pad(old, axes), shape...)
 		case isCellwise(old):
@@ -149,7 +149,7 @@ func (p *pass) pad(old *graph.Node, axes []graph.Size) *graph.Node {
 
 // staysRows reports whether images of so many cells, which a new node holds or gives rise to, are better left as rows.
 func (p *pass) staysRows(x *graph.Node, cells graph.Size) bool {
-	return !isTensor(x) && (p.trains || cells.Known() && cells.N <= smallCells)
+	return !isTensor(x) && (p.hasGradients || cells.Known() && cells.N <= smallCells)
 }
 
 // conv returns a convolution as planes, or nil if it is to stay as it is.
@@ -167,7 +167,7 @@ func (p *pass) conv(old *graph.Node, w graph.Window) *graph.Node {
 		return p.Depthwise(x, p.Reshape(filters, with(axes[1:], taps)...), p.single(w))
 	}
 	cells := p.NewType(old.Type).Cols
-	if work := p.Product(cells, taps); p.staysRows(x, cells) && (p.trains || work.Known() && work.N <= smallMultiplications) {
+	if work := p.Product(cells, taps); p.staysRows(x, cells) && (p.hasGradients || work.Known() && work.N <= smallMultiplications) {
 		return nil
 	}
 	axes := []graph.Size{x.Type.Rows}

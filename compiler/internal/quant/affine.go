@@ -15,17 +15,17 @@ type affine struct{ cells, zero, scale *graph.Node }
 
 // The ways in which parameters may vary for them to be taken out of a product.
 const (
-	rows    = true
-	columns = false
+	eachRow    = true
+	eachColumn = false
 )
 
-// isBy reports whether each row, or else each column, has a single scale and zero point.
-func (a affine) isBy(eachRow bool) bool {
+// isQuantisedPer reports whether each row, or else each column, has a single scale and zero point.
+func (a affine) isQuantisedPer(byRow bool) bool {
 	return !slices.ContainsFunc([]*graph.Node{a.zero, a.scale}, func(n *graph.Node) bool {
 		switch t := a.cells.Type; {
 		case n == nil:
 			return false
-		case eachRow:
+		case byRow:
 			return n.Type.Cols != graph.One || !broadcasts(n.Type, t)
 		default:
 			return n.Type.Rows != graph.One || !broadcasts(n.Type, t)
@@ -37,15 +37,15 @@ func broadcasts(from, to graph.Type) bool {
 	return slices.EqualFunc(from.Aligned(to.Rank()), to.Shape(), func(a, b graph.Size) bool { return a == graph.One || a == b })
 }
 
-// mostSteps bounds the operations between the bytes and a product.
-const mostSteps = 12
+// maxSteps bounds the operations between the bytes and a product.
+const maxSteps = 12
 
-// asStored stands for either type of bytes.
-const asStored = tensor.Invalid
+// eitherByte asks for i8 or u8, whichever is stored.
+const eitherByte = tensor.Invalid
 
 // affine returns n in that form, if it is. The cells are i8 or u8, as asked for.
 func (p *pass) affine(n *graph.Node, cells tensor.Type) (affine, bool) {
-	a, ok := p.unfold(n, cells, mostSteps)
+	a, ok := p.unfold(n, cells, maxSteps)
 	if ok && a.zero != nil && p.constants.Has(a.zero) {
 		if zeros := tensor.Cells[int32](p.value(a.zero)); len(zeros) > 0 && slices.Min(zeros) == slices.Max(zeros) {
 			if a.zero = p.Number(tensor.Int32, float64(zeros[0])); zeros[0] == 0 {
@@ -82,7 +82,7 @@ func (p *pass) unfold(n *graph.Node, cells tensor.Type, steps int) (a affine, ok
 		a.scale = param
 		return a, n.Type.IsFloat()
 	case n.Op == graph.Sub:
-		return p.centred(a, x, param)
+		return p.subtractZeroPoint(a, x, param)
 	}
 	return a, true
 }
@@ -90,7 +90,7 @@ func (p *pass) unfold(n *graph.Node, cells tensor.Type, steps int) (a affine, ok
 // bytes returns cells as those of the wanted type, which differ by 128 if it is the other.
 func (p *pass) bytes(n *graph.Node, want tensor.Type) affine {
 	switch {
-	case n.Type.Elem == want || want == asStored:
+	case n.Type.Elem == want || want == eitherByte:
 		return affine{cells: n}
 	case n.Op == graph.Transpose:
 		a := p.bytes(n.Args[0], want)
@@ -103,8 +103,9 @@ func (p *pass) bytes(n *graph.Node, want tensor.Type) affine {
 	return affine{p.Cell(graph.BitXor, p.Convert(n, want), p.Number(want, offset)), p.Number(tensor.Int32, offset), nil}
 }
 
-// centred subtracts zero points from x, which is a, if x is just widened bytes and their type holds the zero points.
-func (p *pass) centred(a affine, x, zero *graph.Node) (affine, bool) {
+// subtractZeroPoint returns a - zero, where a is the affine form of x. x must be just widened bytes, whose type holds the
+// zero points.
+func (p *pass) subtractZeroPoint(a affine, x, zero *graph.Node) (affine, bool) {
 	for x.Type.Elem.Size() > 1 {
 		if x.Op == graph.Sub {
 			return a, false

@@ -15,7 +15,7 @@ import (
 const (
 	// A block is whole words of nibbles, and no longer than a sum in registers. A longer one is cut into several.
 	blockMultiple = 2 * fused.WordBytes
-	longestBlock  = fused.PackedDepth
+	maxBlock      = fused.PackedDepth
 	// byteOffset is what takes an i8 to a u8.
 	byteOffset = 128
 	panelCols  = fused.LineBytes / fused.WordBytes
@@ -35,12 +35,12 @@ func (p *pass) multiplyBlocks(x *graph.Node, w affine) *graph.Node {
 	a, areBytes := p.affine(x, tensor.Int8)
 	if areBytes = areBytes && a.zero == nil && a.scale != nil && !a.scale.Type.IsScalar() && a.scale.Type == x.Type.WithMatrix(x.Type.Rows, a.scale.Type.Cols); areBytes {
 		block = gcd(block, depth/a.scale.Type.Cols.N)
-		areBytes = block*a.scale.Type.Cols.N == depth && block <= longestBlock
+		areBytes = block*a.scale.Type.Cols.N == depth && block <= maxBlock
 	}
-	if block%blockMultiple != 0 || cols == 0 || w.isBy(columns) && w.zero == nil && isConstant(w.cells) && !areBytes {
+	if block%blockMultiple != 0 || cols == 0 || w.isQuantisedPer(eachColumn) && w.zero == nil && isConstant(w.cells) && !areBytes {
 		return nil
 	}
-	size := min(block, longestBlock)
+	size := min(block, maxBlock)
 	for block%size != 0 {
 		size -= blockMultiple
 	}
@@ -77,12 +77,12 @@ type weights struct {
 
 // parameter has a value for each block of cells.
 type parameter[T int32 | float32] struct {
-	values             []T
-	blocks             int // in a column
-	blockRows, sharers int // the rows and the columns that have one value
+	values               []T
+	blocks               int // in a column
+	blockRows, blockCols int // the rows and the columns that have one value
 }
 
-func (q parameter[T]) at(row, col int) T { return q.values[col/q.sharers*q.blocks+row/q.blockRows] }
+func (q parameter[T]) at(row, col int) T { return q.values[col/q.blockCols*q.blocks+row/q.blockRows] }
 
 func parameterOf[T int32 | float32](p *pass, n *graph.Node, cells graph.Type, otherwise T) parameter[T] {
 	if n == nil {

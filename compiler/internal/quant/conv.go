@@ -22,7 +22,7 @@ func (p *pass) conv(n *graph.Node) *graph.Node {
 			return p.Reshape(y, n.Type.Shape()...)
 		}
 	}
-	// Those of several groups are few, and their kernels take floats.
+	// The other kernels, such as those of grouped convolutions, take floats. So dequantise the filters at compile time.
 	return p.Rebuild(n, n.Type, append([]*graph.Node{n.Args[0], p.folded(filters)}, n.Args[2:]...))
 }
 
@@ -40,7 +40,7 @@ func (p *pass) convolve(images, filters *graph.Node, window graph.PaddedWindow) 
 		return p.Transposed(p.MatMul(x, p.widened(tapsFirst(filters.Args[0]))))
 	}
 	w, ok := p.affine(p.Transpose(filters), tensor.Int8)
-	if !ok || !w.isBy(columns) {
+	if !ok || !w.isQuantisedPer(eachColumn) {
 		return nil
 	}
 	w.cells = tapsFirst(p.Transpose(w.cells))

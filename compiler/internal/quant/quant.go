@@ -1,5 +1,5 @@
 // Package quant holds the passes for quantised tensors. [Products] and [Windows] have kernels read them as they are stored.
-// [Scales] shortens the way from one layer to the next. [Weights] quantises those of a function that asks for it.
+// [Scales] folds the scales between one layer and the next. [Weights] quantises a function's weights, on request.
 package quant
 
 import (
@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// leastTerms is the shortest inner size for which words of bytes pay.
-	leastTerms = 8
-	// mostTerms is the longest for which every sum of products of centred bytes fits in an i32.
-	mostTerms = math.MaxInt32 / (255 * 255)
+	// minTerms is the shortest inner size for which a ByteMatMul is faster.
+	minTerms = 8
+	// maxTerms is the longest for which every sum of products of centred bytes fits in an i32.
+	maxTerms = math.MaxInt32 / (255 * 255)
 )
 
 type pass struct {
@@ -96,18 +96,18 @@ func (p *pass) timesVector(x, row *graph.Node) *graph.Node {
 // the usual product does as well.
 func (p *pass) multiply(x *graph.Node, w affine) (sums *graph.Node, scales []*graph.Node) {
 	depth, isWeights := x.Type.Cols, p.constants.Has(w.cells) && !w.cells.Type.IsBatched()
-	if depth.Known() && depth.N < leastTerms || w.cells.Type.Cols == graph.One {
+	if depth.Known() && depth.N < minTerms || w.cells.Type.Cols == graph.One {
 		return nil, nil
 	}
 	// Sums in i32 wrap as the product's own do. Those of any other type must not.
-	exact := x.Type.Elem == tensor.Int32 || x.Type.IsFloat() && isWeights && depth.N <= mostTerms
-	if a, ok := p.affine(x, tensor.Uint8); ok && exact && a.isBy(rows) && w.isBy(columns) {
+	exact := x.Type.Elem == tensor.Int32 || x.Type.IsFloat() && isWeights && depth.N <= maxTerms
+	if a, ok := p.affine(x, tensor.Uint8); ok && exact && a.isQuantisedPer(eachRow) && w.isQuantisedPer(eachColumn) {
 		return p.multiplyBytes(a, w), []*graph.Node{a.scale, w.scale}
 	}
 	if !isWeights || x.Type.Elem != tensor.Float32 || !p.constants.Has(w.zero) || !p.constants.Has(w.scale) {
 		return nil, nil
 	}
-	if sums = p.multiplyBlocks(x, w); sums != nil || !w.isBy(columns) {
+	if sums = p.multiplyBlocks(x, w); sums != nil || !w.isQuantisedPer(eachColumn) {
 		return sums, nil
 	}
 	// The product widens such cells as it reads them.

@@ -39,7 +39,7 @@ func (p scalesPass) requantises(n *graph.Node) bool {
 		return false
 	}
 	// Cells that only change their scale are left as they are, and so exactly as specified.
-	return !p.constants.Has(sum) && p.takesScale(sum, mostSteps) && (sum.Op != graph.Mul || sumsBytes(sum.Args[0]))
+	return !p.constants.Has(sum) && p.takesScale(sum, maxSteps) && (sum.Op != graph.Mul || sumsBytes(sum.Args[0]))
 }
 
 // sumsBytes reports whether n is a product or a convolution of bytes, as floats.

@@ -91,7 +91,7 @@ func (p *weightsPass) product(x, y *graph.Node) *graph.Node {
 	if narrow == nil {
 		return nil
 	}
-	if narrow.inBlocks { // the product is then one of integers, which keeps up with the memory
+	if narrow.inBlocks { // quantise x too: an integer product is fast enough to be bound by memory
 		x = p.RoundInBlocks(x, nibbleBlock)
 	}
 	return p.MatMul(x, p.Transpose(p.widen(narrow, nil)))
@@ -113,7 +113,7 @@ func (p *weightsPass) narrow(w *graph.Node, transposed, mayBeInBlocks bool) *nar
 	}
 	t := w.Type
 	if w.Op != graph.Const || t.IsBatched() || graph.Computed(t.Elem) != tensor.Float32 || t.Elem.Size() <= p.Type.Size() ||
-		min(t.Rows.N, t.Cols.N) < leastTerms || t.Rows.N*t.Cols.N <= rewrite.SmallCells {
+		min(t.Rows.N, t.Cols.N) < minTerms || t.Rows.N*t.Cols.N <= rewrite.SmallCells {
 		return nil
 	}
 	x := p.Convert(w, tensor.Float32)

@@ -26,7 +26,7 @@ func Windows(f *graph.Func, evaluate rewrite.Evaluator) (*graph.Func, error) {
 }
 
 func (p *pass) overBytes(old *graph.Node, args []*graph.Node) *graph.Node {
-	a, ok := p.affine(args[0], asStored)
+	a, ok := p.affine(args[0], eitherByte)
 	if !ok || a.zero != nil && !a.zero.Type.IsScalar() || a.scale != nil && !a.scale.IsScalarConst() {
 		return nil
 	}

@@ -29,7 +29,8 @@ func NarrowIntegers(f *graph.Func) *graph.Func {
 		case old.Op == graph.Convert && p.fitsIfShort(old.Args[0]) && p.uses[old.Args[0].ID] == 1:
 			return p.narrowIfShort(b, old.Args[0], old.Type.Elem)
 		case inBranches[old.ID] > 0 && inBranches[old.ID] == p.uses[old.ID] && !old.Type.IsScalar():
-			// The branches convert it themselves, but would find this node and so have it stored.
+			// Each branch makes its own conversion. CSE would merge that with this node, which would then be stored, so
+			// leave an unused placeholder here.
 			return b.Broadcast(b.Number(old.Type.Elem, 0), b.NewType(old.Type).Shape()...)
 		}
 		return nil

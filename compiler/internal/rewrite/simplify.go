@@ -29,7 +29,7 @@ func Simplify(f *graph.Func) *graph.Func {
 		case old.Op == graph.Reshape:
 			return reshape(b, args[0], t)
 		case old.Op == graph.MatMul:
-			if mean := weightedMean(b, old, uses); mean != nil {
+			if mean := deferSoftmaxDivision(b, old, uses); mean != nil {
 				return mean
 			}
 			return chains.multiply(b, old)

@@ -4,10 +4,10 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// weightedMean rebuilds an old product whose left side is a softmax that nothing else uses, or returns nil. It divides
-// the product instead of the weights, which saves a pass over them. They are scaled to a sum of at most 1 first, so the
+// deferSoftmaxDivision rewrites (e / rowSums(e)) V as (e V) / rowSums(e), where the left side is a softmax that nothing
+// else uses, or returns nil. That saves a pass over the weights. e is first scaled to a sum of at most 1, so that the
 // product overflows no sooner.
-func weightedMean(b *graph.Builder, old *graph.Node, uses []int) *graph.Node {
+func deferSoftmaxDivision(b *graph.Builder, old *graph.Node, uses []int) *graph.Node {
 	weights, users := old.Args[0], 1
 	withoutNaN := zeroedIfNaN(weights)
 	if withoutNaN != nil && uses[weights.ID] == 1 {
@@ -19,10 +19,10 @@ func weightedMean(b *graph.Builder, old *graph.Node, uses []int) *graph.Node {
 	e, elem := b.New(weights.Args[0]), old.Type.Elem
 	length := b.Convert(b.Cell(graph.Max, b.Size(e.Type.Cols), b.Int(1)), elem)
 	scale := b.Cell(graph.Div, b.Number(elem, 1), length)
-	if e = b.Cell(graph.Mul, e, scale); users > 1 { // a row with any NaN has only zeros besides
+	if e = b.Cell(graph.Mul, e, scale); users > 1 { // in a row that has a NaN, every other weight is 0
 		e = b.Cell(graph.Select, b.Cell(graph.Equal, e, e), e, b.Number(elem, 0))
 	}
-	// The greatest weight is the scale, so this changes only a sum of zeros.
+	// The largest weight equals scale, so the Max only keeps a row of zeros from dividing by 0.
 	total := b.Cell(graph.Max, b.Aggregate(graph.ReduceSum, graph.EachRow, e), scale)
 	return b.Cell(graph.Div, product(b, e, b.New(old.Args[1])), total)
 }

@@ -48,8 +48,8 @@ func isExactInF32(x *graph.Node, to tensor.Type) bool {
 // widenedWeights returns the first conversion by which the right side of a product comes from narrow constants, as when they are
 // unpacked, centred and scaled. It returns nil if there is none.
 func widenedWeights(y *graph.Node) (widening *graph.Node) {
-	const mostSteps = 24
-	for range mostSteps {
+	const maxSteps = 24
+	for range maxSteps {
 		if y.IsWidening() {
 			widening = y
 		}

@@ -108,10 +108,10 @@ func oddSeries(b *vir.Builder, x, z vir.Vec, p numbers) vir.Vec {
 	return b.MulAdd(sum, b.Mul(x, z), x)
 }
 
-// nearestMultiple rounds x/unit to an integer n. It also returns t, which is n + shifter.
-func nearestMultiple(b *vir.Builder, x vir.Vec, unit, shifter float64) (n, t vir.Vec) {
-	t = b.MulAdd(x, b.Const(1/unit), b.Const(shifter))
-	return b.Sub(t, b.Const(shifter)), t
+// nearestMultiple rounds x/unit to an integer n. It also returns t, which is n + magicNumber.
+func nearestMultiple(b *vir.Builder, x vir.Vec, unit, magicNumber float64) (n, t vir.Vec) {
+	t = b.MulAdd(x, b.Const(1/unit), b.Const(magicNumber))
+	return b.Sub(t, b.Const(magicNumber)), t
 }
 
 // subtractMultiple is Cody and Waite's reduction: x - n*scale*(the sum of the parts), where scale is a power of two.

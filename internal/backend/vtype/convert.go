@@ -20,8 +20,8 @@ func Convert(b *vir.Builder, from, to elem.Type, x vir.Vec) vir.Vec {
 	return toFloat(b, from, x)
 }
 
-// shifter is an f64 whose ULP is 1. Adding it to a whole number below 2^51 leaves that number in the low bits.
-const shifter = 0x1.8p52
+// magicNumber is an f64 whose ULP is 1. Adding it to a whole number below 2^51 leaves that number in the low bits.
+const magicNumber = 0x1.8p52
 
 // toFloat returns the nearest floats of the kernel's type.
 func toFloat(b *vir.Builder, from elem.Type, x vir.Vec) vir.Vec {
@@ -31,7 +31,7 @@ func toFloat(b *vir.Builder, from elem.Type, x vir.Vec) vir.Vec {
 	case b.Elem() == vir.F32:
 		return b.IntToFloat(x)
 	case !fillsLane(b, from):
-		return b.Sub(b.BitsAdd(x, b.Const(shifter)), b.Const(shifter))
+		return b.Sub(b.BitsAdd(x, b.Const(magicNumber)), b.Const(magicNumber))
 	}
 	// Each half goes into the fraction of a power of two, a signed one with an offset. Only the last sum rounds.
 	highBase, lowBase := 0x1p84, 0x1p52
@@ -60,7 +60,9 @@ func truncate(b *vir.Builder, to elem.Type, x vir.Vec) vir.Vec {
 	case b.Elem() == vir.F32:
 		return b.FloatToInt(x)
 	}
-	short := func(whole vir.Vec) vir.Vec { return b.BitsSub(b.Add(whole, b.Const(shifter)), b.Const(shifter)) }
+	short := func(whole vir.Vec) vir.Vec {
+		return b.BitsSub(b.Add(whole, b.Const(magicNumber)), b.Const(magicNumber))
+	}
 	if x = b.Round(x, vir.ToZero); !fillsLane(b, to) {
 		return short(x)
 	}

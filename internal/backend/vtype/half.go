@@ -60,8 +60,8 @@ func ToBits(b *vir.Builder, t elem.Type, x vir.Vec) vir.Vec {
 	y := round(b.BitsSub(magnitude, b.Bits(uint64(lane.bias-half.bias)<<lane.fractionBits)))
 	y = b.Select(b.BitsGreater(y, infinity), infinity, y)
 	// Adding a number whose ULP is the least subnormal rounds to a multiple of that, and leaves it in the low bits.
-	shifter := b.Const(math.Ldexp(1, 1-half.bias+dropped))
-	y = b.Select(b.Compare(magnitude, vir.Less, b.Const(math.Ldexp(1, 1-half.bias))), b.BitsSub(b.Add(magnitude, shifter), shifter), y)
+	magicNumber := b.Const(math.Ldexp(1, 1-half.bias+dropped))
+	y = b.Select(b.Compare(magnitude, vir.Less, b.Const(math.Ldexp(1, 1-half.bias))), b.BitsSub(b.Add(magnitude, magicNumber), magicNumber), y)
 	y = b.Select(isNaN, b.Or(b.And(kept, b.Bits(quiet-1)), b.Bits(half.infinity()|quiet)), y)
 	return b.Or(y, b.BitsShr(b.Xor(x, magnitude), 8*b.Elem().Size()-halfBits))
 }

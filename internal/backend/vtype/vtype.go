@@ -57,8 +57,8 @@ func Broadcast(b *vir.Builder, t elem.Type, from vir.Addr) vir.Vec {
 	return Normalize(b, t, b.Splat(b.IntLoad(from, t.Size())))
 }
 
-// Normalize wraps an integer to its type, or rounds a 16-bit float to its. It leaves an f32 in an f64 kernel as it is,
-// so that must be stored to be rounded.
+// Normalize wraps an integer to the range of t, or rounds a 16-bit float to the precision of t. It does not round an f32
+// in an f64 kernel: only a store does.
 func Normalize(b *vir.Builder, t elem.Type, x vir.Vec) vir.Vec {
 	switch {
 	case elem.IsHalf(t):

@@ -9,7 +9,8 @@ import (
 
 // The 4-bit integers are for storage alone. In a function, an i4 is an i8 and a u4 is a u8.
 
-// fourBits records that a node has the range of a 4-bit integer. It says nothing of a value that holds another node.
+// fourBits records that a node has the range of a 4-bit integer. It applies only while node is the Node
+// of its Value, so replacing that Node drops it.
 type fourBits struct {
 	node      *graph.Node
 	unwrapped *graph.Node // has the same low bits

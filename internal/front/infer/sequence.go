@@ -101,8 +101,8 @@ func (b *Builder) floatTripCount(from, to, step Value) *graph.Node {
 		inSteps := scalar.Choose(i == 2, steps, g.Cell(graph.Div, wide(v), wide(step)))
 		roundingError := g.Cell(graph.Mul, g.Cell(graph.Abs, inSteps), number(scalar.Choose(v.Elem() == tensor.Float32, 0x1p-24, 0x1p-51)))
 		if v.Node.Type.IsFloat() {
-			IsWhole := g.Cell(graph.Equal, g.Cell(graph.Trunc, wide(v)), wide(v))
-			slack = g.Cell(graph.Add, slack, g.Cell(graph.Select, IsWhole, number(0), roundingError))
+			isWhole := g.Cell(graph.Equal, g.Cell(graph.Trunc, wide(v)), wide(v))
+			slack = g.Cell(graph.Add, slack, g.Cell(graph.Select, isWhole, number(0), roundingError))
 		}
 	}
 	steps = g.Cell(graph.Add, steps, g.Cell(graph.Min, slack, number(maxSlack)))

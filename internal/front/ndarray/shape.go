@@ -12,7 +12,7 @@ func (x Array) Reshape(sizes ...any) Array {
 	b, shape := x.b, x.b.Ints(sizes...)
 	asked := slices.Clone(shape)
 	if open := slices.IndexFunc(shape, func(size Int) bool { return size.Is(-1) }); open >= 0 {
-		shape[open] = x.Leftover(replaced(shape, open, b.Int(1)))
+		shape[open] = x.InferSize(replaced(shape, open, b.Int(1)))
 	}
 	b.requireShape(shape)
 	const format = "the cells of %v do not fill the shape %v"
@@ -24,8 +24,8 @@ func (x Array) Reshape(sizes ...any) Array {
 	return x.with(x.node, shape)
 }
 
-// Leftover returns the size by which some others must be multiplied to hold the cells of x, rounded down.
-func (x Array) Leftover(others []Int) Int {
+// InferSize returns the size that a -1 stands for in a reshape of x: its cells over the product of others, rounded down.
+func (x Array) InferSize(others []Int) Int {
 	cells, by := x.b.cancel(x.Shape(), others)
 	if q, exact := cells.ExactDiv(by); exact {
 		return q

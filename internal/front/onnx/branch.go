@@ -15,7 +15,7 @@ import (
 
 var (
 	errRanksDiffer = errors.New("the ranks of its results depend on the data or on a dynamic size")
-	errNextFork    = errors.New("a trial of a branch has reached the next fork")
+	errNextFork    = errors.New("a speculative build of a branch has reached the next fork")
 )
 
 // branch builds an If and what follows it.
@@ -31,15 +31,16 @@ func (s *scope) branch(n *onnxpb.Node, c *operator.Call, rest continuation) []op
 		}
 		s.forked[n] = true
 	}
-	if s.onTrial && !test.IsTrue() && !test.IsFalse() {
+	if s.speculating && !test.IsTrue() && !test.IsFalse() {
 		s.fail(n, status.Unimplemented, "%w", errNextFork)
 	}
 	return s.merge(n, test, then, otherwise, rest, true)
 }
 
 // merge builds both branches, each with what follows it. If one is not valid, taking it is an error at run time, and
-// the other is built again without a branch. A trial stops at the next fork, or each fork would double that work.
-func (s *scope) merge(n *onnxpb.Node, test ndarray.Bool, then, otherwise *onnxpb.Graph, rest continuation, trial bool) []operator.Value {
+// the other is built again without a branch. The first build is speculative: it stops at the next fork, or each
+// fork would double the work.
+func (s *scope) merge(n *onnxpb.Node, test ndarray.Bool, then, otherwise *onnxpb.Graph, rest continuation, speculate bool) []operator.Value {
 	build := func(g *onnxpb.Graph) []operator.Value { return s.inner().graph(g, nil, rest) }
 	switch {
 	case test.IsTrue():
@@ -48,19 +49,19 @@ func (s *scope) merge(n *onnxpb.Node, test ndarray.Bool, then, otherwise *onnxpb
 		return build(otherwise)
 	}
 	var packing operator.Packing
-	faults, wasOnTrial, unfinished := map[*onnxpb.Graph]error{}, s.onTrial, false
+	faults, wasSpeculating, unfinished := map[*onnxpb.Graph]error{}, s.speculating, false
 	arm := func(g *onnxpb.Graph) func() []ndarray.Array {
 		return func() []ndarray.Array {
 			var results []operator.Value
-			s.onTrial = wasOnTrial || trial
+			s.speculating = wasSpeculating || speculate
 			err := s.b.Try(func() { results = build(g) })
-			s.onTrial = wasOnTrial
+			s.speculating = wasSpeculating
 			switch s.at(n); {
 			case err == nil:
 				return packing.Pack(s.b, results)
 			case errors.Is(err, status.InvalidArguments):
 				faults[g] = err
-			case trial && errors.Is(err, errNextFork):
+			case speculate && errors.Is(err, errNextFork):
 				unfinished = true
 			default:
 				panic(err)

@@ -16,31 +16,31 @@ const (
 	MaxCallDepth = 100
 )
 
-// survey finds the operators that are not supported, and the size of the model once its functions are inlined.
-type survey struct {
+// supportCheck finds the operators that are not supported, and the size of the model once its functions are inlined.
+type supportCheck struct {
 	*Model
-	sizes map[*onnxpb.Function]extent // with -1 nodes for one that is in progress
-	gaps  []*gap
-	index map[string]*gap
+	sizes       map[*onnxpb.Function]extent // with -1 nodes for one that is in progress
+	unsupported []*unsupportedOp
+	index       map[string]*unsupportedOp
 }
 
 // extent is a number of nodes, and how deep their calls nest.
 type extent struct{ nodes, depth int }
 
-// gap is an operator that is not supported.
-type gap struct {
+// unsupportedOp is an operator that is not supported.
+type unsupportedOp struct {
 	what  string
 	first *onnxpb.Node
 	uses  int
 }
 
 func (m *Model) checkSupport() {
-	s := survey{Model: m, sizes: map[*onnxpb.Function]extent{}, index: map[string]*gap{}}
-	if s.nodes(m.proto.GetGraph().GetNode(), m.opsets, 0); len(s.gaps) == 0 {
+	s := supportCheck{Model: m, sizes: map[*onnxpb.Function]extent{}, index: map[string]*unsupportedOp{}}
+	if s.nodes(m.proto.GetGraph().GetNode(), m.opsets, 0); len(s.unsupported) == 0 {
 		return
 	}
 	var list strings.Builder
-	for _, g := range s.gaps {
+	for _, g := range s.unsupported {
 		node, _ := m.pos(g.first).Node()
 		fmt.Fprintf(&list, "\n  %s, at the node %q", g.what, node.Name)
 		if g.uses > 1 {
@@ -50,7 +50,7 @@ func (m *Model) checkSupport() {
 	panic(status.Errorf(status.Unimplemented, "%s has operators that are not supported:%s", m.File.Name, list.String()))
 }
 
-func (s *survey) nodes(nodes []*onnxpb.Node, versions opsets, depth int) (total extent) {
+func (s *supportCheck) nodes(nodes []*onnxpb.Node, versions opsets, depth int) (total extent) {
 	add := func(n *onnxpb.Node, e extent) {
 		if total = (extent{total.nodes + e.nodes, max(total.depth, e.depth)}); total.nodes > MaxNodes {
 			s.fail(n, status.OutOfMemory, "the model is past the limit of %d nodes once its functions are inlined", MaxNodes)
@@ -65,8 +65,8 @@ func (s *survey) nodes(nodes []*onnxpb.Node, versions opsets, depth int) (total 
 			add(n, s.call(n, f, depth))
 		} else if what := unsupported(n, versions); what != "" {
 			if s.index[what] == nil {
-				s.index[what] = &gap{what: what, first: n}
-				s.gaps = append(s.gaps, s.index[what])
+				s.index[what] = &unsupportedOp{what: what, first: n}
+				s.unsupported = append(s.unsupported, s.index[what])
 			}
 			s.index[what].uses++
 		}
@@ -74,7 +74,7 @@ func (s *survey) nodes(nodes []*onnxpb.Node, versions opsets, depth int) (total 
 	return total
 }
 
-func (s *survey) call(n *onnxpb.Node, f *onnxpb.Function, depth int) extent {
+func (s *supportCheck) call(n *onnxpb.Node, f *onnxpb.Function, depth int) extent {
 	size, known := s.sizes[f]
 	if size.nodes < 0 {
 		s.fail(n, status.InvalidArguments, "the function %q calls itself", f.GetName())

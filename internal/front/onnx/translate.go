@@ -18,12 +18,12 @@ import (
 // translation builds the nodes of a model once.
 type translation struct {
 	*Model
-	b         *ndarray.Builder
-	g         *graph.Builder
-	constants map[any]ndarray.Array // by message
-	site      source.Pos            // of the plan's call, if there is one
-	forked    map[*onnxpb.Node]bool // see [translation.branch]
-	onTrial   bool                  // see [scope.merge]
+	b           *ndarray.Builder
+	g           *graph.Builder
+	constants   map[any]ndarray.Array // by message
+	site        source.Pos            // of the plan's call, if there is one
+	forked      map[*onnxpb.Node]bool // see [translation.branch]
+	speculating bool                  // see [scope.merge]
 }
 
 func (m *Model) newTranslation(b *infer.Builder, hints ndarray.Hints) *translation {

@@ -55,7 +55,7 @@ const (
 	Outer    Template = "Outer"    // a Row group over the stored cells of a sparse matrix, with a product computed at those alone
 )
 
-// Group is the work of one kernel: a SPOOF.
+// Group is the work of one kernel, which SystemDS calls a fused operator or SPOOF.
 type Group struct {
 	Index    int // in Func.Groups
 	Template Template

@@ -157,10 +157,10 @@ const (
 	PackedDepth = 256
 	// TileRows is the rows of a register tile.
 	TileRows = 6
-	// ColumnStep is what a range of a product's columns starts at a multiple of. That of every tile's width, it keeps the
-	// bits the same however the columns are divided.
+	// ColumnStep aligns the ranges into which threads divide a product's columns. It is a multiple of every tile's width,
+	// so the result has the same bits however the columns are divided.
 	ColumnStep = 128
-	// PackedColumnStep is that for a right side that is packed at compile time, whose tiles of one row are narrower.
+	// PackedColumnStep is ColumnStep for a right side that is packed at compile time, whose tiles of one row are narrower.
 	PackedColumnStep = 64
 	// PackedRows is the most rows of a transposed left side that are packed at a time.
 	PackedRows = 8 * TileRows

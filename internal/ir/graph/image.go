@@ -182,8 +182,8 @@ func (b *Builder) PoolGrad(aggregate Op, gradient, x *Node, w Window) *Node {
 	return b.windowed(PoolGrad, withCols(gradient, b.Cells(w.Image)), aggregate, w, args...)
 }
 
-// Spread finds a row that repeats each cell of a column over the pixels of a channel, as bias_add makes. It returns the
-// Broadcast of the column, or nil.
+// Spread matches a per-channel broadcast, as bias_add makes: a row that repeats each cell of a column over the pixels of
+// a channel. It returns the Broadcast of the column, or nil.
 func (n *Node) Spread() *Node {
 	if n.Op == Convert {
 		n = n.Args[0]

@@ -29,8 +29,8 @@ func (b *Builder) Unpadded(n *Node, neutral float64) (w PaddedWindow, wasPadded 
 const (
 	// LeastChannels is the fewest channels of a result that keep the lanes of a vector busy enough.
 	LeastChannels = 8
-	// mostWindowCells bounds the work on one position of a window, which kernels do without a poll.
-	mostWindowCells = 1 << 16
+	// maxWindowCells bounds the work on one position of a window, which kernels do without a poll.
+	maxWindowCells = 1 << 16
 )
 
 // SuitsNHWC reports whether the taps and the channels of a window are known, and few enough.
@@ -39,7 +39,7 @@ func (w Window) SuitsNHWC() bool {
 	for _, n := range append(w.Taps[:], w.Channels) {
 		cells *= float64(SizeOf(n).N)
 	}
-	return cells >= 1 && cells <= mostWindowCells
+	return cells >= 1 && cells <= maxWindowCells
 }
 
 func (b *Builder) nhwc(op, reducer Op, cols Size, w PaddedWindow, args ...*Node) *Node {

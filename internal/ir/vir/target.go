@@ -69,7 +69,7 @@ func (t *Target) extended(name string, dot Dot) *Target {
 // Targets lists the instruction sets, the widest first.
 var Targets = []*Target{AVX512, AVX2, NEON, Go}
 
-// Extensions lists the targets that have a Base. Only kernels that multiply bytes differ from its.
+// Extensions lists the targets that have a Base. They differ from it only in kernels that multiply bytes.
 var Extensions = []*Target{AVX512VNNI, AVXVNNI, NEONDot}
 
 // All lists the targets, and then their extensions.

@@ -47,13 +47,13 @@ func dftOf[T float](c *Call) {
 	}
 }
 
-// greatestRadix is the greatest prime factor that a length may have for gonum, whose time grows with it.
-const greatestRadix = 61
+// maxRadix is the greatest prime factor that a length may have for gonum, whose time grows with it.
+const maxRadix = 61
 
 // planDFT returns a function that transforms n numbers in place.
 func planDFT(c *Call, n int) func(line []complex128) {
 	rest := n
-	for factor := 2; factor <= greatestRadix; factor++ {
+	for factor := 2; factor <= maxRadix; factor++ {
 		for rest%factor == 0 {
 			rest /= factor
 		}

@@ -16,7 +16,7 @@ import (
 type logFisher struct {
 	a, b       float64
 	logA, logB float64
-	sharpness  float64 // ab / (a + b), the curvature of the density's logarithm at its peak
+	curvature  float64 // ab / (a + b), that of the density's logarithm at its peak
 	logPeak    float64
 }
 
@@ -24,7 +24,7 @@ type logFisher struct {
 func newLogFisher(df1, df2 float64) logFisher {
 	a, b := max(min(df1/2, 1e70), math.SmallestNonzeroFloat64), max(min(df2/2, 1e70), math.SmallestNonzeroFloat64)
 	a, b = min(a, 1e25*max(b, 1)), min(b, 1e25*max(a, 1))
-	f := logFisher{a: a, b: b, logA: logOf(a), logB: logOf(b), sharpness: min(a, b) * (max(a, b) / (a + b))}
+	f := logFisher{a: a, b: b, logA: logOf(a), logB: logOf(b), curvature: min(a, b) * (max(a, b) / (a + b))}
 	f.logPeak = (min(f.logA, f.logB)+math.Log(max(a, b)/(a+b)/(2*math.Pi)))/2 + stirlingError(a+b) - (stirlingError(a) + stirlingError(b))
 	return f
 }
@@ -91,24 +91,24 @@ func (f logFisher) logCDF(t float64) float64 {
 		return min(t, 0)
 	}
 	// The continued fraction of each tail converges on its own side of x = (a + 1) / (a + b + 2).
-	turn := softplus(-f.logA) - softplus(-f.logB)
-	if t <= turn {
+	crossover := softplus(-f.logA) - softplus(-f.logB)
+	if t <= crossover {
 		return min(f.logTail(t), 0)
 	}
 	m := f.mirrored()
 	if above := m.logTail(-t); above < -0.01 {
 		return math.Log1p(-math.Exp(above))
 	}
-	// b is small, and so is what the upper tail leaves of 1. So add up what lies on both sides of the turn.
-	atTurn := f.logTail(turn)
-	return atTurn + math.Log1p(math.Exp(m.logBetween(-t, -turn)-atTurn))
+	// b is small, and so is what the upper tail leaves of 1. So add up what lies on both sides of the crossover.
+	atCrossover := f.logTail(crossover)
+	return atCrossover + math.Log1p(math.Exp(m.logBetween(-t, -crossover)-atCrossover))
 }
 
-// logTail is logCDF up to the turn.
+// logTail is logCDF up to the crossover.
 func (f logFisher) logTail(t float64) float64 {
 	// Near the peak the fraction needs more steps as the peak sharpens. There the density is integrated instead.
-	edge := -3 / math.Sqrt(f.sharpness)
-	if f.sharpness < 1000 || t <= edge {
+	edge := -3 / math.Sqrt(f.curvature)
+	if f.curvature < 1000 || t <= edge {
 		return f.logDensity(t) - f.logA - math.Log(f.continuedFraction(t))
 	}
 	sum := math.Exp(f.logTail(edge))
@@ -149,17 +149,17 @@ func (f logFisher) continuedFraction(t float64) float64 {
 	return (distance+1)/(a+1) + numerator(1)/rest
 }
 
-// logBetween returns the logarithm of the probability between t and the turn above it, for a small a. It integrates the binomial
-// series of y^(b-1) term by term.
-func (f logFisher) logBetween(t, turn float64) float64 {
+// logBetween returns the logarithm of the probability between t and the crossover above it, for a small a. It integrates
+// the binomial series of y^(b-1) term by term.
+func (f logFisher) logBetween(t, crossover float64) float64 {
 	logX := func(t float64) float64 { return -softplus(f.logB - f.logA - t) }
-	x, logRatio := math.Exp(logX(turn)), logX(t)-logX(turn)
+	x, logRatio := math.Exp(logX(crossover)), logX(t)-logX(crossover)
 	sum := 0.0
 	for k, coefficient := 0.0, 1.0; math.Abs(coefficient) > roundoff/16; k++ {
 		sum -= coefficient * math.Expm1((f.a+k)*logRatio) / (f.a + k)
 		coefficient *= (k + 1 - f.b) * x / (k + 1)
 	}
-	return f.logDensity(turn) - f.b*math.Log1p(-x) + math.Log(max(sum, 0))
+	return f.logDensity(crossover) - f.b*math.Log1p(-x) + math.Log(max(sum, 0))
 }
 
 // quantile returns the t that has the probability below under it and above over it. The lesser of the two must be accurate.
@@ -195,6 +195,6 @@ func (f logFisher) quantile(below, above float64) float64 {
 
 // firstGuess is the normal approximation, but no further out than where the density falls doubly exponentially.
 func (f logFisher) firstGuess(below float64) float64 {
-	z := normalQuantile(below) / math.Sqrt(max(f.sharpness, 1))
+	z := normalQuantile(below) / math.Sqrt(max(f.curvature, 1))
 	return scalar.Choose(f.a > f.b, -math.Log1p(z*z/2-z), z)
 }

@@ -150,7 +150,7 @@ func TestLongRoutinesStopHalfWay(t *testing.T) {
 }
 
 func TestDFTOfAnyLengthIsItsDefinition(t *testing.T) {
-	for _, n := range []int{1, 2, 60, greatestRadix, 67, 2 * 131} {
+	for _, n := range []int{1, 2, 60, maxRadix, 67, 2 * 131} {
 		cells := draws(2*n, normal)
 		got, err := call(t.Context(), DFT, Matrix(cells, 1, 2*n), Scalar(n), Scalar(1), Scalar(2), Scalar(n), Scalar(false), Scalar(false))
 		require.NoError(t, err)

@@ -104,7 +104,7 @@ func tapAt[T float](at float64, size int) tap[T] {
 func AlignRegions(c *Call) { c.dispatch(0, alignRegionsOf[float32], alignRegionsOf[float64]) }
 
 func alignRegionsOf[T float](c *Call) {
-	p, ratio, pool := newRegionPool[T](c), c.integer(8), scalar.Choose(c.flag(9), greatestSample[T], meanSample[T])
+	p, ratio, pool := newRegionPool[T](c), c.integer(8), scalar.Choose(c.flag(9), maxSample[T], meanSample[T])
 	if p.images == nil {
 		return
 	}
@@ -120,7 +120,7 @@ func alignRegionsOf[T float](c *Call) {
 	}
 }
 
-// meanSample and greatestSample pool one bin, of whose points those outside the image are 0.
+// meanSample and maxSample pool one bin, of whose points those outside the image are 0.
 //
 //nolint:unconvert // a conversion keeps Go from fusing a product into a sum
 func meanSample[T float](plane []T, width int, down, across []tap[T], points float64) T {
@@ -136,7 +136,7 @@ func meanSample[T float](plane []T, width int, down, across []tap[T], points flo
 	return T(total / max(points, 1))
 }
 
-func greatestSample[T float](plane []T, width int, down, across []tap[T], points float64) T {
+func maxSample[T float](plane []T, width int, down, across []tap[T], points float64) T {
 	greatest := T(scalar.Choose(float64(len(down))*float64(len(across)) < max(points, 1), 0, math.Inf(-1)))
 	for _, y := range down {
 		above, below := plane[y.low*width:], plane[y.high*width:]

@@ -4,9 +4,8 @@ import (
 	"github.com/opcc/opcc/internal/runtime/rt"
 )
 
-// ScatterRows maps (X, rows, updates, reduction) to X with each row of updates in turn put in the row that the column
-// rows lists, counting from 0. The reduction is "none", or says how the two combine. The result may
-// take the memory of X.
+// ScatterRows maps (X, rows, updates, reduction) to X with row i of updates written to row rows[i], counting from 0, for
+// each i in turn. The reduction is "none", or says how the old and the new row combine. The result may alias X.
 func ScatterRows(c *Call) {
 	x, rows, updates := &c.args[0], argument[int64](c, 1).cells, &c.args[2]
 	if updates.Rows != len(rows) || updates.Cols != x.Cols || updates.elem != x.elem {

@@ -14,8 +14,8 @@ import (
 
 // SparseEnough reports whether a script keeps a matrix in CSR form. A small one is quick to use dense, in any way.
 func SparseEnough(stored float64, rows, cols int) bool {
-	const leastCells, cellsPerStored = 1 << 20, 16
-	return float64(rows)*float64(cols) >= max(leastCells, cellsPerStored*stored)
+	const minCells, cellsPerStored = 1 << 20, 16
+	return float64(rows)*float64(cols) >= max(minCells, cellsPerStored*stored)
 }
 
 // Maker takes the arguments of a routine, and returns its result. It returns the zero Tensor to leave that to the routine.

@@ -52,7 +52,7 @@ func encodeRow[B treetable.FloatBits](keys []uint32, columns []treetable.KeyColu
 type walks struct {
 	nodes   [treesAtOnce]uint32
 	reached [treesAtOnce]uint32 // the first vote, once the walk is at a leaf
-	open    [treesAtOnce]uint8  // starts with the walks that are not
+	open    [treesAtOnce]uint8  // starts with the indices of the walks that have not reached one
 }
 
 // rowWalker has the loops of [ensemble.scoreRow]. They are not inlined, which would leave them short of registers.

@@ -77,12 +77,12 @@ func (s *LaunchConfig) partition(block []uint64, threads int, awake bool) partit
 	if s.Columns != nil && extent <= shortRows {
 		itemCycles += sharedBytes / sharedBytesPerCycle
 	}
-	cycles, leastWork, leastChunk := items*itemCycles, float64(parallelCycles), float64(chunkCycles)
+	cycles, minWork, minChunk := items*itemCycles, float64(parallelCycles), float64(chunkCycles)
 	if awake && s.PartialBytes == nil && s.RowBytes != nil {
-		leastWork, leastChunk = awakeCycles, awakeCycles/2
+		minWork, minChunk = awakeCycles, awakeCycles/2
 	}
 	d := partition{
-		extent: int(extent), small: cycles < leastWork, parts: 1, span: int(extent), step: s.Step,
+		extent: int(extent), small: cycles < minWork, parts: 1, span: int(extent), step: s.Step,
 		items: int(items), perChunk: int(items), columns: int(s.Columns.of(block)),
 	}
 	if threads < 1 && !d.small {
@@ -91,8 +91,8 @@ func (s *LaunchConfig) partition(block []uint64, threads int, awake bool) partit
 	tall := s.OneBlock || sharedBytes > cachedBytes
 	if !d.small {
 		d.partialBytes = s.PartialBytes.of(block)
-		chunks := s.countChunks(cycles/max(leastChunk, 16*d.partialBytes), d.partialBytes, threads, tall)
-		if d.perChunk = (d.items-1)/chunks + 1; !s.Serial && itemCycles >= leastWork {
+		chunks := s.countChunks(cycles/max(minChunk, 16*d.partialBytes), d.partialBytes, threads, tall)
+		if d.perChunk = (d.items-1)/chunks + 1; !s.Serial && itemCycles >= minWork {
 			s.divide(&d, block, (chunks-1)/d.items+1)
 		}
 	}
@@ -160,8 +160,8 @@ func BenefitsFromStreams(extent, bytes float64) bool {
 }
 
 func (s *LaunchConfig) usesStreams(block []uint64, extent float64) bool {
-	leastBlock := float64(Streams * s.Step)
-	return BenefitsFromStreams(extent, s.StreamBytes.of(block)) && extent >= leastBlock && leastBlock*s.RowBytes.of(block) <= cachedBytes
+	minBlock := float64(Streams * s.Step)
+	return BenefitsFromStreams(extent, s.StreamBytes.of(block)) && extent >= minBlock && minBlock*s.RowBytes.of(block) <= cachedBytes
 }
 
 // countChunks takes how many chunks would each outweigh their overhead: clearing and combining aggregates, and packing

@@ -75,16 +75,17 @@ func reshape(c *Call) array {
 		case c.flag("allowzero"):
 		case axis >= x.Rank():
 			c.Require(c.Bool(!size.Is(0)), "the 0 in %v has no size of %v to copy", given, x)
-		case !size.AtLeast(0).IsTrue() || size.Is(0): // a size that comes from a tensor's is that size, even if it is 0
+		case !size.AtLeast(0).IsTrue() || size.Is(0):
+			// A 0 copies the size of x. A size that was computed from a shape skips this case, so that it stays symbolic.
 			size = size.Equal(0).Choose(x.Dim(axis), size)
 		}
 		shape[axis], open = size.Equal(-1).Choose(1, size), open.Add(size.Equal(-1).Choose(1, 0))
 	}
 	c.Require(open.AtMost(1), "the shape %v has more than one -1", given)
 	if !open.Is(0) {
-		left := x.Leftover(shape)
+		inferred := x.InferSize(shape)
 		for axis, size := range given {
-			shape[axis] = size.Equal(-1).Choose(left, shape[axis])
+			shape[axis] = size.Equal(-1).Choose(inferred, shape[axis])
 		}
 	}
 	return x.Reshape(shape)
