@@ -2,8 +2,6 @@ package jit
 
 import (
 	"fmt"
-	"runtime/debug"
-	"slices"
 	"testing"
 	"unsafe"
 
@@ -156,7 +154,7 @@ func countInstructions(t *testing.T, c largeCall, target *vir.Target) (most, tot
 }
 
 func TestNoEntryIntoAKernelGrowsWithTheShape(t *testing.T) {
-	if build, _ := debug.ReadBuildInfo(); testenv.Emulated() || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if testenv.Emulated() || testenv.Race() {
 		t.Skip("the counts are the same on any host, and slow to take on this one")
 	}
 	const limit = 700_000 // instructions, of which a processor runs three or so in a cycle

@@ -12,6 +12,7 @@ import (
 	"github.com/opcc/opcc/internal/testing/loadtest"
 	"github.com/opcc/opcc/internal/testing/loadtest/driver"
 	"github.com/opcc/opcc/internal/testing/onnxtest"
+	"github.com/opcc/opcc/internal/testing/testenv"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/tensor"
 )
@@ -44,6 +45,9 @@ func measureCall(t *testing.T, f *jit.Func, x tensor.Tensor) callCost {
 }
 
 func TestCostsGrowNoFasterThanTheJob(t *testing.T) {
+	if testenv.Race() {
+		t.Skip("it runs on one goroutine, and is slow under the race detector")
+	}
 	const layers, batch, length = 2, 2, 200
 	const linear = 13 // times the cost, for ten times the size
 	for _, m := range loadtest.Models {

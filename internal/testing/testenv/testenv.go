@@ -4,6 +4,8 @@ package testenv
 
 import (
 	"os"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -17,6 +19,12 @@ func Emulator() []string { return strings.Fields(os.Getenv("OPCC_EXEC")) }
 
 // Emulated reports whether the tests run under an emulator, where they should do less.
 func Emulated() bool { return len(Emulator()) > 0 }
+
+// Race reports whether the tests were built with the race detector.
+func Race() bool {
+	build, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
 
 // SystemDS returns the checkout of apache/systemds that OPCC_SYSTEMDS names, and skips the test if there is none.
 func SystemDS(t testing.TB) string {
