@@ -214,7 +214,7 @@ func TestEveryOpcode(t *testing.T) {
 	builtins := slices.DeleteFunc(opcode.Builtins(), func(o *opcode.Opcode) bool { return len(o.Spellings()) == 0 })
 	for _, o := range append(opcode.All(), builtins...) {
 		name := cmp.Or(o.SameAs, o.Name)
-		if o.Support() == opcode.Unimplemented || o.IsForScripts() || testedElsewhere[name] != "" {
+		if o.IsForScripts() || testedElsewhere[name] != "" {
 			continue
 		}
 		t.Run(o.Name, func(t *testing.T) {

@@ -130,7 +130,7 @@ func (o *benchOptions) arguments(ctx context.Context, f *callee) ([]tensor.Tenso
 		return nil, err
 	}
 	given.mayBePartial = true
-	args, err := f.arguments(given)
+	args, err := f.arguments(given, &inputFiles{})
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +153,7 @@ func (o *benchOptions) writeHeading(w io.Writer, f *callee, args []tensor.Tensor
 	for i, p := range f.Params() {
 		switch {
 		case f.declared.IsModel && p.Matrix:
-			sizes := strings.Join(namesOf(args[i].Shape(), strconv.Itoa), ", ")
+			sizes := strings.Join(mapped(args[i].Shape(), strconv.Itoa), ", ")
 			described = append(described, fmt.Sprintf("%s: %v[%s]", plainOrQuoted(p.Name), p.Type, sizes))
 		case p.Matrix:
 			described = append(described, p.Name+": "+graph.TypeOf(args[i]).Format(graph.Size.String))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
+	"github.com/opcc/opcc/cmd/opcc/internal/spark"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/front/suggest"
 	"github.com/opcc/opcc/jit"
@@ -18,7 +19,7 @@ import (
 type binder struct {
 	params  []jit.Param
 	args    []tensor.Tensor // the zero Tensor until one is bound
-	files   *datafile.Cache
+	files   *inputFiles
 	reading datafile.Options
 	known   []string // the strings in the model
 	unused  []string // the names in the files that no input has
@@ -40,7 +41,7 @@ func (b *binder) bindValue(i int, text string) (err error) {
 	path, key := datafile.SplitKey(text)
 	_, isCell := parseScalar(text)
 	if p.Type == tensor.String {
-		isCell = !datafile.HasExtension(path) && !framefile.IsColumnar(path, b.reading)
+		isCell = !datafile.HasExtension(path) && !framefile.HoldsArrays(path, b.reading)
 	}
 	if isCell || text == "" {
 		p.Matrix = false
@@ -52,7 +53,7 @@ func (b *binder) bindValue(i int, text string) (err error) {
 	}
 	defer showProgress("reading " + text)()
 	switch {
-	case !datafile.IsCSV(path, b.reading) || key == "" && p.Type != tensor.String:
+	case !isTable(path, b.reading) || key == "" && p.Type != tensor.String:
 		err = b.bindArray(i, path, cmp.Or(key, b.reading.Key), b.reading)
 	case key != "":
 		err = b.bindColumns(path, map[int]string{i: key}, func([]string) (int, error) { return 0, errNoSuchColumn(key) })
@@ -75,7 +76,7 @@ func errNoSuchColumn(name string) error {
 func (b *binder) bindFile(path string) error {
 	defer showProgress("reading " + path)()
 	bind, unbound := b.bindArrays, b.unbound()
-	if datafile.IsCSV(path, b.reading) {
+	if isTable(path, b.reading) {
 		bind = b.bindTable
 	}
 	if len(unbound) == 0 {
@@ -84,16 +85,18 @@ func (b *binder) bindFile(path string) error {
 	return asReadFlags(path, bind(path, unbound))
 }
 
-// bindArrays binds arrays by their keys. A file's only array also goes to the only input that is left.
+// bindArrays binds arrays by their keys. The only input that is left also takes a file's only array, or all columns of a table.
 func (b *binder) bindArrays(path string, unbound []int) error {
-	infos, err := listArrays(path, b.reading)
+	infos, err := b.files.list(b.params, path, b.reading)
 	if err != nil {
 		return err
 	}
-	keys := namesOf(infos, func(a datafile.Info) string { return a.Key })
-	isOnlyChoice := len(keys) == 1 && len(unbound) == 1 && !slices.Contains(namesOf(b.params, paramName), keys[0])
-	if isOnlyChoice {
+	keys := mapped(infos, func(a datafile.Info) string { return a.Key })
+	isOnlyChoice := len(unbound) == 1 && !slices.ContainsFunc(b.params, func(p jit.Param) bool { return slices.Contains(keys, p.Name) })
+	if isOnlyChoice && len(keys) == 1 {
 		return b.bindArray(unbound[0], path, keys[0], b.reading)
+	} else if isOnlyChoice && (framefile.HoldsArrays(path, b.reading) || spark.IsURL(path)) {
+		return b.bindArray(unbound[0], path, "", b.reading)
 	}
 	if slices.Equal(keys, []string{""}) {
 		return usagef("the array in %s has no name; say which input it is, as in --in %s=%[1]s", path, b.params[unbound[0]].Name)
@@ -114,7 +117,7 @@ func (b *binder) bindArrays(path string, unbound []int) error {
 
 func (b *binder) bindArray(i int, path, key string, reading datafile.Options) error {
 	reading.Key, reading.As, reading.Exact = key, b.params[i].Type, true
-	a, err := framefile.ReadArray(b.files, path, reading)
+	a, err := b.files.array(b.params[i], path, reading)
 	if err != nil {
 		return err
 	}
@@ -125,14 +128,14 @@ func (b *binder) bindArray(i int, path, key string, reading datafile.Options) er
 }
 
 func (b *binder) errNothingFits(kind string, names []string, unbound []int) error {
-	wanted := namesOf(unbound, func(i int) string { return b.params[i].Name })
+	wanted := mapped(unbound, func(i int) string { return b.params[i].Name })
 	return status.Errorf(status.InvalidArguments, "no %s has the name of an input; it has %s, and the model needs %s", kind, someOf(names), someOf(wanted))
 }
 
 // someOf quotes the first of some names.
 func someOf(names []string) string {
 	const most = 8
-	quoted := namesOf(names[:min(len(names), most)], func(name string) string { return fmt.Sprintf("%.60q", name) })
+	quoted := mapped(names[:min(len(names), most)], func(name string) string { return fmt.Sprintf("%.60q", name) })
 	if len(names) > most {
 		quoted = append(quoted, fmt.Sprintf("%d more", len(names)-most))
 	}
@@ -141,7 +144,7 @@ func someOf(names []string) string {
 
 // errMissing lists the inputs that the files have left without an argument.
 func (b *binder) errMissing() error {
-	missing := namesOf(b.unbound(), func(i int) string { return b.params[i].Name })
+	missing := mapped(b.unbound(), func(i int) string { return b.params[i].Name })
 	if len(missing) == 0 {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/blockfile"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/jit"
 	"github.com/opcc/opcc/status"
@@ -64,7 +65,7 @@ func (b *binder) bindColumns(path string, names map[int]string, takesAll func(he
 	}
 	var inputs []int
 	pick := func(header []string) (selections []datafile.Selection, _ error) {
-		b.unused = append(b.unused, header...)
+		b.unused, inputs = append(b.unused, header...), nil
 		index := indexColumns(header, b.params)
 		for i, p := range b.params {
 			if name, ok := names[i]; ok {
@@ -87,9 +88,13 @@ func (b *binder) bindColumns(path string, names map[int]string, takesAll func(he
 		inputs = []int{i}
 		return []datafile.Selection{{Columns: dataColumns(header), As: b.params[i].Type}}, nil
 	}
-	arrays, err := datafile.ReadColumns(path, b.reading, func(name string) bool { return wanted[cmp.Or(looseName(name), name)] }, pick)
+	isWanted := func(name string) bool { return wanted[cmp.Or(looseName(name), name)] }
+	arrays, err := b.files.columns(b.params, path, b.reading, b.known, isWanted, func(header []string) ([]datafile.Selection, []jit.Param, error) {
+		selections, err := pick(header)
+		return selections, mapped(inputs, func(i int) jit.Param { return b.params[i] }), err
+	})
 	for k := 0; k < len(arrays) && err == nil; k++ {
-		respell(tensor.Cells[string](arrays[k].Tensor), b.known)
+		blockfile.Respell(tensor.Cells[string](arrays[k].Tensor), b.known)
 		if err = b.set(inputs[k], arrays[k]); err != nil {
 			err = fileError(path, err)
 		}
@@ -141,31 +146,4 @@ func dataColumns(header []string) (columns []int) {
 		}
 	}
 	return columns
-}
-
-// missingWords are what R, pandas, databases and spreadsheets write for a missing value.
-var missingWords = []string{"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"}
-
-// respell gives text cells the spelling that a model knows, since an unknown category would be scored without a word.
-// A cell that the model does not know becomes the one known string that differs from it only in its spaces, or in how
-// Unicode composes its accents. A word for a missing value becomes the empty string, if the model knows that.
-func respell(cells, known []string) {
-	if len(cells) == 0 {
-		return
-	}
-	squeeze := func(s string) string { return strings.Join(strings.Fields(norm.NFC.String(s)), " ") }
-	isKnown, spellings := map[string]bool{}, map[string][]string{}
-	for _, s := range known {
-		isKnown[s], spellings[squeeze(s)] = true, append(spellings[squeeze(s)], s)
-	}
-	for k, cell := range cells {
-		if isKnown[cell] {
-			continue
-		}
-		if cell = squeeze(cell); len(spellings[cell]) == 1 {
-			cells[k] = spellings[cell][0]
-		} else if isKnown[""] && spellings[cell] == nil && slices.Contains(missingWords, cell) {
-			cells[k] = ""
-		}
-	}
 }

@@ -23,6 +23,7 @@ type callOptions struct {
 	in           []string
 	read         readFlag
 	threads      int
+	memory       memoryFlag
 	cpuProfile   string
 	perfMap, gdb bool
 	warned       bool // of a fallback
@@ -79,6 +80,11 @@ func (c *callee) title() string {
 	return c.Name()
 }
 
+// release gives back the code, and leaves only what describes the function.
+func (c *callee) release() {
+	_ = c.program.Close() // at worst, the pages stay mapped
+}
+
 // load compiles the plan or the model in a file, in process. What a plan prints goes to output.
 func (o *callOptions) load(ctx context.Context, path string, flags compileFlags, output io.Writer) (*callee, error) {
 	compiled, err := flags.compile(path, o.compilerOptions(ctx))
@@ -102,7 +108,7 @@ func (o *callOptions) warnOfFallback(b jit.Backend) {
 }
 
 func (o *callOptions) compilerOptions(ctx context.Context) compiler.Options {
-	options := compiler.Options{Context: ctx, Threads: o.threads, HostFiles: true}
+	options := compiler.Options{Context: ctx, Threads: o.threads, MemoryLimit: int(o.memory), HostFiles: true}
 	if o.isa.orHost().RunsHere() { // loading reports one that does not
 		options.Host = o.isa.orHost().Family()
 	}
@@ -112,6 +118,7 @@ func (o *callOptions) compilerOptions(ctx context.Context) compiler.Options {
 func (o *callOptions) jitOptions(ctx context.Context, output io.Writer) []jit.Option {
 	options := []jit.Option{
 		jit.HostFiles(), jit.CompileContext(ctx), jit.ISA(o.isa.String()), jit.Threads(o.threads), jit.Output(output),
+		jit.MemoryLimit(int(o.memory)),
 	}
 	if o.perfMap {
 		options = append(options, jit.PerfMap())
@@ -125,7 +132,7 @@ func (o *callOptions) jitOptions(ctx context.Context, output io.Writer) []jit.Op
 func newCallee(compiled *compiler.Program, function funcFlag, options []jit.Option) (*callee, error) {
 	name := compiled.Graph.File.Name
 	defer showProgress("compiling " + name)()
-	i, err := function.pick(name, namesOf(compiled.Funcs, funcName))
+	i, err := function.pick(name, mapped(compiled.Funcs, funcName))
 	if err != nil {
 		return nil, err
 	}

@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/opcc/opcc/cmd/opcc/internal/explain"
 	"github.com/opcc/opcc/cmd/opcc/internal/measure"
+	"github.com/opcc/opcc/cmd/opcc/internal/partition"
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/status"
 )
@@ -25,7 +27,8 @@ func explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain PLAN|MODEL",
 		Short: "Show what was fused and why",
-		Long: `Explain lists each function's kernels: what they fuse, read and store, and why.
+		Long: `Explain lists each function's kernels: what they fuse, read and store, and why. It then lists the passes
+that the function takes over an input that is too large for memory, or on a cluster.
 Its flags show the other steps from the plan to machine code, for any instruction set on any host.`,
 		Example: `  opcc explain digits.ir
   opcc explain digits.ir --func softmax --asm --isa neon
@@ -71,12 +74,28 @@ func (o *explainOptions) explain(cmd *cobra.Command, path string) error {
 	case o.asm:
 		text, err = explain.Code(prog, o.isa.orHost())
 	default:
-		text = explain.Fusion(prog)
+		text, err = withDivision(cmd.Context(), explain.Fusion(prog), prog)
 	}
 	if err != nil {
 		return err
 	}
 	return writes(text)(cmd.OutOrStdout())
+}
+
+// withDivision adds the passes that each function takes over an input that is read in blocks of rows.
+func withDivision(ctx context.Context, text string, prog *compiler.Program) (string, error) {
+	for _, f := range prog.Graph.Funcs {
+		passes, err := partition.Explain(ctx, f)
+		if errors.Is(err, status.Unimplemented) {
+			passes = err.Error() + "\n"
+		} else if err != nil {
+			return "", err
+		}
+		if passes != "" {
+			text += "\n" + withoutControls(f.Name+", in blocks of rows:\n"+passes)
+		}
+	}
+	return text, nil
 }
 
 func (o *explainOptions) writePage(ctx context.Context, prog *compiler.Program) error {

@@ -32,7 +32,7 @@ func completeFiles(extensions ...string) cobra.CompletionFunc {
 // isaFlag is the value of --isa. Its target is nil until the flag is given.
 type isaFlag struct{ target *vir.Target }
 
-func isaNames() []string { return namesOf(vir.All, func(t *vir.Target) string { return t.Name }) }
+func isaNames() []string { return mapped(vir.All, func(t *vir.Target) string { return t.Name }) }
 
 func (f *isaFlag) register(cmd *cobra.Command) {
 	cmd.Flags().Var(f, "isa", "the instruction `set`: "+strings.Join(isaNames(), ", ")+" (default: this processor's best)")

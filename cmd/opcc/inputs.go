@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/runtime/rt"
@@ -31,7 +30,8 @@ func (o *callOptions) inputs(ctx context.Context, c *callee) (given inputs, err 
 	if given.reading, err = o.read.options(ctx); err != nil {
 		return given, err
 	}
-	names, named := namesOf(c.Params(), paramName), o.in
+	given.reading.MaxBytes = int64(o.memory)
+	names, named := mapped(c.Params(), paramName), o.in
 	if c.declared.IsModel {
 		given.files, named = splitFiles(o.in, names)
 	}
@@ -55,18 +55,17 @@ func (c *callee) require(given inputs) error {
 }
 
 // arguments returns a tensor for each parameter: the given one, else its default if that is constant, else the zero Tensor.
-func (c *callee) arguments(given inputs) (args []tensor.Tensor, err error) {
+func (c *callee) arguments(given inputs, files *inputFiles) (args []tensor.Tensor, err error) {
 	params := c.Params()
 	args = make([]tensor.Tensor, len(params))
-	var files datafile.Cache
-	defer files.Close()
+	defer files.cache.Close()
 	if c.declared.IsModel {
-		return args, bindModel(&binder{params: params, args: args, files: &files, reading: given.reading, known: c.declared.Dictionary}, given)
+		return args, bindModel(&binder{params: params, args: args, files: files, reading: given.reading, known: c.declared.Dictionary}, given)
 	}
 	for i, p := range params {
 		args[i] = p.Default
 		if text, ok := given.texts[p.Name]; ok {
-			if args[i], err = readArgument(p, text, &files, given.reading); err != nil {
+			if args[i], err = readArgument(p, text, files, given.reading); err != nil {
 				return nil, err
 			}
 		}
@@ -94,7 +93,7 @@ func bindModel(b *binder, given inputs) error {
 	return b.errMissing()
 }
 
-func readArgument(p jit.Param, text string, files *datafile.Cache, reading datafile.Options) (tensor.Tensor, error) {
+func readArgument(p jit.Param, text string, files *inputFiles, reading datafile.Options) (tensor.Tensor, error) {
 	if p.Type == tensor.String && !p.Matrix {
 		return tensor.Scalar(text), nil
 	}
@@ -112,7 +111,7 @@ func readArgument(p jit.Param, text string, files *datafile.Cache, reading dataf
 	defer showProgress("reading " + text)()
 	path, key := datafile.SplitKey(text)
 	reading.Key, reading.As = cmp.Or(key, reading.Key), p.Type
-	array, err := framefile.ReadArray(files, path, reading)
+	array, err := files.array(p, path, reading)
 	if errors.Is(err, fs.ErrNotExist) && !p.Matrix {
 		return tensor.Tensor{}, status.Errorf(status.InvalidArguments, "--in %s=%s: it is neither a scalar nor a file", p.Name, text)
 	} else if err != nil {

@@ -73,7 +73,7 @@ func listArrays(path string, reading datafile.Options) ([]datafile.Info, error) 
 }
 
 func shapeText(shape []int) string {
-	return cmp.Or(strings.Join(namesOf(shape, strconv.Itoa), " x "), "scalar")
+	return cmp.Or(strings.Join(mapped(shape, strconv.Itoa), " x "), "scalar")
 }
 
 func writeArrays(w io.Writer, heading string, arrays []datafile.Info) error {

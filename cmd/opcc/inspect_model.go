@@ -112,7 +112,7 @@ func typeText(t *onnxpb.Type) string {
 }
 
 func tensorTypeText(t *onnxpb.TensorType) string {
-	sizes := namesOf(t.GetShape().GetDim(), func(d *onnxpb.Dimension) string {
+	sizes := mapped(t.GetShape().GetDim(), func(d *onnxpb.Dimension) string {
 		if d.DimValue != nil && d.GetDimValue() >= 0 {
 			return strconv.FormatInt(d.GetDimValue(), 10)
 		}

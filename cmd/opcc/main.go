@@ -113,7 +113,7 @@ func newRoot() *cobra.Command {
 	root.SetVersionTemplate("opcc {{.Version}}\n")
 	root.AddCommand(
 		compileCommand(), runCommand(), checkCommand(), fmtCommand(), explainCommand(), marksCommand(),
-		benchCommand(), inspectCommand(), opsCommand(), versionCommand(),
+		benchCommand(), inspectCommand(), opsCommand(), workerCommand(), executorCommand(), versionCommand(),
 	)
 	addHelpCommands(root)
 	return root

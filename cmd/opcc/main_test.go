@@ -40,9 +40,3 @@ func TestProgressShowsLongWorkAlone(t *testing.T) {
 		require.Equal(t, "slow... 1s"+erase+"slow... 2s"+erase, screen.String())
 	})
 }
-
-func TestRespellChangesOnlyWhatTheModelDoesNotKnow(t *testing.T) {
-	cells := []string{"Zu\u0308rich", "New\u00a0York ", "Private", "a  b", "NA", "None", " Lima"}
-	respell(cells, []string{"Zürich", "New York", " Private", "a b", " a b", "NA", ""})
-	require.Equal(t, []string{"Zürich", "New York", " Private", "a  b", "NA", "", " Lima"}, cells)
-}

@@ -66,12 +66,12 @@ func splitFiles(settings, names []string) (files, named []string) {
 	return files, named
 }
 
-func namesOf[T any](items []T, name func(T) string) []string {
-	names := make([]string, len(items))
+func mapped[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
 	for i, item := range items {
-		names[i] = name(item)
+		results[i] = f(item)
 	}
-	return names
+	return results
 }
 
 func paramName(p jit.Param) string { return p.Name }

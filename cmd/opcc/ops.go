@@ -79,10 +79,7 @@ func writeOpcodeDetails(w io.Writer, rows []opcodeRow) error {
 		if i > 0 {
 			fmt.Fprintln(table)
 		}
-		if o.Support != opcode.Unimplemented {
-			o.Name += "(" + o.Operands + ")"
-		}
-		fmt.Fprintf(table, "%s\n  %s\n", o.Name, o.Doc)
+		fmt.Fprintf(table, "%s(%s)\n  %s\n", o.Name, o.Operands, o.Doc)
 		for _, fact := range [][2]string{
 			{"written as", strings.Join(o.Spellings, " ")}, {"mnemonic", o.Mnemonic}, {"family", o.Family}, {"support", string(o.Support)},
 		} {

@@ -41,7 +41,7 @@ func listOperators(w io.Writer, names []string, asJSON bool) error {
 	}
 	switch {
 	case rows == nil:
-		all := slices.Compact(namesOf(operator.All(), func(o *operator.Operator) string { return o.Name }))
+		all := slices.Compact(mapped(operator.All(), func(o *operator.Operator) string { return o.Name }))
 		return usagef("opcc has no ONNX operator %q%s", names[0], suggest.Hint(names[0], all))
 	case asJSON:
 		return writeJSON(w, rows)

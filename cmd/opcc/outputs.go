@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
+	"github.com/opcc/opcc/cmd/opcc/internal/spark"
 	"github.com/opcc/opcc/internal/data/atomicfile"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/data/scalar"
@@ -20,6 +21,9 @@ type outputs struct {
 	profile string // the file of --cpuprofile, if any
 	files   []outputFile
 	printed []int // the results that no file takes
+
+	batch         atomicfile.Batch
+	commitFolders func(context.Context) error // that Spark has written; nil if there are none
 }
 
 // outputFile takes one result, or several if its format holds arrays by key.
@@ -31,9 +35,9 @@ type outputFile struct {
 }
 
 // outputs reads the settings of --out, and tries the files, so that a long run is not lost to a bad path.
-func (c *callee) outputs(settings []string, profile string) (*outputs, error) {
+func (c *callee) outputs(settings []string, profile string, onSpark bool) (*outputs, error) {
 	results := c.Results()
-	names := namesOf(results, paramName)
+	names := mapped(results, paramName)
 	var forAll []string
 	if c.declared.IsModel {
 		forAll, settings = splitFiles(settings, names)
@@ -70,9 +74,11 @@ func (c *callee) outputs(settings []string, profile string) (*outputs, error) {
 	if forAll != nil && len(specs) == len(results) {
 		return nil, usagef("--out %s has nothing to take, as every output has its file", forAll[0])
 	}
-	var trial atomicfile.Batch
-	defer trial.Discard()
-	return o, o.stage(&trial, zeros, nil)
+	trial := outputs{callee: c, profile: profile, files: slices.DeleteFunc(slices.Clone(o.files), func(f outputFile) bool {
+		return onSpark && (spark.IsURL(f.path) || framefile.IsFolder(f.path, datafile.Options{})) && spark.Writes(f.path, datafile.Options{})
+	})}
+	defer trial.batch.Discard()
+	return o, trial.stage(zeros, nil)
 }
 
 func (o *outputs) add(result int, spec string) *outputFile {
@@ -86,8 +92,8 @@ func (o *outputs) add(result int, spec string) *outputFile {
 	return f
 }
 
-func (o *outputs) stage(b *atomicfile.Batch, values []tensor.Tensor, profile []byte) error {
-	results := o.callee.Results()
+func (o *outputs) stage(values []tensor.Tensor, profile []byte) error {
+	b, results := &o.batch, o.callee.Results()
 	for _, f := range o.files {
 		arrays := make([]datafile.Array, len(f.results))
 		for i, result := range f.results {
@@ -107,15 +113,17 @@ func (o *outputs) stage(b *atomicfile.Batch, values []tensor.Tensor, profile []b
 	return profileArtifact(o.profile).stage(b, profile)
 }
 
-// write replaces all the files together, unless the context is done first.
-func (o *outputs) write(ctx context.Context, values []tensor.Tensor, profile []byte) error {
+// write replaces all the files together, unless the batch's context is done first.
+func (o *outputs) write(values []tensor.Tensor, profile []byte) error {
 	defer showProgress("writing the results")()
-	batch := atomicfile.Batch{Context: ctx}
-	defer batch.Discard()
-	if err := o.stage(&batch, values, profile); err != nil {
+	err := o.stage(values, profile)
+	if err == nil && o.commitFolders != nil {
+		err = o.commitFolders(o.batch.Context)
+	}
+	if err != nil {
 		return err
 	}
-	return batch.Commit()
+	return o.batch.Commit()
 }
 
 func (o *outputs) print(w io.Writer, values []tensor.Tensor) error {

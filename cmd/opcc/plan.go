@@ -99,7 +99,7 @@ func (f *compileFlags) compileFunc(cmd *cobra.Command, path string, function fun
 	if err != nil || function.name == "" {
 		return prog, err
 	}
-	i, err := function.pick(path, namesOf(prog.Funcs, funcName))
+	i, err := function.pick(path, mapped(prog.Funcs, funcName))
 	if err != nil {
 		return nil, err
 	}

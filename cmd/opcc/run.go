@@ -10,6 +10,7 @@ import (
 type runOptions struct {
 	callOptions
 	scriptOptions
+	scaleOptions
 	out []string
 }
 
@@ -23,11 +24,13 @@ Arguments are converted to the types of their parameters. The output files are r
 A file whose name ends in .onnx is a model. --in FILE binds its inputs by name to the columns of a table or the arrays
 of a file, and --out FILE takes all its outputs.
 A file whose name ends in .dml is a script, which takes --arg and --lib instead of --func, --in and --out.
-SystemDS's -f SCRIPT, -nvargs NAME=VALUE... and -args VALUE... work too.`,
+SystemDS's -f SCRIPT, -nvargs NAME=VALUE... and -args VALUE... work too.
+An input that is too large for --memory is read in blocks of rows. With --spark, Parquet and CSV are read on a cluster.`,
 		Example: `  opcc run digits.ir --in X=images.npy --out P=p.npy
   opcc run linear.ir --func scale --in W=model.pt:fc1.weight --in a=2.5
   opcc run model.onnx --in input_ids=ids.npy --in attention_mask=mask.npy --out embedding=e.npy
   opcc run pipeline.onnx --in people.csv --out scores.csv
+  opcc run trees.onnx --in events.parquet --out scores.parquet --memory 2GB
   opcc run train.dml --arg X=x.csv --arg 1=out.npy --lib systemds/scripts/builtin`,
 		Args:              requireOnePlan,
 		ValidArgsFunction: completeFiles("ir", "onnx", "dml"),
@@ -35,6 +38,8 @@ SystemDS's -f SCRIPT, -nvargs NAME=VALUE... and -args VALUE... work too.`,
 	}
 	o.callOptions.register(cmd)
 	o.scriptOptions.register(cmd)
+	o.scaleOptions.register(cmd)
+	o.memory.register(cmd)
 	o.source.register(cmd)
 	cmd.Flags().StringArrayVar(&o.out, "out", nil, "write a result, as `NAME=FILE`; the extension gives the format; for a model also a FILE for all of them")
 	return cmd
@@ -42,7 +47,7 @@ SystemDS's -f SCRIPT, -nvargs NAME=VALUE... and -args VALUE... work too.`,
 
 // run runs a script or a plan, as the file's name says.
 func (o *runOptions) run(cmd *cobra.Command, path string) error {
-	run, foreign, advice := o.runPlan, []string{"arg", "lib"}, "a script, whose name ends in .dml; a plan takes --in"
+	run, foreign, advice := o.runPlan, []string{"arg", "lib", "ca"}, "a script, whose name ends in .dml; a plan takes --in"
 	if dialectOf(path) == syntax.Script {
 		run, foreign, advice = o.runScript, []string{"func", "in", "read", "out", "size", "weights-as"}, "a plan; a script takes --arg, and reads and writes its own files"
 	}
@@ -51,6 +56,11 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 			return usagef("--%s is for %s", flag, advice)
 		}
 	}
+	if err := o.open(cmd); err != nil {
+		return err
+	}
+	defer o.close()
+	o.memory.limitHeap()
 	return run(cmd, path)
 }
 
@@ -60,7 +70,8 @@ func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
 			return usagef("--out %s would replace the plan %s", output, path)
 		}
 	}
-	f, err := o.load(cmd.Context(), path, o.source, progressClearingWriter{cmd.OutOrStdout()})
+	printed := progressClearingWriter{cmd.OutOrStdout()}
+	f, err := o.load(cmd.Context(), path, o.source, printed)
 	if err != nil {
 		return err
 	}
@@ -71,11 +82,14 @@ func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
 	if err := f.require(given); err != nil {
 		return err
 	}
-	outputs, err := f.outputs(o.out, o.cpuProfile)
+	outputs, err := f.outputs(o.out, o.cpuProfile, o.cluster != nil)
 	if err != nil {
 		return err
 	}
-	args, err := f.arguments(given)
+	outputs.batch.Context = cmd.Context()
+	defer outputs.batch.Discard()
+	files := &inputFiles{ctx: cmd.Context(), stores: o.stores(o.memory)}
+	args, err := f.arguments(given, files)
 	if err != nil {
 		return err
 	}
@@ -85,13 +99,18 @@ func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
 	var results []tensor.Tensor
 	profile, err := profiled(o.cpuProfile != "", func() (err error) {
 		defer showProgress("running " + f.Name())()
-		results, err = f.Run(cmd.Context(), args...)
+		if files.tables == nil {
+			if results, err = f.Run(cmd.Context(), args...); !f.mayFitInBlocks(err) {
+				return err
+			}
+		}
+		results, err = o.runInBlocks(cmd.Context(), f, args, files, outputs, printed)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if err := outputs.write(cmd.Context(), results, profile); err != nil {
+	if err := outputs.write(results, profile); err != nil {
 		return err
 	}
 	return outputs.print(cmd.OutOrStdout(), results)

@@ -96,7 +96,8 @@ func (o *runOptions) runScript(cmd *cobra.Command, path string) error {
 	}
 	options.Output = progressClearingWriter{cmd.OutOrStdout()}
 	options.JIT = o.jitOptions(cmd.Context(), options.Output)
-	options.Threads, options.Target = o.threads, o.isa.target
+	options.Threads, options.Target, options.MemoryLimit = o.threads, o.isa.target, int(o.memory)
+	options.Spark, options.Workers, options.Explain = o.cluster, &o.workers, o.log()
 	options.Loaded = o.warnOfFallback
 	defer showProgress("running " + path)()
 	profile, err := profiled(o.cpuProfile != "", func() error {

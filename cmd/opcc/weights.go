@@ -17,7 +17,7 @@ import (
 // weightsFlag is the value of --weights-as.
 type weightsFlag string
 
-func weightTypeNames() []string { return namesOf(compiler.WeightTypes(), tensor.Type.String) }
+func weightTypeNames() []string { return mapped(compiler.WeightTypes(), tensor.Type.String) }
 
 func (f *weightsFlag) register(cmd *cobra.Command) {
 	cmd.Flags().Var(f, "weights-as", "store large weights in a narrower `type`, at some loss of accuracy: "+strings.Join(weightTypeNames(), ", "))

@@ -76,20 +76,17 @@ func (c *checker) isListArgument(x *syntax.Call, i int) bool {
 	if _, isList := x.Args[i].Value.(*syntax.ListLit); !isList || c.funcs[x.Name] != nil || rows == nil {
 		return false
 	}
-	if d := rows[0].Definition(); name == "" && d != nil && i < len(d.Params) {
+	if d := rows[0].Definition(); name == "" && i < len(d.Params) {
 		name = d.Params[i].Name
 	}
 	return slices.Contains(listParams, name)
 }
 
-// candidates returns the opcodes that a name may mean, of which at least one is implemented.
+// candidates returns the opcodes that a name may mean.
 func (c *checker) candidates(name string) []*opcode.Opcode {
 	rows := opcode.Lookup(name)
 	if rows == nil {
 		c.Fail("unknown function %s%s", name, suggest.Function(name, slices.Concat(opcode.Names(), names(c.funcs), c.modelNames())))
-	}
-	if !slices.ContainsFunc(rows, func(o *opcode.Opcode) bool { return o.Definition() != nil }) {
-		c.unimplemented(rows[0], name)
 	}
 	if rows[0].IsForScripts() {
 		c.b.Opcode = rows[0].Name
@@ -106,10 +103,9 @@ func (c *checker) builtin(name string, args []value) value {
 	}
 	if len(rows) > 1 {
 		for _, o := range rows {
-			if d := o.Definition(); d != nil {
-				if _, errMsg := bind(d.Params, d.Variadic, args); errMsg == "" {
-					return c.expand(o, name, args)
-				}
+			d := o.Definition()
+			if _, errMsg := bind(d.Params, d.Variadic, args); errMsg == "" {
+				return c.expand(o, name, args)
 			}
 		}
 	}
@@ -119,9 +115,6 @@ func (c *checker) builtin(name string, args []value) value {
 // expand evaluates the definition of an opcode.
 func (c *checker) expand(o *opcode.Opcode, spelling string, args []value) value {
 	d, outer := o.Definition(), c.scope
-	if d == nil {
-		c.unimplemented(o, spelling)
-	}
 	if !outer.definition {
 		c.b.Opcode, c.Spelling = o.Name, spelling
 	}

@@ -165,7 +165,7 @@ func TestEveryWorkingOpcodeChecksAndPrintsBack(t *testing.T) {
 	}
 	for _, o := range append(opcode.All(), opcode.Builtins()...) {
 		d, name := o.Definition(), cmp.Or(o.SameAs, o.Name)
-		if d == nil || o.IsForScripts() {
+		if o.IsForScripts() {
 			_, err := checkText("const x = "+o.Name+"(1)", Options{})
 			require.ErrorIs(t, err, status.Unimplemented)
 			require.ErrorContains(t, err, o.Name)

@@ -9,7 +9,6 @@ import (
 	"github.com/opcc/opcc/internal/front/opcode"
 	"github.com/opcc/opcc/internal/front/suggest"
 	"github.com/opcc/opcc/internal/front/syntax"
-	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -115,13 +114,3 @@ func (c *checker) lookup(name string) value {
 }
 
 func names[V any](m map[string]V) []string { return slices.Collect(maps.Keys(m)) }
-
-func (c *checker) unimplemented(o *opcode.Opcode, spelling string) {
-	if !c.scope.definition {
-		c.b.Opcode = o.Name
-	}
-	if spelling == o.Name {
-		c.FailWith(status.Unimplemented, "the opcode %s is not implemented", o.Name)
-	}
-	c.FailWith(status.Unimplemented, "%s (the opcode %s) is not implemented", spelling, o.Name)
-}

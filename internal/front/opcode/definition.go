@@ -22,11 +22,8 @@ type parsed struct {
 	definition *Definition
 }
 
-// Definition returns the parsed code, or nil if the opcode is unimplemented. It parses on first use.
+// Definition returns the parsed code. It parses on first use.
 func (o *Opcode) Definition() *Definition {
-	if o.code == "" {
-		return nil
-	}
 	o.parsed.once.Do(func() { o.parsed.definition = parse(o) })
 	return o.parsed.definition
 }
@@ -60,10 +57,8 @@ func (o *Opcode) RoutineResults() int {
 			count = len(slices.DeleteFunc(call.Labels()[1:], func(label string) bool { return label != "" }))
 		}
 	}
-	if d := o.Definition(); d != nil {
-		syntax.Calls(d.Steps, visit)
-		syntax.CallsIn(visit, d.Result)
-	}
+	syntax.Calls(o.Definition().Steps, visit)
+	syntax.CallsIn(visit, o.Definition().Result)
 	return count
 }
 

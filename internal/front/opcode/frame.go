@@ -1,6 +1,6 @@
 package opcode
 
-// These families work on tables of text, or need services of SystemDS. opcc has neither.
+// These families need the interpreter, so only scripts have them.
 
 var frames = []Opcode{
 	inScripts("FRAME", "frame", "frame", "data=None, rows, cols, schema='STRING'",
@@ -43,6 +43,9 @@ var services = []Opcode{
 	inScripts("LINEAGE", "lineage", "lineage", "X", "Describes how a value was computed."),
 	inScripts("AUTODIFF", "autoDiff", "autoDiff", "output, lineage",
 		"A list of the gradients by the matrices of a lineage, given that by its value."),
-	missing("PARAMSERV", "paramserv", "paramserv", "Trains a model on a parameter server."),
-	missing("FEDINIT", "fedinit", "federated", "Opens a matrix whose parts are on other machines."),
+	inScripts("PARAMSERV", "paramserv", "paramserv", "model, features, labels, upd, agg, epochs, hyperparams=None, mode='LOCAL', utype='ASP', "+
+		"freq='EPOCH', batchsize=64, k=None, scheme=None, nbatches=1, modelAvg=FALSE, seed=-1, val=None, val_features=None, val_labels=None, "+
+		"weighting=FALSE, runtime_balancing='NONE', checkpointing='NONE', he=FALSE, num_backup_workers=0",
+		"Trains a model by a parameter server: workers compute gradients with the function upd, and agg applies them."),
+	inScripts("FEDINIT", "fedinit", "federated", "addresses, ranges, type='matrix'", "A matrix or a frame whose rows stay with workers on other machines."),
 }

@@ -39,12 +39,11 @@ type Support string
 
 // The kinds of support.
 const (
-	Native        Support = "native"  // compiled
-	Library       Support = "library" // run by a Go routine
-	Script        Support = "script"  // run by the interpreter of scripts, and not in a plan
-	Alias         Support = "alias"   // another name for an opcode that works
-	NoOp          Support = "no-op"   // accepted, and changes nothing
-	Unimplemented Support = "unimplemented"
+	Native  Support = "native"  // compiled
+	Library Support = "library" // run by a Go routine
+	Script  Support = "script"  // run by the interpreter of scripts, and not in a plan
+	Alias   Support = "alias"   // another name for an opcode that works
+	NoOp    Support = "no-op"   // accepted, and changes nothing
 )
 
 func native(name, mnemonic, spellings, code, doc string) Opcode {
@@ -64,10 +63,6 @@ func noOp(name, mnemonic, spellings, code, doc string) Opcode {
 	return Opcode{Name: name, Mnemonic: mnemonic, spellings: spellings, code: code, Doc: doc, support: NoOp}
 }
 
-func missing(name, mnemonic, spellings, doc string) Opcode {
-	return Opcode{Name: name, Mnemonic: mnemonic, spellings: spellings, Doc: doc, support: Unimplemented}
-}
-
 func alias(name, mnemonic, sameAs string) Opcode {
 	return Opcode{Name: name, Mnemonic: mnemonic, SameAs: sameAs, support: Alias}
 }
@@ -75,19 +70,14 @@ func alias(name, mnemonic, sameAs string) Opcode {
 // Spellings returns the operators and function names that DML writes for the opcode.
 func (o *Opcode) Spellings() []string { return strings.Fields(o.spellings) }
 
-// Support returns how the opcode is implemented. An alias of an unimplemented opcode is unimplemented.
-func (o *Opcode) Support() Support {
-	if o.code == "" {
-		return Unimplemented
-	}
-	return o.support
-}
+// Support returns how the opcode is implemented.
+func (o *Opcode) Support() Support { return o.support }
 
 // IsForScripts reports whether the opcode, or the one that it is another name for, works only in scripts.
 func (o *Opcode) IsForScripts() bool { return Lookup(cmp.Or(o.SameAs, o.Name))[0].support == Script }
 
-// Operands returns the parameter list for users, which is empty if the opcode is unimplemented. A parameter that may
-// be left out, but has no default to show, is in square brackets.
+// Operands returns the parameter list for users. A parameter that may be left out, but has no default to show, is
+// in square brackets.
 func (o *Opcode) Operands() string { return hiddenDefault().ReplaceAllString(o.params(), "[$1]") }
 
 var hiddenDefault = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w.]+)=(None|When\(.*\))`) })

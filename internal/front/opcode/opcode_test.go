@@ -11,15 +11,7 @@ func TestTable(t *testing.T) {
 	for _, o := range append(All(), Builtins()...) {
 		require.Equal(t, []*Opcode{o}, Lookup(o.Name), "names are unique")
 		require.NotEmpty(t, o.Doc, o.Name)
-		require.Equal(t, o.Support() == Unimplemented, o.Definition() == nil, o.Name)
-	}
-}
-
-func TestAliasFollowsItsOpcode(t *testing.T) {
-	for _, o := range All() {
-		if o.SameAs != "" {
-			require.Equal(t, Lookup(o.SameAs)[0].Support() != Unimplemented, o.Support() != Unimplemented, o.Name)
-		}
+		require.NotEmpty(t, o.code, o.Name)
 	}
 }
 

@@ -43,7 +43,7 @@ var variables = []Opcode{
 	native("EXISTS", "exists", "exists", "name => AsWritten()", "Whether a variable, given as such or by its name, has a value."),
 }
 
-// opcc runs in one process, so there is nowhere to move a matrix to.
+// opcc decides for itself where a matrix is kept.
 var placements = []Opcode{
 	noOp("PARTITION", "partition", "", identity, "A hint to split a matrix between workers."),
 	noOp("PREFETCH", "prefetch", "", identity, "A hint to load a matrix early."),

@@ -145,6 +145,13 @@ func (c *Column) Append(cell Cell) {
 	}
 }
 
+// AppendFloats adds so many cells to a column of floats, and returns them to be set. NaN is missing.
+func (c *Column) AppendFloats(count int) []float64 {
+	c.own()
+	c.floats = append(c.floats, make([]float64, count)...)
+	return c.floats[len(c.floats)-count:]
+}
+
 // AppendText adds a cell to a column of strings, with a copy of the text. Empty text is missing.
 func (c *Column) AppendText(text []byte) {
 	code := missingCode

@@ -29,7 +29,7 @@ func HoldsArrays(path string, o datafile.Options) bool {
 	if m, found, err := o.Metadata(path); found && err == nil && named(m.Format) != nil && named(format.ExtensionOf(path)) == nil {
 		o.Format = cmp.Or(o.Format, m.Format)
 	}
-	return IsColumnar(path, o) || isFolder(path)
+	return IsColumnar(path, o) || IsFolder(path, o)
 }
 
 // keysOf returns the key of each column, which for the items of a list is the list's name.
@@ -76,14 +76,21 @@ func ReadArray(files *datafile.Cache, path string, o datafile.Options) (datafile
 
 // readColumns reads a table as a matrix of the type o.As, or of f64. With a key it reads that column alone.
 func readColumns(path string, o datafile.Options) (datafile.Array, error) {
-	cols := o.Cols
+	reading := Options{Options: o}
 	if o.Key != "" {
-		o.Cols = 0
+		reading.Cols = 0
 	}
-	f, err := Read(path, Options{Options: o})
+	f, err := Read(path, reading)
 	if err != nil {
 		return datafile.Array{}, err
 	}
+	m, _, _ := o.Metadata(trimSlash(path)) // Read has checked it
+	return ArrayOf(f, path, cmp.Or(o.Format, m.Format, format.ExtensionOf(trimSlash(path))), o)
+}
+
+// ArrayOf returns a frame that was read from a path in some format as a matrix, as [ReadArray] does.
+func ArrayOf(whole *frame.Frame, path, formatName string, o datafile.Options) (datafile.Array, error) {
+	f, cols, in := &frame.Frame{Rows: whole.Rows, Columns: slices.Clone(whole.Columns)}, o.Cols, named(formatName)
 	if keys, names := keysOf(f), f.Names(); o.Key != "" {
 		var picked []*frame.Column
 		for j, c := range f.Columns {
@@ -97,11 +104,9 @@ func readColumns(path string, o datafile.Options) (datafile.Array, error) {
 	} else { // pandas' labels of the rows are left out of a matrix, as they are in CSV
 		f.Columns = slices.DeleteFunc(f.Columns, func(c *frame.Column) bool { return c.Name == "__index_level_0__" })
 	}
-	if err = o.Limit().Holding(int64(f.Bytes())).Check(int64(f.Rows)*int64(len(f.Columns)), 16); err != nil {
+	if err := o.Limit().Holding(int64(f.Bytes())).Check(int64(f.Rows)*int64(len(f.Columns)), 16); err != nil {
 		return datafile.Array{}, fileerr.At(path, err)
 	}
-	m, _, _ := o.Metadata(trimSlash(path)) // Read has checked it
-	in := named(cmp.Or(o.Format, m.Format, format.ExtensionOf(trimSlash(path))))
 	t, err := toTensor(f, o.As, scalar.Choose(in == ijvFormat || in == csvFormat && o.Script && o.NAStrings == nil, 0, math.NaN()))
 	if err != nil {
 		return datafile.Array{}, fileerr.At(path, err)
@@ -124,8 +129,8 @@ func toTensor(f *frame.Frame, as tensor.Type, absent float64) (tensor.Tensor, er
 	}
 	cells := make([]float64, rows*cols)
 	err := f.ToMatrix(cells)
-	for k, x := range cells {
-		if math.IsNaN(x) && f.Columns[k%cols].IsMissing(k/cols) {
+	for k := 0; k < len(cells) && !math.IsNaN(absent); k++ {
+		if math.IsNaN(cells[k]) && f.Columns[k%cols].IsMissing(k/cols) {
 			cells[k] = absent
 		}
 	}
@@ -152,7 +157,7 @@ func toIntegers(f *frame.Frame, as tensor.Type) (tensor.Tensor, error) {
 // StageArrays adds to a batch a table with arrays side by side. One of a single column goes by its name, and the columns
 // of a wider one are NAME_0, NAME_1 and so on.
 func StageArrays(b *atomicfile.Batch, path string, o datafile.Options, arrays ...datafile.Array) error {
-	f, err := fromArrays(arrays)
+	f, err := FromArrays(arrays)
 	if err != nil {
 		return format.CannotWrite(path, err)
 	}
@@ -160,7 +165,8 @@ func StageArrays(b *atomicfile.Batch, path string, o datafile.Options, arrays ..
 	return Stage(b, path, Options{Options: o}, f)
 }
 
-func fromArrays(arrays []datafile.Array) (*frame.Frame, error) {
+// FromArrays returns the frame that [StageArrays] writes.
+func FromArrays(arrays []datafile.Array) (*frame.Frame, error) {
 	f := &frame.Frame{Rows: arrays[0].Tensor.Rows()}
 	for _, a := range arrays {
 		t, name := a.Tensor.Dense(), cmp.Or(a.Key, a.Name)

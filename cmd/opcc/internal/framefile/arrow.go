@@ -1,7 +1,6 @@
 package framefile
 
 import (
-	"cmp"
 	"io"
 	"time"
 
@@ -35,50 +34,98 @@ type batchReader interface {
 	Read() (arrow.RecordBatch, error)
 }
 
-func readArrow(content array.Section, o Options) (f *frame.Frame, err error) {
-	var r batchReader
-	limit := o.Limit()
-	if bounded := ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), limit}); content.HasPrefix(arrowMagic) {
-		r, err = ipc.NewFileReader(content, bounded)
+// arrowBatches reads the record batches of a file, and holds one at a time.
+type arrowBatches struct {
+	batchReader
+	groups []*columnGroup
+	fields []int // of those
+	limit  array.Limit
+	batch  arrow.RecordBatch
+	used   int // of its rows
+}
+
+func openArrow(content array.Section, o Options) (_ batches, err error) {
+	a := &arrowBatches{limit: o.Limit()}
+	if bounded := ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), a.limit}); content.HasPrefix(arrowMagic) {
+		a.batchReader, err = ipc.NewFileReader(content, bounded)
 	} else {
-		r, err = ipc.NewReader(array.NewSection(content, 0, content.Size()), bounded)
+		a.batchReader, err = ipc.NewReader(array.NewSection(content, 0, content.Size()), bounded)
 	}
 	if err != nil {
 		return nil, array.Damaged(err)
 	}
-	var groups []*columnGroup
-	for _, field := range r.Schema().Fields() {
+	for j, field := range a.Schema().Fields() {
 		items := field.Type
 		list, isList := items.(arrow.ListLikeType)
 		if isList {
 			items = list.Elem()
 		}
-		t, ok := arrowType(items)
-		if !ok {
+		if t, ok := arrowType(items); ok && o.needs(field.Name) {
+			a.groups, a.fields = append(a.groups, &columnGroup{name: field.Name, typ: t, isList: isList}), append(a.fields, j)
+		} else if o.needs(field.Name) {
 			return nil, errColumnType(field.Name, field.Type)
 		}
-		groups = append(groups, newColumnGroup(field.Name, t, isList))
 	}
-	for rows := 0; ; {
-		batch, err := r.Read()
-		if err == io.EOF { //nolint:errorlint // one that is wrapped means a file that is cut short
-			return joinGroups(groups, rows)
-		} else if err != nil {
-			return nil, array.Damaged(err)
+	return a, nil
+}
+
+// advance reads the next record batch, and reports whether there is one.
+func (a *arrowBatches) advance() (_ bool, err error) {
+	a.used = 0
+	if a.batch, err = a.Read(); err == io.EOF { //nolint:errorlint // one that is wrapped means a file that is cut short
+		a.batch = nil
+		return false, nil
+	} else if err != nil {
+		return false, array.Damaged(err)
+	}
+	return true, nil
+}
+
+func (a *arrowBatches) count() (rows int, _ error) {
+	for {
+		if more, err := a.advance(); !more {
+			return rows, err
 		}
-		for j, g := range groups {
-			if err := readArrowColumn(batch.Column(j), g, limit); err != nil {
-				return nil, err
-			}
-		}
-		rows += int(batch.NumRows())
+		rows += int(a.batch.NumRows())
 	}
 }
 
-func readArrowColumn(a arrow.Array, g *columnGroup, limit array.Limit) (err error) {
+func (a *arrowBatches) skip(int) int { return 0 }
+
+func (a *arrowBatches) next(most int) (*frame.Frame, error) {
+	rows := 0
+	for _, g := range a.groups {
+		g.restart()
+	}
+	for rows < most {
+		if a.batch == nil || a.used == int(a.batch.NumRows()) {
+			if more, err := a.advance(); err != nil {
+				return nil, err
+			} else if !more {
+				break
+			}
+		}
+		count := min(most-rows, int(a.batch.NumRows())-a.used)
+		if err := a.limit.Check(int64(rows+count), 4*max(len(a.groups), 1)); err != nil { // the least that a cell takes
+			return nil, err
+		}
+		for j, g := range a.groups {
+			if err := readArrowColumn(a.batch.Column(a.fields[j]), a.used, a.used+count, g, a.limit); err != nil {
+				return nil, err
+			}
+		}
+		rows, a.used = rows+count, a.used+count
+	}
+	return joinGroups(a.groups, rows)
+}
+
+func readArrowColumn(a arrow.Array, from, to int, g *columnGroup, limit array.Limit) (err error) {
+	if a.NullN() == 0 && copyFloats(a, from, to, g) {
+		return nil
+	}
 	var row []frame.Cell
 	list, isList := a.(arrowarray.ListLike)
-	for i := 0; i < a.Len() && err == nil; i++ {
+	for i := from; i < to && err == nil; i++ {
 		if row = row[:0]; !isList {
 			row = append(row, arrowCell(a, i))
 		} else if list.IsValid(i) {
@@ -89,6 +136,20 @@ func readArrowColumn(a arrow.Array, g *columnGroup, limit array.Limit) (err erro
 		err = g.add(row, limit)
 	}
 	return err
+}
+
+// copyFloats reads a column of plain floats, and reports whether it is one.
+func copyFloats(a arrow.Array, from, to int, g *columnGroup) bool {
+	switch a := a.(type) {
+	case *arrowarray.Float32:
+		gatherFloats(g.columns[0].AppendFloats(to-from), a.Float32Values(), nil, from)
+	case *arrowarray.Float64:
+		gatherFloats(g.columns[0].AppendFloats(to-from), a.Float64Values(), nil, from)
+	default:
+		return false
+	}
+	g.rows += to - from
+	return true
 }
 
 func arrowType(t arrow.DataType) (_ frame.Type, ok bool) {
@@ -146,51 +207,4 @@ func arrowCell(a arrow.Array, i int) frame.Cell {
 		return frame.Decimal(a.ValueStr(i))
 	}
 	return a.ValueStr(i)
-}
-
-func writeArrow(w io.Writer, f *frame.Frame, _ Options) error {
-	types := map[frame.Type]arrow.DataType{
-		frame.Boolean: arrow.FixedWidthTypes.Boolean, frame.Int32: arrow.PrimitiveTypes.Int32, frame.Int64: arrow.PrimitiveTypes.Int64,
-		frame.Float32: arrow.PrimitiveTypes.Float32, frame.Float64: arrow.PrimitiveTypes.Float64, frame.String: arrow.BinaryTypes.LargeString,
-	}
-	var fields []arrow.Field
-	for j, c := range f.Columns {
-		fields = append(fields, arrow.Field{Name: f.Name(j), Type: types[c.Type()], Nullable: true})
-	}
-	b := arrowarray.NewRecordBuilder(memory.NewGoAllocator(), arrow.NewSchema(fields, nil))
-	out, err := ipc.NewFileWriter(w, ipc.WithSchema(b.Schema()))
-	if err != nil {
-		return err
-	}
-	const batchRows = 1 << 16
-	for from := 0; from < f.Rows && err == nil; from += batchRows {
-		for j, c := range f.Columns {
-			for i := from; i < min(from+batchRows, f.Rows); i++ {
-				appendArrow(b.Field(j), c.At(i))
-			}
-		}
-		err = out.Write(b.NewRecordBatch())
-	}
-	return cmp.Or(err, out.Close())
-}
-
-func appendArrow(b arrowarray.Builder, cell frame.Cell) {
-	if cell == nil {
-		b.AppendNull()
-		return
-	}
-	switch b := b.(type) {
-	case *arrowarray.BooleanBuilder:
-		b.Append(cell.(bool))
-	case *arrowarray.Int32Builder:
-		b.Append(int32(cell.(int64)))
-	case *arrowarray.Int64Builder:
-		b.Append(cell.(int64))
-	case *arrowarray.Float32Builder:
-		b.Append(float32(cell.(float64)))
-	case *arrowarray.Float64Builder:
-		b.Append(cell.(float64))
-	case *arrowarray.LargeStringBuilder:
-		b.Append(cell.(string))
-	}
 }

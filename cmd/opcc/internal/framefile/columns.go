@@ -13,16 +13,20 @@ import (
 type columnGroup struct {
 	name    string
 	typ     frame.Type
+	isList  bool
 	columns []*frame.Column
 	rows    int
 }
 
-func newColumnGroup(name string, t frame.Type, isList bool) *columnGroup {
-	g := &columnGroup{name: name, typ: t}
-	if !isList {
-		g.columns = []*frame.Column{frame.NewColumn(name, t)}
+// restart empties the group for the next batch of rows. A list keeps its length.
+func (g *columnGroup) restart() {
+	earlier := g.columns
+	if g.columns, g.rows = nil, 0; !g.isList {
+		earlier = []*frame.Column{{Name: g.name}}
 	}
-	return g
+	for _, c := range earlier {
+		g.columns = append(g.columns, frame.NewColumn(c.Name, g.typ))
+	}
 }
 
 // add adds a row. One without cells is missing in every column.

@@ -44,7 +44,7 @@ func readCSV(content array.Section, o Options) (*frame.Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := table{Frame: l.newFrame(o), layout: l, Options: o, records: newRecords(fullReader{r}, l.sep, firstLine, o.Limit())}
+	t := table{Frame: l.newFrame(o), layout: l, Options: o, records: newRecords(fullReader{r}, l.sep, firstLine, o)}
 	if err := t.readRows(content.Size()); err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ type table struct {
 func (t *table) readRows(size int64) error {
 	limit, consumed := t.Limit(), 0
 	for c := t.records; c.Scan(); {
-		if err := checkText(c.line, c.Bytes()); err != nil {
+		if err := checkText(t.Gap.Line(c.line), c.Bytes()); err != nil {
 			return err
 		}
 		if consumed += len(c.Bytes()); c.line < t.firstLine || t.skips(c.fields) {

@@ -4,6 +4,7 @@ package framefile
 
 import (
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ type Options struct {
 	// Schema gives the types that are to be read: one for each column, or one for all. With none, they are the file's.
 	Schema []frame.Type
 
+	// Keys, unless it is nil, has the only columns of Parquet or Arrow that are needed.
+	Keys []string
+
 	exact  bool     // a program has stated the rows, so no line is a title, padding or a spare row
 	header []string // of an earlier part of the same table
 }
@@ -28,16 +32,30 @@ type fileFormat struct {
 	magic  string
 	isText bool
 	read   func(array.Section, Options) (*frame.Frame, error)
-	write  func(io.Writer, *frame.Frame, Options) error
+	// write takes frames with the same columns, of which the first is like.
+	write func(w io.Writer, like *frame.Frame, frames iter.Seq[*frame.Frame], o Options) error
+	open  func(array.Section, Options) (batches, error) // nil unless a range of rows can be read
+}
+
+// inTurn returns the writer of a format that is only its rows.
+func inTurn(write func(io.Writer, *frame.Frame, Options) error) func(io.Writer, *frame.Frame, iter.Seq[*frame.Frame], Options) error {
+	return func(w io.Writer, _ *frame.Frame, frames iter.Seq[*frame.Frame], o Options) error {
+		for f := range frames {
+			if err := write(w, f, o); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 var (
-	csvFormat     = &fileFormat{[]string{"csv", "tsv", "txt", "dat"}, "", true, readCSV, writeCSV}
-	ijvFormat     = &fileFormat{[]string{"text", "ijv"}, "", true, readIJV, writeIJV}
-	jsonlFormat   = &fileFormat{[]string{"jsonl", "ndjson"}, "", true, readJSONL, writeJSONL}
-	parquetFormat = &fileFormat{[]string{"parquet", "pq"}, "PAR1", false, readParquet, writeParquet}
+	csvFormat     = &fileFormat{[]string{"csv", "tsv", "txt", "dat"}, "", true, readCSV, inTurn(writeCSV), nil}
+	ijvFormat     = &fileFormat{[]string{"text", "ijv"}, "", true, readIJV, inTurn(writeIJV), nil}
+	jsonlFormat   = &fileFormat{[]string{"jsonl", "ndjson"}, "", true, readJSONL, inTurn(writeJSONL), nil}
+	parquetFormat = &fileFormat{[]string{"parquet", "pq"}, "PAR1", false, inOneBatch(openParquet), writeParquet, openParquet}
 	// Arrow stands in for SystemDS's binary format too.
-	arrowFormat = &fileFormat{[]string{"arrow", "feather", "ipc", "arrows", "binary"}, arrowMagic, false, readArrow, writeArrow}
+	arrowFormat = &fileFormat{[]string{"arrow", "feather", "ipc", "arrows", "binary"}, arrowMagic, false, inOneBatch(openArrow), writeArrow, openArrow}
 
 	formats = []*fileFormat{csvFormat, ijvFormat, jsonlFormat, parquetFormat, arrowFormat}
 )

@@ -33,7 +33,7 @@ const sampleRecords = 100
 
 // sample returns the first records that hold something, under some separator, as far as they can be read.
 func sample(head []byte, sep string, firstLine int, o Options) (rows []sampled) {
-	c := newRecords(bytes.NewReader(head), sep, firstLine, o.Limit())
+	c := newRecords(bytes.NewReader(head), sep, firstLine, o)
 	for len(rows) < sampleRecords && c.Scan() {
 		r := sampled{line: c.line, next: c.next}
 		for _, f := range c.fields {

@@ -3,217 +3,193 @@ package framefile
 import (
 	"errors"
 	"io"
-	"math/big"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
-	"github.com/x448/float16"
 
 	"github.com/opcc/opcc/cmd/opcc/internal/frame"
 	"github.com/opcc/opcc/internal/data/datafile/array"
 )
 
-const secondsPerDay = 24 * 60 * 60
+// parquetBatches reads the columns of a file side by side, and holds a page of each.
+type parquetBatches struct {
+	columns []*parquetColumn
+	groups  []parquet.RowGroup
+	left    int // rows
+	limit   array.Limit
+}
 
-func readParquet(content array.Section, o Options) (*frame.Frame, error) {
+func openParquet(content array.Section, o Options) (batches, error) {
 	file, err := parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, array.Damaged(err)
 	}
-	var groups []*columnGroup
-	limit := o.Limit()
+	p := &parquetBatches{groups: file.RowGroups(), left: int(file.NumRows()), limit: o.Limit()}
 	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid })
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
 		if i := slices.Index(path, "list"); leaf.MaxRepetitionLevel > 0 && i > 0 { // then comes the name of its items
 			path = slices.Delete(slices.Clone(path), i, min(i+2, len(path)))
 		}
-		name := strings.Join(path, ".")
-		t, cellOf := parquetCells(leaf.Node.Type(), elements[leaf.ColumnIndex].LogicalType.Value)
-		if cellOf == nil {
-			return nil, errColumnType(name, leaf.Node.Type())
+		c := &parquetColumn{columnGroup: columnGroup{name: strings.Join(path, "."), isList: leaf.MaxRepetitionLevel > 0}}
+		if !o.needs(c.name) {
+			continue
+		}
+		if c.typ, c.cellOf = parquetCells(leaf.Node.Type(), elements[leaf.ColumnIndex].LogicalType.Value); c.cellOf == nil {
+			return nil, errColumnType(c.name, leaf.Node.Type())
 		} else if leaf.MaxRepetitionLevel > 1 {
-			return nil, errColumnType(name, "list of lists")
+			return nil, errColumnType(c.name, "list of lists")
 		}
-		g := newColumnGroup(name, t, leaf.MaxRepetitionLevel > 0)
-		for _, rows := range file.RowGroups() {
-			if err := readChunk(rows.ColumnChunks()[leaf.ColumnIndex], g, cellOf, limit); err != nil {
-				return nil, err
-			}
+		for _, rows := range p.groups {
+			c.chunks = append(c.chunks, rows.ColumnChunks()[leaf.ColumnIndex])
 		}
-		groups, limit = append(groups, g), limit.Holding(int64(frame.Of(g.columns...).Bytes()))
+		p.columns = append(p.columns, c)
 	}
-	return joinGroups(groups, int(file.NumRows()))
+	return p, nil
 }
 
-func readChunk(chunk parquet.ColumnChunk, g *columnGroup, cellOf func(parquet.Value) frame.Cell, limit array.Limit) error {
-	values := parquet.NewColumnChunkValueReader(chunk)
-	defer values.Close()
-	buffer := make([]parquet.Value, 1024)
+func (p *parquetBatches) count() (int, error) { return p.left, nil }
+
+func (p *parquetBatches) skip(most int) (skipped int) {
+	for ; len(p.groups) > 0 && skipped+int(p.groups[0].NumRows()) <= most; p.groups = p.groups[1:] {
+		skipped += int(p.groups[0].NumRows())
+		for _, c := range p.columns {
+			c.chunks = c.chunks[1:]
+		}
+	}
+	p.left -= skipped
+	return skipped
+}
+
+func (p *parquetBatches) next(rows int) (*frame.Frame, error) {
+	rows = min(rows, p.left)
+	p.left -= rows
+	if err := p.limit.Check(int64(rows), 4*max(len(p.columns), 1)); err != nil { // the least that a cell takes
+		return nil, err
+	}
+	groups, limit := make([]*columnGroup, len(p.columns)), p.limit
+	for j, c := range p.columns {
+		if err := c.read(rows, limit); err != nil {
+			return nil, err
+		}
+		groups[j], limit = &c.columnGroup, limit.Holding(int64(frame.Of(c.columns...).Bytes()))
+	}
+	return joinGroups(groups, rows)
+}
+
+// parquetColumn reads the pages of a column.
+type parquetColumn struct {
+	columnGroup
+	cellOf func(parquet.Value) frame.Cell
+	chunks []parquet.ColumnChunk // that are not yet open
+	pages  parquet.Pages
+
+	page   parquet.Page
+	used   int                 // the rows that have been taken of a page of plain floats
+	reader parquet.ValueReader // of any other page
+	values []parquet.Value     // that it has given, and that are not yet used
+	buffer [256]parquet.Value
+}
+
+// read starts the column anew with its next rows. There are fewer only if the file is damaged.
+func (c *parquetColumn) read(rows int, limit array.Limit) (err error) {
+	c.restart()
 	var row []frame.Cell
 	endRow := func() (err error) {
 		if len(row) == 1 && row[0] == nil { // a null, or an empty list
-			err = g.add(nil, limit)
+			err = c.add(nil, limit)
 		} else if len(row) > 0 {
-			err = g.add(row, limit)
+			err = c.add(row, limit)
 		}
 		row = row[:0]
 		return err
 	}
-	for {
-		n, err := values.ReadValues(buffer)
-		for _, v := range buffer[:n] {
-			if v.RepetitionLevel() == 0 {
-				if err := endRow(); err != nil {
-					return err
-				}
+	for c.rows < rows && err == nil {
+		switch {
+		case len(c.values) > 0 && c.values[0].RepetitionLevel() == 0 && len(row) > 0:
+			err = endRow()
+		case len(c.values) > 0:
+			if row = append(row, nil); !c.values[0].IsNull() {
+				row[len(row)-1] = c.cellOf(c.values[0])
 			}
-			if row = append(row, nil); !v.IsNull() {
-				row[len(row)-1] = cellOf(v)
+			if c.values = c.values[1:]; !c.isList {
+				err = endRow()
 			}
-		}
-		if errors.Is(err, io.EOF) {
-			return endRow()
-		} else if err != nil {
-			return array.Damaged(err)
-		}
-	}
-}
-
-// parquetCells returns the type of a column and how to read its values, or nil if a frame cannot hold them.
-// The library's type leaves out some logical types, and an old file has only the converted ones that the library knows.
-func parquetCells(t parquet.Type, logical format.LogicalTypeValue) (frame.Type, func(parquet.Value) frame.Cell) {
-	if logical == nil && t.LogicalType() != nil {
-		logical = t.LogicalType().Value
-	}
-	switch l := logical.(type) {
-	case *format.DecimalType:
-		return frame.Int64, func(v parquet.Value) frame.Cell { return parquetDecimal(v, int(l.Scale)) }
-	case *format.DateType:
-		return frame.String, func(v parquet.Value) frame.Cell {
-			return time.Unix(signed(v)*secondsPerDay, 0).UTC().Format(time.DateOnly)
-		}
-	case *format.TimestampType:
-		return frame.String, func(v parquet.Value) frame.Cell {
-			return frame.Time(sinceEpoch(v.Int64(), l.Unit.Value.Duration()), l.IsAdjustedToUTC)
-		}
-	case *format.TimeType:
-		return frame.String, func(v parquet.Value) frame.Cell { return timeOfDay(sinceEpoch(v.Int64(), l.Unit.Value.Duration())) }
-	case *format.UUIDType:
-		return frame.String, func(v parquet.Value) frame.Cell { return uuid.UUID(v.ByteArray()).String() }
-	case *format.Float16Type:
-		return frame.Float32, func(v parquet.Value) frame.Cell {
-			return float64(float16.Frombits(uint16(v.ByteArray()[0]) | uint16(v.ByteArray()[1])<<8).Float32())
-		}
-	case *format.IntType:
-		if !l.IsSigned && l.BitWidth == 32 {
-			return frame.Int64, func(v parquet.Value) frame.Cell { return int64(v.Uint32()) }
-		} else if !l.IsSigned && l.BitWidth == 64 {
-			return frame.Int64, func(v parquet.Value) frame.Cell { return unsignedCell(v.Uint64()) }
-		}
-	case *format.NullType:
-		return frame.String, func(parquet.Value) frame.Cell { return nil }
-	}
-	return physicalCells(t.Kind())
-}
-
-func physicalCells(kind parquet.Kind) (frame.Type, func(parquet.Value) frame.Cell) {
-	switch kind {
-	case parquet.Boolean:
-		return frame.Boolean, func(v parquet.Value) frame.Cell { return v.Boolean() }
-	case parquet.Int32:
-		return frame.Int32, func(v parquet.Value) frame.Cell { return int64(v.Int32()) }
-	case parquet.Int64:
-		return frame.Int64, func(v parquet.Value) frame.Cell { return v.Int64() }
-	case parquet.Float:
-		return frame.Float32, func(v parquet.Value) frame.Cell { return float64(v.Float()) }
-	case parquet.Double:
-		return frame.Float64, func(v parquet.Value) frame.Cell { return v.Double() }
-	case parquet.ByteArray, parquet.FixedLenByteArray:
-		return frame.String, func(v parquet.Value) frame.Cell { return string(v.ByteArray()) }
-	case parquet.Int96: // Spark's timestamps: nanoseconds, and a Julian day
-		return frame.String, func(v parquet.Value) frame.Cell {
-			const julianEpoch = 2_440_588
-			words := v.Int96()
-			return frame.Time(time.Unix((int64(words[2])-julianEpoch)*secondsPerDay, int64(words[1])<<32|int64(words[0])), false)
-		}
-	}
-	return frame.String, nil
-}
-
-// signed returns an integer of either width.
-func signed(v parquet.Value) int64 {
-	if v.Kind() == parquet.Int32 {
-		return int64(v.Int32())
-	}
-	return v.Int64()
-}
-
-func parquetDecimal(v parquet.Value, scale int) frame.Cell {
-	digits := big.NewInt(signed(v))
-	if v.Kind() != parquet.Int32 && v.Kind() != parquet.Int64 { // then it is big-endian, in two's complement
-		if b := v.ByteArray(); digits.SetBytes(b).Bit(max(8*len(b), 1)-1) == 1 {
-			digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
-		}
-	}
-	const mostDigits = 100
-	scale = min(max(scale, 0), mostDigits)
-	return frame.Decimal(new(big.Rat).SetFrac(digits, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale))
-}
-
-func sinceEpoch(count int64, unit time.Duration) time.Time {
-	perSecond := int64(time.Second / unit)
-	return time.Unix(count/perSecond, count%perSecond*int64(unit))
-}
-
-func timeOfDay(t time.Time) string { return t.UTC().Format("15:04:05.999999999") }
-
-// orderedGroup keeps the order of its columns, which a parquet.Group sorts by name.
-type orderedGroup struct {
-	parquet.Group
-	places map[string]int
-}
-
-func (g orderedGroup) Fields() []parquet.Field {
-	return slices.SortedFunc(slices.Values(g.Group.Fields()), func(a, b parquet.Field) int { return g.places[a.Name()] - g.places[b.Name()] })
-}
-
-func writeParquet(w io.Writer, f *frame.Frame, _ Options) error {
-	nodes := map[frame.Type]parquet.Node{
-		frame.Boolean: parquet.Leaf(parquet.BooleanType), frame.Int32: parquet.Int(32), frame.Int64: parquet.Int(64),
-		frame.Float32: parquet.Leaf(parquet.FloatType), frame.Float64: parquet.Leaf(parquet.DoubleType), frame.String: parquet.String(),
-	}
-	root := orderedGroup{parquet.Group{}, map[string]int{}}
-	for j, c := range f.Columns {
-		root.Group[f.Name(j)], root.places[f.Name(j)] = parquet.Optional(nodes[c.Type()]), j
-	}
-	const groupCells = 8 << 20 // what the writer holds at a time
-	out := parquet.NewWriter(w, parquet.NewSchema("frame", root), parquet.Compression(&parquet.Snappy),
-		parquet.MaxRowsPerRowGroup(int64(groupCells/(len(f.Columns)+1)+1)))
-	rows := []parquet.Row{make(parquet.Row, len(f.Columns))}
-	for i := range f.Rows {
-		for j, c := range f.Columns {
-			if rows[0][j] = parquet.NullValue().Level(0, 0, j); !c.IsMissing(i) {
-				rows[0][j] = parquetValue(c.At(i), c.Type()).Level(0, 1, j)
+		case c.page != nil && c.reader == nil && c.used < int(c.page.NumRows()):
+			err = c.takeFloats(min(rows-c.rows, int(c.page.NumRows())-c.used), limit)
+		default:
+			if err = c.refill(); errors.Is(err, io.EOF) {
+				return endRow()
+			} else if err != nil {
+				return array.Damaged(err)
 			}
 		}
-		if _, err := out.WriteRows(rows); err != nil {
+	}
+	return err
+}
+
+// refill reads more values of the page, or else the next page.
+func (c *parquetColumn) refill() (err error) {
+	if c.reader != nil {
+		n, err := c.reader.ReadValues(c.buffer[:])
+		if c.values = c.buffer[:n]; !errors.Is(err, io.EOF) {
+			return err
+		} else if n > 0 {
+			return nil
+		}
+	}
+	if c.page != nil {
+		parquet.Release(c.page)
+	}
+	for c.page, c.reader, c.used = nil, nil, 0; c.page == nil; {
+		if c.pages == nil && len(c.chunks) == 0 {
+			return io.EOF
+		} else if c.pages == nil {
+			c.pages, c.chunks = c.chunks[0].Pages(), c.chunks[1:]
+		}
+		if c.page, err = c.pages.ReadPage(); errors.Is(err, io.EOF) {
+			err, c.pages, c.page = c.pages.Close(), nil, nil
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return out.Close()
+	if kind := c.page.Type().Kind(); kind != parquet.Float && kind != parquet.Double || c.isList || c.page.NumNulls() > 0 {
+		c.reader = c.page.Values()
+	}
+	return nil
 }
 
-func parquetValue(cell frame.Cell, t frame.Type) parquet.Value {
-	switch t {
-	case frame.Int32:
-		return parquet.Int32Value(int32(cell.(int64)))
-	case frame.Float32:
-		return parquet.FloatValue(float32(cell.(float64)))
+// takeFloats copies floats straight from the page, which is several times faster than a value at a time.
+func (c *parquetColumn) takeFloats(count int, limit array.Limit) error {
+	if err := limit.Check(int64(c.rows+count), 8); err != nil {
+		return err
 	}
-	return parquet.ValueOf(cell)
+	data, cells := c.page.Data(), c.columns[0].AppendFloats(count)
+	var indices []int32
+	if dictionary := c.page.Dictionary(); dictionary != nil {
+		indices, data = data.Int32(), dictionary.Page().Data()
+	}
+	if c.page.Type().Kind() == parquet.Float {
+		gatherFloats(cells, data.Float(), indices, c.used)
+	} else {
+		gatherFloats(cells, data.Double(), indices, c.used)
+	}
+	c.rows, c.used = c.rows+count, c.used+count
+	return nil
+}
+
+// gatherFloats fills cells with the values from one on, or with those at the indices from one on.
+func gatherFloats[T float32 | float64](cells []float64, values []T, indices []int32, from int) {
+	if indices == nil {
+		for i, x := range values[from : from+len(cells)] {
+			cells[i] = float64(x)
+		}
+		return
+	}
+	for i, k := range indices[from : from+len(cells)] {
+		cells[i] = float64(values[k])
+	}
 }

@@ -32,7 +32,7 @@ func Read(path string, o Options) (*frame.Frame, error) {
 	if err != nil {
 		return nil, fileerr.At(path, err)
 	}
-	f, err := scalar.Choose(isFolder(path), readParts, readFile)(path, o)
+	f, err := scalar.Choose(IsFolder(path, o.Options), readParts, readFile)(path, o)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,16 @@ func ParseSchema(list string) ([]frame.Type, error) {
 }
 
 func readFile(path string, o Options) (f *frame.Frame, err error) {
-	err = o.WithContent(path, func(content array.Section) (err error) {
+	err = o.withFile(path, func(in *fileFormat, content array.Section) (err error) {
+		f, err = in.read(content, o)
+		return err
+	})
+	return f, err
+}
+
+// withFile opens a file for as long as read takes, and finds its format.
+func (o Options) withFile(path string, read func(*fileFormat, array.Section) error) error {
+	err := o.WithContent(path, func(content array.Section) (err error) {
 		defer func() { // the libraries of the binary formats panic on some damage
 			switch cause := recover().(type) {
 			case nil:
@@ -84,16 +93,15 @@ func readFile(path string, o Options) (f *frame.Frame, err error) {
 		if chosen == nil {
 			return errUnknownFormat(o.Format)
 		}
-		f, err = chosen.read(content, o)
-		return err
+		return read(chosen, content)
 	})
 	if done := o.Limit().Context.Err(); done != nil {
 		err = status.Errorf(status.RuntimeError, "%w", done)
 	}
 	if err != nil {
-		return nil, fileerr.At(path, err)
+		return fileerr.At(path, err)
 	}
-	return f, nil
+	return nil
 }
 
 // conform checks the size of a frame, and gives it its schema.
@@ -105,10 +113,17 @@ func (o Options) conform(f *frame.Frame) (*frame.Frame, error) {
 		return nil, array.Invalid("it has %d columns, not the %d that cols= or the .mtd file gives", cols, o.Cols)
 	case o.Nonzeros != nil:
 		return nil, errors.New("nnz= is for a matrix")
-	case len(o.Schema) == 1:
-		return f.ApplySchema(slices.Repeat(o.Schema, cols))
-	case o.Schema != nil:
-		return f.ApplySchema(o.Schema)
+	}
+	return WithSchema(f, o.Schema)
+}
+
+// WithSchema gives a frame the types of [Options.Schema].
+func WithSchema(f *frame.Frame, schema []frame.Type) (*frame.Frame, error) {
+	switch {
+	case len(schema) == 1:
+		return f.ApplySchema(slices.Repeat(schema, len(f.Columns)))
+	case schema != nil:
+		return f.ApplySchema(schema)
 	}
 	return f, nil
 }

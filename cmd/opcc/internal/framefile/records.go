@@ -8,16 +8,14 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/opcc/opcc/internal/data/datafile/array"
+	"github.com/opcc/opcc/internal/data/datafile/text"
 )
 
-// openText returns a file as UTF-8. A byte order mark tells UTF-16.
+// openText returns a file as UTF-8.
 func openText(content array.Section) io.Reader {
 	whole := bufio.NewReaderSize(array.NewSection(content, 0, content.Size()), 64<<10)
-	return fullReader{transform.NewReader(whole, unicode.BOMOverride(transform.Nop))}
+	return fullReader{text.AsUTF8(whole)}
 }
 
 // fullReader fills each buffer, since a scanner looks at a long record anew after every read.
@@ -67,22 +65,23 @@ type records struct {
 	stops [256]bool // the bytes that may end a field
 
 	fields     []field // of the last record, until the next
-	line, next int     // where that starts, and where the next one does
+	gap        text.Gap
+	line, next int // where that starts, and where the next one does
 }
 
 func errSeparator(sep string) error {
 	return array.Invalid("sep= can hold neither a quote nor a line end, as %q does", sep)
 }
 
-func newRecords(r io.Reader, sep string, firstLine int, limit array.Limit) *records {
-	c := &records{Scanner: newScanner(r, limit), sep: []byte(sep), next: firstLine}
+func newRecords(r io.Reader, sep string, firstLine int, o Options) *records {
+	c := &records{Scanner: newScanner(r, o.Limit()), gap: o.Gap, sep: []byte(sep), next: firstLine}
 	c.stops[sep[0]], c.stops['\n'], c.stops['\r'] = true, true, true
 	c.Split(c.split)
 	return c
 }
 
 func (c *records) errorf(column int, message string) error {
-	return array.Invalid("line %d, column %d: %s", c.line, column+1, message)
+	return array.Invalid("line %d, column %d: %s", c.gap.Line(c.line), column+1, message)
 }
 
 // split is a [bufio.SplitFunc] that also sets the fields.

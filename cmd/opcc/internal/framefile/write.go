@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,6 +30,12 @@ func Write(path string, o Options, f *frame.Frame) error {
 
 // Stage adds to a batch the file of a frame, and its .mtd file if one is due.
 func Stage(b *atomicfile.Batch, path string, o Options, f *frame.Frame) error {
+	return StageFrames(b, path, o, f, f.Rows, slices.Values([]*frame.Frame{f}))
+}
+
+// StageFrames is [Stage] for a table of so many rows, which come as frames like f. There may be several only where
+// [IsColumnar] holds.
+func StageFrames(b *atomicfile.Batch, path string, o Options, f *frame.Frame, rows int, frames iter.Seq[*frame.Frame]) error {
 	chosen, err := o.chooseWritable(path, f)
 	if err != nil {
 		return format.CannotWrite(path, err)
@@ -39,17 +46,19 @@ func Stage(b *atomicfile.Batch, path string, o Options, f *frame.Frame) error {
 	o.Sep, o.Header = cmp.Or(o.Sep, ","), cmp.Or(o.Header, new(false))
 	err = b.Add(path, func(w io.Writer) error {
 		if !isGzip(path) {
-			return chosen.writeBuffered(w, f, o)
+			return chosen.writeBuffered(w, f, frames, o)
 		}
 		packed := gzip.NewWriter(w)
-		return cmp.Or(chosen.writeBuffered(packed, f, o), packed.Close())
+		return cmp.Or(chosen.writeBuffered(packed, f, frames, o), packed.Close())
 	})
 	_, noEarlier := os.Stat(path + format.MetadataSuffix) // that of an earlier output would misdescribe this one
 	describes := o.Script && chosen.isText || o.Description != "" || named(format.ExtensionOf(path)) != chosen || noEarlier == nil
 	if err != nil || !describes {
 		return err
 	}
-	return b.Add(path+format.MetadataSuffix, func(w io.Writer) error { return writeMetadata(w, f, chosen, o) })
+	return b.Add(path+format.MetadataSuffix, func(w io.Writer) error {
+		return writeMetadata(w, &frame.Frame{Rows: rows, Columns: f.Columns}, chosen, o)
+	})
 }
 
 func isGzip(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }
@@ -74,9 +83,19 @@ func (o Options) chooseWritable(path string, f *frame.Frame) (*fileFormat, error
 	return chosen, format.CheckHoldsNoKeys(path, o.Limit())
 }
 
-func (in *fileFormat) writeBuffered(w io.Writer, f *frame.Frame, o Options) error {
+func (in *fileFormat) writeBuffered(w io.Writer, like *frame.Frame, frames iter.Seq[*frame.Frame], o Options) (misfit error) {
 	buffered := bufio.NewWriterSize(w, 64<<10)
-	return cmp.Or(in.write(buffered, f, o), buffered.Flush())
+	err := in.write(buffered, like, func(yield func(*frame.Frame) bool) {
+		for f := range frames {
+			if !slices.Equal(f.Schema(), like.Schema()) {
+				misfit = array.Unsupported("some rows have the types %.200q, and others %.200q", like.Schema(), f.Schema())
+			}
+			if misfit != nil || !yield(f) {
+				return
+			}
+		}
+	}, o)
+	return cmp.Or(misfit, err, buffered.Flush())
 }
 
 // writeMetadata writes the .mtd file. SystemDS has no key for the names of the columns, but allows any description.

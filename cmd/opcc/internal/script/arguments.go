@@ -25,7 +25,7 @@ func (in *interpreter) bindArguments(x *expr, params []*syntax.Param, args []val
 			a.values[p.Name] = []value{v}
 		}
 	}
-	in.forceAll(args)
+	in.settleAll(args)
 	for i, place := range in.bindPositions(a.callee, params, x.call().Labels()) {
 		name, count := params[place].Name, 1
 		if items, isList := x.call().Args[i].Value.(*syntax.ListLit); isList { // whose items are operands of their own
@@ -58,6 +58,9 @@ func (a arguments) one(name string) *value {
 
 func (a arguments) ofKind(name string, k kind, what string) *value {
 	v := a.one(name)
+	if k == matrix {
+		a.force(v)
+	}
 	if v.kind != k {
 		a.fail("%s needs %s as %s, not %s", a.callee, what, name, v.describe())
 	}

@@ -112,7 +112,7 @@ func oneResult(apply operation) operation {
 
 func applyIfElse(in *interpreter, x *expr, args []value) value {
 	if anyOf(text, args) {
-		in.forceAll(args)
+		in.settleAll(args)
 	}
 	if len(args) == 3 && args[0].isNumber() {
 		chosen, other := &args[1], &args[2]
@@ -144,6 +144,9 @@ func applySize(name string) operation {
 	return func(in *interpreter, x *expr, args []value) value {
 		if len(args) != 1 {
 			return in.recordOp(x, args)
+		}
+		if args[0].kind == storedFrame && name != "NCOL" {
+			in.countRows(args[0])
 		}
 		switch v := args[0]; {
 		case v.kind == list:

@@ -80,6 +80,9 @@ func (in *interpreter) run(t *trace.Trace, results []*object) (steps int, err er
 	if err != nil {
 		return 0, err
 	}
+	if in.stats.Launched++; in.isTall(p, t) {
+		return p.Steps, in.runTall(p, t, results)
+	}
 	frame := p.frame
 	if frame == nil {
 		if frame = p.entry.NewFrame(); p.runs > 0 {
@@ -87,7 +90,6 @@ func (in *interpreter) run(t *trace.Trace, results []*object) (steps int, err er
 		}
 	}
 	p.runs++
-	in.stats.Launched++
 	for i, source := range p.Sources[len(p.Func.Sizes):] {
 		if err := frame.SetArg(i, t.Inputs[source.Input].Tensor); err != nil {
 			return 0, err

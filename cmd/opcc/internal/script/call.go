@@ -22,27 +22,21 @@ func (in *interpreter) resolveCall(x *expr, args []value) {
 	case c.Namespace != "":
 		x.callee = in.namespaced(c.Namespace, c.Name)
 	case x.callee != nil:
-	case slices.ContainsFunc(rows, isImplemented) && (knowsLabels(rows, c) || in.libraryScript(c.Name) == ""):
+	case rows != nil && (knowsLabels(rows, c) || in.libraryScript(c.Name) == ""):
 		x.apply = builtin(x, rows)
 	default:
-		if x.callee = in.findExternal(c.Name, args); x.callee != nil {
-			break
-		}
-		if rows == nil {
+		if x.callee = in.findExternal(c.Name, args); x.callee == nil {
 			in.unknownFunction(c.Name)
 		}
-		in.failWith(status.Unimplemented, "%s (the opcode %s) is not implemented", c.Name, rows[0].Name)
 	}
 }
-
-func isImplemented(o *opcode.Opcode) bool { return o.Support() != opcode.Unimplemented }
 
 // knowsLabels reports whether opcodes have a parameter for each named argument. Where they lack one, the call is meant
 // for a library script of the same name, as SystemDS has for sigmoid.
 func knowsLabels(rows []*opcode.Opcode, c *syntax.Call) bool {
 	return !slices.ContainsFunc(c.Args, func(arg syntax.Arg) bool {
 		return arg.Name != "" && !slices.ContainsFunc(rows, func(o *opcode.Opcode) bool {
-			return isImplemented(o) && hasParam(o.Definition().Params, arg.Name)
+			return hasParam(o.Definition().Params, arg.Name)
 		})
 	})
 }
@@ -140,7 +134,7 @@ func (in *interpreter) conform(v *value, decl *syntax.Param, role string) {
 	want := ""
 	switch v.literal = false; decl.Type.Kind {
 	case syntax.Scalar:
-		if in.force(v); v.object != nil && v.kind != list && v.rows == 1 && v.cols == 1 {
+		if in.settle(v); v.object != nil && v.kind != list && v.rows == 1 && v.cols == 1 {
 			in.replace(v, in.scalar(v, decl.Name))
 		}
 		if k, typed := scalarKinds[decl.Type.Elem]; typed && v.isScalar() {
@@ -149,11 +143,11 @@ func (in *interpreter) conform(v *value, decl *syntax.Param, role string) {
 			want = "a scalar"
 		}
 	case syntax.Matrix:
-		if v.kind == list || v.kind == text || v.kind == dataFrame {
+		if v.kind == list || v.kind == text || v.kind == dataFrame || v.kind == storedFrame {
 			want = "a matrix"
 		}
 	case syntax.List:
-		if in.force(v); v.kind != list {
+		if in.settle(v); v.kind != list {
 			want = "a list"
 		}
 	}

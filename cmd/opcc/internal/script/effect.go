@@ -3,6 +3,7 @@ package script
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,7 +17,7 @@ import (
 
 func applyPrint(in *interpreter, x *expr, args []value) value {
 	in.flush() // so that nothing is printed that an earlier error would have prevented
-	if in.forceAll(args); len(args) != 1 || args[0].kind == matrix || x.site.Results > 0 {
+	if in.settleAll(args); len(args) != 1 || args[0].kind == matrix || args[0].kind == tall || x.site.Results > 0 {
 		return in.recordOp(x, args)
 	}
 	if _, err := fmt.Fprintln(in.Output, in.format(x, &args[0])); err != nil {
@@ -41,7 +42,7 @@ func applyTime(in *interpreter, x *expr, args []value) value {
 }
 
 func applyToString(in *interpreter, x *expr, args []value) value {
-	if len(args) != 1 || args[0].kind == matrix || args[0].kind == pending || args[0].kind == compressed {
+	if len(args) != 1 || slices.Contains([]kind{matrix, pending, compressed, tall}, args[0].kind) {
 		return in.recordOp(x, args)
 	}
 	return textValue(in.format(x, &args[0]))
@@ -49,8 +50,8 @@ func applyToString(in *interpreter, x *expr, args []value) value {
 
 // format returns any value as text, with a line for each entry of a list.
 func (in *interpreter) format(x *expr, v *value) string {
-	switch in.force(v); v.kind {
-	case matrix:
+	switch in.settle(v); v.kind {
+	case matrix, tall, storedFrame:
 		in.sites++
 		site := &syntax.Call{At: syntax.At{Pos: x.pos}, Name: "TOSTRING", Args: []syntax.Arg{{Value: operandName(x, 0)}}}
 		table := in.recordOp(&expr{pos: x.pos, site: trace.Site{ID: in.sites, Expr: site, Results: 1}}, []value{retain(*v)})

@@ -41,6 +41,15 @@ func (in *interpreter) failWith(code status.Status, format string, args ...any) 
 	panic(in.locate(status.Errorf(code, format, args...), in.calls))
 }
 
+// must fails with any error. One that has a place in a script keeps it.
+func (in *interpreter) must(err error) {
+	if e, ok := errors.AsType[*status.Error](err); ok && e.Primitive != nil && e.Primitive.Line > 0 {
+		panic(in.locate(e, in.calls))
+	} else if err != nil {
+		in.failWith(statusOf(err), "%w", err)
+	}
+}
+
 // locate gives an error the current position unless it has one, and names the calls that led there.
 func (in *interpreter) locate(err *status.Error, calls *call) *status.Error {
 	if err.Primitive == nil || err.Primitive.Line == 0 {

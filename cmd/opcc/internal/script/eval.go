@@ -22,7 +22,7 @@ func applyEval(in *interpreter, x *expr, args []value) value {
 	}
 	result := in.results(x, name, in.invoke(f, name, labels, args, x.site.Results))
 	if x.site.Results == 1 {
-		if in.force(&result); result.isNumber() {
+		if in.settle(&result); result.isNumber() {
 			return in.copyOf([]float64{result.float()}, 1, 1)
 		} else if result.kind == dataFrame {
 			in.replace(&result, in.frameToMatrix(result.table))

@@ -17,7 +17,7 @@ func (in *interpreter) eval(x *expr) value {
 	}
 	in.enter()
 	args := in.push(x.operands)
-	in.pos = x.pos
+	in.pos, in.applying = x.pos, x
 	var v value
 	if in.lineage == nil {
 		v = x.apply(in, x, args)

@@ -1,14 +1,18 @@
 package script
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/blockfile"
 	"github.com/opcc/opcc/cmd/opcc/internal/frame"
 	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
+	"github.com/opcc/opcc/cmd/opcc/internal/spark"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/data/scalar"
 	"github.com/opcc/opcc/internal/front/syntax"
+	"github.com/opcc/opcc/status"
 	"github.com/opcc/opcc/tensor"
 )
 
@@ -23,9 +27,14 @@ func applyRead(in *interpreter, x *expr, args []value) value {
 	if o.Exact {
 		in.fail("a script's matrices are f64, so read takes no exact=TRUE")
 	}
-	array, err := framefile.ReadArray(&in.files, path, o)
-	if err != nil {
-		in.failWith(statusOf(err), "%w", err)
+	var array datafile.Array
+	store, sample, err := in.stores().Choose(in.ctx, path, o, in.heap.liveBytes, func(o datafile.Options) (err error) {
+		array, err = framefile.ReadArray(&in.files, path, o)
+		return err
+	})
+	if in.must(err); sample != nil {
+		o.As = tensor.Float64
+		return in.openTable(store, sample, blockfile.Read{Options: o})
 	}
 	if array.Tensor.IsScalar() {
 		return scalarValue(&array.Tensor)
@@ -50,9 +59,12 @@ func (a arguments) readFrame() value {
 	}
 	path, o := a.fileOptions()
 	f, err := framefile.Read(path, framefile.Options{Options: o, Schema: schema})
-	if err != nil {
-		a.failWith(statusOf(err), "%w", err)
+	if errors.Is(err, status.OutOfMemory) || a.Spark != nil && spark.IsURL(path) {
+		if stored, ok := a.storedFrame(path, o, schema); ok {
+			return stored
+		}
 	}
+	a.must(err)
 	return a.newFrame(f)
 }
 
@@ -65,14 +77,19 @@ func applyWrite(in *interpreter, x *expr, args []value) value {
 	data := a.one("X")
 	if delete(a.given, "X"); data.kind == list {
 		in.fail("%s needs a matrix or a scalar, not a list", a.callee)
+	} else if data.kind == storedFrame {
+		in.fail("%s cannot take %s", a.callee, data.describe())
 	}
 	path, o := a.fileOptions()
 	if data.kind == text && o.Key == "" || o.Format == "" && filepath.Ext(path) == "" {
 		o.Format = "text"
 	}
 	in.files.Close() // Windows cannot replace a file that is open
+	if data.kind == tall && in.writeTall(data.lazy, path, o) {
+		return value{}
+	}
 	var err error
-	switch {
+	switch in.force(data); {
 	case data.kind == dataFrame:
 		err = framefile.Write(path, framefile.Options{Options: o}, data.table)
 	case framefile.IsColumnar(path, o):
@@ -81,9 +98,7 @@ func applyWrite(in *interpreter, x *expr, args []value) value {
 	default:
 		err = datafile.Write(path, o, data.tensor())
 	}
-	if err != nil {
-		in.failWith(statusOf(err), "%w", err)
-	}
+	in.must(err)
 	return value{}
 }
 

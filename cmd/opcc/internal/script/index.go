@@ -64,7 +64,7 @@ func applyIndex(in *interpreter, x *expr, args []value) value {
 	in.forceAll(args[1:])
 	in.resolve(&args[0])
 	if args[0].kind == pending && in.recorder.hasSparse() {
-		in.force(&args[0]) // the compiler would make it dense
+		in.settle(&args[0]) // the compiler would make it dense
 	}
 	v, bounds := args[0], args[1:]
 	switch {
@@ -79,6 +79,9 @@ func applyIndex(in *interpreter, x *expr, args []value) value {
 		return in.newFrame(v.table.Slice(rows.from, rows.to, cols.from, cols.to))
 	case v.kind == list:
 		return in.extend(in.newList(nil), v, in.entries(x, v, bounds))
+	case v.kind == storedFrame:
+	case v.kind == tall:
+		in.rectangle(x, v, bounds)
 	case v.kind == pending: // the compiled code checks the bounds, but takes a range that goes backwards for an empty one
 		rows, cols := splitBounds(x, bounds)
 		in.rejectReversed(rows)
@@ -117,10 +120,15 @@ func (in *interpreter) overwritePart(target *expr, place *value, bounds []value,
 	if in.lineage != nil {
 		inputs = slices.Concat([]*origin{in.originOf(place)}, in.originsOf(bounds), []*origin{in.originOf(v)})
 	}
-	in.makeDense(v)
-	if rows, cols := in.rectangle(target, *place, bounds); place.kind == dataFrame {
+	if v.kind != tall {
+		in.makeDense(v)
+	}
+	switch rows, cols := in.rectangle(target, *place, bounds); {
+	case place.kind == dataFrame:
 		in.overwriteFrame(place, rows, cols, v)
-	} else {
+	case place.kind == tall || place.kind == storedFrame || v.kind == tall:
+		in.overwriteTall(target, place, rows, cols, *v)
+	default:
 		in.overwriteCells(place, rows, cols, *v)
 	}
 	if in.lineage != nil {

@@ -76,7 +76,7 @@ func (in *interpreter) canExtend(args []value, sideways bool) bool {
 	if len(args) < 2 || args[0].kind != matrix || args[0].sparse != nil || sideways && args[0].rows != 1 {
 		return false
 	}
-	in.forceAll(args[1:])
+	in.settleAll(args[1:])
 	return !slices.ContainsFunc(args[1:], func(v value) bool {
 		return v.kind != matrix || v.sparse != nil || scalar.Choose(sideways, v.rows != 1, v.cols != args[0].cols)
 	})

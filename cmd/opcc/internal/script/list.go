@@ -3,6 +3,7 @@ package script
 import (
 	"slices"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/blockfile"
 	"github.com/opcc/opcc/cmd/opcc/internal/frame"
 	"github.com/opcc/opcc/internal/front/suggest"
 	"github.com/opcc/opcc/internal/front/syntax"
@@ -121,8 +122,10 @@ func applyAsMatrix(in *interpreter, x *expr, args []value) value {
 		return in.recordOp(x, args)
 	}
 	switch v := unwrap(&args[0]); v.kind {
-	case matrix, compressed:
+	case matrix, compressed, tall:
 		return retain(*v)
+	case storedFrame:
+		return v.open(&blockfile.FrameRead{})
 	case dataFrame:
 		return in.frameToMatrix(v.table)
 	case pending:

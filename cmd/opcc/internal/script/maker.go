@@ -74,7 +74,8 @@ func withBound(params []*syntax.Param, apply func(in *interpreter, bound []value
 	}
 }
 
-// bindTo returns the arguments in the order of an opcode's parameters, without retaining them, or nil if they do not fit.
+// bindTo returns the arguments in the order of an opcode's parameters, without retaining them, or nil if they do not fit
+// or are not all in memory.
 func (in *interpreter) bindTo(params []*syntax.Param, x *expr, args []value) []value {
 	positions, errMsg := syntax.Bind(params, false, in.labels(x))
 	if errMsg != "" {
@@ -83,6 +84,9 @@ func (in *interpreter) bindTo(params []*syntax.Param, x *expr, args []value) []v
 	bound := make([]value, len(params))
 	for i, p := range params {
 		bound[i] = literalValue(p.Default)
+	}
+	if in.settleAll(args); slices.ContainsFunc(args, value.isStored) {
+		return nil
 	}
 	in.forceAll(args)
 	for i, place := range positions {

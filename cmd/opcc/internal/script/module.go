@@ -161,7 +161,7 @@ func (in *interpreter) findExternal(name string, args []value) *function {
 	for _, m := range modules {
 		onMatrix, onScalar := m.funcs["m_"+name], m.funcs["s_"+name]
 		if onMatrix != nil && onScalar != nil && len(args) > 0 {
-			if in.force(&args[0]); args[0].isScalar() {
+			if in.settle(&args[0]); args[0].isScalar() {
 				return onScalar
 			}
 		}

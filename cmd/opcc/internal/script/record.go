@@ -3,6 +3,7 @@ package script
 import (
 	"slices"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/partition"
 	"github.com/opcc/opcc/internal/front/trace"
 )
 
@@ -18,6 +19,7 @@ type recorder struct {
 
 	trace trace.Trace // of the steps that are left, while they run
 	refs  []trace.Ref
+	lazy  map[int]*partition.Value // its tall inputs
 }
 
 type step struct {
@@ -35,7 +37,7 @@ func (in *interpreter) recordOp(x *expr, args []value) value {
 		if v := in.applyToCompressed(x, args); v.kind != unset {
 			return v
 		}
-		in.forceAll(args)
+		in.settleAll(args)
 	}
 	r := &in.recorder
 	if x.recorded == r.number+1 || len(r.steps) == maxSteps {
@@ -45,6 +47,8 @@ func (in *interpreter) recordOp(x *expr, args []value) value {
 		switch in.resolve(&args[i]); args[i].kind {
 		case list:
 			in.fail("this needs a matrix or a scalar, not a list; as.matrix and as.scalar give what a list holds")
+		case storedFrame:
+			in.fail("this cannot take %s", args[i].describe())
 		case pending:
 			r.operands = append(r.operands, args[i])
 		default:
@@ -80,14 +84,27 @@ func (in *interpreter) resolve(v *value) {
 	}
 }
 
-// force is resolve, but first runs the recorded operations if the value needs them. It decompresses a matrix.
-func (in *interpreter) force(v *value) {
+// settle is resolve, but first runs the recorded operations if the value needs them. It decompresses a matrix.
+func (in *interpreter) settle(v *value) {
 	if v.kind == compressed {
 		in.makeDense(v)
 	} else if v.kind == pending && v.computed.kind == unset {
 		in.flush()
 	}
 	in.resolve(v)
+}
+
+func (in *interpreter) settleAll(values []value) {
+	for i := range values {
+		in.settle(&values[i])
+	}
+}
+
+// force is settle, and also brings a tall matrix into memory.
+func (in *interpreter) force(v *value) {
+	if in.settle(v); v.kind == tall {
+		in.replace(v, in.wholeOf(v.lazy))
+	}
 }
 
 func (in *interpreter) forceAll(values []value) {
@@ -143,15 +160,22 @@ func (in *interpreter) retireSteps(used, left []value, results []*object) {
 func (r *recorder) buildTrace(steps []step, operands []value, results []*object) {
 	t := &r.trace
 	t.Inputs, t.Steps, t.Wanted, r.refs = t.Inputs[:0], t.Steps[:0], t.Wanted[:0], slices.Grow(r.refs[:0], len(operands))
+	r.lazy = nil
 	for i, v := range operands {
 		switch {
 		case v.kind == pending:
 			r.refs = append(r.refs, trace.Ref(v.ref-results[0].ref))
-		case v.kind == matrix && v.ref < i && operands[v.ref].object == v.object:
+		case v.object != nil && v.ref < i && operands[v.ref].object == v.object:
 			r.refs = append(r.refs, r.refs[v.ref])
 		default:
-			if v.kind == matrix {
+			if v.object != nil {
 				v.ref = i
+			}
+			if v.kind == tall {
+				if r.lazy == nil {
+					r.lazy = map[int]*partition.Value{}
+				}
+				r.lazy[len(t.Inputs)] = v.lazy
 			}
 			r.refs = append(r.refs, ^trace.Ref(len(t.Inputs)))
 			t.Inputs = append(t.Inputs, trace.Input{Tensor: v.tensor(), Literal: v.literal})

@@ -11,6 +11,9 @@ import (
 	"errors"
 	"io"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/federated"
+	"github.com/opcc/opcc/cmd/opcc/internal/partition"
+	"github.com/opcc/opcc/cmd/opcc/internal/spark"
 	"github.com/opcc/opcc/internal/data/datafile"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/source"
@@ -28,6 +31,9 @@ type Options struct {
 	Threads     int               // for compressed matrices; GOMAXPROCS if 0
 	Target      *vir.Target       // for those too; the best if nil
 	JIT         []jit.Option
+	Spark       *spark.Cluster    // reads Parquet and CSV; may be nil
+	Workers     *federated.Client // may be nil
+	Explain     func(string)      // takes a description of each pass over a tall matrix; may be nil
 	Loaded      func(jit.Backend) // is told how each compiled trace runs; may be nil
 }
 
@@ -49,8 +55,7 @@ const (
 func Run(ctx context.Context, path, text string, options Options) (stats Stats, err error) {
 	in := newInterpreter(ctx, options)
 	defer func() {
-		in.cache.clear()
-		in.files.Close()
+		in.close()
 		stats = in.stats
 		stats.HeldBytes = in.heap.liveBytes
 		if cause := recover(); cause != nil {
@@ -64,13 +69,20 @@ func Run(ctx context.Context, path, text string, options Options) (stats Stats, 
 	return in.stats, nil
 }
 
+func (in *interpreter) close() {
+	in.cache.clear()
+	if in.files.Close(); in.engine != nil {
+		in.engine.Close()
+	}
+}
+
 // loadMain loads the script, and returns its statements as a function.
 func (in *interpreter) loadMain(path, text string) *function {
 	file, err := syntax.Parse(path, text, syntax.Script)
 	if e, ok := errors.AsType[*status.Error](err); ok {
 		panic(e)
 	}
-	in.main = in.newModule(file)
+	in.main, in.mainFile = in.newModule(file), file.Source
 	return &function{Func: &syntax.Func{Body: file.Body}, module: in.main}
 }
 
@@ -80,21 +92,24 @@ type interpreter struct {
 	ctx   context.Context
 	stats Stats
 
-	main    *module
-	modules map[string]*module // by absolute path
-	library []*module
-	sites   int
+	main     *module
+	mainFile *source.File
+	modules  map[string]*module // by absolute path
+	library  []*module
+	sites    int
 
 	activation
-	calls *call
-	pos   source.Pos // where errors point
-	depth int
-	stack []value // the operands of the operations in progress
+	calls    *call
+	pos      source.Pos // where errors point
+	applying *expr
+	depth    int
+	stack    []value // the operands of the operations in progress
 
 	heap     heap
 	recorder recorder
 	cache    cache
 	files    datafile.Cache
+	engine   *partition.Engine // nil until a matrix is tall
 
 	lineage *lineage // nil unless a script asks for it
 	secrets []string // that no error may show

@@ -153,7 +153,6 @@ func TestErrors(t *testing.T) {
 		{"print($x)", status.InvalidArguments, "s.dml:1:7: the script needs the argument $x"},
 		{"x = rowsums(1)", status.InvalidArguments, "unknown function rowsums"},
 		{"x = ppred(1, 2, '=')", status.InvalidArguments, "not = (in ppred, called at s.dml:1:5)"},
-		{"x = paramserv(1)", status.Unimplemented, "PARAMSERV"},
 		{"print(ln(2))", status.InvalidArguments, "write log(x)"},
 		{"for (i in seq(1, 2, 0)) {}", status.InvalidArguments, "in steps of 0"},
 		{"x = seq(1, 5, -1)", status.InvalidArguments, "seq cannot go from 1 to 5"},

@@ -1,12 +1,14 @@
 package script
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/blockfile"
 	"github.com/opcc/opcc/cmd/opcc/internal/database"
 	"github.com/opcc/opcc/cmd/opcc/internal/frame"
 	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
@@ -55,6 +57,9 @@ func scripted(o *opcode.Opcode, name string) operation {
 
 		"SQL":      query,
 		"AUTODIFF": autoDiff,
+
+		"FEDINIT":   openFederated,
+		"PARAMSERV": paramserv,
 	}[name]
 	return oneResult(func(in *interpreter, x *expr, args []value) value {
 		return run(in.bindArguments(x, o.Definition().Params, args))
@@ -131,9 +136,14 @@ func encode(a arguments) value {
 }
 
 func applyEncoding(a arguments) value {
-	e, f, err := transform.LoadFor(a.text("spec"), a.frame("meta"), a.frame("target"))
+	if target := a.one("target"); target.kind == storedFrame {
+		var meta bytes.Buffer
+		a.check(framefile.WriteArrow(&meta, a.frame("meta")))
+		return target.open(&blockfile.FrameRead{Transform: a.text("spec"), Meta: meta.Bytes()})
+	}
+	e, err := transform.LoadFor(a.text("spec"), a.frame("meta"), a.frame("target"))
 	a.check(err)
-	return a.encoded(e, f)
+	return a.encoded(e, a.frame("target"))
 }
 
 // readMeta reads metadata that was written as a frame, or as a folder of files.

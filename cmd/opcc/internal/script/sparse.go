@@ -3,6 +3,7 @@ package script
 import (
 	"slices"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/partition"
 	"github.com/opcc/opcc/internal/runtime/library"
 	"github.com/opcc/opcc/tensor"
 )
@@ -53,17 +54,7 @@ func (in *interpreter) denseBlock(t *tensor.Tensor, rows, cols span) value {
 
 // sparseBlock returns a rectangle of a sparse matrix.
 func (in *interpreter) sparseBlock(t *tensor.Tensor, rows, cols span) value {
-	offsets := make([]int, 1, rows.size()+1)
-	var indices []int
-	var values []float64
-	for i := rows.from; i < rows.to; i++ {
-		stored := storedIn(t, i, cols)
-		for _, j := range t.Indices()[stored.from:stored.to] {
-			indices = append(indices, j-cols.from)
-		}
-		values, offsets = append(values, t.Float64s()[stored.from:stored.to]...), append(offsets, len(indices))
-	}
-	return in.importMatrix(tensor.CSR(offsets, indices, values, rows.size(), cols.size()))
+	return in.importMatrix(partition.SparseBlock(*t, rows.from, cols.from, rows.size(), cols.size()))
 }
 
 func (in *interpreter) diagonal(t *tensor.Tensor) value {

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/opcc/opcc/cmd/opcc/internal/blockfile"
 	"github.com/opcc/opcc/cmd/opcc/internal/frame"
+	"github.com/opcc/opcc/cmd/opcc/internal/partition"
 	"github.com/opcc/opcc/internal/front/syntax"
 	"github.com/opcc/opcc/internal/ir/graph"
 	"github.com/opcc/opcc/tensor"
@@ -24,7 +26,9 @@ const (
 	text
 	matrix
 	compressed // a matrix
+	tall       // a matrix that is not in memory
 	dataFrame
+	storedFrame // a frame that is not in memory
 	list
 	pending // a result of the trace that is being recorded
 )
@@ -51,6 +55,9 @@ type object struct {
 
 	table *frame.Frame
 	bytes int // of that
+
+	lazy *partition.Value                 // of a tall matrix
+	open func(*blockfile.FrameRead) value // reads a stored frame as a tall matrix
 
 	codes      *coded // of a compressed matrix, which has items too
 	transposed bool
@@ -147,7 +154,7 @@ func (v value) int() int {
 	return int(v.word)
 }
 
-// tensor returns a scalar or a matrix, without a copy.
+// tensor returns a scalar or a matrix, without a copy. That of a tall matrix has only its sizes.
 func (v value) tensor() tensor.Tensor {
 	switch v.kind {
 	case boolean:
@@ -171,10 +178,12 @@ func (v value) String() string { return v.tensor().Convert(tensor.String).Text()
 // describe says what a value is, for a message.
 func (v value) describe() string {
 	switch v.kind {
-	case matrix, compressed:
+	case matrix, compressed, tall:
 		return fmt.Sprintf("a %d x %d matrix", v.rows, v.cols)
 	case dataFrame:
 		return fmt.Sprintf("a %d x %d frame", v.rows, v.cols)
+	case storedFrame:
+		return "a frame that is not in memory, which only transformapply, as.matrix, nrow and ncol take"
 	case list:
 		return fmt.Sprintf("a list of %d", len(v.items))
 	}
@@ -183,7 +192,10 @@ func (v value) describe() string {
 
 // scalar returns a scalar, or the cell of a 1 x 1 matrix or frame. user names the operation, for an error.
 func (in *interpreter) scalar(v *value, user string) value {
-	switch in.force(v); {
+	if in.settle(v); v.kind != tall || v.rows == 1 && v.cols == 1 {
+		in.force(v)
+	}
+	switch {
 	case v.kind == matrix && len(v.cells) == 1:
 		return doubleValue(v.cells[0])
 	case v.kind == dataFrame && v.rows == 1 && v.cols == 1:

@@ -126,9 +126,15 @@ func (e *Encoder) Bytes(rows int) float64 {
 	return float64(rows) * float64(8*e.Width())
 }
 
-// Apply encodes a frame that has the columns of the one that e was fitted to, in their order.
+// Apply encodes a frame that has the columns of the one that e was fitted to or loaded for, in their order.
 func (e *Encoder) Apply(ctx context.Context, f *frame.Frame) (tensor.Tensor, error) {
 	coders, codes := make([]coder, len(e.columns)), make([][frame.BlockRows]float64, len(e.columns))
+	if whole := f; e.order != nil {
+		f = &frame.Frame{Rows: whole.Rows}
+		for _, j := range e.order {
+			f.Columns = append(f.Columns, whole.Columns[j])
+		}
+	}
 	for j := range coders {
 		coders[j] = e.columns[j].coder(f.Columns[j])
 	}

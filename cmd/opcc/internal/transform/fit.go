@@ -14,6 +14,7 @@ import (
 type Encoder struct {
 	columns []column
 	names   []string // empty for the defaults
+	order   []int    // the column of a frame that each encodes, unless they go by position
 }
 
 // Fit learns the categories, the bins and the values to impute from a frame.

@@ -101,9 +101,9 @@ func Load(spec string, meta *frame.Frame) (*Encoder, error) {
 	return e, nil
 }
 
-// LoadFor is [Load] for a frame that is to be encoded, and returns that with its columns in the order of the metadata.
-// They are matched by name, unless the spec gives positions or either frame has no names.
-func LoadFor(spec string, meta, f *frame.Frame) (*Encoder, *frame.Frame, error) {
+// LoadFor is [Load] for frames that are to be encoded, and have the columns of f. Those are matched to the metadata by
+// name, unless the spec gives positions or either frame has no names.
+func LoadFor(spec string, meta, f *frame.Frame) (*Encoder, error) {
 	if !meta.HasNames() && len(meta.Columns) == len(f.Columns) {
 		meta = meta.Copy()
 		for j, c := range meta.Columns {
@@ -112,27 +112,30 @@ func LoadFor(spec string, meta, f *frame.Frame) (*Encoder, *frame.Frame, error) 
 	}
 	_, byPosition, err := parseSpec(spec, meta)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	var order []int
 	if names := f.Names(); !byPosition && f.HasNames() && meta.HasNames() && !slices.Equal(names, meta.Names()) {
-		ordered, known, lacking := &frame.Frame{Rows: f.Rows}, &frame.Frame{Rows: meta.Rows}, ""
+		known, lacking := &frame.Frame{Rows: meta.Rows}, ""
 		for k, name := range meta.Names() {
 			if j := indexOfName(names, name); j >= 0 {
-				ordered.Columns, known.Columns = append(ordered.Columns, f.Columns[j]), append(known.Columns, meta.Columns[k])
+				order, known.Columns = append(order, j), append(known.Columns, meta.Columns[k])
 			} else {
 				lacking = name
 			}
 		}
-		if lacking != "" && len(ordered.Columns) < len(f.Columns) { // a mere subset is meant, as in SystemDS
-			return nil, nil, fmt.Errorf("the frame lacks the column %.40q of the metadata", lacking)
+		if lacking != "" && len(order) < len(f.Columns) { // a mere subset is meant, as in SystemDS
+			return nil, fmt.Errorf("the frame lacks the column %.40q of the metadata", lacking)
 		}
-		f, meta = ordered, known
-	}
-	if len(f.Columns) != len(meta.Columns) {
-		return nil, nil, fmt.Errorf("the frame has %d columns, but the metadata has %d", len(f.Columns), len(meta.Columns))
+		meta = known
+	} else if len(f.Columns) != len(meta.Columns) {
+		return nil, fmt.Errorf("the frame has %d columns, but the metadata has %d", len(f.Columns), len(meta.Columns))
 	}
 	e, err := Load(spec, meta)
-	return e, f, err
+	if err == nil {
+		e.order = order
+	}
+	return e, err
 }
 
 func (c *column) load(entries []string) error {

@@ -94,6 +94,8 @@ type Entry struct {
 	Load func(as elem.Type, limit Limit) (Array, error)
 	// Unlisted marks what can be read by its key but is not one of the file's arrays, such as a checkpoint's epoch.
 	Unlisted bool
+	// View is set for a dense array that has not been loaded.
+	View *View
 }
 
 // Loaded returns the entry for an array that had to be read to be listed.

@@ -31,7 +31,7 @@ func ColumnMajor(shape Shape) []int {
 // Entry checks that the view lies within its storage, and lists it under key.
 func (v View) Entry(key string) (Entry, error) {
 	_, _, err := v.axes()
-	return Entry{Info: Info{Key: key, DType: v.DType, Shape: v.Shape}, Load: v.Load}, err
+	return Entry{Info: Info{Key: key, DType: v.DType, Shape: v.Shape}, Load: v.Load, View: &v}, err
 }
 
 // Load implements [Entry.Load].

@@ -53,12 +53,15 @@ func openColumns(path string, o Options, wanted func(string) bool) (*text.Column
 
 // StageColumns adds to a batch a CSV file with the arrays side by side, as [text.WriteColumns] writes them.
 func StageColumns(b *atomicfile.Batch, path string, o Options, arrays []array.Array) error {
-	table := format{write: func(w io.Writer, _ array.Array, o Text) error { return text.WriteColumns(w, arrays, o) }}
+	return stageTable(b, path, o, arrays, func(w io.Writer, _ array.Array, o Text) error { return text.WriteColumns(w, arrays, o) })
+}
+
+func stageTable(b *atomicfile.Batch, path string, o Options, arrays []array.Array, write func(io.Writer, array.Array, Text) error) error {
 	if _, err := chooseWritable(path, o, arrays[:1]); err != nil {
 		return CannotWrite(path, err)
 	}
 	if exists(path + MetadataSuffix) {
 		return CannotWrite(path, array.Invalid("its .mtd file would misdescribe a table; delete that or pick another name"))
 	}
-	return table.stage(b, path, o.withSeparator(path), arrays)
+	return (&format{write: write}).stage(b, path, o.WithSeparator(path), arrays)
 }

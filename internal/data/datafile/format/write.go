@@ -38,11 +38,18 @@ func Stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) er
 	if err != nil {
 		return CannotWrite(path, err)
 	}
-	o = o.withSeparator(path)
-	if err := f.stage(b, path, o, arrays); err != nil || !f.needsMetadata(path, o) {
+	o = o.WithSeparator(path)
+	if err := f.stage(b, path, o, arrays); err != nil {
 		return err
 	}
-	return b.Add(path+MetadataSuffix, func(w io.Writer) error { return text.WriteMetadata(w, arrays[0], f.name, o.Text) })
+	return f.stageMetadata(b, path, o, arrays[0], arrays[0].Nonzeros)
+}
+
+func (f *format) stageMetadata(b *atomicfile.Batch, path string, o Options, a array.Array, nonzeros func() int) error {
+	if !f.needsMetadata(path, o) {
+		return nil
+	}
+	return b.Add(path+MetadataSuffix, func(w io.Writer) error { return text.WriteMetadata(w, a, nonzeros(), f.name, o.Text) })
 }
 
 func (f *format) stage(b *atomicfile.Batch, path string, o Options, arrays []array.Array) error {
@@ -58,8 +65,8 @@ func (f *format) stage(b *atomicfile.Batch, path string, o Options, arrays []arr
 	return b.Add(path, func(w io.Writer) error { return f.write(w, arrays[0], o.Text) })
 }
 
-// withSeparator gives a .tsv file its tabs.
-func (o Options) withSeparator(path string) Options {
+// WithSeparator gives a .tsv file its tabs.
+func (o Options) WithSeparator(path string) Options {
 	if o.Sep == "" && ExtensionOf(path) == ".tsv" {
 		o.Sep = "\t"
 	}

@@ -146,10 +146,16 @@ func DType(code string) array.DType {
 }
 
 // WriteNPY writes an array in version 1 of the format. That has no bfloat16 and no 4-bit integers, so those are widened.
-func WriteNPY(w io.Writer, a array.Array) error {
+func WriteNPY(w io.Writer, a array.Array) error { return WriteBlock(w, a, a.Shape, true) }
+
+// WriteBlock writes some rows of an array of the given shape, under the header if they are its first.
+func WriteBlock(w io.Writer, a array.Array, shape array.Shape, isFirst bool) error {
 	stored := array.DTypeOf(elem.Unpacked(a.Cells.Type)).Type()
 	if stored == elem.BFloat16 {
 		stored = elem.Float32
+	}
+	if !isFirst {
+		return a.WriteCells(w, stored)
 	}
 	order, kind, size := '<', 'u', stored.Size()
 	if size == 1 {
@@ -165,7 +171,7 @@ func WriteNPY(w io.Writer, a array.Array) error {
 	case stored.IsSigned():
 		kind = 'i'
 	}
-	if err := writeHeader(w, fmt.Sprintf("%c%c%d", order, kind, size), a.Shape); err != nil {
+	if err := writeHeader(w, fmt.Sprintf("%c%c%d", order, kind, size), shape); err != nil {
 		return err
 	}
 	return a.WriteCells(w, stored)

@@ -246,7 +246,7 @@ func numberCell[T number](c *Columns, as elem.Type) func(line, int) (T, error) {
 	}
 }
 
-// WriteColumns writes arrays that have the same rows side by side, under a header. An array of one column goes by its
+// WriteColumns writes arrays that have the same rows side by side, by default under a header. An array of one column goes by its
 // name, and the columns of a wider one are NAME_0, NAME_1 and so on.
 func WriteColumns(w io.Writer, arrays []array.Array, o Options) error {
 	sep, err := separator(cmp.Or(o.Sep, ","))
@@ -269,7 +269,9 @@ func WriteColumns(w io.Writer, arrays []array.Array, o Options) error {
 	out := csv.NewWriter(w)
 	out.Comma = sep
 	var numbers printer
-	err = writeRecord(out, w, record)
+	if o.Header == nil || *o.Header {
+		err = writeRecord(out, w, record)
+	}
 	for i := 0; i < rows && err == nil; i++ {
 		record = record[:0]
 		for _, a := range arrays {

@@ -142,11 +142,12 @@ func (t *table) record() (l line, err error) {
 	if errors.Is(err, io.EOF) {
 		return line{}, nil
 	} else if e, ok := errors.AsType[*csv.ParseError](err); ok {
-		return line{}, array.Invalid("line %d: %w", e.StartLine, e.Err)
+		return line{}, array.Invalid("line %d: %w", t.Gap.Line(e.StartLine), e.Err)
 	} else if err != nil {
 		return line{}, err
 	}
-	l.number, _ = t.records.FieldPos(0)
+	number, _ := t.records.FieldPos(0)
+	l.number = t.Gap.Line(number)
 	return l, nil
 }
 

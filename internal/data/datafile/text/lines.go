@@ -13,14 +13,19 @@ import (
 
 const emptyFile = "the file is empty"
 
-// Decode returns a file as text whose lines end in "\n". A byte order mark tells UTF-16 from UTF-8.
+// AsUTF8 returns text as UTF-8. A byte order mark tells UTF-16.
+func AsUTF8(r io.Reader) io.Reader {
+	return transform.NewReader(r, xunicode.BOMOverride(transform.Nop))
+}
+
+// Decode returns a file as text whose lines end in "\n".
 func Decode(file array.Section, limit array.Limit) (string, error) {
 	if err := limit.Check(file.Size(), 2); err != nil { // it is copied to change its line ends
 		return "", err
 	}
 	var b strings.Builder
 	b.Grow(int(file.Size()))
-	if _, err := io.Copy(&b, transform.NewReader(file, xunicode.BOMOverride(transform.Nop))); err != nil {
+	if _, err := io.Copy(&b, AsUTF8(file)); err != nil {
 		return "", array.Damaged(err)
 	}
 	if strings.Contains(b.String(), "\x00") {

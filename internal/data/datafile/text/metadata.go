@@ -74,7 +74,7 @@ func (m Metadata) Complete(o Options) Options {
 }
 
 // WriteMetadata writes the .mtd file for an array that is written in the named format.
-func WriteMetadata(w io.Writer, a array.Array, format string, o Options) error {
+func WriteMetadata(w io.Writer, a array.Array, nonzeros int, format string, o Options) error {
 	m := Metadata{DataType: "matrix", ValueType: "double", Format: format, Sep: o.Sep, IndSep: o.IndSep}
 	if format == "csv" {
 		m.Header, m.Sep, m.Sparse = cmp.Or(o.Header, new(false)), cmp.Or(o.Sep, ","), o.Sparse
@@ -94,7 +94,7 @@ func WriteMetadata(w io.Writer, a array.Array, format string, o Options) error {
 		}
 	}
 	rows, cols := a.Shape.Matrix()
-	m.Rows, m.Cols, m.Nonzeros = count(rows), count(cols), count(a.Nonzeros())
+	m.Rows, m.Cols, m.Nonzeros = count(rows), count(cols), count(nonzeros)
 	e := json.NewEncoder(w)
 	e.SetIndent("", "    ")
 	return e.Encode(m)

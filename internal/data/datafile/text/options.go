@@ -21,7 +21,19 @@ type Options struct {
 	NAStrings   []string  // further spellings of NaN
 	Sparse      bool      // write the zeros of a CSV file as empty cells
 	Description string    // to write into the .mtd file
+	Gap         Gap       // for a piece of a CSV file
 	nonzeros    int       // by the .mtd file
+}
+
+// Gap is some lines that are left out of a text, but that its errors count.
+type Gap struct{ After, Lines int }
+
+// Line returns the number in the whole file of a line of the text.
+func (g Gap) Line(n int) int {
+	if n > g.After {
+		return n + g.Lines
+	}
+	return n
 }
 
 // emptyCell returns the value of an empty CSV cell, or nil if that is an error.

@@ -1,0 +1,239 @@
+package federated
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"google.golang.org/grpc"
+
+	"github.com/opcc/opcc/cmd/opcc/internal/blockfile"
+	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
+	"github.com/opcc/opcc/cmd/opcc/internal/partition"
+	"github.com/opcc/opcc/internal/data/datafile"
+	"github.com/opcc/opcc/internal/data/fileerr"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// site is a worker's side of one session.
+type site struct {
+	*Worker
+	stream grpc.ServerStream
+	engine *partition.Engine
+	opened map[int]ownTable
+	count  int
+}
+
+type ownTable struct {
+	partition.Table
+	partition.Array
+}
+
+func (w *Worker) newSite(stream grpc.ServerStream) *site {
+	options := w.Engine
+	options.AggregatesOnly = !w.ShareRows
+	return &site{Worker: w, stream: stream, engine: partition.NewEngine(stream.Context(), options), opened: map[int]ownTable{}}
+}
+
+func (s *site) close() {
+	s.engine.Close()
+	s.tables.Add(int64(-len(s.opened)))
+}
+
+// refusal is an error that tells nothing of the cells, so that any client may see it.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+func refusef(format string, args ...any) error {
+	return refusal{status.Errorf(status.InvalidArguments, format, args...)}
+}
+
+func (s *site) answer(ctx context.Context, r *request) (answer *reply) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			answer = s.replyOf(fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	for _, number := range r.Drop {
+		if _, ok := s.opened[number]; ok {
+			delete(s.opened, number)
+			s.tables.Add(-1)
+		}
+	}
+	err := refusef("the request is empty")
+	if s.engine.Begin(ctx); r.Open != nil {
+		answer, err = s.open(ctx, r.Open)
+	} else if r.Run != nil && r.Run.Step != nil {
+		answer, err = s.run(r.Run)
+	}
+	if err != nil {
+		return s.replyOf(err)
+	}
+	return answer
+}
+
+// replyOf logs an error, and keeps from the client a message that may quote a cell.
+func (s *site) replyOf(err error) *reply {
+	fault := partition.FaultOf(err)
+	s.Log.Printf("%q", fault.Message)
+	_, isRefusal := errors.AsType[refusal](err)
+	switch {
+	case errors.Is(err, partition.ErrGivesRows):
+		fault.Message = "this " + partition.ErrGivesRows.Error() + ", which it does only if it is started with --share-rows"
+	case !s.ShareRows && !isRefusal && fault.Status == status.OutOfMemory:
+		fault.Message = "this does not fit in its --memory; its log has the sizes"
+	case !s.ShareRows && !isRefusal:
+		fault.Message = "this has failed on its data; the message may quote a cell, so it is only in the worker's log"
+	}
+	return &reply{Fault: fault}
+}
+
+func (s *site) add(t partition.Table, a partition.Array) *reply {
+	s.count++
+	s.tables.Add(1)
+	s.opened[s.count] = ownTable{t, a}
+	return &reply{Table: s.count, Arrays: []partition.Array{a}}
+}
+
+// tablesInMemory is how many tables may each keep that share of half the memory. Later ones go to temporary files.
+const tablesInMemory = 8
+
+func (s *site) open(ctx context.Context, r *openRequest) (*reply, error) {
+	name := filepath.FromSlash(r.File)
+	if inside, err := filepath.Rel(s.Root.Name(), name); err == nil && filepath.IsAbs(name) {
+		name = inside
+	}
+	if _, err := s.Root.Stat(name); errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+		return nil, refusal{fileerr.At(r.File, err)}
+	} else if err != nil {
+		return nil, refusef("%s is not under its --root", r.File)
+	}
+	if r.Read.Selections != nil {
+		return nil, refusef("a table has one array")
+	}
+	files := blockfile.Files{FS: s.Root.FS(), Memory: s.Engine.Memory}
+	if s.tables.Load() < tablesInMemory {
+		files.Budget = files.Memory / 2 / tablesInMemory
+	}
+	sample, err := files.Sample(ctx, name, r.Read.Options)
+	if err == nil {
+		var table partition.Table
+		var arrays []partition.Array
+		if table, arrays, err = blockfile.Open(ctx, files, &blockfile.Spec{Sample: sample, Reads: []blockfile.Read{r.Read}}); err == nil {
+			return s.add(table, arrays[0]), nil
+		}
+	}
+	if !errors.Is(err, blockfile.ErrWhole) || r.Read.Frame != nil {
+		return nil, err
+	}
+	o := r.Read.Options
+	o.FS, o.Context, o.MaxBytes = files.FS, ctx, int64(max(files.Budget, 1))
+	var cache datafile.Cache
+	defer cache.Close()
+	a, err := framefile.ReadArray(&cache, name, o)
+	if err != nil {
+		return nil, err
+	}
+	return s.add(partition.InMemory(a.Tensor), partition.Array{Type: a.Tensor.Type(), Shape: a.Tensor.Shape()}), nil
+}
+
+func (s *site) arguments(r *runRequest) ([]*partition.Value, error) {
+	args, err := partition.UnpackArgs(r.Args)
+	if err != nil {
+		return nil, refusal{err}
+	}
+	values := make([]*partition.Value, len(args))
+	for i, arg := range args {
+		if arg.Kind != partition.Stored {
+			values[i] = partition.Local(arg.Cells)
+			continue
+		}
+		at := r.Windows[arg.Window]
+		t, ok := s.opened[at.Table]
+		if !ok || at.First < 0 || r.Rows < 1 || r.Rows > t.Shape[0]-at.First {
+			return nil, refusef("it does not have those rows")
+		}
+		own := partition.Array{Type: t.Type, Shape: slices.Concat([]int{r.Rows}, t.Shape[1:])}
+		values[i] = s.engine.Source("", partition.Window{Table: t.Table, First: at.First}, 0, own)
+	}
+	return values, nil
+}
+
+// run calls a step once, on all the rows that it is asked for. The engine divides it anew.
+func (s *site) run(r *runRequest) (*reply, error) {
+	step, err := s.engine.Check(r.Step)
+	if err != nil {
+		return nil, refusal{err}
+	}
+	args, err := s.arguments(r)
+	if err != nil {
+		return nil, err
+	}
+	results, err := s.engine.Call(step.Func, args)
+	if err != nil {
+		return nil, err
+	}
+	if r.Keep {
+		return s.keep(results[0])
+	}
+	var tall []*partition.Value
+	var places []int // of those among the results
+	for i, isRows := range step.AreRows() {
+		if isRows {
+			tall, places = append(tall, results[i]), append(places, i)
+		}
+	}
+	if tall != nil && partition.CanWrite(tall...) {
+		s.engine.Write(partition.SinkFunc(func(blocks []tensor.Tensor) error { return s.sendBlocks(blocks, places, len(results)) }), tall...)
+	} else {
+		places = nil
+	}
+	cells := make([]tensor.Tensor, len(results))
+	for i, v := range results {
+		if !slices.Contains(places, i) {
+			results[i] = s.engine.Whole(v, &graph.Node{Pos: step.Func.Body.Results[i].Pos})
+		}
+	}
+	if err := s.engine.Finish(results...); err != nil {
+		return nil, err
+	}
+	for i, v := range results {
+		if !slices.Contains(places, i) {
+			cells[i] = v.Cells().Reshape(v.Shape()...)
+		}
+	}
+	if step.GivesRows() { // which the client takes in order, from the replies before the last
+		return &reply{Results: partition.Pack(make([]tensor.Tensor, len(cells)))}, s.stream.SendMsg(&reply{More: true, Results: partition.Pack(cells)})
+	}
+	return &reply{Results: partition.Pack(cells)}, nil
+}
+
+func (s *site) sendBlocks(blocks []tensor.Tensor, places []int, results int) error {
+	all := make([]tensor.Tensor, results)
+	for k, i := range places {
+		all[i] = blocks[k]
+	}
+	return s.stream.SendMsg(&reply{More: true, Results: partition.Pack(all)})
+}
+
+func (s *site) keep(v *partition.Value) (*reply, error) {
+	a := partition.Array{Type: v.Type(), Shape: v.Shape()}
+	if partition.CanWrite(v) {
+		table, err := s.engine.Keep(v)
+		if err != nil {
+			return nil, err
+		}
+		return s.add(table, a), nil
+	}
+	cells, err := s.engine.Collect(v, &graph.Node{})
+	if err != nil {
+		return nil, err
+	}
+	return s.add(partition.InMemory(cells.Reshape(a.Shape...)), a), nil
+}

@@ -1,0 +1,253 @@
+package partition
+
+import (
+	"slices"
+
+	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/tensor"
+)
+
+// whole stands for an axis where a block takes all of an operand.
+const whole = -1
+
+// rule is how an operation is divided, given the axis along which one of its operands is.
+type rule struct {
+	operands []int // the axis of each, from the first; those that are left out are whole
+	result   int   // the axis, unless there is a join
+	join     Join
+}
+
+var reductionJoins = map[graph.Op]Join{graph.ReduceSum: Sum, graph.ReduceProd: Product, graph.ReduceMin: Min, graph.ReduceMax: Max}
+
+// ruleFor returns the rule of an operation with a result of type t, whose operand k is divided along an axis.
+func ruleFor(n *graph.Node, t graph.Type, args []*Value, k, axis int) (_ rule, ok bool) {
+	rank := args[k].typ.Rank()
+	isRows, isCols := axis == rank-2, axis == rank-1
+	all := rule{operands: slices.Repeat([]int{axis}, len(args)), result: axis}
+	first := rule{operands: []int{axis}, result: axis}
+	switch op := n.Op; {
+	case op.IsCellwise():
+		return broadcast(t, args, axis+t.Rank()-rank), true
+	case op.IsAggregate():
+		if n.Axis == graph.AllCells || n.Axis == graph.EachRow && isCols || n.Axis == graph.EachColumn && isRows {
+			first.join = reductionJoins[op]
+		}
+		return first, true
+	case op == graph.MatMul:
+		return productRule(t, args, k, axis), true
+	case op == graph.Transpose && (isRows || isCols):
+		first.result = 2*rank - 3 - axis
+		return first, true
+	case op == graph.Permute:
+		first.result = slices.Index(n.Axes.Of(rank), axis)
+		return first, true
+	case op == graph.Transpose:
+		return first, true
+	case op == graph.Slice, op == graph.SliceCols:
+		return first, t.Shape()[axis] == args[0].typ.Shape()[axis]
+	case op == graph.UpdateSlice:
+		return rule{operands: []int{axis, axis}, result: axis}, t.Shape()[axis] == args[1].typ.Shape()[axis]
+	case op == graph.Gather && k == 1:
+		return rule{operands: []int{whole, 0}}, true
+	case op == graph.Scatter && isRows:
+		return rule{operands: []int{0, 0}, join: Sum}, true
+	case op == graph.Gather, op == graph.Scatter:
+		return first, isCols
+	case op == graph.Concat:
+		return all, isCols && t.Cols == args[k].typ.Cols
+	case op == graph.ConcatCols:
+		return all, !isCols
+	case op == graph.Scan:
+		return all, !isRows
+	case op == graph.ConvGradFilter:
+		return rule{operands: []int{0, 0}, join: Sum}, axis == 0 && rank == 2
+	case op == graph.PoolGrad && n.Reducer == graph.ReduceMax:
+		return rule{operands: []int{axis, axis}, result: axis}, !isCols
+	case op.Has(graph.OnImages) && op != graph.Depthwise && op != graph.ConvPlanes:
+		return first, k == 0 && !isCols
+	}
+	return rule{}, false
+}
+
+// broadcast returns the rule for an axis of the result, which the operands have too unless they repeat along it.
+func broadcast(t graph.Type, args []*Value, axis int) rule {
+	return rule{result: axis, operands: mapped(args, func(arg *Value) int {
+		own := axis + arg.typ.Rank() - t.Rank()
+		return scalar.Choose(own < 0 || arg.typ.Shape()[max(own, 0)] == graph.One, whole, own)
+	})}
+}
+
+func productRule(t graph.Type, args []*Value, k, axis int) rule {
+	left, right := args[0].typ.Rank(), args[1].typ.Rank()
+	switch fromEnd := args[k].typ.Rank() - axis; {
+	case fromEnd > 2:
+		return broadcast(t, args, t.Rank()-fromEnd)
+	case fromEnd == 1+k: // the inner size
+		return rule{operands: []int{left - 1, right - 2}, join: Sum}
+	case k == 0:
+		return rule{operands: []int{left - 2}, result: t.Rank() - 2}
+	}
+	return rule{operands: []int{whole, right - 1}, result: t.Rank() - 1}
+}
+
+// leader returns the index of the operand that decides how an operation is divided, or -1. It is the largest of those
+// that depend on a table, since any other that does not fit the rule has to be held whole.
+func leader(args []*Value) int {
+	best := -1
+	for k, arg := range args {
+		if arg.IsTall() && (best < 0 || arg.isStored() && !args[best].isStored() || arg.isStored() == args[best].isStored() && arg.bytes() > args[best].bytes()) {
+			best = k
+		}
+	}
+	return best
+}
+
+// apply returns the value of an operation other than a routine.
+func (e *Engine) apply(n *graph.Node, t graph.Type, args []*Value) *Value {
+	k := leader(args)
+	if k < 0 {
+		return e.generated(e.local(n, t, args))
+	}
+	lead := args[k]
+	if n.Op == graph.Reshape {
+		return e.reshaped(n, t, lead)
+	}
+	if v := e.window(n, t, args); v != nil {
+		return v
+	}
+	r, ok := ruleFor(n, t, args, k, lead.Axis)
+	if !ok {
+		return e.local(n, t, args)
+	}
+	if r.join != 0 && n.Op == graph.ReduceSum && lead.isStored() {
+		if v := e.fromMoments(n, t, lead); v != nil {
+			return v
+		}
+	}
+	return e.divided(n, t, args, lead, r)
+}
+
+// local returns an operation on whole operands.
+func (e *Engine) local(n *graph.Node, t graph.Type, args []*Value) *Value {
+	v := &Value{node: n, typ: t, constant: true}
+	for _, arg := range args {
+		if arg.isStored() {
+			arg = e.collected(arg, n)
+		}
+		v.constant = v.constant && arg.isCompiledIn()
+		v.addOperand(operand{Value: arg})
+	}
+	return v
+}
+
+func (v *Value) addOperand(o operand) {
+	v.args, v.isCoded = append(v.args, o), v.isCoded || o.isCoded && v.typ.Elem == tensor.Int32
+}
+
+// divided returns an operation that follows a rule.
+func (e *Engine) divided(n *graph.Node, t graph.Type, args []*Value, lead *Value, r rule) *Value {
+	v := &Value{node: n, typ: t, extent: lead.extent, Layout: Layout{r.result, lead.Repeats}, join: r.join}
+	for i, arg := range args {
+		o := operand{Value: arg}
+		if i < len(r.operands) && r.operands[i] != whole {
+			o.over = Layout{r.operands[i], lead.Repeats}
+			o.aligned = arg.IsTall() && arg.Layout == o.over && arg.rows == lead.rows && (!arg.isStored() || lead.isBeside(arg))
+		}
+		if !lead.isStored() && (r.join != 0 || !o.aligned && o.over != Layout{}) {
+			return e.local(n, t, args) // it needs no table, and as much memory as it would save
+		}
+		if !o.aligned && arg.isStored() {
+			o.Value = e.collected(arg, n)
+		}
+		v.addOperand(o)
+	}
+	if v.join != 0 {
+		e.joins, e.recomputes = append(e.joins, v), e.recomputes || t.IsFloat()
+	}
+	return v
+}
+
+// collected returns a tall value as a local one.
+func (e *Engine) collected(v *Value, user *graph.Node) *Value {
+	for _, pending := range e.joins {
+		if pending.join == Concat && pending.sink == nil && pending.args[0].Value == v {
+			return pending
+		}
+	}
+	c := &Value{node: user, typ: v.typ, isText: v.isText, isCoded: v.isCoded, extent: v.extent, join: Concat, args: []operand{{v, v.Layout, true}}}
+	e.joins = append(e.joins, c)
+	return c
+}
+
+// generated makes a value tall if it is computed from nothing, and has as many rows or columns as a table has rows.
+func (e *Engine) generated(v *Value) *Value {
+	// Row numbers could pick out a row, so where that is refused they are held whole, and looked at.
+	if op := v.node.Op; op != graph.Broadcast && (op != graph.Iota || e.AggregatesOnly) {
+		return v
+	}
+	for axis, s := range v.typ.Sizes() {
+		if e.HasHeight(s.N) && (len(v.args) == 0 || v.args[0].typ.Aligned(v.typ.Rank())[axis] == graph.One) {
+			v.rows, v.Layout = s.N, Layout{axis, 1}
+			break
+		}
+	}
+	return v
+}
+
+// reshaped finds the rows under the new shape. They may merge with other axes, but cannot be split between two.
+func (e *Engine) reshaped(n *graph.Node, t graph.Type, x *Value) *Value {
+	outer, shape := x.outer(x.Shape()), shapeOf(t)
+	for axis, size := range shape {
+		before := product(shape[:axis])
+		if before > 0 && outer%before == 0 && outer > 0 && size > 0 && size%(outer/before*x.rows) == 0 {
+			v := e.divided(n, t, []*Value{x}, x, rule{operands: []int{x.Axis}, result: axis})
+			v.Repeats = outer / before
+			return v
+		}
+	}
+	return e.local(n, t, []*Value{x})
+}
+
+// renamed returns a new value with the cells of x, or with the strings that they are the codes of.
+func (e *Engine) renamed(x *Value, t graph.Type, isText bool) *Value {
+	v := e.apply(&graph.Node{Op: graph.Reshape, Pos: x.node.Pos, Opcode: x.node.Opcode, Name: x.node.Name}, t, []*Value{x})
+	v.isText = isText || x.isText
+	return v
+}
+
+// window returns a range of the rows of a tall value, or nil if the operation is not that. One row is no longer tall.
+func (e *Engine) window(n *graph.Node, t graph.Type, args []*Value) *Value {
+	x := args[0]
+	if n.Op != graph.Slice && n.Op != graph.SliceCols || !x.isStored() || x.Shape()[x.Axis] != x.rows {
+		return nil
+	}
+	start := 1 + x.Axis
+	if n.Op == graph.SliceCols {
+		start = 1
+	}
+	count := shapeOf(t)[x.Axis]
+	if count == x.rows || count == 0 {
+		return nil
+	}
+	v := x.Rows(e.need(args[start]).Int(), count)
+	if count > 1 && v.typ == t {
+		return v
+	}
+	rest := slices.Clone(args)
+	if rest[0], rest[start] = v, Local(tensor.Scalar(0)); count == 1 {
+		rest[0] = e.collected(v, n)
+	}
+	return e.apply(n, t, rest)
+}
+
+// Rows returns a range of the axis of a tall value that is as long as its table.
+func (v *Value) Rows(first, count int) *Value {
+	return &Value{
+		node: rowRange, typ: v.typ.WithSize(v.Axis, graph.Size{N: count}), args: []operand{{v, v.Layout, true}},
+		isCoded: v.isCoded, extent: extent{Window{v.Window.Table, v.First + first}, count}, Layout: v.Layout, offset: first,
+	}
+}
+
+// rowRange is the node of what [Value.Rows] returns. A block computes nothing for it.
+var rowRange = &graph.Node{Op: graph.Slice}

@@ -1,0 +1,154 @@
+package partition
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/opcc/opcc/internal/data/scalar"
+	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/jit"
+	"github.com/opcc/opcc/status"
+	"github.com/opcc/opcc/tensor"
+)
+
+// The memory of the work on one block. The least suits a second-level cache. A step with large weights or partial
+// results takes more, so that those are not the most of its work.
+const (
+	leastBlockBytes = 2 << 20
+	mostBlockBytes  = 128 << 20
+)
+
+// blockRows returns the rows of a block. They do not depend on the threads, so no result does.
+func (e *Engine) blockRows(s *Step) int {
+	bytes := min(max(leastBlockBytes, 8*s.FixedBytes), mostBlockBytes, e.Memory/8)
+	return max(bytes/max(s.RowBytes, 1), 1)
+}
+
+// fitsBlock reports whether each block can have a partial result of a type.
+func (e *Engine) fitsBlock(t graph.Type) bool {
+	return (&Value{typ: t}).bytes() <= float64(min(mostBlockBytes, e.Memory/8))
+}
+
+// scanner runs a pass on several threads, each of which reads a block and computes on it. They add their results in
+// the order of the blocks.
+type scanner struct {
+	*Pass
+	code      *jit.Func
+	blockRows int
+
+	mu       sync.Mutex
+	cursors  []Cursor
+	taken    int           // rows
+	lastDone chan struct{} // is closed once the last block that was taken has been added
+}
+
+// Scan runs a pass whose tables are all a [Reader].
+func (e *Engine) Scan(p *Pass) (err error) {
+	defer catch(&err)
+	s := &scanner{Pass: p, blockRows: e.blockRows(p.Step), lastDone: make(chan struct{})}
+	close(s.lastDone)
+	for _, w := range p.Windows {
+		cursor, err := w.Table.(Reader).Open(e.ctx, w.First)
+		must(err)
+		defer cursor.Close()
+		s.cursors = append(s.cursors, cursor)
+	}
+	fitting := e.Available() / 2 / max(s.blockRows*p.RowBytes+p.FixedBytes, 1)
+	threads := max(min(cmp.Or(e.Threads, runtime.GOMAXPROCS(0)), fitting, (p.Rows+s.blockRows-1)/s.blockRows), 1)
+	s.code = e.load(p.Func, scalar.Choose(threads > 1, 1, e.Threads))
+	group, ctx := errgroup.WithContext(e.ctx)
+	for range threads {
+		group.Go(func() error { return s.work(ctx) })
+	}
+	return group.Wait()
+}
+
+// block is the rows that a thread has taken.
+type block struct {
+	first, rows int
+	fetches     []Fetch
+	turn, done  chan struct{}
+}
+
+func (s *scanner) take() (b block, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	b = block{first: s.taken, rows: min(s.blockRows, s.Rows-s.taken), turn: s.lastDone, done: make(chan struct{})}
+	if b.rows == 0 {
+		return b, nil
+	}
+	s.taken, s.lastDone = s.taken+b.rows, b.done
+	for _, cursor := range s.cursors {
+		fetch, err := cursor.Next(b.rows)
+		if err != nil {
+			s.taken = s.Rows
+			return b, err
+		}
+		b.fetches = append(b.fetches, fetch)
+	}
+	return b, nil
+}
+
+func (s *scanner) work(ctx context.Context) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = status.Errorf(status.RuntimeError, "internal error: %v", cause)
+		}
+	}()
+	frame, buffers := s.code.NewFrame(), make([][]byte, len(s.cursors))
+	for {
+		b, err := s.take()
+		if b.rows == 0 {
+			return nil
+		}
+		var results []tensor.Tensor
+		if err == nil {
+			results, err = s.compute(ctx, b, frame, buffers)
+		}
+		select { // an error waits its turn too, so that it is the one of the first bad block
+		case <-ctx.Done():
+			return status.Errorf(status.RuntimeError, "%w", ctx.Err())
+		case <-b.turn:
+		}
+		if err == nil {
+			err = s.Add(results)
+		}
+		if err != nil {
+			return err
+		}
+		close(b.done)
+	}
+}
+
+func (s *scanner) compute(ctx context.Context, b block, frame *jit.Frame, buffers [][]byte) (results []tensor.Tensor, err error) {
+	tables := make([][]tensor.Tensor, len(b.fetches))
+	for i, fetch := range b.fetches {
+		if tables[i], err = fetch(&buffers[i]); err != nil {
+			return nil, err
+		}
+	}
+	for i, arg := range s.Part(b.first, b.rows).Args {
+		if arg.Kind == Stored {
+			shape := shapeOf(s.Func.Params[i].Type)
+			shape[0] = b.rows
+			arg.Cells = tables[arg.Window][arg.Array].Reshape(shape...)
+		}
+		if err := frame.SetArg(i, arg.Cells); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.code.Call(ctx, frame); err != nil {
+		return nil, err
+	}
+	results = make([]tensor.Tensor, frame.NumRetvals())
+	for i := range results {
+		if results[i], err = frame.Retval(i); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
