@@ -45,7 +45,7 @@ func main() {
 func parseColours(into *[]float32) func(string) error {
 	return func(text string) error {
 		*into = make([]float32, 3)
-		if n, _ := fmt.Sscanf(text+"\n", "%g,%g,%g\n", &(*into)[0], &(*into)[1], &(*into)[2]); n != 3 {
+		if _, err := fmt.Sscanf(text+"\n", "%g,%g,%g\n", &(*into)[0], &(*into)[1], &(*into)[2]); err != nil {
 			return errors.New("give three numbers, as in 0.5,0.5,0.5")
 		}
 		return nil

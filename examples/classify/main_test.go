@@ -72,4 +72,10 @@ func TestBadInputIsExplained(t *testing.T) {
 		require.ErrorContains(t, run(io.Discard, c.model, c.labels, imageNet, []string{c.image}), want)
 	}
 	require.ErrorContains(t, run(io.Discard, "model.onnx", "", preparation{edge: 20}, nil), "cannot crop 28 pixels")
+
+	var colours []float32
+	require.Error(t, parseColours(&colours)("1,2"))
+	require.Error(t, parseColours(&colours)("1,2,3,4"))
+	require.NoError(t, parseColours(&colours)("0.5, 1, 2"))
+	require.Equal(t, []float32{0.5, 1, 2}, colours)
 }

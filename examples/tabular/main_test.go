@@ -69,6 +69,7 @@ func TestBadTablesAreExplained(t *testing.T) {
 		"months,fee\n1,2\n":                    "no column fits the model's input monthly_fee",
 		header + "yearly,1,2,3\nyearly,1,2,\n": `row 2, column complaints: cannot read "" as i64`,
 		header + "yearly,1,€2,3\n":             `row 1, column monthly fee: cannot read "€2" as f32`,
+		header:                                 "no row",
 		header + "yearly,1\n":                  "line 2: wrong number of fields",
 	} {
 		require.ErrorContains(t, run(io.Discard, "model.onnx", write(t, "bad.csv", table)), want)

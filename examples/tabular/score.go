@@ -30,7 +30,9 @@ func score(ctx context.Context, w io.Writer, r io.Reader, pipeline *jit.Func) er
 	frame, args := pipeline.NewFrame(), make([]tensor.Tensor, len(inputs))
 	for done := 0; ; done += batchRows {
 		rows, err := readBatch(in)
-		if err != nil || len(rows) == 0 {
+		if err == nil && done+len(rows) == 0 {
+			return errors.New("there is a header, but no row")
+		} else if err != nil || len(rows) == 0 {
 			return err
 		}
 		for i, input := range inputs {
