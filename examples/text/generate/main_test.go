@@ -9,6 +9,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/opcc/opcc/internal/testing/onnxtest"
+	"github.com/opcc/opcc/jit"
 )
 
 func load(t *testing.T, path string) *generator {
@@ -50,6 +53,26 @@ func TestTheCacheGivesTheScoresOfTheWholeText(t *testing.T) {
 		require.NoError(t, err)
 		require.InDeltaSlice(t, want, got, 1e-3)
 	}
+}
+
+func TestAMergedExportOfHalfFloatsTakesTheRightBranch(t *testing.T) {
+	// The logits are all the tokens so far, negated in the branch for the prompt.
+	prog, err := jit.CompileModel("merged.onnx", onnxtest.Bytes(
+		`(int32[b, n] input_ids, float16[b, 1, past, 1] past_key_values.0.key, bool[1] use_cache_branch) => (present.0.key, logits) {
+			present.0.key = Concat<axis=2>(past_key_values.0.key, Unsqueeze(Cast<to=float16>(input_ids), [1, 3]))
+			all = Squeeze(present.0.key, [3])
+			logits = Where(use_cache_branch, all, Neg(all))
+		}`))
+	require.NoError(t, err)
+	defer prog.Close()
+	d, err := newDecoder(prog.Funcs()[0])
+	require.NoError(t, err)
+	scores, err := d.step(t.Context(), []int{5, 6})
+	require.NoError(t, err)
+	require.Equal(t, []float32{-5, -6}, scores)
+	scores, err = d.step(t.Context(), []int{7})
+	require.NoError(t, err)
+	require.Equal(t, []float32{5, 6, 7}, scores)
 }
 
 func TestATextEndsAtEachLimit(t *testing.T) {
