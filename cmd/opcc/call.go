@@ -80,6 +80,12 @@ func (c *callee) title() string {
 	return c.Name()
 }
 
+// within returns the same function, whose calls may take only so much memory.
+func (c *callee) within(memory int) (*callee, error) {
+	c.release()
+	return newCallee(c.compiled, funcFlag{name: c.Name()}, append(c.options, jit.MemoryLimit(max(memory, 1))))
+}
+
 // release gives back the code, and leaves only what describes the function.
 func (c *callee) release() {
 	_ = c.program.Close() // at worst, the pages stay mapped

@@ -96,6 +96,11 @@ func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
 	if f, args, err = f.withDefaults(args, o.compilerOptions(cmd.Context())); err != nil {
 		return err
 	}
+	if o.memory > 0 && files.held > 0 && files.tables == nil {
+		if f, err = f.within(int(o.memory) - files.held); err != nil {
+			return err
+		}
+	}
 	var results []tensor.Tensor
 	profile, err := profiled(o.cpuProfile != "", func() (err error) {
 		defer showProgress("running " + f.Name())()

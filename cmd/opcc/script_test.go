@@ -42,7 +42,7 @@ func runScripts(t *testing.T, folder string) {
 	testscript.Run(t, testscript.Params{
 		Dir:           filepath.Join("..", "..", "testdata", folder),
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "keep": keep, "frames": frames, "model": model},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "keep": keep, "frames": frames, "model": model, "worker": worker},
 		Condition: func(name string) (bool, error) {
 			if name != "native" {
 				return false, fmt.Errorf("unknown condition %q", name)

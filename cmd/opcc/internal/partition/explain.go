@@ -79,6 +79,8 @@ func (e *Engine) describe(joins []*Value) string {
 		switch at := join.node; {
 		case join.sink != nil:
 			add(&lines, "  write: "+strings.Join(mapped(join.args, func(o operand) string { return cmp.Or(o.node.Name, operationName(o.node)) }), ", "))
+		case join.join == Concat && join.rows == 1:
+			add(&lines, fmt.Sprintf("  collect: one row, for %s at %v", operationName(at), at.Pos))
 		case join.join == Concat:
 			add(&lines, fmt.Sprintf("  collect: all rows, since %s at %v cannot be divided", operationName(at), at.Pos))
 		default:

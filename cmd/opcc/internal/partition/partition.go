@@ -13,6 +13,7 @@ package partition
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/opcc/opcc/compiler"
@@ -48,14 +49,15 @@ type Engine struct {
 	hasText    bool     // that function has tensors of strings
 	recomputes bool     // some float has been joined, so a later pass may compute the values before it again
 
-	passes int
-	dry    bool // nothing runs, and no value gets cells
+	passes   int
+	mostRows int  // of a block; tests lower it
+	dry      bool // nothing runs, and no value gets cells
 }
 
 // NewEngine returns an engine, which the caller must close.
 func NewEngine(ctx context.Context, o Options) *Engine {
 	o.Memory = cmp.Or(o.Memory, sysmem.AvailableBytes())
-	return &Engine{Options: o, ctx: ctx}
+	return &Engine{Options: o, ctx: ctx, mostRows: math.MaxInt}
 }
 
 // Close gives back the compiled code.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/ir/graph"
+	"github.com/opcc/opcc/internal/ir/source"
 	"github.com/opcc/opcc/jit"
 )
 
@@ -19,7 +20,7 @@ type programs map[string]program
 
 type program struct {
 	*jit.Program
-	source *graph.Func // keeps the constants alive, whose addresses are in the key
+	checked *graph.Func // keeps the constants alive, whose addresses are in the key
 }
 
 func (p *programs) clear() {
@@ -29,17 +30,21 @@ func (p *programs) clear() {
 	*p = programs{}
 }
 
-func (e *Engine) load(f *graph.Func, threads int) *jit.Func {
+// load returns the code of a function, whose calls may take so much memory.
+func (e *Engine) load(f *graph.Func, threads, memory int) *jit.Func {
 	key := keyOf(f, threads)
 	if _, ok := e.programs[key]; !ok {
 		if len(e.programs)%maxPrograms == 0 {
 			e.programs.clear()
 		}
+		if f.Pos.File == nil { // it only passes its arguments on
+			f.Pos = source.Pos{File: &source.File{Name: stepFile}, Line: 1, Column: 1}
+		}
 		options := e.Compiler
 		options.Context, options.MemoryLimit = e.ctx, e.Memory
 		compiled, err := compiler.CompileFunc(f, options)
 		must(err)
-		code, err := jit.Load(compiled, slices.Concat(e.JIT, []jit.Option{jit.Threads(threads), jit.MemoryLimit(e.Memory)})...)
+		code, err := jit.Load(compiled, slices.Concat(e.JIT, []jit.Option{jit.Threads(threads), jit.MemoryLimit(max(memory, 1))})...)
 		must(err)
 		e.programs[key] = program{code, f}
 	}

@@ -25,7 +25,7 @@ const (
 // blockRows returns the rows of a block. They do not depend on the threads, so no result does.
 func (e *Engine) blockRows(s *Step) int {
 	bytes := min(max(leastBlockBytes, 8*s.FixedBytes), mostBlockBytes, e.Memory/8)
-	return max(bytes/max(s.RowBytes, 1), 1)
+	return min(max(bytes/max(s.RowBytes, 1), 1), e.mostRows)
 }
 
 // fitsBlock reports whether each block can have a partial result of a type.
@@ -59,7 +59,7 @@ func (e *Engine) Scan(p *Pass) (err error) {
 	}
 	fitting := e.Available() / 2 / max(s.blockRows*p.RowBytes+p.FixedBytes, 1)
 	threads := max(min(cmp.Or(e.Threads, runtime.GOMAXPROCS(0)), fitting, (p.Rows+s.blockRows-1)/s.blockRows), 1)
-	s.code = e.load(p.Func, scalar.Choose(threads > 1, 1, e.Threads))
+	s.code = e.load(p.Func, scalar.Choose(threads > 1, 1, e.Threads), e.Memory)
 	group, ctx := errgroup.WithContext(e.ctx)
 	for range threads {
 		group.Go(func() error { return s.work(ctx) })

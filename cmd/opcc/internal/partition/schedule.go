@@ -68,8 +68,12 @@ func (e *Engine) runLocal(effects int, targets []*Value) {
 	}
 	results := make([]tensor.Tensor, len(b.wanted))
 	if f := b.finishLocal(); !e.dry {
+		args, memory := mapped(b.args, func(a Arg) tensor.Tensor { return a.Cells }), e.Memory
+		for _, t := range args {
+			memory -= bytesOf(t)
+		}
 		var err error
-		results, err = e.load(f, e.Threads).Run(e.ctx, mapped(b.args, func(a Arg) tensor.Tensor { return a.Cells })...)
+		results, err = e.load(f, e.Threads, memory).Run(e.ctx, args...)
 		must(err)
 	}
 	for i, v := range b.wanted {

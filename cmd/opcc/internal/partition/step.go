@@ -48,7 +48,7 @@ func (e *Engine) newPass(joins []*Value) *Pass {
 	p := &Pass{Step: &Step{weightsAs: e.Compiler.WeightsAs}, Rows: joins[0].rows}
 	b := stepBuilder{builder: e.newBuilder(), pass: p, blocks: map[placed]*graph.Node{}}
 	b.f.Name, b.f.Sizes, b.rows = "block", []string{"rows"}, b.Param(graph.Scalar(tensor.Int))
-	b.rows.Name = "rows"
+	b.rows.Name, b.f.Pos = "rows", joins[0].node.Pos
 	for _, v := range joins {
 		b.output(v)
 	}

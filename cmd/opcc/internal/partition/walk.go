@@ -240,7 +240,7 @@ func (w *walker) control(n *graph.Node) *Value {
 	return results
 }
 
-// iterate runs a loop's body. It computes the local results, so that the graph of values does not grow with each turn.
+// iterate runs a loop's body. It computes the joins and the local results, so that the graph of values does not grow with each turn.
 func (w *walker) iterate(body *graph.Block, args []*Value) []*Value {
 	if err := w.ctx.Err(); err != nil {
 		must(status.Errorf(status.RuntimeError, "%w", err))
@@ -249,7 +249,7 @@ func (w *walker) iterate(body *graph.Block, args []*Value) []*Value {
 		w.values[p.ID] = args[i]
 	}
 	passes, results := w.passes, w.block(body)
-	w.compute(slices.DeleteFunc(slices.Clone(results), (*Value).IsTall)...)
+	w.compute(append(slices.DeleteFunc(slices.Clone(results), (*Value).IsTall), w.joins...)...)
 	for _, v := range results {
 		if w.passes > passes {
 			w.checkpoint(v)

@@ -100,6 +100,7 @@ func (s *Step) Print() *PrintedStep {
 		}
 	}
 	p.Plan, p.lines = check.PrintLines(&graph.Program{Funcs: []*graph.Func{s.Func}})
+	p.lines[0] = &graph.Node{Pos: s.Func.Pos} // for a fault that blames no node
 	return p
 }
 
@@ -171,7 +172,7 @@ func (f *Fault) Err(step *PrintedStep) error {
 		return status.Errorf(f.Status, "%s", f.Message)
 	}
 	// A line that gives a result comes after the node that it blames.
-	for _, n := range slices.Backward(step.lines[:min(max(f.Line, 0), len(step.lines))]) {
+	for _, n := range slices.Backward(step.lines[:min(max(f.Line, 1), len(step.lines))]) {
 		if n != nil && n.Pos.File != nil {
 			return errorAt(n, f.Status, "%s", f.Message)
 		}

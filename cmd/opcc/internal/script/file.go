@@ -59,7 +59,7 @@ func (a arguments) readFrame() value {
 	}
 	path, o := a.fileOptions()
 	f, err := framefile.Read(path, framefile.Options{Options: o, Schema: schema})
-	if errors.Is(err, status.OutOfMemory) || a.Spark != nil && spark.IsURL(path) {
+	if errors.Is(err, status.OutOfMemory) || err == nil && a.checkMemory(float64(f.Bytes())) != nil || a.Spark != nil && spark.IsURL(path) {
 		if stored, ok := a.storedFrame(path, o, schema); ok {
 			return stored
 		}

@@ -27,7 +27,7 @@ from pyspark.sql import SparkSession, functions
 
 Message = dict[str, Any]
 
-HEADER = struct.Struct("<cQ")  # of each frame on the executor's pipes: its kind and its length
+HEADER = "<cQ"  # of each frame on the executor's pipes: its kind and its length
 FAULT = re.compile(r"opcc fault <([A-Za-z0-9+/=]+)>")
 SPLIT_BYTES = str(32 << 20)
 
@@ -61,7 +61,7 @@ def piped(binary: str, frames: Iterator[tuple[bytes, bytes]]) -> Iterator[tuple[
         try:
             with pipe:
                 for kind, data in frames:
-                    pipe.write(HEADER.pack(kind, len(data)))
+                    pipe.write(struct.pack(HEADER, kind, len(data)))
                     pipe.write(data)
         except BrokenPipeError:
             pass  # opcc has failed, and says why
@@ -73,8 +73,8 @@ def piped(binary: str, frames: Iterator[tuple[bytes, bytes]]) -> Iterator[tuple[
         assert process.stdin and process.stdout
         feeder = threading.Thread(target=feed, args=(process.stdin,), daemon=True)
         feeder.start()
-        while header := process.stdout.read(HEADER.size):
-            kind, length = HEADER.unpack(header)
+        while header := process.stdout.read(struct.calcsize(HEADER)):
+            kind, length = struct.unpack(HEADER, header)
             data = process.stdout.read(length)
             if kind == b"F":
                 fault = data
@@ -123,7 +123,7 @@ class Driver:
         self.staged: list[tuple[Any, Any, str | None]] = []  # folder, destination and .mtd file
 
     def path(self, *names: Any) -> tuple[Any, Any]:
-        path = self.context._jvm.org.apache.hadoop.fs.Path(*names)
+        path = self.context._jvm.org.apache.hadoop.fs.Path(*map(str, names))
         files = path.getFileSystem(self.context._jsc.hadoopConfiguration())
         return files.makeQualified(path), files
 
