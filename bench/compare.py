@@ -17,7 +17,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-TABLES = ["suite", "products", "models", "algorithms", "sparse", "training", "onnx", "tables"]
+TABLES = ["suite", "products", "models", "algorithms", "sparse", "training", "onnx", "tables", "scale"]
 
 Times = dict[str, dict[str, float]]  # nanoseconds, by workload and by peer
 
@@ -52,8 +52,8 @@ def main(options: argparse.Namespace) -> None:
     os.environ.pop("OPENBLAS_L2_SIZE", None)
     if options.table == "onnx":
         compare_models(options)
-    elif options.table == "tables":
-        importlib.import_module("tables").report(options.rounds)
+    elif options.table in ["tables", "scale"]:
+        importlib.import_module(options.table).report(options.rounds)
     else:
         compare_plans(options)
 

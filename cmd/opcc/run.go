@@ -88,7 +88,7 @@ func (o *runOptions) runPlan(cmd *cobra.Command, path string) error {
 	}
 	outputs.batch.Context = cmd.Context()
 	defer outputs.batch.Discard()
-	files := &inputFiles{ctx: cmd.Context(), stores: o.stores(o.memory)}
+	files := &inputFiles{ctx: cmd.Context(), stores: new(o.cluster.Stores(int(o.memory), o.threads))}
 	args, err := f.arguments(given, files)
 	if err != nil {
 		return err

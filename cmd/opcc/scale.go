@@ -12,7 +12,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/opcc/opcc/cmd/opcc/internal/blockfile"
 	"github.com/opcc/opcc/cmd/opcc/internal/federated"
 	"github.com/opcc/opcc/cmd/opcc/internal/spark"
 )
@@ -94,13 +93,6 @@ func (o *scaleOptions) close() {
 	if o.workers.Close(); o.cluster != nil {
 		o.cluster.Close()
 	}
-}
-
-func (o *scaleOptions) stores(memory memoryFlag) *blockfile.Stores {
-	if o.cluster == nil {
-		return &blockfile.Stores{Memory: int(memory)}
-	}
-	return &blockfile.Stores{Memory: int(memory), Cluster: o.cluster}
 }
 
 // log returns what takes the description of each pass, or nil.

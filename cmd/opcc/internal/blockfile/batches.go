@@ -20,10 +20,11 @@ import (
 type batchTable struct {
 	Files
 	*Spec
-	counts []int // the rows of each part
-	infos  []fs.FileInfo
-	width  int // the bytes of a row of its arrays, or more
-	rows   int
+	decoder *Decoder
+	counts  []int // the rows of each part
+	infos   []fs.FileInfo
+	width   int // the bytes of a row of its arrays, or more
+	rows    int
 
 	mu    sync.Mutex
 	opens int
@@ -31,8 +32,8 @@ type batchTable struct {
 }
 
 func (f Files) openBatches(ctx context.Context, spec *Spec) (partition.Table, int, error) {
-	t := &batchTable{Files: f, Spec: spec}
-	sampled, err := spec.Decoder(ctx).Sampled()
+	t := &batchTable{Files: f, Spec: spec, decoder: spec.Decoder(context.Background())} // which outlives a request
+	sampled, err := t.decoder.Sampled()
 	for _, a := range sampled {
 		t.width += 8 * a.Cols()
 	}
@@ -72,7 +73,11 @@ func (t *batchTable) Open(ctx context.Context, first int) (partition.Cursor, err
 
 func (t *batchTable) decoded(ctx context.Context) (_ *partition.Spill, rows int, _ error) {
 	spill := &partition.Spill{Budget: t.Budget}
-	for arrays, err := range t.batches(ctx, 0) {
+	for chunk, err := range t.batches(ctx, 0) {
+		var arrays []tensor.Tensor
+		if err == nil {
+			arrays, err = chunk.Decode()
+		}
 		if err == nil {
 			rows, err = rows+arrays[0].Rows(), spill.Write(arrays)
 		}
@@ -84,19 +89,19 @@ func (t *batchTable) decoded(ctx context.Context) (_ *partition.Spill, rows int,
 }
 
 // Pull returns a cursor over some chunks.
-func Pull(chunks iter.Seq2[[]tensor.Tensor, error]) *partition.Chunks {
+func Pull(chunks iter.Seq2[partition.Chunk, error]) *partition.Chunks {
 	next, stop := iter.Pull2(chunks)
-	return &partition.Chunks{Stop: stop, Read: func() ([]tensor.Tensor, error) {
-		if arrays, err, ok := next(); ok {
-			return arrays, err
+	return &partition.Chunks{Stop: stop, Read: func() (partition.Chunk, error) {
+		if chunk, err, ok := next(); ok {
+			return chunk, err
 		}
-		return nil, io.EOF
+		return partition.Chunk{}, io.EOF
 	}}
 }
 
-func (t *batchTable) batches(ctx context.Context, first int) iter.Seq2[[]tensor.Tensor, error] {
-	return func(yield func([]tensor.Tensor, error) bool) {
-		d, more := t.Decoder(ctx), true
+func (t *batchTable) batches(ctx context.Context, first int) iter.Seq2[partition.Chunk, error] {
+	return func(yield func(partition.Chunk, error) bool) {
+		d, more := t.decoder, true
 		for i, part := range t.Parts {
 			row := first
 			if first = max(first-t.counts[i], 0); row >= t.counts[i] {
@@ -105,15 +110,14 @@ func (t *batchTable) batches(ctx context.Context, first int) iter.Seq2[[]tensor.
 			err := t.checkUnchanged(ctx, i)
 			if err == nil {
 				err = framefile.ReadBatches(t.PathOf(part), t.reading(ctx), row, max(pieceBytes/max(t.width, 1), 64), func(f *frame.Frame) bool {
-					if f.Rows > 0 {
-						arrays, err := d.FromBatch(part, row, f)
-						more, row = yield(arrays, err) && err == nil, row+f.Rows
+					if at := row; f.Rows > 0 {
+						more, row = yield(partition.Chunk{Rows: f.Rows, Decode: func() ([]tensor.Tensor, error) { return d.FromBatch(part, at, f) }}, nil), row+f.Rows
 					}
 					return more
 				})
 			}
 			if more && err != nil {
-				yield(nil, d.inRowsFrom("", row, err))
+				yield(partition.Chunk{}, d.inRowsFrom("", row, err))
 			}
 			if !more || err != nil {
 				return

@@ -33,13 +33,10 @@ type binaryCursor struct {
 	next int
 }
 
-func (c *binaryCursor) Next(rows int) (partition.Fetch, error) {
-	first := c.next
+func (c *binaryCursor) Next(rows int, buffer *[]byte) (partition.Fetch, error) {
+	a, err := c.file.ReadRows(c.key, c.next, rows, buffer)
 	c.next += rows
-	return func(buffer *[]byte) ([]tensor.Tensor, error) {
-		a, err := c.file.ReadRows(c.key, first, rows, buffer)
-		return []tensor.Tensor{a.Tensor}, err
-	}, nil
+	return partition.ChunkOf([]tensor.Tensor{a.Tensor}).Decode, err
 }
 
 func (c *binaryCursor) Close() {}

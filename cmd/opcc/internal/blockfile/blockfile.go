@@ -31,6 +31,7 @@ var ErrWhole = errors.New("it cannot be read in blocks, as .npy, CSV, Parquet an
 // Stores decides where the inputs of a run are read.
 type Stores struct {
 	Memory  int   // in bytes; what the machine has if 0
+	Threads int   // GOMAXPROCS if 0
 	Cluster Store // may be nil
 }
 
@@ -67,7 +68,7 @@ func (s Stores) Choose(ctx context.Context, path string, o datafile.Options, hel
 // Files returns the store of this machine, while some memory is in use.
 func (s Stores) Files(held int) Files {
 	left := max(cmp.Or(s.Memory, sysmem.AvailableBytes())-held, 1)
-	return Files{Memory: left, Budget: left / tableShare}
+	return Files{Memory: left, Threads: s.Threads, Budget: left / tableShare}
 }
 
 // Open opens a table, and describes its arrays.

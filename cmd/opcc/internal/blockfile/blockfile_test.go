@@ -71,11 +71,11 @@ func readFrom(t *testing.T, path string, first int, read Read) (tensor.Tensor, e
 	var cells []float64
 	var buffer []byte
 	for left := arrays[0].Shape[0] - first; left > 0; left -= 7001 {
-		fetch, err := cursor.Next(min(left, 7001))
+		fetch, err := cursor.Next(min(left, 7001), &buffer)
 		if err != nil {
 			return tensor.Tensor{}, err
 		}
-		block, err := fetch(&buffer)
+		block, err := fetch()
 		require.NoError(t, err)
 		cells = append(cells, block[0].Float64s()...)
 	}

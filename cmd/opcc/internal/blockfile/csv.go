@@ -58,6 +58,9 @@ func newPieces(r io.Reader, least int) *bufio.Scanner {
 // recordEnd returns the end of the first line, from some byte on, that closes all quotes. It is 0 if that takes more data.
 // A lone quote in a cell, as in 5", never closes, so after a megabyte any line will do.
 func recordEnd(data []byte, from int, atEOF bool) int {
+	if len(data) < from && !atEOF {
+		return 0
+	}
 	end := min(from-1, len(data))
 	for quotes := bytes.Count(data[:end], []byte(`"`)); ; {
 		next := lineEnd(data, end)
@@ -105,61 +108,79 @@ type Place struct {
 	Line int // how many of that part come before them
 }
 
-// FromText gives visit the arrays of each piece of some lines, until it returns false.
-func (d *Decoder) FromText(r io.Reader, at Place, visit func([]tensor.Tensor) bool) error {
-	sampled, err := d.Sampled()
-	if err != nil {
+// FromText gives visit the arrays of each piece of some lines in order, until it returns false. It parses so many at once.
+func (d *Decoder) FromText(r io.Reader, at Place, threads int, visit func([]tensor.Tensor) bool) error {
+	if _, err := d.Sampled(); err != nil {
 		return err
 	}
-	headRows, headLines := sampled[0].Rows(), countLines(d.Head)
-	pieces := newPieces(r, max(pieceBytes, 8*len(d.Head)))
-	for ; pieces.Scan(); at.Line += countLines(pieces.Bytes()) {
-		text, skipped, gap := pieces.Bytes(), 0, datafile.Gap{}
-		if at != (Place{Part: d.Parts[0]}) {
-			if gap = (datafile.Gap{After: headLines, Lines: at.Line - headLines}); at.Line == 0 {
-				if text, err = d.withoutHeader(text, headRows); err != nil {
-					return fileerr.At(d.PathOf(at.Part), err)
-				}
-				gap.Lines += countLines(pieces.Bytes()[:len(pieces.Bytes())-len(text)])
+	type parsed struct {
+		arrays []tensor.Tensor
+		err    error
+	}
+	var running []chan parsed
+	for pieces, more := newPieces(r, max(pieceBytes, 8*len(d.Head))), true; ; running = running[1:] {
+		for more && len(running) < threads {
+			if more = pieces.Scan(); more {
+				text, from, done := bytes.Clone(pieces.Bytes()), at, make(chan parsed, 1)
+				running, at.Line = append(running, done), at.Line+countLines(text)
+				go func() {
+					arrays, err := d.fromPiece(text, from)
+					done <- parsed{arrays, err}
+				}()
 			}
-			text, skipped = slices.Concat(d.Head, text), headRows
 		}
-		arrays, err := d.fromText(at.Part, text, gap)
-		if err != nil {
-			return err
+		if len(running) == 0 {
+			return d.inPart(at.Part, scanError(pieces))
 		}
-		for i, t := range arrays {
-			if !slices.Equal(t.Shape()[1:], sampled[i].Shape()[1:]) || t.Rows() < skipped {
-				return fileerr.At(d.PathOf(at.Part), array.Invalid("the rows after line %d do not have the columns of the first ones", at.Line))
-			}
-			arrays[i] = partition.RowsOf(t, skipped, t.Rows()-skipped)
-		}
-		if arrays[0].Rows() > 0 && !visit(arrays) {
-			return nil
+		if p := <-running[0]; p.err != nil || p.arrays[0].Rows() > 0 && !visit(p.arrays) {
+			return p.err
 		}
 	}
-	if err := scanError(pieces); err != nil {
-		return fileerr.At(d.PathOf(at.Part), err)
+}
+
+func (d *Decoder) inPart(part string, err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	return fileerr.At(d.PathOf(part), err)
+}
+
+// fromPiece parses some lines behind the head, unless they are the first, and drops the rows of that.
+func (d *Decoder) fromPiece(piece []byte, at Place) (_ []tensor.Tensor, err error) {
+	text, skipped, gap := piece, 0, datafile.Gap{}
+	if at != (Place{Part: d.Parts[0]}) {
+		skipped, gap = d.sampled[0].Rows(), datafile.Gap{After: countLines(d.Head), Lines: at.Line - countLines(d.Head)}
+		if at.Line == 0 {
+			if text, err = d.withoutHeader(piece, skipped); err != nil {
+				return nil, d.inPart(at.Part, err)
+			}
+			gap.Lines += countLines(piece) - countLines(text)
+		}
+		text = slices.Concat(d.Head, text)
+	}
+	arrays, err := d.fromText(at.Part, text, gap)
+	for i, t := range arrays {
+		if !slices.Equal(t.Shape()[1:], d.sampled[i].Shape()[1:]) || t.Rows() < skipped {
+			return nil, d.inPart(at.Part, array.Invalid("the rows after line %d do not have the columns of the first ones", at.Line))
+		}
+		arrays[i] = partition.RowsOf(t, skipped, t.Rows()-skipped)
+	}
+	return arrays, err
 }
 
 // withoutHeader returns the start of a later part without the header, which Spark repeats in each.
 func (d *Decoder) withoutHeader(text []byte, headRows int) ([]byte, error) {
-	firstLine := func(text []byte) string { return strings.TrimSpace(string(text[:max(lineEnd(text, 0), 0)])) }
+	firstLine := func(text []byte) []byte { return text[:cmp.Or(max(lineEnd(text, 0), 0), len(text))] }
 	cells := func(line string) []string {
 		return slices.Sorted(strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(",;|\t\" ", r) }))
 	}
-	if len(text) == 0 || lineEnd(text, 0) < 0 {
-		text = append(slices.Clip(text), '\n')
-	}
-	switch header, line := firstLine(d.Head), firstLine(text); {
+	switch header, line := string(bytes.TrimSpace(firstLine(d.Head))), string(bytes.TrimSpace(firstLine(text))); {
 	case !slices.Equal(cells(line), cells(header)) || !d.hasHeader(headRows):
 		return text, nil
 	case line != header:
 		return nil, array.Invalid("its header is %.200q, but that of the first part is %.200q", line, header)
 	}
-	return text[lineEnd(text, 0):], nil
+	return text[len(firstLine(text)):], nil
 }
 
 // hasHeader reports whether the first line of the table names its columns.

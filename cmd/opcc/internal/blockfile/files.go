@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"runtime"
 
 	"github.com/opcc/opcc/cmd/opcc/internal/frame"
 	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
@@ -17,9 +18,10 @@ import (
 
 // Files is the [Store] of this machine.
 type Files struct {
-	FS     fs.FS // nil for the operating system's paths
-	Memory int   // the most that reading a block may take; what the machine has if 0
-	Budget int   // the bytes of each table that may stay in memory
+	FS      fs.FS // nil for the operating system's paths
+	Memory  int   // the most that reading a block may take; what the machine has if 0
+	Threads int   // GOMAXPROCS if 0
+	Budget  int   // the bytes of each table that may stay in memory
 }
 
 // leastMemory is allowed for reading whatever the limit, since a file's writer has chosen the size of its pages.
@@ -90,10 +92,12 @@ func (f Files) Open(ctx context.Context, spec *Spec) (partition.Table, int, erro
 // openText parses all of a table, which it takes to count the rows, and keeps the arrays so that no pass parses again.
 func (f Files) openText(ctx context.Context, spec *Spec) (_ partition.Table, rows int, err error) {
 	spill, d := &partition.Spill{Budget: f.Budget}, spec.Decoder(ctx)
+	const parsingBytes = 24 << 20 // with its garbage
+	threads := min(cmp.Or(f.Threads, runtime.GOMAXPROCS(0)), max(f.Memory, leastMemory)/parsingBytes)
 	for _, part := range spec.Parts {
 		opening := f.options(ctx, datafile.Options{}).WithText(spec.PathOf(part), func(r io.Reader) error {
 			var writing error
-			err = d.FromText(r, Place{Part: part}, func(arrays []tensor.Tensor) bool {
+			err = d.FromText(r, Place{Part: part}, threads, func(arrays []tensor.Tensor) bool {
 				rows, writing = rows+arrays[0].Rows(), spill.Write(arrays)
 				return writing == nil
 			})

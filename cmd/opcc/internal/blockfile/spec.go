@@ -97,7 +97,7 @@ type Decoder struct {
 	encoders map[int]*transform.Encoder
 }
 
-// Decoder returns a decoder, which is not safe for concurrent use.
+// Decoder returns a decoder, which is safe for concurrent use once [Decoder.Sampled] has succeeded.
 func (s *Spec) Decoder(ctx context.Context) *Decoder {
 	return &Decoder{Spec: s, ctx: ctx, encoders: map[int]*transform.Encoder{}}
 }

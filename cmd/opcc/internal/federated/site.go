@@ -117,7 +117,7 @@ func (s *site) open(ctx context.Context, r *openRequest) (*reply, error) {
 	if r.Read.Selections != nil {
 		return nil, refusef("a table has one array")
 	}
-	files := blockfile.Files{FS: s.Root.FS(), Memory: s.Engine.Memory}
+	files := blockfile.Files{FS: s.Root.FS(), Memory: s.Engine.Memory, Threads: s.Engine.Threads}
 	if s.tables.Load() < tablesInMemory {
 		files.Budget = files.Memory / 2 / tablesInMemory
 	}

@@ -15,17 +15,29 @@ import (
 
 const arrowMagic = "ARROW1"
 
-// boundedAllocator refuses the buffers that a damaged size asks for.
-type boundedAllocator struct {
+// batchAllocator refuses the buffers that a damaged size asks for. It reuses that of the last batch, which saves
+// most of the time that reading takes.
+type batchAllocator struct {
 	memory.Allocator
 	limit array.Limit
+	spare []byte
 }
 
-func (a boundedAllocator) Allocate(size int) []byte {
+func (a *batchAllocator) Allocate(size int) (buffer []byte) {
 	if err := a.limit.Check(int64(size), 2); err != nil {
 		panic(err)
 	}
-	return a.Allocator.Allocate(size)
+	if size > cap(a.spare) || size < cap(a.spare)/2 {
+		return a.Allocator.Allocate(size)
+	}
+	buffer, a.spare = a.spare[:size], nil
+	return buffer
+}
+
+func (a *batchAllocator) Free(buffer []byte) {
+	if cap(buffer) > cap(a.spare) {
+		a.spare = buffer
+	}
 }
 
 // batchReader reads either form of Arrow IPC, the file or the stream.
@@ -46,7 +58,7 @@ type arrowBatches struct {
 
 func openArrow(content array.Section, o Options) (_ batches, err error) {
 	a := &arrowBatches{limit: o.Limit()}
-	if bounded := ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), a.limit}); content.HasPrefix(arrowMagic) {
+	if bounded := ipc.WithAllocator(&batchAllocator{Allocator: memory.NewGoAllocator(), limit: a.limit}); content.HasPrefix(arrowMagic) {
 		a.batchReader, err = ipc.NewFileReader(content, bounded)
 	} else {
 		a.batchReader, err = ipc.NewReader(array.NewSection(content, 0, content.Size()), bounded)

@@ -180,14 +180,14 @@ func TestSpillReadsBackAnyRows(t *testing.T) {
 		require.NoError(t, err)
 		for at := first; at < 10; at += 4 {
 			count := min(4, 10-at)
-			fetch, err := cursor.Next(count)
+			fetch, err := cursor.Next(count, nil)
 			require.NoError(t, err)
-			got, err := fetch(nil)
+			got, err := fetch()
 			require.NoError(t, err)
 			require.Equal(t, numbers.Float64s()[4*at:4*(at+count)], got[0].Float64s())
 			require.Equal(t, words[at:at+count], tensor.Cells[string](got[1]))
 		}
-		_, err = cursor.Next(1)
+		_, err = cursor.Next(1, nil)
 		require.ErrorContains(t, err, "fewer rows")
 	}
 }

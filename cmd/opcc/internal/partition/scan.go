@@ -74,7 +74,7 @@ type block struct {
 	turn, done  chan struct{}
 }
 
-func (s *scanner) take() (b block, err error) {
+func (s *scanner) take(buffers [][]byte) (b block, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	b = block{first: s.taken, rows: min(s.blockRows, s.Rows-s.taken), turn: s.lastDone, done: make(chan struct{})}
@@ -82,8 +82,8 @@ func (s *scanner) take() (b block, err error) {
 		return b, nil
 	}
 	s.taken, s.lastDone = s.taken+b.rows, b.done
-	for _, cursor := range s.cursors {
-		fetch, err := cursor.Next(b.rows)
+	for i, cursor := range s.cursors {
+		fetch, err := cursor.Next(b.rows, &buffers[i])
 		if err != nil {
 			s.taken = s.Rows
 			return b, err
@@ -101,13 +101,13 @@ func (s *scanner) work(ctx context.Context) (err error) {
 	}()
 	frame, buffers := s.code.NewFrame(), make([][]byte, len(s.cursors))
 	for {
-		b, err := s.take()
+		b, err := s.take(buffers)
 		if b.rows == 0 {
 			return nil
 		}
 		var results []tensor.Tensor
 		if err == nil {
-			results, err = s.compute(ctx, b, frame, buffers)
+			results, err = s.compute(ctx, b, frame)
 		}
 		select { // an error waits its turn too, so that it is the one of the first bad block
 		case <-ctx.Done():
@@ -124,10 +124,10 @@ func (s *scanner) work(ctx context.Context) (err error) {
 	}
 }
 
-func (s *scanner) compute(ctx context.Context, b block, frame *jit.Frame, buffers [][]byte) (results []tensor.Tensor, err error) {
+func (s *scanner) compute(ctx context.Context, b block, frame *jit.Frame) (results []tensor.Tensor, err error) {
 	tables := make([][]tensor.Tensor, len(b.fetches))
 	for i, fetch := range b.fetches {
-		if tables[i], err = fetch(&buffers[i]); err != nil {
+		if tables[i], err = fetch(); err != nil {
 			return nil, err
 		}
 	}

@@ -14,13 +14,13 @@ import (
 type Spill struct {
 	Budget int // in bytes
 
-	chunks []chunk
+	chunks []spilled
 	file   *os.File
 	size   int64
 }
 
-// chunk is some rows, in memory or at a range of the file.
-type chunk struct {
+// spilled is some rows, in memory or at a range of the file.
+type spilled struct {
 	rows        int
 	arrays      []tensor.Tensor
 	start, size int64
@@ -28,7 +28,7 @@ type chunk struct {
 
 // Write implements [Sink].
 func (s *Spill) Write(blocks []tensor.Tensor) error {
-	c := chunk{rows: blocks[0].Rows(), start: s.size}
+	c := spilled{rows: blocks[0].Rows(), start: s.size}
 	for _, t := range blocks {
 		s.Budget -= bytesOf(t)
 	}
@@ -61,18 +61,23 @@ func (s *Spill) Open(_ context.Context, first int) (Cursor, error) {
 	for len(chunks) > 0 && chunks[0].rows <= first {
 		chunks, first = chunks[1:], first-chunks[0].rows
 	}
-	return &Chunks{Skip: first, Read: func() ([]tensor.Tensor, error) {
+	return &Chunks{Skip: first, Read: func() (Chunk, error) {
 		if len(chunks) == 0 {
-			return nil, io.EOF
+			return Chunk{}, io.EOF
 		}
 		c := chunks[0]
-		if chunks = chunks[1:]; c.arrays != nil {
-			return c.arrays, nil
-		}
-		var packed []Packed
-		if err := Decode(io.NewSectionReader(s.file, c.start, c.size), &packed); err != nil {
-			return nil, err
-		}
-		return Unpack(packed)
+		chunks = chunks[1:]
+		return Chunk{c.rows, func() ([]tensor.Tensor, error) { return s.read(c) }}, nil
 	}}, nil
+}
+
+func (s *Spill) read(c spilled) ([]tensor.Tensor, error) {
+	if c.arrays != nil {
+		return c.arrays, nil
+	}
+	var packed []Packed
+	if err := Decode(io.NewSectionReader(s.file, c.start, c.size), &packed); err != nil {
+		return nil, err
+	}
+	return Unpack(packed)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/opcc/opcc/tensor"
 )
@@ -30,13 +31,14 @@ type Reader interface {
 
 // Cursor goes through the rows of a table.
 type Cursor interface {
-	// Next takes so many rows, which must be there. Calls are made one at a time, so it leaves what it can to the Fetch.
-	Next(rows int) (Fetch, error)
+	// Next takes so many rows, which must be there. It may put them in the buffer, or replace that by a larger one.
+	// Calls are made one at a time, which keeps a disk reading in order, so it leaves decoding to the Fetch.
+	Next(rows int, buffer *[]byte) (Fetch, error)
 	Close()
 }
 
-// Fetch returns a block of each array. They may be in the buffer, which it may replace by a larger one.
-type Fetch func(buffer *[]byte) ([]tensor.Tensor, error)
+// Fetch returns a block of each array.
+type Fetch func() ([]tensor.Tensor, error)
 
 // Remote is a table that other machines compute on.
 type Remote interface {
@@ -53,41 +55,66 @@ type Keeper interface {
 
 // InMemory returns a table of tensors.
 func InMemory(arrays ...tensor.Tensor) Reader {
-	return &Spill{chunks: []chunk{{rows: arrays[0].Rows(), arrays: arrays}}}
+	return &Spill{chunks: []spilled{{rows: arrays[0].Rows(), arrays: arrays}}}
+}
+
+// Chunk is some rows of a table. Decoding them is left to the thread that computes on them.
+type Chunk struct {
+	Rows   int
+	Decode func() ([]tensor.Tensor, error)
+}
+
+// ChunkOf returns the chunk of arrays that are at hand.
+func ChunkOf(arrays []tensor.Tensor) Chunk {
+	return Chunk{arrays[0].Rows(), func() ([]tensor.Tensor, error) { return arrays, nil }}
 }
 
 // Chunks is a [Cursor] over chunks of any length.
 type Chunks struct {
-	Read func() ([]tensor.Tensor, error) // returns io.EOF after the last
-	Skip int                             // the rows of the first chunks that are not wanted
-	Stop func()                          // may be nil
+	Read func() (Chunk, error) // returns io.EOF after the last
+	Skip int                   // the rows of the first chunks that are not wanted
+	Stop func()                // may be nil
 
-	rest []tensor.Tensor
+	rest Chunk
 }
 
 // Next implements [Cursor].
-func (c *Chunks) Next(rows int) (Fetch, error) {
-	var pieces [][]tensor.Tensor
+func (c *Chunks) Next(rows int, _ *[]byte) (Fetch, error) {
+	type piece struct {
+		Chunk
+		first, count int
+	}
+	var pieces []piece
 	for rows > 0 {
-		if c.rest == nil {
-			var err error
-			if c.rest, err = c.Read(); errors.Is(err, io.EOF) {
+		if c.rest.Decode == nil {
+			next, err := c.Read()
+			if errors.Is(err, io.EOF) {
 				return nil, errors.New("the table has fewer rows than when it was opened")
 			} else if err != nil {
 				return nil, err
 			}
+			c.rest = Chunk{next.Rows, sync.OnceValues(next.Decode)} // two blocks may share it
 		}
-		have := c.rest[0].Rows()
-		first := min(c.Skip, have)
-		count := min(rows, have-first)
+		first := min(c.Skip, c.rest.Rows)
+		count := min(rows, c.rest.Rows-first)
 		if count > 0 {
-			pieces = append(pieces, mapped(c.rest, func(t tensor.Tensor) tensor.Tensor { return RowsOf(t, first, count) }))
+			pieces = append(pieces, piece{c.rest, first, count})
 		}
-		if c.Skip, rows = c.Skip+count, rows-count; c.Skip >= have {
-			c.Skip, c.rest = c.Skip-have, nil
+		if c.Skip, rows = c.Skip+count, rows-count; c.Skip >= c.rest.Rows {
+			c.Skip, c.rest = c.Skip-c.rest.Rows, Chunk{}
 		}
 	}
-	return func(*[]byte) ([]tensor.Tensor, error) { return stack(pieces), nil }, nil
+	return func() ([]tensor.Tensor, error) {
+		parts := make([][]tensor.Tensor, len(pieces))
+		for i, p := range pieces {
+			arrays, err := p.Decode()
+			if err != nil {
+				return nil, err
+			}
+			parts[i] = mapped(arrays, func(t tensor.Tensor) tensor.Tensor { return RowsOf(t, p.first, p.count) })
+		}
+		return stack(parts), nil
+	}, nil
 }
 
 // Close implements [Cursor].

@@ -32,10 +32,7 @@ func (in *interpreter) tallEngine() *partition.Engine {
 }
 
 func (in *interpreter) stores() blockfile.Stores {
-	if in.Spark == nil {
-		return blockfile.Stores{Memory: in.MemoryLimit}
-	}
-	return blockfile.Stores{Memory: in.MemoryLimit, Cluster: in.Spark}
+	return in.Spark.Stores(in.MemoryLimit, in.Threads)
 }
 
 func tallValue(v *partition.Value) value {

@@ -114,7 +114,7 @@ func (x *executor) chunks(ctx context.Context) iter.Seq2[[]tensor.Tensor, error]
 	return func(yield func([]tensor.Tensor, error) bool) {
 		d := x.Spec.Decoder(ctx)
 		if kind, _ := x.in.Peek(1); bytes.Equal(kind, []byte{textFrame}) {
-			if err := d.FromText(&lines{executor: x}, x.Place, func(arrays []tensor.Tensor) bool { return yield(arrays, nil) }); err != nil {
+			if err := d.FromText(&lines{executor: x}, x.Place, 1, func(arrays []tensor.Tensor) bool { return yield(arrays, nil) }); err != nil {
 				yield(nil, err)
 			}
 			return
@@ -167,7 +167,16 @@ func (l *lines) Read(p []byte) (n int, err error) {
 
 // Open implements [partition.Reader], once.
 func (x *executor) Open(ctx context.Context, first int) (partition.Cursor, error) {
-	cursor := blockfile.Pull(x.chunks(ctx))
+	cursor := blockfile.Pull(func(yield func(partition.Chunk, error) bool) {
+		for arrays, err := range x.chunks(ctx) {
+			if err != nil {
+				yield(partition.Chunk{}, err)
+			}
+			if err != nil || !yield(partition.ChunkOf(arrays), nil) {
+				return
+			}
+		}
+	})
 	cursor.Skip = first
 	return cursor, nil
 }

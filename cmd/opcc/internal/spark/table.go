@@ -43,6 +43,15 @@ func about(path string, err error) error {
 	return err
 }
 
+// Stores returns where a run reads its inputs. The cluster may be nil.
+func (c *Cluster) Stores(memory, threads int) blockfile.Stores {
+	s := blockfile.Stores{Memory: memory, Threads: threads}
+	if c != nil {
+		s.Cluster = c
+	}
+	return s
+}
+
 // Sample implements [blockfile.Store], for Parquet and CSV.
 func (c *Cluster) Sample(ctx context.Context, path string, o datafile.Options) (*blockfile.Sample, error) {
 	s, err := c.outline(ctx, path, o)

@@ -28,7 +28,7 @@ func (f *File) Height(key string) (int, error) {
 	return entry.Shape[0], nil
 }
 
-// ReadRows is [File.Read] for a range of the first axis. See [array.View.LoadRows] for the buffer. It is safe for concurrent use.
+// ReadRows is [File.Read] for a range of the first axis. See [array.View.LoadRows] for the buffer.
 func (f *File) ReadRows(key string, first, count int, buffer *[]byte) (array.Array, error) {
 	entry, _ := f.find(key) // Height has found it
 	as := f.options.typeFor(entry.Info)
