@@ -79,7 +79,9 @@ func pageScript(page string) string {
 		}
 		for _, command := range opccCommand.FindAllStringSubmatch(text, -1) {
 			args, _, _ := strings.Cut(command[1], " #")
-			if strings.HasPrefix(args, "bench ") {
+			if strings.HasPrefix(args, "worker ") || strings.Contains(args, " --spark ") {
+				continue // these have tests of their own, which start the servers
+			} else if strings.HasPrefix(args, "bench ") {
 				args += " --time 20ms"
 			}
 			fmt.Fprintf(&commands, "exec opcc %s\n", args)

@@ -11,7 +11,7 @@ import (
 
 func TestEveryCommandHasAnExample(t *testing.T) {
 	for _, cmd := range newRoot().Commands() {
-		require.Contains(t, cmd.Example, "opcc "+cmd.Name())
+		require.True(t, cmd.Hidden || strings.Contains(cmd.Example, "opcc "+cmd.Name()), cmd.Name())
 	}
 }
 

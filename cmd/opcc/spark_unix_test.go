@@ -25,16 +25,7 @@ func inSparkFolder(t *testing.T, files map[string]string) {
 	if os.Getenv("OPCC_SPARK") == "" {
 		t.Skip("run this under scripts/with-spark")
 	}
-	t.Chdir(t.TempDir())
-	for name, text := range files {
-		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
-	}
-}
-
-func opccRun(t *testing.T, args ...string) string {
-	out, err := exec.CommandContext(t.Context(), "opcc", append([]string{"run"}, args...)...).CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	return string(out)
+	inFolder(t, files)
 }
 
 // startDaemon starts a master or a worker, and returns what a line of its log matches, and a function that kills it with its executors.
