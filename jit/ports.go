@@ -1,7 +1,6 @@
 package jit
 
 import (
-	"os"
 	"slices"
 
 	"github.com/opcc/opcc/internal/data/fileerr"
@@ -20,7 +19,8 @@ type Port struct {
 // ModelPorts lists the inputs and outputs of an ONNX file without compiling it, so that a program can fit a plan to
 // its user's model. [Func.Params] and [Func.Results] describe what was compiled.
 func ModelPorts(path string) (inputs, outputs []Port, err error) {
-	g, err := readGraph(path)
+	model, err := onnxfile.Outline(path)
+	g := model.GetGraph()
 	if err != nil {
 		return nil, nil, fileerr.At(path, err)
 	}
@@ -32,21 +32,6 @@ func ModelPorts(path string) (inputs, outputs []Port, err error) {
 		isWeight[w.GetValues().GetName()] = true
 	}
 	return slices.DeleteFunc(portsOf(g.GetInput()), func(p Port) bool { return isWeight[p.Name] }), portsOf(g.GetOutput()), nil
-}
-
-// readGraph reads a model's graph, but not its large weights.
-func readGraph(path string) (*onnxpb.Graph, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	file, err := onnxfile.Section(f, 0)
-	if err != nil {
-		return nil, err
-	}
-	model, err := onnxfile.Open(file, 0)
-	return model.GetGraph(), err
 }
 
 func portsOf(values []*onnxpb.ValueInfo) []Port {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,23 +49,9 @@ func inspectModel(w io.Writer, path string, asJSON bool) error {
 	return s.write(w)
 }
 
-// outlineModel reads a model but for its large tensors.
-func outlineModel(path string) (*onnxpb.Model, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	file, err := onnxfile.Section(f, 0)
-	if err != nil {
-		return nil, err
-	}
-	return onnxfile.Open(file, 0)
-}
-
 func summarizeModel(path string) (*modelSummary, error) {
 	defer showProgress("reading " + path)()
-	model, err := outlineModel(path)
+	model, err := onnxfile.Outline(path)
 	if err != nil {
 		return nil, fileError(path, err)
 	}

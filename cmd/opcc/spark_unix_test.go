@@ -135,3 +135,15 @@ print(sum(table(X[, 1] - 1, X[, 2], 4, 4)))`, iterations),
 	jobs := strings.Count(string(events), `"Event":"SparkListenerJobStart"`)
 	require.True(t, jobs > iterations && jobs < iterations+16, "%d jobs; opening a table takes up to three", jobs)
 }
+
+func TestSparkRefusesPartsThatDiffer(t *testing.T) {
+	inSparkFolder(t, map[string]string{
+		"make.dml": `write(as.frame(matrix(1, 2, 2), colnames=list("a b", "c")), "x/0.parquet"); write(as.frame(matrix(1, 2, 2), colnames=list("a b", "d")), "x/1.parquet")`,
+		"s.dml":    `print(sum(read("x")))`,
+	})
+	require.NoError(t, os.Mkdir("x", 0o700))
+	opccRun(t, "make.dml")
+	out, err := exec.Command("opcc", "run", "s.dml", "--spark", "local", "--spark-conf", "spark.ui.enabled=false").CombinedOutput()
+	require.Error(t, err)
+	require.Contains(t, string(out), "x/1.parquet differs from the first in ['c: double', 'd: double']")
+}

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/opcc/opcc/internal/data/onnxpb"
 )
 
 // IsModelName reports whether a path names a model rather than a plan or a script.
@@ -53,4 +56,18 @@ func readAll(f fs.File, maxBytes int64) ([]byte, error) {
 		return nil, err
 	}
 	return data.Bytes(), check(size)
+}
+
+// Outline reads the model at a path, but for its large tensors.
+func Outline(path string) (*onnxpb.Model, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	file, err := Section(f, 0)
+	if err != nil {
+		return nil, err
+	}
+	return Open(file, 0)
 }

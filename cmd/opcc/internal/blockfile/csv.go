@@ -169,13 +169,13 @@ func (d *Decoder) fromPiece(piece []byte, at Place) (_ []tensor.Tensor, err erro
 }
 
 // withoutHeader returns the start of a later part without the header, which Spark repeats in each.
-func (d *Decoder) withoutHeader(text []byte, headRows int) ([]byte, error) {
+func (d *Decoder) withoutHeader(text []byte, rows int) ([]byte, error) {
 	firstLine := func(text []byte) []byte { return text[:cmp.Or(max(lineEnd(text, 0), 0), len(text))] }
 	cells := func(line string) []string {
 		return slices.Sorted(strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(",;|\t\" ", r) }))
 	}
 	switch header, line := string(bytes.TrimSpace(firstLine(d.Head))), string(bytes.TrimSpace(firstLine(text))); {
-	case !slices.Equal(cells(line), cells(header)) || !d.hasHeader(headRows):
+	case !slices.Equal(cells(line), cells(header)) || !d.hasHeader(rows):
 		return text, nil
 	case line != header:
 		return nil, array.Invalid("its header is %.200q, but that of the first part is %.200q", line, header)
@@ -184,12 +184,12 @@ func (d *Decoder) withoutHeader(text []byte, headRows int) ([]byte, error) {
 }
 
 // hasHeader reports whether the first line of the table names its columns.
-func (d *Decoder) hasHeader(headRows int) bool {
+func (d *Decoder) hasHeader(rows int) bool {
 	if slices.ContainsFunc(d.Reads, func(r Read) bool { return r.Selections != nil && (r.Header == nil || *r.Header) }) {
 		return true
 	}
 	f, err := framefile.Read(d.Path, framefile.Options{Options: d.Reading(d.Reads[0].Options)})
-	return err == nil && f.HasNames() && countLines(d.Head) > headRows
+	return err == nil && f.HasNames() && countLines(d.Head) > rows
 }
 
 // fromText reads lines as if they were all of a part.

@@ -54,12 +54,15 @@ func (f Files) Sample(ctx context.Context, path string, o datafile.Options) (*Sa
 	return s, nil
 }
 
+// headRows is enough rows for a list to show its length, though some are null.
+const headRows = 256
+
 // sampleBatches takes the head from the first part that has rows, since only those show the length of a list.
 func (Files) sampleBatches(s *Sample, o datafile.Options) (err error) {
 	o.Format = s.Format
 	var first *frame.Frame
 	for i := 0; i < len(s.Parts) && err == nil && (first == nil || first.Rows == 0); i++ {
-		err = framefile.ReadBatches(s.PathOf(s.Parts[i]), framefile.Options{Options: o}, 0, SampleRows, func(f *frame.Frame) bool {
+		err = framefile.ReadBatches(s.PathOf(s.Parts[i]), framefile.Options{Options: o}, 0, headRows, func(f *frame.Frame) bool {
 			first = framefile.WithPartitions(f, s.Parts[i])
 			return false
 		})

@@ -138,8 +138,8 @@ func (s *Sample) Array(o datafile.Options) (datafile.Array, error) {
 	if err != nil || rows == 0 {
 		return datafile.Array{}, cmp.Or(err, fileerr.At(s.Path, ErrWhole))
 	}
-	return f.ReadRows(o.Key, 0, min(rows, SampleRows), new([]byte))
+	return f.ReadRows(o.Key, 0, min(rows, sampleRows), new([]byte))
 }
 
-// SampleRows is how many rows show the shape of a table: with one, a column could not be told from a row.
-const SampleRows = 2
+// sampleRows is how many rows show the shape of a table: with one, a column could not be told from a row.
+const sampleRows = 2

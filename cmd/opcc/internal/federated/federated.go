@@ -52,6 +52,7 @@ type reply struct {
 	Results []partition.Packed
 	Table   int
 	Arrays  []partition.Array
+	Columns []uint32 // hashes of their names
 	Fault   *partition.Fault
 }
 

@@ -2,11 +2,15 @@ package federated
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
 	"google.golang.org/grpc"
 
@@ -23,10 +27,12 @@ import (
 // site is a worker's side of one session.
 type site struct {
 	*Worker
-	stream grpc.ServerStream
-	engine *partition.Engine
-	opened map[int]ownTable
-	count  int
+	stream  grpc.ServerStream
+	engine  *partition.Engine
+	opened  map[int]ownTable
+	count   int
+	steps   map[string]*partition.Step // by their hashes
+	running sync.WaitGroup
 }
 
 type ownTable struct {
@@ -41,6 +47,7 @@ func (w *Worker) newSite(stream grpc.ServerStream) *site {
 }
 
 func (s *site) close() {
+	s.running.Wait()
 	s.engine.Close()
 	s.tables.Add(int64(-len(s.opened)))
 }
@@ -85,7 +92,7 @@ func (s *site) replyOf(err error) *reply {
 	_, isRefusal := errors.AsType[refusal](err)
 	switch {
 	case errors.Is(err, partition.ErrGivesRows):
-		fault.Message = "this " + partition.ErrGivesRows.Error() + ", which it does only if it is started with --share-rows"
+		fault.Message += "; the worker allows that only if it is started with --share-rows"
 	case !s.ShareRows && !isRefusal && fault.Status == status.OutOfMemory:
 		fault.Message = "this does not fit in its --memory; its log has the sizes"
 	case !s.ShareRows && !isRefusal:
@@ -126,7 +133,9 @@ func (s *site) open(ctx context.Context, r *openRequest) (*reply, error) {
 		var table partition.Table
 		var arrays []partition.Array
 		if table, arrays, err = blockfile.Open(ctx, files, &blockfile.Spec{Sample: sample, Reads: []blockfile.Read{r.Read}}); err == nil {
-			return s.add(table, arrays[0]), nil
+			opened := s.add(table, arrays[0])
+			opened.Columns = columnsOf(sample, r.Read)
+			return opened, nil
 		}
 	}
 	if !errors.Is(err, blockfile.ErrWhole) || r.Read.Frame != nil {
@@ -141,6 +150,21 @@ func (s *site) open(ctx context.Context, r *openRequest) (*reply, error) {
 		return nil, err
 	}
 	return s.add(partition.InMemory(a.Tensor), partition.Array{Type: a.Tensor.Type(), Shape: a.Tensor.Shape()}), nil
+}
+
+// columnsOf returns a hash of the name of each column that is taken by its position, if they have names.
+func columnsOf(sample *blockfile.Sample, read blockfile.Read) (hashes []uint32) {
+	if sample.Format == blockfile.Binary || read.Frame != nil && read.Frame.Transform != "" {
+		return nil
+	}
+	f, err := framefile.Read(sample.Path, framefile.Options{Options: sample.Reading(read.Options)})
+	if err != nil || !f.HasNames() {
+		return nil
+	}
+	for _, name := range f.Names() {
+		hashes = append(hashes, crc32.ChecksumIEEE([]byte(strings.ToLower(name))))
+	}
+	return hashes
 }
 
 func (s *site) arguments(r *runRequest) ([]*partition.Value, error) {
@@ -165,9 +189,28 @@ func (s *site) arguments(r *runRequest) ([]*partition.Value, error) {
 	return values, nil
 }
 
+// checked returns a step. One that comes again is the same function, so that its code is found again.
+func (s *site) checked(printed *partition.PrintedStep) (step *partition.Step, err error) {
+	const most = 64
+	hash := sha256.New()
+	if err := partition.Encode(hash, printed); err != nil {
+		return nil, err
+	}
+	key := string(hash.Sum(nil))
+	if step = s.steps[key]; step == nil {
+		if len(s.steps)%most == 0 {
+			s.steps = map[string]*partition.Step{}
+		}
+		if step, err = s.engine.Check(printed); err == nil {
+			s.steps[key] = step
+		}
+	}
+	return step, err
+}
+
 // run calls a step once, on all the rows that it is asked for. The engine divides it anew.
 func (s *site) run(r *runRequest) (*reply, error) {
-	step, err := s.engine.Check(r.Step)
+	step, err := s.checked(r.Step)
 	if err != nil {
 		return nil, refusal{err}
 	}

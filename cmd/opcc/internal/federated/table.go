@@ -32,19 +32,26 @@ type part struct {
 
 // Open has each site read its file, and returns the table of all of them with a description of its one array.
 func (c *Client) Open(ctx context.Context, sites []Site, read blockfile.Read) (partition.Table, partition.Array, error) {
-	t, arrays := &table{make([]part, len(sites))}, make([]partition.Array, len(sites))
+	t, opened := &table{make([]part, len(sites))}, make([]*reply, len(sites))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, site := range sites {
 		group.Go(func() (err error) {
-			t.parts[i], arrays[i], err = c.open(ctx, site, read)
+			t.parts[i], opened[i], err = c.open(ctx, site, read)
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, partition.Array{}, err
 	}
-	whole := partition.Array{Type: arrays[0].Type, Shape: slices.Concat([]int{0}, arrays[0].Shape[1:])}
-	for i, a := range arrays {
+	whole, named := partition.Array{Type: opened[0].Arrays[0].Type, Shape: []int{0, opened[0].Arrays[0].Shape[1]}}, 0
+	for i, r := range opened {
+		if opened[named].Columns == nil {
+			named = i
+		}
+		if j := movedColumn(opened[named].Columns, r.Columns); j >= 0 {
+			return nil, whole, status.Errorf(status.InvalidArguments, "column %d of %s is another column of %s; give them in the same order", j+1, sites[i].Address, sites[named].Address)
+		}
+		a := r.Arrays[0]
 		if whole.Shape[0] += a.Shape[0]; !slices.Equal(a.Shape[1:], whole.Shape[1:]) {
 			return nil, whole, status.Errorf(status.InvalidArguments, "%s has %d columns, but %s has %d", sites[i].Address, a.Shape[1], sites[0].Address, whole.Shape[1])
 		}
@@ -52,25 +59,35 @@ func (c *Client) Open(ctx context.Context, sites []Site, read blockfile.Read) (p
 	return t.droppedWithIt(), whole, nil
 }
 
-func (c *Client) open(ctx context.Context, site Site, read blockfile.Read) (p part, a partition.Array, err error) {
+// movedColumn returns a column whose name the first site has elsewhere, or -1.
+func movedColumn(first, own []uint32) int {
+	for j, name := range own {
+		if j < len(first) && first[j] != name && slices.Contains(first, name) {
+			return j
+		}
+	}
+	return -1
+}
+
+func (c *Client) open(ctx context.Context, site Site, read blockfile.Read) (p part, _ *reply, err error) {
 	address, file, _ := strings.Cut(site.Address, "/")
 	if _, _, err := net.SplitHostPort(address); err != nil || file == "" {
-		return p, a, status.Errorf(status.InvalidArguments, "an address is HOST:PORT/FILE, not %q", site.Address)
+		return p, nil, status.Errorf(status.InvalidArguments, "an address is HOST:PORT/FILE, not %q", site.Address)
 	}
 	if p.session, err = c.session(address); err != nil {
-		return p, a, err
+		return p, nil, err
 	}
 	opened, err := p.call(ctx, request{Open: &openRequest{file, read}}, nil)
 	switch {
 	case err != nil:
-		return p, a, err
+		return p, nil, err
 	case len(opened.Arrays) != 1 || len(opened.Arrays[0].Shape) != 2:
-		return p, a, status.Errorf(status.InvalidArguments, "%s is no matrix", site.Address)
+		return p, nil, status.Errorf(status.InvalidArguments, "%s is no matrix", site.Address)
 	case opened.Arrays[0].Shape[0] != site.Rows:
-		return p, a, status.Errorf(status.InvalidArguments, "%s has %d rows, not the %d of its range", site.Address, opened.Arrays[0].Shape[0], site.Rows)
+		return p, nil, status.Errorf(status.InvalidArguments, "%s has %d rows, not the %d of its range", site.Address, opened.Arrays[0].Shape[0], site.Rows)
 	}
 	p.Table, p.rows = opened.Table, site.Rows
-	return p, opened.Arrays[0], nil
+	return p, opened, nil
 }
 
 // droppedWithIt has the workers let go of their parts once the table is garbage.

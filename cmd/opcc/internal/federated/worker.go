@@ -6,7 +6,6 @@ import (
 	"crypto/subtle"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"log"
 	"math"
@@ -74,14 +73,7 @@ func (w *Worker) admit(ctx context.Context, call *tap.Info) (context.Context, er
 
 func (w *Worker) serveSession(stream grpc.ServerStream) error {
 	s := w.newSite(stream)
-	running := make(chan error, 1)
-	running <- nil
-	defer func() {
-		go func() { // a request that is past its deadline ends only once the stream has
-			<-running
-			s.close()
-		}()
-	}()
+	defer func() { go s.close() }() // which waits for a request that is past its deadline, and that for the stream to end
 	for {
 		var r request
 		if err := stream.RecvMsg(&r); errors.Is(err, io.EOF) {
@@ -89,14 +81,14 @@ func (w *Worker) serveSession(stream grpc.ServerStream) error {
 		} else if err != nil {
 			return err
 		}
-		if err := w.serveRequest(s, &r, running); err != nil {
+		if err := w.serveRequest(s, &r); err != nil {
 			return err
 		}
 	}
 }
 
-// serveRequest waits for its turn, and answers a request. running holds a value except while that is under way.
-func (w *Worker) serveRequest(s *site, r *request, running chan error) error {
+// serveRequest waits for its turn, and answers a request.
+func (w *Worker) serveRequest(s *site, r *request) error {
 	select {
 	case w.turn <- struct{}{}:
 	case <-s.stream.Context().Done():
@@ -104,22 +96,17 @@ func (w *Worker) serveRequest(s *site, r *request, running chan error) error {
 	}
 	ctx, cancel := context.WithTimeout(s.stream.Context(), w.Deadline)
 	defer cancel()
-	<-running
-	go func() {
+	sent := make(chan error, 1)
+	s.running.Go(func() {
 		defer func() { <-w.turn }()
-		answer := s.answer(ctx, r)
-		if ctx.Err() != nil {
-			running <- ctx.Err()
-			return
+		if answer := s.answer(ctx, r); ctx.Err() == nil {
+			sent <- s.stream.SendMsg(answer)
 		}
-		running <- s.stream.SendMsg(answer)
-	}()
+	})
 	select {
-	case err := <-running:
-		if running <- nil; !errors.Is(err, context.DeadlineExceeded) {
-			return err
-		}
+	case err := <-sent:
+		return err
 	case <-ctx.Done():
+		return grpcstatus.Errorf(codes.Aborted, "a request took longer than its --deadline of %v", w.Deadline)
 	}
-	return grpcstatus.Error(codes.Aborted, fmt.Sprintf("a request took longer than its --deadline of %v", w.Deadline))
 }

@@ -30,9 +30,12 @@ func inOneBatch(open func(array.Section, Options) (batches, error)) func(array.S
 	}
 }
 
-// needs reports whether a column is to be read. The key of an item of a list starts with the list's name.
+// needs reports whether a column is to be read. The items of a list NAME have the keys NAME_0 and so on, and columns of
+// those names have the key NAME.
 func (o Options) needs(name string) bool {
-	return o.Keys == nil || slices.ContainsFunc(o.Keys, func(key string) bool { return key == name || strings.HasPrefix(key, name+"_") })
+	return o.Keys == nil || slices.ContainsFunc(o.Keys, func(key string) bool {
+		return key == name || strings.HasPrefix(key, name+"_") || strings.HasPrefix(name, key+"_")
+	})
 }
 
 func (o Options) withBatches(path string, read func(batches) error) error {

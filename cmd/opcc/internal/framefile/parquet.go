@@ -19,6 +19,12 @@ type parquetBatches struct {
 	groups  []parquet.RowGroup
 	left    int // rows
 	limit   array.Limit
+
+	// If those pages would not fit, it reads ahead as many rows as do, and holds the pages of one column at a time.
+	aheadRows int
+	ahead     *frame.Frame
+	used      int // of those
+	inGroup   int // the rows that have been read of the first group
 }
 
 func openParquet(content array.Section, o Options) (batches, error) {
@@ -47,7 +53,19 @@ func openParquet(content array.Section, o Options) (batches, error) {
 		}
 		p.columns = append(p.columns, c)
 	}
+	if p.pageBytes(file) > p.limit.Left()/2 {
+		p.aheadRows = int(max(p.limit.Left()/4/8/int64(max(len(p.columns), 1)), 1))
+	}
 	return p, nil
+}
+
+// pageBytes returns about what a page and a dictionary of each column take, at the sizes that writers choose by default.
+func (p *parquetBatches) pageBytes(file *parquet.File) (most int64) {
+	const pageAndDictionary = 2 << 20
+	for _, group := range file.Metadata().RowGroups {
+		most = max(most, min(2*group.TotalByteSize/int64(max(len(group.Columns), 1)), pageAndDictionary)*int64(len(p.columns)))
+	}
+	return most
 }
 
 func (p *parquetBatches) count() (int, error) { return p.left, nil }
@@ -64,6 +82,33 @@ func (p *parquetBatches) skip(most int) (skipped int) {
 }
 
 func (p *parquetBatches) next(rows int) (*frame.Frame, error) {
+	if p.aheadRows == 0 || p.ahead == nil && rows >= p.left {
+		return p.read(rows)
+	}
+	var f *frame.Frame
+	for f == nil || f.Rows < rows && (p.left > 0 || p.used < p.ahead.Rows) {
+		if p.ahead == nil || p.used == p.ahead.Rows {
+			p.ahead, p.used = nil, 0
+			var err error
+			if p.ahead, err = p.read(p.aheadRows); err != nil {
+				return nil, err
+			}
+		}
+		from := p.used
+		if f == nil {
+			p.used = min(from+rows, p.ahead.Rows)
+			f = p.ahead.Slice(from, p.used, 0, len(p.ahead.Columns))
+			continue
+		}
+		p.used = min(from+rows-f.Rows, p.ahead.Rows)
+		if err := f.AppendRows(p.ahead.Slice(from, p.used, 0, len(p.ahead.Columns))); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+func (p *parquetBatches) read(rows int) (*frame.Frame, error) {
 	rows = min(rows, p.left)
 	p.left -= rows
 	if err := p.limit.Check(int64(rows), 4*max(len(p.columns), 1)); err != nil { // the least that a cell takes
@@ -71,10 +116,24 @@ func (p *parquetBatches) next(rows int) (*frame.Frame, error) {
 	}
 	groups, limit := make([]*columnGroup, len(p.columns)), p.limit
 	for j, c := range p.columns {
+		chunks := c.chunks
+		if p.aheadRows > 0 && p.inGroup > 0 {
+			c.pages, c.chunks = chunks[0].Pages(), chunks[1:]
+			if err := c.pages.SeekToRow(int64(p.inGroup)); err != nil {
+				return nil, array.Damaged(err)
+			}
+		}
 		if err := c.read(rows, limit); err != nil {
 			return nil, err
 		}
+		if p.aheadRows > 0 {
+			c.rewind(chunks)
+		}
 		groups[j], limit = &c.columnGroup, limit.Holding(int64(frame.Of(c.columns...).Bytes()))
+	}
+	if p.aheadRows > 0 {
+		passed := p.skip(p.inGroup + rows)
+		p.left, p.inGroup = p.left+passed, p.inGroup+rows-passed
 	}
 	return joinGroups(groups, rows)
 }
@@ -90,7 +149,7 @@ type parquetColumn struct {
 	used   int                 // the rows that have been taken of a page of plain floats
 	reader parquet.ValueReader // of any other page
 	values []parquet.Value     // that it has given, and that are not yet used
-	buffer [256]parquet.Value
+	buffer [64]parquet.Value
 }
 
 // read starts the column anew with its next rows. There are fewer only if the file is damaged.
@@ -128,6 +187,18 @@ func (c *parquetColumn) read(rows int, limit array.Limit) (err error) {
 		}
 	}
 	return err
+}
+
+// rewind lets go of the pages, and goes back to the start of some chunks.
+func (c *parquetColumn) rewind(chunks []parquet.ColumnChunk) {
+	if c.page != nil {
+		parquet.Release(c.page)
+	}
+	if c.pages != nil {
+		_ = c.pages.Close() // it was only read
+	}
+	c.chunks, c.pages, c.page, c.reader, c.values = chunks, nil, nil, nil, nil
+	clear(c.buffer[:])
 }
 
 // refill reads more values of the page, or else the next page.

@@ -16,6 +16,7 @@ type rule struct {
 	operands []int // the axis of each, from the first; those that are left out are whole
 	result   int   // the axis, unless there is a join
 	join     Join
+	repeats  []int // of each operand and then of the result, unless all have those of the leader
 }
 
 var reductionJoins = map[graph.Op]Join{graph.ReduceSum: Sum, graph.ReduceProd: Product, graph.ReduceMin: Min, graph.ReduceMax: Max}
@@ -54,6 +55,8 @@ func ruleFor(n *graph.Node, t graph.Type, args []*Value, k, axis int) (_ rule, o
 		return rule{operands: []int{0, 0}, join: Sum}, true
 	case op == graph.Gather, op == graph.Scatter:
 		return first, isCols
+	case op == graph.Concat && isRows && t.Cols == args[k].typ.Cols:
+		return stackRule(args, args[k])
 	case op == graph.Concat:
 		return all, isCols && t.Cols == args[k].typ.Cols
 	case op == graph.ConcatCols:
@@ -76,6 +79,20 @@ func broadcast(t graph.Type, args []*Value, axis int) rule {
 		own := axis + arg.typ.Rank() - t.Rank()
 		return scalar.Choose(own < 0 || arg.typ.Shape()[max(own, 0)] == graph.One, whole, own)
 	})}
+}
+
+// stackRule puts values under each other that each go through all the rows some times, as the steps of a recurrence do.
+func stackRule(parts []*Value, lead *Value) (r rule, ok bool) {
+	once, total := lead.typ.Rows.N/lead.Repeats, 0
+	for _, part := range parts {
+		if once == 0 || part.typ.Rows.N%once != 0 {
+			return r, false
+		}
+		times := part.typ.Rows.N / once
+		r.operands, r.repeats, total = append(r.operands, scalar.Choose(times == 0, whole, 0)), append(r.repeats, times), total+times
+	}
+	r.repeats = append(r.repeats, total)
+	return r, true
 }
 
 func productRule(t graph.Type, args []*Value, k, axis int) rule {
@@ -116,6 +133,9 @@ func (e *Engine) apply(n *graph.Node, t graph.Type, args []*Value) *Value {
 	if v := e.window(n, t, args); v != nil {
 		return v
 	}
+	if n.Op == graph.Gather && e.gathersOwnRows(n, args[0], args[1]) {
+		return e.divided(n, t, args, args[0], rule{operands: []int{0, 0}})
+	}
 	r, ok := ruleFor(n, t, args, k, lead.Axis)
 	if !ok {
 		return e.local(n, t, args)
@@ -126,6 +146,21 @@ func (e *Engine) apply(n *graph.Node, t graph.Type, args []*Value) *Value {
 		}
 	}
 	return e.divided(n, t, args, lead, r)
+}
+
+// gathersOwnRows reports whether a list that is generated takes only cells of x that belong to the same row of the
+// table as their places in the list. Exporters index a mask by Range(batch) in that way. It looks at the whole list.
+func (e *Engine) gathersOwnRows(n *graph.Node, x, list *Value) bool {
+	if !x.isStored() || !list.IsTall() || list.isStored() || x.Layout != byRows || list.Layout != byRows || list.rows != x.rows {
+		return false
+	}
+	strays := e.derive(n, func(b *graph.Builder, a []*graph.Node) *graph.Node {
+		rows, each := graph.Size{N: x.rows}, b.Number(tensor.Float64, float64(x.typ.Rows.N/x.rows))
+		indices := b.Reshape(b.Convert(a[0], tensor.Float64), rows, graph.Size{N: list.typ.Rows.N / x.rows})
+		owners := b.Cell(graph.Ceil, b.Cell(graph.Div, b.Cell(graph.Trunc, indices), each))
+		return b.Aggregate(graph.ReduceMax, graph.AllCells, b.Cell(graph.NotEqual, owners, b.Iota(tensor.Float64, rows)))
+	}, list)
+	return e.need(strays).Float64() == 0 || e.dry
 }
 
 // local returns an operation on whole operands.
@@ -147,20 +182,26 @@ func (v *Value) addOperand(o operand) {
 
 // divided returns an operation that follows a rule.
 func (e *Engine) divided(n *graph.Node, t graph.Type, args []*Value, lead *Value, r rule) *Value {
-	v := &Value{node: n, typ: t, extent: lead.extent, Layout: Layout{r.result, lead.Repeats}, join: r.join}
+	if r.repeats == nil {
+		r.repeats = slices.Repeat([]int{lead.Repeats}, len(args)+1)
+	}
+	v := &Value{node: n, typ: t, extent: lead.extent, Layout: Layout{r.result, r.repeats[len(args)]}, join: r.join}
 	for i, arg := range args {
 		o := operand{Value: arg}
 		if i < len(r.operands) && r.operands[i] != whole {
-			o.over = Layout{r.operands[i], lead.Repeats}
+			o.over = Layout{r.operands[i], r.repeats[i]}
 			o.aligned = arg.IsTall() && arg.Layout == o.over && arg.rows == lead.rows && (!arg.isStored() || lead.isBeside(arg))
 		}
-		if !lead.isStored() && (r.join != 0 || !o.aligned && o.over != Layout{}) {
-			return e.local(n, t, args) // it needs no table, and as much memory as it would save
+		if !lead.isStored() && (r.join != 0 && lead.bytes() < float64(e.Memory/16) || !o.aligned && o.over != Layout{}) {
+			return e.local(n, t, args) // it needs no table, and dividing it would save little memory
 		}
 		if !o.aligned && arg.isStored() {
 			o.Value = e.collected(arg, n)
 		}
 		v.addOperand(o)
+	}
+	if e.AggregatesOnly {
+		e.guardMasks(v)
 	}
 	if v.join != 0 {
 		e.joins, e.recomputes = append(e.joins, v), e.recomputes || t.IsFloat()

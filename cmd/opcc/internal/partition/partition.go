@@ -35,8 +35,7 @@ type Options struct {
 	AggregatesOnly bool
 }
 
-// Engine evaluates values. It is not safe for concurrent use, but the tall values that [Engine.Finish] has been given
-// may be shared between engines.
+// Engine evaluates values. It is not safe for concurrent use.
 type Engine struct {
 	Options
 	ctx      context.Context
@@ -45,6 +44,7 @@ type Engine struct {
 
 	effects    []*Value // that have not run, in order
 	joins      []*Value // likewise
+	masks      []*Value // see [Engine.guardMasks]
 	dictionary []string // of the function in progress
 	hasText    bool     // that function has tensors of strings
 	recomputes bool     // some float has been joined, so a later pass may compute the values before it again
@@ -64,7 +64,7 @@ func NewEngine(ctx context.Context, o Options) *Engine {
 func (e *Engine) Close() { e.programs.clear() }
 
 // Begin drops any work that has not run, and makes a context stop the work that follows.
-func (e *Engine) Begin(ctx context.Context) { e.ctx, e.effects, e.joins = ctx, nil, nil }
+func (e *Engine) Begin(ctx context.Context) { e.ctx, e.effects, e.joins, e.masks = ctx, nil, nil, nil }
 
 // Available returns the bytes of memory that the caller does not hold.
 func (e *Engine) Available() int {
@@ -85,8 +85,7 @@ func (e *Engine) Call(f *graph.Func, args []*Value) (results []*Value, err error
 	return e.call(f, args), nil
 }
 
-// Finish runs the effects of a call, fills the sinks, and computes those of the values that are not tall. The tall
-// ones then hold no memory of the caller.
+// Finish runs the effects of a call, fills the sinks, and computes those of the values that are not tall.
 func (e *Engine) Finish(values ...*Value) (err error) {
 	defer catch(&err)
 	needed := slices.Clone(e.joins)
@@ -98,11 +97,17 @@ func (e *Engine) Finish(values ...*Value) (err error) {
 		}
 	}
 	e.compute(needed...)
-	for _, v := range values {
-		e.checkpoint(v)
-		detach(v)
-	}
+	e.checkMasks()
 	return nil
+}
+
+// Retain returns a value, which [Engine.Finish] has been given, in a form for later calls. That holds no memory of the
+// caller, and other engines may use it too.
+func (e *Engine) Retain(v *Value) (_ *Value, err error) {
+	defer catch(&err)
+	v = e.checkpoint(v)
+	detach(v)
+	return v, nil
 }
 
 // Whole returns a value that is not tall, with the same cells. user is the operation that needs them, for an error.

@@ -3,6 +3,8 @@ package partition
 import (
 	"math"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,20 +42,26 @@ func onlyX(i int) bool { return i == 0 }
 
 func TestPasses(t *testing.T) {
 	for statements, passes := range map[string]int{
-		"Y = rbind(colMeans(X), colSds(X), colMins(X), t(X) %*% X)":              1,
-		"Y = t(X) %*% (w * (X %*% matrix(1, d, 2)))":                             1,
-		"Y = colSums((X - colMins(X))^2)":                                        1,
-		"Z = X / colMaxs(X); Y = t(Z) %*% Z":                                     2,
-		"Y = table(X[, 1], X[, 2], X[, 3], 4, 4)":                                1,
-		"Y = table(X[, 1], X[, 2])":                                              2,
-		"Y = t(table(seq(1, n), X[, 1], n, 4)) %*% X":                            1,
-		"[v, i] = topk(X[, 1:2], 9); Y = cbind(v, i)":                            1,
-		"Y = colSums(cbind(X, seq(1, n), matrix(2, n, 1)) * w)":                  1,
-		"Y = colSums(X[2:n, ] - X[1:(n - 1), ] * w[2:n, ])":                      1,
-		"Y = rowSums(cumsum(t(X)))":                                              1,
-		"Y = colSums(X - X[7, ])":                                                2,
-		"Y = colSums(order(target=X, by=3) * w)":                                 1,
-		"Y = matrix(0, d, 1); for (i in 1:4) { Y = t(X) %*% tanh(X %*% Y + w) }": 4,
+		"Y = rbind(colMeans(X), colSds(X), colMins(X), t(X) %*% X)":               1,
+		"Y = t(X) %*% (w * (X %*% matrix(1, d, 2)))":                              1,
+		"Y = colSums((X - colMins(X))^2)":                                         1,
+		"Z = X / colMaxs(X); Y = t(Z) %*% Z":                                      2,
+		"Y = table(X[, 1], X[, 2], X[, 3], 4, 4)":                                 1,
+		"Y = aggregate(target=X, groups=X[, 2], fn='sum', ngroups=5)":             1,
+		"Y = aggregate(target=X[, 3], groups=X[, 2], fn='count', weights=abs(w))": 2,
+		"Y = colVars(rbind(X, X * w, matrix(1, 2 * n, d)))":                       1,
+		"Y = rbind(X, X * w)":                                                     1,
+		"Y = colSums(GATHER(matrix(X, n * d, 1), seq(1, n) * d - 1) * w)":         1,
+		"Y = table(X[, 1], X[, 2])":                                               2,
+		"Y = t(table(seq(1, n), X[, 1], n, 4)) %*% X":                             1,
+		"[v, i] = topk(X[, 1:2], 9); Y = cbind(v, i)":                             1,
+		"Y = colSums(cbind(X, seq(1, n), matrix(2, n, 1)) * w)":                   1,
+		"Y = colSums(X[2:n, ] - X[1:(n - 1), ] * w[2:n, ])":                       1,
+		"Y = rowSums(cumsum(t(X)))":                                               1,
+		"Y = colSums(rev(X) * w)":                                                 1,
+		"Y = colSums(X - X[7, ])":                                                 2,
+		"Y = colSums(order(target=X, by=3) * w)":                                  1,
+		"Y = matrix(0, d, 1); for (i in 1:4) { Y = t(X) %*% tanh(X %*% Y + w) }":  4,
 	} {
 		args := sample(40)
 		program, err := jit.Compile("plan.ir", planOf(statements))
@@ -67,7 +75,7 @@ func TestPasses(t *testing.T) {
 			require.Equal(t, want[0].Shape(), got[0].Shape(), "%s, %s", statements, r)
 			require.InDeltaSlice(t, want[0].Float64s(), got[0].Float64s(), 1e-11, "%s, %s", statements, r)
 			require.Len(t, log, passes, "%s, %s", statements, r)
-			require.Equal(t, strings.Contains(statements, "order") || strings.Contains(statements, "[7"), strings.Contains(strings.Join(log, ""), "collect"), statements)
+			require.Equal(t, regexp.MustCompile(`order|\[7|rbind\(X, X \* w\)|rev`).MatchString(statements), strings.Contains(strings.Join(log, ""), "collect"), statements)
 		}
 	}
 }
@@ -140,12 +148,25 @@ func TestErrorsKeepTheirPlace(t *testing.T) {
 	require.ErrorContains(t, err, "plan.ir:2:13: cumsum cannot be divided into blocks of rows, and its operand of 4000 x 4 takes 128 kB")
 }
 
+func TestAJoinOfGeneratedValuesTakesLittleMemory(t *testing.T) {
+	got, err := streamed.call(t.Context(), Options{Memory: 20_000}, checked(t, "Y = t(rowMaxs(cumsum(t(seq(1, n) * t(seq(1, 9)))) * 0 + 1)) * sum(seq(1, n))"), sample(1000), onlyX)
+	require.NoError(t, err)
+	require.Equal(t, slices.Repeat([]float64{500500}, 9), got[0].Float64s())
+}
+
 func TestAggregatesOnly(t *testing.T) {
 	for statements, isAllowed := range map[string]bool{
-		"Y = rbind(colVars(X), t(X) %*% X, t(w) %*% X)": true,
-		"Y = t(table(seq(1, n), X[, 1], n, 4)) %*% X":   true,
-		"Y = table(X[, 1], X[, 2], 4, 4)":               true,
-		"Y = colSums(X[3:9, ] * (w[3:9, ] != 0))":       true,
+		"Y = rbind(colVars(X), t(X) %*% X, t(w) %*% X)":               true,
+		"Y = t(table(seq(1, n), X[, 1], n, 4)) %*% X":                 true,
+		"Y = table(X[, 1], X[, 2], 4, 4)":                             true,
+		"Y = colSums(X[3:9, ] * (w[3:9, ] != 0))":                     true,
+		"Y = colSums(ifelse(w == max(w), 0, X))":                      true,
+		"Y = colSums(X * (X[, 1] == 2))":                              true,
+		"Y = aggregate(target=X, groups=X[, 1], fn='sum')":            true,
+		"Y = colSums(X * (X[, 3] == max(X[, 3])))":                    false,
+		"Y = t(X[, 3] == min(X[, 3])) %*% X":                          false,
+		"Y = table(seq(1, n), 1, X[, 3], n - 1, 1)":                   false,
+		"Y = aggregate(target=X, groups=min(seq(1, n), 9), fn='sum')": false,
 		"Y = X":                        false,
 		"Y = rowSums(X)":               false,
 		"Y = colSums(X[5, ])":          false,

@@ -10,6 +10,7 @@ import (
 type Pass struct {
 	*Step
 	Rows    int
+	Start   int      // the rows before it, if it is a part of another
 	Windows []Window // where the rows start, in each table
 	Args    []Arg
 	Sinks   []Sink // by output; nil unless its join is Concat
@@ -43,7 +44,7 @@ func (p *Pass) Reset() {
 
 // Part returns the same pass over a range of its rows, with no sinks and no results.
 func (p *Pass) Part(first, rows int) *Pass {
-	part := &Pass{Step: p.Step, Rows: rows, Args: slices.Clone(p.Args)}
+	part := &Pass{Step: p.Step, Rows: rows, Start: p.Start + first, Args: slices.Clone(p.Args)}
 	part.Windows = mapped(p.Windows, func(w Window) Window { return Window{w.Table, w.First + first} })
 	for i, arg := range p.Args {
 		switch arg.Kind {

@@ -2,6 +2,8 @@ package partition
 
 import (
 	"errors"
+	"maps"
+	"math"
 	"slices"
 
 	"github.com/opcc/opcc/internal/ir/graph"
@@ -12,24 +14,87 @@ import (
 // ErrGivesRows is the cause of a refusal under [Options.AggregatesOnly].
 var ErrGivesRows = errors.New("would give out single rows")
 
-// refuseRows fails if joins give out the rows of a table, or pick one by a multiplication. It cannot stop a caller who
-// takes one aggregate from another.
+func refuse(v *Value, reason string) {
+	must(errorAt(v.node, status.InvalidArguments, "this %w, as %s", ErrGivesRows, reason))
+}
+
+// refuseRows fails if joins give out the rows of a table, or if the caller's own operands pick one out. It cannot stop a
+// caller who takes one aggregate from another.
 func refuseRows(joins []*Value) {
-	refuse := func(v *Value) {
-		must(errorAt(v.node, status.InvalidArguments, "%w", ErrGivesRows))
-	}
 	for _, join := range joins {
-		if join.join == Top || join.join == Concat && !isKept(join) || join.node.Op == graph.Scatter && join.typ.Rows.N >= join.rows {
-			refuse(join)
+		switch {
+		case join.join == Top || join.join == Concat && !isKept(join):
+			refuse(join, "it is no aggregate that can be divided into blocks of rows")
+		case slices.ContainsFunc(groupsOf(join), hasLoneValue):
+			refuse(join, "one of its groups has only one row here")
 		}
 		eachPerBlock(join, func(v *Value) {
 			isProduct := v.node.Op == graph.MatMul && v.join == Sum
-			if (isProduct || v.node.Op == graph.Mul || v.node.Op == graph.Select) &&
-				slices.ContainsFunc(v.args, func(arg operand) bool { return arg.known && arg.over != Layout{} && picksRow(arg, v.rows, isProduct) }) {
-				refuse(v)
+			if slices.ContainsFunc(selectorsOf(v), func(o operand) bool { return o.known && o.over != Layout{} && picksRow(o, v.rows, isProduct) }) {
+				refuse(v, "one of its operands is zero in all but one row here")
 			}
 		})
 	}
+}
+
+// selectorsOf returns the operands that keep the rows of another where they are not zero.
+func selectorsOf(v *Value) []operand {
+	switch op := v.node.Op; {
+	case op == graph.Mul || op == graph.MatMul && v.join == Sum:
+		return v.args
+	case op == graph.Select && v.args[1].isStored() && !v.args[2].isStored():
+		return v.args[:1]
+	}
+	return nil
+}
+
+// groupsOf returns the operands that say which cell of a join each row goes to.
+func groupsOf(join *Value) []operand {
+	switch {
+	case join.node.Op == graph.Scatter || join.node.Text == "GROUPEDAGG":
+		return join.args[1:2]
+	case join.node.Text == "CTABLE":
+		return join.args[:2]
+	}
+	return nil
+}
+
+// hasLoneValue reports whether an operand of the caller's has some index only once.
+func hasLoneValue(o operand) bool {
+	if !o.known || o.over == (Layout{}) {
+		return false
+	}
+	counts := map[float64]int{}
+	for _, x := range o.cells.Dense().Convert(tensor.Float64).Float64s() {
+		counts[math.Trunc(x)]++
+	}
+	return slices.Contains(slices.Collect(maps.Values(counts)), 1)
+}
+
+// guardMasks has the rows counted that a comparison of the table's own cells keeps, where it selects whole rows, as in
+// X * (X[, 1] == max(X[, 1])).
+func (e *Engine) guardMasks(v *Value) {
+	for _, o := range selectorsOf(v) {
+		mask := o.Value
+		for op := mask.node.Op; mask.isStored() && (op == graph.Convert || op == graph.Transpose || op == graph.Reshape); op = mask.node.Op {
+			mask = mask.args[0].Value
+		}
+		isWider := func(other operand) bool { return other.isStored() && product(other.Shape()) > mask.rows }
+		if mask.isStored() && mask.node.Op.IsPredicate() && product(mask.Shape()) == mask.rows && slices.ContainsFunc(v.args, isWider) {
+			e.masks = append(e.masks, e.derive(v.node, func(b *graph.Builder, a []*graph.Node) *graph.Node {
+				return b.Aggregate(graph.ReduceSum, graph.AllCells, b.Convert(a[0], tensor.Float64))
+			}, mask))
+		}
+	}
+}
+
+func (e *Engine) checkMasks() {
+	for _, count := range e.masks {
+		if e.need(count).Float64() == 1 {
+			refuse(count, "its condition holds in only one row here")
+		}
+	}
+	e.masks = nil
 }
 
 // isKept reports whether rows stay in this process.

@@ -17,7 +17,7 @@ import (
 
 // someTables draws which arguments are tables: most are.
 func someTables(t *rapid.T) func(int) bool {
-	local := rapid.Uint64().Draw(t, "local") & rapid.Uint64().Draw(t, "local")
+	local := rapid.Uint64().Draw(t, "local") & rapid.Uint64().Draw(t, "mask")
 	return func(i int) bool { return local>>(i%64)&1 == 0 }
 }
 

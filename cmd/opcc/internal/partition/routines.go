@@ -26,6 +26,8 @@ func (e *Engine) divideRoutine(n *graph.Node, args []*Value, isOpen bool) *Value
 	switch count := rowwiseRoutines[n.Text]; {
 	case n.Text == "CTABLE" && k < tableRows:
 		return e.table(n, args, lead)
+	case n.Text == "GROUPEDAGG" && lead.Layout == byRows && slices.Contains([]string{"sum", "count"}, e.need(args[groupFunction]).Text()):
+		return e.grouped(n, args, lead)
 	case n.Text == "TOPK" && lead.outer(lead.Shape()) == 1 && k == 0:
 		return e.topK(n, args)
 	case n.Text == "TOSTRING" && k == 0 && CanWrite(lead) && lead.Shape()[0] == lead.rows: // which shows only the first rows
@@ -84,6 +86,34 @@ func lastIndex(b *graph.Builder, entries []*graph.Node, axis int) *graph.Node {
 		index = b.Cell(graph.Select, b.Cell(graph.Equal, n, n), index, zero)
 	}
 	return b.Convert(b.Cell(graph.Max, b.Aggregate(graph.ReduceMax, graph.AllCells, index), zero), tensor.Int)
+}
+
+// The operands of GROUPEDAGG.
+const (
+	groupCells = iota
+	groupNumbers
+	groupFunction
+	groupWeights
+	groupCount
+)
+
+// grouped adds up the sums or the counts of the groups in each block.
+func (e *Engine) grouped(n *graph.Node, args []*Value, lead *Value) *Value {
+	if args = slices.Clone(args); args[groupNumbers].typ.Rows != lead.typ.Rows || args[groupCells].typ.Rows != lead.typ.Rows {
+		return nil
+	}
+	if e.need(args[groupCount]).Int() == -1 {
+		args[groupCount] = e.derive(n, func(b *graph.Builder, a []*graph.Node) *graph.Node { return lastIndex(b, a, 0) }, args[groupNumbers])
+	}
+	t := args[groupCells].typ.WithSize(0, graph.Size{N: e.need(args[groupCount]).Int()})
+	if t.Rows.N < 1 || !e.fitsBlock(t) || t.Rows.N >= lead.rows && e.AggregatesOnly {
+		return nil
+	}
+	r := broadcast(lead.typ, args[:groupCount], 0)
+	r.join = Sum
+	call := e.divided(n, graph.Type{}, args, lead, r)
+	e.part(call, 0, t)
+	return call
 }
 
 // topK takes the largest cells of each block, and the largest among those.

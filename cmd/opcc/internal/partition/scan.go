@@ -3,6 +3,8 @@ package partition
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"runtime"
 	"sync"
 
@@ -142,7 +144,7 @@ func (s *scanner) compute(ctx context.Context, b block, frame *jit.Frame) (resul
 		}
 	}
 	if err := s.code.Call(ctx, frame); err != nil {
-		return nil, err
+		return nil, s.inBlock(b, err)
 	}
 	results = make([]tensor.Tensor, frame.NumRetvals())
 	for i := range results {
@@ -151,4 +153,12 @@ func (s *scanner) compute(ctx context.Context, b block, frame *jit.Frame) (resul
 		}
 	}
 	return results, nil
+}
+
+// inBlock says where the block of an error starts, since its message counts from there.
+func (s *scanner) inBlock(b block, err error) error {
+	if e, ok := errors.AsType[*status.Error](err); ok && e.Status == status.InvalidArguments && s.Start+b.first > 0 {
+		e.Message += fmt.Sprintf(" (counting from row %d)", s.Start+b.first+1)
+	}
+	return withoutRoom(err, fmt.Sprintf("that is for a block of %d rows, and the results that are joined", b.rows))
 }

@@ -1,6 +1,8 @@
 package partition
 
 import (
+	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -74,7 +76,7 @@ func (e *Engine) runLocal(effects int, targets []*Value) {
 		}
 		var err error
 		results, err = e.load(f, e.Threads, memory).Run(e.ctx, args...)
-		must(err)
+		must(withoutRoom(err, "it cannot be divided into blocks of rows"))
 	}
 	for i, v := range b.wanted {
 		if v.node.Op == graph.Extract && v.args[0].isOpen && !v.typ.IsScalar() {
@@ -108,7 +110,11 @@ func (e *Engine) runPass(joins []*Value) {
 		}
 	}
 	if remote, ok := p.Windows[0].Table.(Remote); ok {
-		must(remote.Run(e.ctx, p))
+		err := remote.Run(e.ctx, p)
+		if failed, ok := errors.AsType[*status.Error](err); ok && failed.Primitive == nil {
+			failed.Primitive = p.Func.Pos.Primitive("")
+		}
+		must(err)
 	} else {
 		must(e.Scan(p))
 	}
@@ -138,50 +144,18 @@ func (e *Engine) errTooLarge(collected *Value) error {
 		operationName(collected.node), shapeText(collected.Shape()), humanize.Bytes(uint64(collected.bytes())), humanize.Bytes(uint64(e.Available())))
 }
 
+var ownResult = regexp.MustCompile(`^result y\d+: `)
+
+// withoutRoom adds its reason to an error for lack of memory, and drops the name that a result has here alone.
+func withoutRoom(err error, reason string) error {
+	if e, ok := errors.AsType[*status.Error](err); ok && e.Status == status.OutOfMemory {
+		e.Message = ownResult.ReplaceAllString(e.Message, "") + "; " + reason
+	}
+	return err
+}
+
 func errorAt(n *graph.Node, code status.Status, format string, args ...any) error {
 	err := status.Errorf(code, format, args...)
 	err.Primitive = n.Pos.Primitive(n.Opcode)
 	return err
-}
-
-// maxLineage is the most operations that a tall value is recomputed by. One that a loop keeps updating is stored
-// when it passes this, or each pass would take longer than the last.
-const maxLineage = 128
-
-// checkpoint stores a tall value whose lineage is long, if it has a place, and makes the value refer to that.
-func (e *Engine) checkpoint(v *Value) {
-	length := 0
-	if eachPerBlock(v, func(*Value) { length++ }); !v.IsTall() || length <= maxLineage || v.isCoded || e.dry {
-		return
-	}
-	_, isRemote := v.Table().(Remote)
-	_, keeps := v.Table().(Keeper)
-	switch {
-	case CanWrite(v) && v.Shape()[0] == v.rows && (keeps || !isRemote):
-		*v = *e.Source(v.node.Name, Window{Table: e.keep(v)}, 0, Array{v.Type(), v.Shape()})
-	case !keeps && v.bytes() < float64(e.Available())/4:
-		whole := e.Whole(v, v.node)
-		e.compute(whole)
-		v.set(whole.cells)
-	}
-}
-
-// Keep stores a value for which [CanWrite] holds, and returns the table of that one array.
-func (e *Engine) Keep(v *Value) (_ Table, err error) {
-	defer catch(&err)
-	return e.keep(v), nil
-}
-
-func (e *Engine) keep(v *Value) Table {
-	e.compute(localOperands(v)...)
-	spill := &Spill{Budget: e.Available() / 16}
-	p := e.newPass([]*Value{{node: v.node, extent: v.extent, join: Concat, sink: spill, args: []operand{{v, v.Layout, true}}}})
-	if keeper, ok := v.Table().(Keeper); ok {
-		table, err := keeper.Keep(e.ctx, p)
-		must(err)
-		return table
-	}
-	p.Sinks[0] = spill
-	must(e.Scan(p))
-	return spill
 }

@@ -52,6 +52,10 @@ func (e *Engine) newPass(joins []*Value) *Pass {
 	for _, v := range joins {
 		b.output(v)
 	}
+	if p.Windows == nil { // all is generated, but only a table tells the function its rows
+		none := e.Source("", Window{Table: InMemory(zeros(tensor.Float64, []int{p.Rows, 0}))}, 0, Array{tensor.Float64, []int{p.Rows, 0}})
+		b.block(placed{operand{none, byRows, true}, 0}, p.Rows)
+	}
 	p.Func, p.Args, p.RowBytes = b.Finish(b.f, b.results...), b.args, p.RowBytes+int(2*b.intermediate)
 	for _, n := range p.Func.Body.Nodes {
 		p.FixedBytes += bytesOf(n.Value)
@@ -152,7 +156,12 @@ func (b *stepBuilder) block(at placed, rows int) *graph.Node {
 		b.Pos, b.Opcode = v.node.Pos, v.node.Opcode
 		return b.Convert(b.Cell(graph.Add, b.Iota(tensor.Float64, t.Rows), b.position(at.start)), t.Elem)
 	}
-	return b.operation(v, t, b.operands(v, at.start, rows))
+	args := b.operands(v, at.start, rows)
+	if v.node.Op == graph.Gather && v.args[0].over == byRows { // the list counts from the first row of all
+		before := b.Cell(graph.Mul, b.position(at.start), b.Number(tensor.Float64, float64(v.args[0].typ.Rows.N/rows)))
+		args[1] = b.Cell(graph.Sub, b.Convert(args[1], tensor.Float64), before)
+	}
+	return b.operation(v, t, args)
 }
 
 func (b *stepBuilder) routine(call *Value, args []*graph.Node) *graph.Node {

@@ -47,7 +47,7 @@ type operand struct {
 
 func (o operand) isPerBlock() bool { return o.aligned && !o.known }
 
-// Local returns a value whose cells are at hand. The caller may change them after [Engine.Finish].
+// Local returns a value whose cells are at hand. The caller may change them after [Engine.Retain].
 func Local(t tensor.Tensor) *Value {
 	v := &Value{node: &graph.Node{Op: graph.Param}, borrowed: true, isText: t.Type() == tensor.String && !t.IsScalar()}
 	if elem.IsPacked(t.Type()) {

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/opcc/opcc/internal/data/elem"
@@ -46,7 +47,13 @@ func (w *walker) bind(f *graph.Func, args []*Value) {
 	params := f.Body.Params[len(f.Sizes):]
 	misfit := func(i int) {
 		d := f.Params[i]
-		must(d.Pos.Errorf(status.InvalidArguments, "%s is %s, which cannot take %v", d.Name, d.Text, args[i].typ.WithElem(args[i].Type())))
+		sizes := ""
+		for k, name := range f.Sizes {
+			if size := w.values[f.Body.Params[k].ID]; size != nil {
+				sizes += fmt.Sprintf("; %s is %v", name, size.cells)
+			}
+		}
+		must(d.Pos.Errorf(status.InvalidArguments, "%s is %s, which cannot take %v%s", d.Name, d.Text, args[i].typ.WithElem(args[i].Type()), sizes))
 	}
 	for i, p := range params {
 		if w.values[p.ID] = args[i]; p.Type.Rank() != args[i].typ.Rank() || elem.Unpacked(f.Params[i].Elem()) != args[i].Type() {
@@ -250,10 +257,8 @@ func (w *walker) iterate(body *graph.Block, args []*Value) []*Value {
 	}
 	passes, results := w.passes, w.block(body)
 	w.compute(append(slices.DeleteFunc(slices.Clone(results), (*Value).IsTall), w.joins...)...)
-	for _, v := range results {
-		if w.passes > passes {
-			w.checkpoint(v)
-		}
+	if w.passes > passes {
+		return mapped(results, w.checkpoint)
 	}
 	return results
 }

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/opcc/opcc/compiler"
@@ -83,6 +84,16 @@ func (in *interpreter) run(t *trace.Trace, results []*object) (steps int, err er
 	if in.stats.Launched++; in.isTall(p, t) {
 		return p.Steps, in.runTall(p, t, results)
 	}
+	if err = in.launch(p, t, results); errors.Is(err, status.OutOfMemory) && in.lendTallest(p) {
+		for _, ref := range p.Results {
+			in.heap.set(&results[ref].computed, value{})
+		}
+		p.frame, err = nil, in.runTall(p, t, results)
+	}
+	return p.Steps, err
+}
+
+func (in *interpreter) launch(p *program, t *trace.Trace, results []*object) error {
 	frame := p.frame
 	if frame == nil {
 		if frame = p.entry.NewFrame(); p.runs > 0 {
@@ -92,16 +103,16 @@ func (in *interpreter) run(t *trace.Trace, results []*object) (steps int, err er
 	p.runs++
 	for i, source := range p.Sources[len(p.Func.Sizes):] {
 		if err := frame.SetArg(i, t.Inputs[source.Input].Tensor); err != nil {
-			return 0, err
+			return err
 		}
 	}
 	if err := in.provideBuffers(p, t, frame, results); err != nil {
-		return 0, err
+		return err
 	}
 	if err := p.entry.Call(in.ctx, frame); err != nil {
-		return 0, err
+		return err
 	}
-	return p.Steps, in.collect(p, frame, results)
+	return in.collect(p, frame, results)
 }
 
 // provideBuffers allocates the results whose shapes are known before the call.

@@ -95,7 +95,7 @@ func (in *interpreter) replace(place *value, v value) {
 // the second time on it allocates half as much again as is needed, so that appending in a loop takes linear time.
 func (in *interpreter) grow(m value, rows, cols int) value {
 	var grown value
-	switch fits := m.base == nil && float64(rows)*float64(cols) <= float64(cap(m.cells)); {
+	switch fits := m.base == nil && !m.lent && float64(rows)*float64(cols) <= float64(cap(m.cells)); {
 	case fits && m.refCount == 1:
 		return m
 	case fits: // share the array: other references see only its first cells, which appending does not change
@@ -164,6 +164,10 @@ func (h *heap) release(v value) {
 		}
 		v.cells = v.cells[:cap(v.cells)]
 		bytes := len(v.cells) * cellBytes
+		if v.lent {
+			h.liveBytes -= bytes
+			return
+		}
 		if h.free == nil || h.freeBytes+bytes > max(h.peakBytes, minFreeBytes) {
 			h.free, h.freeBytes = map[int][]*object{}, 0
 		}

@@ -59,7 +59,7 @@ func (in *interpreter) extend(l, from value, s span) value {
 func (in *interpreter) makeUnique(place *value) {
 	in.makeDense(place)
 	switch v := *place; {
-	case v.refCount == 1 && v.base == nil:
+	case v.refCount == 1 && v.base == nil && !v.lent:
 	case v.kind == dataFrame:
 		in.heap.set(place, in.newFrame(v.table.Copy()))
 	case v.kind == list:

@@ -3,7 +3,6 @@ package script
 import (
 	"slices"
 
-	"github.com/opcc/opcc/cmd/opcc/internal/partition"
 	"github.com/opcc/opcc/internal/front/trace"
 )
 
@@ -19,7 +18,7 @@ type recorder struct {
 
 	trace trace.Trace // of the steps that are left, while they run
 	refs  []trace.Ref
-	lazy  map[int]*partition.Value // its tall inputs
+	given []value // its inputs, not retained
 }
 
 type step struct {
@@ -136,6 +135,7 @@ func (in *interpreter) flush() {
 	}
 	in.pos, r.steps, r.operands, r.results = at, r.steps[:0], r.operands[:0], r.results[:0]
 	r.number++
+	clear(r.given)
 }
 
 // retireSteps ends steps that have run: it passes their results to the remaining steps, and releases what is unreferenced.
@@ -160,7 +160,7 @@ func (in *interpreter) retireSteps(used, left []value, results []*object) {
 func (r *recorder) buildTrace(steps []step, operands []value, results []*object) {
 	t := &r.trace
 	t.Inputs, t.Steps, t.Wanted, r.refs = t.Inputs[:0], t.Steps[:0], t.Wanted[:0], slices.Grow(r.refs[:0], len(operands))
-	r.lazy = nil
+	r.given = r.given[:0]
 	for i, v := range operands {
 		switch {
 		case v.kind == pending:
@@ -171,12 +171,7 @@ func (r *recorder) buildTrace(steps []step, operands []value, results []*object)
 			if v.object != nil {
 				v.ref = i
 			}
-			if v.kind == tall {
-				if r.lazy == nil {
-					r.lazy = map[int]*partition.Value{}
-				}
-				r.lazy[len(t.Inputs)] = v.lazy
-			}
+			r.given = append(r.given, v)
 			r.refs = append(r.refs, ^trace.Ref(len(t.Inputs)))
 			t.Inputs = append(t.Inputs, trace.Input{Tensor: v.tensor(), Literal: v.literal})
 		}

@@ -120,7 +120,9 @@ func (a arguments) encoder(meta string) *transform.Encoder {
 }
 
 func (a arguments) encoded(e *transform.Encoder, f *frame.Frame) value {
-	a.reserveBytes(e.Bytes(f.Rows))
+	if a.checkMemory(e.Bytes(f.Rows)) != nil {
+		return a.encodedInBlocks(e, f)
+	}
 	t, err := e.Apply(a.ctx, f)
 	a.check(err)
 	return a.adoptMatrix(t)

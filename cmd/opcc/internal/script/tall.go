@@ -9,6 +9,7 @@ import (
 	"github.com/opcc/opcc/cmd/opcc/internal/framefile"
 	"github.com/opcc/opcc/cmd/opcc/internal/partition"
 	"github.com/opcc/opcc/cmd/opcc/internal/spark"
+	"github.com/opcc/opcc/cmd/opcc/internal/transform"
 	"github.com/opcc/opcc/compiler"
 	"github.com/opcc/opcc/internal/data/atomicfile"
 	"github.com/opcc/opcc/internal/data/datafile"
@@ -86,28 +87,66 @@ func (in *interpreter) countRows(f value) {
 
 // isTall reports whether a trace takes a tall matrix, or makes one from small values, as matrix(1, nrow(X), 1) does.
 func (in *interpreter) isTall(p *program, t *trace.Trace) bool {
-	if in.recorder.lazy != nil || in.engine == nil {
-		return in.recorder.lazy != nil
+	if takesOne := anyOf(tall, in.recorder.given); takesOne || in.engine == nil {
+		return takesOne
 	}
 	isLarge := func(rows, cols int) bool { return in.engine.HasHeight(rows) || in.engine.HasHeight(cols) }
 	return !slices.ContainsFunc(t.Inputs, func(input trace.Input) bool { return isLarge(input.Rows(), input.Cols()) }) &&
 		slices.ContainsFunc(p.Func.Results, func(d graph.Decl) bool { return isLarge(p.Size(t, d.Type.Rows), p.Size(t, d.Type.Cols)) })
 }
 
+// lendTallest makes tables of the inputs of a trace that has run out of memory, so that it can run again in blocks.
+// It reports false if that would repeat an effect, or if no input is tall enough.
+func (in *interpreter) lendTallest(p *program) bool {
+	const leastRows = 256
+	isDense := func(v value) bool { return v.kind == matrix && v.sparse == nil && v.base == nil }
+	rows := 0
+	for _, v := range in.recorder.given {
+		if isDense(v) {
+			rows = max(rows, v.rows)
+		}
+	}
+	if rows < leastRows || p.Func.Body.Contains(func(n *graph.Node) bool { return n.Op == graph.Library && n.Effect }) {
+		return false
+	}
+	for _, v := range in.recorder.given {
+		if isDense(v) && v.rows == rows && !v.lent {
+			table := partition.Window{Table: partition.InMemory(v.tensor())}
+			v.lent, v.lazy = true, in.tallEngine().Source("a matrix in memory", table, 0, partition.Array{Type: tensor.Float64, Shape: []int{v.rows, v.cols}})
+		}
+	}
+	return true
+}
+
+// encodedInBlocks is [arguments.encoded] for a result that does not fit in memory.
+func (a arguments) encodedInBlocks(e *transform.Encoder, f *frame.Frame) value {
+	spill, rows, each := &partition.Spill{}, 0, max(1<<17/max(e.Width(), 1), 1)
+	for from := 0; from < f.Rows; from += each {
+		t, err := e.Apply(a.ctx, f.Slice(from, min(from+each, f.Rows), 0, len(f.Columns)))
+		a.check(err)
+		a.check(spill.Write([]tensor.Tensor{t}))
+		rows += t.Rows()
+	}
+	return a.source("an encoded frame", spill, partition.Array{Type: tensor.Float64, Shape: []int{rows, e.Width()}})
+}
+
 func (in *interpreter) runTall(p *program, t *trace.Trace, results []*object) error {
 	var args []*partition.Value
 	for _, source := range p.Sources[len(p.Func.Sizes):] {
-		arg := in.recorder.lazy[source.Input]
-		if arg == nil {
-			arg = partition.Local(t.Inputs[source.Input].Tensor)
+		if v := in.recorder.given[source.Input]; v.object != nil && v.lazy != nil {
+			args = append(args, v.lazy)
+		} else {
+			args = append(args, partition.Local(t.Inputs[source.Input].Tensor))
 		}
-		args = append(args, arg)
 	}
 	values, err := in.tallEngine().Call(p.Func, args)
 	if err == nil {
 		err = in.engine.Finish(values...)
 	}
 	for i := 0; i < len(values) && err == nil; i++ {
+		if values[i], err = in.engine.Retain(values[i]); err != nil {
+			break
+		}
 		switch v, cells, outcome := values[i], values[i].Cells(), &results[p.Results[i]].computed; {
 		case v.IsTall():
 			*outcome = tallValue(v)

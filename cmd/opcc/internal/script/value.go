@@ -51,12 +51,13 @@ type object struct {
 	cells      []float64
 	sparse     *tensor.Tensor // in place of the cells
 	extended   bool           // cells have been appended to it
+	lent       bool           // a tall matrix reads the cells, so they may neither change nor be reused
 	base       *object        // the longer matrix, which it retains, whose first cells are its own; or nil
 
 	table *frame.Frame
 	bytes int // of that
 
-	lazy *partition.Value                 // of a tall matrix
+	lazy *partition.Value                 // of a tall matrix, or one that is lent
 	open func(*blockfile.FrameRead) value // reads a stored frame as a tall matrix
 
 	codes      *coded // of a compressed matrix, which has items too

@@ -43,6 +43,11 @@ def arrow_bytes(table: Any) -> bytes:
     return bytes(sink.getvalue())
 
 
+def is_needed(column: str, request: Message) -> bool:
+    keys = request.get("Keys")
+    return not keys or any(key == column or key.startswith((column + "_", column + ".")) or column.startswith(key + "_") for key in keys)
+
+
 def input_frames(batches: Iterator[Any], form: str) -> Iterator[tuple[bytes, bytes]]:
     for batch in batches:
         if form == "parquet":
@@ -65,7 +70,7 @@ def piped(binary: str, frames: Iterator[tuple[bytes, bytes]]) -> Iterator[tuple[
                     pipe.write(data)
         except BrokenPipeError:
             pass  # opcc has failed, and says why
-        except BaseException as error:
+        except BaseException as error:  # noqa: BLE001 - the task raises it again
             failures.append(error)
 
     fault = b""
@@ -150,16 +155,29 @@ class Driver:
             return {"Data": encode(arrow_bytes(first.toArrow()))}
         return {"Data": encode(b"".join(row[0] + b"\n" for row in first.collect()))}
 
+    def check_columns(self, request: Message) -> None:
+        """Refuses parts that differ. Spark would take the columns of one, and fill those that another lacks with nulls."""
+        parquet, first = self.context._jvm.org.apache.parquet, None
+        only_schema = parquet.format.converter.ParquetMetadataConverter.SKIP_ROW_GROUPS
+        for part in request["Parts"]:
+            footer = parquet.hadoop.ParquetFileReader.readFooter(self.context._jsc.hadoopConfiguration(), self.path(part)[0], only_schema)
+            fields = re.findall(r"(?m)^  \w+ (\S+) (.*?)(?: \(.*\))?(?: = \d+)?(?:;| \{)$", footer.getFileMetaData().getSchema().toString())
+            own = {f"{name}: {kind}" for kind, name in fields if is_needed(name, request)}
+            if own != (first := own if first is None else first):
+                raise ValueError(f"on Spark all parts need the same columns, but {part} differs from the first in {sorted(own ^ first)}")
+
     def open(self, request: Message) -> Message:
         """Makes a table, and finds which rows or lines of which part each partition has."""
+        if request["Form"] == "parquet":
+            self.check_columns(request)
         frame = self.read(request["Parts"], request["Form"])
         numbers = {self.path(part)[0].toUri().getPath(): i for i, part in enumerate(request["Parts"])}
         place = functions.spark_partition_id(), functions.input_file_name(), functions.input_file_block_start()
         counts = frame.select(*place).toDF("partition", "file", "start").groupBy("partition", "file", "start").count().collect()
         splits = sorted((numbers[unquote(urlparse(file).path)], start, partition, rows) for partition, file, start, rows in counts)
-        if keys := request.get("Keys"):
-            needed = [name for name in frame.columns if any(key == name or key.startswith(name + "_") for key in keys)]
-            frame = frame.select(*["`" + name.replace("`", "``") + "`" for name in needed or frame.columns[:1]])
+        if request.get("Keys"):
+            needed = [name for name in frame.columns if is_needed(name, request)] or frame.columns[:1]
+            frame = frame.select(*["`" + name.replace("`", "``") + "`" for name in needed])
         self.tables.append(Table(request["Path"], frame, request["Form"]))
         return {"Table": len(self.tables) - 1, "Splits": [{"Part": s[0], "Partition": s[2], "Rows": s[3]} for s in splits]}
 
@@ -258,6 +276,7 @@ class Driver:
             described = self.path(target.toString() + ".mtd")[0]
             files.delete(described, False)
             if metadata:
+                files.setWriteChecksum(False)  # which would be a hidden file beside it
                 out = files.create(described, True)
                 out.write(base64.b64decode(metadata))
                 out.close()
@@ -305,7 +324,7 @@ def main() -> None:
             while request := requests.get():
                 try:
                     reply = getattr(driver, request["Kind"])(request)
-                except Exception as error:
+                except Exception as error:  # noqa: BLE001 - opcc reports it
                     reply = describe(error)
                 send(reply)
         finally:

@@ -31,6 +31,7 @@ type job struct {
 type task struct {
 	Place      blockfile.Place
 	Skip, Rows int
+	Start      int                   // the rows of the pass before those
 	Args       []partition.PackedArg // those that are not shared
 }
 
@@ -183,7 +184,7 @@ func (x *executor) Open(ctx context.Context, first int) (partition.Cursor, error
 
 func (x *executor) runStep(ctx context.Context) (err error) {
 	e := partition.NewEngine(ctx, partition.Options{Threads: 1}) // Spark gives a task one core
-	p := &partition.Pass{Rows: x.Rows, Windows: []partition.Window{{Table: x, First: x.Skip}}}
+	p := &partition.Pass{Rows: x.Rows, Start: x.Start, Windows: []partition.Window{{Table: x, First: x.Skip}}}
 	if p.Step, err = e.Check(x.Step); err != nil {
 		return err
 	}

@@ -184,7 +184,7 @@ func (t *table) Run(ctx context.Context, p *partition.Pass) error {
 	for _, s := range t.splits {
 		if from, to := max(start, 0), min(start+s.Rows, p.Rows); from < to {
 			args := partition.PackArgs(onlyShared(p.Part(from, to-from).Args, false))
-			request.Tasks[s.Partition] = encoded(task{Place: t.placeOf(s), Skip: from - start, Rows: to - from, Args: args})
+			request.Tasks[s.Partition] = encoded(task{Place: t.placeOf(s), Skip: from - start, Rows: to - from, Start: from, Args: args})
 			request.Order = append(request.Order, s.Partition)
 		}
 		start += s.Rows
