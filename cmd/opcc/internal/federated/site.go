@@ -227,8 +227,8 @@ func (s *site) run(r *runRequest) (*reply, error) {
 	}
 	var tall []*partition.Value
 	var places []int // of those among the results
-	for i, isRows := range step.AreRows() {
-		if isRows {
+	for i, isTall := range step.TallResults() {
+		if isTall {
 			tall, places = append(tall, results[i]), append(places, i)
 		}
 	}

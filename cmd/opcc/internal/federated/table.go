@@ -56,7 +56,7 @@ func (c *Client) Open(ctx context.Context, sites []Site, read blockfile.Read) (p
 			return nil, whole, status.Errorf(status.InvalidArguments, "%s has %d columns, but %s has %d", sites[i].Address, a.Shape[1], sites[0].Address, whole.Shape[1])
 		}
 	}
-	return t.droppedWithIt(), whole, nil
+	return t.dropOnCleanup(), whole, nil
 }
 
 // movedColumn returns a column whose name the first site has elsewhere, or -1.
@@ -90,8 +90,8 @@ func (c *Client) open(ctx context.Context, site Site, read blockfile.Read) (p pa
 	return p, opened, nil
 }
 
-// droppedWithIt has the workers let go of their parts once the table is garbage.
-func (t *table) droppedWithIt() *table {
+// dropOnCleanup has the workers let go of their parts once the table is garbage.
+func (t *table) dropOnCleanup() *table {
 	for _, p := range t.parts {
 		runtime.AddCleanup(t, p.drop, p.Table)
 	}
@@ -196,5 +196,5 @@ func (t *table) Keep(ctx context.Context, p *partition.Pass) (partition.Table, e
 	for i, r := range replies {
 		parts[i].window = window{Table: r.Table}
 	}
-	return (&table{parts}).droppedWithIt(), nil
+	return (&table{parts}).dropOnCleanup(), nil
 }

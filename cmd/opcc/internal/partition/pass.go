@@ -58,8 +58,8 @@ func (p *Pass) Part(first, rows int) *Pass {
 	return part
 }
 
-// AreRows reports for each result whether it is no aggregate.
-func (s *Step) AreRows() (are []bool) {
+// TallResults reports for each result whether it is no aggregate.
+func (s *Step) TallResults() (are []bool) {
 	for _, o := range s.Outputs {
 		are = append(are, slices.Repeat([]bool{o.Join == Concat}, min(o.Results, len(s.Func.Results)))...)
 	}
@@ -67,7 +67,7 @@ func (s *Step) AreRows() (are []bool) {
 }
 
 // GivesRows reports whether some result is no aggregate.
-func (s *Step) GivesRows() bool { return slices.Contains(s.AreRows(), true) }
+func (s *Step) GivesRows() bool { return slices.Contains(s.TallResults(), true) }
 
 // Alone returns a copy of the results of one output, in the form that [Pass.Add] takes.
 func (p *Pass) Alone(output int, own []tensor.Tensor) (results []tensor.Tensor) {

@@ -144,12 +144,12 @@ func (e *Engine) errTooLarge(collected *Value) error {
 		operationName(collected.node), shapeText(collected.Shape()), humanize.Bytes(uint64(collected.bytes())), humanize.Bytes(uint64(e.Available())))
 }
 
-var ownResult = regexp.MustCompile(`^result y\d+: `)
+var resultPrefix = regexp.MustCompile(`^result y\d+: `)
 
 // withoutRoom adds its reason to an error for lack of memory, and drops the name that a result has here alone.
 func withoutRoom(err error, reason string) error {
 	if e, ok := errors.AsType[*status.Error](err); ok && e.Status == status.OutOfMemory {
-		e.Message = ownResult.ReplaceAllString(e.Message, "") + "; " + reason
+		e.Message = resultPrefix.ReplaceAllString(e.Message, "") + "; " + reason
 	}
 	return err
 }

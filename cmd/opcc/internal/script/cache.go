@@ -84,7 +84,7 @@ func (in *interpreter) run(t *trace.Trace, results []*object) (steps int, err er
 	if in.stats.Launched++; in.isTall(p, t) {
 		return p.Steps, in.runTall(p, t, results)
 	}
-	if err = in.launch(p, t, results); errors.Is(err, status.OutOfMemory) && in.lendTallest(p) {
+	if err = in.launch(p, t, results); errors.Is(err, status.OutOfMemory) && in.lendTallInputs(p) {
 		for _, ref := range p.Results {
 			in.heap.set(&results[ref].computed, value{})
 		}

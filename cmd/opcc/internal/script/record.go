@@ -102,7 +102,7 @@ func (in *interpreter) settleAll(values []value) {
 // force is settle, and also brings a tall matrix into memory.
 func (in *interpreter) force(v *value) {
 	if in.settle(v); v.kind == tall {
-		in.replace(v, in.wholeOf(v.lazy))
+		in.replace(v, in.collectTall(v.lazy))
 	}
 }
 

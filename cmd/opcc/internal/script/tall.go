@@ -95,9 +95,9 @@ func (in *interpreter) isTall(p *program, t *trace.Trace) bool {
 		slices.ContainsFunc(p.Func.Results, func(d graph.Decl) bool { return isLarge(p.Size(t, d.Type.Rows), p.Size(t, d.Type.Cols)) })
 }
 
-// lendTallest makes tables of the inputs of a trace that has run out of memory, so that it can run again in blocks.
+// lendTallInputs makes tables of the inputs of a trace that has run out of memory, so that it can run again in blocks.
 // It reports false if that would repeat an effect, or if no input is tall enough.
-func (in *interpreter) lendTallest(p *program) bool {
+func (in *interpreter) lendTallInputs(p *program) bool {
 	const leastRows = 256
 	isDense := func(v value) bool { return v.kind == matrix && v.sparse == nil && v.base == nil }
 	rows := 0
@@ -161,8 +161,8 @@ func (in *interpreter) runTall(p *program, t *trace.Trace, results []*object) er
 	return err
 }
 
-// wholeOf brings a tall matrix into memory, for the operation in progress.
-func (in *interpreter) wholeOf(v *partition.Value) value {
+// collectTall brings a tall matrix into memory, for the operation in progress.
+func (in *interpreter) collectTall(v *partition.Value) value {
 	user := &graph.Node{Pos: in.pos, Opcode: "this"}
 	if in.applying != nil && in.applying.pos == in.pos {
 		if call, ok := in.applying.Expr.(*syntax.Call); ok {
