@@ -59,7 +59,8 @@ func (b *builder) whole(v *Value) *graph.Node {
 }
 
 func (b *builder) operation(v *Value, t graph.Type, args []*graph.Node) *graph.Node {
-	if b.Pos, b.Opcode = v.node.Pos, v.node.Opcode; b.f.Pos.File == nil {
+	b.Pos, b.Opcode = v.node.Pos, v.node.Opcode
+	if b.f.Pos.File == nil {
 		b.f.Pos = b.Pos
 	}
 	if v.node.Op == graph.Extract && v.args[0].isOpen && !t.IsScalar() {

@@ -7,7 +7,8 @@ const maxLineage = 128
 // checkpoint returns a value as it is, or a stored copy if its lineage is long and it has a place.
 func (e *Engine) checkpoint(v *Value) *Value {
 	length := 0
-	if eachPerBlock(v, func(*Value) { length++ }); !v.IsTall() || length <= maxLineage || v.isCoded || e.dry {
+	eachPerBlock(v, func(*Value) { length++ })
+	if !v.IsTall() || length <= maxLineage || v.isCoded || e.dry {
 		return v
 	}
 	_, isRemote := v.Table().(Remote)

@@ -69,7 +69,8 @@ func SparseBlock(t tensor.Tensor, top, left, rows, cols int) tensor.Tensor {
 	var indices []int
 	var values []float64
 	for i := top; i < top+rows; i++ {
-		for k := t.Offsets()[i] + firstFrom(t, i, left); k < t.Offsets()[i+1] && t.Indices()[k] < left+cols; k++ {
+		from, to := StoredRange(&t, i, left, left+cols)
+		for k := from; k < to; k++ {
 			indices, values = append(indices, t.Indices()[k]-left), append(values, all[k])
 		}
 		offsets = append(offsets, len(indices))
@@ -77,10 +78,13 @@ func SparseBlock(t tensor.Tensor, top, left, rows, cols int) tensor.Tensor {
 	return tensor.CSR(offsets, indices, values, rows, cols).Convert(t.Type())
 }
 
-// firstFrom returns how many cells row i stores before a column.
-func firstFrom(t tensor.Tensor, i, column int) int {
-	count, _ := slices.BinarySearch(t.Indices()[t.Offsets()[i]:t.Offsets()[i+1]], column)
-	return count
+// StoredRange returns the range of a sparse matrix's stored cells that lie in row i, from column left up to right.
+func StoredRange(t *tensor.Tensor, i, left, right int) (from, to int) {
+	start := t.Offsets()[i]
+	row := t.Indices()[start:t.Offsets()[i+1]]
+	from, _ = slices.BinarySearch(row, left)
+	to, _ = slices.BinarySearch(row, right)
+	return start + from, start + to
 }
 
 // collector is a [Sink] that puts the blocks of one value in their places.

@@ -29,7 +29,9 @@ func (e *Engine) fromMoments(n *graph.Node, t graph.Type, terms *Value) *Value {
 		return nil
 	}
 	x, m := difference.args[0], difference.args[1]
-	if !x.isPerBlock() || x.typ != terms.typ || !x.isStored() || m.over != (Layout{}) || n.Axis == graph.AllCells && !m.typ.IsScalar() || !(readiness{}).waits(m.Value) {
+	isData := x.isPerBlock() && x.isStored() && x.typ == terms.typ
+	isCentre := m.over == (Layout{}) && (n.Axis != graph.AllCells || m.typ.IsScalar()) // one number for each sum
+	if !isData || !isCentre || !(readiness{}).waits(m.Value) {
 		return nil
 	}
 	moments := e.momentsOf(n, t, x.Value).parts
@@ -86,7 +88,8 @@ func mergeMoments(total, block [momentResults][]float64) {
 				count = before
 			}
 			moved := part[momentFirst][j] + count*shift
-			if first, second = first+moved, second+part[momentSecond][j]; !math.IsInf(part[momentSecond][j], 0) {
+			first, second = first+moved, second+part[momentSecond][j]
+			if !math.IsInf(part[momentSecond][j], 0) {
 				second += shift * (part[momentFirst][j] + moved)
 			}
 		}

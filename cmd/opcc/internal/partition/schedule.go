@@ -53,7 +53,11 @@ func (e *Engine) compute(targets ...*Value) {
 		for _, v := range ready {
 			operands = append(operands, localOperands(v)...)
 		}
-		e.runLocal(slices.IndexFunc(append(slices.Clone(e.effects), first), r.waits), operands)
+		runnable := slices.IndexFunc(e.effects, r.waits) // effects keep their order, so one that waits holds up the rest
+		if runnable < 0 {
+			runnable = len(e.effects)
+		}
+		e.runLocal(runnable, operands)
 		e.runPass(ready)
 		e.joins = slices.DeleteFunc(e.joins, func(v *Value) bool { return v.known })
 	}

@@ -56,7 +56,8 @@ func (e *Engine) newPass(joins []*Value) *Pass {
 		none := e.Source("", Window{Table: InMemory(zeros(tensor.Float64, []int{p.Rows, 0}))}, 0, Array{tensor.Float64, []int{p.Rows, 0}})
 		b.block(placed{operand{none, byRows, true}, 0}, p.Rows)
 	}
-	p.Func, p.Args, p.RowBytes = b.Finish(b.f, b.results...), b.args, p.RowBytes+int(2*b.intermediate)
+	p.Func, p.Args = b.Finish(b.f, b.results...), b.args
+	p.RowBytes += int(2 * b.intermediate)
 	for _, n := range p.Func.Body.Nodes {
 		p.FixedBytes += bytesOf(n.Value)
 	}

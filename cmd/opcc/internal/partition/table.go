@@ -100,7 +100,8 @@ func (c *Chunks) Next(rows int, _ *[]byte) (Fetch, error) {
 		if count > 0 {
 			pieces = append(pieces, piece{c.rest, first, count})
 		}
-		if c.Skip, rows = c.Skip+count, rows-count; c.Skip >= c.rest.Rows {
+		c.Skip, rows = c.Skip+count, rows-count
+		if c.Skip >= c.rest.Rows {
 			c.Skip, c.rest = c.Skip-c.rest.Rows, Chunk{}
 		}
 	}

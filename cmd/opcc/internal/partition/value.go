@@ -64,7 +64,8 @@ func (e *Engine) Source(name string, at Window, array int, a Array) *Value {
 		node: &graph.Node{Op: graph.Param, Name: name}, typ: typeOf(a), isText: a.Type == tensor.String,
 		extent: extent{at, a.Shape[0]}, Layout: byRows, array: array,
 	}
-	if v.isCoded = v.isText; v.rows == 0 {
+	v.isCoded = v.isText
+	if v.rows == 0 {
 		return Local(zeros(a.Type, a.Shape))
 	}
 	if v.rows > 1 && !e.HasHeight(v.rows) {

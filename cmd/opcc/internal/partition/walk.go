@@ -56,7 +56,8 @@ func (w *walker) bind(f *graph.Func, args []*Value) {
 		must(d.Pos.Errorf(status.InvalidArguments, "%s is %s, which cannot take %v%s", d.Name, d.Text, args[i].typ.WithElem(args[i].Type()), sizes))
 	}
 	for i, p := range params {
-		if w.values[p.ID] = args[i]; p.Type.Rank() != args[i].typ.Rank() || elem.Unpacked(f.Params[i].Elem()) != args[i].Type() {
+		w.values[p.ID] = args[i]
+		if p.Type.Rank() != args[i].typ.Rank() || elem.Unpacked(f.Params[i].Elem()) != args[i].Type() {
 			misfit(i)
 		}
 		if args[i].isStored() && args[i].rows == 1 {
@@ -157,7 +158,8 @@ func (w *walker) check(n *graph.Node, args []*Value) {
 	if isKnown && holds.Bool() || w.dry {
 		return
 	}
-	if w.effects = append(w.effects, w.local(n, graph.Type{}, args)); isKnown {
+	w.effects = append(w.effects, w.local(n, graph.Type{}, args))
+	if isKnown {
 		w.compute()
 	}
 }
@@ -169,7 +171,8 @@ func (w *walker) routine(n *graph.Node, args []*Value) *Value {
 		return call
 	}
 	call := w.local(n, graph.Type{}, args)
-	if call.constant, call.isOpen = false, isOpen; n.Effect {
+	call.constant, call.isOpen = false, isOpen
+	if n.Effect {
 		w.effects = append(w.effects, call)
 	}
 	if !isOpen {

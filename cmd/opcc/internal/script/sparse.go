@@ -31,21 +31,12 @@ func (in *interpreter) adoptMatrix(t tensor.Tensor) value {
 
 func sparseBytes(t *tensor.Tensor) int { return (len(t.Offsets()) + 2*len(t.Indices())) * cellBytes }
 
-// storedIn returns the range of the stored cells of row i that lie in some columns.
-func storedIn(t *tensor.Tensor, i int, cols span) span {
-	start := t.Offsets()[i]
-	row := t.Indices()[start:t.Offsets()[i+1]]
-	from, _ := slices.BinarySearch(row, cols.from)
-	to, _ := slices.BinarySearch(row, cols.to)
-	return span{start + from, start + to}
-}
-
 func (in *interpreter) denseBlock(t *tensor.Tensor, rows, cols span) value {
 	m, indices, values := in.newMatrix(rows.size(), cols.size()), t.Indices(), t.Float64s()
 	clear(m.cells)
 	for i := range m.rows {
-		stored := storedIn(t, rows.from+i, cols)
-		for k := stored.from; k < stored.to; k++ {
+		from, to := partition.StoredRange(t, rows.from+i, cols.from, cols.to)
+		for k := from; k < to; k++ {
 			m.cells[i*m.cols+indices[k]-cols.from] = values[k]
 		}
 	}
