@@ -27,7 +27,8 @@ func (e *Engine) newBuilder() *builder {
 	}
 }
 
-// want makes a value a result, unless it is known. For an effect or a routine, that is all that it gives.
+// want asks the function to compute v, unless it is known. v becomes a result, except that an effect or a routine's call
+// has no type, and is only run.
 func (b *builder) want(v *Value) {
 	switch {
 	case v.known:

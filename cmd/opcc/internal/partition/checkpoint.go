@@ -4,7 +4,8 @@ package partition
 // when it passes this, or each pass would take longer than the last.
 const maxLineage = 128
 
-// checkpoint returns a value as it is, or a stored copy if its lineage is long and it has a place.
+// checkpoint cuts a lineage longer than maxLineage by materialising the value: as a new table if it can be streamed to
+// one, or else in memory if it is small. Any other value is returned as it is.
 func (e *Engine) checkpoint(v *Value) *Value {
 	length := 0
 	eachPerBlock(v, func(*Value) { length++ })

@@ -7,8 +7,8 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// Layout says where the rows of a table lie in a tensor. The size of Axis is Repeats x rows x some whole number: a
-// reshape may merge the rows with the axes before and after them.
+// Layout says where the rows of a table lie in a tensor. A reshape may merge the rows with the axes before and after them,
+// so the size of Axis is Repeats * rows * k, where Repeats is the size merged in from before, and k that from after.
 type Layout struct{ Axis, Repeats int }
 
 var byRows = Layout{0, 1}
@@ -29,7 +29,7 @@ func RowsOf(t tensor.Tensor, first, count int) tensor.Tensor {
 	return byRows.cut(t, t.Rows(), first, count)
 }
 
-// cut returns the part of a tensor that belongs to a range of so many rows.
+// cut returns the part of t that belongs to count rows, from first on. All of t spans the given number of rows.
 func (l Layout) cut(t tensor.Tensor, rows, first, count int) tensor.Tensor {
 	if count == rows {
 		return t
@@ -103,7 +103,8 @@ func (c *collector) Write(blocks []tensor.Tensor) error {
 	return nil
 }
 
-// paste puts each of so many runs of a block at a place in the matching run of the whole, and returns their length.
+// paste splits whole and block into the same number of runs, and copies each run of block to offset at of the matching run
+// of whole. It returns the length of a run of block.
 func paste[T any](whole, block []T, runs, at int) int {
 	if len(block) == 0 {
 		return 0

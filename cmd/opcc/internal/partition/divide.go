@@ -55,8 +55,9 @@ func (e *Engine) apply(n *graph.Node, t graph.Type, args []*Value) *Value {
 	return e.divided(n, t, args, lead, r)
 }
 
-// gathersOwnRows reports whether a list that is generated takes only cells of x that belong to the same row of the
-// table as their places in the list. Exporters index a mask by Range(batch) in that way. It looks at the whole list.
+// gathersOwnRows reports whether a gather from x stays within rows: each index in the generated list points into the same
+// row of the table as the index itself lies in. Each block can then gather from its own part of x. Models that index a
+// mask by Range(batch) do this. The test evaluates the whole list.
 func (e *Engine) gathersOwnRows(n *graph.Node, x, list *Value) bool {
 	if !x.isStored() || !list.IsTall() || list.isStored() || x.Layout != byRows || list.Layout != byRows || list.rows != x.rows {
 		return false
@@ -128,9 +129,10 @@ func (e *Engine) collected(v *Value, user *graph.Node) *Value {
 	return c
 }
 
-// generated makes a value tall if it is computed from nothing, and has as many rows or columns as a table has rows.
+// generated makes an Iota or a Broadcast tall if one of the axes that it creates is as long as some table, so that each
+// block computes its own part.
 func (e *Engine) generated(v *Value) *Value {
-	// Row numbers could pick out a row, so where that is refused they are held whole, and looked at.
+	// Row numbers could be used to pick out one row. Under AggregatesOnly they stay local, so that refuseRows sees their cells.
 	if op := v.node.Op; op != graph.Broadcast && (op != graph.Iota || e.AggregatesOnly) {
 		return v
 	}
@@ -143,7 +145,8 @@ func (e *Engine) generated(v *Value) *Value {
 	return v
 }
 
-// reshaped finds the rows under the new shape. They may merge with other axes, but cannot be split between two.
+// reshaped returns a reshape of x, which stays tall if the table's rows lie within one axis of the new shape. They may
+// merge with other axes, but cannot be split between two.
 func (e *Engine) reshaped(n *graph.Node, t graph.Type, x *Value) *Value {
 	outer, shape := x.outer(x.Shape()), shapeOf(t)
 	for axis, size := range shape {
@@ -164,7 +167,8 @@ func (e *Engine) renamed(x *Value, t graph.Type, isText bool) *Value {
 	return v
 }
 
-// window returns a range of the rows of a tall value, or nil if the operation is not that. One row is no longer tall.
+// window returns a slice along the rows of a stored value as a narrower window on its table, or nil if n is no such slice.
+// A slice of one row is collected, and so is local.
 func (e *Engine) window(n *graph.Node, t graph.Type, args []*Value) *Value {
 	x := args[0]
 	if n.Op != graph.Slice && n.Op != graph.SliceCols || !x.isStored() || x.Shape()[x.Axis] != x.rows {

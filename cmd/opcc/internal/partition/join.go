@@ -41,7 +41,7 @@ func joinedType(t tensor.Type) tensor.Type {
 type accumulator struct {
 	Output
 	totals []tensor.Tensor
-	lost   []float64 // what rounding has taken from a sum
+	lost   []float64 // the rounding error of each sum so far
 }
 
 func (a *accumulator) add(block []tensor.Tensor) {

@@ -58,7 +58,7 @@ func (p *Pass) Part(first, rows int) *Pass {
 	return part
 }
 
-// TallResults reports for each result whether it is no aggregate.
+// TallResults reports for each result whether it is tall, rather than an aggregate.
 func (s *Step) TallResults() (are []bool) {
 	for _, o := range s.Outputs {
 		are = append(are, slices.Repeat([]bool{o.Join == Concat}, min(o.Results, len(s.Func.Results)))...)
@@ -66,7 +66,7 @@ func (s *Step) TallResults() (are []bool) {
 	return are
 }
 
-// GivesRows reports whether some result is no aggregate.
+// GivesRows reports whether some result is tall.
 func (s *Step) GivesRows() bool { return slices.Contains(s.TallResults(), true) }
 
 // Alone returns a copy of the results of one output, in the form that [Pass.Add] takes.

@@ -37,7 +37,8 @@ func refuseRows(joins []*Value) {
 	}
 }
 
-// selectorsOf returns the operands that keep the rows of another where they are not zero.
+// selectorsOf returns the operands of v that can act as a mask: where they are zero, the rows of another operand are
+// dropped.
 func selectorsOf(v *Value) []operand {
 	switch op := v.node.Op; {
 	case op == graph.Mul || op == graph.MatMul && v.join == Sum:
@@ -71,8 +72,9 @@ func hasLoneValue(o operand) bool {
 	return slices.Contains(slices.Collect(maps.Values(counts)), 1)
 }
 
-// guardMasks has the rows counted that a comparison of the table's own cells keeps, where it selects whole rows, as in
-// X * (X[, 1] == max(X[, 1])).
+// guardMasks looks for a mask that is computed from the table's own cells and selects whole rows, as in X * (X[, 1] ==
+// max(X[, 1])). Its cells are not known yet, so this adds a join that counts the rows it keeps, and [Engine.checkMasks]
+// refuses a count of one.
 func (e *Engine) guardMasks(v *Value) {
 	for _, o := range selectorsOf(v) {
 		mask := o.Value
@@ -103,8 +105,8 @@ func isKept(join *Value) bool {
 	return ok
 }
 
-// picksRow reports whether an operand is zero in all but one of so many rows. In a product, each of its lines along
-// the rows counts on its own.
+// picksRow reports whether an operand is nonzero in exactly one of the table's rows. With byLine, each vector along the
+// rows is tested separately, since in a matrix product each gives cells of its own.
 func picksRow(o operand, rows int, byLine bool) bool {
 	shape := o.Shape()
 	if product(shape) == 0 {

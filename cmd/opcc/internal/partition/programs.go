@@ -30,7 +30,7 @@ func (p *programs) clear() {
 	*p = programs{}
 }
 
-// load returns the code of a function, whose calls may take so much memory.
+// load compiles a function, or finds it in the cache. The limit on the memory of its calls is set when it is compiled.
 func (e *Engine) load(f *graph.Func, threads, memory int) *jit.Func {
 	key := keyOf(f, threads)
 	if _, ok := e.programs[key]; !ok {
@@ -51,7 +51,7 @@ func (e *Engine) load(f *graph.Func, threads, memory int) *jit.Func {
 	return e.programs[key].Funcs()[0]
 }
 
-// keyOf adds to a function's listing all that this leaves out.
+// keyOf returns a function's key in the cache: its listing, and what else affects its code or its error messages.
 func keyOf(f *graph.Func, threads int) string {
 	var key strings.Builder
 	fmt.Fprintf(&key, "%v %d %v %q", f, threads, f.Recomputed, f.Dictionary)

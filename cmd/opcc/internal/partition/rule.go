@@ -7,13 +7,13 @@ import (
 	"github.com/opcc/opcc/internal/ir/graph"
 )
 
-// whole stands for an axis where a block takes all of an operand.
+// whole takes the place of an axis in a rule, for an operand that is not divided: each block gets all of it.
 const whole = -1
 
 // rule is how an operation is divided, given the axis along which one of its operands is.
 type rule struct {
-	operands []int // the axis of each, from the first; those that are left out are whole
-	result   int   // the axis, unless there is a join
+	operands []int // the axis along which each is divided; any beyond the end of the list are whole
+	result   int   // the axis along which the result is divided, unless there is a join
 	join     Join
 	repeats  []int // of each operand and then of the result, unless all have those of the leader
 }
@@ -72,7 +72,8 @@ func ruleFor(n *graph.Node, t graph.Type, args []*Value, k, axis int) (_ rule, o
 	return rule{}, false
 }
 
-// broadcast returns the rule for an axis of the result, which the operands have too unless they repeat along it.
+// broadcast returns the rule that divides the result along an axis. Each operand is divided along its matching axis, or is
+// whole if it is broadcast along it.
 func broadcast(t graph.Type, args []*Value, axis int) rule {
 	return rule{result: axis, operands: mapped(args, func(arg *Value) int {
 		own := axis + arg.typ.Rank() - t.Rank()
@@ -80,7 +81,8 @@ func broadcast(t graph.Type, args []*Value, axis int) rule {
 	})}
 }
 
-// stackRule puts values under each other that each go through all the rows some times, as the steps of a recurrence do.
+// stackRule returns the rule for concatenating values vertically, each of which runs through the table's rows a whole
+// number of times, as the time steps of a recurrence do. The result's Repeats is the sum of theirs.
 func stackRule(parts []*Value, lead *Value) (r rule, ok bool) {
 	once, total := lead.typ.Rows.N/lead.Repeats, 0
 	for _, part := range parts {

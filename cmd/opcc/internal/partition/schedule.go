@@ -27,7 +27,7 @@ func (r readiness) operandsWait(v *Value) bool {
 	return waits
 }
 
-// need returns a scalar that a size or a branch depends on.
+// need computes a scalar at once, because a size or a branch depends on it.
 func (e *Engine) need(v *Value) tensor.Tensor {
 	if !v.known {
 		e.compute(v)
@@ -38,7 +38,8 @@ func (e *Engine) need(v *Value) tensor.Tensor {
 	return v.cells
 }
 
-// compute gives local values their cells, and runs all effects so far. Each pass that this takes runs every join that is ready.
+// compute computes local values, and runs all pending effects. While any of them waits for a join, it runs a pass with all
+// the ready joins that are colocated with the first.
 func (e *Engine) compute(targets ...*Value) {
 	for {
 		r := readiness{}
@@ -150,7 +151,8 @@ func (e *Engine) errTooLarge(collected *Value) error {
 
 var resultPrefix = regexp.MustCompile(`^result y\d+: `)
 
-// withoutRoom adds its reason to an error for lack of memory, and drops the name that a result has here alone.
+// withoutRoom appends a reason to an out-of-memory error. It also drops the name of the result, such as y0, which
+// this package made up and the user has never seen.
 func withoutRoom(err error, reason string) error {
 	if e, ok := errors.AsType[*status.Error](err); ok && e.Status == status.OutOfMemory {
 		e.Message = resultPrefix.ReplaceAllString(e.Message, "") + "; " + reason

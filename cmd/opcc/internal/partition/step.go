@@ -35,7 +35,7 @@ type stepBuilder struct {
 	results      []*graph.Node
 }
 
-// placed is a value as a block cuts it, with the row of it at which the pass starts.
+// placed is an operand of a step, with the row of that operand at which the pass starts.
 type placed struct {
 	operand
 	start int
@@ -52,7 +52,7 @@ func (e *Engine) newPass(joins []*Value) *Pass {
 	for _, v := range joins {
 		b.output(v)
 	}
-	if p.Windows == nil { // all is generated, but only a table tells the function its rows
+	if p.Windows == nil { // every operand is generated, so a table without columns gives the step its number of rows
 		none := e.Source("", Window{Table: InMemory(zeros(tensor.Float64, []int{p.Rows, 0}))}, 0, Array{tensor.Float64, []int{p.Rows, 0}})
 		b.block(placed{operand{none, byRows, true}, 0}, p.Rows)
 	}
@@ -180,7 +180,7 @@ func (b *stepBuilder) window(w Window) int {
 	return slices.Index(b.pass.Windows, w)
 }
 
-// position returns the number of rows before the block, given that before the pass.
+// position returns the number of rows that precede the block, in an operand of which start rows precede the pass.
 func (b *stepBuilder) position(start int) *graph.Node {
 	if b.first == nil {
 		zero := Local(tensor.Scalar(0.0))

@@ -18,7 +18,7 @@ type Array struct {
 	Shape []int
 }
 
-// Window is the rows of a table from one on, which counts from 0.
+// Window is the rows of a table from row First on, counted from 0.
 type Window struct {
 	Table Table
 	First int
@@ -42,7 +42,7 @@ type Fetch func() ([]tensor.Tensor, error)
 
 // Remote is a table that other machines compute on.
 type Remote interface {
-	// IsBeside reports whether each of so many rows, from the first on, is on the same machine as its match in a window.
+	// IsBeside reports whether each of the rows from first on is on the same machine as the matching row of other.
 	IsBeside(first int, other Window, rows int) bool
 	// Run has the machines run a pass, and adds their results to it in order.
 	Run(ctx context.Context, p *Pass) error

@@ -120,7 +120,7 @@ func (v *Value) Table() Table {
 
 func (v *Value) isStored() bool { return v.Table() != nil }
 
-// isBeside reports whether one machine has each row of both values.
+// isBeside reports whether the matching rows of two values are always on the same machine.
 func (v *Value) isBeside(other *Value) bool {
 	if v.rows != other.rows {
 		return false
@@ -171,7 +171,7 @@ func (v *Value) asLocal() *Value {
 	return v
 }
 
-// localOperands returns the values that a pass needs at hand before it can compute v.
+// localOperands returns the values that must be computed before a pass can compute v.
 func localOperands(v *Value) (needed []*Value) {
 	eachPerBlock(v, func(v *Value) {
 		for _, arg := range v.args {

@@ -39,7 +39,7 @@ func (e *Engine) call(f *graph.Func, args []*Value) []*Value {
 	return results
 }
 
-// bind gives the parameters their values, and the size names theirs.
+// bind binds the parameters to the arguments, and the named sizes to the arguments' sizes. It fails if their types differ.
 func (w *walker) bind(f *graph.Func, args []*Value) {
 	if len(args) != len(f.Params) {
 		must(f.Pos.Errorf(status.InvalidArguments, "%s takes %d arguments, not %d", f.Name, len(f.Params), len(args)))
@@ -152,7 +152,8 @@ func fold(n *graph.Node, args []*Value) (_ *Value, ok bool) {
 	return v, true
 }
 
-// check fails at once where it can, since the nodes after it may rely on it for their sizes.
+// check queues a check as an effect. One that is known to fail is run at once, since later nodes may rely on it for their
+// sizes.
 func (w *walker) check(n *graph.Node, args []*Value) {
 	holds, isKnown := args[0].scalar()
 	if isKnown && holds.Bool() || w.dry {
