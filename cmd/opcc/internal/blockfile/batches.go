@@ -54,8 +54,8 @@ func (t *batchTable) reading(ctx context.Context) framefile.Options {
 	return framefile.Options{Options: t.options(ctx, datafile.Options{Format: t.Format}), Keys: t.Keys()}
 }
 
-// Open implements [partition.Reader]. From the third time on it reads a decoded copy, if that fits in memory or the
-// rows are wanted from the middle, which takes decoding those before them.
+// Open implements [partition.Reader]. From the third call on it reads a decoded copy, in two cases: if the copy fits in
+// memory, or if the cursor starts in the middle, which would otherwise decode earlier rows again each time.
 func (t *batchTable) Open(ctx context.Context, first int) (partition.Cursor, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -1,7 +1,7 @@
 // Package blockfile reads and writes files a block of rows at a time.
 //
-// It has no parsers of its own. A piece of a CSV file is read behind the file's first lines, by the code that reads
-// whole files, so that both find the same separator, header and cells.
+// It has no parsers of its own. Each piece of a CSV file is appended to the file's first lines, its head, and parsed
+// by the code that reads whole files, so that both find the same separator, header and cells.
 package blockfile
 
 import (
@@ -36,11 +36,12 @@ type Stores struct {
 }
 
 // An input is held whole if it takes at most a third of the memory that is left, so that the work on it has room.
-// A table that is not keeps at most an eighth.
+// A larger one is read in blocks, and may cache them in at most an eighth.
 const wholeShare, tableShare = 3, 8
 
-// Choose gives a table to the cluster if there is one that can read it. Otherwise it calls whole, and returns a nil
-// sample unless the table is too large for that. held is the memory that is in use.
+// Choose decides where an input is read. It prefers the cluster, if there is one that can read the file. Otherwise it
+// calls whole to read the file into memory, and returns a nil sample. If the file is too large for that, it returns the
+// local store and a sample, for reading in blocks. held is the memory that is already in use.
 func (s Stores) Choose(ctx context.Context, path string, o datafile.Options, held int, whole func(datafile.Options) error) (Store, *Sample, error) {
 	if s.Cluster != nil {
 		if sample, err := s.Cluster.Sample(ctx, path, o); !errors.Is(err, ErrWhole) {

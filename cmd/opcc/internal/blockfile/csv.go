@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// HeadLines is more than the readers of whole files look at to find a table's layout.
+	// HeadLines is the number of lines in a head: more than the readers of whole files look at to find a table's layout.
 	HeadLines = 128
 	// A head of long lines has fewer, so that it stays a small part of each piece.
 	headBytes, leastHeadLines = 256 << 10, 16
@@ -42,7 +42,8 @@ func HeadOf(r io.Reader) ([]byte, error) {
 	return head, scanError(pieces)
 }
 
-// newPieces cuts CSV at the first end of a record that comes after at least so many bytes.
+// newPieces returns a scanner that cuts CSV into pieces of whole records. All but the last have at least the given number
+// of bytes.
 func newPieces(r io.Reader, least int) *bufio.Scanner {
 	s := bufio.NewScanner(r)
 	s.Buffer(make([]byte, least+64<<10), least+maxRecordBytes)
@@ -108,7 +109,8 @@ type Place struct {
 	Line int // how many of that part come before them
 }
 
-// FromText gives visit the arrays of each piece of some lines in order, until it returns false. It parses so many at once.
+// FromText parses CSV in pieces, up to threads of them at once, and gives visit their arrays in order until it returns
+// false.
 func (d *Decoder) FromText(r io.Reader, at Place, threads int, visit func([]tensor.Tensor) bool) error {
 	if _, err := d.Sampled(); err != nil {
 		return err
@@ -145,7 +147,8 @@ func (d *Decoder) inPart(part string, err error) error {
 	return fileerr.At(d.PathOf(part), err)
 }
 
-// fromPiece parses some lines behind the head, unless they are the first, and drops the rows of that.
+// fromPiece parses a piece of CSV. Unless the piece starts the table, the head is put before it, and the head's rows are
+// dropped from the result.
 func (d *Decoder) fromPiece(piece []byte, at Place) (_ []tensor.Tensor, err error) {
 	text, skipped, gap := piece, 0, datafile.Gap{}
 	if at != (Place{Part: d.Parts[0]}) {

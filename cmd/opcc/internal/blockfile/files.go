@@ -24,7 +24,8 @@ type Files struct {
 	Budget  int   // the bytes of each table that may stay in memory
 }
 
-// leastMemory is allowed for reading whatever the limit, since a file's writer has chosen the size of its pages.
+// leastMemory is what reading may take even under a lower limit, since a page must be decoded whole and the file's writer
+// chose its size.
 const leastMemory = 64 << 20
 
 func (f Files) options(ctx context.Context, o datafile.Options) datafile.Options {
@@ -92,7 +93,7 @@ func (f Files) Open(ctx context.Context, spec *Spec) (partition.Table, int, erro
 	return f.openBatches(ctx, spec)
 }
 
-// openText parses all of a table, which it takes to count the rows, and keeps the arrays so that no pass parses again.
+// openText parses the whole table, since nothing less counts its rows, and spills the arrays so that no pass parses again.
 func (f Files) openText(ctx context.Context, spec *Spec) (_ partition.Table, rows int, err error) {
 	spill, d := &partition.Spill{Budget: f.Budget}, spec.Decoder(ctx)
 	const parsingBytes = 24 << 20 // with its garbage

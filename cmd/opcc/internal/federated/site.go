@@ -52,7 +52,7 @@ func (s *site) close() {
 	s.tables.Add(int64(-len(s.opened)))
 }
 
-// refusal is an error that tells nothing of the cells, so that any client may see it.
+// refusal is an error whose message reveals nothing about the data, so that any client may see it.
 type refusal struct{ error }
 
 func (r refusal) Unwrap() error { return r.error }
@@ -85,7 +85,7 @@ func (s *site) answer(ctx context.Context, r *request) (answer *reply) {
 	return answer
 }
 
-// replyOf logs an error, and keeps from the client a message that may quote a cell.
+// replyOf logs an error and returns it as a reply. Unless rows are shared, a message that may quote a cell is withheld.
 func (s *site) replyOf(err error) *reply {
 	fault := partition.FaultOf(err)
 	s.Log.Printf("%q", fault.Message)
@@ -108,7 +108,8 @@ func (s *site) add(t partition.Table, a partition.Array) *reply {
 	return &reply{Table: s.count, Arrays: []partition.Array{a}}
 }
 
-// tablesInMemory is how many tables may each keep that share of half the memory. Later ones go to temporary files.
+// tablesInMemory is how many tables may stay in memory, where they share half of it equally. Later ones go to temporary
+// files.
 const tablesInMemory = 8
 
 func (s *site) open(ctx context.Context, r *openRequest) (*reply, error) {
@@ -189,7 +190,8 @@ func (s *site) arguments(r *runRequest) ([]*partition.Value, error) {
 	return values, nil
 }
 
-// checked returns a step. One that comes again is the same function, so that its code is found again.
+// checked checks a step from a client. Steps are cached, so that a repeated one is the same function and reuses its
+// compiled code.
 func (s *site) checked(printed *partition.PrintedStep) (step *partition.Step, err error) {
 	const most = 64
 	hash := sha256.New()
@@ -208,7 +210,8 @@ func (s *site) checked(printed *partition.PrintedStep) (step *partition.Step, er
 	return step, err
 }
 
-// run calls a step once, on all the rows that it is asked for. The engine divides it anew.
+// run calls a step on all the requested rows at once. The worker's engine divides it into blocks again, and so sees for
+// itself which results are aggregates.
 func (s *site) run(r *runRequest) (*reply, error) {
 	step, err := s.checked(r.Step)
 	if err != nil {

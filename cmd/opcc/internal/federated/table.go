@@ -90,7 +90,7 @@ func (c *Client) open(ctx context.Context, site Site, read blockfile.Read) (p pa
 	return p, opened, nil
 }
 
-// dropOnCleanup has the workers let go of their parts once the table is garbage.
+// dropOnCleanup has the workers drop their parts once t has been garbage collected. It returns t.
 func (t *table) dropOnCleanup() *table {
 	for _, p := range t.parts {
 		runtime.AddCleanup(t, p.drop, p.Table)
@@ -142,7 +142,8 @@ func requests(p *partition.Pass) (parts []part, runs []*runRequest) {
 	return parts, runs
 }
 
-// ask sends each site its request, and returns the last replies. If more takes earlier ones, the sites go in turn.
+// ask sends each site its request, and returns each one's final reply. If more is not nil it gets the earlier replies, and
+// the sites are asked one at a time so that their rows arrive in order.
 func ask(ctx context.Context, parts []part, runs []*runRequest, more func(*reply) error) ([]*reply, error) {
 	replies := make([]*reply, len(parts))
 	group, ctx := errgroup.WithContext(ctx)

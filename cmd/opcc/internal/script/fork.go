@@ -15,7 +15,7 @@ import (
 // An interpreter serves one goroutine, and counts references without locks. To call a script's functions in parallel,
 // each goroutine gets an interpreter of its own, and values go between those as parcels.
 
-// parcel is a copy of a value that belongs to no interpreter, and never changes.
+// parcel is an immutable copy of a value. It belongs to no interpreter, so goroutines may share it.
 type parcel struct {
 	kind  kind
 	cells tensor.Tensor // of a scalar or a matrix
@@ -63,7 +63,8 @@ type fork struct {
 	parent *interpreter
 }
 
-// forks returns so many interpreters, which share the memory and the threads that this one leaves. The caller must close them.
+// forks returns count interpreters, which share equally the memory that this one does not hold. Each runs on the given
+// number of threads. The caller must close them.
 func (in *interpreter) forks(ctx context.Context, count, threads int) []fork {
 	options := in.Options
 	options.Output, options.Loaded, options.Threads = &lockedWriter{w: in.Output}, nil, threads

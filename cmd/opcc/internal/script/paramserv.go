@@ -33,7 +33,7 @@ type training struct {
 	pushes int
 }
 
-// choice returns an argument that is one of some words, of which the first so many are implemented.
+// choice returns an argument that must be one of the words. Those from index implemented on are refused.
 func (a arguments) choice(name string, implemented int, words ...string) string {
 	if a.values[name] == nil {
 		return words[0]

@@ -105,7 +105,8 @@ func (a arguments) federatedWorkers(like worker, sites []int) (workers []*worker
 	return workers
 }
 
-// batch returns the rows of a batch. A worker with too few or too many for an epoch goes round its own.
+// batch returns the rows of a batch. When balancing gives an epoch more or fewer batches than the worker has, it cycles
+// through its own.
 func (w *worker) batch(epoch, number int) (features, labels parcel) {
 	if !w.restarts {
 		number += epoch * w.batches

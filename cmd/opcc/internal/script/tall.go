@@ -95,8 +95,8 @@ func (in *interpreter) isTall(p *program, t *trace.Trace) bool {
 		slices.ContainsFunc(p.Func.Results, func(d graph.Decl) bool { return isLarge(p.Size(t, d.Type.Rows), p.Size(t, d.Type.Cols)) })
 }
 
-// lendTallInputs makes tables of the inputs of a trace that has run out of memory, so that it can run again in blocks.
-// It reports false if that would repeat an effect, or if no input is tall enough.
+// lendTallInputs wraps the dense inputs with the most rows as tables, so that a trace that has run out of memory can run
+// again in blocks. It reports false if that would repeat an effect, or if no input is tall enough.
 func (in *interpreter) lendTallInputs(p *program) bool {
 	const leastRows = 256
 	isDense := func(v value) bool { return v.kind == matrix && v.sparse == nil && v.base == nil }

@@ -35,7 +35,7 @@ func urlsOf(s *blockfile.Sample) (urls []string) {
 	return urls
 }
 
-// about names the table in an error of Spark's.
+// about prefixes the path to an error that Spark reported. Other errors are returned as they are.
 func about(path string, err error) error {
 	if e, ok := errors.AsType[sparkError](err); ok {
 		return status.Errorf(status.RuntimeError, "%s: %w", path, e.error)
@@ -137,7 +137,8 @@ func (c *Cluster) Open(ctx context.Context, spec *blockfile.Spec) (_ partition.T
 	return t, rows, nil
 }
 
-// cache has Spark keep the table as decoded blocks. Unless it is to count their rows, that happens during the next job.
+// cache has Spark cache the table as decoded blocks. With count, it decodes them now and updates the rows of each split;
+// otherwise the cache is filled during the next job.
 func (t *table) cache(ctx context.Context, count bool) error {
 	request := message{Kind: "cache", Table: t.number, Count: count, Job: encoded(job{Spec: t.spec}), Tasks: map[int][]byte{}}
 	for _, s := range t.splits {
@@ -166,7 +167,8 @@ func encoded(message any) []byte {
 	return b.Bytes()
 }
 
-// IsBeside implements [partition.Remote]. Two tables are divided differently, so only the same rows of one are.
+// IsBeside implements [partition.Remote]. Spark partitions each table differently, so rows are colocated only with
+// themselves.
 func (t *table) IsBeside(first int, other partition.Window, _ int) bool {
 	return other == partition.Window{Table: t, First: first}
 }
@@ -214,7 +216,8 @@ func (t *table) Run(ctx context.Context, p *partition.Pass) error {
 	return nil
 }
 
-// onlyShared keeps the cells of the arguments that all tasks share, or else those of the others.
+// onlyShared returns the arguments that all tasks share, or if shared is false the others. The rest are zeroed, to keep
+// the positions.
 func onlyShared(args []partition.Arg, shared bool) []partition.Arg {
 	kept := make([]partition.Arg, len(args))
 	for i, arg := range args {
