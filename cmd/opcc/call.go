@@ -80,13 +80,13 @@ func (c *callee) title() string {
 	return c.Name()
 }
 
-// within returns the same function, whose calls may take only so much memory.
+// within returns the same function with a limit on the memory of its calls.
 func (c *callee) within(memory int) (*callee, error) {
 	c.release()
 	return newCallee(c.compiled, funcFlag{name: c.Name()}, append(c.options, jit.MemoryLimit(max(memory, 1))))
 }
 
-// release gives back the code, and leaves only what describes the function.
+// release frees the code, and keeps only the function's description.
 func (c *callee) release() {
 	_ = c.program.Close() // at worst, the pages stay mapped
 }

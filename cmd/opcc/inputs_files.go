@@ -11,8 +11,8 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// inputFiles reads the files of --in. Of one that is to be read in blocks it gives only the first rows, which bind to a
-// parameter as all of them would, and it notes how to read the rest.
+// inputFiles reads the files of --in. For a file that will be read in blocks it returns only the first rows, which are
+// enough to bind it to a parameter, and records how to read the rest.
 type inputFiles struct {
 	ctx    context.Context
 	stores *blockfile.Stores // nil if every file is read whole
@@ -90,7 +90,8 @@ func (f *inputFiles) list(params []jit.Param, path string, o datafile.Options) (
 	return infos, err
 }
 
-// columns reads the columns of a CSV file that pick selects by their names, each selection for the parameter that it returns.
+// columns reads columns of a CSV file by their names. pick gets the header, and returns the selections with the parameter
+// that each is for.
 func (f *inputFiles) columns(params []jit.Param, path string, o datafile.Options, known []string, wanted func(string) bool,
 	pick func(header []string) ([]datafile.Selection, []jit.Param, error),
 ) (arrays []datafile.Array, err error) {
@@ -113,7 +114,8 @@ func (f *inputFiles) columns(params []jit.Param, path string, o datafile.Options
 	return arrays, err
 }
 
-// isTable reports whether a path is one of CSV whose columns are picked by their names. A folder of parts is read as a frame.
+// isTable reports whether a path is a CSV file whose columns are picked by their names. A folder of parts is not: it is
+// read as a frame.
 func isTable(path string, o datafile.Options) bool {
 	return datafile.IsCSV(path, o) && !framefile.IsFolder(path, o)
 }

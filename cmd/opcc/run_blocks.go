@@ -27,7 +27,8 @@ type blockRun struct {
 	writers []*blockfile.Writer
 }
 
-// checked returns the function before any pass has changed it. Compiling has packed its weights in place, so it is read again.
+// checked returns the function as it was before any compiler pass. It compiles the source again, since the first
+// compilation packed the weights in place.
 func (o *runOptions) checked(ctx context.Context, c *callee) (*graph.Func, error) {
 	options, file := o.compilerOptions(ctx), c.compiled.Graph.File
 	options.CheckOnly = true
@@ -50,8 +51,8 @@ func (c *callee) mayFitInBlocks(err error) bool {
 		!c.declared.Body.Contains(func(n *graph.Node) bool { return n.Op == graph.Library && n.Effect })
 }
 
-// runInBlocks makes a call, and stages the files of the tall results in the batch. It takes those from the outputs,
-// and returns the other results.
+// runInBlocks calls the function a block of rows at a time. Tall results are streamed to their files, which are staged in
+// the batch and removed from outputs. The other results are returned.
 func (o *runOptions) runInBlocks(ctx context.Context, c *callee, args []tensor.Tensor, files *inputFiles, outputs *outputs, printed io.Writer) (_ []tensor.Tensor, err error) {
 	r := &blockRun{runOptions: o, callee: c, ctx: ctx, batch: &outputs.batch}
 	c.release()
@@ -74,14 +75,16 @@ func (o *runOptions) runInBlocks(ctx context.Context, c *callee, args []tensor.T
 	return r.finish(values, outputs)
 }
 
-// open returns the arguments. If no file is read in blocks, the largest argument in memory is divided, with all of its height.
+// open returns the arguments as values for the engine. If no file is read in blocks, the largest tall argument in memory
+// is divided instead, along with every other that has as many rows.
 func (r *blockRun) open(args []tensor.Tensor, tables []*inputTable) ([]*partition.Value, error) {
 	params, values := r.Params(), mapped(args, partition.Local)
 	tables = slices.DeleteFunc(tables, func(t *inputTable) bool { return t.params == nil })
 	for _, t := range tables {
 		done := showProgress("opening " + t.spec.Path)
 		table, arrays, err := blockfile.Open(r.ctx, t.store, &t.spec)
-		if done(); err != nil {
+		done()
+		if err != nil {
 			return nil, asReadFlags(t.spec.Path, err)
 		}
 		for k, name := range t.params {

@@ -90,12 +90,13 @@ func (o *scaleOptions) open(cmd *cobra.Command) error {
 }
 
 func (o *scaleOptions) close() {
-	if o.workers.Close(); o.cluster != nil {
+	o.workers.Close()
+	if o.cluster != nil {
 		o.cluster.Close()
 	}
 }
 
-// log returns what takes the description of each pass, or nil.
+// log returns the function that prints the description of each pass under --explain, or nil.
 func (o *scaleOptions) log() func(string) {
 	if !o.explain {
 		return nil

@@ -67,7 +67,7 @@ func writeErrors(ctx context.Context, w io.Writer, narrow, original *callee, arg
 	return table.Flush()
 }
 
-// difference returns two columns: the norm of the errors over that of the cells, and the largest error. For cells that are
+// difference returns two columns of a report: the relative error in the norm, and the largest error. For cells that are
 // not floats it counts those that differ.
 func difference(got, want tensor.Tensor) string {
 	switch {

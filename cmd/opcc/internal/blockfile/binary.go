@@ -8,7 +8,7 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// binaryTable reads any rows at once. Its file stays open for as long as it is used, so it may be replaced meanwhile.
+// binaryTable is an array that can be read at any row. It keeps its file open, so replacing the file does not affect it.
 type binaryTable struct {
 	file datafile.File
 	key  string

@@ -20,7 +20,7 @@ const (
 	CSV     = "csv"
 	Parquet = "parquet"
 	Arrow   = "arrow"
-	// Binary is any other whose arrays lie in the file as they do in memory, such as .npy.
+	// Binary is any other format whose arrays lie in the file as they do in memory, such as .npy.
 	Binary = "binary"
 )
 
@@ -28,10 +28,10 @@ const (
 type Sample struct {
 	Path     string
 	Format   string
-	Parts    []string // from the path; one that is empty if that is no folder
+	Parts    []string // relative to Path; a single "" if Path is a file
 	Rows     int      // as the user states them, or 0
 	Head     []byte   // the first lines of CSV, or else the first rows as an Arrow file
-	Metadata []byte   // the .mtd file, without what only the whole table satisfies
+	Metadata []byte   // the .mtd file, without the counts of rows and nonzeros, which a piece would not match
 
 	files fs.FS // of a Binary table
 }
@@ -92,7 +92,8 @@ func (s *Sample) PathOf(part string) string {
 	return strings.TrimSuffix(s.Path, "/") + "/" + part // as a URL has it too
 }
 
-// Reading returns options under which the readers of whole files see only the start of the table at its path.
+// Reading returns options that make the readers of whole files find the sample's head at the table's path, in place of the
+// table.
 func (s *Sample) Reading(o datafile.Options) datafile.Options {
 	return s.holding(o, s.Parts[0], s.Head)
 }
@@ -141,5 +142,5 @@ func (s *Sample) Array(o datafile.Options) (datafile.Array, error) {
 	return f.ReadRows(o.Key, 0, min(rows, sampleRows), new([]byte))
 }
 
-// sampleRows is how many rows show the shape of a table: with one, a column could not be told from a row.
+// sampleRows is how many rows are read to learn an array's shape. With only one, a column could not be told from a row.
 const sampleRows = 2

@@ -73,7 +73,7 @@ func restore[T any](p *T, wasSet bool) *T {
 	return p
 }
 
-// Keys returns the only columns that are read, or nil for all.
+// Keys returns the keys of the columns that are needed, or nil if all are.
 func (s *Spec) Keys() (keys []string) {
 	for _, r := range s.Reads {
 		if keys = append(keys, r.Key); r.Key == "" {
@@ -83,7 +83,8 @@ func (s *Spec) Keys() (keys []string) {
 	return keys
 }
 
-// CountsByDecoding reports whether only decoding all of the table tells its rows: a line may be none, and a transform may omit some.
+// CountsByDecoding reports whether the rows can be counted only by decoding the whole table: a line of CSV need not be a
+// row, and a transform may omit rows.
 func (s *Spec) CountsByDecoding() bool {
 	return s.Format == CSV || slices.ContainsFunc(s.Reads, func(r Read) bool { return r.Frame != nil && r.Frame.Transform != "" })
 }
@@ -125,7 +126,7 @@ func (d *Decoder) Sampled() (arrays []tensor.Tensor, err error) {
 	return arrays, err
 }
 
-// FromBatch returns the arrays of some rows of a part, from a row on.
+// FromBatch decodes a batch of a part into arrays. first is the batch's first row in the part, for errors.
 func (d *Decoder) FromBatch(part string, first int, f *frame.Frame) ([]tensor.Tensor, error) {
 	if _, err := d.Sampled(); err != nil {
 		return nil, err
@@ -139,7 +140,7 @@ func (d *Decoder) FromBatch(part string, first int, f *frame.Frame) ([]tensor.Te
 	return arrays, d.inRowsFrom(part, first, err)
 }
 
-// inRowsFrom says where the rows that an error counts start.
+// inRowsFrom adds the part and the batch's first row to an error, whose message counts rows from the start of the batch.
 func (d *Decoder) inRowsFrom(part string, first int, err error) error {
 	if err == nil || first == 0 && part == "" {
 		return err

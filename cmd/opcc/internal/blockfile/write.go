@@ -15,7 +15,7 @@ import (
 // Output describes a file of tall arrays, side by side.
 type Output struct {
 	Path    string
-	Read    Read // whose options are those of writing
+	Read    Read // holds the options for writing, since a Read can be sent to another process
 	Arrays  []OutputArray
 	Rows    int
 	IsTable bool // a CSV file has a header of their names

@@ -15,8 +15,8 @@ import (
 
 const arrowMagic = "ARROW1"
 
-// batchAllocator refuses the buffers that a damaged size asks for. It reuses that of the last batch, which saves
-// most of the time that reading takes.
+// batchAllocator refuses the oversized buffers that a damaged file asks for. It reuses the last batch's buffer, which
+// saves most of the time that reading takes.
 type batchAllocator struct {
 	memory.Allocator
 	limit array.Limit

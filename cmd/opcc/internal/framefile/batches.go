@@ -60,8 +60,8 @@ func CountRows(path string, o Options) (rows int, err error) {
 	return rows, err
 }
 
-// ReadBatches reads a file of Parquet or Arrow from a row on. It gives visit frames of so many rows, until one is
-// shorter or visit returns false.
+// ReadBatches reads a file of Parquet or Arrow from row first on. It gives visit frames of the given number of rows, and
+// stops after a shorter frame or when visit returns false.
 func ReadBatches(path string, o Options, first, rows int, visit func(*frame.Frame) bool) error {
 	return o.withBatches(path, func(b batches) error {
 		for first -= b.skip(first); ; {

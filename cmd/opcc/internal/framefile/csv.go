@@ -135,7 +135,8 @@ func (t *table) addRow(fields []field) error {
 	return nil
 }
 
-// dropSpareColumns drops those without a name that a spreadsheet leaves empty at the right, or in which pandas or R count the rows.
+// dropSpareColumns drops the unnamed columns that hold no data: empty ones that a spreadsheet leaves at the right, and the
+// row numbers of pandas or R.
 func (t *table) dropSpareColumns() {
 	all := func(c *frame.Column, holds func(i int) bool) bool {
 		for i := range c.Len() {
@@ -155,8 +156,8 @@ func (t *table) dropSpareColumns() {
 	}
 }
 
-// withDecimalPoints rewrites a column of numbers that have the stated decimal mark. If none is stated, it takes a comma for
-// one where the cells have another separator, and some comma cannot be one that groups thousands.
+// withDecimalPoints rewrites a column of numbers from the stated decimal mark to points. If no mark is stated, commas are
+// taken as decimal marks when they do not separate the cells, and at least one cannot be a thousands separator.
 func (t *table) withDecimalPoints(c *frame.Column) *frame.Column {
 	sure := t.Decimal != ""
 	if !sure && (t.exact || t.sep == ",") {

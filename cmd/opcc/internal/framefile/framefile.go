@@ -37,7 +37,7 @@ type fileFormat struct {
 	open  func(array.Section, Options) (batches, error) // nil unless a range of rows can be read
 }
 
-// inTurn returns the writer of a format that is only its rows.
+// inTurn adapts the writer of a format that has only rows, so that it writes several frames one after another.
 func inTurn(write func(io.Writer, *frame.Frame, Options) error) func(io.Writer, *frame.Frame, iter.Seq[*frame.Frame], Options) error {
 	return func(w io.Writer, _ *frame.Frame, frames iter.Seq[*frame.Frame], o Options) error {
 		for f := range frames {

@@ -74,7 +74,8 @@ func eachMember(line []byte, visit func(key string, cell frame.Cell) error) erro
 
 var tooManyDigits = regexp.MustCompile(`^-?[0.]*[1-9](\.?\d){16}[\d.]*[1-9]`)
 
-// cellOfJSON keeps an array, an object, an integer of more than 64 bits or a number of more digits than a double has as its text.
+// cellOfJSON converts a JSON value to a cell. Arrays, objects, integers of more than 64 bits and numbers with more digits
+// than a double holds are kept as text.
 func cellOfJSON(value json.RawMessage) (cell frame.Cell) {
 	switch isInteger := len(bytes.Trim(value, "-0123456789")) == 0; {
 	case isInteger:

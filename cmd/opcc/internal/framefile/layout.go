@@ -153,7 +153,8 @@ func columnBelow(rows []sampled, j int) (total int, counts map[string]int) {
 	return total, counts
 }
 
-// namesColumns reports whether the first row has words alone, of which one stands above values or above a few categories.
+// namesColumns reports whether the first row looks like a header: it has only words, and at least one of them stands above
+// a column of values or of a few categories.
 func namesColumns(rows []sampled) (found bool) {
 	for j, name := range rows[0].cells {
 		total, counts := columnBelow(rows, j)

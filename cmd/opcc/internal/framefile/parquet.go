@@ -252,7 +252,7 @@ func (c *parquetColumn) takeFloats(count int, limit array.Limit) error {
 	return nil
 }
 
-// gatherFloats fills cells with the values from one on, or with those at the indices from one on.
+// gatherFloats fills cells from values[from:], or if there are indices, from the values that indices[from:] select.
 func gatherFloats[T float32 | float64](cells []float64, values []T, indices []int32, from int) {
 	if indices == nil {
 		for i, x := range values[from : from+len(cells)] {

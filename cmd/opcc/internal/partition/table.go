@@ -31,8 +31,8 @@ type Reader interface {
 
 // Cursor goes through the rows of a table.
 type Cursor interface {
-	// Next takes so many rows, which must be there. It may put them in the buffer, or replace that by a larger one.
-	// Calls are made one at a time, which keeps a disk reading in order, so it leaves decoding to the Fetch.
+	// Next takes the next rows, which must exist. It may read them into the buffer, or replace that by a larger one.
+	// Calls are serialised, which keeps disk reads sequential, so decoding is left to the Fetch, which runs in parallel.
 	Next(rows int, buffer *[]byte) (Fetch, error)
 	Close()
 }

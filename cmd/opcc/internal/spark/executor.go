@@ -57,8 +57,8 @@ type executor struct {
 	out io.Writer
 }
 
-// Execute runs a task for driver.py: it reads the job, the task and then the partition's rows. An error is written as
-// a fault, so it returns only that of writing.
+// Execute runs a task for driver.py: it reads the job, the task and then the partition's rows. If the task fails, the
+// error goes to out as a fault frame, so Execute itself returns only errors of the pipes.
 func Execute(ctx context.Context, in io.Reader, out io.Writer) error {
 	x := &executor{in: bufio.NewReaderSize(in, 64<<10), out: out}
 	if err := x.run(ctx); err != nil {
@@ -166,7 +166,7 @@ func (l *lines) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-// Open implements [partition.Reader], once.
+// Open implements [partition.Reader]. It can be called only once, since the rows come from a pipe.
 func (x *executor) Open(ctx context.Context, first int) (partition.Cursor, error) {
 	cursor := blockfile.Pull(func(yield func(partition.Chunk, error) bool) {
 		for arrays, err := range x.chunks(ctx) {
