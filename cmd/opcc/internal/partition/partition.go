@@ -80,7 +80,7 @@ func (e *Engine) HasHeight(rows int) bool { return slices.Contains(e.heights, ro
 // Call applies a function to values. It runs only what sizes and control flow need: [Engine.Finish] runs the rest.
 func (e *Engine) Call(f *graph.Func, args []*Value) (results []*Value, err error) {
 	defer catch(&err)
-	e.dictionary = f.Dictionary
+	e.dictionary, e.recomputes = f.Dictionary, e.recomputes || f.Recomputed
 	e.hasText = slices.ContainsFunc(slices.Concat(f.Params, f.Results), func(d graph.Decl) bool { return d.External == tensor.String })
 	return e.call(f, args), nil
 }

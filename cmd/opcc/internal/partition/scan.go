@@ -24,10 +24,18 @@ const (
 	mostBlockBytes  = 128 << 20
 )
 
+// rowGroup is a multiple of every number of rows that a kernel takes together. A kernel may round the rows that are left
+// over in another way, so blocks of whole groups make each pass give a row the same bits.
+const rowGroup = 96
+
 // blockRows returns the rows of a block. They do not depend on the threads, so no result does.
 func (e *Engine) blockRows(s *Step) int {
 	bytes := min(max(leastBlockBytes, 8*s.FixedBytes), mostBlockBytes, e.Memory/8)
-	return min(max(bytes/max(s.RowBytes, 1), 1), e.mostRows)
+	rows := max(bytes/max(s.RowBytes, 1), 1)
+	if s.Func.Recomputed && rowGroup*s.RowBytes <= e.Memory/4 || rows > rowGroup {
+		rows = max(rows/rowGroup, 1) * rowGroup
+	}
+	return min(rows, e.mostRows)
 }
 
 // fitsBlock reports whether each block can have a partial result of a type.
