@@ -119,8 +119,8 @@ func Sites(v *partition.Value) (rows []int) {
 	return rows
 }
 
-// IsBeside implements [partition.Remote].
-func (t *table) IsBeside(first int, other partition.Window, rows int) bool {
+// IsColocated implements [partition.Remote].
+func (t *table) IsColocated(first int, other partition.Window, rows int) bool {
 	u, ok := other.Table.(*table)
 	return ok && slices.EqualFunc(t.within(first, rows), u.within(other.First, rows), func(p, q part) bool {
 		return p.session == q.session && p.rows == q.rows

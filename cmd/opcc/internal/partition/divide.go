@@ -98,7 +98,7 @@ func (e *Engine) divided(n *graph.Node, t graph.Type, args []*Value, lead *Value
 		o := operand{Value: arg}
 		if i < len(r.operands) && r.operands[i] != whole {
 			o.over = Layout{r.operands[i], r.repeats[i]}
-			o.aligned = arg.IsTall() && arg.Layout == o.over && arg.rows == lead.rows && (!arg.isStored() || lead.isBeside(arg))
+			o.aligned = arg.IsTall() && arg.Layout == o.over && arg.rows == lead.rows && (!arg.isStored() || lead.isColocated(arg))
 		}
 		if !lead.isStored() && (r.join != 0 && lead.bytes() < float64(e.Memory/16) || !o.aligned && o.over != Layout{}) {
 			return e.local(n, t, args) // it needs no table, and dividing it would save little memory
@@ -137,7 +137,7 @@ func (e *Engine) generated(v *Value) *Value {
 		return v
 	}
 	for axis, s := range v.typ.Sizes() {
-		if e.HasHeight(s.N) && (len(v.args) == 0 || v.args[0].typ.Aligned(v.typ.Rank())[axis] == graph.One) {
+		if e.HasRowCount(s.N) && (len(v.args) == 0 || v.args[0].typ.Aligned(v.typ.Rank())[axis] == graph.One) {
 			v.rows, v.Layout = s.N, Layout{axis, 1}
 			break
 		}

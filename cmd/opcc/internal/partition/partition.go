@@ -3,10 +3,11 @@
 // It walks a checked function with the sizes of one call, and builds a graph of lazy values. A value that depends on a
 // [Table] is tall: one of its axes runs along the table's rows, and each block of those rows gives a part of it. An
 // aggregate over that axis is a join: each block gives a small partial result, and those are combined in order.
-// All other values are local.
+// All other values are local. A tall value is stored if it depends on a table, and generated if, like seq(1, n), any
+// block can compute its part from the row numbers alone.
 //
-// A tall value is not stored. When a join is needed, all the joins that are ready share one [Pass], whose [Step] is
-// the fused work on a block. The local work between two passes is compiled as one function. An operation that has no
+// A tall value is not materialised. When a join is needed, all the joins that are ready share one [Pass], whose [Step]
+// is the fused work on a block. The local work between two passes is compiled as one function. An operation that has no
 // rule for dividing it takes its operands whole, if they fit in memory.
 package partition
 
@@ -38,9 +39,9 @@ type Options struct {
 // Engine evaluates values. It is not safe for concurrent use.
 type Engine struct {
 	Options
-	ctx      context.Context
-	programs programs
-	heights  []int // the rows of each table so far
+	ctx       context.Context
+	programs  programs
+	rowCounts []int // the rows of each table so far
 
 	effects    []*Value // that have not run, in order
 	joins      []*Value // likewise
@@ -51,7 +52,7 @@ type Engine struct {
 
 	passes   int
 	mostRows int  // of a block; tests lower it
-	dry      bool // nothing runs, and no value gets cells
+	dry      bool // a dry run, which only lists the passes: nothing runs, and no value gets cells
 }
 
 // NewEngine returns an engine, which the caller must close.
@@ -60,10 +61,10 @@ func NewEngine(ctx context.Context, o Options) *Engine {
 	return &Engine{Options: o, ctx: ctx, mostRows: math.MaxInt}
 }
 
-// Close gives back the compiled code.
+// Close frees the compiled code.
 func (e *Engine) Close() { e.programs.clear() }
 
-// Begin drops any work that has not run, and makes a context stop the work that follows.
+// Begin starts a new request: it drops any work that has not run, and puts later work under ctx.
 func (e *Engine) Begin(ctx context.Context) { e.ctx, e.effects, e.joins, e.masks = ctx, nil, nil, nil }
 
 // Available returns the bytes of memory that the caller does not hold.
@@ -74,8 +75,8 @@ func (e *Engine) Available() int {
 	return max(e.Memory-e.Held(), 1)
 }
 
-// HasHeight reports whether some table has so many rows.
-func (e *Engine) HasHeight(rows int) bool { return slices.Contains(e.heights, rows) }
+// HasRowCount reports whether some table given to [Engine.Source] has exactly that many rows.
+func (e *Engine) HasRowCount(rows int) bool { return slices.Contains(e.rowCounts, rows) }
 
 // Call applies a function to values. It runs only what sizes and control flow need: [Engine.Finish] runs the rest.
 func (e *Engine) Call(f *graph.Func, args []*Value) (results []*Value, err error) {
@@ -101,8 +102,8 @@ func (e *Engine) Finish(values ...*Value) (err error) {
 	return nil
 }
 
-// Retain returns a value, which [Engine.Finish] has been given, in a form for later calls. That holds no memory of the
-// caller, and other engines may use it too.
+// Retain prepares a value that [Engine.Finish] has been given for use in later calls. The result refers to none of the
+// caller's memory, and other engines may use it too.
 func (e *Engine) Retain(v *Value) (_ *Value, err error) {
 	defer catch(&err)
 	v = e.checkpoint(v)
@@ -136,10 +137,10 @@ type SinkFunc func(blocks []tensor.Tensor) error
 // Write implements [Sink].
 func (f SinkFunc) Write(blocks []tensor.Tensor) error { return f(blocks) }
 
-// CanWrite reports whether one pass can make the values side by side, from their first rows to their last.
+// CanWrite reports whether one pass can stream the values together, in the order of their rows.
 func CanWrite(values ...*Value) bool {
 	return !slices.ContainsFunc(values, func(v *Value) bool {
-		return !v.isStored() || v.Layout != byRows || !v.isBeside(values[0]) || v.typ.Shape()[0] != values[0].typ.Shape()[0]
+		return !v.isStored() || v.Layout != byRows || !v.isColocated(values[0]) || v.typ.Shape()[0] != values[0].typ.Shape()[0]
 	})
 }
 

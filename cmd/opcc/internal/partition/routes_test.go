@@ -43,7 +43,7 @@ type remote struct {
 	Reader
 }
 
-func (r *remote) IsBeside(_ int, other Window, _ int) bool {
+func (r *remote) IsColocated(_ int, other Window, _ int) bool {
 	_, ok := other.Table.(*remote)
 	return ok
 }

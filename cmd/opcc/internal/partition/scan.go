@@ -17,20 +17,20 @@ import (
 	"github.com/opcc/opcc/tensor"
 )
 
-// The memory of the work on one block. The least suits a second-level cache. A step with large weights or partial
-// results takes more, so that those are not the most of its work.
+// Bounds on the memory of the work on one block. The minimum suits an L2 cache. A step with large weights or partial
+// results gets larger blocks, to amortise the cost that those add to every block.
 const (
-	leastBlockBytes = 2 << 20
-	mostBlockBytes  = 128 << 20
+	minBlockBytes = 2 << 20
+	maxBlockBytes = 128 << 20
 )
 
 // rowGroup is a multiple of every number of rows that a kernel takes together. A kernel may round the rows that are left
 // over in another way, so blocks of whole groups make each pass give a row the same bits.
 const rowGroup = 96
 
-// blockRows returns the rows of a block. They do not depend on the threads, so no result does.
+// blockRows returns the number of rows in a block. It does not depend on the number of threads, so no result does.
 func (e *Engine) blockRows(s *Step) int {
-	bytes := min(max(leastBlockBytes, 8*s.FixedBytes), mostBlockBytes, e.Memory/8)
+	bytes := min(max(minBlockBytes, 8*s.FixedBytes), maxBlockBytes, e.Memory/8)
 	rows := max(bytes/max(s.RowBytes, 1), 1)
 	if s.Func.Recomputed && rowGroup*s.RowBytes <= e.Memory/4 || rows > rowGroup {
 		rows = max(rows/rowGroup, 1) * rowGroup
@@ -40,7 +40,7 @@ func (e *Engine) blockRows(s *Step) int {
 
 // fitsBlock reports whether each block can have a partial result of a type.
 func (e *Engine) fitsBlock(t graph.Type) bool {
-	return (&Value{typ: t}).bytes() <= float64(min(mostBlockBytes, e.Memory/8))
+	return (&Value{typ: t}).bytes() <= float64(min(maxBlockBytes, e.Memory/8))
 }
 
 // scanner runs a pass on several threads, each of which reads a block and computes on it. They add their results in
@@ -163,10 +163,10 @@ func (s *scanner) compute(ctx context.Context, b block, frame *jit.Frame) (resul
 	return results, nil
 }
 
-// inBlock says where the block of an error starts, since its message counts from there.
+// inBlock adds the block's first row to an error, whose message counts rows from the start of the block.
 func (s *scanner) inBlock(b block, err error) error {
 	if e, ok := errors.AsType[*status.Error](err); ok && e.Status == status.InvalidArguments && s.Start+b.first > 0 {
 		e.Message += fmt.Sprintf(" (counting from row %d)", s.Start+b.first+1)
 	}
-	return withoutRoom(err, fmt.Sprintf("that is for a block of %d rows, and the results that are joined", b.rows))
+	return explainOutOfMemory(err, fmt.Sprintf("that is for a block of %d rows, and the results that are joined", b.rows))
 }

@@ -49,7 +49,7 @@ func (e *Engine) compute(targets ...*Value) {
 		}
 		ready := slices.DeleteFunc(slices.Clone(e.joins), r.operandsWait)
 		first := ready[0]
-		ready = slices.DeleteFunc(ready, func(v *Value) bool { return !first.isBeside(v) })
+		ready = slices.DeleteFunc(ready, func(v *Value) bool { return !first.isColocated(v) })
 		var operands []*Value
 		for _, v := range ready {
 			operands = append(operands, localOperands(v)...)
@@ -81,7 +81,7 @@ func (e *Engine) runLocal(effects int, targets []*Value) {
 		}
 		var err error
 		results, err = e.load(f, e.Threads, memory).Run(e.ctx, args...)
-		must(withoutRoom(err, "it cannot be divided into blocks of rows"))
+		must(explainOutOfMemory(err, "it cannot be divided into blocks of rows"))
 	}
 	for i, v := range b.wanted {
 		if v.node.Op == graph.Extract && v.args[0].isOpen && !v.typ.IsScalar() {
@@ -151,9 +151,9 @@ func (e *Engine) errTooLarge(collected *Value) error {
 
 var resultPrefix = regexp.MustCompile(`^result y\d+: `)
 
-// withoutRoom appends a reason to an out-of-memory error. It also drops the name of the result, such as y0, which
+// explainOutOfMemory appends a reason to an out-of-memory error. It also drops the name of the result, such as y0, which
 // this package made up and the user has never seen.
-func withoutRoom(err error, reason string) error {
+func explainOutOfMemory(err error, reason string) error {
 	if e, ok := errors.AsType[*status.Error](err); ok && e.Status == status.OutOfMemory {
 		e.Message = resultPrefix.ReplaceAllString(e.Message, "") + "; " + reason
 	}

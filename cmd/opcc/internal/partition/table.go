@@ -42,8 +42,8 @@ type Fetch func() ([]tensor.Tensor, error)
 
 // Remote is a table that other machines compute on.
 type Remote interface {
-	// IsBeside reports whether each of the rows from first on is on the same machine as the matching row of other.
-	IsBeside(first int, other Window, rows int) bool
+	// IsColocated reports whether each of the rows from first on is on the same machine as the matching row of other.
+	IsColocated(first int, other Window, rows int) bool
 	// Run has the machines run a pass, and adds their results to it in order.
 	Run(ctx context.Context, p *Pass) error
 }

@@ -68,8 +68,8 @@ func (e *Engine) Source(name string, at Window, array int, a Array) *Value {
 	if v.rows == 0 {
 		return Local(zeros(a.Type, a.Shape))
 	}
-	if v.rows > 1 && !e.HasHeight(v.rows) {
-		e.heights = append(e.heights, v.rows)
+	if v.rows > 1 && !e.HasRowCount(v.rows) {
+		e.rowCounts = append(e.rowCounts, v.rows)
 	}
 	return v
 }
@@ -120,13 +120,13 @@ func (v *Value) Table() Table {
 
 func (v *Value) isStored() bool { return v.Table() != nil }
 
-// isBeside reports whether the matching rows of two values are always on the same machine.
-func (v *Value) isBeside(other *Value) bool {
+// isColocated reports whether the matching rows of two values are always on the same machine.
+func (v *Value) isColocated(other *Value) bool {
 	if v.rows != other.rows {
 		return false
 	}
 	if remote, ok := v.Window.Table.(Remote); ok {
-		return remote.IsBeside(v.First, other.Window, v.rows)
+		return remote.IsColocated(v.First, other.Window, v.rows)
 	}
 	_, isRemote := other.Window.Table.(Remote)
 	return !isRemote

@@ -90,7 +90,7 @@ func (in *interpreter) isTall(p *program, t *trace.Trace) bool {
 	if takesOne := anyOf(tall, in.recorder.given); takesOne || in.engine == nil {
 		return takesOne
 	}
-	isLarge := func(rows, cols int) bool { return in.engine.HasHeight(rows) || in.engine.HasHeight(cols) }
+	isLarge := func(rows, cols int) bool { return in.engine.HasRowCount(rows) || in.engine.HasRowCount(cols) }
 	return !slices.ContainsFunc(t.Inputs, func(input trace.Input) bool { return isLarge(input.Rows(), input.Cols()) }) &&
 		slices.ContainsFunc(p.Func.Results, func(d graph.Decl) bool { return isLarge(p.Size(t, d.Type.Rows), p.Size(t, d.Type.Cols)) })
 }

@@ -167,9 +167,9 @@ func encoded(message any) []byte {
 	return b.Bytes()
 }
 
-// IsBeside implements [partition.Remote]. Spark partitions each table differently, so rows are colocated only with
+// IsColocated implements [partition.Remote]. Spark partitions each table differently, so rows are colocated only with
 // themselves.
-func (t *table) IsBeside(first int, other partition.Window, _ int) bool {
+func (t *table) IsColocated(first int, other partition.Window, _ int) bool {
 	return other == partition.Window{Table: t, First: first}
 }
 
