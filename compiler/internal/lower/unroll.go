@@ -37,7 +37,13 @@ func (s *sweep) chooseUnrolling() unrolling {
 	cost, registers := s.stage.Cost(), s.Target().Registers
 	u := unrolling{vectors: 4, interleaved: cost > fused.LightCost, cycles: max(1, (cost+len(s.cursors)*s.VectorBytes()/4)/2)}
 	u.reciprocals = s.Target().FastFMA && cost <= graph.Div.Cost()+fused.LightCost && (s.group.Flat || s.stage.Kind == fused.RowSweep)
+	// The unrolling sets the order in which a row is summed. For a sum that another kernel computes too, it must not
+	// depend on the rest of the stage.
+	fixed := !s.stage.IsRowPerLane() && slices.ContainsFunc(s.aggregates, func(n *graph.Node) bool {
+		return isFloatSum(n) && n.Axis == graph.EachRow && s.group.Recomputed[n]
+	})
 	switch {
+	case fixed:
 	case cost > heavyCost || s.stage.IsRowPerLane() && !s.group.Flat:
 		u.vectors = 1
 	case u.interleaved:
@@ -54,12 +60,15 @@ func (s *sweep) chooseUnrolling() unrolling {
 	u.vectors = 1 << (bits.Len(uint(max(u.vectors, 1))) - 1)
 	u.rows = min(u.vectors, fused.UnrollRows)
 	u.run = max(1, pollCycles/(u.cycles*u.vectors))
+	if fixed {
+		u.run = runLength
+	}
 	if slices.ContainsFunc(s.aggregates, isFloatSum) {
 		u.run = min(u.run, runLength, 128/u.vectors)
 	}
 
 	// Jammed rows share each update of a column aggregate.
-	columns := slices.ContainsFunc(s.stage.Nodes, func(n *graph.Node) bool { return n.Axis == graph.EachColumn })
+	columns := !fixed && slices.ContainsFunc(s.stage.Nodes, func(n *graph.Node) bool { return n.Axis == graph.EachColumn })
 	u.anyWidth = columns && len(s.aggregates) == 0
 	if !u.anyWidth {
 		u.run = min(u.run, 2*runLength)

@@ -179,6 +179,9 @@ func (s *site) arguments(r *runRequest) ([]*partition.Value, error) {
 			values[i] = partition.Local(arg.Cells)
 			continue
 		}
+		if arg.Window < 0 || arg.Window >= len(r.Windows) {
+			return nil, refusef("it does not have those rows")
+		}
 		at := r.Windows[arg.Window]
 		t, ok := s.opened[at.Table]
 		if !ok || at.First < 0 || r.Rows < 1 || r.Rows > t.Shape[0]-at.First {

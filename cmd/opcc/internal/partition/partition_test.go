@@ -107,6 +107,24 @@ func TestARecomputedValueIsTheSame(t *testing.T) {
 	}
 }
 
+// A row sum has other work beside it in each pass, which must not change the order in which it adds.
+func TestARecomputedRowSumIsTheSame(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, value := range []string{"(X - rowMeans(X)) / rowSds(X)", "X * rowSums(X)", "X + X %*% sin(seq(1, d))"} {
+		f := checked(t, "D = "+value+"; E = D == colMaxs(D); Y = colSums(E) + 0 * colSums(X * rowSums(X^2))")
+		for _, columns := range []int{12, 40, 70, 130} {
+			x := make([]float64, 96*columns)
+			for i := range x {
+				x[i] = random.NormFloat64()
+			}
+			args := []tensor.Tensor{tensor.Of(x, 96, columns), tensor.Of(x[:96], 96, 1)}
+			got, err := streamed.call(t.Context(), Options{}, f, args, onlyX)
+			require.NoError(t, err)
+			require.NotContains(t, got[0].Float64s(), 0.0, value)
+		}
+	}
+}
+
 func TestThreadsDoNotChangeBits(t *testing.T) {
 	f := checked(t, "Y = rbind(colVars(X), t(X) %*% exp(X * w))")
 	want, err := streamed.call(t.Context(), Options{Threads: 1}, f, sample(3000), nil)
