@@ -53,7 +53,7 @@ func openParquet(content array.Section, o Options) (batches, error) {
 		}
 		p.columns = append(p.columns, c)
 	}
-	if p.pageBytes(file) > p.limit.Left()/2 {
+	if p.pageBytes(file) > p.limit.Left()/4*3 { // as late as possible, since reading ahead decodes a page many times
 		p.aheadRows = int(max(p.limit.Left()/4/8/int64(max(len(p.columns), 1)), 1))
 	}
 	return p, nil
