@@ -158,7 +158,8 @@ def report_streaming(folder: Path, rounds: int) -> None:
             reading = float(own(read, path))
             evict(path)
             (cold, first), (warm, second) = timed(command), timed(command)
-            times.append((reading, cold, float(own(read, path)), warm))
+            rereading = min(float(own(read, path)) for _ in range(3))  # the first may find pages evicted
+            times.append((reading, cold, rereading, warm))
             peak = max(peak, first, second)
         own(check, path)
         reading, cold, rereading, warm = map(min, zip(*times, strict=True))
