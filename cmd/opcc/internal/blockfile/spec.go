@@ -132,7 +132,9 @@ func (d *Decoder) FromBatch(part string, first int, f *frame.Frame) ([]tensor.Te
 		return nil, err
 	}
 	f = framefile.WithPartitions(f, part)
-	f.Columns = slices.DeleteFunc(f.Columns, func(c *frame.Column) bool { return d.Keys() != nil && !slices.Contains(d.names, c.Name) })
+	if d.Keys() != nil {
+		f.Columns = slices.DeleteFunc(f.Columns, func(c *frame.Column) bool { return !slices.Contains(d.names, c.Name) })
+	}
 	if err := framefile.Arrange(f, d.names); err != nil {
 		return nil, fileerr.At(d.PathOf(part), err)
 	}

@@ -7,9 +7,12 @@ const maxLineage = 128
 // checkpoint cuts a lineage longer than maxLineage by materialising the value: as a new table if it can be streamed to
 // one, or else in memory if it is small. Any other value is returned as it is.
 func (e *Engine) checkpoint(v *Value) *Value {
+	if !v.IsTall() || v.isCoded || e.dry {
+		return v
+	}
 	length := 0
 	eachPerBlock(v, func(*Value) { length++ })
-	if !v.IsTall() || length <= maxLineage || v.isCoded || e.dry {
+	if length <= maxLineage {
 		return v
 	}
 	_, isRemote := v.Table().(Remote)

@@ -175,7 +175,7 @@ func (t *training) combine(pushed []*parcel) {
 func (t *training) trainAsynchronously(stop func()) error {
 	perEpoch := 0
 	for _, w := range t.workers {
-		perEpoch += (w.batches + t.perPush - 1) / t.perPush
+		perEpoch += batchesIn(w.batches, t.perPush)
 	}
 	push := func(w *worker, gradients parcel) (model parcel, err error) {
 		t.mu.Lock()

@@ -130,9 +130,10 @@ func (w *worker) rowsOf(p parcel, first, rows int) parcel {
 	case w.order == nil:
 		return parcel{kind: matrix, cells: partition.RowsOf(p.cells, first, rows)}
 	}
-	var cells []float64
+	all, cols := p.cells.Float64s(), p.cells.Cols()
+	cells := make([]float64, 0, rows*cols)
 	for _, row := range w.order[first : first+rows] {
-		cells = append(cells, partition.RowsOf(p.cells, row, 1).Float64s()...)
+		cells = append(cells, all[row*cols:][:cols]...)
 	}
-	return parcel{kind: matrix, cells: tensor.Of(cells, rows, p.cells.Cols())}
+	return parcel{kind: matrix, cells: tensor.Of(cells, rows, cols)}
 }
