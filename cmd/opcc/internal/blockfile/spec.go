@@ -51,10 +51,8 @@ type plainRead Read
 
 // GobEncode implements gob.GobEncoder.
 func (r Read) GobEncode() ([]byte, error) {
-	var b bytes.Buffer
 	r.FS, r.Context = nil, nil
-	err := partition.Encode(&b, portableRead{plainRead(r), r.Header != nil, r.Fill != nil, r.Default != nil})
-	return b.Bytes(), err
+	return partition.Marshal(portableRead{plainRead(r), r.Header != nil, r.Fill != nil, r.Default != nil})
 }
 
 // GobDecode implements gob.GobDecoder.

@@ -61,11 +61,7 @@ type codec struct{}
 
 func (codec) Name() string { return "gob" }
 
-func (codec) Marshal(message any) ([]byte, error) {
-	var b bytes.Buffer
-	err := partition.Encode(&b, message)
-	return b.Bytes(), err
-}
+func (codec) Marshal(message any) ([]byte, error) { return partition.Marshal(message) }
 
 func (codec) Unmarshal(data []byte, message any) error {
 	return partition.Decode(bytes.NewReader(data), message)

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/gob"
 	"errors"
@@ -23,6 +24,13 @@ func Encode(w io.Writer, message any) error { return gob.NewEncoder(w).Encode(me
 
 // Decode reads one.
 func Decode(r io.Reader, message any) error { return gob.NewDecoder(r).Decode(message) }
+
+// Marshal returns the bytes that [Encode] writes.
+func Marshal(message any) ([]byte, error) {
+	var b bytes.Buffer
+	err := Encode(&b, message)
+	return b.Bytes(), err
+}
 
 // Packed is a tensor in a message. Its bytes are in the machine's order.
 type Packed struct {

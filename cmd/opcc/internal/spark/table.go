@@ -160,11 +160,11 @@ func (t *table) placeOf(s split) blockfile.Place {
 }
 
 func encoded(message any) []byte {
-	var b bytes.Buffer
-	if err := partition.Encode(&b, message); err != nil {
+	data, err := partition.Marshal(message)
+	if err != nil {
 		panic(err) // only a type can be at fault
 	}
-	return b.Bytes()
+	return data
 }
 
 // IsColocated implements [partition.Remote]. Spark partitions each table differently, so rows are colocated only with
